@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.22)
+project(gbt VERSION 0.1.0 LANGUAGES C CXX)
+
+option(GBT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(GBT_CUDA "Build the CUDA backend if a toolkit is found" ON)
+option(GBT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+find_package(PkgConfig REQUIRED)
+include(cmake/compiler.cmake)
+include(cmake/cuda.cmake)
+add_subdirectory(src)
+add_subdirectory(cli)
+
+if(GBT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

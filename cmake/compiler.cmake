@@ -1,0 +1,24 @@
+# Language levels, warnings, and the flags that the exactness contract rests on.
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wvla;-Wformat=2;-Werror>"
+  "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes;-Wfloat-conversion>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions>"
+  # No fused multiply-add that the source didn't ask for. The other two change no value; they let
+  # loops with square roots and comparisons vectorise.
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-fno-semantic-interposition>")
+
+if(GBT_SANITIZE)
+  set(GBT_SANITIZER_FLAGS -fsanitize=address,undefined,float-cast-overflow
+      -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${GBT_SANITIZER_FLAGS}>")
+  add_link_options(${GBT_SANITIZER_FLAGS})
+endif()

@@ -1,0 +1,1 @@
+# Finds the CUDA toolkit, if there is one.

@@ -1,0 +1,71 @@
+/* Checked allocation, growing arrays and arenas. */
+#include "base/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/portable.h"
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+void *memory_allocate(int64_t count, size_t size) {
+    size_t bytes;
+    if (count < 0 || __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+        return NULL;
+    bool huge = bytes >= HUGE_PAGE;
+    void *block;
+    if (posix_memalign(&block, huge ? HUGE_PAGE : CACHE_LINE, bytes ? bytes : 1) != 0)
+        return NULL;
+    if (huge)
+        (void)madvise(block, bytes, MADV_HUGEPAGE);
+    return block;
+}
+
+void *memory_zeroed(int64_t count, size_t size) {
+    void *block = memory_allocate(count, size);
+    return block ? memset(block, 0, (size_t)count * size) : NULL;
+}
+
+void memory_free(void *block) {
+    free(block);
+}
+
+void *memory_copy(const void *items, int64_t count, size_t size) {
+    void *block = memory_allocate(count, size);
+    return block && count > 0 ? memcpy(block, items, (size_t)count * size) : block;
+}
+
+gbt_status memory_reserve(void *array, int64_t *capacity, int64_t needed, size_t size) {
+    if (needed <= *capacity)
+        return GBT_OK;
+    int64_t larger = max_i64(needed, max_i64(2 * *capacity, 8));
+    void *old, *block = memory_allocate(larger, size);
+    if (!block)
+        return OUT_OF_MEMORY();
+    memcpy(&old, array, sizeof old);
+    if (old)
+        memcpy(block, old, (size_t)*capacity * size);
+    memory_free(old);
+    memcpy(array, &block, sizeof block);
+    *capacity = larger;
+    return GBT_OK;
+}
+
+void *arena_allocate(arena *owner, int64_t count, size_t size, bool zeroed) {
+    void *block = NULL;
+    if (!owner->failed && RESERVE(owner->blocks, owner->capacity, owner->count + 1) == GBT_OK)
+        block = zeroed ? memory_zeroed(count, size) : memory_allocate(count, size);
+    if (block)
+        owner->blocks[owner->count++] = block;
+    else
+        owner->failed = true;
+    return block;
+}
+
+void arena_free(arena *owner) {
+    for (int64_t i = 0; i < owner->count; i++)
+        memory_free(owner->blocks[i]);
+    memory_free(owner->blocks);
+    *owner = (arena){0};
+}

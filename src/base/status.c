@@ -1,0 +1,21 @@
+/* The per-thread failure message. */
+#include "base/status.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local char message[MESSAGE_SIZE];
+
+void set_failure_message(const char *format, ...) {
+    char text[MESSAGE_SIZE]; /* the arguments may point into `message` */
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    memcpy(message, text, strlen(text) + 1);
+}
+
+const char *failure_message(void) {
+    return message;
+}

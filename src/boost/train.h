@@ -1,0 +1,46 @@
+/* Training: from tables and parameters to a model, on whichever devices the parameters name. */
+#ifndef GBT_BOOST_TRAIN_H
+#define GBT_BOOST_TRAIN_H
+
+#include "data/table.h"
+#include "params/params.h"
+#include "tree/model.h"
+
+typedef struct named_table {
+    const char *name;
+    const table *table;
+} named_table;
+
+typedef struct round_score {
+    const char *set, *metric;
+    double value;
+} round_score;
+
+/* Called on the thread that called train(), after each round. `round` counts those of the input
+ * model. The scores come set by set (validation sets, "valid" of valid_fraction, then "train"),
+ * and last only as long as the call. Returning false ends training with the model so far. */
+typedef bool round_callback(void *context, int32_t round, const round_score *scores, int32_t count);
+
+typedef struct train_request {
+    const params *params;
+    const table *data;
+    const named_table *valid; /* [valid_count] */
+    int32_t valid_count;
+    const model *model_in;    /* NULL, or the model to continue; it isn't changed */
+    round_callback *on_round; /* may be NULL */
+    void *context;
+} train_request;
+
+typedef struct train_summary {
+    int32_t rounds; /* trained by this call, kept or not */
+    int32_t ranks;
+    int64_t train_rows, held_out_rows;
+    double bin_seconds, boost_seconds;
+} train_summary;
+
+/* Checks everything that depends on more than one parameter or on the data: labels, metrics,
+ * early stopping, and that the tables and the input model agree. The caller frees `result`,
+ * whether or not this succeeds. */
+gbt_status train(const train_request *request, model *result, train_summary *summary);
+
+#endif

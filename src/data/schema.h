@@ -1,0 +1,44 @@
+/* What a table's columns mean. A model keeps its training table's schema, and every later file is
+ * read through it. */
+#ifndef GBT_DATA_SCHEMA_H
+#define GBT_DATA_SCHEMA_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/string_list.h"
+
+/* A category's code is a whole number from 0 to MAX_CATEGORIES - 1, stored as a float. */
+enum { MAX_CATEGORIES = 65535 };
+
+typedef struct feature_kind {
+    bool categorical;
+    string_list levels; /* category names by code; empty if the data came as codes */
+} feature_kind;
+
+/* Where a CSV training file had things, so that a later file without a header can be read. */
+typedef struct file_layout {
+    int32_t columns;          /* 0 if the data didn't come from CSV */
+    int32_t label_column;     /* valid if columns > 0 */
+    int32_t weight_column;    /* likewise; -1 if none */
+    int32_t *feature_columns; /* [features], ascending; NULL if columns is 0 */
+    string_list names;        /* [columns]: the header; empty if there was none */
+} file_layout;
+
+typedef struct schema {
+    int32_t features;    /* dense: the columns; sparse: the highest index + 1 */
+    string_list names;   /* [features], or empty */
+    feature_kind *kinds; /* [features], or NULL if all are numeric */
+    string_list classes; /* label texts by code; empty if the labels were used as written */
+    file_layout layout;
+} schema;
+
+static inline bool is_categorical(const schema *self, int32_t feature) {
+    return self->kinds && self->kinds[feature].categorical;
+}
+
+/* Fills `copy`, which the caller frees whether or not this succeeds. */
+gbt_status schema_copy(const schema *self, schema *copy);
+void schema_free(schema *self);
+
+#endif

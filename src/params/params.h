@@ -1,0 +1,84 @@
+/* The library's parameters, parsed and checked one by one. */
+#ifndef GBT_PARAMS_PARAMS_H
+#define GBT_PARAMS_PARAMS_H
+
+#include "base/status.h"
+#include "loss/metric.h"
+#include "loss/objective.h"
+
+enum { MAX_DEVICES = 64 };
+
+typedef struct device_list {
+    bool cuda;
+    bool all;      /* cuda:all */
+    int32_t count; /* of ordinals; plain "cuda" is ordinal 0; 0 for cpu and cuda:all */
+    int32_t ordinals[MAX_DEVICES]; /* no ordinal twice */
+} device_list;
+
+typedef struct metric_list {
+    int32_t count;                     /* 0: the objective's default */
+    const metric *items[METRIC_COUNT]; /* in the order given, none twice */
+} metric_list;
+
+typedef enum cpu_level { CPU_AUTO, CPU_BASELINE, CPU_AVX2, CPU_AVX512 } cpu_level;
+typedef enum input_format { FORMAT_AUTO, FORMAT_CSV, FORMAT_LIBSVM } input_format;
+typedef enum header_mode { HEADER_AUTO, HEADER_NO, HEADER_YES } header_mode;
+typedef enum output_kind { OUTPUT_VALUE, OUTPUT_MARGIN } output_kind;
+
+/* Text fields are owned, and NULL when unset. */
+typedef struct params {
+    /* Task */
+    const objective *objective; /* NULL when unset: see params_objective */
+    int32_t num_class;          /* 0: from the labels */
+    int32_t num_round;
+    double base_score; /* NaN: estimated from the labels */
+    int64_t seed;
+
+    /* Trees */
+    double eta, gamma, lambda, alpha, min_child_weight, max_delta_step;
+    int32_t max_depth; /* 0: no limit */
+    int32_t max_bin;   /* 2 to 65536 */
+    int32_t max_cat_to_onehot, max_cat_threshold;
+
+    /* Validation */
+    metric_list eval_metric;
+    bool eval_train;
+    double valid_fraction;               /* in [0, 1); the held-out set is named "valid" */
+    int32_t early_stopping_rounds;       /* 0: off */
+    char *early_stopping_set;            /* NULL: the last validation set */
+    const metric *early_stopping_metric; /* NULL: the last metric */
+    double min_delta;
+    bool save_best;
+
+    /* Input */
+    input_format format;
+    header_mode header;
+    char *label_column, *weight_column;         /* a name or an index */
+    char *ignore_columns, *categorical_columns; /* the same, separated by commas */
+    char *positive_label;
+
+    /* Prediction */
+    output_kind output;
+
+    /* Execution: none of these changes a result */
+    device_list device;
+    int32_t nthread; /* 0 or less: all */
+    int32_t workers; /* 1 to 1024 */
+    cpu_level cpu_level;
+    int32_t max_cached_hist_node; /* at least 1 */
+    double timeout;               /* seconds */
+    char *nccl_path;
+} params;
+
+/* Sets every parameter to its default. */
+void params_init(params *self);
+void params_free(params *self);
+
+/* Sets one parameter by its name or an alias. After a failure `self` is unchanged. */
+gbt_status params_set(params *self, const char *key, const char *value);
+
+static inline const objective *params_objective(const params *self) {
+    return self->objective ? self->objective : &objectives[OBJECTIVE_SQUARED_ERROR];
+}
+
+#endif

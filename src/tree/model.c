@@ -1,0 +1,62 @@
+/* Building, copying and freeing models. */
+#include "tree/model.h"
+
+#include "base/memory.h"
+
+void tree_free(tree *self) {
+    memory_free(self->nodes);
+    memory_free(self->categories);
+    *self = (tree){0};
+}
+
+gbt_status model_add_tree(model *self, tree added) {
+    gbt_status status = RESERVE(self->trees, self->tree_capacity, self->tree_count + 1);
+    if (status == GBT_OK)
+        self->trees[self->tree_count++] = added;
+    else
+        tree_free(&added);
+    return status;
+}
+
+void model_truncate(model *self, int32_t rounds) {
+    while (self->tree_count > (int64_t)rounds * self->outputs)
+        tree_free(&self->trees[--self->tree_count]);
+}
+
+static gbt_status add_copy(model *self, const tree *original) {
+    int32_t categories = 0;
+    for (int32_t n = 0; n < original->node_count; n++) {
+        const tree_node *node = &original->nodes[n];
+        categories = max_i32(categories, node->first_category + node->category_count);
+    }
+    tree copy = *original;
+    copy.nodes = memory_copy(original->nodes, original->node_count, sizeof(tree_node));
+    copy.categories = memory_copy(original->categories, categories, sizeof(int32_t));
+    if (copy.nodes && copy.categories)
+        return model_add_tree(self, copy);
+    tree_free(&copy);
+    return OUT_OF_MEMORY();
+}
+
+gbt_status model_copy(const model *self, model *copy) {
+    *copy = (model){.objective = self->objective,
+                    .outputs = self->outputs,
+                    .base_scores = memory_copy(self->base_scores, self->outputs, sizeof(float)),
+                    .stopped_early = self->stopped_early,
+                    .best_iteration = self->best_iteration,
+                    .best_score = self->best_score};
+    if (!copy->base_scores)
+        return OUT_OF_MEMORY();
+    TRY(schema_copy(&self->schema, &copy->schema));
+    for (int64_t t = 0; t < self->tree_count; t++)
+        TRY(add_copy(copy, &self->trees[t]));
+    return GBT_OK;
+}
+
+void model_free(model *self) {
+    model_truncate(self, 0);
+    memory_free(self->trees);
+    memory_free(self->base_scores);
+    schema_free(&self->schema);
+    *self = (model){0};
+}

@@ -1,0 +1,59 @@
+/* A trained model: trees over raw feature values, and the schema that gives them meaning. */
+#ifndef GBT_TREE_MODEL_H
+#define GBT_TREE_MODEL_H
+
+#include "data/schema.h"
+#include "loss/objective.h"
+
+typedef struct tree_node {
+    int32_t left; /* 0 for a leaf; else above this node's own index, with the right child next */
+    int32_t feature;
+    float value; /* a leaf's output, times eta; or the threshold: left means x < value */
+    bool missing_left;
+    bool categorical;
+    int32_t first_category, category_count; /* a run of tree.categories; these codes go right */
+    float weight;                           /* what the node would output as a leaf, before eta */
+    float gain;                             /* 0 for a leaf; at most FLT_MAX */
+    float cover;                            /* the sum of hessians */
+} tree_node;
+
+typedef struct tree {
+    int32_t output; /* the class that it adds to */
+    int32_t node_count;
+    tree_node *nodes;    /* [node_count]; the root is first, and every node is reachable */
+    int32_t *categories; /* each node's run is ascending, and below MAX_CATEGORIES; may be NULL */
+} tree;
+
+/* Every array is owned and comes from memory_allocate. Start from {0}. */
+typedef struct model {
+    schema schema;
+    const objective *objective;
+    int32_t outputs;    /* margins per row */
+    float *base_scores; /* [outputs], as stored: see objective_base_margin */
+    tree *trees;        /* round after round, `outputs` trees each, in the order of their output */
+    int64_t tree_count, tree_capacity;
+    bool stopped_early; /* early stopping was asked for, so the next two exist */
+    int32_t best_iteration;
+    double best_score;
+} model;
+
+static inline int32_t model_rounds(const model *self) {
+    return (int32_t)(self->tree_count / self->outputs);
+}
+
+/* The rounds that prediction uses: up to the best one, where there is one. */
+static inline int32_t model_served_rounds(const model *self) {
+    return self->stopped_early ? self->best_iteration + 1 : model_rounds(self);
+}
+
+/* Takes the tree's arrays, whether or not it succeeds. */
+gbt_status model_add_tree(model *self, tree added);
+/* Drops the trees of round `rounds` and later. */
+void model_truncate(model *self, int32_t rounds);
+/* Fills `copy`, which the caller frees whether or not this succeeds. */
+gbt_status model_copy(const model *self, model *copy);
+void model_free(model *self);
+
+void tree_free(tree *self);
+
+#endif
