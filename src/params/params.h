@@ -72,9 +72,11 @@ typedef struct params {
 
 /* Sets every parameter to its default. */
 void params_init(params *self);
+/* Frees the text fields, by restoring the defaults. */
 void params_free(params *self);
 
-/* Sets one parameter by its name or an alias. After a failure `self` is unchanged. */
+/* Sets one parameter by its name or an alias; a NULL value restores its default. After a failure
+ * `self` is unchanged. */
 gbt_status params_set(params *self, const char *key, const char *value);
 
 static inline const objective *params_objective(const params *self) {

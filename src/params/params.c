@@ -1,0 +1,256 @@
+/* Parsing parameter values. */
+#include "params/params.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+#include "base/string_list.h"
+#include "params/spelling.h"
+#include "params/table.h"
+
+/* Room for a field of any type; a value is parsed here, and copied only if all of it is right. */
+typedef union field {
+    int32_t int32;
+    int64_t int64;
+    double real;
+    bool flag;
+    char *text;
+    const objective *objective;
+    const metric *metric;
+    metric_list metrics;
+    device_list devices;
+} field;
+
+_Static_assert(sizeof(cpu_level) == sizeof(int32_t), "choices are stored as int32");
+
+static const size_t field_sizes[] = {
+    [PARAM_INT32] = sizeof(int32_t),
+    [PARAM_INT64] = sizeof(int64_t),
+    [PARAM_REAL] = sizeof(double),
+    [PARAM_FRACTION] = sizeof(double),
+    [PARAM_BOOL] = sizeof(bool),
+    [PARAM_CHOICE] = sizeof(int32_t),
+    [PARAM_TEXT] = sizeof(char *),
+    [PARAM_OBJECTIVE] = sizeof(void *),
+    [PARAM_METRIC] = sizeof(void *),
+    [PARAM_METRICS] = sizeof(metric_list),
+    [PARAM_DEVICES] = sizeof(device_list),
+    [PARAM_COMMAND_LINE] = 0,
+    [PARAM_FOREIGN] = 0,
+};
+
+static bool read_real(const char *text, size_t length, double *value) {
+    return parse_double(text, text + length, '.', value) == text + length;
+}
+
+/* The position of `word` among words separated by '|', or -1. Numbers match by value. */
+static int32_t word_index(const char *words, const char *word) {
+    double number, other;
+    bool numeric = read_real(word, strlen(word), &number);
+    for (int32_t index = 0; *words; index++) {
+        size_t length = strcspn(words, "|");
+        if (length == strlen(word) && strncasecmp(words, word, length) == 0)
+            return index;
+        if (numeric && read_real(words, length, &other) && other == number)
+            return index;
+        words += length + (words[length] != '\0');
+    }
+    return -1;
+}
+
+/* Like word_index, but yes and no in their usual spellings also match "1" and "0". */
+static int32_t choice_index(const char *words, const char *word) {
+    if (word_index("true|yes|on", word) >= 0)
+        return word_index(words, "1");
+    return word_index(words, word_index("false|no|off", word) >= 0 ? "0" : word);
+}
+
+static void offer_words(spelling *guess, const char *words) {
+    while (*words) {
+        size_t length = strcspn(words, "|");
+        spelling_offer(guess, words, length);
+        words += length + (words[length] != '\0');
+    }
+}
+
+static gbt_status refuse(const param *key, const char *value) {
+    spelling guess = {.word = value};
+    const char *name, *summary;
+    for (int32_t i = 0; param_named_value(key, i, &name, &summary); i++)
+        spelling_offer(&guess, name, strlen(name));
+    if (key->type == PARAM_CHOICE)
+        offer_words(&guess, key->values);
+    char values[PARAM_VALUES_SIZE];
+    param_describe_values(key, values);
+    if (guess.nearest[0])
+        return FAIL(GBT_ERROR_ARGUMENT, "%s can't be '%s'; did you mean '%s'? It takes %s",
+                    key->name, value, guess.nearest, values);
+    return FAIL(GBT_ERROR_ARGUMENT, "%s can't be '%s'; it takes %s", key->name, value, values);
+}
+
+/* For a value that XGBoost knows: it isn't misspelt, so it gets no suggestion. */
+static gbt_status refuse_foreign(const param *key, const char *value) {
+    char values[PARAM_VALUES_SIZE];
+    param_describe_values(key, values);
+    if (key->type != PARAM_FOREIGN)
+        return FAIL(GBT_ERROR_ARGUMENT, "gbt doesn't implement %s=%s yet; it takes %s", key->name,
+                    value, values);
+    return FAIL(GBT_ERROR_ARGUMENT, "%s=%s can't be honoured: %s; leave it out%s%s", key->name,
+                value, key->help, values[0] ? ", or set it to " : "", values);
+}
+
+static bool parse_integer(const param *key, const char *text, int64_t *value) {
+    char *end;
+    errno = 0;
+    *value = strtoll(text, &end, 10);
+    return end != text && !*end && errno == 0 && (double)*value >= key->low &&
+           (double)*value <= key->high;
+}
+
+static bool parse_real(const param *key, const char *text, double *value) {
+    return read_real(text, strlen(text), value) && *value >= key->low &&
+           (key->type == PARAM_FRACTION ? *value < key->high : *value <= key->high);
+}
+
+static bool parse_ordinals(const char *text, device_list *devices) {
+    for (char *end;; text = end + 1) {
+        long ordinal = strtol(text, &end, 10);
+        if (end == text || ordinal < 0 || ordinal > INT32_MAX || devices->count == MAX_DEVICES)
+            return false;
+        for (int32_t i = 0; i < devices->count; i++)
+            if (devices->ordinals[i] == ordinal)
+                return false;
+        devices->ordinals[devices->count++] = (int32_t)ordinal;
+        if (*end != ',')
+            return !*end;
+    }
+}
+
+/* XGBoost takes "gpu" for "cuda". */
+static bool parse_devices(const char *text, device_list *devices) {
+    size_t stem = strncmp(text, "cuda", 4) == 0 ? 4 : strncmp(text, "gpu", 3) == 0 ? 3 : 0;
+    *devices = (device_list){.cuda = stem > 0, .all = strcmp(text + stem, ":all") == 0};
+    if (!devices->cuda)
+        return strcmp(text, "cpu") == 0;
+    if (!text[stem])
+        return parse_ordinals("0", devices);
+    return devices->all || (text[stem] == ':' && parse_ordinals(text + stem + 1, devices));
+}
+
+static gbt_status parse_objective(const param *key, const char *text, const objective **found) {
+    *found = objective_find(text);
+    if (*found)
+        return GBT_OK;
+    return word_index(foreign_objectives, text) >= 0 ? refuse_foreign(key, text)
+                                                     : refuse(key, text);
+}
+
+static gbt_status parse_metric(const param *key, const char *text, const metric **found) {
+    *found = metric_find(text);
+    if (*found)
+        return GBT_OK;
+    bool foreign = strchr(text, '@') || word_index(foreign_metrics, text) >= 0;
+    return foreign ? refuse_foreign(key, text) : refuse(key, text);
+}
+
+static gbt_status parse_metrics(const param *key, const char *text, metric_list *list) {
+    *list = (metric_list){0};
+    do {
+        text += strspn(text, " ");
+        size_t length = strcspn(text, ","), kept = length;
+        while (kept > 0 && text[kept - 1] == ' ')
+            kept--;
+        char name[SPELLING_MAX_LENGTH + 1];
+        snprintf(name, sizeof name, "%.*s", (int)kept, text);
+        const metric *found;
+        TRY(parse_metric(key, name, &found));
+        int32_t at = 0;
+        while (at < list->count && list->items[at] != found)
+            at++;
+        list->items[at] = found;
+        list->count += at == list->count;
+        text += length;
+    } while (*text++);
+    return GBT_OK;
+}
+
+static gbt_status parse(const param *key, const char *text, field *value) {
+    bool valid = true;
+    switch (key->type) {
+    case PARAM_INT32:
+    case PARAM_INT64:
+        valid = parse_integer(key, text, &value->int64);
+        if (valid && key->type == PARAM_INT32)
+            *value = (field){.int32 = (int32_t)value->int64};
+        break;
+    case PARAM_REAL:
+    case PARAM_FRACTION:
+        valid = parse_real(key, text, &value->real);
+        break;
+    case PARAM_BOOL:
+        valid = choice_index("0|1", text) >= 0;
+        value->flag = choice_index("0|1", text) == 1;
+        break;
+    case PARAM_CHOICE:
+        value->int32 = choice_index(key->values, text);
+        valid = value->int32 >= 0;
+        break;
+    case PARAM_DEVICES:
+        valid = parse_devices(text, &value->devices);
+        break;
+    case PARAM_TEXT:
+        value->text = text[0] ? string_copy(text, strlen(text)) : NULL;
+        return value->text || !text[0] ? GBT_OK : OUT_OF_MEMORY();
+    case PARAM_OBJECTIVE:
+        return parse_objective(key, text, &value->objective);
+    case PARAM_METRIC:
+        return parse_metric(key, text, &value->metric);
+    case PARAM_METRICS:
+        return parse_metrics(key, text, &value->metrics);
+    case PARAM_COMMAND_LINE:
+        return FAIL(GBT_ERROR_ARGUMENT, "%s is a key of the gbt program, not of the library",
+                    key->name);
+    case PARAM_FOREIGN:
+        valid = !key->values || choice_index(key->values, text) >= 0;
+        return valid ? GBT_OK : refuse_foreign(key, text);
+    }
+    return valid ? GBT_OK : refuse(key, text);
+}
+
+/* A NULL text restores the default. */
+static gbt_status assign(params *self, const param *key, const char *text) {
+    field value;
+    memset(&value, 0, sizeof value);
+    text = text ? text : key->start;
+    if (text)
+        TRY(parse(key, text, &value));
+    else if (key->type == PARAM_REAL)
+        value.real = NAN;
+    char *place = (char *)self + key->offset;
+    if (key->type == PARAM_TEXT)
+        memory_free(*(char **)place);
+    memcpy(place, &value, field_sizes[key->type]);
+    return GBT_OK;
+}
+
+void params_init(params *self) {
+    *self = (params){0};
+    params_free(self);
+}
+
+void params_free(params *self) {
+    for (int32_t i = 0; i < param_count; i++)
+        if (field_sizes[param_table[i].type] > 0)
+            (void)assign(self, &param_table[i], NULL);
+}
+
+gbt_status params_set(params *self, const char *key, const char *value) {
+    const param *found;
+    TRY(param_find(key, &found));
+    return assign(self, found, value);
+}

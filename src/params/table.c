@@ -1,0 +1,193 @@
+/* The table of keys. */
+#include "params/table.h"
+
+#include <float.h>
+
+#define FIELD(field, kind) .name = #field, .type = (kind), .offset = offsetof(params, field)
+#define INTEGER(field, from, to) FIELD(field, PARAM_INT32), .low = (from), .high = (to)
+#define REAL(field, from) FIELD(field, PARAM_REAL), .low = (from), .high = FLT_MAX
+#define CHOICE(field, words) FIELD(field, PARAM_CHOICE), .values = (words)
+#define TEXT(field, what) FIELD(field, PARAM_TEXT), .values = (what)
+#define PATH(key) .name = (key), .type = PARAM_COMMAND_LINE, .values = "a path"
+#define FOREIGN(key, harmless) .name = (key), .type = PARAM_FOREIGN, .values = (harmless)
+#define NOT_YET(key, harmless)                                                                     \
+    { "Not implemented", FOREIGN(key, harmless), .help = "gbt doesn't implement it yet" }
+
+const param param_table[] = {
+    {"Files", PATH("data"), .help = "The rows to train on, or to predict: CSV or libsvm."},
+    {"Files", PATH("test:data"), .unset = "data", .help = "The rows to predict."},
+    {"Files", PATH("eval[NAME]"), .help = "A validation set, scored as NAME after each round."},
+    {"Files", PATH("model_in"), .unset = "model_out, when predicting",
+     .help = "The model to predict with; as an argument of train, the model to continue."},
+    {"Files", PATH("model_out"), .start = "model.json", .help = "Where train saves the model."},
+    {"Files", PATH("name_pred"), .start = "stdout", .help = "Where predict writes."},
+    {"Files", PATH("report"), .help = "Where to write the run's scores and times, as JSON."},
+    {"Files", "verbosity", .type = PARAM_COMMAND_LINE, .values = "0, 1, 2 or 3", .start = "1",
+     .help = "0 logs errors only; 2 and 3 add the time of each phase."},
+
+    {"Task", FIELD(objective, PARAM_OBJECTIVE), .unset = "reg:squarederror, or model_in's",
+     .help = "The loss to minimise."},
+    {"Task", INTEGER(num_class, 0, MAX_CLASSES), .start = "0",
+     .help = "The number of classes, whose labels are then their codes; 0 finds the classes."},
+    {"Task", INTEGER(num_round, 0, INT32_MAX), .alias = "num_boost_round", .start = "10",
+     .help = "Rounds to train; each adds one tree per output."},
+    {"Task", REAL(base_score, -FLT_MAX), .unset = "estimated from the labels",
+     .help = "The prediction before the first tree."},
+    {"Task", FIELD(seed, PARAM_INT64), .low = -0x1p63, .high = 0x1p63, .alias = "random_state",
+     .start = "0", .help = "Decides every random choice, such as the rows of valid_fraction."},
+
+    {"Trees", REAL(eta, 0), .alias = "learning_rate", .start = "0.3",
+     .help = "Scales each tree's output; lower needs more rounds and generalises better."},
+    {"Trees", REAL(gamma, 0), .alias = "min_split_loss", .start = "0",
+     .help = "The gain that a split must reach."},
+    {"Trees", REAL(lambda, 0), .alias = "reg_lambda", .start = "1",
+     .help = "L2 penalty on leaf weights."},
+    {"Trees", REAL(alpha, 0), .alias = "reg_alpha", .start = "0",
+     .help = "L1 penalty on leaf weights."},
+    {"Trees", REAL(min_child_weight, 0), .start = "1",
+     .help = "The sum of hessians that each child of a split must reach."},
+    {"Trees", REAL(max_delta_step, 0), .start = "0",
+     .help = "The largest size of a leaf weight, before eta; 0 is no limit."},
+    {"Trees", INTEGER(max_depth, 0, INT32_MAX), .start = "6",
+     .help = "The most splits from the root to a leaf; 0 is no limit."},
+    {"Trees", INTEGER(max_bin, 2, 65536), .start = "256",
+     .help = "The most bins that a numeric column is cut into."},
+    {"Trees", INTEGER(max_cat_to_onehot, 1, INT32_MAX), .start = "4",
+     .help = "A column with fewer categories than this splits off one at a time."},
+    {"Trees", INTEGER(max_cat_threshold, 1, INT32_MAX), .start = "64",
+     .help = "Limits how many categories a split may set apart."},
+
+    {"Validation", FIELD(eval_metric, PARAM_METRICS), .unset = "the objective's own",
+     .help = "What to score after each round. Repeated lines of a config file add up."},
+    {"Validation", FIELD(eval_train, PARAM_BOOL), .start = "0",
+     .help = "Also score the training rows, as the set 'train'."},
+    {"Validation", FIELD(valid_fraction, PARAM_FRACTION), .high = 1, .start = "0",
+     .help = "The share of the training rows to hold out, as the set 'valid'."},
+    {"Validation", INTEGER(early_stopping_rounds, 0, INT32_MAX), .start = "0",
+     .help = "Stop after this many rounds without improvement; 0 never stops early."},
+    {"Validation", TEXT(early_stopping_set, "a set's name"), .unset = "the last validation set",
+     .help = "The set that early stopping watches."},
+    {"Validation", FIELD(early_stopping_metric, PARAM_METRIC), .unset = "the last metric",
+     .help = "The metric that early stopping watches."},
+    {"Validation", REAL(min_delta, 0), .start = "0",
+     .help = "An improvement counts only if it is larger than this."},
+    {"Validation", FIELD(save_best, PARAM_BOOL), .start = "1",
+     .help = "Drop the rounds after the best one. Prediction stops at the best either way."},
+
+    {"Input", CHOICE(format, "auto|csv|libsvm"), .start = "auto",
+     .help = "The format of the data files; auto goes by their content."},
+    {"Input", CHOICE(header, "auto|0|1"), .start = "auto",
+     .help = "Whether a CSV file's first row names the columns."},
+    {"Input", TEXT(label_column, "a column's name or index"), .unset = "0",
+     .help = "The CSV column that holds the labels."},
+    {"Input", TEXT(weight_column, "a column's name or index"),
+     .help = "The CSV column that holds the rows' weights."},
+    {"Input", TEXT(ignore_columns, "names or indices, separated by commas"),
+     .help = "CSV columns to leave out."},
+    {"Input", TEXT(categorical_columns, "names or indices, separated by commas"),
+     .unset = "the text columns", .help = "Columns to take as categories, whatever they hold."},
+    {"Input", TEXT(positive_label, "a label"), .unset = "the second in sorted order",
+     .help = "The class whose probability binary:logistic predicts."},
+
+    {"Prediction", CHOICE(output, "value|margin"), .start = "value",
+     .help = "Predict on the labels' scale, or the sum of the trees before the link function."},
+
+    {"Execution", FIELD(device, PARAM_DEVICES), .start = "cpu",
+     .values = "cpu, cuda, cuda:all, or ordinals as in cuda:1 and cuda:0,2,3",
+     .help = "Where to run. Each GPU takes a shard of the rows."},
+    {"Execution", INTEGER(nthread, -1, 4096), .alias = "n_jobs", .start = "0",
+     .help = "CPU threads; 0 and -1 use all."},
+    {"Execution", INTEGER(workers, 1, 1024), .start = "1",
+     .help = "CPU ranks, each with a shard of the rows."},
+    {"Execution", CHOICE(cpu_level, "auto|baseline|avx2|avx512"), .start = "auto",
+     .help = "The instruction set; auto is the best that this CPU has."},
+    {"Execution", INTEGER(max_cached_hist_node, 1, INT32_MAX), .start = "65536",
+     .help = "The most histograms kept at once; fewer save memory and cost time."},
+    {"Execution", REAL(timeout, 0.001), .start = "1800",
+     .help = "Seconds that a rank waits for the others."},
+    {"Execution", TEXT(nccl_path, "a path"), .unset = "searched for",
+     .help = "The NCCL library to load for several GPUs."},
+
+    {"No effect", FOREIGN("booster", "gbtree"), .help = "gbt always boosts trees"},
+    {"No effect", FOREIGN("tree_method", "hist|auto"),
+     .help = "gbt always uses histograms, and device= chooses where"},
+    {"No effect", FOREIGN("updater", "grow_quantile_histmaker"),
+     .help = "gbt always uses histograms"},
+    {"No effect", FOREIGN("silent", NULL), .help = "verbosity=0 silences the log"},
+    {"No effect", FOREIGN("predictor", NULL), .help = "device= chooses where to predict"},
+    {"No effect", FOREIGN("gpu_id", "-1"), .help = "device=cuda:N chooses a GPU"},
+    {"No effect", FOREIGN("n_gpus", "0"), .help = "device=cuda:all uses every GPU"},
+    {"No effect", FOREIGN("fail_on_invalid_gpu_id", NULL), .help = "a missing GPU always fails"},
+    {"No effect", FOREIGN("validate_parameters", NULL), .help = "keys are always checked"},
+    {"No effect", FOREIGN("enable_categorical", NULL), .help = "categories are always native"},
+    {"No effect", FOREIGN("deterministic_histogram", NULL), .help = "results are always exact"},
+    {"No effect", FOREIGN("single_precision_histogram", NULL), .help = "sums are integers"},
+    {"No effect", FOREIGN("seed_per_iteration", NULL), .help = "draws depend on seed and round"},
+    {"No effect", FOREIGN("sketch_eps", NULL), .help = "max_bin sets the number of bins"},
+    {"No effect", FOREIGN("sparse_threshold", NULL), .help = "gbt chooses its own layout"},
+    {"No effect", FOREIGN("use_buffer", NULL), .help = "gbt writes no buffer files"},
+    {"No effect", FOREIGN("use_rmm", NULL), .help = "gbt allocates device memory itself"},
+    {"No effect", FOREIGN("pred_margin", "0"), .help = "output=margin predicts margins"},
+
+    NOT_YET("subsample", "1"),
+    NOT_YET("sampling_method", "uniform"),
+    NOT_YET("colsample_bytree", "1"),
+    NOT_YET("colsample_bylevel", "1"),
+    NOT_YET("colsample_bynode", "1"),
+    NOT_YET("grow_policy", "depthwise"),
+    NOT_YET("max_leaves", "0"),
+    NOT_YET("num_parallel_tree", "1"),
+    NOT_YET("multi_strategy", "one_output_per_tree"),
+    NOT_YET("num_target", "1"),
+    NOT_YET("boost_from_average", "1"),
+    NOT_YET("process_type", "default"),
+    NOT_YET("refresh_leaf", "1"),
+    NOT_YET("monotone_constraints", "()"),
+    NOT_YET("interaction_constraints", "[]"),
+    NOT_YET("scale_pos_weight", "1"),
+    NOT_YET("rate_drop", "0"),
+    NOT_YET("skip_drop", "0"),
+    NOT_YET("one_drop", "0"),
+    NOT_YET("sample_type", "uniform"),
+    NOT_YET("normalize_type", "tree"),
+    NOT_YET("huber_slope", "1"),
+    NOT_YET("tweedie_variance_power", "1.5"),
+    NOT_YET("quantile_alpha", ""),
+    NOT_YET("expectile_alpha", ""),
+    NOT_YET("aft_loss_distribution", "normal"),
+    NOT_YET("aft_loss_distribution_scale", "1"),
+    NOT_YET("ndcg_exp_gain", "1"),
+    NOT_YET("lambdarank_pair_method", "topk"),
+    NOT_YET("lambdarank_num_pair_per_sample", ""),
+    NOT_YET("lambdarank_normalization", "1"),
+    NOT_YET("lambdarank_score_normalization", "1"),
+    NOT_YET("lambdarank_unbiased", "0"),
+    NOT_YET("lambdarank_bias_norm", "1"),
+    NOT_YET("feature_selector", ""),
+    NOT_YET("top_k", "0"),
+    NOT_YET("lambda_bias", "0"),
+    NOT_YET("disable_default_eval_metric", "0"),
+    NOT_YET("group_column", ""),
+    NOT_YET("task", ""),
+    NOT_YET("save_period", "0"),
+    NOT_YET("model_dir", ""),
+    NOT_YET("iteration_begin", "0"),
+    NOT_YET("iteration_end", "0"),
+    NOT_YET("ntree_limit", "0"),
+    NOT_YET("name_dump", ""),
+    NOT_YET("dump_format", "text"),
+    NOT_YET("dump_stats", "0"),
+    NOT_YET("fmap", ""),
+};
+
+const int32_t param_count = COUNT_OF(param_table);
+
+const char foreign_objectives[] =
+    "reg:linear|reg:squaredlogerror|reg:pseudohubererror|reg:absoluteerror|reg:quantileerror|"
+    "reg:expectileerror|reg:logistic|reg:gamma|reg:tweedie|binary:logitraw|binary:hinge|"
+    "count:poisson|multi:softmax|rank:ndcg|rank:pairwise|rank:map|survival:cox|survival:aft";
+
+const char foreign_metrics[] =
+    "rmsle|mape|mphe|quantile|expectile|aucpr|pre|ndcg|ndcg-|map|map-|poisson-nloglik|"
+    "gamma-nloglik|gamma-deviance|tweedie-nloglik|cox-nloglik|aft-nloglik|"
+    "interval-regression-accuracy";
