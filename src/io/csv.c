@@ -1,0 +1,164 @@
+/* Reads a CSV file: takes the steps in order, and says what was understood. */
+#include "io/csv.h"
+
+#include "base/memory.h"
+#include "io/chunks.h"
+#include "io/labels.h"
+
+static void forget_tallies(csv *self) {
+    for (int t = 0; self->workers && t < self->owner->threads; t++) {
+        csv_worker *own = &self->workers[t];
+        for (int32_t f = 0; own->tallies && f < self->features; f++)
+            tally_free(&own->tallies[f]);
+        memory_free(own->tallies);
+        memory_free(own->starts);
+        *own = (csv_worker){0};
+    }
+}
+
+/* The sample can mislead: a column may turn to text, or a spare one get values, further down. The
+ * plan is then corrected, and the file is parsed again. */
+static gbt_status parse_as_planned(csv *self) {
+    for (;;) {
+        TRY(csv_parse(self));
+        bool again = false;
+        for (int t = 0; t < self->owner->threads; t++)
+            again |= self->workers[t].spare_filled;
+        if (again)
+            self->columns = self->width;
+        else
+            TRY(csv_judge_columns(self, &again));
+        if (!again)
+            return GBT_OK;
+        forget_tallies(self);
+        table_free(self->owner->result);
+        TRY(csv_plan_training(self));
+    }
+}
+
+static void check_decimal_marks(csv *self) {
+    reading *owner = self->owner;
+    long long point = INT64_MAX, comma = INT64_MAX;
+    for (int t = 0; t < owner->threads; t++) {
+        point = min_i64(point, owner->workers[t].numbers.point_line);
+        comma = min_i64(comma, owner->workers[t].numbers.comma_line);
+    }
+    if (point < INT64_MAX && comma < INT64_MAX)
+        input_fault(&owner->file, max_i64(point, comma),
+                    "numbers have a point on line %lld and a comma on line %lld; use one decimal "
+                    "mark throughout, and no thousands separators",
+                    point, comma);
+    for (int32_t f = -2; f < self->features; f++) { /* the label and the weights come first */
+        int32_t column = f == -2   ? self->label_column
+                         : f == -1 ? self->weight_column
+                                   : self->fields[f].column;
+        bool numeric = f < 0 ? owner->result->labels != NULL : self->fields[f].kind == FIELD_NUMBER;
+        if (column >= 0 && numeric && self->grouped_line[column])
+            input_fault(&owner->file, self->grouped_line[column],
+                        "the points in column %s seem to separate thousands; remove them, or if "
+                        "they are decimal marks give all its numbers one",
+                        csv_column_name(self, column).text);
+    }
+}
+
+static gbt_status record_layout(const csv *self) {
+    schema *result = &self->owner->result->schema;
+    result->features = self->features;
+    result->layout = (file_layout){.columns = self->columns,
+                                   .label_column = self->label_column,
+                                   .weight_column = self->weight_column,
+                                   .feature_columns = ALLOCATE(int32_t, self->features)};
+    if (!result->layout.feature_columns)
+        return OUT_OF_MEMORY();
+    for (int32_t f = 0; f < self->features; f++)
+        result->layout.feature_columns[f] = self->fields[f].column;
+    for (int32_t column = 0, f = 0; self->names.count && column < self->columns; column++) {
+        const char *name = self->names.items[column];
+        TRY(string_list_add(&result->layout.names, name, strlen(name)));
+        if (f < self->features && self->fields[f].column == column) {
+            TRY(string_list_add(&result->names, name, strlen(name)));
+            f++;
+        }
+    }
+    return GBT_OK;
+}
+
+static gbt_status describe_categories(const csv *self) {
+    string_list names = {0};
+    gbt_status status = GBT_OK;
+    for (int32_t f = 0; f < self->features && status == GBT_OK; f++)
+        if (self->fields[f].kind == FIELD_TEXT)
+            status = string_list_format(&names, "%s",
+                                        csv_column_name(self, self->fields[f].column).text);
+    if (status == GBT_OK && names.count > 0)
+        status = NOTE(self->owner, "%lld categorical column%s: %s", (long long)names.count,
+                      plural(names.count), list_briefly(&names).text);
+    string_list_free(&names);
+    return status;
+}
+
+static gbt_status describe(const csv *self) {
+    reading *owner = self->owner;
+    const table *result = owner->result;
+    /* Blank rows at the end were parsed, but aren't part of the result. */
+    long long missing = self->missing - (chunks_rows(owner) - result->rows) * self->features;
+    TRY(NOTE(owner, "%lld row%s, %d feature%s, %lld missing cell%s (CSV %s a header%s%s)",
+             (long long)result->rows, plural(result->rows), self->features, plural(self->features),
+             missing, plural(missing), self->names.count ? "with" : "without",
+             self->matching ? "; " : "", self->matching ? self->matching : ""));
+    if (self->titles > 0)
+        TRY(NOTE(owner, "skipped %d title row%s above the header on line %lld", self->titles,
+                 plural(self->titles), (long long)self->first_line));
+    if (result->labels)
+        TRY(NOTE(owner, "label column %s%s%s", csv_column_name(self, self->label_column).text,
+                 result->weights ? ", weight column " : "",
+                 result->weights ? csv_column_name(self, self->weight_column).text : ""));
+    const schema *like = owner->request->like;
+    if (like && result->labels && !result->weights &&
+        (owner->params->weight_column || (like->layout.columns && like->layout.weight_column >= 0)))
+        TRY(NOTE(owner, "%s", "has no weight column"));
+    if (self->unseen > 0)
+        TRY(NOTE(owner, "%lld cell%s with a category unseen in training, read as missing: %s",
+                 (long long)self->unseen, plural(self->unseen),
+                 list_briefly(&self->unseen_examples).text));
+    return describe_categories(self);
+}
+
+static gbt_status take_steps(csv *self) {
+    reading *owner = self->owner;
+    TRY(csv_find_shape(self));
+    owner->either_mark = self->separator == ';';
+    self->fields = ALLOCATE(field, self->width);
+    self->listed = ALLOCATE_ZEROED(bool, self->width);
+    self->workers = ALLOCATE_ZEROED(csv_worker, owner->threads);
+    if (!self->fields || !self->listed || !self->workers)
+        return OUT_OF_MEMORY();
+    TRY(owner->request->like ? csv_plan_matching(self) : csv_plan_training(self));
+    TRY(csv_cut(self));
+    TRY(parse_as_planned(self));
+    check_decimal_marks(self);
+    TRY(labels_finish(owner));
+    if (!owner->request->like)
+        TRY(record_layout(self));
+    TRY(csv_code_categories(self));
+    TRY(chunks_join(owner));
+    return describe(self);
+}
+
+gbt_status read_csv(reading *self) {
+    csv file = {.owner = self};
+    gbt_status status = take_steps(&file);
+    forget_tallies(&file);
+    for (int32_t f = 0; file.known && f < file.features; f++)
+        dictionary_free(&file.known[f]);
+    string_list_free(&file.names);
+    string_list_free(&file.unseen_examples);
+    name_index_free(&file.by_name);
+    memory_free(file.has_text);
+    memory_free(file.grouped_line);
+    memory_free(file.fields);
+    memory_free(file.listed);
+    memory_free(file.known);
+    memory_free(file.workers);
+    return status;
+}

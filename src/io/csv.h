@@ -1,0 +1,98 @@
+/* The state of the CSV reader, and its steps in the order they are taken. */
+#ifndef GBT_IO_CSV_H
+#define GBT_IO_CSV_H
+
+#include "io/csv_sample.h"
+#include "io/name_index.h"
+
+enum { MAX_COLUMNS = 1 << 24 };
+
+typedef enum field_kind {
+    FIELD_NUMBER,
+    FIELD_TEXT,  /* categories that this file defines */
+    FIELD_KNOWN, /* categories that the request's schema names */
+    FIELD_CODE,  /* categories that it only numbers */
+} field_kind;
+
+/* Where a feature comes from. */
+typedef struct field {
+    int32_t column;
+    field_kind kind;
+} field;
+
+/* What one thread has met in one feature's column. */
+typedef struct tally {
+    dictionary levels;         /* FIELD_TEXT: its cells, up to one more than MAX_CATEGORIES */
+    int64_t cells[CELL_TYPES]; /* the others, by type; FIELD_NUMBER doesn't count its numbers, and
+                                  FIELD_KNOWN counts only blanks and, as text, unseen categories */
+    int64_t text_line;         /* the first with text that isn't in `levels`; 0 if there is none */
+    char *text;                /* the start of that text */
+} tally;
+
+/* What belongs to one thread; empty until it takes a chunk. */
+typedef struct csv_worker {
+    alignas(64) const char **starts; /* for its splitter */
+    tally *tallies;                  /* [features] */
+    bool spare_filled;
+} csv_worker;
+
+typedef struct csv {
+    reading *owner;
+
+    /* The shape */
+    char separator;
+    int32_t width;     /* the cells of every row */
+    int32_t columns;   /* `width`, or one less if the last column is spare: unnamed and empty */
+    string_list names; /* [width]: the header; empty if there is none */
+    name_index by_name;
+    int64_t first_line; /* of the header, or else of the first row */
+    int32_t titles;     /* rows above the header */
+    csv_position body;
+    bool *has_text;        /* [width]: whether a column seems to be text */
+    int64_t *grouped_line; /* [width]: where its points seem to group thousands, or 0 */
+
+    /* The plan */
+    int32_t label_column, weight_column; /* -1 if there is none */
+    int32_t features;
+    field *fields;        /* [features] */
+    bool *listed;         /* [width]: named in categorical_columns */
+    dictionary *known;    /* [features]: the codes of FIELD_KNOWN; NULL in a training file */
+    const char *matching; /* how columns were matched to the request's schema, in words */
+
+    csv_worker *workers;         /* [threads] */
+    int64_t missing, unseen;     /* cells */
+    string_list unseen_examples; /* one for each column that has any */
+} csv;
+
+/* Finds the shape from the file's first records. */
+gbt_status csv_find_shape(csv *self);
+
+/* Each makes the plan: the first for a training file, the second through the request's schema. */
+gbt_status csv_plan_training(csv *self);
+gbt_status csv_plan_matching(csv *self);
+
+/* Cuts the body into chunks of whole records. */
+gbt_status csv_cut(csv *self);
+
+/* Parses every chunk, leaving provisional codes in FIELD_TEXT columns. */
+gbt_status csv_parse(csv *self);
+
+/* Reports the columns that can't be read as planned. If a FIELD_NUMBER column turns out to be text,
+ * sets its `has_text` and `*again` instead. */
+gbt_status csv_judge_columns(csv *self, bool *again);
+
+/* Sets the schema's categories, and replaces the provisional codes. */
+gbt_status csv_code_categories(csv *self);
+
+/* Counts `count` cells that have this type and text, the first of them on `line`. */
+gbt_status tally_add(tally *self, cell_type type, span text, int64_t line, int64_t count);
+void tally_free(tally *self);
+
+/* A column as the user would name it in a parameter: by its header, or else by its index. */
+typedef struct column_name {
+    char text[64];
+} column_name;
+
+column_name csv_column_name(const csv *self, int32_t column);
+
+#endif

@@ -1,0 +1,177 @@
+/* Judges a CSV file's columns once all their cells are known, and codes their categories. */
+#include <math.h>
+
+#include "base/memory.h"
+#include "io/chunks.h"
+#include "io/csv.h"
+#include "io/levels.h"
+
+/* Adds up what the threads met in one feature's column. The levels come in order of appearance. */
+static gbt_status gather(const csv *self, int32_t feature, tally *all) {
+    for (int t = 0; t < self->owner->threads; t++) {
+        if (!self->workers[t].tallies)
+            continue;
+        const tally *part = &self->workers[t].tallies[feature];
+        for (cell_type type = CELL_BLANK; type < CELL_TYPES; type++)
+            if (part->cells[type])
+                TRY(tally_add(all, type, span_of(part->text ? part->text : ""), part->text_line,
+                              part->cells[type]));
+        TRY(dictionary_absorb(&all->levels, &part->levels));
+    }
+    dictionary_sort(&all->levels, terms_by_line);
+    return GBT_OK;
+}
+
+void tally_free(tally *self) {
+    dictionary_free(&self->levels);
+    memory_free(self->text);
+}
+
+/* Runs `step` on the gathered tally of each feature. */
+typedef gbt_status column_step(csv *self, int32_t feature, tally *all, void *context);
+
+static gbt_status each_column(csv *self, column_step *step, void *context) {
+    for (int32_t f = 0; f < self->features; f++) {
+        tally all = {0};
+        gbt_status status = gather(self, f, &all);
+        if (status == GBT_OK)
+            status = step(self, f, &all, context);
+        tally_free(&all);
+        TRY(status);
+    }
+    return GBT_OK;
+}
+
+/* What a column of many levels holds instead of categories, or NULL. */
+static const char *false_categories(const dictionary *levels) {
+    enum { FEW_LEVELS = 100 };
+    if (levels->count <= FEW_LEVELS)
+        return NULL;
+    int64_t dates = 0, amounts = 0, cells = 0;
+    for (int64_t i = 0; i < levels->count; i++) {
+        dates += looks_like_date(levels->terms[i].text);
+        amounts += looks_like_formatted_number(levels->terms[i].text);
+        cells += levels->terms[i].count;
+    }
+    if (2 * dates > levels->count)
+        return "dates; write them as numbers";
+    if (2 * amounts > levels->count)
+        return "formatted numbers; write them without units, symbols or thousands separators";
+    return 10 * levels->count > 9 * cells ? "identifiers; remove the column" : NULL;
+}
+
+static void judge_levels(csv *self, int32_t column, const tally *all) {
+    input *file = &self->owner->file;
+    const dictionary *levels = &all->levels;
+    column_name name = csv_column_name(self, column);
+    if (levels->count > MAX_CATEGORIES) {
+        input_fault(file, levels->terms[MAX_CATEGORIES].line,
+                    "column %s has more than %d distinct texts, too many for categories; add "
+                    "ignore_columns=%s",
+                    name.text, MAX_CATEGORIES, name.text);
+        return;
+    }
+    const char *complaint = self->listed[column] ? NULL : false_categories(levels);
+    if (complaint)
+        input_fault(file, all->text_line,
+                    "column %s has %lld distinct texts such as \"%s\", which look like %s, or add "
+                    "ignore_columns=%s, or categorical_columns=%s if they are categories",
+                    name.text, (long long)levels->count, all->text, complaint, name.text,
+                    name.text);
+}
+
+static void report_text(csv *self, int32_t column, const tally *all) {
+    input *file = &self->owner->file;
+    column_name name = csv_column_name(self, column);
+    if (self->owner->request->like)
+        input_fault(file, all->text_line,
+                    "column %s has \"%s\", but it was numeric in the training data; write a plain "
+                    "number or leave the cell empty",
+                    name.text, all->text);
+    else
+        input_fault(file, all->text_line,
+                    "column %s has \"%s\" among numbers; write a plain number or leave the cell "
+                    "empty, or add categorical_columns=%s or ignore_columns=%s",
+                    name.text, all->text, name.text, name.text);
+}
+
+typedef struct judgement {
+    int64_t rows;
+    bool again;
+} judgement;
+
+static gbt_status judge_column(csv *self, int32_t feature, tally *all, void *context) {
+    judgement *state = context;
+    field source = self->fields[feature];
+    if (source.kind == FIELD_KNOWN || source.kind == FIELD_CODE)
+        return GBT_OK;
+    for (int64_t i = 0; i < all->levels.count; i++) {
+        const term *level = &all->levels.terms[i];
+        double value;
+        cell_type type = cell_classify(level->text, self->owner->either_mark, &value);
+        TRY(tally_add(all, type, level->text, level->line, level->count));
+    }
+    int64_t texts = all->cells[CELL_TEXT];
+    int64_t numbers = state->rows - texts - all->cells[CELL_BLANK] - all->cells[CELL_MARKER];
+    bool numeric = self->owner->request->like || (numbers > texts && !self->listed[source.column]);
+    if (numeric && texts > 0)
+        report_text(self, source.column, all);
+    else if (source.kind == FIELD_TEXT)
+        judge_levels(self, source.column, all);
+    else if (texts > 0)
+        state->again = self->has_text[source.column] = true;
+    return GBT_OK;
+}
+
+gbt_status csv_judge_columns(csv *self, bool *again) {
+    judgement state = {chunks_rows(self->owner), false};
+    TRY(each_column(self, judge_column, &state));
+    *again = state.again;
+    return GBT_OK;
+}
+
+static gbt_status code_column(csv *self, int32_t feature, tally *all, void *context) {
+    int32_t *text_features = context;
+    schema *result = &self->owner->result->schema;
+    self->missing += all->cells[CELL_BLANK] + all->cells[CELL_MARKER];
+    if (self->fields[feature].kind == FIELD_KNOWN && all->cells[CELL_TEXT] > 0) {
+        self->unseen += all->cells[CELL_TEXT];
+        TRY(string_list_format(&self->unseen_examples, "\"%s\" in %s", all->text,
+                               csv_column_name(self, self->fields[feature].column).text));
+    }
+    if (self->fields[feature].kind != FIELD_TEXT)
+        return GBT_OK;
+    if (!result->kinds)
+        result->kinds = ALLOCATE_ZEROED(feature_kind, self->features);
+    if (!result->kinds)
+        return OUT_OF_MEMORY();
+    result->kinds[feature].categorical = true;
+    TRY(levels_define(&all->levels, self->owner->either_mark, &result->kinds[feature].levels,
+                      &self->missing));
+    for (int t = 0; t < self->owner->threads; t++)
+        if (self->workers[t].tallies)
+            dictionary_take_values(&self->workers[t].tallies[feature].levels, &all->levels);
+    ++*text_features;
+    return GBT_OK;
+}
+
+static gbt_status recode_chunk(void *context, chunk *part, int thread) {
+    (void)thread;
+    const csv *self = context;
+    float *rows = self->owner->result->values + part->first_row * self->features;
+    for (int32_t f = 0; f < self->features; f++) {
+        if (self->fields[f].kind != FIELD_TEXT)
+            continue;
+        const term *levels = self->workers[part->thread].tallies[f].levels.terms;
+        for (int64_t at = f; at < part->rows * self->features; at += self->features)
+            if (!isnan(rows[at]))
+                rows[at] = levels[(int32_t)rows[at]].value;
+    }
+    return GBT_OK;
+}
+
+gbt_status csv_code_categories(csv *self) {
+    int32_t text_features = 0;
+    TRY(each_column(self, code_column, &text_features));
+    return text_features > 0 ? chunks_each(self->owner, recode_chunk, self) : GBT_OK;
+}

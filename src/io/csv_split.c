@@ -1,0 +1,125 @@
+/* Splits CSV text into records and cells, 64 bytes at a time. */
+#include "io/csv_split.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "io/plain_number.h"
+
+typedef signed char byte_vector __attribute__((vector_size(16)));
+
+/* One bit for each byte of a comparison's result. */
+PORTABLE uint64_t gather_bits(byte_vector matches) {
+#ifdef __SSE2__
+    return (uint64_t)_mm_movemask_epi8((__m128i)matches);
+#else
+    const uint64_t weights = UINT64_C(0x8040201008040201);
+    const char *bytes = (const char *)&matches;
+    return ((load_word(bytes) & weights) * EACH_BYTE(1) >> 56) |
+           ((load_word(bytes + 8) & weights) * EACH_BYTE(1) >> 56 << 8);
+#endif
+}
+
+typedef struct block_masks {
+    uint64_t separators;
+    uint64_t stops; /* line ends and quotes */
+} block_masks;
+
+PORTABLE block_masks scan_block(const char *at, signed char separator) {
+    block_masks masks = {0, 0};
+    for (int i = 0; i < 64; i += 16) {
+        byte_vector bytes;
+        memcpy(&bytes, at + i, sizeof bytes);
+        masks.separators |= gather_bits((byte_vector)(bytes == separator)) << i;
+        masks.stops |=
+            gather_bits((byte_vector)((bytes == '\n') | (bytes == '\r') | (bytes == '"'))) << i;
+    }
+    return masks;
+}
+
+static bool is_padding(const csv_splitter *self, char c) {
+    return is_space(c) && c != self->separator;
+}
+
+/* Steps over the quote at `at`, and if it begins a cell, over all that it encloses. */
+static const char *pass_quote(csv_splitter *self, csv_record *record, const char *at) {
+    const char *before = at;
+    while (before > record->text.begin && is_padding(self, before[-1]))
+        before--;
+    if (before > record->text.begin && before[-1] != self->separator)
+        return at + 1;
+    int64_t opening_line = self->line;
+    for (at++; at < self->rest.end; at++) {
+        if (*at == '"' && *++at != '"') {
+            while (is_padding(self, *at))
+                at++;
+            if (*at != self->separator && !is_line_end(*at) && !record->stray_line)
+                record->stray_line = opening_line;
+            return at;
+        }
+        self->line += *at == '\n' || (*at == '\r' && at[1] != '\n');
+    }
+    record->open_line = opening_line;
+    return self->rest.end;
+}
+
+csv_record csv_split(csv_splitter *self) {
+    const char *at = self->rest.begin;
+    csv_record record = {.text.begin = at, .line = self->line};
+    int64_t cells = 1;
+    self->starts[0] = at;
+    for (;;) {
+        block_masks masks = scan_block(at, (signed char)self->separator);
+        const char **first = self->starts + min_i64(cells, self->kept + 1), **next = first;
+        for (uint64_t bits = masks.separators & (masks.stops - 1) & ~masks.stops; bits;
+             bits &= bits - 1)
+            *next++ = at + __builtin_ctzll(bits) + 1;
+        cells += next - first;
+        if (!masks.stops) {
+            at += 64;
+            continue;
+        }
+        at += __builtin_ctzll(masks.stops);
+        if (*at != '"')
+            break;
+        at = pass_quote(self, &record, at);
+    }
+    self->starts[min_i64(cells, self->kept + 1)] = at + 1;
+    self->rest.begin = skip_line_end(at);
+    self->line++;
+    record.text.end = at;
+    record.cells = cells;
+    return record;
+}
+
+bool csv_is_blank(const csv_splitter *self, const csv_record *record) {
+    int quotes = 0; /* in this cell */
+    for (const char *at = record->text.begin; at < record->text.end; at++) {
+        if (*at == self->separator && quotes != 1)
+            quotes = 0;
+        else if (*at == '"' ? ++quotes > 2 : !is_space(*at))
+            return false;
+    }
+    return quotes != 1;
+}
+
+bool csv_report_quote(input *file, const csv_record *record) {
+    if (record->stray_line)
+        input_fault(file, record->stray_line,
+                    "a quote opens here and doesn't close at the end of its cell; close it, and "
+                    "write a quote inside quotes twice");
+    else if (record->open_line)
+        input_fault(file, record->open_line,
+                    "a quote opens here and is never closed; close or remove it");
+    return record->stray_line || record->open_line;
+}
+
+span csv_unquote(span quoted) {
+    char *begin = (char *)quoted.begin + 1, *out = begin;
+    for (const char *at = begin; at < quoted.end - 1; at++) {
+        at += at[0] == '"' || (at[0] == '\r' && at[1] == '\n');
+        *out++ = (char)(*at == '\r' ? '\n' : *at);
+    }
+    return span_trim((span){begin, out});
+}

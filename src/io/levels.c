@@ -1,0 +1,84 @@
+/* The names of a categorical feature's levels, and their codes. */
+#include "io/levels.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+/* Adds `text` in its composed form, with this value unless it is there already. */
+static gbt_status add_composed(dictionary *self, span text, float value) {
+    char *composed;
+    term *found;
+    TRY(text_normalise(text, TEXT_COMPOSED, &composed));
+    gbt_status status = dictionary_add(self, span_of(composed), 0, 1, &found);
+    memory_free(composed);
+    if (status == GBT_OK && found->count == 1)
+        found->value = value;
+    return status;
+}
+
+static gbt_status find_composed(const dictionary *self, span text, float *value) {
+    char *composed;
+    TRY(text_normalise(text, TEXT_COMPOSED, &composed));
+    const term *found = dictionary_find(self, span_of(composed));
+    *value = found ? found->value : NAN;
+    memory_free(composed);
+    return GBT_OK;
+}
+
+static cell_type type_of(const term *cell, bool either_mark) {
+    double value;
+    return cell_classify(cell->text, either_mark, &value);
+}
+
+static gbt_status sort_levels(const dictionary *cells, bool either_mark, dictionary *levels) {
+    bool text = false;
+    for (int64_t i = 0; i < cells->count && !text; i++)
+        text = type_of(&cells->terms[i], either_mark) == CELL_TEXT;
+    for (int64_t i = 0; i < cells->count; i++)
+        if (text || type_of(&cells->terms[i], either_mark) != CELL_MARKER)
+            TRY(add_composed(levels, cells->terms[i].text, 0));
+    dictionary_sort(levels, terms_by_bytes);
+    for (int64_t code = 0; code < levels->count; code++)
+        levels->terms[code].value = (float)code;
+    return GBT_OK;
+}
+
+gbt_status levels_define(dictionary *cells, bool either_mark, string_list *names,
+                         int64_t *missing) {
+    dictionary levels = {0};
+    gbt_status status = sort_levels(cells, either_mark, &levels);
+    for (int64_t code = 0; code < levels.count && status == GBT_OK; code++) {
+        span name = levels.terms[code].text;
+        status = string_list_add(names, name.begin, span_length(name));
+    }
+    for (int64_t i = 0; i < cells->count && status == GBT_OK; i++) {
+        term *cell = &cells->terms[i];
+        status = find_composed(&levels, cell->text, &cell->value);
+        *missing += isnan(cell->value) ? cell->count : 0;
+    }
+    dictionary_free(&levels);
+    return status;
+}
+
+/* pandas writes 7 as 7.0 in any file where that column has a missing cell. */
+static span without_zero_fraction(span text) {
+    span fraction = text, whole = span_take(&fraction, '.');
+    span digits = {whole.begin + (whole.begin < whole.end && *whole.begin == '-'), whole.end};
+    return span_whole_number(digits) >= 0 && span_whole_number(fraction) == 0 ? whole : text;
+}
+
+gbt_status levels_index(const string_list *names, dictionary *index) {
+    for (int64_t code = 0; code < names->count; code++)
+        TRY(add_composed(index, span_trim(span_of(names->items[code])), (float)code));
+    for (int64_t code = 0; code < names->count; code++) {
+        span name = span_trim(span_of(names->items[code])), whole = without_zero_fraction(name);
+        if (whole.end != name.end)
+            TRY(add_composed(index, whole, (float)code));
+    }
+    return GBT_OK;
+}
+
+gbt_status levels_find_alike(const dictionary *index, span text, float *code) {
+    return find_composed(index, without_zero_fraction(text), code);
+}

@@ -1,0 +1,20 @@
+/* The names of a categorical feature's levels, and their codes. */
+#ifndef GBT_IO_LEVELS_H
+#define GBT_IO_LEVELS_H
+
+#include "io/cell.h"
+#include "io/dictionary.h"
+
+/* Fills `names` with the composed forms of a column's distinct `cells`, in the order of their
+ * bytes, and sets each cell's value to its code. If the column has no other text, missing markers
+ * get NaN and no name, and `missing` counts them. */
+gbt_status levels_define(dictionary *cells, bool either_mark, string_list *names, int64_t *missing);
+
+/* Fills `index` so that the value of each name, trimmed and composed, is its code. */
+gbt_status levels_index(const string_list *names, dictionary *index);
+
+/* For a cell that isn't in `index` as it is written: the code of the same text in another Unicode
+ * form, or of the same whole number with or without ".0"; NaN if there is none. */
+gbt_status levels_find_alike(const dictionary *index, span text, float *code);
+
+#endif
