@@ -1,0 +1,167 @@
+/* Reads a model's task and its list of trees from the document. */
+#include "io/model_read.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+
+#define UNSUPPORTED(format, ...)                                                                   \
+    FAIL(GBT_ERROR_MODEL, "gbt can't use this model: " format, __VA_ARGS__)
+
+/* One number, bare or in brackets, which serves every output; or one for each, in brackets. */
+static gbt_status read_base_scores(const char *text, model *result) {
+    result->base_scores = ALLOCATE(float, result->outputs);
+    if (!result->base_scores)
+        return OUT_OF_MEMORY();
+    const char *at = text, *end = text + strlen(text);
+    if (end - at >= 2 && at[0] == '[' && end[-1] == ']')
+        at++, end--;
+    int32_t count = 0;
+    do {
+        at += count > 0; /* the comma */
+        float *score = &result->base_scores[count];
+        at = parse_float(at + strspn(at, " "), end, '.', score);
+        if (!at || !objective_accepts_base_score(result->objective, *score))
+            return DAMAGED("base_score '%.80s' doesn't suit %s", text, result->objective->name);
+    } while (++count < result->outputs && *at == ',');
+    if (at != end || (count != 1 && count != result->outputs))
+        return DAMAGED("base_score '%.80s' is not 1 or %d numbers", text, result->outputs);
+    for (; count < result->outputs; count++)
+        result->base_scores[count] = result->base_scores[0];
+    return GBT_OK;
+}
+
+static gbt_status read_task(json_object *learner, model *result) {
+    json_object *shape, *name;
+    TRY(field_require(learner, "learner_model_param", json_type_object, &shape));
+    TRY(field_require(field_find(learner, "objective"), "name", json_type_string, &name));
+    result->objective = objective_find(json_object_get_string(name));
+    if (!result->objective)
+        return UNSUPPORTED("the objective %.80s isn't implemented; `gbt help objective` lists "
+                           "those that are",
+                           json_object_get_string(name));
+    int32_t targets = 1;
+    TRY(field_optional_integer(shape, "num_target", 1, INT32_MAX, &targets));
+    if (targets > 1)
+        return UNSUPPORTED("it has %d targets; train one model for each", targets);
+    bool classes = result->objective->labels == LABELS_CLASSES;
+    TRY(field_integer(shape, "num_class", classes, classes ? MAX_CLASSES : 1, &result->outputs));
+    result->outputs = max_i32(result->outputs, 1);
+    TRY(field_integer(shape, "num_feature", 0, INT32_MAX, &result->schema.features));
+    return read_base_scores(field_text(shape, "base_score"), result);
+}
+
+/* Finds the object that holds the trees, and dropout's weights in either of their places. */
+static gbt_status find_trees(json_object *learner, json_object **booster, array_field *weights) {
+    json_object *outer;
+    TRY(field_require(learner, "gradient_booster", json_type_object, &outer));
+    const char *name = field_text(outer, "name");
+    bool dart = strcmp(name, "dart") == 0;
+    if (!dart && strcmp(name, "gbtree") != 0)
+        return UNSUPPORTED("its booster is '%.80s'; train it with booster=gbtree", name);
+    TRY(field_require(dart ? field_find(outer, "gbtree") : outer, "model", json_type_object,
+                      booster));
+    return field_array(dart ? outer : *booster, "weight_drop", weights);
+}
+
+static gbt_status add_tree(json_object *source, float scale, model *result) {
+    int32_t leaf_size = 1;
+    TRY(field_optional_integer(field_find(source, "tree_param"), "size_leaf_vector", 0, INT32_MAX,
+                               &leaf_size));
+    if (leaf_size > 1)
+        return UNSUPPORTED("%s", "it has vector leaves; train it with "
+                                 "multi_strategy=one_output_per_tree");
+    tree added = {.output = (int32_t)(result->tree_count % result->outputs)};
+    gbt_status status = read_tree(source, result->schema.features, scale, &added);
+    if (status == GBT_OK)
+        return model_add_tree(result, added);
+    tree_free(&added);
+    return FAIL(status, "%s, in tree %lld", failure_message(), (long long)result->tree_count);
+}
+
+static gbt_status read_trees(json_object *booster, const array_field *weights, model *result) {
+    json_object *shape = field_find(booster, "gbtree_model_param");
+    int32_t count, parallel = 1;
+    TRY(field_integer(shape, "num_trees", 0, INT32_MAX, &count));
+    TRY(field_optional_integer(shape, "num_parallel_tree", 1, INT32_MAX, &parallel));
+    if (parallel > 1)
+        return UNSUPPORTED("it is a forest of %d trees a round; train it with num_parallel_tree=1",
+                           parallel);
+    array_field trees, outputs;
+    TRY(field_sized_array(booster, "trees", count, false, &trees));
+    TRY(field_sized_array(booster, "tree_info", count, false, &outputs));
+    for (int32_t t = 0; t < count; t++) {
+        float scale = 1;
+        if (weights->count > 0)
+            TRY(item_float(weights, t, &scale));
+        TRY(add_tree(json_object_array_get_idx(trees.items, (size_t)t), scale, result));
+        int32_t output, due = result->trees[t].output;
+        TRY(item_integer(&outputs, t, due, due, &output));
+    }
+    if (count % result->outputs != 0)
+        return DAMAGED("%d trees don't make whole rounds of %d", count, result->outputs);
+    return GBT_OK;
+}
+
+static gbt_status read_best_round(json_object *attributes, model *result) {
+    result->stopped_early = field_find(attributes, "best_iteration") != NULL;
+    if (!result->stopped_early)
+        return GBT_OK;
+    const char *score = field_text(attributes, "best_score");
+    if (!parse_double(score, score + strlen(score), '.', &result->best_score))
+        result->best_score = NAN;
+    return field_integer(attributes, "best_iteration", -1, model_rounds(result) - 1,
+                         &result->best_iteration);
+}
+
+/* Some of XGBoost's bindings save no feature types; then the splits tell them. Their number is
+ * bounded so that a small file can't ask for a huge table. */
+static gbt_status infer_kinds(model *self) {
+    enum { MAX_UNTYPED_FEATURES = 1 << 20 };
+    schema *columns = &self->schema;
+    for (int64_t t = 0; t < self->tree_count; t++) {
+        const tree *each = &self->trees[t];
+        for (const tree_node *node = each->nodes; node < each->nodes + each->node_count; node++) {
+            if (!node->categorical || columns->features > MAX_UNTYPED_FEATURES)
+                continue;
+            if (!columns->kinds)
+                columns->kinds = ALLOCATE_ZEROED(feature_kind, columns->features);
+            if (!columns->kinds)
+                return OUT_OF_MEMORY();
+            columns->kinds[node->feature].categorical = true;
+        }
+    }
+    return GBT_OK;
+}
+
+static gbt_status check_agreement(const model *self) {
+    for (int64_t t = 0; t < self->tree_count; t++) {
+        const tree *each = &self->trees[t];
+        for (const tree_node *node = each->nodes; node < each->nodes + each->node_count; node++)
+            if (node->left && node->categorical != is_categorical(&self->schema, node->feature))
+                return DAMAGED("a split on feature %d contradicts feature_types, in tree %lld",
+                               node->feature, (long long)t);
+    }
+    label_kind labels = self->objective->labels;
+    int64_t named = self->schema.classes.count;
+    if (named > 0 && named != (labels == LABELS_BINARY ? 2 : self->outputs))
+        return DAMAGED("%lld class names don't suit %s", (long long)named, self->objective->name);
+    return GBT_OK;
+}
+
+gbt_status read_document(json_object *document, model *result) {
+    json_object *learner = field_find(document, "learner"), *booster;
+    if (!learner)
+        return FAIL(GBT_ERROR_MODEL, "this JSON has no 'learner', so it is not a model; from "
+                                     "XGBoost, use save_model rather than dump_model");
+    array_field weights;
+    TRY(find_trees(learner, &booster, &weights));
+    TRY(read_task(learner, result));
+    TRY(read_schema(learner, booster, &result->schema));
+    TRY(read_trees(booster, &weights, result));
+    TRY(read_best_round(field_find(learner, "attributes"), result));
+    if (!result->schema.kinds)
+        TRY(infer_kinds(result));
+    return check_agreement(result);
+}

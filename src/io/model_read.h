@@ -1,0 +1,49 @@
+/* What the parts of the model reader share. Nothing in a document is trusted. */
+#ifndef GBT_IO_MODEL_READ_H
+#define GBT_IO_MODEL_READ_H
+
+#include <json.h>
+
+#include "tree/model.h"
+
+#define DAMAGED(format, ...) FAIL(GBT_ERROR_MODEL, "the model is damaged: " format, __VA_ARGS__)
+
+gbt_status read_document(json_object *document, model *result);
+
+/* Fills all of the schema but `features`, which is set already. `booster` holds the trees. */
+gbt_status read_schema(json_object *learner, json_object *booster, schema *result);
+
+/* Fills `result`, which the caller frees even after a failure, with leaves times `scale`. */
+gbt_status read_tree(json_object *source, int32_t features, float scale, tree *result);
+
+/* A member of an object, or NULL; `parent` may be anything, NULL included. */
+json_object *field_find(json_object *parent, const char *name);
+gbt_status field_require(json_object *parent, const char *name, json_type type,
+                         json_object **found);
+/* A string member's text, or "" if there is none. */
+const char *field_text(json_object *parent, const char *name);
+
+/* An integer member, bare or in a string, that must lie from `low` to `high`. */
+gbt_status field_integer(json_object *parent, const char *name, int32_t low, int32_t high,
+                         int32_t *value);
+/* Likewise, but an absent member leaves `value` as it is. */
+gbt_status field_optional_integer(json_object *parent, const char *name, int32_t low, int32_t high,
+                                  int32_t *value);
+
+/* An array member, with its name for messages. */
+typedef struct array_field {
+    const char *name;
+    json_object *items;
+    int64_t count; /* 0 if the member is absent */
+} array_field;
+
+gbt_status field_array(json_object *parent, const char *name, array_field *result);
+/* Likewise, but it must hold `count` items, or else none if `optional`. */
+gbt_status field_sized_array(json_object *parent, const char *name, int64_t count, bool optional,
+                             array_field *result);
+/* Booleans count as 0 and 1. */
+gbt_status item_integer(const array_field *self, int64_t at, int32_t low, int32_t high,
+                        int32_t *value);
+gbt_status item_float(const array_field *self, int64_t at, float *value);
+
+#endif

@@ -1,0 +1,135 @@
+/* Reads a model's feature names, kinds, categories, classes and file layout from the document. */
+#include "base/memory.h"
+#include "io/model_read.h"
+
+static gbt_status read_strings(const array_field *source, string_list *result) {
+    for (int64_t i = 0; i < source->count; i++) {
+        json_object *item = json_object_array_get_idx(source->items, (size_t)i);
+        if (!json_object_is_type(item, json_type_string))
+            return DAMAGED("%s[%lld] is not a string", source->name, (long long)i);
+        const char *text = json_object_get_string(item);
+        TRY(string_list_add(result, text, strlen(text)));
+    }
+    return GBT_OK;
+}
+
+static gbt_status read_kinds(json_object *learner, schema *result) {
+    array_field types;
+    TRY(field_sized_array(learner, "feature_types", result->features, true, &types));
+    for (int64_t f = 0; f < types.count; f++) {
+        const char *type = json_object_get_string(json_object_array_get_idx(types.items, f));
+        if (!type || strcmp(type, "c") != 0)
+            continue;
+        if (!result->kinds)
+            result->kinds = ALLOCATE_ZEROED(feature_kind, result->features);
+        if (!result->kinds)
+            return OUT_OF_MEMORY();
+        result->kinds[f].categorical = true;
+    }
+    return GBT_OK;
+}
+
+static gbt_status read_integer_levels(const array_field *values, string_list *levels) {
+    for (int64_t i = 0; i < values->count; i++) {
+        json_object *item = json_object_array_get_idx(values->items, (size_t)i);
+        if (!json_object_is_type(item, json_type_int))
+            return FAIL(GBT_ERROR_MODEL, "gbt can't use this model: its categories are neither "
+                                         "text nor integers; convert them before training");
+        TRY(string_list_format(levels, "%lld", (long long)json_object_get_int64(item)));
+    }
+    return GBT_OK;
+}
+
+/* `bytes` has room for all of `values`. */
+static gbt_status split_levels(const array_field *offsets, const array_field *values, char *bytes,
+                               string_list *levels) {
+    for (int64_t i = 0; i < values->count; i++) {
+        int32_t byte;
+        TRY(item_integer(values, i, INT8_MIN, UINT8_MAX, &byte));
+        bytes[i] = (char)byte;
+    }
+    int32_t start = 0, end;
+    for (int64_t i = 1; i < offsets->count; i++, start = end) {
+        TRY(item_integer(offsets, i, start, (int32_t)values->count, &end));
+        TRY(string_list_add(levels, bytes + start, (size_t)(end - start)));
+    }
+    return GBT_OK;
+}
+
+static gbt_status read_levels(json_object *source, string_list *levels) {
+    array_field offsets, values;
+    TRY(field_array(source, "offsets", &offsets));
+    TRY(field_array(source, "values", &values));
+    int64_t count = offsets.items ? offsets.count - 1 : values.count;
+    if (count > MAX_CATEGORIES)
+        return FAIL(GBT_ERROR_MODEL,
+                    "gbt can't use this model: a feature has %lld categories, and the limit is %d",
+                    (long long)count, MAX_CATEGORIES);
+    if (!offsets.items)
+        return read_integer_levels(&values, levels);
+    char *bytes = ALLOCATE(char, values.count);
+    gbt_status status = bytes ? split_levels(&offsets, &values, bytes, levels) : OUT_OF_MEMORY();
+    memory_free(bytes);
+    return status;
+}
+
+static gbt_status read_category_names(json_object *booster, schema *result) {
+    array_field columns;
+    TRY(field_sized_array(field_find(booster, "cats"), "enc", result->features, true, &columns));
+    for (int32_t f = 0; f < columns.count; f++)
+        if (is_categorical(result, f))
+            TRY(read_levels(json_object_array_get_idx(columns.items, f), &result->kinds[f].levels));
+    return GBT_OK;
+}
+
+static gbt_status read_classes(json_object *source, schema *result) {
+    array_field classes;
+    TRY(field_array(source, "classes", &classes));
+    return read_strings(&classes, &result->classes);
+}
+
+static gbt_status read_layout(json_object *source, schema *result) {
+    file_layout *layout = &result->layout;
+    TRY(field_integer(source, "columns", 1, INT32_MAX, &layout->columns));
+    int32_t last = layout->columns - 1;
+    TRY(field_integer(source, "label_column", 0, last, &layout->label_column));
+    TRY(field_integer(source, "weight_column", -1, last, &layout->weight_column));
+    array_field header, places;
+    TRY(field_sized_array(source, "header", layout->columns, true, &header));
+    TRY(read_strings(&header, &layout->names));
+    TRY(field_sized_array(source, "feature_columns", result->features, false, &places));
+    layout->feature_columns = ALLOCATE(int32_t, result->features);
+    if (!layout->feature_columns)
+        return OUT_OF_MEMORY();
+    for (int32_t f = 0, low = 0; f < result->features; low = layout->feature_columns[f++] + 1) {
+        int32_t *place = &layout->feature_columns[f];
+        TRY(item_integer(&places, f, low, last, place));
+        if (*place == layout->label_column || *place == layout->weight_column)
+            return DAMAGED("column %d has two roles in gbt_layout", *place);
+    }
+    return GBT_OK;
+}
+
+/* XGBoost's attributes are strings, so ours hold JSON objects as text. */
+static gbt_status read_attribute(json_object *learner, const char *name,
+                                 gbt_status (*read)(json_object *, schema *), schema *result) {
+    json_object *attributes = field_find(learner, "attributes");
+    if (!field_find(attributes, name))
+        return GBT_OK;
+    json_object *inner = json_tokener_parse(field_text(attributes, name));
+    gbt_status status = json_object_is_type(inner, json_type_object)
+                            ? read(inner, result)
+                            : DAMAGED("the attribute %s doesn't hold a JSON object", name);
+    json_object_put(inner);
+    return status;
+}
+
+gbt_status read_schema(json_object *learner, json_object *booster, schema *result) {
+    array_field names;
+    TRY(field_sized_array(learner, "feature_names", result->features, true, &names));
+    TRY(read_strings(&names, &result->names));
+    TRY(read_kinds(learner, result));
+    TRY(read_category_names(booster, result));
+    TRY(read_attribute(learner, "gbt_labels", read_classes, result));
+    return read_attribute(learner, "gbt_layout", read_layout, result);
+}
