@@ -36,6 +36,14 @@ static gbt_status parse_as_planned(csv *self) {
     }
 }
 
+static void check_grouping(csv *self, int32_t column) {
+    if (self->grouped_line[column])
+        input_fault(&self->owner->file, self->grouped_line[column],
+                    "the marks in column %s seem to separate thousands; remove them, or if they "
+                    "are decimal marks give all its numbers one",
+                    csv_column_name(self, column).text);
+}
+
 static void check_decimal_marks(csv *self) {
     reading *owner = self->owner;
     long long point = INT64_MAX, comma = INT64_MAX;
@@ -48,17 +56,13 @@ static void check_decimal_marks(csv *self) {
                     "numbers have a point on line %lld and a comma on line %lld; use one decimal "
                     "mark throughout, and no thousands separators",
                     point, comma);
-    for (int32_t f = -2; f < self->features; f++) { /* the label and the weights come first */
-        int32_t column = f == -2   ? self->label_column
-                         : f == -1 ? self->weight_column
-                                   : self->fields[f].column;
-        bool numeric = f < 0 ? owner->result->labels != NULL : self->fields[f].kind == FIELD_NUMBER;
-        if (column >= 0 && numeric && self->grouped_line[column])
-            input_fault(&owner->file, self->grouped_line[column],
-                        "the points in column %s seem to separate thousands; remove them, or if "
-                        "they are decimal marks give all its numbers one",
-                        csv_column_name(self, column).text);
-    }
+    if (owner->result->labels)
+        check_grouping(self, self->label_column);
+    if (owner->result->weights)
+        check_grouping(self, self->weight_column);
+    for (int32_t f = 0; f < self->features; f++)
+        if (self->fields[f].kind == FIELD_NUMBER)
+            check_grouping(self, self->fields[f].column);
 }
 
 static gbt_status record_layout(const csv *self) {

@@ -5,8 +5,6 @@
 #include "io/csv_sample.h"
 #include "io/name_index.h"
 
-enum { MAX_COLUMNS = 1 << 24 };
-
 typedef enum field_kind {
     FIELD_NUMBER,
     FIELD_TEXT,  /* categories that this file defines */
@@ -49,7 +47,7 @@ typedef struct csv {
     int32_t titles;     /* rows above the header */
     csv_position body;
     bool *has_text;        /* [width]: whether a column seems to be text */
-    int64_t *grouped_line; /* [width]: where its points seem to group thousands, or 0 */
+    int64_t *grouped_line; /* [width]: where its marks seem to group thousands, or 0 */
 
     /* The plan */
     int32_t label_column, weight_column; /* -1 if there is none */

@@ -60,22 +60,26 @@ static gbt_status match_by_name(csv *self, const schema *like) {
                       layout->weight_column, &self->weight_column);
 }
 
+static const char features_alone[] = "columns taken as the features, in order";
+
+/* A schema from libsvm, arrays or another program has no layout, so the parameters give one. */
+static gbt_status match_by_keys(csv *self, const schema *like) {
+    TRY(csv_plan_by_keys(self, true));
+    if (self->features == like->features && self->label_column >= 0) {
+        self->matching = "columns taken as a label and the features, in order";
+        return GBT_OK;
+    }
+    TRY(csv_plan_by_keys(self, false));
+    if (self->features == like->features)
+        self->matching = features_alone;
+    return GBT_OK;
+}
+
 /* Sets `matching` if the file's `columns` are the training file's, or its features alone. */
 static gbt_status match_by_position(csv *self, const schema *like) {
     const file_layout *layout = &like->layout;
-    if (layout->columns == 0) {
-        TRY(csv_plan_by_keys(self, true));
-        if (self->features == like->features && self->label_column >= 0) {
-            self->matching = "columns taken as a label and the features, in order";
-            return GBT_OK;
-        }
-        TRY(csv_plan_by_keys(self, false));
-        if (self->features == like->features) {
-            self->matching = "columns taken as the features, in order";
-            return GBT_OK;
-        }
-    }
-    self->label_column = self->weight_column = -1;
+    if (layout->columns == 0)
+        return match_by_keys(self, like);
     if (self->columns == layout->columns) {
         self->matching = "columns taken as in the training file";
         self->label_column = layout->label_column;
@@ -83,7 +87,7 @@ static gbt_status match_by_position(csv *self, const schema *like) {
         for (int32_t f = 0; f < like->features; f++)
             self->fields[f].column = layout->feature_columns[f];
     } else if (self->columns == like->features) {
-        self->matching = "columns taken as the features, in order";
+        self->matching = features_alone;
         for (int32_t f = 0; f < like->features; f++)
             self->fields[f].column = f;
     }
@@ -138,5 +142,7 @@ gbt_status csv_plan_matching(csv *self) {
                           "the label column %s%sis missing; add it, or name it in label_column",
                           name, *name ? " " : "");
     }
+    if (self->owner->request->objective && like->layout.columns == 0)
+        TRY(csv_check_default_label(self));
     return take_kinds(self, like);
 }

@@ -60,7 +60,21 @@ static gbt_status read_unseen_level(row_parser *self, int32_t feature, span text
     return isnan(*value) ? tally_add(seen, CELL_TEXT, text, self->line, 1) : GBT_OK;
 }
 
-/* Any cell; kept out of line so that the loop over plain numbers stays in registers. */
+/* Whether `text` is a level that the feature already has. */
+PORTABLE bool read_level(const row_parser *self, field_kind kind, int32_t feature, span text,
+                         float *value) {
+    term *found = dictionary_find_padded(kind == FIELD_TEXT ? &self->own->tallies[feature].levels
+                                                            : &self->file->known[feature],
+                                         text);
+    if (!found)
+        return false;
+    if (kind == FIELD_TEXT)
+        found->count++;
+    *value = found->value;
+    return true;
+}
+
+/* Any cell; kept out of line so that the loop over the usual ones stays in registers. */
 __attribute__((noinline)) static gbt_status read_cell(row_parser *self, int32_t feature,
                                                       float *value) {
     field source = self->file->fields[feature];
@@ -73,26 +87,26 @@ __attribute__((noinline)) static gbt_status read_cell(row_parser *self, int32_t 
     }
     if (source.kind == FIELD_NUMBER || source.kind == FIELD_CODE)
         return read_number(self, feature, text, value);
-    bool defining = source.kind == FIELD_TEXT;
-    term *found =
-        dictionary_find_padded(defining ? &seen->levels : &self->file->known[feature], text);
-    if (!found)
-        return defining ? read_new_level(self, seen, text, value)
-                        : read_unseen_level(self, feature, text, value);
-    if (defining)
-        found->count++;
-    *value = found->value;
-    return GBT_OK;
+    if (read_level(self, source.kind, feature, text, value))
+        return GBT_OK;
+    return source.kind == FIELD_TEXT ? read_new_level(self, seen, text, value)
+                                     : read_unseen_level(self, feature, text, value);
 }
 
 static gbt_status read_features(row_parser *self, float *restrict values) {
     const field *fields = self->file->fields;
     const csv_splitter splitter = self->splitter;
     const char mark = self->reader->numbers.mark;
-    for (int32_t f = 0, features = self->file->features; f < features; f++)
-        if (fields[f].kind != FIELD_NUMBER ||
-            !parse_plain(csv_raw_cell(&splitter, fields[f].column), mark, &values[f]))
+    for (int32_t f = 0, features = self->file->features; f < features; f++) {
+        span raw = csv_raw_cell(&splitter, fields[f].column);
+        field_kind kind = fields[f].kind;
+        bool usual = kind == FIELD_NUMBER
+                         ? parse_plain(raw, mark, &values[f])
+                         : kind != FIELD_CODE && *raw.begin != '"' && raw.begin < raw.end &&
+                               read_level(self, kind, f, raw, &values[f]);
+        if (!usual)
             TRY(read_cell(self, f, &values[f]));
+    }
     return GBT_OK;
 }
 
@@ -157,7 +171,7 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
         csv_record record = csv_split(splitter);
         if ((record.stray_line || record.open_line) && csv_report_quote(&owner->file, &record))
             continue;
-        bool blank = csv_is_blank(splitter, &record);
+        bool blank = !is_digit(*record.text.begin) && csv_is_blank(splitter, &record);
         if (record.cells != self->width || (blank && !keeps_blanks)) {
             if (!blank)
                 report_ragged(self, &record);

@@ -91,7 +91,9 @@ static bool names_row_numbers(span name) {
     return name.begin == name.end || span_is_word(name, "unnamed: 0");
 }
 
-static gbt_status check_default_label(csv *self) {
+gbt_status csv_check_default_label(csv *self) {
+    if (self->names.count == 0 || self->owner->label_column)
+        return GBT_OK;
     input *file = &self->owner->file;
     span first = span_of(self->names.items[0]);
     bool numbering =
@@ -140,8 +142,7 @@ gbt_status csv_plan_training(csv *self) {
         return INPUT_FAIL(&self->owner->file, self->first_line,
                           "only one column was found; separate the label and the features by "
                           "commas, semicolons or tabs, or add format=libsvm");
-    if (self->names.count && !self->owner->label_column)
-        TRY(check_default_label(self));
+    TRY(csv_check_default_label(self));
     TRY(csv_plan_by_keys(self, true));
     if (self->features == 0)
         return INPUT_FAIL(&self->owner->file, self->first_line,

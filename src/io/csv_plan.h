@@ -13,4 +13,7 @@ gbt_status csv_find_column(const csv *self, const char *key, span name, bool opt
  * `labelled`, the label become the fields, in order. */
 gbt_status csv_plan_by_keys(csv *self, bool labelled);
 
+/* Refuses the first column as the label if no key chose it and the header speaks against it. */
+gbt_status csv_check_default_label(csv *self);
+
 #endif

@@ -4,7 +4,8 @@
 #include "base/memory.h"
 
 /* Splits the next record, however wide it is. */
-static gbt_status split_whole(csv_sample *self, csv_splitter *splitter, csv_record *record) {
+static gbt_status split_whole(csv_sample *self, input *file, csv_splitter *splitter,
+                              csv_record *record) {
     for (;;) {
         TRY(RESERVE(self->starts, self->starts_capacity, splitter->kept + SPARE_STARTS));
         splitter->starts = self->starts;
@@ -12,6 +13,9 @@ static gbt_status split_whole(csv_sample *self, csv_splitter *splitter, csv_reco
         *record = csv_split(splitter);
         if (record->cells <= splitter->kept)
             return GBT_OK;
+        if (record->cells > MAX_COLUMNS)
+            return INPUT_FAIL(file, record->line, "more than %d columns; write such data as libsvm",
+                              MAX_COLUMNS);
         *splitter = before;
         splitter->kept = record->cells;
     }
@@ -27,13 +31,12 @@ static gbt_status add_row(csv_sample *self, const csv_splitter *splitter, sample
         self->cells[self->cell_count++] = (sample_cell){text, type};
         row.filled += type != CELL_BLANK;
     }
-    self->row_count += row.filled > 0;
     if (row.filled > 0)
-        self->rows[self->row_count - 1] = row;
+        self->rows[self->row_count++] = row;
     return GBT_OK;
 }
 
-static gbt_status split_head(csv_sample *self, const reading *source) {
+static gbt_status split_head(csv_sample *self, reading *source) {
     int64_t length = source->head.end - source->head.begin;
     self->text = memory_copy(source->head.begin, length + TEXT_PADDING, 1);
     if (!self->text)
@@ -43,7 +46,7 @@ static gbt_status split_head(csv_sample *self, const reading *source) {
     bool leading = true;
     while (splitter.rest.begin < splitter.rest.end && self->row_count < SAMPLE_ROWS) {
         sample_row row = {0};
-        TRY(split_whole(self, &splitter, &row.record));
+        TRY(split_whole(self, &source->file, &splitter, &row.record));
         if (row.record.open_line) {
             self->unclosed = row.record;
             break;
@@ -80,7 +83,7 @@ static double judge(csv_sample *self) {
     return (double)most / self->row_count + (double)numbers / (double)(most * self->width);
 }
 
-gbt_status csv_take_sample(const reading *source, csv_sample **sample) {
+gbt_status csv_take_sample(reading *source, csv_sample **sample) {
     double best = 0;
     *sample = NULL;
     /* Commas turn up inside the cells of the other two, so the later separator wins a tie. */

@@ -22,7 +22,7 @@ typedef struct sample_row {
     int64_t filled;     /* how many of its cells aren't blank: at least one */
 } sample_row;
 
-enum { SAMPLE_ROWS = 256 };
+enum { SAMPLE_ROWS = 256, MAX_COLUMNS = 1 << 22 };
 
 typedef struct csv_sample {
     char separator;
@@ -40,7 +40,7 @@ typedef struct csv_sample {
 } csv_sample;
 
 /* The caller frees `*sample`, even after a failure. */
-gbt_status csv_take_sample(const reading *source, csv_sample **sample);
+gbt_status csv_take_sample(reading *source, csv_sample **sample);
 void csv_sample_free(csv_sample *self);
 
 static inline const sample_cell *sample_cells(const csv_sample *self, int32_t row) {

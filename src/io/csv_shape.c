@@ -177,25 +177,25 @@ static gbt_status take_header(const survey *self, int32_t row) {
     return GBT_OK;
 }
 
-/* Whether `text` is like 1.250 or 12.500: a number, but perhaps not the one that was meant. */
-static bool may_group_thousands(span text) {
+/* Whether `text` is like 1.250 or 12,500: a number, but perhaps not the one that was meant. */
+static bool may_group_thousands(span text, char mark) {
     text.begin += *text.begin == '-';
-    span whole = span_take(&text, '.');
+    span whole = span_take(&text, mark);
     return span_whole_number(whole) > 0 && span_length(whole) <= 3 && span_length(text) == 3 &&
            span_whole_number(text) >= 0;
 }
 
 /* No program writes both 1.250 and 800 in one column unless the point groups thousands. */
-static void check_thousands(const survey *self, int32_t first_row, int32_t column) {
+static void check_thousands(const survey *self, int32_t first_row, int32_t column, char mark) {
     int32_t padded = -1;
     bool whole = false;
     for (int32_t row = self->sample->row_count - 1; row >= first_row; row--) {
         const sample_cell *cell = sample_cells(self->sample, row) + column;
         if (!is_full_width(self, row) || cell->type != CELL_NUMBER)
             continue;
-        if (!memchr(cell->text.begin, '.', span_length(cell->text)))
+        if (!memchr(cell->text.begin, mark, span_length(cell->text)))
             whole |= span_whole_number(cell->text) > 0;
-        else if (!may_group_thousands(cell->text))
+        else if (!may_group_thousands(cell->text, mark))
             return;
         else if (cell->text.end[-1] == '0')
             padded = row;
@@ -212,8 +212,10 @@ static gbt_status survey_columns(const survey *self, int32_t first_row) {
         return OUT_OF_MEMORY();
     for (int32_t column = 0; column < file->columns; column++) {
         file->has_text[column] = type_from(self, first_row, column) == CELL_TEXT;
-        if (file->separator == ';')
-            check_thousands(self, first_row, column);
+        if (file->separator == ';') {
+            check_thousands(self, first_row, column, '.');
+            check_thousands(self, first_row, column, ',');
+        }
     }
     return GBT_OK;
 }
@@ -227,9 +229,6 @@ static gbt_status survey_sample(const survey *self) {
         TRY(input_verdict(source));
         return FAIL(GBT_ERROR_DATA, "%s: the file has no rows of data", source->path);
     }
-    if (sample->width > MAX_COLUMNS)
-        return INPUT_FAIL(source, sample->start.line,
-                          "more than %d columns; write such data as libsvm", MAX_COLUMNS);
     file->separator = sample->separator;
     file->width = (int32_t)sample->width;
     file->columns = file->width - has_spare_column(sample);

@@ -198,6 +198,10 @@ static gbt_status parse_row(line_parser *self, span first_word, int64_t row) {
     span weight = first_word, label = span_take(&weight, ':');
     bool weighted = label.end < first_word.end;
     self->found->weighted |= weighted;
+    if (memchr(first_word.begin, ',', span_length(first_word)))
+        input_fault(&owner->file, self->line,
+                    "\"%.*s\" isn't one label; keep only one, or add format=csv if this is CSV",
+                    SHOWN(first_word));
     if (owner->request->objective) {
         TRY(label_read(owner, self->reader, label, self->line, &owner->result->labels[row]));
         owner->result->weights[row] =

@@ -72,6 +72,10 @@ PORTABLE bool parse_plain(span text, char mark, float *value) {
     bool negative = *text.begin == '-';
     text.begin += negative;
     size_t length = span_length(text);
+    if (length == 1) { /* flags and counts, which fill whole columns */
+        *value = (float)(*text.begin - '0') * tens[negative][0];
+        return is_digit(*text.begin);
+    }
     if (__builtin_expect(length - 1 < 8, 1)) {
         /* With a mark both operands are exact, so the quotient is correctly rounded. */
         digit_run run = scan_digits(text.begin, length, mark);

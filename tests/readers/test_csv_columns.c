@@ -1,0 +1,127 @@
+/* The roles and kinds of a training file's columns. */
+#include <float.h>
+
+#include "fixture.h"
+
+START_TEST(roles_go_by_name_or_index) {
+    const char *keys[] = {
+        "label_column=Y weight_column=w ignore_columns=id,note categorical_columns=zip",
+        "label_column=3 weight_column=1 ignore_columns=0,5 categorical_columns=4"};
+    const outcome *result =
+        accepted("id,w,a,y,zip,note\n1,0.5,7,3,20,x\n2,0,8,4,100,12 kg\n3,2,9,5,NA,1\n", keys[_i]);
+    const schema *found = &result->data.schema;
+    ASSERT_LABELS(result, 3, 4, 5);
+    ASSERT_WEIGHTS(result, 0.5F, 0, 2);
+    ASSERT_VALUES(result, 7, 1, 8, 0, 9, NAN);
+    assert_list(&found->names, "a|zip");
+    assert_list(&found->kinds[1].levels, "100|20");
+    assert_list(&found->layout.names, "id|w|a|y|zip|note");
+    ck_assert(found->layout.label_column == 3 && found->layout.weight_column == 1);
+    ck_assert(found->layout.feature_columns[0] == 2 && found->layout.feature_columns[1] == 4);
+    ck_assert_str_eq(result->said, "d: 3 rows, 2 features, 1 missing cell (CSV with a header)\n"
+                                   "d: label column y, weight column w\n"
+                                   "d: 1 categorical column: zip");
+}
+END_TEST
+
+START_TEST(a_refused_default_label_can_be_insisted_on) {
+    ASSERT_LABELS(accepted("id,a\n5,1\n", "label_column=0"), 5);
+    ASSERT_LABELS(accepted(",y,a\n0,5,1\n", "label_column=y ignore_columns=0"), 5);
+}
+END_TEST
+
+START_TEST(names_that_differ_in_case_are_distinct) {
+    ASSERT_LABELS(accepted("x,X,b\n1,2,3\n", "label_column=X"), 2);
+}
+END_TEST
+
+START_TEST(markers_are_missing_among_numbers) {
+    const outcome *result =
+        accepted("y,a\n1,NA\n1,n/a\n1,#N/A\n1,nan\n1,NULL\n1,?\n1,\"\"\n1, \n1,-0\n", "");
+    ASSERT_VALUES(result, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN, -0.0F);
+    ASSERT_CONTAINS(result->said, "8 missing cells");
+}
+END_TEST
+
+START_TEST(markers_are_categories_among_texts) {
+    const outcome *result = accepted("y,a\n1,None\n1,NA\n1,\n1,EU\n1,7\n", "");
+    assert_list(&result->data.schema.kinds[0].levels, "7|EU|NA|None");
+    ASSERT_VALUES(result, 3, 2, NAN, 1, 0);
+}
+END_TEST
+
+START_TEST(infinities_are_clamped) {
+    ASSERT_VALUES(accepted("y,a\n1,inf\n1,-Infinity\n1,1e99\n1,1e-99\n", ""), FLT_MAX, -FLT_MAX,
+                  FLT_MAX, 0);
+}
+END_TEST
+
+START_TEST(categories_are_composed_and_in_byte_order) {
+    const outcome *result =
+        accepted("y,a\n1,\xC3\xA9\n1,zebra crossing\n1,Z\n1,e\xCC\x81\n1, Z \n1,z\n", "");
+    assert_list(&result->data.schema.kinds[0].levels, "Z|z|zebra crossing|\xC3\xA9");
+    ASSERT_VALUES(result, 3, 2, 0, 3, 0, 1);
+}
+END_TEST
+
+START_TEST(a_column_may_turn_to_text_late) {
+    const outcome *result = accepted(repeat("y,a,b\n", "1,,@\n", 400, "1,7,0\n1,x,0\n1,y,0\n"), "");
+    assert_list(&result->data.schema.kinds[0].levels, "7|x|y");
+    assert_floats(result->data.values + 798, 8, FLOATS(NAN, 399, 0, 0, 1, 0, 2, 0));
+}
+END_TEST
+
+START_TEST(a_column_may_turn_to_numbers_late) {
+    assert_refused(attempt(repeat("y,a\n1,few\n", "1,\n", 400, "1,2\n1,3\n"), "", NULL),
+                   "d:2: ", "\"few\" among numbers");
+}
+END_TEST
+
+static const struct {
+    const char *rows, *complaint;
+} false_categories[] = {
+    {"1,user@\n", "identifiers"},
+    {"1,@-01-31\n1,@-01-31\n", "dates"},
+    {"1,31.1.@\n1,31.1.@\n", "dates"},
+    {"1,Jan 5 @\n1,Jan 5 @\n", "dates"},
+    {"1,\"$@,250\"\n1,\"$@,250\"\n", "formatted numbers"},
+    {"1,\xE2\x82\xAC @\n1,\xE2\x82\xAC @\n", "formatted numbers"},
+    {"1,USD @\n1,USD @\n", "formatted numbers"},
+    {"1,@.5%\n1,@.5%\n", "formatted numbers"},
+    {"1,@ kg\n1,@ kg\n", "formatted numbers"},
+};
+
+START_TEST(many_false_categories_are_refused) {
+    const char *text = repeat("y,c\n", false_categories[_i].rows, 101, "");
+    const outcome *result = attempt(text, "", NULL);
+    assert_refused(result, "d:2: ", false_categories[_i].complaint);
+    ASSERT_CONTAINS(result->said, "ignore_columns=c");
+    result = accepted(text, "categorical_columns=c");
+    ck_assert_int_eq(result->data.schema.kinds[0].levels.count, 101);
+    result = accepted(repeat("y,c\n", false_categories[_i].rows, 100, ""), "");
+    ck_assert_int_eq(result->data.schema.kinds[0].levels.count, 100);
+}
+END_TEST
+
+START_TEST(categories_have_a_limit) {
+    const char *rows = "1,k@\n1,k@\n";
+    const outcome *result = accepted(repeat("y,c\n", rows, MAX_CATEGORIES, ""), "");
+    ck_assert_int_eq(result->data.schema.kinds[0].levels.count, MAX_CATEGORIES);
+    assert_refused(attempt(repeat("y,c\n", rows, MAX_CATEGORIES + 50, ""), "", NULL),
+                   "d:131072: ", "more than 65535");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, roles_go_by_name_or_index, 0, 2);
+    tcase_add_test(tests, a_refused_default_label_can_be_insisted_on);
+    tcase_add_test(tests, names_that_differ_in_case_are_distinct);
+    tcase_add_test(tests, markers_are_missing_among_numbers);
+    tcase_add_test(tests, markers_are_categories_among_texts);
+    tcase_add_test(tests, infinities_are_clamped);
+    tcase_add_test(tests, categories_are_composed_and_in_byte_order);
+    tcase_add_test(tests, a_column_may_turn_to_text_late);
+    tcase_add_test(tests, a_column_may_turn_to_numbers_late);
+    tcase_add_loop_test(tests, many_false_categories_are_refused, 0, COUNT_OF(false_categories));
+    tcase_add_test(tests, categories_have_a_limit);
+}

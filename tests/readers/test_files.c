@@ -1,0 +1,117 @@
+/* Paths, pipes, side files, and files that aren't plain text. */
+#include <fenv.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "fixture.h"
+#include "io/input.h"
+
+START_TEST(a_suffix_gives_format_and_label) {
+    write_text("d", "1,2\n3,4\n");
+    ASSERT_LABELS(read_file("d?format=csv&label_column=1", "format=libsvm", NULL), 2, 4);
+    assert_refused(read_file("d?format=arff", "", NULL), "d?format=arff: ", "format=libsvm");
+    write_text("d", "1\n3\n");
+    ck_assert_ptr_nonnull(read_file("d?format=libsvm", "", NULL)->data.row_start);
+    ASSERT_LABELS(read_file(write_text("d?x=1", "5,6\n"), "", NULL), 5);
+}
+END_TEST
+
+START_TEST(a_pipe_is_read) {
+    const char text[] = "y,a\n1,red\n0,blue\n";
+    char path[32];
+    int ends[2];
+    ck_assert_int_eq(pipe(ends), 0);
+    ck_assert_int_eq(write(ends[1], text, sizeof text - 1), sizeof text - 1);
+    ck_assert_int_eq(close(ends[1]), 0);
+    (void)snprintf(path, sizeof path, "/dev/fd/%d", ends[0]);
+    ASSERT_VALUES(read_once(path, "", NULL), 1, 0);
+}
+END_TEST
+
+START_TEST(only_one_file_is_read) {
+    ck_assert_int_eq(mkdir("parts", 0700), 0);
+    assert_refused(read_file("parts", "", NULL), "parts: ", "directory");
+    assert_refused(read_file("parts/*.csv", "", NULL), "parts/*.csv: ", "patterns");
+    const outcome *result = read_file("absent", "", NULL);
+    assert_refused(result, "absent: ", "can't be read");
+    ck_assert_int_eq(result->status, GBT_ERROR_IO);
+}
+END_TEST
+
+#define BYTES(text) text, sizeof(text) - 1
+
+static const struct {
+    const char *bytes;
+    size_t size;
+    const char *place, *part;
+} foreign[] = {
+    {BYTES("\x1F\x8B\x08\0\0"), "d:1: ", "gzip"},
+    {BYTES("\x28\xB5\x2F\xFD\0"), "d:1: ", "zstd"},
+    {BYTES("\xFF\xFEy\0,\0a\0"), "d:1: ", "is UTF-16"},
+    {BYTES("y\0,\0a\0\n\0"), "d:1: ", "UTF-16"},
+    {BYTES("y,a\n1,x\n1,x\0\n"), "d:3: ", "NUL"},
+    {BYTES("1 0:1\n\0\0\0\0"), "d:2: ", "NUL"},
+};
+
+START_TEST(other_bytes_than_text_are_refused) {
+    write_bytes("d", foreign[_i].bytes, foreign[_i].size);
+    assert_refused(read_file("d", "", NULL), foreign[_i].place, foreign[_i].part);
+}
+END_TEST
+
+START_TEST(weights_come_from_a_side_file) {
+    write_text("d.weight", "0.5\r\n\r\n 2");
+    const outcome *result = accepted("1 0:1\n0 0:2\n", "");
+    ASSERT_WEIGHTS(result, 0.5F, 2);
+    ASSERT_CONTAINS(result->said, "weights from d.weight");
+    ASSERT_WEIGHTS(accepted("1,1\n0,2\n", ""), 0.5F, 2);
+    ck_assert_ptr_null(accepted_like(result, "1 0:1\n", PREDICTING)->data.weights);
+    assert_refused(attempt("1 0:1\n", "", NULL), "d.weight: ", "2 weights for the 1 row");
+    assert_refused(attempt("1:2 0:1\n0 0:2\n", "", NULL), "d.weight: ", "weights of its own");
+    write_text("d.weight", "1\n-1\n");
+    assert_refused(attempt("1 0:1\n0 0:2\n", "", NULL), "d.weight:2: ", "negative");
+}
+END_TEST
+
+START_TEST(other_side_files_are_never_passed_over_in_silence) {
+    write_text("d.group", "1\n");
+    ASSERT_CONTAINS(accepted("1 0:1\n", "")->said, "d.group is unused");
+    write_text("d.base_margin", "1\n");
+    assert_refused(attempt("1 0:1\n", "", NULL), "d.base_margin: ", "aren't supported");
+}
+END_TEST
+
+START_TEST(a_file_that_shrinks_or_grows_is_an_error) {
+    input file;
+    text_buffer buffer = {0};
+    ck_assert_int_eq(input_open(&file, write_text("d", "1,2\n3,4\n")), GBT_OK);
+    ck_assert_int_eq(input_verdict(&file), GBT_OK);
+    ck_assert_int_eq(truncate("d", 4), 0);
+    ck_assert_int_eq(input_read(&file, 0, file.size, &buffer), GBT_ERROR_IO);
+    ck_assert_int_eq(truncate("d", 40), 0);
+    ck_assert_int_eq(input_verdict(&file), GBT_ERROR_IO);
+    ASSERT_CONTAINS(failure_message(), "changed while it was read");
+    input_close(&file);
+    memory_free(buffer.bytes);
+}
+END_TEST
+
+START_TEST(the_hosts_rounding_mode_changes_nothing) {
+    ck_assert_int_eq(fesetround(FE_DOWNWARD), 0);
+    ASSERT_VALUES(accepted("1,0.1,0.123456789\n", ""), 0.1F, 0.123456789F);
+    ck_assert_int_eq(fegetround(), FE_DOWNWARD);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_suffix_gives_format_and_label);
+    tcase_add_test(tests, a_pipe_is_read);
+    tcase_add_test(tests, only_one_file_is_read);
+    tcase_add_loop_test(tests, other_bytes_than_text_are_refused, 0, COUNT_OF(foreign));
+    tcase_add_test(tests, weights_come_from_a_side_file);
+    tcase_add_test(tests, other_side_files_are_never_passed_over_in_silence);
+    tcase_add_test(tests, a_file_that_shrinks_or_grows_is_an_error);
+    tcase_add_test(tests, the_hosts_rounding_mode_changes_nothing);
+}
