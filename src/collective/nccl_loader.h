@@ -1,0 +1,26 @@
+/* NCCL, found at run time. */
+#ifndef GBT_COLLECTIVE_NCCL_LOADER_H
+#define GBT_COLLECTIVE_NCCL_LOADER_H
+
+#include "base/status.h"
+#include "collective/nccl_abi.h"
+
+/* The library is never unloaded, so these stay valid and need no clean-up. */
+typedef struct nccl_library {
+    int version;
+    const char *file;
+    nccl_get_version *get_version;
+    nccl_get_unique_id *get_unique_id;
+    nccl_init_rank *init_rank;
+    nccl_all_reduce *all_reduce;
+    nccl_get_async_error *get_async_error;
+    nccl_end *finalize, *destroy, *abort;
+    nccl_get_error_string *get_error_string;
+    nccl_get_last_error *get_last_error;
+} nccl_library;
+
+/* Takes `nccl_path` (the library or its folder) and nothing else, unless it is NULL or empty. Then
+ * it takes the first usable one of: a copy already loaded, the system's, and pip's. Thread-safe. */
+gbt_status nccl_load(const char *nccl_path, nccl_library *library);
+
+#endif

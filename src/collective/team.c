@@ -1,0 +1,206 @@
+/* The meeting of thread ranks, and the record of their first failure. */
+#include "collective/team.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/portable.h"
+
+/* Below this many bytes over all ranks, the last to arrive does the work alone, which saves the
+ * second meeting that shared work needs. */
+enum { SHARED_WORK_BYTES = 128 << 10 };
+
+static const double spin_seconds = 50e-6;
+
+struct team {
+    int32_t size;
+    double timeout;
+    bool spins; /* each rank can have a core, so a short wait is cheaper awake */
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    team_call *calls;  /* [size] */
+    int64_t *attended; /* [size]: 1 + the last meeting that the rank came to */
+    int32_t present;
+    _Atomic int64_t meeting; /* how many have ended */
+
+    _Atomic gbt_status failure; /* the two below are fixed once it is set */
+    int32_t failed_rank;
+    char message[MESSAGE_SIZE];
+};
+
+team *team_create(int32_t size, double timeout) {
+    team *group = ALLOCATE(team, 1);
+    if (!group)
+        return NULL;
+    *group = (team){.size = size,
+                    .timeout = timeout,
+                    .spins = size <= parallel_threads(0),
+                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .calls = ALLOCATE(team_call, size),
+                    .attended = ALLOCATE_ZEROED(int64_t, size)};
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&group->changed, &attributes);
+    pthread_condattr_destroy(&attributes);
+    if (group->calls && group->attended)
+        return group;
+    team_free(group);
+    return NULL;
+}
+
+void team_free(team *group) {
+    if (!group)
+        return;
+    pthread_cond_destroy(&group->changed);
+    pthread_mutex_destroy(&group->lock);
+    memory_free(group->calls);
+    memory_free(group->attended);
+    memory_free(group);
+}
+
+/* With the lock held. */
+static gbt_status record_failure(team *group, int32_t rank, gbt_status status) {
+    if (group->failure == GBT_OK) {
+        group->failed_rank = rank;
+        (void)snprintf(group->message, sizeof group->message, "%s", failure_message());
+        group->failure = status;
+        pthread_cond_broadcast(&group->changed);
+    }
+    return status;
+}
+
+gbt_status team_announce(team *group, int32_t rank, gbt_status status) {
+    if (status != GBT_OK) {
+        pthread_mutex_lock(&group->lock);
+        record_failure(group, rank, status);
+        pthread_mutex_unlock(&group->lock);
+    }
+    return status;
+}
+
+gbt_status team_check(const team *group) {
+    if (group->failure == GBT_OK)
+        return GBT_OK;
+    return FAIL(GBT_ERROR_COLLECTIVE, "rank %d failed: %s", group->failed_rank, group->message);
+}
+
+gbt_status team_result(const team *group) {
+    if (group->failure == GBT_OK)
+        return GBT_OK;
+    if (group->size == 1)
+        return FAIL(group->failure, "%s", group->message);
+    return FAIL(group->failure, "rank %d: %s", group->failed_rank, group->message);
+}
+
+static struct timespec deadline_after(double seconds) {
+    const double forever = 1e9;
+    double end = clock_seconds() + (seconds > 0 ? (seconds < forever ? seconds : forever) : 0);
+    return (struct timespec){(time_t)end, (long)(1e9 * (end - (double)(time_t)end))};
+}
+
+/* The rest of this file, up to team_meet, is called with the lock held. */
+
+static void spin(team *group, int64_t meeting) {
+    if (!group->spins)
+        return;
+    pthread_mutex_unlock(&group->lock);
+    double end = clock_seconds() + spin_seconds;
+    while (group->meeting == meeting && clock_seconds() < end)
+        continue;
+    while (pthread_mutex_trylock(&group->lock) != 0)
+        if (clock_seconds() > end) {
+            pthread_mutex_lock(&group->lock);
+            return;
+        }
+}
+
+static void end_meeting(team *group) {
+    group->present = 0;
+    group->meeting++;
+    pthread_cond_broadcast(&group->changed);
+}
+
+static gbt_status time_out(team *group, int32_t rank) {
+    int32_t absent = 0;
+    while (absent < group->size - 1 && group->attended[absent] > group->meeting)
+        absent++;
+    set_failure_message("timed out after %g seconds in %s, waiting for rank %d", group->timeout,
+                        group->calls[rank].step, absent);
+    return record_failure(group, rank, GBT_ERROR_COLLECTIVE);
+}
+
+/* A rank leaves early only once a failure is on record, and after that nobody else comes in. So a
+ * meeting takes place for all or for none. */
+static gbt_status await_arrivals(team *group, int32_t rank) {
+    int64_t meeting = group->meeting;
+    struct timespec deadline = deadline_after(group->timeout);
+    spin(group, meeting);
+    for (bool late = false; group->meeting == meeting;) {
+        TRY(team_check(group));
+        if (late)
+            return time_out(group, rank);
+        late = pthread_cond_timedwait(&group->changed, &group->lock, &deadline) == ETIMEDOUT;
+    }
+    return GBT_OK;
+}
+
+static gbt_status check_agreement(team *group, int32_t rank) {
+    const team_call *first = &group->calls[0];
+    for (int32_t other = 1; other < group->size; other++) {
+        const team_call *call = &group->calls[other];
+        if (call->operation == first->operation && call->bytes == first->bytes &&
+            strcmp(call->step, first->step) == 0)
+            continue;
+        set_failure_message("the ranks disagree: rank 0 is in %s with %zu bytes, and rank %d in "
+                            "%s with %zu bytes",
+                            first->step, first->bytes, other, call->step, call->bytes);
+        return record_failure(group, rank, GBT_ERROR_COLLECTIVE);
+    }
+    return GBT_OK;
+}
+
+static gbt_status arrive(team *group, int32_t rank, team_call call, bool shared_work) {
+    TRY(team_check(group));
+    group->calls[rank] = call;
+    group->attended[rank] = group->meeting + 1;
+    if (++group->present < group->size)
+        return await_arrivals(group, rank);
+    TRY(check_agreement(group, rank));
+    if (!shared_work && call.bytes > 0)
+        call.operation(group->calls, group->size, 0, 1);
+    end_meeting(group);
+    return GBT_OK;
+}
+
+/* No timeout: the others may still be using this rank's buffers, and are sure to finish. */
+static void depart(team *group) {
+    int64_t meeting = group->meeting;
+    if (++group->present == group->size) {
+        end_meeting(group);
+        return;
+    }
+    spin(group, meeting);
+    while (group->meeting == meeting)
+        pthread_cond_wait(&group->changed, &group->lock);
+}
+
+gbt_status team_meet(team *group, int32_t rank, team_call call) {
+    bool shared_work = call.bytes > SHARED_WORK_BYTES / (size_t)group->size;
+    pthread_mutex_lock(&group->lock);
+    gbt_status status = arrive(group, rank, call, shared_work);
+    if (status == GBT_OK && shared_work) {
+        pthread_mutex_unlock(&group->lock);
+        call.operation(group->calls, group->size, rank, group->size);
+        pthread_mutex_lock(&group->lock);
+        depart(group);
+    }
+    pthread_mutex_unlock(&group->lock);
+    return status;
+}
