@@ -1,0 +1,80 @@
+# The GPU simulator (docs/simulator.md), the CUDA backend on top of it, and its own tests.
+find_library(GBT_BOOST_CONTEXT NAMES libboost_context.a boost_context REQUIRED)
+
+if(NOT GBT_HAVE_CUDA)
+  target_include_directories(gbt_cuda_headers INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/include)
+endif()
+
+add_library(sim_headers INTERFACE)
+target_include_directories(sim_headers INTERFACE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/src
+                           ${PROJECT_SOURCE_DIR}/include ${CHECK_INCLUDE_DIRS})
+target_link_libraries(sim_headers INTERFACE gbt_cuda_headers)
+
+# The stand-in takes the simulator's functions from the program that loads it.
+add_library(sim_nccl SHARED nccl/all_reduce.c nccl/communicator.c)
+target_link_libraries(sim_nccl PRIVATE sim_headers)
+set_target_properties(sim_nccl PROPERTIES OUTPUT_NAME nccl SOVERSION 2
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/nccl)
+
+add_library(sim_objects OBJECT
+  allocate.c atomics.c block.c copy.c core.c devices.c event.c fiber.c grid.c launch.c memory.c
+  race.c settings.c stream.c warp.c)
+target_link_libraries(sim_objects PRIVATE sim_headers)
+target_compile_options(sim_objects PRIVATE -O2 -fPIE)
+
+# gcc can't combine the thread and address sanitizers, so each kind of build checks its own share.
+if(GBT_SANITIZE)
+  set(kernel_checks "")
+else()
+  set(kernel_checks -fsanitize=thread,alignment -fno-sanitize-recover=alignment
+      --param=tsan-instrument-func-entry-exit=0)
+  target_sources(sim_objects PRIVATE hooks.c)
+endif()
+
+# What a program links in place of cudart. DT_RPATH, unlike the newer DT_RUNPATH, is searched before
+# LD_LIBRARY_PATH.
+add_library(gbt_sim INTERFACE)
+target_sources(gbt_sim INTERFACE $<TARGET_OBJECTS:sim_objects>)
+target_link_libraries(gbt_sim INTERFACE sim_headers ${GBT_BOOST_CONTEXT} pthread m)
+target_link_options(gbt_sim INTERFACE -rdynamic
+                    LINKER:--disable-new-dtags,-rpath,${CMAKE_CURRENT_BINARY_DIR}/nccl)
+add_dependencies(gbt_sim sim_nccl)
+
+# gbt_sim_kernels(NAME files...): a static library of .cu files, compiled as C for the simulator.
+function(gbt_sim_kernels name)
+  add_library(${name} STATIC ${ARGN} device.h)
+  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE C)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
+  target_link_libraries(${name} PRIVATE sim_headers)
+  target_compile_options(${name} PRIVATE -O2 -g -U_FORTIFY_SOURCE -Wno-unknown-pragmas
+                         ${kernel_checks} "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/device.h")
+endfunction()
+
+file(GLOB kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpu/*.cu)
+gbt_sim_kernels(gbt_gpu_sim_kernels ${kernel_sources})
+
+add_library(gbt_gpu_sim INTERFACE)
+target_sources(gbt_gpu_sim INTERFACE $<TARGET_OBJECTS:gbt_gpu_host>)
+target_link_libraries(gbt_gpu_sim INTERFACE gbt_gpu_host gbt_gpu_sim_kernels gbt_sim)
+
+if(TARGET gbt_cli)
+  add_executable(gbt-sim)
+  target_link_libraries(gbt-sim PRIVATE gbt_cli gbt_gpu_sim)
+  set_target_properties(gbt-sim PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+endif()
+
+gbt_sim_kernels(sim_check_kernels checks/kernels.cu)
+add_library(sim_scenario STATIC checks/scenario.c)
+target_link_libraries(sim_scenario PUBLIC sim_headers test_support)
+foreach(topic intrinsics runtime planted_kernels planted_host planted_nccl)
+  gbt_test(test_sim_${topic} SOURCES checks/test_${topic}.c
+           LIBRARIES sim_scenario sim_check_kernels gbt_sim)
+endforeach()
+target_link_libraries(test_sim_planted_nccl PRIVATE gbt_collective)
+
+# nvcc must accept the same kernels, or the simulator would be testing a language of its own.
+if(GBT_HAVE_CUDA)
+  list(APPEND GBT_NVCC_FLAGS -I${PROJECT_SOURCE_DIR}/tests)
+  list(GET GBT_NVCC_ARCHITECTURES 0 GBT_NVCC_ARCHITECTURES)
+  gbt_nvcc_library(sim_check_kernels_nvcc ${CMAKE_CURRENT_SOURCE_DIR}/checks/kernels.cu)
+endif()

@@ -1,0 +1,87 @@
+/* The CUDA runtime's copies and fills. */
+#include <string.h>
+
+#include "sim/core.h"
+#include "sim/memory.h"
+#include "sim/stream.h"
+
+typedef struct transfer {
+    sim_work work;
+    int device;
+    void *to;
+    const void *from; /* NULL for a fill */
+    int filler;
+    size_t bytes;
+    char staged[];
+} transfer;
+
+static bool run_transfer(sim_work *work) {
+    const transfer *job = (transfer *)work;
+    sim_expose(job->device);
+    if (job->from)
+        memcpy(job->to, job->from, job->bytes);
+    else
+        memset(job->to, job->filler, job->bytes);
+    return true;
+}
+
+static transfer *create_transfer(void *to, size_t bytes, size_t staged_bytes) {
+    transfer *job = sim_allocate(sizeof *job + staged_bytes);
+    job->work.run = run_transfer;
+    job->device = sim_current_device();
+    job->to = to;
+    job->bytes = bytes;
+    return job;
+}
+
+static bool on_device(const void *address, size_t bytes) {
+    return sim_owns(sim_current_device(), address, bytes);
+}
+
+static bool on_host(const void *address, size_t bytes) {
+    return address && (sim_owner(address) == NO_DEVICE || sim_owns(PINNED_HOST, address, bytes));
+}
+
+static bool is_valid_copy(const void *to, const void *from, size_t bytes,
+                          enum cudaMemcpyKind kind) {
+    bool any = kind == cudaMemcpyDefault;
+    if (on_device(to, bytes) && on_device(from, bytes))
+        return (any || kind == cudaMemcpyDeviceToDevice) &&
+               ((const char *)to + bytes <= (const char *)from ||
+                (const char *)from + bytes <= (const char *)to);
+    if (on_device(to, bytes))
+        return (any || kind == cudaMemcpyHostToDevice) && on_host(from, bytes);
+    return (any || kind == cudaMemcpyDeviceToHost) && on_host(to, bytes) && on_device(from, bytes);
+}
+
+/* A pageable source is read at once, and a pageable destination is waited for. Pinned memory is
+ * touched only when the stream gets there. */
+cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+                            cudaStream_t stream) {
+    SIM_LOCKED;
+    SIM_TRY(sim_find_own_stream(stream, &stream));
+    if (count == 0)
+        return cudaSuccess;
+    if (!is_valid_copy(dst, src, count, kind))
+        return sim_error(cudaErrorInvalidValue);
+    bool staged = sim_owner(src) == NO_DEVICE;
+    transfer *job = create_transfer(dst, count, staged ? count : 0);
+    job->from = staged ? memcpy(job->staged, src, count) : src;
+    sim_enqueue(stream, &job->work);
+    if (sim_owner(dst) == NO_DEVICE)
+        sim_finish(stream, stream->queued, "cudaMemcpyAsync to pageable memory");
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream) {
+    SIM_LOCKED;
+    SIM_TRY(sim_find_own_stream(stream, &stream));
+    if (count == 0)
+        return cudaSuccess;
+    if (!on_device(devPtr, count))
+        return sim_error(cudaErrorInvalidValue);
+    transfer *job = create_transfer(devPtr, count, 0);
+    job->filler = value;
+    sim_enqueue(stream, &job->work);
+    return cudaSuccess;
+}

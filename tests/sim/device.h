@@ -1,0 +1,92 @@
+/* CUDA's kernel language in C. The build puts this in front of each .cu file that gcc compiles. */
+#ifndef GBT_SIM_DEVICE_H
+#define GBT_SIM_DEVICE_H
+
+#include <string.h>
+
+#include "sim/intrinsics.h"
+
+#ifdef __SANITIZE_THREAD__
+/* The compiler instruments these only where it can make them a plain load and store. */
+#define memcpy(to, from, bytes)                                                                    \
+    (__builtin_constant_p(bytes) && ((bytes) == 4 || (bytes) == 8)                                 \
+         ? memcpy(to, from, bytes)                                                                 \
+         : sim_checked_memcpy(to, from, bytes))
+#define memset(to, filler, bytes) sim_checked_memset(to, filler, bytes)
+#endif
+
+#define KERNEL(kernel_name, args_type, thread_limit)                                               \
+    void kernel_name(args_type args);                                                              \
+    _Static_assert(sizeof(args_type) <= 4096, "CUDA limits a kernel's arguments to 4 KB");         \
+    __attribute__((no_sanitize_thread)) static void start_##kernel_name(const void *args) {        \
+        kernel_name(*(const args_type *)args);                                                     \
+    }                                                                                              \
+    __attribute__((constructor)) static void register_##kernel_name(void) {                        \
+        static sim_kernel kernel = {.name = #kernel_name,                                          \
+                                    .address = (const void *)(kernel_name),                        \
+                                    .start = start_##kernel_name,                                  \
+                                    .args_bytes = sizeof(args_type),                               \
+                                    .max_threads = (thread_limit)};                                \
+        sim_register_kernel(&kernel);                                                              \
+    }                                                                                              \
+    void kernel_name(const args_type args)
+
+#define DEVICE static inline
+#define SHARED(type, name) __typeof__(type) *(name) = sim_shared_memory()
+
+#define threadIdx (sim_thread_index())
+#define blockIdx (sim_block_index())
+#define blockDim (sim_block_size())
+#define gridDim (sim_grid_size())
+
+#define SIM_QUOTE(text) #text
+#define SIM_SITE_AT(line) __FILE__ ":" SIM_QUOTE(line)
+#define SIM_SITE SIM_SITE_AT(__LINE__)
+
+/* A value of any arithmetic type, as the 64 bits that travel between lanes. Like CUDA's overloads,
+ * it promotes narrow integers. */
+#define SIM_CARRIER(value)                                                                         \
+    union {                                                                                        \
+        uint64_t bits;                                                                             \
+        __typeof__(+(value)) typed;                                                                \
+    }
+
+#define SIM_BITS(value)                                                                            \
+    (((SIM_CARRIER(value)){.typed = (value)}).bits & (UINT64_MAX >> (64 - 8 * sizeof(+(value)))))
+
+/* The callers append a default width, which is used if the kernel gave none. */
+#define SIM_SHUFFLE_CALL(operation, mask, value, operand, width, ...)                              \
+    (((SIM_CARRIER(value)){                                                                        \
+          sim_warp_call(operation, mask, SIM_BITS(value), (unsigned)(operand), width, SIM_SITE)})  \
+         .typed)
+
+#define SIM_SYNC_WARP_CALL(unused, mask, ...)                                                      \
+    ((void)sim_warp_call(SIM_SYNC_WARP, mask, 0, 0, 32, SIM_SITE))
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the names are CUDA's */
+#define __syncthreads() sim_sync_threads(SIM_SITE)
+#define __syncwarp(...) SIM_SYNC_WARP_CALL(0, __VA_OPT__(__VA_ARGS__, ) 0xFFFFFFFFU, 0)
+#define __shfl_sync(...) SIM_SHUFFLE_CALL(SIM_SHUFFLE, __VA_ARGS__, 32, 0)
+#define __shfl_up_sync(...) SIM_SHUFFLE_CALL(SIM_SHUFFLE_UP, __VA_ARGS__, 32, 0)
+#define __shfl_down_sync(...) SIM_SHUFFLE_CALL(SIM_SHUFFLE_DOWN, __VA_ARGS__, 32, 0)
+#define __shfl_xor_sync(...) SIM_SHUFFLE_CALL(SIM_SHUFFLE_XOR, __VA_ARGS__, 32, 0)
+#define __ballot_sync(mask, predicate)                                                             \
+    ((unsigned)sim_warp_call(SIM_BALLOT, mask, (int)(predicate) != 0, 0, 32, SIM_SITE))
+#define __match_any_sync(mask, value)                                                              \
+    ((unsigned)sim_warp_call(SIM_MATCH_ANY, mask, SIM_BITS(value), 0, 32, SIM_SITE))
+#define __popc(bits) __builtin_popcount(bits)
+#define __ffs(bits) __builtin_ffs((int)(bits))
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+/* Only the types that CUDA has: there is no atomicAdd on int64_t. */
+/* clang-format off */
+#define atomicAdd(address, value)                                                                  \
+    _Generic(*(address), int: sim_atomic_add_int, unsigned: sim_atomic_add_unsigned,               \
+             unsigned long long: sim_atomic_add_wide)(address, value)
+#define atomicOr(address, value)                                                                   \
+    _Generic(*(address), int: sim_atomic_or_int, unsigned: sim_atomic_or_unsigned)(address, value)
+#define atomicMax(address, value)                                                                  \
+    _Generic(*(address), int: sim_atomic_max_int, unsigned: sim_atomic_max_unsigned)(address, value)
+/* clang-format on */
+
+#endif

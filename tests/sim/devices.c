@@ -1,0 +1,113 @@
+/* The CUDA runtime's calls about devices, versions and errors. */
+#include "sim/devices.h"
+
+#include <stdio.h>
+
+static _Thread_local int current_device;
+static _Thread_local cudaError_t last_error;
+
+int sim_current_device(void) {
+    return current_device;
+}
+
+cudaError_t sim_error(cudaError_t error) {
+    last_error = error;
+    return error;
+}
+
+cudaError_t sim_check_driver(void) {
+    if (sim.no_driver)
+        return cudaErrorInsufficientDriver;
+    return sim.devices ? cudaSuccess : cudaErrorNoDevice;
+}
+
+static cudaError_t check_device(int device) {
+    SIM_TRY(sim_check_driver());
+    return device >= 0 && device < sim.devices ? cudaSuccess : cudaErrorInvalidDevice;
+}
+
+cudaError_t cudaGetDeviceCount(int *count) {
+    SIM_TRY(sim_check_driver());
+    *count = (int)sim.devices;
+    return cudaSuccess;
+}
+
+cudaError_t cudaSetDevice(int device) {
+    SIM_TRY(check_device(device));
+    current_device = device;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDevice(int *device) {
+    SIM_TRY(sim_check_driver());
+    *device = current_device;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
+    SIM_TRY(check_device(device));
+    *prop = (struct cudaDeviceProp){.totalGlobalMem = (size_t)sim.memory, .major = 7, .minor = 5};
+    (void)snprintf(prop->name, sizeof prop->name, "Simulated GPU");
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
+    SIM_TRY(check_device(device));
+    switch (attr) {
+    case cudaDevAttrMultiProcessorCount:
+        *value = SIM_MULTIPROCESSORS;
+        return cudaSuccess;
+    case cudaDevAttrMaxThreadsPerMultiProcessor:
+        *value = SIM_MAX_THREADS;
+        return cudaSuccess;
+    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
+    case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
+        *value = SIM_MAX_SHARED;
+        return cudaSuccess;
+    default:
+        return sim_error(cudaErrorInvalidValue);
+    }
+}
+
+cudaError_t cudaDriverGetVersion(int *driverVersion) {
+    *driverVersion = sim.no_driver ? 0 : CUDART_VERSION;
+    return cudaSuccess;
+}
+
+cudaError_t cudaRuntimeGetVersion(int *runtimeVersion) {
+    *runtimeVersion = CUDART_VERSION;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetLastError(void) {
+    cudaError_t error = last_error;
+    last_error = cudaSuccess;
+    return error;
+}
+
+const char *cudaGetErrorString(cudaError_t error) {
+    switch (error) {
+    case cudaSuccess:
+        return "no error";
+    case cudaErrorInvalidValue:
+        return "invalid argument";
+    case cudaErrorMemoryAllocation:
+        return "out of memory";
+    case cudaErrorInvalidConfiguration:
+        return "invalid configuration argument";
+    case cudaErrorInsufficientDriver:
+        return "CUDA driver version is insufficient for CUDA runtime version";
+    case cudaErrorInvalidDeviceFunction:
+        return "invalid device function";
+    case cudaErrorNoDevice:
+        return "no CUDA-capable device is detected";
+    case cudaErrorInvalidDevice:
+        return "invalid device ordinal";
+    case cudaErrorInvalidResourceHandle:
+        return "invalid resource handle";
+    case cudaErrorNotReady:
+        return "device not ready";
+    default:
+        return "unrecognized error code";
+    }
+}

@@ -1,0 +1,98 @@
+/* The CUDA runtime's calls about kernels: their attributes, and checked launches. */
+#include "base/portable.h"
+#include "sim/core.h"
+#include "sim/grid.h"
+#include "sim/stream.h"
+
+enum { MAX_GRID_HEIGHT = 65535, MAX_BLOCK_DEPTH = 64 };
+
+typedef struct queued_launch {
+    sim_work work;
+    sim_launch launch;
+    alignas(16) char args[];
+} queued_launch;
+
+static sim_kernel *kernels;
+
+void sim_register_kernel(sim_kernel *kernel) {
+    for (int device = 0; device < SIM_MAX_DEVICES; device++)
+        kernel->shared_limit[device] = SIM_DEFAULT_SHARED;
+    kernel->next = kernels;
+    kernels = kernel;
+}
+
+static cudaError_t find_kernel(const void *address, sim_kernel **kernel) {
+    SIM_TRY(sim_check_driver());
+    for (*kernel = kernels; *kernel; *kernel = (*kernel)->next)
+        if ((*kernel)->address == address)
+            return cudaSuccess;
+    return cudaErrorInvalidDeviceFunction;
+}
+
+cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, int value) {
+    SIM_LOCKED;
+    sim_kernel *kernel;
+    SIM_TRY(find_kernel(func, &kernel));
+    if (attr == cudaFuncAttributePreferredSharedMemoryCarveout && value >= -1 && value <= 100)
+        return cudaSuccess;
+    if (attr != cudaFuncAttributeMaxDynamicSharedMemorySize || value < 0 || value > SIM_MAX_SHARED)
+        return sim_error(cudaErrorInvalidValue);
+    kernel->shared_limit[sim_current_device()] = value;
+    return cudaSuccess;
+}
+
+cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *func) {
+    SIM_LOCKED;
+    sim_kernel *kernel;
+    SIM_TRY(find_kernel(func, &kernel));
+    *attr = (struct cudaFuncAttributes){
+        .maxThreadsPerBlock = kernel->max_threads,
+        .maxDynamicSharedSizeBytes = kernel->shared_limit[sim_current_device()],
+        .ptxVersion = 75,
+        .binaryVersion = 75,
+    };
+    return cudaSuccess;
+}
+
+static cudaError_t check_shape(const sim_kernel *kernel, dim3 grid, dim3 block, size_t shared) {
+    if (!grid.x || !grid.y || !grid.z || grid.x > INT32_MAX || grid.y > MAX_GRID_HEIGHT ||
+        grid.z > MAX_GRID_HEIGHT)
+        return cudaErrorInvalidConfiguration;
+    if (block.x > SIM_MAX_THREADS || block.y > SIM_MAX_THREADS || block.z > MAX_BLOCK_DEPTH)
+        return cudaErrorInvalidConfiguration;
+    int threads = (int)(block.x * block.y * block.z);
+    if (threads == 0 || threads > SIM_MAX_THREADS)
+        return cudaErrorInvalidConfiguration;
+    if (threads > kernel->max_threads ||
+        shared > (size_t)kernel->shared_limit[sim_current_device()])
+        return cudaErrorInvalidValue;
+    return cudaSuccess;
+}
+
+static bool run_launch(sim_work *work) {
+    sim_run_grid(&((queued_launch *)work)->launch);
+    return true;
+}
+
+cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
+                             size_t sharedMem, cudaStream_t stream) {
+    SIM_LOCKED;
+    sim_kernel *kernel;
+    SIM_TRY(find_kernel(func, &kernel));
+    SIM_TRY(sim_find_own_stream(stream, &stream));
+    SIM_TRY(check_shape(kernel, gridDim, blockDim, sharedMem));
+    queued_launch *queued = sim_allocate(sizeof *queued + kernel->args_bytes);
+    queued->work.run = run_launch;
+    queued->launch = (sim_launch){
+        .kernel = kernel,
+        .args = memcpy(queued->args, args[0], kernel->args_bytes),
+        .device = stream->device,
+        .grid = {gridDim.x, gridDim.y, gridDim.z},
+        .block = {blockDim.x, blockDim.y, blockDim.z},
+        .shared_bytes = sharedMem,
+        /* Not from a global count, which would depend on the timing of the ranks. */
+        .seed = (uint64_t)sim.seed * 0x9E3779B97F4A7C15U + (uint64_t)stream->queued,
+    };
+    sim_enqueue(stream, &queued->work);
+    return cudaSuccess;
+}

@@ -1,0 +1,158 @@
+/* The life of the stand-in's communicators. */
+#include <string.h>
+
+#include "sim/core.h"
+#include "sim/nccl/stand_in.h"
+
+static clique *cliques;
+
+nccl_result ncclGetVersion(int *version) {
+    *version = (int)sim.nccl_version;
+    return NCCL_SUCCESS;
+}
+
+const char *ncclGetErrorString(nccl_result result) {
+    switch (result) {
+    case NCCL_SYSTEM_ERROR:
+        return "unhandled system error";
+    case NCCL_INVALID_ARGUMENT:
+        return "invalid argument";
+    case NCCL_INVALID_USAGE:
+        return "invalid usage";
+    default:
+        return "no error";
+    }
+}
+
+const char *ncclGetLastError(nccl_comm *comm) {
+    (void)comm;
+    return "";
+}
+
+/* An id is the address of its clique. */
+nccl_result ncclGetUniqueId(nccl_id *id) {
+    SIM_LOCKED;
+    clique *group = sim_allocate(sizeof *group);
+    group->next = cliques;
+    cliques = group;
+    *id = (nccl_id){{0}};
+    memcpy(id->bytes, &group, sizeof(void *));
+    return NCCL_SUCCESS;
+}
+
+static clique *find_clique(const nccl_id *id) {
+    for (clique *group = cliques; group; group = group->next)
+        if (memcmp(id->bytes, &group, sizeof(void *)) == 0)
+            return group;
+    sim_fault("ncclCommInitRankConfig got an id that ncclGetUniqueId didn't make");
+}
+
+static bool shares_a_device(const clique *group) {
+    for (int rank = 0; rank < group->size; rank++)
+        for (int other = 0; other < rank; other++)
+            if (group->ranks[rank].device == group->ranks[other].device)
+                return true;
+    return false;
+}
+
+nccl_result ncclCommInitRankConfig(nccl_comm **comm, int ranks, nccl_id id, int rank,
+                                   nccl_config *config) {
+    SIM_LOCKED;
+    if (!config || config->blocking != 0)
+        sim_fault("a blocking NCCL communicator would hang for ever if a rank died");
+    if (config->magic != NCCL_CONFIG_MAGIC || config->size < sizeof *config || rank < 0 ||
+        rank >= ranks || ranks > SIM_MAX_DEVICES)
+        return NCCL_INVALID_ARGUMENT;
+    clique *group = find_clique(&id);
+    if ((group->joined && group->size != ranks) || group->ranks[rank].clique)
+        sim_fault("the ranks disagree on their numbers in ncclCommInitRankConfig");
+    *comm = &group->ranks[rank];
+    **comm = (nccl_comm){
+        .clique = group, .rank = rank, .device = sim_current_device(), .thread = pthread_self()};
+    sim_communicators[sim_current_device()]++;
+    group->size = ranks;
+    if (++group->joined == ranks && shares_a_device(group))
+        for (int other = 0; other < ranks; other++)
+            group->ranks[other].error = NCCL_INVALID_USAGE;
+    return NCCL_IN_PROGRESS;
+}
+
+nccl_result stand_in_check(const nccl_comm *comm, const char *call) {
+    if (comm->phase == ENDED)
+        sim_fault("%s on a communicator that was destroyed or aborted", call);
+    if (!pthread_equal(comm->thread, pthread_self()))
+        sim_fault("%s on the communicator of another thread", call);
+    return comm->error;
+}
+
+nccl_result stand_in_check_ready(const nccl_comm *comm, const char *call) {
+    nccl_result error = stand_in_check(comm, call);
+    if (error == NCCL_SUCCESS && comm->phase == FINALIZED)
+        sim_fault("%s on a communicator that was finalized", call);
+    if (error == NCCL_SUCCESS && comm->phase != READY)
+        sim_fault("ncclInProgress was ignored: %s before the last call was complete", call);
+    return error;
+}
+
+void stand_in_enter(nccl_comm *comm, comm_phase phase) {
+    comm->phase = phase;
+    comm->polled = false;
+}
+
+static void make_progress(nccl_comm *comm) {
+    const clique *group = comm->clique;
+    if (comm->phase == STARTING && group->joined == group->size)
+        stand_in_enter(comm, READY);
+    else if (comm->phase == ENQUEUING)
+        stand_in_enqueue(comm);
+    else if (comm->phase == FINALIZING && group->finalizing == group->size)
+        stand_in_enter(comm, FINALIZED);
+}
+
+/* Nothing completes at the first poll, so that polling once isn't enough. */
+nccl_result ncclCommGetAsyncError(nccl_comm *comm, nccl_result *state) {
+    SIM_LOCKED;
+    *state = stand_in_check(comm, __func__);
+    if (*state != NCCL_SUCCESS)
+        return NCCL_SUCCESS;
+    if (comm->polled)
+        make_progress(comm);
+    comm->polled = true;
+    if (comm->phase != READY && comm->phase != FINALIZED)
+        *state = NCCL_IN_PROGRESS;
+    return NCCL_SUCCESS;
+}
+
+nccl_result ncclCommFinalize(nccl_comm *comm) {
+    SIM_LOCKED;
+    if (stand_in_check_ready(comm, __func__) != NCCL_SUCCESS)
+        return comm->error;
+    if (comm->waiting)
+        sim_fault("ncclCommFinalize before the rank has waited for its last collective");
+    comm->clique->finalizing++;
+    stand_in_enter(comm, FINALIZING);
+    return NCCL_IN_PROGRESS;
+}
+
+static nccl_result end_communicator(nccl_comm *comm) {
+    if (comm->phase == ENQUEUING)
+        stand_in_enqueue(comm);
+    stand_in_enter(comm, ENDED);
+    sim_communicators[comm->device]--;
+    sim_note_progress();
+    return NCCL_SUCCESS;
+}
+
+nccl_result ncclCommDestroy(nccl_comm *comm) {
+    SIM_LOCKED;
+    (void)stand_in_check(comm, __func__);
+    if (comm->phase != FINALIZED)
+        sim_fault("ncclCommDestroy can block unless ncclCommFinalize has completed");
+    return end_communicator(comm);
+}
+
+nccl_result ncclCommAbort(nccl_comm *comm) {
+    SIM_LOCKED;
+    (void)stand_in_check(comm, __func__);
+    return end_communicator(comm);
+}

@@ -1,0 +1,55 @@
+/* The stand-in for NCCL: a library for dlopen, which calls the simulator in the program that loads
+ * it. Every call that may answer ncclInProgress does, and what would hang the real one is a fault.
+ */
+#ifndef GBT_SIM_NCCL_STAND_IN_H
+#define GBT_SIM_NCCL_STAND_IN_H
+
+#include <pthread.h>
+
+#include "collective/nccl_abi.h"
+#include "sim/stream.h"
+
+nccl_get_version ncclGetVersion;
+nccl_get_unique_id ncclGetUniqueId;
+nccl_init_rank ncclCommInitRankConfig;
+nccl_all_reduce ncclAllReduce;
+nccl_get_async_error ncclCommGetAsyncError;
+nccl_end ncclCommFinalize, ncclCommDestroy, ncclCommAbort;
+nccl_get_error_string ncclGetErrorString;
+nccl_get_last_error ncclGetLastError;
+
+typedef enum comm_phase { STARTING, READY, ENQUEUING, FINALIZING, FINALIZED, ENDED } comm_phase;
+
+typedef struct reduction reduction;
+
+struct nccl_comm {
+    struct clique *clique; /* NULL until the rank joins */
+    int rank, device;
+    pthread_t thread;
+    comm_phase phase;
+    bool polled; /* since the phase began */
+    nccl_result error;
+    int64_t calls, completed; /* allreduces that were asked for, and that have their result */
+    reduction *held;          /* while ENQUEUING */
+    reduction *waiting;       /* those on a stream and not completed, oldest first */
+};
+
+/* The communicators made from one id. Cliques are never freed, so stale handles can be caught. */
+typedef struct clique {
+    int size, joined, finalizing;
+    nccl_comm ranks[SIM_MAX_DEVICES];
+    struct clique *next;
+} clique;
+
+/* Faults unless the communicator is alive and this thread's. Returns its error, if it has one. */
+nccl_result stand_in_check(const nccl_comm *comm, const char *call);
+
+/* Likewise, and faults unless it is READY. */
+nccl_result stand_in_check_ready(const nccl_comm *comm, const char *call);
+
+void stand_in_enter(nccl_comm *comm, comm_phase phase);
+
+/* Puts the held allreduce on its stream. */
+void stand_in_enqueue(nccl_comm *comm);
+
+#endif
