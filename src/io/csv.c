@@ -125,7 +125,10 @@ static gbt_status describe(const csv *self) {
         TRY(NOTE(owner, "%lld cell%s with a category unseen in training, read as missing: %s",
                  (long long)self->unseen, plural(self->unseen),
                  list_briefly(&self->unseen_examples).text));
-    return describe_categories(self);
+    TRY(describe_categories(self));
+    for (int64_t i = 0; i < self->doubts.count; i++)
+        TRY(NOTE(owner, "%s", self->doubts.items[i]));
+    return GBT_OK;
 }
 
 static gbt_status take_steps(csv *self) {
@@ -157,6 +160,7 @@ gbt_status read_csv(reading *self) {
         dictionary_free(&file.known[f]);
     string_list_free(&file.names);
     string_list_free(&file.unseen_examples);
+    string_list_free(&file.doubts);
     name_index_free(&file.by_name);
     memory_free(file.has_text);
     memory_free(file.grouped_line);

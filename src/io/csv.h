@@ -60,6 +60,7 @@ typedef struct csv {
     csv_worker *workers;         /* [threads] */
     int64_t missing, unseen;     /* cells */
     string_list unseen_examples; /* one for each column that has any */
+    string_list doubts;          /* notes about categorical columns */
 } csv;
 
 /* Finds the shape from the file's first records. */

@@ -47,17 +47,11 @@ static const char *false_categories(const dictionary *levels) {
     enum { FEW_LEVELS = 100 };
     if (levels->count <= FEW_LEVELS)
         return NULL;
-    int64_t dates = 0, amounts = 0, cells = 0;
-    for (int64_t i = 0; i < levels->count; i++) {
-        dates += looks_like_date(levels->terms[i].text);
-        amounts += looks_like_formatted_number(levels->terms[i].text);
+    int64_t cells = 0;
+    for (int64_t i = 0; i < levels->count; i++)
         cells += levels->terms[i].count;
-    }
-    if (2 * dates > levels->count)
-        return "dates; write them as numbers";
-    if (2 * amounts > levels->count)
-        return "formatted numbers; write them without units, symbols or thousands separators";
-    return 10 * levels->count > 9 * cells ? "identifiers; remove the column" : NULL;
+    const char *quantity = levels_quantity(levels);
+    return quantity ? quantity : 10 * levels->count > 9 * cells ? "identifiers" : NULL;
 }
 
 static void judge_levels(csv *self, int32_t column, const tally *all) {
@@ -73,11 +67,11 @@ static void judge_levels(csv *self, int32_t column, const tally *all) {
     }
     const char *complaint = self->listed[column] ? NULL : false_categories(levels);
     if (complaint)
-        input_fault(file, all->text_line,
-                    "column %s has %lld distinct texts such as \"%s\", which look like %s, or add "
-                    "ignore_columns=%s, or categorical_columns=%s if they are categories",
-                    name.text, (long long)levels->count, all->text, complaint, name.text,
-                    name.text);
+        input_fault(
+            file, all->text_line,
+            "column %s has %lld distinct texts such as \"%s\", which look like %s; write plain "
+            "numbers, or add ignore_columns=%s, or categorical_columns=%s if they are categories",
+            name.text, (long long)levels->count, all->text, complaint, name.text, name.text);
 }
 
 static void report_text(csv *self, int32_t column, const tally *all) {
@@ -130,6 +124,28 @@ gbt_status csv_judge_columns(csv *self, bool *again) {
     return GBT_OK;
 }
 
+/* Levels that are allowed, but perhaps not what was meant. */
+static gbt_status raise_doubts(csv *self, int32_t column, const dictionary *cells,
+                               const string_list *levels) {
+    enum { MOST_DOUBTS = 4 };
+    if (self->listed[column] || self->doubts.count >= MOST_DOUBTS)
+        return GBT_OK;
+    column_name name = csv_column_name(self, column);
+    const char *quantity = levels_quantity(cells);
+    if (quantity)
+        return string_list_format(
+            &self->doubts, "column %s is categorical, though it seems to hold %s such as \"%.*s\"",
+            name.text, quantity, SHOWN(cells->terms[0].text));
+    int64_t twins[2];
+    TRY(levels_find_twins(levels, twins));
+    if (twins[0] < 0)
+        return GBT_OK;
+    span first = span_of(levels->items[twins[0]]), second = span_of(levels->items[twins[1]]);
+    return string_list_format(&self->doubts,
+                              "column %s has \"%.*s\" and \"%.*s\" as two categories", name.text,
+                              SHOWN(first), SHOWN(second));
+}
+
 static gbt_status code_column(csv *self, int32_t feature, tally *all, void *context) {
     int32_t *text_features = context;
     schema *result = &self->owner->result->schema;
@@ -152,7 +168,8 @@ static gbt_status code_column(csv *self, int32_t feature, tally *all, void *cont
         if (self->workers[t].tallies)
             dictionary_take_values(&self->workers[t].tallies[feature].levels, &all->levels);
     ++*text_features;
-    return GBT_OK;
+    return raise_doubts(self, self->fields[feature].column, &all->levels,
+                        &result->kinds[feature].levels);
 }
 
 static gbt_status recode_chunk(void *context, chunk *part, int thread) {

@@ -82,3 +82,40 @@ gbt_status levels_index(const string_list *names, dictionary *index) {
 gbt_status levels_find_alike(const dictionary *index, span text, float *code) {
     return find_composed(index, without_zero_fraction(text), code);
 }
+
+const char *levels_quantity(const dictionary *cells) {
+    int64_t dates = 0, amounts = 0;
+    for (int64_t i = 0; i < cells->count; i++) {
+        dates += looks_like_date(cells->terms[i].text);
+        amounts += looks_like_formatted_number(cells->terms[i].text);
+    }
+    return 2 * dates > cells->count     ? "dates"
+           : 2 * amounts > cells->count ? "formatted numbers"
+                                        : NULL;
+}
+
+static gbt_status search_twins(const string_list *names, dictionary *seen, int64_t twins[2]) {
+    for (int64_t i = 0; i < names->count && twins[0] < 0; i++) {
+        char *folded;
+        term *found;
+        TRY(text_normalise(span_of(names->items[i]), TEXT_FOLDED, &folded));
+        span bare = span_of(folded);
+        bare.end -= bare.begin < bare.end && bare.end[-1] == '.';
+        gbt_status status = dictionary_add(seen, bare, i, 1, &found);
+        memory_free(folded);
+        TRY(status);
+        if (found->count > 1) {
+            twins[0] = found->line;
+            twins[1] = i;
+        }
+    }
+    return GBT_OK;
+}
+
+gbt_status levels_find_twins(const string_list *names, int64_t twins[2]) {
+    dictionary seen = {0};
+    twins[0] = twins[1] = -1;
+    gbt_status status = search_twins(names, &seen, twins);
+    dictionary_free(&seen);
+    return status;
+}

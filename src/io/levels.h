@@ -17,4 +17,12 @@ gbt_status levels_index(const string_list *names, dictionary *index);
  * form, or of the same whole number with or without ".0"; NaN if there is none. */
 gbt_status levels_find_alike(const dictionary *index, span text, float *code);
 
+/* What most of these distinct texts are, if they stand for quantities: "dates" or "formatted
+ * numbers". Otherwise NULL. */
+const char *levels_quantity(const dictionary *cells);
+
+/* Finds two names that differ only in case, width or a final full stop. Both positions are -1 if
+ * there are none. */
+gbt_status levels_find_twins(const string_list *names, int64_t twins[2]);
+
 #endif

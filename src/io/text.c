@@ -97,8 +97,8 @@ const char *find_invalid_text(span text) {
 }
 
 gbt_status text_normalise(span text, text_form form, char **copy) {
-    utf8proc_option_t options =
-        UTF8PROC_STABLE | UTF8PROC_COMPOSE | (form == TEXT_FOLDED ? UTF8PROC_CASEFOLD : 0);
+    utf8proc_option_t options = UTF8PROC_STABLE | UTF8PROC_COMPOSE |
+                                (form == TEXT_FOLDED ? UTF8PROC_CASEFOLD | UTF8PROC_COMPAT : 0);
     const uint8_t *bytes = (const uint8_t *)text.begin;
     utf8proc_ssize_t length = text.end - text.begin;
     utf8proc_ssize_t count = utf8proc_decompose(bytes, length, NULL, 0, options);

@@ -78,7 +78,7 @@ const char *find_invalid_text(span text);
 
 typedef enum text_form {
     TEXT_COMPOSED, /* NFC: what looks the same is the same */
-    TEXT_FOLDED,   /* and case doesn't matter */
+    TEXT_FOLDED,   /* and neither case nor width matters (NFKC) */
 } text_form;
 
 /* Sets `*copy` to `text` in that form, ended by NUL, for memory_free. Invalid UTF-8 stays as is. */

@@ -103,6 +103,19 @@ START_TEST(many_false_categories_are_refused) {
 }
 END_TEST
 
+START_TEST(doubtful_categories_are_pointed_out) {
+    const char *text = "y,a,b,c,d\n1,red,no,5 kg,x\n1,Red,no.,6 kg,\xEF\xBD\x98\n";
+    const outcome *result = accepted(text, "");
+    ASSERT_VALUES(result, 1, 0, 0, 0, 0, 1, 1, 1);
+    ASSERT_CONTAINS(result->said, "column a has \"Red\" and \"red\" as two categories");
+    ASSERT_CONTAINS(result->said, "column b has \"no\" and \"no.\"");
+    ASSERT_CONTAINS(result->said, "formatted numbers such as \"5 kg\"");
+    ASSERT_CONTAINS(result->said, "column d has \"x\" and");
+    result = accepted(text, "categorical_columns=a,b,c,d");
+    ck_assert_ptr_null(strstr(result->said, "\""));
+}
+END_TEST
+
 START_TEST(categories_have_a_limit) {
     const char *rows = "1,k@\n1,k@\n";
     const outcome *result = accepted(repeat("y,c\n", rows, MAX_CATEGORIES, ""), "");
@@ -123,5 +136,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_column_may_turn_to_text_late);
     tcase_add_test(tests, a_column_may_turn_to_numbers_late);
     tcase_add_loop_test(tests, many_false_categories_are_refused, 0, COUNT_OF(false_categories));
+    tcase_add_test(tests, doubtful_categories_are_pointed_out);
     tcase_add_test(tests, categories_have_a_limit);
 }
