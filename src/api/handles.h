@@ -1,1 +1,58 @@
-/* placeholder */
+/* What the public handles hold, and what all entry points share. */
+#ifndef GBT_API_HANDLES_H
+#define GBT_API_HANDLES_H
+
+#include "base/float_mode.h"
+#include "base/memory.h"
+#include "data/table.h"
+#include "gbt/gbt.h"
+#include "params/params.h"
+#include "tree/model.h"
+
+struct gbt_params {
+    params values;
+};
+
+struct gbt_dataset {
+    table table;
+    string_list notes;
+    /* The rules by which a file's labels were read, which its validation files follow. */
+    const objective *objective; /* NULL for arrays, and for a file read without labels */
+    int32_t classes;
+};
+
+struct gbt_model {
+    model model;
+};
+
+/* The handle's values, or the defaults for NULL. */
+const params *settings_of(const gbt_params *handle);
+
+/* Gives `made` to the caller if `status` is success, and frees it otherwise. */
+gbt_status deliver_model(gbt_status status, gbt_model *made, gbt_model **result);
+
+#define REQUIRE(condition, complaint)                                                              \
+    do {                                                                                           \
+        if (!(condition))                                                                          \
+            return FAIL(GBT_ERROR_ARGUMENT, "%s: %s", __func__, complaint);                        \
+    } while (0)
+
+#define NOT_NULL(pointer) REQUIRE(pointer, #pointer " is NULL")
+
+/* Checks the place for a new handle, and clears it so that every failure leaves NULL there. */
+#define CLEAR_RESULT(place)                                                                        \
+    do {                                                                                           \
+        NOT_NULL(place);                                                                           \
+        *(place) = NULL;                                                                           \
+    } while (0)
+
+/* The status of `call`, made in IEEE's default float mode. */
+#define IN_DEFAULT_MODE(call)                                                                      \
+    __extension__({                                                                                \
+        float_mode hosts_mode = float_mode_enter();                                                \
+        gbt_status outcome = (call);                                                               \
+        float_mode_leave(hosts_mode);                                                              \
+        outcome;                                                                                   \
+    })
+
+#endif

@@ -1,0 +1,90 @@
+/* The config grammar: one `key = value` a line, # comments, and quotes without escapes. */
+#include "config.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_CONFIG_BYTES = 16 << 20 };
+
+static const char blanks[] = " \t", byte_order_mark[] = "\xef\xbb\xbf";
+
+/* Ends `text` at `length`, less the blanks before that. */
+static char *trim_end(char *text, size_t length) {
+    while (length > 0 && strchr(blanks, text[length - 1]))
+        length--;
+    text[length] = '\0';
+    return text;
+}
+
+static outcome parse_value(char *text, const char *place, char **value) {
+    text += strspn(text, blanks);
+    if (*text != '"' && *text != '\'') {
+        *value = trim_end(text, strcspn(text, "#"));
+        return DONE;
+    }
+    char *close = strchr(text + 1, *text);
+    if (!close)
+        return COMPLAIN(WRONG_CALL, "%sthe quote is never closed", place);
+    const char *rest = close + 1 + strspn(close + 1, blanks);
+    if (*rest && *rest != '#')
+        return COMPLAIN(WRONG_CALL, "%sstray text '%.60s' after the quoted value", place, rest);
+    *close = '\0';
+    *value = text + 1;
+    return DONE;
+}
+
+static outcome parse_line(char *line, const char *place, settings *result) {
+    line += strspn(line, blanks);
+    if (!*line || *line == '#')
+        return DONE;
+    size_t key_length = strcspn(line, "=#");
+    if (line[key_length] != '=' || key_length == 0)
+        return COMPLAIN(WRONG_CALL,
+                        "%s'%.60s' is not key = value; a data file is given as data=FILE", place,
+                        line);
+    char *value;
+    STEP(parse_value(line + key_length + 1, place, &value));
+    return settings_add(result, trim_end(line, key_length), value, place);
+}
+
+static outcome parse_text(char *text, const char *path, settings *result) {
+    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        text += strlen(byte_order_mark);
+    for (int number = 1; *text; number++) {
+        char *line = text, *end = line + strcspn(line, "\r\n"), place[FILENAME_MAX + 16];
+        text = end + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+        *end = '\0';
+        snprintf(place, sizeof place, "%s:%d: ", path, number);
+        STEP(parse_line(line, place, result));
+    }
+    return DONE;
+}
+
+/* `text` has room for MAX_CONFIG_BYTES and a NUL. */
+static outcome read_text(const char *path, char *text) {
+    FILE *file = fopen(path, "rb");
+    size_t size = file ? fread(text, 1, MAX_CONFIG_BYTES, file) : 0;
+    int error = !file || ferror(file) ? errno : 0;
+    if (file)
+        fclose(file);
+    text[size] = '\0';
+    if (error)
+        return COMPLAIN(WRONG_CALL, "can't read the config file %s: %s", path, strerror(error));
+    if (size == MAX_CONFIG_BYTES || strlen(text) < size)
+        return COMPLAIN(WRONG_CALL,
+                        "%s is not a config file, which is short UTF-8 text; a data file is given "
+                        "as data=FILE",
+                        path);
+    return DONE;
+}
+
+outcome config_read(const char *path, settings *result) {
+    char *text = malloc(MAX_CONFIG_BYTES + 1);
+    outcome status = text ? read_text(path, text) : NO_MEMORY();
+    if (status == DONE)
+        status = parse_text(text, path, result);
+    free(text);
+    return status;
+}

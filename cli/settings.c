@@ -1,0 +1,170 @@
+/* Gathers keys from the arguments, merges them with the config file's, and applies them. */
+#include "settings.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "config.h"
+
+static bool accumulates(const char *key) {
+    return strcmp(key, "eval_metric") == 0;
+}
+
+/* The item that the key will overwrite: an earlier one, or a blank one at the end. */
+static setting *make_room(settings *self, const char *key, bool unset, bool argument) {
+    for (int i = 0; i < self->count; i++) {
+        setting *earlier = &self->items[i];
+        if (strcmp(earlier->key, key) != 0)
+            continue;
+        if (!accumulates(key))
+            return earlier;
+        if (unset || is_argument(earlier) != argument) {
+            free(earlier->value);
+            earlier->value = NULL;
+        }
+    }
+    setting *items = reallocarray(self->items, (size_t)self->count + 1, sizeof *items);
+    if (!items)
+        return NULL;
+    self->items = items;
+    items[self->count] = (setting){0};
+    return &items[self->count++];
+}
+
+static void setting_free(setting *self) {
+    free(self->key);
+    free(self->value);
+    free(self->place);
+}
+
+outcome settings_add(settings *self, const char *key, const char *value, const char *place) {
+    gbt_key known;
+    if (gbt_key_find(key, &known) != GBT_OK)
+        return COMPLAIN(WRONG_CALL, "%s%s", place, gbt_last_error());
+    const char *name = strchr(known.name, '[') ? key : known.name;
+    bool unset = strcmp(value, "NULL") == 0;
+    if (!value[0] && known.role == GBT_KEY_COMMAND_LINE)
+        return COMPLAIN(WRONG_CALL, "%s%s is empty; it takes %s", place, key, known.values);
+    setting *item = make_room(self, name, unset, !place[0]);
+    if (!item)
+        return NO_MEMORY();
+    setting_free(item);
+    *item = (setting){strdup(name), unset ? NULL : strdup(value), strdup(place)};
+    return item->key && item->place && (item->value || unset) ? DONE : NO_MEMORY();
+}
+
+/* How many words a key and its value take: key=value, --key=value or --key value. 0 for others. */
+static int key_words(const char *word) {
+    if (strchr(word, '='))
+        return 1;
+    return strncmp(word, "--", 2) == 0 ? 2 : 0;
+}
+
+static outcome refuse_stray(const char *word) {
+    gbt_key known;
+    if (gbt_key_find(word + strspn(word, "-"), &known) == GBT_OK)
+        return COMPLAIN(WRONG_CALL, "'%s' has no value; write %s=VALUE", word, known.name);
+    return COMPLAIN(WRONG_CALL, "stray word '%s': a call takes one config file, and key=value",
+                    word);
+}
+
+static outcome add_argument(settings *self, const char *word, const char *next) {
+    const char *start = strncmp(word, "--", 2) == 0 ? word + 2 : word;
+    size_t length = strcspn(start, "=");
+    if (!start[length] && (!next || strncmp(next, "--", 2) == 0))
+        return refuse_stray(word);
+    char *key = strndup(start, length);
+    if (!key)
+        return NO_MEMORY();
+    outcome result = settings_add(self, key, start[length] ? start + length + 1 : next, "");
+    free(key);
+    return result;
+}
+
+outcome settings_gather(settings *self, int count, char **words) {
+    for (int i = 0; i < count; i += key_words(words[i]) == 2 ? 2 : 1) {
+        if (key_words(words[i]) > 0)
+            continue;
+        gbt_key known;
+        bool no_file = access(words[i], F_OK) != 0;
+        if (self->config ||
+            (no_file && (words[i][0] == '-' || gbt_key_find(words[i], &known) == GBT_OK)))
+            return refuse_stray(words[i]);
+        self->config = words[i];
+    }
+    if (self->config)
+        STEP(config_read(self->config, self));
+    for (int i = 0; i < count; i += key_words(words[i]) == 2 ? 2 : 1)
+        if (key_words(words[i]) > 0)
+            STEP(add_argument(self, words[i], i + 1 < count ? words[i + 1] : NULL));
+    return DONE;
+}
+
+void settings_free(settings *self) {
+    for (int i = 0; i < self->count; i++)
+        setting_free(&self->items[i]);
+    free(self->items);
+}
+
+const setting *settings_find(const settings *self, const char *key) {
+    for (int i = 0; i < self->count; i++)
+        if (self->items[i].value && strcmp(self->items[i].key, key) == 0)
+            return &self->items[i];
+    return NULL;
+}
+
+const char *settings_text(const settings *self, const char *key) {
+    const setting *found = settings_find(self, key);
+    return found ? found->value : NULL;
+}
+
+const char *settings_text_or_default(const settings *self, const char *key) {
+    gbt_key known;
+    const char *value = settings_text(self, key);
+    return value || gbt_key_find(key, &known) != GBT_OK ? value : known.default_value;
+}
+
+bool is_validation_set(const setting *self) {
+    return self->value && strncmp(self->key, "eval[", strlen("eval[")) == 0;
+}
+
+/* `list` holds the values of the accumulating key so far. */
+static outcome apply(const setting *item, gbt_params *params, char **list) {
+    gbt_key known;
+    CALL(gbt_key_find(item->key, &known));
+    if (!item->value || known.role == GBT_KEY_COMMAND_LINE)
+        return DONE;
+    const char *value = item->value;
+    if (accumulates(item->key)) {
+        char *longer;
+        if (asprintf(&longer, "%s%s%s", *list ? *list : "", *list ? "," : "", value) < 0)
+            return NO_MEMORY();
+        free(*list);
+        value = *list = longer;
+    }
+    if (gbt_params_set(params, item->key, value) != GBT_OK)
+        return COMPLAIN(WRONG_CALL, "%s%s", item->place, gbt_last_error());
+    return DONE;
+}
+
+outcome settings_apply(const settings *self, gbt_params *params) {
+    char *list = NULL;
+    outcome result = DONE;
+    for (int i = 0; result == DONE && i < self->count; i++)
+        result = apply(&self->items[i], params, &list);
+    free(list);
+    return result;
+}
+
+void settings_log_notices(const settings *self) {
+    for (int i = 0; i < self->count; i++) {
+        const setting *item = &self->items[i];
+        gbt_key known;
+        if (item->value && gbt_key_find(item->key, &known) == GBT_OK &&
+            known.role == GBT_KEY_FOREIGN)
+            log_text(LOG_NORMAL, "notice: %s%s=%s has no effect: %s\n", item->place, item->key,
+                     item->value, known.help);
+    }
+}

@@ -1,0 +1,47 @@
+/* The keys of one call, gathered from a config file and the arguments. */
+#ifndef GBT_CLI_SETTINGS_H
+#define GBT_CLI_SETTINGS_H
+
+#include "outcome.h"
+
+typedef struct setting {
+    char *key;   /* with an alias resolved */
+    char *value; /* NULL once unset */
+    char *place; /* "FILE:LINE: " to start a message with; empty for an argument */
+} setting;
+
+/* Start from {0}. */
+typedef struct settings {
+    const char *config; /* the config file's path, or NULL */
+    setting *items;     /* [count], in order of first appearance; only eval_metric repeats */
+    int count;
+} settings;
+
+/* Takes the words after the command: at most one config file, and keys that override it. */
+outcome settings_gather(settings *self, int count, char **words);
+void settings_free(settings *self);
+
+/* Adds a key, which replaces an earlier one. The value "NULL" unsets it. */
+outcome settings_add(settings *self, const char *key, const char *value, const char *place);
+
+/* NULL if the key isn't set. */
+const setting *settings_find(const settings *self, const char *key);
+/* The key's value, or else NULL. */
+const char *settings_text(const settings *self, const char *key);
+/* For a key whose default is a value: that, if it isn't set. */
+const char *settings_text_or_default(const settings *self, const char *key);
+
+static inline bool is_argument(const setting *self) {
+    return !self->place[0];
+}
+
+/* Whether this is an eval[NAME] that is set. */
+bool is_validation_set(const setting *self);
+
+/* Hands the library its keys. */
+outcome settings_apply(const settings *self, gbt_params *params);
+
+/* Logs a line for each key that has no effect. */
+void settings_log_notices(const settings *self);
+
+#endif

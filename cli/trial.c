@@ -1,0 +1,144 @@
+/* Generates and trains the doctor's cases. */
+#include "trial.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { COLUMNS = 40, TRAINING_ROWS = TRIAL_ROWS * 3 / 4, SPARSE_STRIDE = 25 };
+
+typedef struct recipe {
+    const char *name, *objective, *metrics, *num_class;
+    int classes; /* 0 for regression */
+    bool sparse;
+} recipe;
+
+static const recipe recipes[TRIAL_COUNT] = {
+    {"dense", "binary:logistic", "logloss,auc", "0", 2, false},
+    {"sparse", "reg:squarederror", "rmse,mae", "0", 0, true},
+    {"multi-class", "multi:softprob", "mlogloss,auc", "3", TRIAL_CLASSES, false},
+};
+
+/* Of the dense cases: one column that splits one-hot, and one that splits by partition. */
+static const int32_t categorical[] = {0, 1};
+static const float levels[] = {3, 20};
+
+/* All that a run owns. */
+typedef struct workspace {
+    float values[TRIAL_ROWS * COLUMNS], labels[TRIAL_ROWS], weights[TRIAL_ROWS];
+    int32_t index[TRIAL_ROWS * COLUMNS];
+    int64_t row_start[TRIAL_ROWS + 1];
+    uint64_t random;
+    gbt_dataset *training, *valid;
+    gbt_model *model;
+} workspace;
+
+/* In [0, 1), from the high bits of a linear congruence. */
+static float draw(workspace *self) {
+    self->random = self->random * 6364136223846793005U + 1442695040888963407U;
+    return (float)(self->random >> 40) * 0x1p-24F;
+}
+
+static void generate_row(workspace *self, const recipe *kind, int row) {
+    int64_t at = self->row_start[row];
+    float signal = draw(self);
+    for (int column = 0; column < COLUMNS; column++) {
+        float value = draw(self);
+        bool missing = draw(self) < (kind->sparse ? 0.8F : 0.1F);
+        signal += missing || column % 3 == 2 ? 0 : (2 * value - 1) / (float)(column + 1);
+        if (kind->sparse && missing)
+            continue;
+        if (!kind->sparse && column < 2)
+            value = floorf(value * levels[column]);
+        self->index[at] = column * SPARSE_STRIDE;
+        self->values[at++] = missing ? NAN : value;
+    }
+    self->row_start[row + 1] = at;
+    float top = (float)(kind->classes - 1);
+    self->labels[row] = kind->classes ? fminf(fmaxf(floorf(signal * (top + 1)), 0), top) : signal;
+    /* A few heavy rows, whose gradients don't fit the narrow accumulators. */
+    self->weights[row] = row % 200 == 0 ? 100 : 0.5F + draw(self);
+}
+
+static gbt_arrays generate(workspace *self, const recipe *kind, int rows) {
+    for (int row = 0; row < rows; row++)
+        generate_row(self, kind, row);
+    gbt_matrix dense = {rows, COLUMNS, self->values, NULL, NULL};
+    gbt_matrix sparse = {rows, COLUMNS * SPARSE_STRIDE, self->values, self->row_start, self->index};
+    return (gbt_arrays){.features = kind->sparse ? sparse : dense,
+                        .labels = self->labels,
+                        .weights = self->weights,
+                        .categorical = categorical,
+                        .categorical_count = kind->sparse ? 0 : 2};
+}
+
+static bool keep_scores(void *context, int64_t round, const gbt_score *scores, int64_t count) {
+    (void)round;
+    trial *result = context;
+    for (int64_t i = 0; i < count && result->score_count < TRIAL_MAX_SCORES; i++)
+        result->scores[result->score_count++] = scores[i].value;
+    return true;
+}
+
+static const char *run(workspace *self, const recipe *kind, gbt_params *params, trial *result) {
+    const char *const keys[][2] = {{"objective", kind->objective},
+                                   {"eval_metric", kind->metrics},
+                                   {"num_class", kind->num_class},
+                                   {"eval_train", "1"},
+                                   {"num_round", "3"},
+                                   {"max_depth", "5"}};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
+        if (gbt_params_set(params, keys[i][0], keys[i][1]))
+            return gbt_last_error();
+    gbt_arrays arrays = generate(self, kind, TRAINING_ROWS);
+    if (gbt_dataset_create(&arrays, &self->training))
+        return gbt_last_error();
+    arrays = generate(self, kind, TRIAL_ROWS - TRAINING_ROWS);
+    if (gbt_dataset_create(&arrays, &self->valid))
+        return gbt_last_error();
+    gbt_training training = {.params = params,
+                             .data = self->training,
+                             .valid = &(gbt_validation){"held", self->valid},
+                             .valid_count = 1,
+                             .on_round = keep_scores,
+                             .context = result};
+    arrays = generate(self, kind, TRIAL_ROWS);
+    if (gbt_train(&training, &self->model, NULL) ||
+        gbt_predict(self->model, params, &arrays.features, result->predictions,
+                    TRIAL_ROWS * TRIAL_CLASSES) ||
+        gbt_model_to_json(self->model, NULL, 0, &result->model_size))
+        return gbt_last_error();
+    result->model = malloc((size_t)result->model_size);
+    if (!result->model)
+        return "out of memory";
+    if (gbt_model_to_json(self->model, result->model, result->model_size, &result->model_size))
+        return gbt_last_error();
+    return NULL;
+}
+
+const char *trial_run(int index, gbt_params *params, trial *result) {
+    result->name = recipes[index].name;
+    workspace *self = calloc(1, sizeof *self);
+    if (!self)
+        return "out of memory";
+    const char *failure = run(self, &recipes[index], params, result);
+    gbt_model_free(self->model);
+    gbt_dataset_free(self->valid);
+    gbt_dataset_free(self->training);
+    free(self);
+    return failure;
+}
+
+static bool same_bits(const void *a, const void *b, size_t size) {
+    return memcmp(a, b, size) == 0;
+}
+
+const char *trial_difference(const trial *a, const trial *b) {
+    if (a->model_size != b->model_size || !same_bits(a->model, b->model, (size_t)a->model_size))
+        return "the model differs from the baseline CPU's";
+    if (!same_bits(a->scores, b->scores, sizeof a->scores))
+        return "the scores differ from the baseline CPU's";
+    if (!same_bits(a->predictions, b->predictions, sizeof a->predictions))
+        return "the predictions differ from the baseline CPU's";
+    return NULL;
+}

@@ -1,0 +1,26 @@
+# The libraries that host programs link: libgbt.so and libgbt.a, each with every layer in it.
+target_compile_definitions(gbt_api PRIVATE GBT_VERSION="${PROJECT_VERSION}")
+# Loading libstdc++ would double the start-up time, and all that we use of it is std::to_chars.
+target_link_options(gbt_api INTERFACE -static-libstdc++ -static-libgcc)
+
+set(layers api boost io cpu tree params loss data collective base)
+list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:gbt_\\0>" OUTPUT_VARIABLE objects)
+
+add_library(gbt_shared SHARED ${objects})
+target_link_libraries(gbt_shared PRIVATE gbt_api gbt_gpu)
+target_link_options(gbt_shared PRIVATE
+  "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:--exclude-libs,ALL")
+set_target_properties(gbt_shared PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+add_library(gbt_static STATIC ${objects})
+target_link_libraries(gbt_static PRIVATE gbt_gpu PkgConfig::JSON_C PkgConfig::UTF8PROC
+  OpenMP::OpenMP_C Threads::Threads m ${CMAKE_DL_LIBS})
+if(GBT_HAVE_CUDA)
+  target_sources(gbt_static PRIVATE $<TARGET_PROPERTY:gbt_gpu_kernels,SOURCES>)
+endif()
+
+foreach(library gbt_shared gbt_static)
+  target_include_directories(${library} INTERFACE ${PROJECT_SOURCE_DIR}/include)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME gbt LINKER_LANGUAGE CXX
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()

@@ -1,0 +1,89 @@
+/* The public functions on models. */
+#include "api/handles.h"
+#include "io/model_file.h"
+
+gbt_status deliver_model(gbt_status status, gbt_model *made, gbt_model **result) {
+    if (status == GBT_OK)
+        *result = made;
+    else
+        gbt_model_free(made);
+    return status;
+}
+
+gbt_status gbt_model_load(const char *path, gbt_model **booster) {
+    CLEAR_RESULT(booster);
+    NOT_NULL(path);
+    gbt_model *made = ALLOCATE_ZEROED(gbt_model, 1);
+    if (!made)
+        return OUT_OF_MEMORY();
+    return deliver_model(IN_DEFAULT_MODE(model_load(path, &made->model)), made, booster);
+}
+
+gbt_status gbt_model_from_json(const char *text, int64_t size, gbt_model **booster) {
+    CLEAR_RESULT(booster);
+    NOT_NULL(text);
+    REQUIRE(size >= 0, "size is negative");
+    gbt_model *made = ALLOCATE_ZEROED(gbt_model, 1);
+    if (!made)
+        return OUT_OF_MEMORY();
+    return deliver_model(IN_DEFAULT_MODE(model_from_json(text, size, &made->model)), made, booster);
+}
+
+void gbt_model_free(gbt_model *booster) {
+    if (booster)
+        model_free(&booster->model);
+    memory_free(booster);
+}
+
+gbt_status gbt_model_save(const gbt_model *booster, const char *path) {
+    NOT_NULL(booster);
+    NOT_NULL(path);
+    return IN_DEFAULT_MODE(model_save(&booster->model, path));
+}
+
+gbt_status gbt_model_check_save(const char *path) {
+    NOT_NULL(path);
+    return model_check_save(path);
+}
+
+gbt_status gbt_model_to_json(const gbt_model *booster, char *buffer, int64_t capacity,
+                             int64_t *size) {
+    NOT_NULL(booster);
+    NOT_NULL(size);
+    char *text;
+    TRY(IN_DEFAULT_MODE(model_to_json(&booster->model, &text, size)));
+    if (buffer && *size <= capacity)
+        memcpy(buffer, text, (size_t)*size);
+    memory_free(text);
+    REQUIRE(!buffer || *size <= capacity, "the buffer is too small");
+    return GBT_OK;
+}
+
+gbt_status gbt_model_describe(const gbt_model *booster, gbt_model_facts *facts) {
+    NOT_NULL(booster);
+    NOT_NULL(facts);
+    const model *self = &booster->model;
+    *facts = (gbt_model_facts){.objective = self->objective->name,
+                               .features = self->schema.features,
+                               .outputs = self->outputs,
+                               .rounds = model_rounds(self),
+                               .feature_names = (const char *const *)self->schema.names.items,
+                               .class_names = (const char *const *)self->schema.classes.items,
+                               .class_count = self->schema.classes.count,
+                               .has_best = self->stopped_early,
+                               .best_iteration = self->best_iteration,
+                               .best_score = self->best_score};
+    return GBT_OK;
+}
+
+gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
+                                const char *const **names, int64_t *count) {
+    NOT_NULL(booster);
+    NOT_NULL(names);
+    NOT_NULL(count);
+    const schema *columns = &booster->model.schema;
+    REQUIRE(feature >= 0 && feature < columns->features, "the model has no such feature");
+    *names = columns->kinds ? (const char *const *)columns->kinds[feature].levels.items : NULL;
+    *count = columns->kinds ? columns->kinds[feature].levels.count : 0;
+    return GBT_OK;
+}

@@ -1,0 +1,78 @@
+/* The public functions on parameters and keys. */
+#include <pthread.h>
+
+#include "api/handles.h"
+#include "params/table.h"
+
+_Static_assert(sizeof((gbt_key){0}.values) == PARAM_VALUES_SIZE, "one size for descriptions");
+
+static params defaults;
+
+static void set_defaults(void) {
+    float_mode saved = float_mode_enter();
+    params_init(&defaults);
+    float_mode_leave(saved);
+}
+
+const params *settings_of(const gbt_params *handle) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (handle)
+        return &handle->values;
+    pthread_once(&once, set_defaults);
+    return &defaults;
+}
+
+gbt_status gbt_params_create(gbt_params **options) {
+    NOT_NULL(options);
+    *options = memory_copy(settings_of(NULL), 1, sizeof **options); /* no default owns memory */
+    return *options ? GBT_OK : OUT_OF_MEMORY();
+}
+
+void gbt_params_free(gbt_params *options) {
+    float_mode saved = float_mode_enter();
+    if (options)
+        params_free(&options->values);
+    float_mode_leave(saved);
+    memory_free(options);
+}
+
+gbt_status gbt_params_set(gbt_params *options, const char *key, const char *value) {
+    NOT_NULL(options);
+    NOT_NULL(key);
+    return IN_DEFAULT_MODE(params_set(&options->values, key, value));
+}
+
+static void describe(const param *entry, gbt_key *key) {
+    *key = (gbt_key){.role = entry->type == PARAM_COMMAND_LINE ? GBT_KEY_COMMAND_LINE
+                             : entry->type == PARAM_FOREIGN    ? GBT_KEY_FOREIGN
+                                                               : GBT_KEY_LIBRARY,
+                     .name = entry->name,
+                     .group = entry->group,
+                     .help = entry->help,
+                     .alias = entry->alias,
+                     .default_value = entry->start ? entry->start : entry->unset};
+    param_describe_values(entry, key->values);
+}
+
+bool gbt_key_at(int64_t index, gbt_key *key) {
+    if (!key || index < 0 || index >= param_count)
+        return false;
+    describe(&param_table[index], key);
+    return true;
+}
+
+gbt_status gbt_key_find(const char *name, gbt_key *key) {
+    NOT_NULL(name);
+    NOT_NULL(key);
+    const param *entry;
+    TRY(param_find(name, &entry));
+    describe(entry, key);
+    return GBT_OK;
+}
+
+bool gbt_key_choice(const char *key, int64_t index, const char **name, const char **summary) {
+    const param *entry;
+    return key && name && summary && index >= 0 && index <= INT32_MAX &&
+           param_find(key, &entry) == GBT_OK &&
+           param_named_value(entry, (int32_t)index, name, summary);
+}
