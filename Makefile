@@ -1,0 +1,47 @@
+# Shortcuts round CMake. PRESET picks one of CMakePresets.json; JOBS sets the parallelism.
+PRESET ?= default
+JOBS ?= $(shell nproc)
+BUILD := $(if $(filter default,$(PRESET)),build,build-$(PRESET))
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo test format lint docs gpu-bundle clean
+
+# The program and the libraries, without the tests and their packages.
+all:
+	@scripts/packages.sh build
+	cmake --preset $(PRESET) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DGBT_TESTS=OFF)
+	cmake --build $(BUILD) -j $(JOBS) --target gbt gbt_shared gbt_static
+
+demo: all
+	$(BUILD)/gbt train demo/credit.conf
+	$(BUILD)/gbt predict demo/credit.conf name_pred=$(BUILD)/credit.predictions
+	head -n 3 $(BUILD)/credit.predictions
+
+define build_everything
+	@scripts/packages.sh build test
+	cmake --preset $(PRESET) -DGBT_TESTS=ON
+	cmake --build $(BUILD) -j $(JOBS)
+endef
+
+test:
+	$(build_everything)
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+gpu-bundle:
+	$(build_everything)
+	scripts/gpu-bundle.sh $(BUILD)
+
+format:
+	@scripts/packages.sh lint
+	scripts/lint.sh format
+
+lint:
+	@scripts/packages.sh build test lint
+	cmake --preset $(PRESET) -DGBT_TESTS=ON
+	JOBS=$(JOBS) scripts/lint.sh check $(BUILD)
+
+docs: all
+	$(BUILD)/gbt help parameters > docs/parameters.md
+
+clean:
+	rm -rf $(BUILD)
