@@ -27,7 +27,8 @@ if(GBT_SANITIZE)
   set(kernel_checks "")
 else()
   set(kernel_checks -fsanitize=thread,alignment -fno-sanitize-recover=alignment
-      --param=tsan-instrument-func-entry-exit=0)
+      --param=tsan-instrument-func-entry-exit=0
+      -Wno-unused-command-line-argument) # clang-tidy doesn't know that parameter
   target_sources(sim_objects PRIVATE hooks.c)
 endif()
 

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/maths.h"
 #include "sim/intrinsics.h"
 
 #ifdef __SANITIZE_THREAD__
@@ -32,7 +33,8 @@
     void kernel_name(const args_type args)
 
 #define DEVICE static inline
-#define SHARED(type, name) __typeof__(type) *(name) = sim_shared_memory()
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration */
+#define SHARED(type, name) type *name = (type *)sim_shared_memory()
 
 #define threadIdx (sim_thread_index())
 #define blockIdx (sim_block_index())
@@ -43,22 +45,23 @@
 #define SIM_SITE_AT(line) __FILE__ ":" SIM_QUOTE(line)
 #define SIM_SITE SIM_SITE_AT(__LINE__)
 
-/* A value of any arithmetic type, as the 64 bits that travel between lanes. Like CUDA's overloads,
- * it promotes narrow integers. */
-#define SIM_CARRIER(value)                                                                         \
-    union {                                                                                        \
-        uint64_t bits;                                                                             \
-        __typeof__(+(value)) typed;                                                                \
-    }
+PORTABLE uint64_t sim_same_bits(uint64_t bits) {
+    return bits;
+}
 
+/* Values travel between lanes as 64 bits. Narrow integers are promoted, as by CUDA's overloads. */
+/* clang-format off */
 #define SIM_BITS(value)                                                                            \
-    (((SIM_CARRIER(value)){.typed = (value)}).bits & (UINT64_MAX >> (64 - 8 * sizeof(+(value)))))
+    _Generic(value, float: float_bits, double: double_bits, default: sim_same_bits)(value)
+#define SIM_VALUE_LIKE(value, bits)                                                                \
+    ((__typeof__(+(value)))_Generic(value, float: float_from_bits, double: double_from_bits,       \
+                                    default: sim_same_bits)(bits))
+/* clang-format on */
 
 /* The callers append a default width, which is used if the kernel gave none. */
 #define SIM_SHUFFLE_CALL(operation, mask, value, operand, width, ...)                              \
-    (((SIM_CARRIER(value)){                                                                        \
-          sim_warp_call(operation, mask, SIM_BITS(value), (unsigned)(operand), width, SIM_SITE)})  \
-         .typed)
+    SIM_VALUE_LIKE(value, sim_warp_call(operation, mask, SIM_BITS(value), (unsigned)(operand),     \
+                                        width, SIM_SITE))
 
 #define SIM_SYNC_WARP_CALL(unused, mask, ...)                                                      \
     ((void)sim_warp_call(SIM_SYNC_WARP, mask, 0, 0, 32, SIM_SITE))

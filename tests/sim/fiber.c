@@ -6,11 +6,13 @@
 
 #include "sim/core.h"
 
-static const fiber *newest;
+static fiber *newest;
 
 static void start_fiber(fiber_transfer transfer) {
+    void (*body)(void) = newest->body;
+    newest->body = NULL;
     fiber_arrive(newest, transfer);
-    newest->body();
+    body();
 }
 
 void fiber_create(fiber *self, void (*body)(void)) {

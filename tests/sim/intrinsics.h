@@ -20,8 +20,10 @@ typedef struct sim_kernel {
 
 void sim_register_kernel(sim_kernel *kernel);
 
+/* Aligned so that it is returned in two whole registers, without a detour through memory. */
 typedef struct sim_index {
-    unsigned x, y, z;
+    _Alignas(8) unsigned x;
+    unsigned y, z;
 } sim_index;
 
 /* No thread ever sees these change, so the compiler may keep their results. */
