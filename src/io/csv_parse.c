@@ -85,6 +85,8 @@ __attribute__((noinline)) static gbt_status read_cell(row_parser *self, int32_t 
         seen->cells[CELL_BLANK]++;
         return GBT_OK;
     }
+    if (source.kind == FIELD_NUMBER && parse_plain(text, self->reader->numbers.mark, value))
+        return GBT_OK; /* it only had quotes or spaces round it */
     if (source.kind == FIELD_NUMBER || source.kind == FIELD_CODE)
         return read_number(self, feature, text, value);
     if (read_level(self, source.kind, feature, text, value))

@@ -5,8 +5,6 @@
 #include <emmintrin.h>
 #endif
 
-#include "io/plain_number.h"
-
 typedef signed char byte_vector __attribute__((vector_size(16)));
 
 /* One bit for each byte of a comparison's result. */
@@ -21,21 +19,39 @@ PORTABLE uint64_t gather_bits(byte_vector matches) {
 #endif
 }
 
+/* A bit for each of 64 bytes. */
 typedef struct block_masks {
     uint64_t separators;
     uint64_t stops; /* line ends and quotes */
 } block_masks;
 
-PORTABLE block_masks scan_block(const char *at, signed char separator) {
-    block_masks masks = {0, 0};
+PORTABLE uint64_t match_any(const char *at, char a, char b, char c) {
+    uint64_t mask = 0;
     for (int i = 0; i < 64; i += 16) {
         byte_vector bytes;
         memcpy(&bytes, at + i, sizeof bytes);
-        masks.separators |= gather_bits((byte_vector)(bytes == separator)) << i;
-        masks.stops |=
-            gather_bits((byte_vector)((bytes == '\n') | (bytes == '\r') | (bytes == '"'))) << i;
+        mask |= gather_bits((byte_vector)((bytes == (signed char)a) | (bytes == (signed char)b) |
+                                          (bytes == (signed char)c)))
+                << i;
     }
-    return masks;
+    return mask;
+}
+
+/* Leaves out the quotes that do no more than enclose a whole cell within this block and on one
+ * line, and the separators between them. The result holds up to its first stop. */
+PORTABLE block_masks drop_simple_quotes(const char *at, bool at_cell_start, block_masks masks) {
+    uint64_t quotes = match_any(at, '"', '"', '"'), line_ends = masks.stops & ~quotes;
+    uint64_t inside = quotes; /* from each opening quote to just before its closing one */
+    for (int shift = 1; shift < 64; shift *= 2)
+        inside ^= inside << shift;
+    uint64_t opening = quotes & inside, closing = quotes & ~inside;
+    uint64_t stops = line_ends | (opening & ~(masks.separators << 1 | at_cell_start)) |
+                     (closing & ~((masks.separators | line_ends) >> 1)) |
+                     (inside & UINT64_C(1) << 63);
+    uint64_t first = stops & -stops;
+    if (first & (inside | closing)) /* that cell isn't simple: stop where it opens */
+        first = UINT64_C(1) << (63 - __builtin_clzll(opening & (first | (first - 1))));
+    return (block_masks){masks.separators & ~inside, first};
 }
 
 static bool is_padding(const csv_splitter *self, char c) {
@@ -67,10 +83,14 @@ static const char *pass_quote(csv_splitter *self, csv_record *record, const char
 csv_record csv_split(csv_splitter *self) {
     const char *at = self->rest.begin;
     csv_record record = {.text.begin = at, .line = self->line};
+    const char separator = self->separator;
     int64_t cells = 1;
     self->starts[0] = at;
     for (;;) {
-        block_masks masks = scan_block(at, (signed char)self->separator);
+        block_masks masks = {match_any(at, separator, separator, separator),
+                             match_any(at, '\n', '\r', '"')};
+        if (masks.stops && at[__builtin_ctzll(masks.stops)] == '"')
+            masks = drop_simple_quotes(at, at == record.text.begin || at[-1] == separator, masks);
         const char **first = self->starts + min_i64(cells, self->kept + 1), **next = first;
         for (uint64_t bits = masks.separators & (masks.stops - 1) & ~masks.stops; bits;
              bits &= bits - 1)
@@ -115,7 +135,7 @@ bool csv_report_quote(input *file, const csv_record *record) {
     return record->stray_line || record->open_line;
 }
 
-span csv_unquote(span quoted) {
+span csv_unescape(span quoted) {
     char *begin = (char *)quoted.begin + 1, *out = begin;
     for (const char *at = begin; at < quoted.end - 1; at++) {
         at += at[0] == '"' || (at[0] == '\r' && at[1] == '\n');

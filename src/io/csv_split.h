@@ -3,6 +3,7 @@
 #define GBT_IO_CSV_SPLIT_H
 
 #include "io/input.h"
+#include "io/plain_number.h"
 
 /* The splitter writes up to this many starts beyond those that it keeps. */
 enum { SPARE_STARTS = 66 };
@@ -36,12 +37,16 @@ PORTABLE span csv_raw_cell(const csv_splitter *self, int64_t column) {
     return (span){self->starts[column], self->starts[column + 1] - 1};
 }
 
-span csv_unquote(span quoted);
+/* Undoubles the quotes within a quoted cell, and makes its line ends LF, in place. */
+span csv_unescape(span quoted);
 
-/* The same without quotes and outer spaces. It may rewrite the text, so ask only once for each. */
+/* A cell without quotes and outer spaces. It may rewrite the text, so ask only once for each. */
 PORTABLE span csv_cell(const csv_splitter *self, int64_t column) {
     span text = span_trim(csv_raw_cell(self, column));
-    return *text.begin == '"' && span_length(text) >= 2 ? csv_unquote(text) : text;
+    if (*text.begin != '"' || span_length(text) < 2)
+        return text;
+    const char *odd = find_byte_below(text.begin + 1, '"' + 1); /* a quote, space or control */
+    return odd == text.end - 1 ? (span){text.begin + 1, odd} : csv_unescape(text);
 }
 
 #endif

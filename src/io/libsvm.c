@@ -90,12 +90,6 @@ static int64_t count_pairs(span text) {
     return total;
 }
 
-/* The high bit of each byte below '$', which all that end a word are; exact up to the first. */
-PORTABLE uint64_t word_enders(const char *at) {
-    uint64_t word = load_word(at);
-    return (word - EACH_BYTE('$')) & ~word & EACH_BYTE(0x80);
-}
-
 /* The usual entry: one space, at most seven digits, a colon and a plain number. Returns its end, or
  * NULL for anything else. */
 PORTABLE const char *parse_plain_pair(const char *at, pair *entry) {
@@ -104,11 +98,8 @@ PORTABLE const char *parse_plain_pair(const char *at, pair *entry) {
     if (*at != ' ' || digits == 0 || at[1 + digits] != ':')
         return NULL;
     entry->index = (int32_t)join_digits(values << (64 - 8 * digits));
-    span text = {at + digits + 2, at + digits + 2};
-    uint64_t enders;
-    while (!(enders = word_enders(text.end)))
-        text.end += 8;
-    text.end += __builtin_ctzll(enders) >> 3;
+    const char *value = at + digits + 2;
+    span text = {value, find_byte_below(value, '#' + 1)};
     bool ended = *text.end == ' ' || is_line_end(*text.end);
     return ended && parse_plain(text, '.', &entry->value) ? text.end : NULL;
 }

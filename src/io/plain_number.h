@@ -2,6 +2,8 @@
 #ifndef GBT_IO_PLAIN_NUMBER_H
 #define GBT_IO_PLAIN_NUMBER_H
 
+#include <math.h>
+
 #include "io/text.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's first byte must be its lowest");
@@ -12,6 +14,15 @@ PORTABLE uint64_t load_word(const char *at) {
     uint64_t word;
     memcpy(&word, at, sizeof word);
     return word;
+}
+
+/* The first byte from `at` on that is below `limit`, which is ASCII. Padding ends the search. */
+PORTABLE const char *find_byte_below(const char *at, uint8_t limit) {
+    for (;; at += 8) {
+        uint64_t word = load_word(at), below = (word - EACH_BYTE(limit)) & ~word & EACH_BYTE(0x80);
+        if (below)
+            return at + (__builtin_ctzll(below) >> 3);
+    }
 }
 
 /* `values` is text with '0' taken from each byte by exclusive or. Gives the high bit of each byte
@@ -49,23 +60,34 @@ PORTABLE digit_run scan_digits(const char *at, size_t length, char mark) {
     };
 }
 
-/* 9 to 16 bytes. The double is correctly rounded, so rounding it again can go wrong only if it
- * lies just halfway between two floats. */
-static inline bool parse_two_words(span text, char mark, float *value) {
+/* The float nearest to digits / 10^decimals. The double is correctly rounded, so rounding it again
+ * can go wrong only if it lies just halfway between two floats, and then this gives NaN. */
+PORTABLE float round_quotient(int64_t digits, int decimals) {
     static const double tens[] = {1,   1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
                                   1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
-    digit_run head = scan_digits(text.begin, span_length(text) - 8, mark);
-    digit_run tail = scan_digits(text.end - 8, 8, mark);
+    double wide = (double)digits / tens[decimals];
+    return (load_word((const char *)&wide) & 0x1FFFFFFF) == 0x10000000 ? NAN : (float)wide;
+}
+
+/* 9 to 24 bytes. Those past the 16th must be decimals, and too small to change the float. */
+static inline bool parse_long(span text, char mark, float *value) {
+    size_t length = span_length(text), used = length < 16 ? length : 16;
+    if (length > used && non_digits(load_word(text.end - 8) ^ EACH_BYTE('0')))
+        return false;
+    digit_run head = scan_digits(text.begin, used - 8, mark);
+    digit_run tail = scan_digits(text.begin + used - 8, 8, mark);
     if (!head.valid || !tail.valid || (head.marked && tail.marked))
         return false;
     int64_t digits = (int64_t)head.digits * (tail.marked ? 10000000 : 100000000) + tail.digits;
-    double wide = (double)digits / tens[head.marked ? head.decimals + 8 : tail.decimals];
-    *value = (float)wide;
-    return (load_word((const char *)&wide) & 0x1FFFFFFF) != 0x10000000;
+    int decimals = head.marked ? head.decimals + 8 : tail.decimals;
+    *value = round_quotient(digits, decimals);
+    if (length == used)
+        return !isnan(*value);
+    return (head.marked || tail.marked) && *value == round_quotient(digits + 1, decimals);
 }
 
-/* Gives what parse_float would, or false if padded `text` isn't a minus sign or none followed by at
- * most 16 digits and marks, in which case it may still be a number. */
+/* Gives what parse_float would for padded text, or false, in which case it may still be a number.
+ * Takes nearly all that have no plus sign, no exponent and at most 24 digits and marks. */
 PORTABLE bool parse_plain(span text, char mark, float *value) {
     static const float tens[2][8] = {{1, 1e1F, 1e2F, 1e3F, 1e4F, 1e5F, 1e6F, 1e7F},
                                      {-1, -1e1F, -1e2F, -1e3F, -1e4F, -1e5F, -1e6F, -1e7F}};
@@ -82,7 +104,7 @@ PORTABLE bool parse_plain(span text, char mark, float *value) {
         *value = (float)(int32_t)run.digits / tens[negative][run.decimals];
         return run.valid & (length > run.marked);
     }
-    if (length - 1 >= 16 || !parse_two_words(text, mark, value))
+    if (length - 1 >= 24 || !parse_long(text, mark, value))
         return false;
     *value *= tens[negative][0];
     return true;

@@ -22,11 +22,34 @@ static bool is_taken(const char *number, char mark) {
 }
 
 START_TEST(plain_forms_are_taken_and_others_left) {
-    const char *plain[] = {"0",  "-0",  "-0.0",     "7",         ".5",
-                           "5.", "-.5", "16777217", "0.1234567", "9999999999999999"};
-    const char *others[] = {
-        "",    "-",   ".",  "-.", "--1", "1-",    "1..2",       "1.2.3",
-        "1,5", "1e5", "+1", " 1", "1 ",  "1\xB0", "1.345678.9", "12345678901234567"};
+    const char *plain[] = {"0",
+                           "-0",
+                           "-0.0",
+                           "7",
+                           ".5",
+                           "5.",
+                           "-.5",
+                           "16777217",
+                           "0.1234567",
+                           "9999999999999999",
+                           "-0.12345678901234567"};
+    const char *others[] = {"",
+                            "-",
+                            ".",
+                            "-.",
+                            "--1",
+                            "1-",
+                            "1..2",
+                            "1.2.3",
+                            "1,5",
+                            "1e5",
+                            "+1",
+                            " 1",
+                            "1 ",
+                            "1\xB0",
+                            "1.345678.9",
+                            "12345678901234567",
+                            "0.12345678901234567e5"};
     for (size_t i = 0; i < COUNT_OF(plain); i++)
         ck_assert_msg(is_taken(plain[i], '.'), "%s", plain[i]);
     for (size_t i = 0; i < COUNT_OF(others); i++)
@@ -41,7 +64,7 @@ START_TEST(random_decimals_are_exact) {
     int taken = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
         char text[32] = "-";
-        uint32_t first = draw_below(&seed, 2), length = 2 + draw_below(&seed, 15);
+        uint32_t first = draw_below(&seed, 2), length = 2 + draw_below(&seed, 23);
         for (uint32_t i = 0; i < length; i++)
             text[first + i] = (char)('0' + draw_below(&seed, 10));
         if (draw_below(&seed, 4))
@@ -50,7 +73,7 @@ START_TEST(random_decimals_are_exact) {
         text[draw_below(&seed, length)] = (char)(1 + draw_below(&seed, 255));
         (void)is_taken(text, '.');
     }
-    ck_assert_int_gt(taken, TRIALS - TRIALS / 50);
+    ck_assert_int_gt(taken, TRIALS / 2);
 }
 END_TEST
 
@@ -61,7 +84,8 @@ START_TEST(decimals_near_halfway_are_exact) {
     for (int trial = 0; trial < 200000; trial++) {
         char text[32];
         float low = 1 + 8 * draw_unit(&seed);
-        (void)snprintf(text, sizeof text, "%.14f", ((double)low + nextafterf(low, 10)) / 2);
+        (void)snprintf(text, sizeof text, "%.*f", 14 + trial % 8,
+                       ((double)low + nextafterf(low, 10)) / 2);
         left += !is_taken(text, '.');
     }
     ck_assert_int_gt(left, 0);
