@@ -1,0 +1,14 @@
+gbt_test(test_api SOURCES api.c LIBRARIES gbt_shared m)
+target_compile_definitions(test_api PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+# A locale with a decimal comma, built here since machines rarely have one installed.
+add_custom_command(OUTPUT comma/LC_NUMERIC COMMAND localedef -i de_DE -f ISO-8859-1 ./comma)
+target_sources(test_api PRIVATE comma/LC_NUMERIC)
+
+add_executable(demo_train_predict ${PROJECT_SOURCE_DIR}/demo/train_predict.c)
+target_link_libraries(demo_train_predict PRIVATE gbt_static)
+add_test(NAME demo_train_predict COMMAND demo_train_predict)
+set_tests_properties(demo_train_predict PROPERTIES
+  PASS_REGULAR_EXPRESSION "^0\\.27 0\\.27 4\\.73 4\\.73\n$")
+
+add_test(NAME exported_symbols COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exported_symbols.sh
+  $<TARGET_FILE:gbt_shared> ${PROJECT_SOURCE_DIR}/include/gbt/gbt.h)

@@ -1,0 +1,208 @@
+/* The gbt program, driven as a user would. */
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/support.h"
+
+static char *out, *err; /* of the latest call */
+
+/* Runs gbt with these words, which spaces separate, and checks its exit status. */
+static void gbt(int expected, const char *words) {
+    char *copy = strdup(words), *rest = copy, *arguments[32] = {GBT_PROGRAM};
+    for (int i = 1; i < 31 && words[0]; i++)
+        arguments[i] = strsep(&rest, " ");
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_addopen(&files, 1, "out.log", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_addopen(&files, 2, "err.log", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    pid_t child;
+    int status;
+    ck_assert_int_eq(posix_spawn(&child, GBT_PROGRAM, &files, NULL, arguments, environ), 0);
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    posix_spawn_file_actions_destroy(&files);
+    free(copy);
+    free(out);
+    free(err);
+    out = read_text("out.log", NULL);
+    err = read_text("err.log", NULL);
+    ck_assert_msg(WIFEXITED(status) && WEXITSTATUS(status) == expected,
+                  "gbt %s: status %#x: %.999s", words, (unsigned)status, err);
+}
+
+static int count(const char *text, const char *part) {
+    int found = 0;
+    for (; (text = strstr(text, part)); text++)
+        found++;
+    return found;
+}
+
+static int count_in_file(const char *path, const char *part) {
+    char *text = read_text(path, NULL);
+    int found = count(text, part);
+    free(text);
+    return found;
+}
+
+static void write_data(void) {
+    write_text("d.csv", "y,a\n0,1\n0,2\n4,3\n4,4\n");
+    write_text("t.csv", "y,a\n0,1\n");
+}
+
+START_TEST(the_demo_stops_early_and_serves_its_model) {
+    ck_assert_int_eq(symlink(SOURCE_FOLDER "/demo", "demo"), 0);
+    gbt(0, "train demo/credit.conf");
+    ck_assert(count(err, "[0]\tvalid-auc:0.") == 1 && count(err, "[499]") == 0 && !out[0]);
+    ck_assert(count(err, "; best_iteration ") == 1 && count(err, "saved to model.json\n") == 1);
+    gbt(0, "predict demo/credit.conf");
+    ck_assert_int_eq(count(out, "\n"), 4454);
+}
+END_TEST
+
+START_TEST(the_config_grammar_is_xgboosts) {
+    write_data();
+    write_text("c.conf", "\xef\xbb\xbf# a comment\r\n"
+                         "  data = 'd.csv?format=csv'  # why\r"
+                         "model_out=\"a #\\b.json\"\n\n"
+                         "num_round = 9\nnum_round\t= 2\n"
+                         "eval[x] = absent.csv\neval[x] = NULL\neval[y] = t.csv\n"
+                         "silent = 0\nsilent = 1\n"
+                         "eval_metric = mae\neval_metric = rmse");
+    gbt(0, "train c.conf");
+    ck_assert_int_eq(access("a #\\b.json", F_OK), 0);
+    ck_assert(count(err, "]\ty-mae:") == 2 && count(err, "\ty-rmse:") == 2);
+    ck_assert_int_eq(count(err, "silent"), 1);
+    gbt(0, "train eval_metric=rmse c.conf");
+    ck_assert(count(err, "mae") == 0 && count(err, "]\ty-rmse:") == 2);
+}
+END_TEST
+
+START_TEST(arguments_override_aliases_in_the_file) {
+    write_data();
+    write_text("c.conf", "data = d.csv\nlearning_rate = 0.1\nlambda = 5\nsubsample = 0.5\n");
+    gbt(0, "train c.conf --eta 1 --reg_lambda=0 num_round=1 subsample=1 verbosity=0");
+    ck_assert_str_eq(err, "");
+    gbt(0, "predict data=d.csv");
+    ck_assert_str_eq(out, "0\n0\n4\n4\n");
+}
+END_TEST
+
+START_TEST(one_config_serves_both_commands) {
+    write_data();
+    write_text("c.conf", "data = d.csv\ntest:data = t.csv\nmodel_out = m.json\n");
+    gbt(0, "train c.conf");
+    gbt(0, "predict c.conf");
+    ck_assert_int_eq(count(out, "\n"), 1);
+    gbt(0, "predict c.conf data=d.csv name_pred=p.txt");
+    ck_assert(count_in_file("p.txt", "\n") == 4 && !out[0]);
+    gbt(0, "train c.conf model_in=m.json num_round=1");
+    ASSERT_CONTAINS(err, "[10]");
+    ck_assert_int_eq(count_in_file("m.json", "\"num_trees\":\"11\""), 1);
+}
+END_TEST
+
+START_TEST(the_report_has_a_best_round_only_with_early_stopping) {
+    write_data();
+    gbt(0, "train data=d.csv eval[a\"b]=t.csv eta=1 lambda=0 early_stopping_rounds=1 report=r");
+    ck_assert_int_eq(count_in_file("r", "{ \"rows\": 4, \"features\": 1, \"device\": \"cpu\", "
+                                        "\"ranks\": 1, \"rounds\": 2, \"best_iteration\": 0, "
+                                        "\"best_score\": 0.0, \"history\": { \"a\\\"b\": { "
+                                        "\"rmse\": [ 0.0, 0.0 ] } }, \"seconds\": { \"read\": "),
+                     1);
+    gbt(0, "train data=d.csv workers=2 report=r");
+    ck_assert(count_in_file("r", "best_") == 0 && count_in_file("r", "\"ranks\": 2") == 1);
+}
+END_TEST
+
+static const struct {
+    int status;
+    const char *config, *words, *message;
+} refusals[] = {
+    {2, "", "", "gbt help"},
+    {2, "", "trian", "train, predict"},
+    {2, "", "c.conf", "gbt train c.conf"},
+    {2, "", "train", "data=FILE"},
+    {2, "", "predict", "data=FILE"},
+    {2, "", "train absent.conf", "absent.conf"},
+    {2, "", "train d.csv", "data=FILE"},
+    {2, "", "train c.conf more", "stray word 'more'"},
+    {2, "", "train eta 0.1", "eta=VALUE"},
+    {2, "", "train data=d.csv --eta", "eta=VALUE"},
+    {2, "", "train data=", "data is empty"},
+    {2, "", "train eval[]=t.csv", "eval[NAME]"},
+    {2, "", "help max_dept", "max_depth"},
+    {2, "\r\nmodel_ot = m", "train c.conf",
+     "c.conf:2: unknown key 'model_ot'; did you mean 'model_out'"},
+    {2, "eta = 1\neta = fast", "train c.conf", "c.conf:2: eta can't be 'fast'"},
+    {2, "eval_metric = rsme\neval_metric = mae", "train c.conf", "c.conf:1: eval_metric"},
+    {2, "verbosity = 9", "train c.conf", "c.conf:1: verbosity"},
+    {2, "data = \"d.csv", "train c.conf", "c.conf:1: the quote"},
+    {2, "data = 'd' .csv", "train c.conf", "c.conf:1: stray"},
+    {2, "subsample = 0.5", "train c.conf data=d.csv", "doesn't implement"},
+    {2, "model_in = m", "train c.conf data=d.csv", "c.conf:1: train continues"},
+    {2, "", "train data=d.csv?format=csv model_out=./d.csv", "would overwrite"},
+    {2, "", "train data=t.csv eval[v]=d.csv report=d.csv", "would overwrite"},
+    {2, "", "train c.conf data=d.csv model_out=c.conf", "the config file"},
+    {2, "", "train data=d.csv report=./model.json", "would overwrite"},
+    {2, "", "predict data=d.csv name_pred=d.csv", "would overwrite"},
+    {2, "", "train data=absent.csv model_out=m.ubj", "UBJSON"},
+    {1, "", "train data=absent.csv model_out=absent/m.json", "can't write absent/m.json"},
+    {1, "", "train data=absent.csv device=cuda:999", "device"},
+    {1, "", "train data=absent.csv", "absent.csv"},
+    {1, "", "predict data=d.csv", "model.json"},
+    {1, "", "predict data=d.csv model_in=t.csv", "not a JSON model"},
+};
+
+START_TEST(a_refusal_explains_and_loses_nothing) {
+    write_data();
+    write_text("c.conf", refusals[_i].config);
+    gbt(refusals[_i].status, refusals[_i].words);
+    ASSERT_CONTAINS(err, refusals[_i].message);
+    ck_assert(!out[0] && access("model.json", F_OK) != 0 && count_in_file("d.csv", "4,4\n") == 1);
+}
+END_TEST
+
+START_TEST(help_explains_commands_and_keys) {
+    gbt(0, "--version");
+    ck_assert_int_eq(strncmp(out, "gbt ", 4), 0);
+    gbt(0, "--help");
+    ASSERT_CONTAINS(out, "doctor");
+    gbt(0, "train --help");
+    ASSERT_CONTAINS(out, "early_stopping_rounds");
+    gbt(0, "help learning_rate");
+    ASSERT_CONTAINS(out, "default: 0.3");
+    gbt(0, "help objective");
+    ASSERT_CONTAINS(out, "probability of each");
+}
+END_TEST
+
+START_TEST(the_reference_page_is_current) {
+    gbt(0, "help parameters");
+    char *page = read_text(SOURCE_FOLDER "/docs/parameters.md", NULL);
+    ck_assert_msg(strcmp(out, page) == 0, "run `make docs`");
+    free(page);
+}
+END_TEST
+
+START_TEST(the_doctor_passes_a_machine_without_gpus) {
+    ck_assert_int_eq(setenv("CUDA_VISIBLE_DEVICES", "", 1), 0);
+    gbt(0, "doctor");
+    ck_assert(count(out, "cpu_level=avx2: ") == 1 && count(out, "no usable GPU") >= 1);
+    ck_assert_int_eq(count(out, "FAILED"), 0);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_demo_stops_early_and_serves_its_model);
+    tcase_add_test(tests, the_config_grammar_is_xgboosts);
+    tcase_add_test(tests, arguments_override_aliases_in_the_file);
+    tcase_add_test(tests, one_config_serves_both_commands);
+    tcase_add_test(tests, the_report_has_a_best_round_only_with_early_stopping);
+    tcase_add_loop_test(tests, a_refusal_explains_and_loses_nothing, 0,
+                        sizeof refusals / sizeof *refusals);
+    tcase_add_test(tests, help_explains_commands_and_keys);
+    tcase_add_test(tests, the_reference_page_is_current);
+    tcase_add_test(tests, the_doctor_passes_a_machine_without_gpus);
+}

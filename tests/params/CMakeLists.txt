@@ -1,0 +1,1 @@
+gbt_test(test_params SOURCES params.c LIBRARIES gbt_params)
