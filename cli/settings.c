@@ -73,12 +73,13 @@ static outcome refuse_stray(const char *word) {
 static outcome add_argument(settings *self, const char *word, const char *next) {
     const char *start = strncmp(word, "--", 2) == 0 ? word + 2 : word;
     size_t length = strcspn(start, "=");
-    if (!start[length] && (!next || strncmp(next, "--", 2) == 0))
+    const char *value = start[length] ? start + length + 1 : next;
+    if (!value || (value == next && strncmp(next, "--", 2) == 0))
         return refuse_stray(word);
     char *key = strndup(start, length);
     if (!key)
         return NO_MEMORY();
-    outcome result = settings_add(self, key, start[length] ? start + length + 1 : next, "");
+    outcome result = settings_add(self, key, value, "");
     free(key);
     return result;
 }

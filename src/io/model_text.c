@@ -55,13 +55,26 @@ void text_float(json_text *self, float value) {
         text_close(self, ".0");
 }
 
+/* XGBoost refuses a file with the escapes \b or \f, so they take their long form. */
+static void put_quoted(json_text *self, const char *quoted) {
+    text_open(self, "");
+    while (*quoted) {
+        size_t length = *quoted == '\\' ? 2 : strcspn(quoted, "\\");
+        if (*quoted == '\\' && (quoted[1] == 'b' || quoted[1] == 'f'))
+            text_close(self, quoted[1] == 'b' ? "\\u0008" : "\\u000c");
+        else
+            append(self, quoted, length, false);
+        quoted += length;
+    }
+}
+
 void text_string(json_text *self, const char *bytes, size_t length) {
     json_object *string =
         length < INT32_MAX ? json_object_new_string_len(bytes, (int)length) : NULL;
     const char *quoted =
         string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE) : NULL;
     if (quoted)
-        text_open(self, quoted);
+        put_quoted(self, quoted);
     else
         self->failed = true;
     json_object_put(string);

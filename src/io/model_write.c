@@ -93,13 +93,20 @@ typedef struct level_order {
     bool numeric;
 } level_order;
 
+/* XGBoost searches its names in this order, and misses some beyond ASCII in any other. */
+static int compare_signed_bytes(const char *a, const char *b) {
+    while (*a && *a == *b)
+        a++, b++;
+    return *a && *b ? (signed char)*a - (signed char)*b : (*a != '\0') - (*b != '\0');
+}
+
 static int compare_codes(const void *left, const void *right, void *context) {
     const level_order *order = context;
     int32_t first = *(const int32_t *)left, second = *(const int32_t *)right;
     const char *a = order->levels->items[first], *b = order->levels->items[second];
     int sign = order->numeric
                    ? (level_number(a) > level_number(b)) - (level_number(a) < level_number(b))
-                   : strcmp(a, b);
+                   : compare_signed_bytes(a, b);
     return sign ? sign : first - second;
 }
 

@@ -167,6 +167,7 @@ START_TEST(the_hosts_locale_and_rounding_change_nothing_and_stay) {
     static char plain[JSON_SIZE], hosted[JSON_SIZE];
     train_and_reload(plain);
     ck_assert(setenv("LOCPATH", LOCALE_FOLDER, 1) == 0 && setlocale(LC_NUMERIC, "comma"));
+    ck_assert_int_eq(unsetenv("LOCPATH"), 0); /* glibc's newlocale leaks its copy of it */
     ck_assert_int_eq(fesetround(FE_UPWARD), 0);
     train_and_reload(hosted);
     ck_assert(strcmp(plain, hosted) == 0);

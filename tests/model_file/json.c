@@ -61,7 +61,9 @@ START_TEST(a_foreign_model_is_renumbered_and_keeps_its_meaning) {
     ck_assert_str_eq(m.schema.kinds[1].levels.items[0], "\xc3\xa9");
     ck_assert_str_eq(m.schema.kinds[2].levels.items[1], "9");
     char *text = read_text("first.json", NULL);
-    ASSERT_CONTAINS(text, "\"feature_segments\":[0,0,2,4],\"sorted_idx\":[1,0,1,0]");
+    ASSERT_CONTAINS(text,
+                    "\"feature_segments\":[0,0,2,4],\"sorted_idx\":[0,1,1,0]"); /* by signed bytes,
+                                                                                   and by value */
     ASSERT_CONTAINS(text, "\"base_score\":\"0.25\"");
     ASSERT_CONTAINS(text, "\"sum_hessian\":[9.0,5.0,4.0,2.0,3.0]");
     free(text);
@@ -118,7 +120,7 @@ START_TEST(floats_read_back_exactly_in_a_model_of_two_billion_features) {
 END_TEST
 
 START_TEST(classes_and_layout_survive) {
-    const char *awkward = "a \"b\"\\\n/\xe2\x82\xac";
+    const char *awkward = "a \"b\"\\\n\f/\xe2\x82\xac";
     model original = stumps(1, 2), m;
     file_layout *layout = &original.schema.layout;
     *layout = (file_layout){.columns = 3, .label_column = 2, .weight_column = -1};
@@ -129,6 +131,9 @@ START_TEST(classes_and_layout_survive) {
         ck_assert_int_eq(string_list_format(&original.schema.classes, "%s", awkward + i), GBT_OK);
     round_trip(&original, &m);
     ck_assert_str_eq(m.schema.classes.items[0], awkward);
+    char *text = read_text("first.json", NULL);
+    ck_assert_ptr_null(strstr(text, "\\f"));
+    free(text);
     ASSERT_CONTAINS(m.schema.layout.names.items[2], awkward);
     ck_assert(m.schema.layout.label_column == 2 && m.schema.layout.feature_columns[0] == 1);
     model_free(&m);
