@@ -149,7 +149,6 @@ static const struct {
     {2, "", "predict data=d.csv name_pred=d.csv", "would overwrite"},
     {2, "", "train data=absent.csv model_out=m.ubj", "UBJSON"},
     {1, "", "train data=absent.csv model_out=absent/m.json", "can't write absent/m.json"},
-    {1, "", "train data=absent.csv device=cuda:999", "device"},
     {1, "", "train data=absent.csv", "absent.csv"},
     {1, "", "predict data=d.csv", "model.json"},
     {1, "", "predict data=d.csv model_in=t.csv", "not a JSON model"},
@@ -161,6 +160,12 @@ START_TEST(a_refusal_explains_and_loses_nothing) {
     gbt(refusals[_i].status, refusals[_i].words);
     ASSERT_CONTAINS(err, refusals[_i].message);
     ck_assert(!out[0] && access("model.json", F_OK) != 0 && count_in_file("d.csv", "4,4\n") == 1);
+}
+END_TEST
+
+START_TEST(a_missing_gpu_is_found_before_any_data_is_read) {
+    gbt(1, "train data=absent.csv device=cuda:999");
+    ck_assert(count(err, "gbt: ") == 1 && count(err, "absent.csv") == 0);
 }
 END_TEST
 
@@ -202,6 +207,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_report_has_a_best_round_only_with_early_stopping);
     tcase_add_loop_test(tests, a_refusal_explains_and_loses_nothing, 0,
                         sizeof refusals / sizeof *refusals);
+    tcase_add_test(tests, a_missing_gpu_is_found_before_any_data_is_read);
     tcase_add_test(tests, help_explains_commands_and_keys);
     tcase_add_test(tests, the_reference_page_is_current);
     tcase_add_test(tests, the_doctor_passes_a_machine_without_gpus);
