@@ -9,6 +9,13 @@ void tree_free(tree *self) {
     *self = (tree){0};
 }
 
+float *model_base_margins(const model *self) {
+    float *margins = ALLOCATE(float, self->outputs);
+    for (int32_t k = 0; margins && k < self->outputs; k++)
+        margins[k] = objective_base_margin(self->objective, self->base_scores[k]);
+    return margins;
+}
+
 gbt_status model_add_tree(model *self, tree added) {
     gbt_status status = RESERVE(self->trees, self->tree_capacity, self->tree_count + 1);
     if (status == GBT_OK)

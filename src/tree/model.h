@@ -46,6 +46,9 @@ static inline int32_t model_served_rounds(const model *self) {
     return self->stopped_early ? self->best_iteration + 1 : model_rounds(self);
 }
 
+/* The [outputs] margins that every row starts from, for memory_free; NULL if memory ran out. */
+float *model_base_margins(const model *self);
+
 /* Takes the tree's arrays, whether or not it succeeds. */
 gbt_status model_add_tree(model *self, tree added);
 /* Drops the trees of round `rounds` and later. */

@@ -1,0 +1,22 @@
+/* Turns `device`, `workers` and `nthread` into ranks. */
+#ifndef GBT_BOOST_RANKS_H
+#define GBT_BOOST_RANKS_H
+
+#include "tree/backend.h"
+
+typedef struct rank_plan {
+    const params *settings;
+    const backend_ops *ops;
+    int32_t ranks;
+    int32_t gpus; /* in use; 0 on the CPU */
+} rank_plan;
+
+/* Fails, saying why, if a device or the CPU level can't be had. */
+gbt_status plan_ranks(const params *settings, rank_plan *plan);
+
+placement place_rank(const rank_plan *plan, int32_t rank);
+
+/* A rank's rows are a contiguous run; `first` receives where it starts. */
+feature_rows rows_of_rank(feature_rows all, const communicator *comm, int64_t *first);
+
+#endif

@@ -1,0 +1,128 @@
+/* Checks and divides the tables of a training run. */
+#include "boost/sets.h"
+
+#include <stdio.h>
+
+#include "base/random.h"
+#include "loss/labels.h"
+
+static bool same_strings(const string_list *a, const string_list *b) {
+    for (int64_t i = 0; a->count == b->count && i < a->count; i++)
+        if (strcmp(a->items[i], b->items[i]) != 0)
+            return false;
+    return a->count == b->count;
+}
+
+/* Whether both lists exist, and give a code different meanings. */
+static bool codes_differ(const string_list *a, const string_list *b) {
+    return a->count > 0 && b->count > 0 && !same_strings(a, b);
+}
+
+static gbt_status check_features(const schema *expected, const table *data, const char *name) {
+    const char *remedy = "read it like the model or the training set";
+    const schema *own = &data->schema;
+    if (!data->row_start && own->features != expected->features)
+        return FAIL(GBT_ERROR_DATA, "%s has %d features, where %d are expected", name,
+                    own->features, expected->features);
+    if (codes_differ(&own->names, &expected->names))
+        return FAIL(GBT_ERROR_DATA, "%s has other feature names or another order; %s", name,
+                    remedy);
+    if (codes_differ(&own->classes, &expected->classes))
+        return FAIL(GBT_ERROR_DATA, "%s has other classes; %s", name, remedy);
+    for (int32_t f = 0; own->kinds && f < min_i32(own->features, expected->features); f++)
+        if (own->kinds[f].categorical &&
+            (!is_categorical(expected, f) ||
+             codes_differ(&own->kinds[f].levels, &expected->kinds[f].levels)))
+            return FAIL(GBT_ERROR_DATA, "%s has other categories in feature %d; %s", name, f,
+                        remedy);
+    return GBT_OK;
+}
+
+static gbt_status check_table(const model *start, const table *data, const char *name) {
+    if (data->rows == 0)
+        return FAIL(GBT_ERROR_DATA, "%s has no rows", name);
+    if (data->rows > INT32_MAX)
+        return FAIL(GBT_ERROR_DATA, "%s has %lld rows, and the limit is %d", name,
+                    (long long)data->rows, INT32_MAX);
+    TRY(check_labels(start->objective, start->outputs, data, name));
+    if (total_weight(data) == 0)
+        return FAIL(GBT_ERROR_DATA, "all weights of %s are zero", name);
+    return check_features(&start->schema, data, name);
+}
+
+static gbt_status add_set(run_sets *sets, const char *name, const table *data) {
+    for (int32_t s = 1; s < sets->count; s++)
+        if (strcmp(sets->items[s].name, name) == 0)
+            return FAIL(GBT_ERROR_ARGUMENT,
+                        "two validation sets are named \"%s\"; rename one (valid_fraction makes "
+                        "one named \"valid\")",
+                        name);
+    sets->items[sets->count++] =
+        (run_set){.name = name, .table = data, .weight = total_weight(data)};
+    return GBT_OK;
+}
+
+enum { DROPPED, KEPT, HELD_OUT };
+
+/* Rows of weight zero don't count as positions, so they don't even change which rows are chosen. */
+static gbt_status mark_rows(const params *settings, const table *data, uint8_t *marks,
+                            int64_t *kept) {
+    int64_t rows = 0, held = 0;
+    for (int64_t row = 0; row < data->rows; row++) {
+        marks[row] = row_weight(data->weights, row) > 0 ? KEPT : DROPPED;
+        rows += marks[row] == KEPT;
+    }
+    if (settings->valid_fraction > 0) {
+        if (rows < 2)
+            return FAIL(GBT_ERROR_DATA, "valid_fraction needs at least two rows");
+        held = max_i64(1, min_i64(rows - 1, llround(settings->valid_fraction * (double)rows)));
+    }
+    for (int64_t k = 0, row = -1, position = -1; k < held; k++) {
+        int64_t chosen = sample_member((uint64_t)settings->seed, RANDOM_HOLD_OUT, rows, held, k);
+        while (position < chosen)
+            position += marks[++row] != DROPPED;
+        marks[row] = HELD_OUT;
+    }
+    *kept = rows - held;
+    return GBT_OK;
+}
+
+static gbt_status divide_rows(const train_request *request, run_sets *sets) {
+    const table *data = request->data;
+    uint8_t *marks = ARENA_ARRAY(&sets->memory, uint8_t, data->rows);
+    if (!marks)
+        return OUT_OF_MEMORY();
+    int64_t kept;
+    TRY(mark_rows(request->params, data, marks, &kept));
+    if (kept < data->rows)
+        TRY(table_select(data, marks, KEPT, &sets->kept));
+    if (request->params->valid_fraction > 0)
+        TRY(table_select(data, marks, HELD_OUT, &sets->held_out));
+    return add_set(sets, "train", kept < data->rows ? &sets->kept : data);
+}
+
+gbt_status sets_gather(const train_request *request, const model *start, run_sets *sets) {
+    *sets = (run_sets){0};
+    sets->items = ARENA_ARRAY(&sets->memory, run_set, (int64_t)request->valid_count + 2);
+    if (!sets->items)
+        return OUT_OF_MEMORY();
+    TRY(check_table(start, request->data, "the training set"));
+    TRY(divide_rows(request, sets));
+    for (int32_t v = 0; v < request->valid_count; v++) {
+        const named_table *valid = &request->valid[v];
+        char name[256];
+        (void)snprintf(name, sizeof name, "the validation set \"%s\"", valid->name);
+        TRY(check_table(start, valid->table, name));
+        if (request->params->eval_train && strcmp(valid->name, "train") == 0)
+            return FAIL(GBT_ERROR_ARGUMENT, "eval_train makes a set named \"train\"; rename %s",
+                        name);
+        TRY(add_set(sets, valid->name, valid->table));
+    }
+    return sets->held_out.rows > 0 ? add_set(sets, "valid", &sets->held_out) : GBT_OK;
+}
+
+void sets_free(run_sets *sets) {
+    table_free(&sets->kept);
+    table_free(&sets->held_out);
+    arena_free(&sets->memory);
+}

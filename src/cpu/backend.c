@@ -1,0 +1,130 @@
+/* The CPU backend's memory and its table. */
+#include "cpu/backend.h"
+
+#include "cpu/state.h"
+
+/* Pages of the pool are only touched as trees need them. */
+static const int64_t pool_budget = (int64_t)2 << 30;
+
+typedef struct row_runs {
+    cpu_state *self;
+    int64_t first, end;
+    row_loop *run;
+    const void *context;
+} row_runs;
+
+enum { TASK_ROWS = 4 * LOOP_ROWS };
+
+static void run_rows(void *context, int64_t task, int thread) {
+    const row_runs *runs = context;
+    int64_t first = runs->first + task * TASK_ROWS, end = min_i64(first + TASK_ROWS, runs->end);
+    for (; first < end; first += LOOP_ROWS)
+        runs->run(runs->self, runs->context, first, (int32_t)min_i64(LOOP_ROWS, end - first),
+                  &runs->self->scratch[thread]);
+}
+
+void for_row_runs(cpu_state *self, int64_t first, int64_t end, row_loop *run, const void *context) {
+    row_runs runs = {self, first, end, run, context};
+    parallel_for(self->threads, divide_up(end - first, TASK_ROWS), run_rows, &runs);
+}
+
+static void allocate_sets(cpu_state *self) {
+    const training_job *job = self->job;
+    for (int32_t s = 0; s < job->set_count; s++) {
+        const shard *set = &job->sets[s];
+        int64_t rows = set->rows.count;
+        self->sets[s] =
+            (scored_rows){.objective = job->objective,
+                          .outputs = job->outputs,
+                          .count = rows,
+                          .margins = ARENA_ARRAY(&self->memory, float, rows * job->outputs),
+                          .labels = set->labels + set->first_row,
+                          .weights = set->weights ? set->weights + set->first_row : NULL};
+        if (!self->memory.failed)
+            shard_initial_margins(job, set, self->sets[s].margins);
+    }
+    if (job->objective == OBJECTIVE_SOFTPROB)
+        self->sets[0].softmaxes = ARENA_ARRAY(&self->memory, softmax, job->matrix->rows);
+    self->base.entries = ARENA_ARRAY(&self->memory, uint64_t, most_ranked_rows(job));
+    self->sort_scratch = ARENA_ARRAY(&self->memory, uint64_t, most_ranked_rows(job) + 1);
+    self->base.sum = ARENA_ARRAY(&self->memory, exact_sum, 1);
+}
+
+static void allocate_growth(cpu_state *self) {
+    const training_job *job = self->job;
+    arena *memory = &self->memory;
+    backend *base = &self->base;
+    base->tree = (growing_tree){
+        .state = ARENA_ARRAY(memory, tree_state, 1),
+        .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
+        .lists = ARENA_ARRAY(memory, int32_t, (int64_t)job->most_nodes * job->list_size),
+        .list_size = job->list_size};
+    base->census = ARENA_ARRAY(memory, int64_t, CENSUS_WORDS);
+    base->slots = slots_within(job, pool_budget / job->place.sharers);
+    base->pool = ARENA_ARRAY(memory, gradient_sum, (int64_t)base->slots * job->layout->total_bins);
+    self->first_task = ARENA_ARRAY(memory, int32_t, (int64_t)base->slots + 1);
+    self->pairs = ARENA_ARRAY(memory, gradient_pair, job->matrix->rows);
+    int64_t listed_rows = min_i64(job->matrix->rows, NARROW_ROWS);
+    for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
+        own->narrow = ARENA_ZEROED(memory, gradient_pair, (int64_t)TILE_BYTES * LANE_SLOTS);
+        own->rows = ARENA_ARRAY(memory, uint32_t, listed_rows + PREFETCH_ROWS);
+        own->large_rows = ARENA_ARRAY(memory, uint32_t, listed_rows);
+    }
+    cpu_allocate_partition(self);
+    cpu_allocate_search(self);
+}
+
+static gbt_status cpu_open(const training_job *job, backend **result) {
+    cpu_state *self = ALLOCATE_ZEROED(cpu_state, 1);
+    *result = (backend *)self;
+    if (!self)
+        return OUT_OF_MEMORY();
+    self->base.ops = &cpu_backend;
+    self->job = job;
+    self->loops = cpu_loops_for(job->place.cpu_level);
+    self->threads = job->place.threads;
+    for (int i = 0; i < LOCKS; i++)
+        pthread_mutex_init(&self->locks[i], NULL);
+    self->scratch = ARENA_ZEROED(&self->memory, thread_scratch, self->threads);
+    self->sets = ARENA_ZEROED(&self->memory, scored_rows, job->set_count);
+    if (self->memory.failed)
+        return OUT_OF_MEMORY();
+    allocate_sets(self);
+    allocate_growth(self);
+    return self->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
+}
+
+static gbt_status cpu_close(backend *base, gbt_status outcome) {
+    cpu_state *self = cpu_of(base);
+    for (int i = 0; i < LOCKS; i++)
+        pthread_mutex_destroy(&self->locks[i]);
+    arena_free(&self->memory);
+    memory_free(self);
+    return outcome;
+}
+
+static gbt_status cpu_read(backend *base, void *to, const void *from, size_t bytes) {
+    (void)base;
+    memcpy(to, from, bytes);
+    return GBT_OK;
+}
+
+const backend_ops cpu_backend = {
+    .asynchronous = false,
+    .open = cpu_open,
+    .close = cpu_close,
+    .read = cpu_read,
+    .start_round = cpu_start_round,
+    .count_exponents = cpu_count_exponents,
+    .start_tree = cpu_start_tree,
+    .build_histograms = cpu_build_histograms,
+    .find_splits = cpu_find_splits,
+    .expand_level = cpu_expand_level,
+    .route_rows = cpu_route_rows,
+    .finish_tree = cpu_finish_tree,
+    .add_round = cpu_add_round,
+    .sum_metric = cpu_sum_metric,
+    .list_scores = cpu_list_scores,
+    .sum_area = cpu_sum_area,
+    .predict = cpu_predict,
+};

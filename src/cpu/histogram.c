@@ -1,0 +1,169 @@
+/* Shares a batch of histograms among threads.
+ *
+ * A task is one part of one strip of one job. A strip is a tile, or all sparse features. Parts of a
+ * narrow tile take different rows, add them in the thread's narrow accumulators, and widen those
+ * into the pool under a lock. Parts of other strips take different features, and need no lock. */
+#include "cpu/accumulate.h"
+
+enum { TASKS_PER_THREAD = 16, LEAST_PART_ROWS = 2048 };
+
+typedef struct building {
+    cpu_state *self;
+    const histogram_batch *batch;
+    int32_t strips;
+} building;
+
+typedef struct task {
+    cpu_state *self;
+    thread_scratch *scratch;
+    int32_t node, part, parts;
+    gradient_sum *bins;
+    const bin_tile *tile; /* NULL for the sparse features */
+    /* The rows still to come: */
+    int32_t block, end_block;
+    uint32_t taken; /* from `block` */
+} task;
+
+/* Lists up to NARROW_ROWS more of the task's rows. */
+static row_list next_rows(task *work) {
+    const partition *rows = &work->self->partition;
+    uint32_t *list = work->scratch->rows, count = 0;
+    while (work->block < work->end_block && count < NARROW_ROWS) {
+        const segment own = node_segment(rows, work->block, work->node);
+        uint32_t first = own.start + work->taken;
+        uint32_t more = (uint32_t)min_i64(own.count - work->taken, NARROW_ROWS - count);
+        if (work->node == 0)
+            for (size_t i = 0; i < more; i++)
+                list[count + i] = first + (uint32_t)i;
+        else
+            memcpy(list + count, rows->rows + first, more * sizeof(uint32_t));
+        count += more;
+        work->taken += more;
+        if (work->taken == own.count) {
+            work->block++;
+            work->taken = 0;
+        }
+    }
+    memset(list + count, 0, PREFETCH_ROWS * sizeof(uint32_t));
+    return (row_list){list, (int32_t)count, work->self->pairs};
+}
+
+static void clear_features(const bin_layout *layout, int32_t first, int32_t end,
+                           gradient_sum *bins) {
+    const binned_feature *last = &layout->features[end - 1];
+    int32_t first_bin = layout->features[first].first_bin;
+    memset(bins + first_bin, 0, (size_t)(last->first_bin + last->bins - first_bin) * sizeof *bins);
+}
+
+static void flush_narrow(const task *work, int32_t large_rows, bool add) {
+    const training_job *job = work->self->job;
+    const bin_tile *tile = work->tile;
+    for (int32_t lane = 0; lane < tile->features; lane++) {
+        const binned_feature *feature = &job->layout->features[tile->first_feature + lane];
+        gradient_pair *narrow = work->scratch->narrow + (ptrdiff_t)lane * LANE_SLOTS;
+        work->self->loops->widen(narrow, feature->bins, add, work->bins + feature->first_bin);
+        memset(narrow, 0, ((size_t)feature->bins + 1) * sizeof *narrow);
+    }
+    row_list large = {work->scratch->large_rows, large_rows, work->self->pairs};
+    accumulate_cells(job->matrix, job->layout, tile, tile->first_feature,
+                     tile->first_feature + tile->features, large, work->bins);
+}
+
+static void build_by_rows(task *work, pthread_mutex_t *lock) {
+    int32_t blocks = work->self->partition.blocks;
+    work->block = (int32_t)share_start(blocks, work->parts, work->part);
+    work->end_block = (int32_t)share_start(blocks, work->parts, work->part + 1);
+    bool shared = work->parts > 1, add = shared;
+    for (; work->block < work->end_block; add = true) {
+        int32_t large_rows = accumulate_narrow(work->self->job->matrix, work->tile, next_rows(work),
+                                               work->scratch->narrow, work->scratch->large_rows);
+        if (shared)
+            pthread_mutex_lock(lock);
+        flush_narrow(work, large_rows, add);
+        if (shared)
+            pthread_mutex_unlock(lock);
+    }
+}
+
+static void build_by_features(task *work) {
+    const training_job *job = work->self->job;
+    const bin_layout *layout = job->layout;
+    int32_t start = work->tile ? work->tile->first_feature : layout->tiled_features;
+    int32_t features = work->tile ? work->tile->features : layout->feature_count - start;
+    /* Each part walks all the rows, so more parts than threads would only add work. */
+    int32_t parts = min_i32(work->parts, min_i32(features, work->self->threads));
+    if (work->part >= parts)
+        return;
+    int32_t first = start + (int32_t)share_start(features, parts, work->part);
+    int32_t end = start + (int32_t)share_start(features, parts, work->part + 1);
+    clear_features(layout, first, end, work->bins);
+    work->end_block = work->self->partition.blocks;
+    while (work->block < work->end_block) {
+        if (work->tile)
+            accumulate_cells(job->matrix, layout, work->tile, first, end, next_rows(work),
+                             work->bins);
+        else
+            accumulate_entries(job->matrix, layout, first, end, next_rows(work), work->bins);
+    }
+}
+
+static void run_task(void *context, int64_t index, int thread) {
+    const building *pass = context;
+    cpu_state *self = pass->self;
+    const bin_layout *layout = self->job->layout;
+    int32_t part = (int32_t)(index / pass->strips), strip = (int32_t)(index % pass->strips);
+    int32_t j = last_at_most_i32(self->first_task, pass->batch->jobs, part);
+    histogram_job job = job_in_batch(&self->base.tree, pass->batch, j);
+    task work = {.self = self,
+                 .scratch = &self->scratch[thread],
+                 .node = job.built,
+                 .part = part - self->first_task[j],
+                 .parts = self->first_task[j + 1] - self->first_task[j],
+                 .bins = slot_bins(self, job.built_slot),
+                 .tile = strip < layout->tile_count ? &layout->tiles[strip] : NULL};
+    if (strip < layout->narrow_tiles)
+        build_by_rows(&work, &self->locks[((int64_t)j * pass->strips + strip) % LOCKS]);
+    else
+        build_by_features(&work);
+}
+
+/* Cuts each job into parts, so that no task is a large share of the batch. */
+static void plan_parts(const building *pass) {
+    cpu_state *self = pass->self;
+    const bin_layout *layout = self->job->layout;
+    int32_t *rows = self->first_task + 1; /* each job's, until its parts replace them */
+    int64_t all_rows = 0;
+    for (int32_t j = 0; j < pass->batch->jobs; j++) {
+        int32_t node = job_in_batch(&self->base.tree, pass->batch, j).built;
+        rows[j] = 0;
+        for (int32_t block = 0; block < self->partition.blocks; block++)
+            rows[j] += (int32_t)node_segment(&self->partition, block, node).count;
+        all_rows += rows[j];
+    }
+    int64_t part_rows =
+        all_rows * max_i32(layout->narrow_tiles, 1) / TASKS_PER_THREAD / self->threads;
+    if (pass->strips > layout->narrow_tiles)
+        part_rows = min_i64(part_rows, all_rows / 2 / self->threads);
+    part_rows = self->threads == 1 ? INT32_MAX : max_i64(part_rows, LEAST_PART_ROWS);
+    self->first_task[0] = 0;
+    for (int32_t j = 0; j < pass->batch->jobs; j++) {
+        int32_t parts = (int32_t)max_i64(1, min_i64(rows[j] / part_rows, self->partition.blocks));
+        self->first_task[j + 1] = self->first_task[j] + parts;
+        if (parts == 1 || layout->narrow_tiles == 0)
+            continue;
+        const bin_tile *last = &layout->tiles[layout->narrow_tiles - 1];
+        clear_features(layout, 0, last->first_feature + last->features,
+                       slot_bins(self, pass->batch->first_slot + j));
+    }
+}
+
+gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch) {
+    cpu_state *self = cpu_of(base);
+    const bin_layout *layout = self->job->layout;
+    building pass = {self, batch,
+                     layout->tile_count + (layout->tiled_features < layout->feature_count)};
+    plan_parts(&pass);
+    parallel_for(self->threads, (int64_t)self->first_task[batch->jobs] * pass.strips, run_task,
+                 &pass);
+    return GBT_OK;
+}

@@ -1,0 +1,35 @@
+/* The loops that gain from vector instructions. loops_body.h is compiled once for each CPU level,
+ * and all levels give the same bits. */
+#ifndef GBT_CPU_LOOPS_H
+#define GBT_CPU_LOOPS_H
+
+#include "base/exact_sum.h"
+#include "params/params.h"
+#include "tree/growing_tree.h"
+
+/* The most rows that one call of a row loop takes. */
+enum { LOOP_ROWS = 2048 };
+
+typedef struct cpu_loops {
+    void (*count_exponents)(const scored_rows *rows, int32_t output, int64_t first, int32_t count,
+                            int64_t *census);
+    /* Writes pairs[first] onwards, and returns their sum. */
+    gradient_sum (*round_gradients)(const scored_rows *rows, int32_t output, int64_t first,
+                                    int32_t count, const tree_state *state, gradient_pair *pairs);
+    void (*add_metric)(const scored_rows *rows, metric_id which, int64_t first, int32_t count,
+                       exact_sum *sum);
+
+    /* Unpacks narrow sums over `bins`, or onto them with `add`. */
+    void (*widen)(const gradient_pair *narrow, int32_t count, bool add, gradient_sum *bins);
+    void (*subtract)(gradient_sum *bins, const gradient_sum *taken, int32_t count);
+    /* Considers every threshold of a numeric feature. `scratch` has 3 * count words. */
+    void (*search_thresholds)(split *best, const split_search *search, const gradient_sum *bins,
+                              int32_t count, int64_t *scratch);
+} cpu_loops;
+
+extern const cpu_loops baseline_loops, avx2_loops, avx512_loops;
+
+/* `level` must be one that this processor has, or CPU_AUTO. */
+const cpu_loops *cpu_loops_for(cpu_level level);
+
+#endif

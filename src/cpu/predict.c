@@ -1,0 +1,151 @@
+/* Walks rows through trees on the CPU. A group of rows takes each step together, so that their
+ * loads overlap and no branch depends on the data. */
+#include "cpu/state.h"
+
+enum {
+    GROUP = 8,       /* rows that step together */
+    BLOCK_ROWS = 64, /* rows that go through one tree before the next is loaded */
+    CACHED_INPUTS = 1 << 16,
+};
+
+/* Where a walk finds its inputs: in the rows themselves, or gathered beforehand. */
+typedef struct input_source {
+    const feature_rows *rows;
+    int64_t first;
+    const float *gathered; /* [row - first][stride], or NULL */
+    int64_t stride;
+} input_source;
+
+/* Adds the leaves of up to GROUP rows, from `at` on. The flags are constants where it is inlined.
+ */
+PORTABLE void walk_group(const flat_trees *flat, const flat_tree *walked, input_source from,
+                         int32_t at, int32_t count, float *margins, bool gathered,
+                         bool categorical) {
+    int32_t nodes[GROUP];
+    for (int i = 0; i < GROUP; i++)
+        nodes[i] = walked->root;
+    for (int32_t depth = 0; depth < walked->depth; depth++) {
+#pragma GCC unroll 8
+        for (int i = 0; i < GROUP; i++) {
+            const flat_node *node = &flat->nodes[nodes[i]];
+            float input = gathered ? from.gathered[(at + i) * from.stride + node->input]
+                                   : input_in_row(flat, node->input, from.rows,
+                                                  from.first + at + min_i32(i, count - 1));
+            nodes[i] = next_node(flat, node, input, categorical);
+        }
+    }
+    for (int i = 0; i < count; i++)
+        margins[at + i] += flat->leaves[nodes[i]];
+}
+
+/* Adds every tree to margins[output * stride + i], for `count` rows. */
+static void walk_block(const flat_trees *source, int32_t outputs, input_source from, int32_t count,
+                       float *margins, int64_t stride) {
+    const flat_trees flat = *source;
+    for (int32_t t = 0; t < flat.tree_count; t++) {
+        const flat_tree walked = flat.trees[t];
+        float *own = margins + t % outputs * stride;
+        for (int32_t at = 0; at < count; at += GROUP) {
+            int32_t rows = min_i32(GROUP, count - at);
+            if (!from.gathered)
+                walk_group(&flat, &walked, from, at, rows, own, false, true);
+            else if (walked.categorical)
+                walk_group(&flat, &walked, from, at, rows, own, true, true);
+            else
+                walk_group(&flat, &walked, from, at, rows, own, true, false);
+        }
+    }
+}
+
+typedef struct validating {
+    const flat_trees *flat;
+    int32_t set;
+} validating;
+
+static void add_to_run(cpu_state *self, const void *context, int64_t first, int32_t count,
+                       thread_scratch *scratch) {
+    (void)scratch;
+    const validating *pass = context;
+    const scored_rows *rows = &self->sets[pass->set];
+    input_source from = {.rows = &self->job->sets[pass->set].rows, .first = first};
+    walk_block(pass->flat, rows->outputs, from, count, rows->margins + first, rows->count);
+}
+
+gbt_status cpu_add_round(backend *base, const forest *round) {
+    cpu_state *self = cpu_of(base);
+    for (int32_t set = 1; set < self->job->set_count; set++)
+        for_row_runs(self, 0, self->sets[set].count, add_to_run, &(validating){&round->flat, set});
+    return GBT_OK;
+}
+
+typedef struct predicting {
+    const prediction_job *job;
+    int32_t block_rows;
+    int64_t stride, thread_floats;
+    float *scratch; /* per thread: inputs[block_rows][stride], then margins[outputs][block_rows] */
+} predicting;
+
+static void set_inputs(float *inputs, int32_t position, float value) {
+    inputs[2 * (int64_t)position] = node_input(value, false);
+    inputs[2 * (int64_t)position + 1] = node_input(value, true);
+}
+
+/* Writes a sparse row's entries over inputs that are all missing; or, with `erase`, undoes that. */
+static void scatter_entries(const prediction_job *job, int64_t row, float *inputs, bool erase) {
+    for (int64_t e = job->rows.row_start[row]; e < job->rows.row_start[row + 1]; e++) {
+        int32_t position = feature_position(&job->forest->used, job->rows.index[e]);
+        if (position >= 0)
+            set_inputs(inputs, position, erase ? NAN : job->rows.values[e]);
+    }
+}
+
+static void gather_row(const prediction_job *job, int64_t row, float *inputs) {
+    const flat_trees *flat = &job->forest->flat;
+    if (job->rows.row_start)
+        scatter_entries(job, row, inputs, false);
+    else
+        for (int32_t f = 0; f < flat->feature_count; f++)
+            set_inputs(inputs, f, row_value(&job->rows, row, flat->features[f]));
+}
+
+static void predict_block(void *context, int64_t block, int thread) {
+    const predicting *pass = context;
+    const prediction_job *job = pass->job;
+    int64_t first = block * pass->block_rows;
+    int32_t count = (int32_t)min_i64(pass->block_rows, job->rows.count - first);
+    float *inputs = pass->scratch + thread * pass->thread_floats;
+    const scored_rows rows = {.objective = job->objective,
+                              .outputs = job->outputs,
+                              .count = count,
+                              .margins = inputs + pass->block_rows * pass->stride};
+    for (int32_t i = 0; i < count; i++) {
+        gather_row(job, first + i, inputs + i * pass->stride);
+        for (int64_t k = 0; k < job->outputs; k++)
+            rows.margins[k * count + i] = job->base_margins[k];
+    }
+    input_source from = {.gathered = inputs, .stride = pass->stride};
+    walk_block(&job->forest->flat, job->outputs, from, count, rows.margins, count);
+    for (int32_t i = 0; i < count; i++) {
+        write_outputs(&rows, i, job->margins, job->result + first * job->outputs);
+        if (job->rows.row_start)
+            scatter_entries(job, first + i, inputs + i * pass->stride, true);
+    }
+}
+
+gbt_status cpu_predict(const prediction_job *job) {
+    predicting pass = {.job = job, .stride = 2 * (int64_t)job->forest->flat.feature_count};
+    int64_t fitting = min_i64(CACHED_INPUTS / max_i64(pass.stride, 1), job->rows.count);
+    pass.block_rows = (int32_t)max_i64(1, divide_up(min_i64(BLOCK_ROWS, fitting), GROUP)) * GROUP;
+    pass.thread_floats = pass.block_rows * (pass.stride + job->outputs) + 16; /* a line apart */
+    int64_t blocks = divide_up(job->rows.count, pass.block_rows);
+    int threads = blocks > 1 ? job->place.threads : 1;
+    pass.scratch = ALLOCATE(float, threads *pass.thread_floats);
+    if (!pass.scratch)
+        return OUT_OF_MEMORY();
+    for (int thread = 0; thread < threads; thread++)
+        for (int64_t at = 0; at < pass.block_rows * pass.stride; at += 2)
+            set_inputs(pass.scratch + thread * pass.thread_floats + at, 0, NAN);
+    parallel_for(threads, blocks, predict_block, &pass);
+    memory_free(pass.scratch);
+    return GBT_OK;
+}

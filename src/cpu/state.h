@@ -1,0 +1,109 @@
+/* The CPU backend's own state, and the steps that its files contribute to the table. */
+#ifndef GBT_CPU_STATE_H
+#define GBT_CPU_STATE_H
+
+#include <pthread.h>
+
+#include "base/parallel.h"
+#include "cpu/loops.h"
+#include "tree/backend.h"
+
+enum {
+    LOCKS = 64,
+    /* Narrow accumulators of one feature. The padding keeps equal codes of different features out
+     * of each other's cache sets. */
+    LANE_SLOTS = NARROW_CODES + 8,
+    PREFETCH_ROWS = 24,
+};
+
+/* A node's rows within one block. */
+typedef struct segment {
+    uint32_t start, count;
+} segment;
+
+/* Rows are partitioned within blocks that fit the cache, each on its own, so that threads never
+ * meet. Each level moves the rows from one side to the other. */
+typedef struct partition {
+    int32_t blocks;
+    int32_t level_start, level_nodes;   /* the nodes that the rows are in */
+    uint32_t *rows, *spare_rows;        /* [rows]; not filled while all are in the root */
+    segment *segments, *spare_segments; /* [blocks][level_nodes] */
+    uint8_t *sides; /* [level_nodes][NARROW_CODES]: whether a narrow code goes right */
+} partition;
+
+typedef struct thread_scratch {
+    alignas(64) int64_t census[CENSUS_WORDS];
+    gradient_sum total;
+    exact_sum sum;
+    gradient_pair *narrow; /* [TILE_BYTES][LANE_SLOTS], zero between uses */
+    uint32_t *rows;        /* [NARROW_ROWS + PREFETCH_ROWS] */
+    uint32_t *large_rows;  /* [NARROW_ROWS] */
+    int64_t *search;       /* [3 * the most bins of a feature] */
+} thread_scratch;
+
+typedef struct cpu_state {
+    backend base;
+    const training_job *job;
+    const cpu_loops *loops;
+    int threads;
+    arena memory;
+    thread_scratch *scratch; /* [threads] */
+    pthread_mutex_t locks[LOCKS];
+
+    scored_rows *sets;    /* [set_count] */
+    int32_t output;       /* of the growing tree */
+    gradient_pair *pairs; /* [rows] */
+    partition partition;
+    int32_t *first_task; /* [slots + 1]: of each job of a batch */
+    int32_t search_groups;
+    int32_t *group_start; /* [search_groups + 1]: features that are searched together */
+
+    uint64_t *sort_scratch; /* [ranked rows + 1]; after sorting, the negatives before each entry */
+} cpu_state;
+
+static inline cpu_state *cpu_of(backend *base) {
+    return (cpu_state *)base;
+}
+
+static inline gradient_sum *slot_bins(const cpu_state *self, int32_t slot) {
+    return self->base.pool + (int64_t)slot * self->job->layout->total_bins;
+}
+
+static inline segment node_segment(const partition *self, int32_t block, int32_t node) {
+    return self->segments[(int64_t)block * self->level_nodes + node - self->level_start];
+}
+
+/* A loop over runs of at most LOOP_ROWS rows. */
+typedef void row_loop(cpu_state *self, const void *context, int64_t first, int32_t count,
+                      thread_scratch *scratch);
+void for_row_runs(cpu_state *self, int64_t first, int64_t end, row_loop *run, const void *context);
+
+/* gradients.c */
+gbt_status cpu_start_round(backend *base);
+gbt_status cpu_count_exponents(backend *base, int32_t output);
+gbt_status cpu_start_tree(backend *base);
+
+/* histogram.c */
+gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch);
+
+/* search.c */
+void cpu_allocate_search(cpu_state *self);
+gbt_status cpu_find_splits(backend *base, const histogram_batch *batch);
+gbt_status cpu_expand_level(backend *base);
+
+/* partition.c */
+void cpu_allocate_partition(cpu_state *self);
+void cpu_gather_in_root(cpu_state *self);
+gbt_status cpu_route_rows(backend *base, bool subtract);
+gbt_status cpu_finish_tree(backend *base);
+
+/* metrics.c */
+gbt_status cpu_sum_metric(backend *base, int32_t set, metric_id which);
+gbt_status cpu_list_scores(backend *base, int32_t set, int32_t output);
+gbt_status cpu_sum_area(backend *base, int32_t set, const auc_curve *curve);
+
+/* predict.c */
+gbt_status cpu_add_round(backend *base, const forest *round);
+gbt_status cpu_predict(const prediction_job *job);
+
+#endif
