@@ -23,6 +23,11 @@ PORTABLE float row_value(const feature_rows *rows, int64_t row, int32_t feature)
     return at >= 0 ? rows->values[first + at] : NAN;
 }
 
+/* Where a row's values start; that of row `count` is where the last one's end. */
+PORTABLE int64_t row_offset(const feature_rows *rows, int64_t row) {
+    return rows->row_start ? rows->row_start[row] : row * rows->width;
+}
+
 /* Rows `first` to `first + count`. A sparse slice's offsets don't start at zero. */
 PORTABLE feature_rows rows_slice(feature_rows rows, int64_t first, int64_t count) {
     rows.count = count;

@@ -3,10 +3,6 @@
 
 #include "base/memory.h"
 
-static int64_t row_offset(const table *self, int64_t row) {
-    return self->row_start ? self->row_start[row] : row * self->schema.features;
-}
-
 static gbt_status allocate_like(const table *self, int64_t rows, int64_t entries, table *part) {
     part->rows = rows;
     part->values = ALLOCATE(float, entries);
@@ -22,17 +18,18 @@ static gbt_status allocate_like(const table *self, int64_t rows, int64_t entries
 
 gbt_status table_select(const table *self, const uint8_t *marks, uint8_t wanted, table *part) {
     *part = (table){0};
+    const feature_rows all = table_rows(self);
     int64_t rows = 0, entries = 0;
     for (int64_t row = 0; row < self->rows; row++) {
         rows += marks[row] == wanted;
-        entries += marks[row] == wanted ? row_offset(self, row + 1) - row_offset(self, row) : 0;
+        entries += marks[row] == wanted ? row_offset(&all, row + 1) - row_offset(&all, row) : 0;
     }
     TRY(allocate_like(self, rows, entries, part));
     rows = entries = 0;
     for (int64_t row = 0; row < self->rows; row++) {
         if (marks[row] != wanted)
             continue;
-        int64_t first = row_offset(self, row), count = row_offset(self, row + 1) - first;
+        int64_t first = row_offset(&all, row), count = row_offset(&all, row + 1) - first;
         memcpy(part->values + entries, self->values + first, (size_t)count * sizeof(float));
         if (part->row_start) {
             part->row_start[rows] = entries;

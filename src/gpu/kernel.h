@@ -15,12 +15,13 @@
 
 #ifdef __CUDACC__
 
-/* Without __grid_constant__, passing &args to a helper would copy them into each thread's stack. */
+/* Without __grid_constant__, passing &args to a helper would copy them into each thread's stack.
+ * Without a minimum of one resident block, ptxas spills registers to fit more. */
 #define DECLARE_KERNEL(name, args_type)                                                            \
     extern "C" __global__ void name(const __grid_constant__ args_type args)
 
 #define KERNEL(name, args_type, max_threads)                                                       \
-    extern "C" __global__ void __launch_bounds__(max_threads)                                      \
+    extern "C" __global__ void __launch_bounds__(max_threads, 1)                                   \
         name(const __grid_constant__ args_type args)
 
 #define DEVICE static inline __device__

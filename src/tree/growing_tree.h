@@ -49,8 +49,12 @@ typedef struct histogram_job {
     int32_t derived_slot;
 } histogram_job;
 
+PORTABLE bool is_left_child(int32_t node) {
+    return node & 1;
+}
+
 PORTABLE int32_t sibling_of(int32_t node) {
-    return node & 1 ? node + 1 : node - 1;
+    return is_left_child(node) ? node + 1 : node - 1;
 }
 
 PORTABLE histogram_job job_in_batch(const growing_tree *self, const histogram_batch *batch,

@@ -1,0 +1,153 @@
+/* Finds, opens and drives one GPU through the CUDA runtime. */
+#include "gpu/device.h"
+
+#include "gpu/backend.h"
+#include "gpu/kernels.h"
+
+gbt_status gpu_count(int32_t *count) {
+    int found = 0, driver = 0, runtime = 0;
+    cudaError_t error = cudaGetDeviceCount(&found);
+    *count = error == cudaSuccess ? found : 0;
+    if (*count > 0)
+        return GBT_OK;
+    (void)cudaGetLastError();
+    (void)cudaDriverGetVersion(&driver);
+    (void)cudaRuntimeGetVersion(&runtime);
+    if (driver == 0)
+        return FAIL(
+            GBT_ERROR_DEVICE,
+            "no NVIDIA driver: libcuda.so.1 can't be loaded; install a driver for CUDA %d or "
+            "later (in a container, pass the GPUs in), or use device=cpu",
+            runtime / 1000);
+    if (error == cudaErrorInsufficientDriver)
+        return FAIL(
+            GBT_ERROR_DEVICE,
+            "the NVIDIA driver supports CUDA %d.%d, and this gbt was built for CUDA %d; update "
+            "the driver, build with an older toolkit, or use device=cpu",
+            driver / 1000, driver % 1000 / 10, runtime / 1000);
+    return FAIL(
+        GBT_ERROR_DEVICE,
+        "the NVIDIA driver offers no GPU (%s); check nvidia-smi and CUDA_VISIBLE_DEVICES, or "
+        "use device=cpu",
+        cudaGetErrorString(error == cudaSuccess ? cudaErrorNoDevice : error));
+}
+
+gbt_status gpu_describe(int32_t count, string_list *lines) {
+    int driver = 0, runtime = 0;
+    (void)cudaDriverGetVersion(&driver);
+    (void)cudaRuntimeGetVersion(&runtime);
+    TRY(string_list_format(lines, "CUDA: driver %d.%d, runtime %d.%d", driver / 1000,
+                           driver % 1000 / 10, runtime / 1000, runtime % 1000 / 10));
+    for (gpu each = {0}; each.ordinal < count; each.ordinal++) {
+        struct cudaDeviceProp facts;
+        TRY(gpu_check(&each, cudaGetDeviceProperties(&facts, each.ordinal), "describing itself"));
+        TRY(string_list_format(lines, "GPU: cuda:%d is %s, sm_%d%d, %zu MiB", each.ordinal,
+                               facts.name, facts.major, facts.minor, facts.totalGlobalMem >> 20));
+    }
+    return GBT_OK;
+}
+
+gbt_status gpu_check(const gpu *self, cudaError_t error, const char *doing) {
+    if (error == cudaSuccess)
+        return GBT_OK;
+    (void)cudaGetLastError(); /* so that the host program doesn't meet it again */
+    if (error == cudaErrorMemoryAllocation)
+        return FAIL(GBT_ERROR_MEMORY,
+                    "cuda:%d ran out of memory while %s; use more GPUs, a lower max_depth, or "
+                    "device=cpu",
+                    self->ordinal, doing);
+    return FAIL(GBT_ERROR_DEVICE, "cuda:%d failed while %s: %s", self->ordinal, doing,
+                cudaGetErrorString(error));
+}
+
+/* CUDA loads a kernel at its first use, and may wait for the device to do so. That must not happen
+ * later, behind a collective that is waiting for another rank. */
+static gbt_status load_kernels(const gpu *self) {
+#define ADDRESS(kernel) (const void *)(kernel),
+    static const void *const kernels[] = {FOR_EACH_KERNEL(ADDRESS)};
+    for (size_t k = 0; k < COUNT_OF(kernels); k++) {
+        struct cudaFuncAttributes attributes;
+        TRY(gpu_check(self, cudaFuncGetAttributes(&attributes, kernels[k]),
+                      "loading the kernels, which need sm_75 or later"));
+    }
+    return gpu_check(self,
+                     cudaFuncSetAttribute((const void *)narrow_histogram_kernel,
+                                          cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                          sizeof(histogram_planes)),
+                     "reserving 64 KB of shared memory");
+}
+
+gbt_status gpu_open(gpu *self, int ordinal) {
+    *self = (gpu){.ordinal = ordinal, .callers_ordinal = -1};
+    int current;
+    TRY(gpu_check(self, cudaGetDevice(&current), "starting"));
+    TRY(gpu_check(self, cudaSetDevice(ordinal), "starting"));
+    self->callers_ordinal = current == ordinal ? -1 : current;
+    TRY(gpu_check(
+        self,
+        cudaDeviceGetAttribute(&self->multiprocessors, cudaDevAttrMultiProcessorCount, ordinal),
+        "starting"));
+    TRY(load_kernels(self));
+    return gpu_check(self, cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking),
+                     "creating a stream");
+}
+
+void gpu_close(gpu *self) {
+    if (self->stream)
+        (void)cudaStreamSynchronize(self->stream);
+    for (int64_t i = 0; i < self->block_count; i++)
+        (void)cudaFree(self->blocks[i]);
+    if (self->stream)
+        (void)cudaStreamDestroy(self->stream);
+    memory_free(self->blocks);
+    if (self->callers_ordinal >= 0)
+        (void)cudaSetDevice(self->callers_ordinal);
+}
+
+void *gpu_allocate(gpu *self, int64_t count, size_t size) {
+    void *block = NULL;
+    if (self->allocation == GBT_OK)
+        self->allocation = RESERVE(self->blocks, self->block_capacity, self->block_count + 1);
+    if (self->allocation == GBT_OK)
+        self->allocation =
+            gpu_check(self, cudaMalloc(&block, (size_t)max_i64(count, 1) * size), "allocating");
+    if (self->allocation != GBT_OK)
+        return NULL;
+    self->blocks[self->block_count++] = block;
+    return block;
+}
+
+void *gpu_upload(gpu *self, const void *items, int64_t count, size_t size) {
+    void *block = items ? gpu_allocate(self, count, size) : NULL;
+    if (block)
+        self->allocation = gpu_copy(self, block, items, (size_t)count * size, true);
+    return block;
+}
+
+gbt_status gpu_copy(const gpu *self, void *to, const void *from, size_t bytes, bool to_device) {
+    if (bytes == 0)
+        return GBT_OK;
+    enum cudaMemcpyKind kind = to_device ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
+    TRY(gpu_check(self, cudaMemcpyAsync(to, from, bytes, kind, self->stream), "copying"));
+    return gpu_check(self, cudaStreamSynchronize(self->stream), "working");
+}
+
+gbt_status gpu_clear(const gpu *self, void *memory, size_t bytes) {
+    if (bytes == 0)
+        return GBT_OK;
+    return gpu_check(self, cudaMemsetAsync(memory, 0, bytes, self->stream), "clearing memory");
+}
+
+gbt_status gpu_launch(const gpu *self, const void *kernel, const char *name, int64_t blocks,
+                      int threads, size_t shared_bytes, const void *args) {
+    dim3 grid = {(unsigned)blocks, 1, 1}, block = {(unsigned)threads, 1, 1};
+    void *arguments[] = {(void *)args};
+    return gpu_check(
+        self, cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, self->stream), name);
+}
+
+int64_t gpu_row_blocks(const gpu *self, int64_t items) {
+    enum { BLOCKS_PER_MULTIPROCESSOR = 8, LEAST_ITEMS_PER_THREAD = 4 };
+    return max_i64(1, min_i64(divide_up(items, (int64_t)ROW_THREADS * LEAST_ITEMS_PER_THREAD),
+                              (int64_t)self->multiprocessors * BLOCKS_PER_MULTIPROCESSOR));
+}

@@ -1,0 +1,51 @@
+/* One GPU as a rank uses it: its stream, its memory and its launches. */
+#ifndef GBT_GPU_DEVICE_H
+#define GBT_GPU_DEVICE_H
+
+#include <cuda_runtime_api.h>
+
+#include "base/portable.h"
+#include "base/status.h"
+
+typedef struct gpu {
+    int ordinal;
+    int callers_ordinal; /* the thread's current device before; -1 if it wasn't changed */
+    cudaStream_t stream;
+    int multiprocessors;
+    void **blocks; /* all of its memory */
+    int64_t block_count, block_capacity;
+    gbt_status allocation; /* the first failure of gpu_allocate */
+} gpu;
+
+/* Makes the device current on this thread and loads the kernels. Close it even after a failure. */
+gbt_status gpu_open(gpu *self, int ordinal);
+/* Frees its memory. No collective may be pending on the stream. */
+void gpu_close(gpu *self);
+
+/* GBT_OK, or a failure that names the device and what it was `doing`. */
+gbt_status gpu_check(const gpu *self, cudaError_t error, const char *doing);
+
+/* These give NULL after any failure; test self->allocation once, after the last. */
+void *gpu_allocate(gpu *self, int64_t count, size_t size);
+/* A copy of host memory, or NULL if `items` is. */
+void *gpu_upload(gpu *self, const void *items, int64_t count, size_t size);
+
+#define GPU_ARRAY(device, type, count) ((type *)gpu_allocate(device, count, sizeof(type)))
+#define GPU_COPY(device, items, count)                                                             \
+    gpu_upload(device, items, count, sizeof(__typeof__(*(items))))
+
+/* Copies after the queued work, and waits. No collective may be pending on the stream. */
+gbt_status gpu_copy(const gpu *self, void *to, const void *from, size_t bytes, bool to_device);
+gbt_status gpu_clear(const gpu *self, void *memory, size_t bytes);
+
+gbt_status gpu_launch(const gpu *self, const void *kernel, const char *name, int64_t blocks,
+                      int threads, size_t shared_bytes, const void *args);
+
+#define LAUNCH(device, kernel, blocks, threads, shared_bytes, args)                                \
+    gpu_launch(device, (const void *)(kernel), "running " #kernel, blocks, threads, shared_bytes,  \
+               args)
+
+/* Blocks of ROW_THREADS for a grid-stride loop over `items`; at least one. */
+int64_t gpu_row_blocks(const gpu *self, int64_t items);
+
+#endif

@@ -1,0 +1,105 @@
+/* Expands a level on a GPU, and moves the rows down to it. Rows stay where they are in memory: each
+ * keeps the id of its node, and only those whose histogram is to be built are listed. Sums are
+ * integers, so the order within a list doesn't matter. */
+#include "gpu/cooperate.h"
+
+DEVICE bool rows_are_listed(const routing_args *args, int32_t parent, int32_t child) {
+    return !args->subtract || args->grown.nodes[parent].smaller == child;
+}
+
+DEVICE int32_t rows_in_node(const routing_args *args, int32_t node) {
+    if (node == 0)
+        return (int32_t)args->matrix.rows;
+    if (rows_are_listed(args, args->grown.nodes[node].parent, node))
+        return args->regions[node].listed;
+    return args->regions[node].region_rows - args->regions[sibling_of(node)].listed;
+}
+
+KERNEL(expand_kernel, routing_args, SCAN_THREADS) {
+    SHARED(scan_space, space);
+    const int32_t start = args.grown.state->level_start, end = args.grown.state->node_count;
+    int64_t done = 0; /* one scan counts both: children in the high half, rows in the low */
+    for (int32_t first = start; first < end; first += SCAN_THREADS) {
+        int32_t node = first + (int32_t)threadIdx.x;
+        bool splits = node < end && args.grown.nodes[node].splits;
+        int32_t rows = splits ? rows_in_node(&args, node) : 0;
+        int64_t added,
+            before = done + block_scan(splits ? ((int64_t)2 << 32) + rows : 0, &added, space);
+        done += added;
+        if (splits) {
+            int32_t left = end + (int32_t)(before >> 32);
+            node_rows region = {(int32_t)(before & 0xFFFFFFFF), rows, 0};
+            expand_node(&args.grown, node, left);
+            args.regions[left] = region;
+            args.regions[left + 1] = region;
+        }
+    }
+    __syncthreads();
+    if (threadIdx.x == 0)
+        advance_level(args.grown.state, (int32_t)(done >> 32));
+}
+
+/* The child that a row of `node` goes to, or `node` itself if that is a leaf. */
+DEVICE int32_t step_down(const routing_args *args, int32_t node, int64_t row) {
+    const growing_node *from = &args->grown.nodes[node];
+    if (!from->left)
+        return node;
+    const binned_feature *feature = &args->features[from->split.feature];
+    return from->left +
+           code_goes_right(&args->grown, node, feature, code_in_row(&args->matrix, feature, row));
+}
+
+/* Moves the row. Returns its new node if it must be listed there, and else 0. */
+DEVICE int32_t move_row(const routing_args *args, int64_t row) {
+    if (row >= args->matrix.rows)
+        return 0;
+    int32_t node = args->node_of_row[row], child = step_down(args, node, row);
+    if (child == node)
+        return 0;
+    args->node_of_row[row] = child;
+    return rows_are_listed(args, node, child) ? child : 0;
+}
+
+/* A block counts its rows for each node in shared memory, and then claims their places in the list
+ * with one global atomic for each node. */
+KERNEL(route_kernel, routing_args, ROW_THREADS) {
+    SHARED(int32_t, counts);
+    const int32_t level_start = args.grown.state->level_start;
+    const int32_t level_nodes = args.grown.state->node_count - level_start;
+    const int32_t counted = level_nodes <= ROUTE_SHARED_NODES ? level_nodes : 0;
+    const int64_t step = (int64_t)ROW_THREADS * ROUTE_ROWS_PER_THREAD;
+    for (int64_t first = blockIdx.x * step; first < args.matrix.rows; first += gridDim.x * step) {
+        for (int32_t n = (int32_t)threadIdx.x; n < counted; n += ROW_THREADS)
+            counts[n] = 0;
+        __syncthreads();
+        int32_t nodes[ROUTE_ROWS_PER_THREAD], places[ROUTE_ROWS_PER_THREAD];
+#pragma unroll
+        for (int i = 0; i < ROUTE_ROWS_PER_THREAD; i++) {
+            nodes[i] = move_row(&args, first + i * ROW_THREADS + threadIdx.x);
+            places[i] = !nodes[i] ? 0
+                        : counted ? atomicAdd(&counts[nodes[i] - level_start], 1)
+                                  : atomicAdd(&args.regions[nodes[i]].listed, 1);
+        }
+        __syncthreads();
+        for (int32_t n = (int32_t)threadIdx.x; n < counted; n += ROW_THREADS)
+            if (counts[n])
+                counts[n] = atomicAdd(&args.regions[level_start + n].listed, counts[n]);
+        __syncthreads();
+#pragma unroll
+        for (int i = 0; i < ROUTE_ROWS_PER_THREAD; i++) {
+            if (!nodes[i])
+                continue;
+            const node_rows *region = &args.regions[nodes[i]];
+            int32_t place = places[i] + (counted ? counts[nodes[i] - level_start] : 0);
+            place = is_left_child(nodes[i]) ? place : region->region_rows - 1 - place;
+            args.row_lists[region->region_start + place] =
+                (int32_t)(first + i * ROW_THREADS + threadIdx.x);
+        }
+        __syncthreads();
+    }
+}
+
+KERNEL(add_leaves_kernel, routing_args, ROW_THREADS) {
+    for (int64_t row = grid_thread(); row < args.matrix.rows; row += grid_threads())
+        args.margins[row] += args.grown.nodes[step_down(&args, args.node_of_row[row], row)].value;
+}

@@ -1,0 +1,158 @@
+/* Searches histograms for splits on a GPU. A warp takes one feature of one node at a time, and each
+ * lane keeps the best candidate that it has seen. */
+#include "gpu/cooperate.h"
+
+typedef struct searched_node {
+    int32_t id; /* -1 past the end of the level */
+    int32_t slot;
+    int32_t sibling_slot; /* to be subtracted from `slot` first; -1 if the node was built */
+} searched_node;
+
+DEVICE searched_node node_in_batch(const search_args *args, int64_t index) {
+    int64_t j = args->batch.subtract ? index / 2 : index;
+    searched_node node = {-1, -1, -1};
+    if (j >= args->batch.jobs)
+        return node;
+    histogram_job job = job_in_batch(&args->grown, &args->batch, (int32_t)j);
+    bool derived = args->batch.subtract && index % 2;
+    node.id = derived ? job.derived : job.built;
+    node.slot = derived ? job.derived_slot : job.built_slot;
+    node.sibling_slot = derived ? job.built_slot : -1;
+    return node;
+}
+
+DEVICE gradient_sum *feature_bins(const search_args *args, int32_t slot,
+                                  const binned_feature *feature) {
+    return args->pool + (int64_t)slot * args->layout.total_bins + feature->first_bin;
+}
+
+/* Each lane takes a run of neighbouring bins. */
+DEVICE void search_bins(split *best, const split_search *search, const binned_feature *feature,
+                        const gradient_sum *bins) {
+    int32_t share = (feature->bins + WARP - 1) / WARP;
+    int32_t first = lane_id() * share, end = min_i32(first + share, feature->bins);
+    gradient_sum own = {0, 0}, left, present;
+    for (int32_t b = first; b < end; b++)
+        own = sum_plus(own, bins[b]);
+    left.g = warp_scan(own.g, &present.g);
+    left.h = warp_scan(own.h, &present.h);
+    for (int32_t b = first; b < end; b++) {
+        if (feature->categorical)
+            consider_one_hot(best, search, b, bins[b], present);
+        else
+            consider_bin(best, search, b, left, sum_minus(search->total, present));
+        left = sum_plus(left, bins[b]);
+    }
+}
+
+#define NO_KEY (~(uint64_t)0)
+
+/* The lowest key from `floor` up among this lane's categories, each key XORed with `flip`. */
+DEVICE uint64_t next_key(const split_search *search, const gradient_sum *bins, int32_t count,
+                         uint64_t flip, uint64_t floor) {
+    uint64_t lowest = NO_KEY;
+    for (int32_t b = lane_id(); b < count; b += WARP) {
+        if (bins[b].h == 0)
+            continue;
+        uint64_t key = category_key(search->rules, bins[b], b) ^ flip;
+        lowest = key >= floor && key < lowest ? key : lowest;
+    }
+    return lowest;
+}
+
+/* Only the ends of the order matter, so its categories are picked one by one instead of sorted. */
+DEVICE void search_runs(split *best, const split_search *search, const gradient_sum *bins,
+                        int32_t count) {
+    for (int from_end = 0; from_end < 2; from_end++) {
+        const uint64_t flip = from_end ? NO_KEY : 0;
+        uint64_t own = next_key(search, bins, count, flip, 0);
+        gradient_sum run = {0, 0};
+        for (int32_t taken = 0; taken < search->rules->max_cat_threshold; taken++) {
+            uint64_t picked = warp_min(own);
+            if (picked == NO_KEY)
+                break;
+            run = sum_plus(run, bins[(uint32_t)(picked ^ flip)]);
+            if (own == picked) {
+                consider_run(best, search, taken + 1, from_end, picked ^ flip, run);
+                own = next_key(search, bins, count, flip, picked + 1);
+            }
+        }
+    }
+}
+
+/* True in the one lane whose split is the warp's best. */
+DEVICE bool holds_best(const split *own) {
+    double score = own->score;
+    uint64_t order = split_order(own);
+    for (int step = 1; step < WARP; step *= 2) {
+        double other_score = __shfl_xor_sync(ALL_LANES, score, step);
+        uint64_t other_order = __shfl_xor_sync(ALL_LANES, order, step);
+        if (outranks(other_score, other_order, score, order)) {
+            score = other_score;
+            order = other_order;
+        }
+    }
+    bool holds = score == own->score && order == split_order(own);
+    return (__ballot_sync(ALL_LANES, holds) & lanes_below()) == 0 && holds;
+}
+
+KERNEL(search_kernel, search_args, SEARCH_THREADS) {
+    const int64_t warp = grid_thread() / WARP;
+    const searched_node node = node_in_batch(&args, warp / args.parts);
+    if (node.id < 0)
+        return;
+    split best = no_split();
+    for (int32_t f = (int32_t)(warp % args.parts); f < args.layout.feature_count; f += args.parts) {
+        const binned_feature feature = args.layout.features[f];
+        gradient_sum *bins = feature_bins(&args, node.slot, &feature);
+        if (node.sibling_slot >= 0) {
+            const gradient_sum *taken = feature_bins(&args, node.sibling_slot, &feature);
+            for (int32_t b = lane_id(); b < feature.bins; b += WARP)
+                bins[b] = sum_minus(bins[b], taken[b]);
+            __syncwarp(ALL_LANES);
+        }
+        const split_search search = {&args.grown.state->rules, args.grown.nodes[node.id].total, f,
+                                     feature.id};
+        if (splits_by_runs(search.rules, &feature))
+            search_runs(&best, &search, bins, feature.bins);
+        else
+            search_bins(&best, &search, &feature, bins);
+    }
+    if (holds_best(&best))
+        args.candidates[warp] = best;
+}
+
+DEVICE void list_categories(const search_args *args, searched_node searched) {
+    growing_node *node = &args->grown.nodes[searched.id];
+    const binned_feature *feature = &args->layout.features[node->split.feature];
+    const gradient_sum *bins = feature_bins(args, searched.slot, feature);
+    int32_t listed = 0;
+    for (int32_t first = 0; feature->categorical && first < feature->bins; first += WARP) {
+        int32_t b = first + lane_id();
+        bool right = b < feature->bins && category_goes_right(&args->grown.state->rules, feature,
+                                                              &node->split, bins[b], b);
+        unsigned lanes = __ballot_sync(ALL_LANES, right);
+        if (right)
+            node_list(&args->grown, searched.id)[listed + __popc(lanes & lanes_below())] = b;
+        listed += __popc(lanes);
+    }
+    if (lane_id() == 0)
+        node->listed = listed;
+}
+
+KERNEL(settle_kernel, search_args, SEARCH_THREADS) {
+    const int64_t warp = grid_thread() / WARP;
+    const searched_node node = node_in_batch(&args, warp);
+    if (node.id < 0)
+        return;
+    split best = no_split();
+    for (int32_t part = lane_id(); part < args.parts; part += WARP)
+        keep_better(&best, &args.candidates[warp * args.parts + part]);
+    if (holds_best(&best)) {
+        args.grown.nodes[node.id].split = best;
+        settle_node(&args.grown, args.layout.features, node.id, node.slot);
+    }
+    __syncwarp(ALL_LANES);
+    if (args.grown.nodes[node.id].splits)
+        list_categories(&args, node);
+}

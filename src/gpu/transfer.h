@@ -1,0 +1,22 @@
+/* Room on a GPU for rows and for trees, which can be filled again and again. */
+#ifndef GBT_GPU_TRANSFER_H
+#define GBT_GPU_TRANSFER_H
+
+#include "gpu/device.h"
+#include "tree/flat_trees.h"
+
+typedef struct row_room {
+    float *values;
+    int64_t *row_start; /* NULL for dense rows */
+    int32_t *index;
+} row_room;
+
+row_room room_for_rows(gpu *device, bool sparse, int64_t rows, int64_t values);
+/* `view` receives the copy as kernels see it. */
+gbt_status send_rows(const gpu *device, feature_rows rows, row_room room, feature_rows *view);
+
+flat_trees room_for_trees(gpu *device, int64_t trees, int64_t nodes, int64_t words,
+                          int64_t features);
+gbt_status send_trees(const gpu *device, const flat_trees *flat, flat_trees *room);
+
+#endif
