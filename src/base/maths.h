@@ -77,11 +77,11 @@ PORTABLE double double_from_int64(int64_t value) {
 #endif
 }
 
-/* e^x within two units in the last place, for x clamped to [-87, 88].
+/* e^x within two units in the last place, for x clamped to [-87, 87].
  * x = k ln 2 + r with |r| <= ln 2 / 2, and e^r by its Taylor series. */
 PORTABLE float portable_exp(float x) {
     const float rounder = 0x1.8p23F; /* adding it leaves the nearest integer in the low bits */
-    x = at_most(at_least(x, -87.0F), 88.0F);
+    x = copysignf(at_most(fabsf(x), 87.0F), x);
     float shifted = x * 1.44269504F + rounder;
     float k = shifted - rounder;
     float r = (x - k * 0x1.62e4p-1F) - k * 0x1.7f7d1cp-20F;

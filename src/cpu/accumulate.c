@@ -32,8 +32,8 @@ int32_t accumulate_narrow(const bin_matrix *matrix, const bin_tile *tile, row_li
 #define FOUR(after) ONE((after) + 1) ONE((after) + 2) ONE((after) + 3) ONE((after) + 4)
     switch (tile->features) {
         FOUR(0)
-        FOUR(4) FOUR(8) FOUR(12) FOUR(16) FOUR(20) FOUR(24) FOUR(28) default
-            : __builtin_unreachable();
+        FOUR(4)
+        FOUR(8) FOUR(12) FOUR(16) FOUR(20) FOUR(24) FOUR(28) default : __builtin_unreachable();
     }
 }
 

@@ -10,6 +10,10 @@
 /* The most rows that one call of a row loop takes. */
 enum { LOOP_ROWS = 2048 };
 
+typedef struct free_space {
+    uint32_t *first, *end;
+} free_space;
+
 typedef struct cpu_loops {
     void (*count_exponents)(const scored_rows *rows, int32_t output, int64_t first, int32_t count,
                             int64_t *census);
@@ -18,6 +22,11 @@ typedef struct cpu_loops {
                                     int32_t count, const tree_state *state, gradient_pair *pairs);
     void (*add_metric)(const scored_rows *rows, metric_id which, int64_t first, int32_t count,
                        exact_sum *sum);
+
+    /* Puts each row at the front of `space`, or at its back if `right` is 1 for it, and returns the
+     * space that is left. */
+    free_space (*place_rows)(const uint32_t *rows, const uint8_t *right, int32_t count,
+                             free_space space);
 
     /* Unpacks narrow sums over `bins`, or onto them with `add`. */
     void (*widen)(const gradient_pair *narrow, int32_t count, bool add, gradient_sum *bins);

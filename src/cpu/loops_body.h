@@ -2,6 +2,10 @@
  * table by defining LOOPS_TABLE. */
 #include "cpu/loops.h"
 
+#ifdef __AVX512BW__
+#include <immintrin.h>
+#endif
+
 static void compute_gradients(const scored_rows *source, int32_t output, int64_t first,
                               int32_t count, float *restrict g, float *restrict h) {
     scored_rows rows = *source;
@@ -12,10 +16,17 @@ static void compute_gradients(const scored_rows *source, int32_t output, int64_t
             continue;
         rows.objective = (objective_id)id;
         for (int32_t i = 0; i < count; i++) {
-            gradient row = row_gradient(&rows, first + i, output);
+            gradient row = loss_gradient(&rows, first + i, output);
             g[i] = row.g;
             h[i] = row.h;
         }
+    }
+    /* Apart, as a vector loop would make masked loads from a NULL `weights`, which are very slow.
+     */
+    for (int32_t i = 0; rows.weights && i < count; i++) {
+        gradient row = weighted((gradient){g[i], h[i]}, rows.weights[first + i]);
+        g[i] = row.g;
+        h[i] = row.h;
     }
 }
 
@@ -95,6 +106,35 @@ static void add_metric(const scored_rows *source, metric_id which, int64_t first
         exact_add(sum, terms[i]);
 }
 
+static free_space place_rows(const uint32_t *rows, const uint8_t *right, int32_t count,
+                             free_space space) {
+    int32_t i = 0;
+#ifdef __AVX512BW__
+    for (; i + 16 <= count; i += 16) {
+        __m128i sides = _mm_loadu_si128((const void *)(right + i));
+        __m512i sixteen = _mm512_loadu_si512(rows + i);
+        __mmask16 rights = _mm_test_epi8_mask(sides, sides);
+        unsigned moved = (unsigned)__builtin_popcount(rights);
+        _mm512_storeu_si512(space.first,
+                            _mm512_maskz_compress_epi32(_knot_mask16(rights), sixteen));
+        space.first += 16 - moved;
+        space.end -= moved;
+        _mm512_mask_storeu_epi32(space.end, (__mmask16)_bzhi_u32(0xFFFF, moved),
+                                 _mm512_maskz_compress_epi32(rights, sixteen));
+    }
+#endif
+    /* Each row is written to both ends, and only one end moves on, so there is no branch. */
+    for (; i < count; i++) {
+        uint32_t row = rows[i];
+        size_t side = right[i];
+        space.first[0] = row;
+        space.end[-1] = row;
+        space.first += 1 - side;
+        space.end -= side;
+    }
+    return space;
+}
+
 static void widen(const gradient_pair *restrict narrow, int32_t count, bool add,
                   gradient_sum *restrict bins) {
     for (int32_t b = 0; b < count; b++) {
@@ -153,6 +193,7 @@ const cpu_loops LOOPS_TABLE = {
     .count_exponents = count_exponents,
     .round_gradients = round_gradients,
     .add_metric = add_metric,
+    .place_rows = place_rows,
     .widen = widen,
     .subtract = subtract,
     .search_thresholds = search_thresholds,

@@ -49,44 +49,43 @@ static void tabulate_sides(void *context, int64_t index, int thread) {
     memcpy(node_sides(&self->partition, node), sides, sizeof sides);
 }
 
-/* One expanded node's split, ready for its rows. `narrow` is a constant where this is inlined. */
-typedef struct router {
-    const cpu_state *self;
-    int32_t node;
-    const binned_feature *feature;
-    const uint8_t *column, *sides;
-} router;
-
-PORTABLE bool row_goes_right(router route, uint32_t row, bool narrow) {
-    if (narrow)
-        return route.sides[route.column[row]];
-    return code_goes_right(&route.self->base.tree, route.node, route.feature,
-                           code_in_row(route.self->job->matrix, route.feature, row));
-}
-
-/* Left rows fill `to` from the front and right rows from the back. Each row is written to both
- * ends, and only the right end moves on, so there is no branch. Returns the left rows' count. */
-PORTABLE uint32_t divide(router route, const uint32_t *restrict from, uint32_t count,
-                         uint32_t *restrict to, bool narrow) {
-    int64_t left = 0;
-    uint32_t *back = to + count - 1; /* back[left - i] is the last free place */
-#pragma GCC unroll 4
-    for (int64_t i = 0; i < count; i++) {
-        uint32_t row = from[i];
-        to[left] = row;
-        back[left - i] = row;
-        left += !row_goes_right(route, row, narrow);
+static void find_sides(const cpu_state *self, int32_t node, const uint32_t *rows, int32_t count,
+                       uint8_t *restrict right) {
+    const bin_matrix matrix = *self->job->matrix;
+    const binned_feature feature = *split_feature(self, node);
+    if (feature.cell_bytes == 1) {
+        const uint8_t *column = column_cells(&matrix, &feature);
+        const uint8_t *sides = node_sides(&self->partition, node);
+#pragma GCC unroll 8
+        for (int32_t i = 0; i < count; i++)
+            right[i] = sides[column[rows[i]]];
+        return;
     }
-    return (uint32_t)left;
+    for (int32_t i = 0; i < count; i++)
+        right[i] = code_goes_right(&self->base.tree, node, &feature,
+                                   code_in_row(&matrix, &feature, rows[i]));
 }
 
-PORTABLE void add_leaves(router route, const uint32_t *rows, uint32_t count, float *margins,
-                         bool narrow) {
-    const growing_node *nodes = route.self->base.tree.nodes, *left = nodes + nodes[route.node].left;
-    const float values[2] = {left[0].value, left[1].value};
+/* Puts the left child's rows at the front of `to` and the right one's at the back, and returns the
+ * number of the former. Sides are found for many rows first, so that those loads all overlap. */
+static uint32_t divide(const cpu_state *self, int32_t node, const uint32_t *from, uint32_t count,
+                       uint32_t *to) {
+    free_space space = {to, to + count};
+    for (uint32_t first = 0; first < count; first += LOOP_ROWS) {
+        uint8_t right[LOOP_ROWS];
+        int32_t run = (int32_t)min_i64(LOOP_ROWS, count - first);
+        find_sides(self, node, from + first, run, right);
+        space = self->loops->place_rows(from + first, right, run, space);
+    }
+    return (uint32_t)(space.first - to);
+}
+
+static void add_leaf(const cpu_state *self, int32_t node, const uint32_t *rows, uint32_t count) {
+    float *margins = self->sets[0].margins + self->output * self->sets[0].count;
+    const float value = self->base.tree.nodes[node].value;
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < count; i++)
-        margins[rows[i]] += values[row_goes_right(route, rows[i], narrow)];
+        margins[rows[i]] += value;
 }
 
 typedef struct routing {
@@ -101,25 +100,17 @@ static void route_node(const routing *pass, int32_t block, int32_t id) {
     const growing_node *node = &self->base.tree.nodes[id];
     const segment own = node_segment(rows, block, id);
     const uint32_t *from = rows->rows + own.start;
-    float *margins = self->sets[0].margins + self->output * self->sets[0].count;
     if (!node->left) {
-        for (uint32_t i = 0; i < own.count; i++)
-            margins[from[i]] += node->value;
-        return;
-    }
-    const binned_feature *feature = split_feature(self, id);
-    router route = {self, id, feature, column_cells(self->job->matrix, feature),
-                    node_sides(rows, id)};
-    if (pass->last) {
-        if (feature->cell_bytes == 1)
-            add_leaves(route, from, own.count, margins, true);
-        else
-            add_leaves(route, from, own.count, margins, false);
+        add_leaf(self, id, from, own.count);
         return;
     }
     uint32_t *to = rows->spare_rows + own.start;
-    uint32_t left = feature->cell_bytes == 1 ? divide(route, from, own.count, to, true)
-                                             : divide(route, from, own.count, to, false);
+    uint32_t left = divide(self, id, from, own.count, to);
+    if (pass->last) {
+        add_leaf(self, node->left, to, left);
+        add_leaf(self, node->left + 1, to + left, own.count - left);
+        return;
+    }
     segment *children = rows->spare_segments +
                         (int64_t)block * (state->node_count - state->level_start) +
                         (node->left - state->level_start);

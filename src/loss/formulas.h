@@ -75,9 +75,9 @@ PORTABLE void write_outputs(const scored_rows *rows, int64_t row, bool margins, 
     }
 }
 
-/* The first two derivatives of the weighted loss by one margin. For several classes the second is
+/* The first two derivatives of the loss by one margin. For several classes the second is
  * doubled, as in XGBoost, to make up for the cross terms that are left out. */
-PORTABLE gradient row_gradient(const scored_rows *rows, int64_t row, int32_t output) {
+PORTABLE gradient loss_gradient(const scored_rows *rows, int64_t row, int32_t output) {
     const float least_hessian = 1e-16F;
     const softmax none = {0, 0};
     float margin = row_margin(rows, row, output), label = rows->labels[row];
@@ -99,9 +99,16 @@ PORTABLE gradient row_gradient(const scored_rows *rows, int64_t row, int32_t out
         result.g = margin - label;
         result.h = 1;
     }
-    result.g *= row_weight(rows->weights, row);
-    result.h *= row_weight(rows->weights, row);
     return result;
+}
+
+PORTABLE gradient weighted(gradient row, float weight) {
+    gradient result = {row.g * weight, row.h * weight};
+    return result;
+}
+
+PORTABLE gradient row_gradient(const scored_rows *rows, int64_t row, int32_t output) {
+    return weighted(loss_gradient(rows, row, output), row_weight(rows->weights, row));
 }
 
 PORTABLE double negative_log(double probability) {
