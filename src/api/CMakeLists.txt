@@ -12,11 +12,23 @@ target_link_options(gbt_shared PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:--exclude-libs,ALL")
 set_target_properties(gbt_shared PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-add_library(gbt_static STATIC ${objects})
-target_link_libraries(gbt_static PRIVATE gbt_gpu PkgConfig::JSON_C PkgConfig::UTF8PROC
-  OpenMP::OpenMP_C Threads::Threads m ${CMAKE_DL_LIBS})
+# The archive holds one object, in which all but the public names are local, so that none of ours
+# can collide with a host's.
 if(GBT_HAVE_CUDA)
-  target_sources(gbt_static PRIVATE $<TARGET_PROPERTY:gbt_gpu_kernels,SOURCES>)
+  list(APPEND objects $<TARGET_OBJECTS:gbt_gpu_host> $<TARGET_FILE:gbt_gpu_kernels>)
+else()
+  list(APPEND objects $<TARGET_OBJECTS:gbt_gpu_absent>)
+endif()
+add_custom_command(OUTPUT gbt.o COMMAND_EXPAND_LISTS VERBATIM
+  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o gbt.o ${objects}
+          -l:libstdc++.a
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=gbt_* gbt.o
+  DEPENDS gbt_shared)
+add_library(gbt_static STATIC gbt.o)
+target_link_libraries(gbt_static PRIVATE PkgConfig::JSON_C PkgConfig::UTF8PROC OpenMP::OpenMP_C
+  Threads::Threads m ${CMAKE_DL_LIBS})
+if(GBT_HAVE_CUDA)
+  target_link_libraries(gbt_static PRIVATE $<TARGET_PROPERTY:gbt_gpu_kernels,INTERFACE_LINK_LIBRARIES>)
 endif()
 
 foreach(library gbt_shared gbt_static)

@@ -34,32 +34,15 @@ gbt_status gbt_predict(const gbt_model *booster, const gbt_params *options,
     return status;
 }
 
-/* A list that is empty says nothing, and so agrees with any other. */
-static bool lists_agree(const string_list *a, const string_list *b) {
-    if (a->count == 0 || b->count == 0)
-        return true;
-    int64_t same = 0;
-    while (same < min_i64(a->count, b->count) && strcmp(a->items[same], b->items[same]) == 0)
-        same++;
-    return same == a->count && same == b->count;
-}
-
-/* A file that was read to train on has its own order of columns and its own category codes. */
-static bool means_the_same(const schema *rows, const schema *trained) {
-    for (int32_t f = 0; rows->kinds && f < min_i32(rows->features, trained->features); f++)
-        if (rows->kinds[f].categorical &&
-            (!is_categorical(trained, f) ||
-             !lists_agree(&rows->kinds[f].levels, &trained->kinds[f].levels)))
-            return false;
-    return lists_agree(&rows->names, &trained->names);
-}
-
 gbt_status gbt_predict_dataset(const gbt_model *booster, const gbt_params *options,
                                const gbt_dataset *dataset, float *result, int64_t capacity) {
     NOT_NULL(booster);
     NOT_NULL(dataset);
-    if (!means_the_same(&dataset->table.schema, &booster->model.schema))
-        return FAIL(GBT_ERROR_DATA, "the dataset's columns or categories differ from the model's; "
-                                    "read a file with gbt_dataset_read_for");
+    const char *difference = schema_difference(&dataset->table.schema, &booster->model.schema);
+    if (difference)
+        return FAIL(
+            GBT_ERROR_DATA,
+            "the dataset's %s differ from the model's; read a file with gbt_dataset_read_for",
+            difference);
     return predict_rows(&booster->model, options, table_rows(&dataset->table), result, capacity);
 }

@@ -6,35 +6,19 @@
 #include "base/random.h"
 #include "loss/labels.h"
 
-static bool same_strings(const string_list *a, const string_list *b) {
-    for (int64_t i = 0; a->count == b->count && i < a->count; i++)
-        if (strcmp(a->items[i], b->items[i]) != 0)
-            return false;
-    return a->count == b->count;
-}
-
-/* Whether both lists exist, and give a code different meanings. */
-static bool codes_differ(const string_list *a, const string_list *b) {
-    return a->count > 0 && b->count > 0 && !same_strings(a, b);
-}
-
 static gbt_status check_features(const schema *expected, const table *data, const char *name) {
-    const char *remedy = "read it like the model or the training set";
     const schema *own = &data->schema;
     if (!data->row_start && own->features != expected->features)
         return FAIL(GBT_ERROR_DATA, "%s has %d features, where %d are expected", name,
                     own->features, expected->features);
-    if (codes_differ(&own->names, &expected->names))
-        return FAIL(GBT_ERROR_DATA, "%s has other feature names or another order; %s", name,
-                    remedy);
-    if (codes_differ(&own->classes, &expected->classes))
-        return FAIL(GBT_ERROR_DATA, "%s has other classes; %s", name, remedy);
-    for (int32_t f = 0; own->kinds && f < min_i32(own->features, expected->features); f++)
-        if (own->kinds[f].categorical &&
-            (!is_categorical(expected, f) ||
-             codes_differ(&own->kinds[f].levels, &expected->kinds[f].levels)))
-            return FAIL(GBT_ERROR_DATA, "%s has other categories in feature %d; %s", name, f,
-                        remedy);
+    const char *difference = names_conflict(&own->classes, &expected->classes)
+                                 ? "classes"
+                                 : schema_difference(own, expected);
+    if (difference)
+        return FAIL(GBT_ERROR_DATA,
+                    "%s has other %s than expected; read it like the training set, or for the "
+                    "model to continue",
+                    name, difference);
     return GBT_OK;
 }
 

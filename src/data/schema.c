@@ -1,7 +1,26 @@
-/* Copying and freeing schemas. */
+/* Comparing, copying and freeing schemas. */
 #include "data/schema.h"
 
 #include "base/memory.h"
+#include "base/portable.h"
+
+bool names_conflict(const string_list *a, const string_list *b) {
+    for (int64_t i = 0; a->count == b->count && i < a->count; i++)
+        if (strcmp(a->items[i], b->items[i]) != 0)
+            return true;
+    return a->count > 0 && b->count > 0 && a->count != b->count;
+}
+
+const char *schema_difference(const schema *self, const schema *trained) {
+    if (names_conflict(&self->names, &trained->names))
+        return "column names";
+    for (int32_t f = 0; self->kinds && f < min_i32(self->features, trained->features); f++)
+        if (self->kinds[f].categorical &&
+            (!is_categorical(trained, f) ||
+             names_conflict(&self->kinds[f].levels, &trained->kinds[f].levels)))
+            return "categories";
+    return NULL;
+}
 
 static gbt_status copy_kinds(const schema *self, schema *copy) {
     copy->kinds = ALLOCATE_ZEROED(feature_kind, self->features);

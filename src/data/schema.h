@@ -37,6 +37,14 @@ static inline bool is_categorical(const schema *self, int32_t feature) {
     return self->kinds && self->kinds[feature].categorical;
 }
 
+/* Whether both lists exist, and give some code different names. */
+bool names_conflict(const string_list *a, const string_list *b);
+
+/* What would make rows of `self` mean something else to a model of `trained`, in a word or two;
+ * NULL if nothing. A file that is read on its own has its own order of columns and of categories.
+ */
+const char *schema_difference(const schema *self, const schema *trained);
+
 /* Fills `copy`, which the caller frees whether or not this succeeds. */
 gbt_status schema_copy(const schema *self, schema *copy);
 void schema_free(schema *self);

@@ -98,7 +98,7 @@ const param param_table[] = {
     {"Execution", INTEGER(nthread, -1, 4096), .alias = "n_jobs", .start = "0",
      .help = "CPU threads; 0 and -1 use all."},
     {"Execution", INTEGER(workers, 1, 1024), .start = "1",
-     .help = "CPU ranks, each with a shard of the rows."},
+     .help = "Ranks, each with a shard of the rows, that share the CPU or one GPU."},
     {"Execution", CHOICE(cpu_level, "auto|baseline|avx2|avx512"), .start = "auto",
      .help = "The instruction set; auto is the best that this CPU has."},
     {"Execution", INTEGER(max_cached_hist_node, 1, INT32_MAX), .start = "65536",

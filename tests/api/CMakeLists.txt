@@ -11,4 +11,4 @@ set_tests_properties(demo_train_predict PROPERTIES
   PASS_REGULAR_EXPRESSION "^0\\.27 0\\.27 4\\.73 4\\.73\n$")
 
 add_test(NAME exported_symbols COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exported_symbols.sh
-  $<TARGET_FILE:gbt_shared> ${PROJECT_SOURCE_DIR}/include/gbt/gbt.h)
+  $<TARGET_FILE:gbt_shared> $<TARGET_FILE:gbt_static> ${PROJECT_SOURCE_DIR}/include/gbt/gbt.h)

@@ -1,0 +1,77 @@
+/* GPUs give the CPU's models, scores and predictions, byte for byte. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "support/fit.h"
+
+START_TEST(small_cases) {
+    const char *layouts[] = {"device=cuda", "device=cuda:all", "device=cuda workers=3",
+                             "device=cuda:all max_cached_hist_node=3"};
+    training_case drawn;
+    case_draw(&drawn, (uint64_t)_i, 1500, 0);
+    assert_same_outcomes(&drawn, layouts + _i % 2 * 2, 2);
+    case_free(&drawn);
+}
+END_TEST
+
+/* Enough rows for every block to have a share, and for one to flush its planes midway. */
+START_TEST(large_cases) {
+    const char *layouts[] = {"device=cuda"};
+    training_case drawn;
+    case_draw(&drawn, (uint64_t)_i, 70000, 1);
+    (void)snprintf(strchr(drawn.keys, '\0'), 64, " num_round=1 max_depth=3");
+    assert_same_outcomes(&drawn, layouts, 1);
+    case_free(&drawn);
+}
+END_TEST
+
+/* Levels too wide for the host to assume their size, or for routing to count in shared memory. */
+START_TEST(a_tree_with_a_leaf_for_every_row) {
+    enum { ROWS = 16384 };
+    static float x[2 * ROWS], y[ROWS];
+    for (size_t row = 0; row < ROWS; row++) {
+        x[2 * row] = (float)(row >> 7);
+        x[2 * row + 1] = (float)(row & 127);
+        y[row] = (float)row;
+    }
+    char *cpu = take_json(fit(dense(x, y, ROWS, 2), EXACT " max_depth=14"));
+    char *gpu = take_json(fit(dense(x, y, ROWS, 2), EXACT " max_depth=14 device=cuda"));
+    ASSERT_CONTAINS(cpu, "\"num_nodes\":\"32767\"");
+    ck_assert(strcmp(cpu, gpu) == 0);
+    free(cpu);
+    free(gpu);
+}
+END_TEST
+
+START_TEST(gradients_that_overflow_are_refused) {
+    assert_refused(dense((float[]){0, 1}, (float[]){3e38F, 0}, 2, 1),
+                   "base_score=-3e38 device=cuda:all", GBT_ERROR_DATA, "overflowed");
+}
+END_TEST
+
+/* Asks in a child, since CUDA doesn't survive the fork that starts each test. */
+static int has_gpu(void) {
+    int status = 1;
+    pid_t child = fork();
+    if (child == 0) {
+        gbt_params *params;
+        gbt_devices devices;
+        int failed = gbt_params_create(&params) || gbt_params_set(params, "device", "cuda") ||
+                     gbt_devices_check(params, &devices);
+        if (failed)
+            (void)fprintf(stderr, "skipped: %s\n", gbt_last_error());
+        _exit(failed);
+    }
+    return waitpid(child, &status, 0) == child && status == 0;
+}
+
+void add_tests(TCase *tests) {
+    if (!has_gpu())
+        _exit(77);
+    tcase_add_loop_test(tests, small_cases, 0, CASES);
+    tcase_add_loop_test(tests, large_cases, 0, CASES / 8);
+    tcase_add_test(tests, a_tree_with_a_leaf_for_every_row);
+    tcase_add_test(tests, gradients_that_overflow_are_refused);
+}

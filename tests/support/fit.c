@@ -1,0 +1,48 @@
+/* Small trainings on arrays. */
+#include "support/fit.h"
+
+#include <stdlib.h>
+
+gbt_status try_fit(gbt_arrays arrays, const char *keys, gbt_training training, gbt_model **model) {
+    gbt_dataset *data;
+    gbt_params *params = params_from(keys, NULL);
+    ASSERT_OK(gbt_dataset_create(&arrays, &data));
+    training.params = params;
+    training.data = data;
+    gbt_status status = gbt_train(&training, model, NULL);
+    gbt_dataset_free(data);
+    gbt_params_free(params);
+    return status;
+}
+
+gbt_model *fit(gbt_arrays arrays, const char *keys) {
+    gbt_model *model;
+    ASSERT_OK(try_fit(arrays, keys, (gbt_training){0}, &model));
+    return model;
+}
+
+void assert_refused(gbt_arrays arrays, const char *keys, gbt_status status, const char *part) {
+    gbt_model *model;
+    ck_assert_msg(try_fit(arrays, keys, (gbt_training){0}, &model) == status, "%s: %s", keys,
+                  gbt_last_error());
+    ASSERT_CONTAINS(gbt_last_error(), part);
+}
+
+void assert_predicts(const gbt_model *model, gbt_matrix rows, const float *expected,
+                     int64_t count) {
+    float *predicted = calloc((size_t)count, sizeof(float));
+    ASSERT_OK(gbt_predict(model, NULL, &rows, predicted, count));
+    for (int64_t i = 0; i < count; i++)
+        ck_assert_msg(fabsf(predicted[i] - expected[i]) <= 2e-4F * fmaxf(1, fabsf(expected[i])),
+                      "prediction %d is %g, not %g", (int)i, predicted[i], expected[i]);
+    free(predicted);
+}
+
+char *take_json(gbt_model *model) {
+    int64_t size;
+    ASSERT_OK(gbt_model_to_json(model, NULL, 0, &size));
+    char *text = calloc((size_t)size + 1, 1);
+    ASSERT_OK(gbt_model_to_json(model, text, size, &size));
+    gbt_model_free(model);
+    return text;
+}
