@@ -22,6 +22,7 @@ endif()
 add_custom_command(OUTPUT gbt.o COMMAND_EXPAND_LISTS VERBATIM
   COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o gbt.o ${objects}
           -l:libstdc++.a
+  COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_Z* gbt.o # C++ has "unique" ones, which resist
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=gbt_* gbt.o
   DEPENDS gbt_shared)
 add_library(gbt_static STATIC gbt.o)
