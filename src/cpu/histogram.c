@@ -121,7 +121,7 @@ static void run_task(void *context, int64_t index, int thread) {
                  .parts = self->first_task[j + 1] - self->first_task[j],
                  .bins = slot_bins(self, job.built_slot),
                  .tile = strip < layout->tile_count ? &layout->tiles[strip] : NULL};
-    if (strip < layout->narrow_tiles)
+    if (work.tile && strip < layout->narrow_tiles)
         build_by_rows(&work, &self->locks[((int64_t)j * pass->strips + strip) % LOCKS]);
     else
         build_by_features(&work);

@@ -157,7 +157,8 @@ static gbt_status choose_edges(const cutting *self, const survey *found, int32_t
                                     limit, cuts->edges);
     } else { /* so rare that the sample has none of it: the first values seen stand in */
         cuts->bins = limit;
-        memcpy(cuts->edges, distinct->values, (size_t)limit * sizeof(float));
+        for (int32_t b = 0; b < min_i64(limit, distinct->count); b++)
+            cuts->edges[b] = distinct->values[b];
     }
     return GBT_OK;
 }

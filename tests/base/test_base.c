@@ -12,7 +12,7 @@ START_TEST(exp_and_log_are_accurate) {
     double worst_exp = 0, worst_log = 0;
     for (int i = 0; i < 200000; i++) {
         float x = (draw_unit(&state) - 0.5F) * (i % 2 ? 174.0F : 2.0F);
-        worst_exp = fmax(worst_exp, fabs(portable_exp(x) / exp(x) - 1));
+        worst_exp = fmax(worst_exp, fabs(portable_exp(x) / exp((double)x) - 1));
         double y = exp(x * (i % 2 ? 8.0 : 1.0));
         worst_log = fmax(worst_log, x != 0 ? fabs(portable_log(y) / log(y) - 1) : 0);
     }

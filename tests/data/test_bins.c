@@ -21,6 +21,7 @@ static binned bin_column(int32_t rows, float (*value_at)(int32_t row), int32_t m
     for (int32_t row = 0; row < rows; row++)
         self.data.values[row] = value_at(row);
     bin(&self, max_bin);
+    ck_assert_ptr_nonnull(self.layout.features);
     return self;
 }
 
