@@ -7,7 +7,15 @@
 #include "base/portable.h"
 
 /* The numbers decide which rows a seed picks, so they never change. */
-typedef enum random_purpose { RANDOM_CUT_SAMPLE = 1, RANDOM_HOLD_OUT = 2 } random_purpose;
+typedef enum random_purpose {
+    RANDOM_CUT_SAMPLE = 1,
+    RANDOM_HOLD_OUT = 2,
+    RANDOM_ROWS = 3,
+    RANDOM_COLUMNS = 4,
+    RANDOM_DROPOUT = 5,
+    RANDOM_FOLDS = 6,
+    RANDOM_PAIRS = 7,
+} random_purpose;
 
 PORTABLE uint64_t random_bits(uint64_t seed, uint32_t round, random_purpose purpose,
                               uint64_t index) {

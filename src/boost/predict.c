@@ -15,7 +15,7 @@ static gbt_status predict_share(void *context, communicator *comm) {
     job.place = place_rank(&self->plan, comm_rank(comm));
     job.rows = rows_of_rank(job.rows, comm, &first);
     job.result += first * job.outputs;
-    return self->plan.ops->predict(&job);
+    return self->plan.ops->prediction->predict(&job);
 }
 
 static gbt_status predict_rounds(const model *self, int32_t rounds, bool margins,

@@ -19,51 +19,43 @@ typedef struct rank {
 
 static gbt_status open_rank(rank *self, communicator *comm) {
     const training_run *run = self->run;
-    shard *shards = ARENA_ARRAY(&self->memory, shard, run->sets.count);
     self->trees = ARENA_ZEROED(&self->memory, tree, run->outputs);
     self->scores = ARENA_ARRAY(&self->memory, round_score, run->scores.count);
     if (self->memory.failed)
         return OUT_OF_MEMORY();
-    for (int32_t s = 0; s < run->sets.count; s++) {
-        const run_set *set = &run->sets.items[s];
-        shards[s] = (shard){.total_rows = set->table->rows,
-                            .labels = set->table->labels,
-                            .weights = set->table->weights,
-                            .margins = set->margins,
-                            .ranked = set->curves != NULL};
-        shards[s].rows = rows_of_rank(table_rows(set->table), comm, &shards[s].first_row);
-    }
     self->job = (training_job){.place = place_rank(&run->plan, comm_rank(comm)),
                                .comm = comm,
-                               .objective = run->objective,
-                               .outputs = run->outputs,
-                               .base_margins = run->base_margins,
-                               .sets = shards,
-                               .set_count = run->sets.count,
                                .layout = &run->layout,
                                .matrix = &self->matrix};
-    grow_configure(&self->job, run->request->params);
-    TRY(bin_matrix_build(&run->layout, shards[0].rows, self->job.place.threads, &self->matrix));
+    TRY(run_loss_job(run, comm, &self->memory, &self->job.loss));
+    TRY(grow_configure(&self->job, run->request->params, &run->result->schema, &self->memory));
+    int64_t nodes = (int64_t)self->job.most_nodes * run->outputs;
+    int64_t set_words = self->job.list_size ? max_i32(self->job.list_size, MOST_BIT_SET_WORDS) : 0;
+    self->job.walk =
+        (walk_limits){1, run->outputs, nodes, 1 + nodes / 2 * set_words, run->layout.feature_count};
+    TRY(bin_matrix_build(&run->layout, self->job.loss.sets[0].rows, self->job.place.threads,
+                         &self->matrix));
     TRY(run->plan.ops->open(&self->job, &self->device));
     return grow_agree_on_pool(&self->job, self->device);
 }
 
 static gbt_status add_to_validation_sets(const rank *self) {
     forest round;
-    gbt_status status = forest_build(&round, self->trees, self->job.outputs);
+    gbt_status status = forest_build(&round, self->trees, self->job.loss.outputs);
     if (status == GBT_OK)
-        status = self->device->ops->add_round(self->device, &round);
+        status = self->device->ops->prediction->add_trees(self->device, &round, 1,
+                                                          self->job.loss.set_count);
     forest_free(&round);
     return status;
 }
 
-static gbt_status grow_round(rank *self) {
-    TRY(self->device->ops->start_round(self->device));
-    for (int32_t k = 0; k < self->job.outputs; k++)
-        TRY(grow_tree(&self->job, self->device, k, &self->trees[k]));
-    if (self->job.set_count > 1)
+static gbt_status grow_round(rank *self, int32_t round) {
+    TRY(prepare_gradients(&self->job, self->device, self->run, round));
+    for (int32_t k = 0; k < self->job.loss.outputs; k++)
+        TRY(grow_tree(&self->job, self->device, (tree_request){round, k, 0, 1}, &self->trees[k]));
+    if (self->job.loss.set_count > 1)
         TRY(add_to_validation_sets(self));
-    for (int32_t k = 0; k < self->job.outputs; k++) {
+    for (int32_t k = 0; k < self->job.loss.outputs; k++) {
         tree grown = self->trees[k];
         self->trees[k] = (tree){0};
         if (self->leads)
@@ -93,7 +85,7 @@ static gbt_status boost(rank *self) {
     bool go_on = true;
     for (int32_t done = 0; go_on && done < request->params->num_round; done++) {
         int32_t round = run->first_round + done;
-        TRY(grow_round(self));
+        TRY(grow_round(self, round));
         for (int32_t i = 0; i < run->scores.count; i++)
             TRY(score_item_after(self, i, round));
         if (self->leads)

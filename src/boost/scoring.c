@@ -81,8 +81,8 @@ gbt_status plan_scores(const params *settings, const model *start, run_sets *set
 /* The backend's sum, over all ranks. */
 static gbt_status collect_sum(const training_job *job, backend *device, double *value) {
     exact_sum sum;
-    TRY(comm_allreduce(job->comm, (int64_t *)device->sum, EXACT_WORDS, "summing a metric"));
-    TRY(device->ops->read(device, &sum, device->sum, sizeof sum));
+    TRY(comm_allreduce(job->comm, (int64_t *)device->loss.sum, EXACT_WORDS, "summing a metric"));
+    TRY(device->ops->read(device, &sum, device->loss.sum, sizeof sum));
     *value = exact_value(&sum);
     return GBT_OK;
 }
@@ -91,14 +91,14 @@ static gbt_status collect_sum(const training_job *job, backend *device, double *
 static gbt_status measure_auc(const training_job *job, backend *device, const run_set *set,
                               int32_t index, double *value) {
     double areas = 0, weight = 0;
-    for (const auc_curve *curve = set->curves; curve < set->curves + job->outputs; curve++) {
+    for (const auc_curve *curve = set->curves; curve < set->curves + job->loss.outputs; curve++) {
         if (!auc_is_defined(curve))
             continue;
-        TRY(device->ops->list_scores(device, index, curve->output));
-        TRY(comm_allreduce(job->comm, (int64_t *)device->entries, set->table->rows,
+        TRY(device->ops->loss->list_scores(device, index, curve->output));
+        TRY(comm_allreduce(job->comm, (int64_t *)device->loss.entries, set->table->rows,
                            "gathering scores for AUC"));
-        TRY(device->ops->sum_area(device, index, curve));
-        double terms, share = job->outputs > 1 ? curve->positive_weight : 1;
+        TRY(device->ops->loss->sum_area(device, index, curve));
+        double terms, share = job->loss.outputs > 1 ? curve->positive_weight : 1;
         TRY(collect_sum(job, device, &terms));
         areas += share * auc_value(curve, terms);
         weight += share;
@@ -113,7 +113,7 @@ gbt_status measure(const training_job *job, backend *device, const run_sets *set
     if (item.metric->id == METRIC_AUC)
         return measure_auc(job, device, set, item.set, value);
     double terms;
-    TRY(device->ops->sum_metric(device, item.set, item.metric->id));
+    TRY(device->ops->loss->sum_metric(device, item.set, item.metric->id));
     TRY(collect_sum(job, device, &terms));
     *value = metric_value(item.metric->id, terms / set->weight);
     if (!isfinite(*value))

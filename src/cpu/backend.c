@@ -28,28 +28,6 @@ void for_row_runs(cpu_state *self, int64_t first, int64_t end, row_loop *run, co
     parallel_for(self->threads, divide_up(end - first, TASK_ROWS), run_rows, &runs);
 }
 
-static void allocate_sets(cpu_state *self) {
-    const training_job *job = self->job;
-    for (int32_t s = 0; s < job->set_count; s++) {
-        const shard *set = &job->sets[s];
-        int64_t rows = set->rows.count;
-        self->sets[s] =
-            (scored_rows){.objective = job->objective,
-                          .outputs = job->outputs,
-                          .count = rows,
-                          .margins = ARENA_ARRAY(&self->memory, float, rows * job->outputs),
-                          .labels = set->labels + set->first_row,
-                          .weights = set->weights ? set->weights + set->first_row : NULL};
-        if (!self->memory.failed)
-            shard_initial_margins(job, set, self->sets[s].margins);
-    }
-    if (job->objective == OBJECTIVE_SOFTPROB)
-        self->sets[0].softmaxes = ARENA_ARRAY(&self->memory, softmax, job->matrix->rows);
-    self->base.entries = ARENA_ARRAY(&self->memory, uint64_t, most_ranked_rows(job));
-    self->sort_scratch = ARENA_ARRAY(&self->memory, uint64_t, most_ranked_rows(job) + 1);
-    self->base.sum = ARENA_ARRAY(&self->memory, exact_sum, 1);
-}
-
 static void allocate_growth(cpu_state *self) {
     const training_job *job = self->job;
     arena *memory = &self->memory;
@@ -82,14 +60,14 @@ static gbt_status cpu_open(const training_job *job, backend **result) {
     self->base.ops = &cpu_backend;
     self->job = job;
     self->loops = cpu_loops_for(job->place.cpu_level);
+    self->loss_loops = cpu_loss_loops_for(job->place.cpu_level);
     self->threads = job->place.threads;
     for (int i = 0; i < LOCKS; i++)
         pthread_mutex_init(&self->locks[i], NULL);
     self->scratch = ARENA_ZEROED(&self->memory, thread_scratch, self->threads);
-    self->sets = ARENA_ZEROED(&self->memory, scored_rows, job->set_count);
     if (self->memory.failed)
         return OUT_OF_MEMORY();
-    allocate_sets(self);
+    cpu_allocate_loss(self);
     allocate_growth(self);
     return self->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
 }
@@ -103,7 +81,7 @@ static gbt_status cpu_close(backend *base, gbt_status outcome) {
     return outcome;
 }
 
-static gbt_status cpu_read(backend *base, void *to, const void *from, size_t bytes) {
+static gbt_status cpu_copy(backend *base, void *to, const void *from, size_t bytes) {
     (void)base;
     memcpy(to, from, bytes);
     return GBT_OK;
@@ -113,8 +91,8 @@ const backend_ops cpu_backend = {
     .asynchronous = false,
     .open = cpu_open,
     .close = cpu_close,
-    .read = cpu_read,
-    .start_round = cpu_start_round,
+    .read = cpu_copy,
+    .write = cpu_copy,
     .count_exponents = cpu_count_exponents,
     .start_tree = cpu_start_tree,
     .build_histograms = cpu_build_histograms,
@@ -122,9 +100,6 @@ const backend_ops cpu_backend = {
     .expand_level = cpu_expand_level,
     .route_rows = cpu_route_rows,
     .finish_tree = cpu_finish_tree,
-    .add_round = cpu_add_round,
-    .sum_metric = cpu_sum_metric,
-    .list_scores = cpu_list_scores,
-    .sum_area = cpu_sum_area,
-    .predict = cpu_predict,
+    .loss = &cpu_loss_ops,
+    .prediction = &cpu_prediction_ops,
 };

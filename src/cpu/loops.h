@@ -15,13 +15,10 @@ typedef struct free_space {
 } free_space;
 
 typedef struct cpu_loops {
-    void (*count_exponents)(const scored_rows *rows, int32_t output, int64_t first, int32_t count,
-                            int64_t *census);
-    /* Writes pairs[first] onwards, and returns their sum. */
-    gradient_sum (*round_gradients)(const scored_rows *rows, int32_t output, int64_t first,
-                                    int32_t count, const tree_state *state, gradient_pair *pairs);
-    void (*add_metric)(const scored_rows *rows, metric_id which, int64_t first, int32_t count,
-                       exact_sum *sum);
+    void (*count_exponents)(const float *values, int32_t count, int64_t *counts);
+    /* Writes the pairs, and returns their sum. */
+    gradient_sum (*round_gradients)(const float *g, const float *h, int32_t count,
+                                    const tree_state *state, gradient_pair *pairs);
 
     /* Puts each row at the front of `space`, or at its back if `right` is 1 for it, and returns the
      * space that is left. */

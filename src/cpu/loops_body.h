@@ -6,33 +6,9 @@
 #include <immintrin.h>
 #endif
 
-static void compute_gradients(const scored_rows *source, int32_t output, int64_t first,
-                              int32_t count, float *restrict g, float *restrict h) {
-    scored_rows rows = *source;
-    /* Unrolled, this gives each objective a loop without a switch in it. */
-#pragma GCC unroll 64
-    for (int id = 0; id < OBJECTIVE_COUNT; id++) {
-        if (source->objective != (objective_id)id)
-            continue;
-        rows.objective = (objective_id)id;
-        for (int32_t i = 0; i < count; i++) {
-            gradient row = loss_gradient(&rows, first + i, output);
-            g[i] = row.g;
-            h[i] = row.h;
-        }
-    }
-    /* Apart, as a vector loop would make masked loads from a NULL `weights`, which are very slow.
-     */
-    for (int32_t i = 0; rows.weights && i < count; i++) {
-        gradient row = weighted((gradient){g[i], h[i]}, rows.weights[first + i]);
-        g[i] = row.g;
-        h[i] = row.h;
-    }
-}
-
 /* Nearly all values share a few exponents. So the first few below the highest are counted by a
  * vector pass each, and only the stragglers one by one. */
-static void count_values(const float *values, int32_t count, int64_t *counts) {
+static void count_exponents(const float *values, int32_t count, int64_t *counts) {
     enum { PASSES = 16 };
     uint8_t exponents[LOOP_ROWS], top = 0;
     int32_t zeros = 0;
@@ -61,20 +37,9 @@ static void count_values(const float *values, int32_t count, int64_t *counts) {
     counts[ZERO_EXPONENT] += zeros;
 }
 
-static void count_exponents(const scored_rows *rows, int32_t output, int64_t first, int32_t count,
-                            int64_t *census) {
-    float g[LOOP_ROWS], h[LOOP_ROWS];
-    compute_gradients(rows, output, first, count, g, h);
-    count_values(g, count, census);
-    count_values(h, count, census + EXPONENTS);
-}
-
-static gradient_sum round_gradients(const scored_rows *rows, int32_t output, int64_t first,
-                                    int32_t count, const tree_state *state, gradient_pair *pairs) {
-    float g[LOOP_ROWS], h[LOOP_ROWS];
-    compute_gradients(rows, output, first, count, g, h);
+static gradient_sum round_gradients(const float *g, const float *h, int32_t count,
+                                    const tree_state *state, gradient_pair *pairs) {
     const unit_scale g_scale = state->g_scale, h_scale = state->h_scale;
-    pairs += first;
     for (int32_t i = 0; i < count; i++)
         pairs[i] = pair_of((gradient){g[i], h[i]}, g_scale, h_scale);
 
@@ -94,16 +59,6 @@ static gradient_sum round_gradients(const scored_rows *rows, int32_t output, int
                 sum = sum_plus(sum, pair_sum(pairs[i]));
     }
     return sum;
-}
-
-static void add_metric(const scored_rows *source, metric_id which, int64_t first, int32_t count,
-                       exact_sum *sum) {
-    const scored_rows rows = *source;
-    double terms[LOOP_ROWS];
-    for (int32_t i = 0; i < count; i++)
-        terms[i] = metric_term(which, &rows, first + i);
-    for (int32_t i = 0; i < count; i++)
-        exact_add(sum, terms[i]);
 }
 
 static free_space place_rows(const uint32_t *rows, const uint8_t *right, int32_t count,
@@ -192,7 +147,6 @@ static void search_thresholds(split *best, const split_search *search, const gra
 const cpu_loops LOOPS_TABLE = {
     .count_exponents = count_exponents,
     .round_gradients = round_gradients,
-    .add_metric = add_metric,
     .place_rows = place_rows,
     .widen = widen,
     .subtract = subtract,

@@ -81,7 +81,7 @@ static uint32_t divide(const cpu_state *self, int32_t node, const uint32_t *from
 }
 
 static void add_leaf(const cpu_state *self, int32_t node, const uint32_t *rows, uint32_t count) {
-    float *margins = self->sets[0].margins + self->output * self->sets[0].count;
+    float *margins = self->base.loss.sets[0].margins + self->output * self->base.loss.sets[0].count;
     const float value = self->base.tree.nodes[node].value;
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < count; i++)

@@ -66,15 +66,17 @@ static void add_to_run(cpu_state *self, const void *context, int64_t first, int3
                        thread_scratch *scratch) {
     (void)scratch;
     const validating *pass = context;
-    const scored_rows *rows = &self->sets[pass->set];
-    input_source from = {.rows = &self->job->sets[pass->set].rows, .first = first};
+    const scored_rows *rows = &self->base.loss.sets[pass->set];
+    input_source from = {.rows = &self->job->loss.sets[pass->set].rows, .first = first};
     walk_block(pass->flat, rows->outputs, from, count, rows->margins + first, rows->count);
 }
 
-gbt_status cpu_add_round(backend *base, const forest *round) {
+static gbt_status add_trees(backend *base, const forest *trees, int32_t first_set,
+                            int32_t end_set) {
     cpu_state *self = cpu_of(base);
-    for (int32_t set = 1; set < self->job->set_count; set++)
-        for_row_runs(self, 0, self->sets[set].count, add_to_run, &(validating){&round->flat, set});
+    for (int32_t set = first_set; set < end_set; set++)
+        for_row_runs(self, 0, self->base.loss.sets[set].count, add_to_run,
+                     &(validating){&trees->flat, set});
     return GBT_OK;
 }
 
@@ -132,7 +134,7 @@ static void predict_block(void *context, int64_t block, int thread) {
     }
 }
 
-gbt_status cpu_predict(const prediction_job *job) {
+static gbt_status predict_rows(const prediction_job *job) {
     predicting pass = {.job = job, .stride = 2 * (int64_t)job->forest->flat.feature_count};
     int64_t fitting = min_i64(CACHED_INPUTS / max_i64(pass.stride, 1), job->rows.count);
     pass.block_rows = (int32_t)max_i64(1, divide_up(min_i64(BLOCK_ROWS, fitting), GROUP)) * GROUP;
@@ -149,3 +151,5 @@ gbt_status cpu_predict(const prediction_job *job) {
     memory_free(pass.scratch);
     return GBT_OK;
 }
+
+const prediction_ops cpu_prediction_ops = {add_trees, predict_rows};

@@ -6,6 +6,7 @@
 
 #include "base/parallel.h"
 #include "cpu/loops.h"
+#include "cpu/loss_loops.h"
 #include "tree/backend.h"
 
 enum {
@@ -34,7 +35,6 @@ typedef struct partition {
 typedef struct thread_scratch {
     alignas(64) int64_t census[CENSUS_WORDS];
     gradient_sum total;
-    exact_sum sum;
     gradient_pair *narrow; /* [TILE_BYTES][LANE_SLOTS], zero between uses */
     uint32_t *rows;        /* [NARROW_ROWS + PREFETCH_ROWS] */
     uint32_t *large_rows;  /* [NARROW_ROWS] */
@@ -45,20 +45,20 @@ typedef struct cpu_state {
     backend base;
     const training_job *job;
     const cpu_loops *loops;
+    const loss_loops *loss_loops;
     int threads;
     arena memory;
     thread_scratch *scratch; /* [threads] */
     pthread_mutex_t locks[LOCKS];
 
-    scored_rows *sets;    /* [set_count] */
+    struct cpu_loss *loss;
+
     int32_t output;       /* of the growing tree */
     gradient_pair *pairs; /* [rows] */
     partition partition;
     int32_t *first_task; /* [slots + 1]: of each job of a batch */
     int32_t search_groups;
     int32_t *group_start; /* [search_groups + 1]: features that are searched together */
-
-    uint64_t *sort_scratch; /* [ranked rows + 1]; after sorting, the negatives before each entry */
 } cpu_state;
 
 static inline cpu_state *cpu_of(backend *base) {
@@ -79,7 +79,6 @@ typedef void row_loop(cpu_state *self, const void *context, int64_t first, int32
 void for_row_runs(cpu_state *self, int64_t first, int64_t end, row_loop *run, const void *context);
 
 /* gradients.c */
-gbt_status cpu_start_round(backend *base);
 gbt_status cpu_count_exponents(backend *base, int32_t output);
 gbt_status cpu_start_tree(backend *base);
 
@@ -98,12 +97,10 @@ gbt_status cpu_route_rows(backend *base, bool subtract);
 gbt_status cpu_finish_tree(backend *base);
 
 /* metrics.c */
-gbt_status cpu_sum_metric(backend *base, int32_t set, metric_id which);
-gbt_status cpu_list_scores(backend *base, int32_t set, int32_t output);
-gbt_status cpu_sum_area(backend *base, int32_t set, const auc_curve *curve);
+void cpu_allocate_loss(cpu_state *self);
+extern const loss_ops cpu_loss_ops;
 
 /* predict.c */
-gbt_status cpu_add_round(backend *base, const forest *round);
-gbt_status cpu_predict(const prediction_job *job);
+extern const prediction_ops cpu_prediction_ops;
 
 #endif

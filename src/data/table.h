@@ -11,8 +11,15 @@ typedef struct table {
     float *values;      /* as in feature_rows, of width schema.features; never infinite */
     int64_t *row_start; /* NULL if dense */
     int32_t *index;
-    float *labels;  /* [rows], finite, classes as their codes; NULL if there are none */
-    float *weights; /* [rows], finite and not negative; NULL if all are 1 */
+    /* [label_columns][rows], classes as their codes; NULL if there are none. Each target has a
+     * column, and an interval has two, of which only the upper may be infinite. */
+    float *labels;
+    int32_t label_columns;
+    float *weights;      /* [rows], finite and not negative; NULL if all are 1 */
+    float *base_margins; /* [rows][margin_columns], finite; NULL if there are none */
+    int32_t margin_columns;
+    int64_t queries;      /* 0 if the rows aren't grouped */
+    int64_t *query_start; /* [queries + 1], strictly ascending; a query's rows have equal weights */
     schema schema;
 } table;
 

@@ -23,7 +23,8 @@ static gbt_status open_backend(const training_job *job, backend **result) {
     self->base.ops = &gpu_backend;
     self->job = job;
     TRY(gpu_open(&self->device, job->place.ordinal));
-    TRY(gpu_allocate_sets(self));
+    TRY(gpu_allocate_loss(self));
+    TRY(gpu_allocate_walk(self));
     gpu_allocate_growth(self);
     TRY(self->device.allocation);
     /* NCCL refuses two ranks on one GPU, so those meet in host memory. */
@@ -35,7 +36,7 @@ static gbt_status close_backend(backend *base, gbt_status outcome) {
     gpu_state *self = gpu_of(base);
     outcome = comm_detach_device(self->job->comm, outcome);
     gpu_close(&self->device);
-    memory_free(self->sets);
+    arena_free(&self->memory);
     memory_free(self);
     return outcome;
 }
@@ -46,12 +47,18 @@ static gbt_status read_back(backend *base, void *to, const void *from, size_t by
     return gpu_copy(&self->device, to, from, bytes, false);
 }
 
+static gbt_status write_to(backend *base, void *to, const void *from, size_t bytes) {
+    gpu_state *self = gpu_of(base);
+    TRY(comm_wait_device(self->job->comm, "waiting for the GPUs"));
+    return gpu_copy(&self->device, to, from, bytes, true);
+}
+
 const backend_ops gpu_backend = {
     .asynchronous = true,
     .open = open_backend,
     .close = close_backend,
     .read = read_back,
-    .start_round = gpu_start_round,
+    .write = write_to,
     .count_exponents = gpu_count_exponents,
     .start_tree = gpu_start_tree,
     .build_histograms = gpu_build_histograms,
@@ -59,9 +66,6 @@ const backend_ops gpu_backend = {
     .expand_level = gpu_expand_level,
     .route_rows = gpu_route_rows,
     .finish_tree = gpu_finish_tree,
-    .add_round = gpu_add_round,
-    .sum_metric = gpu_sum_metric,
-    .list_scores = gpu_list_scores,
-    .sum_area = gpu_sum_area,
-    .predict = gpu_predict,
+    .loss = &gpu_loss_ops,
+    .prediction = &gpu_prediction_ops,
 };

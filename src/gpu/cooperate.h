@@ -2,7 +2,8 @@
 #ifndef GBT_GPU_COOPERATE_H
 #define GBT_GPU_COOPERATE_H
 
-#include "gpu/kernels.h"
+#include "gpu/kernel_sizes.h"
+#include "tree/gradient_units.h"
 
 #define ALL_LANES 0xFFFFFFFFU
 

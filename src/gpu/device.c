@@ -2,7 +2,9 @@
 #include "gpu/device.h"
 
 #include "gpu/backend.h"
-#include "gpu/kernels.h"
+#include "gpu/growth_kernels.h"
+#include "gpu/loss_kernels.h"
+#include "gpu/prediction_kernels.h"
 
 gbt_status gpu_count(int32_t *count) {
     int found = 0, driver = 0, runtime = 0;
@@ -64,7 +66,8 @@ gbt_status gpu_check(const gpu *self, cudaError_t error, const char *doing) {
  * later, behind a collective that is waiting for another rank. */
 static gbt_status load_kernels(const gpu *self) {
 #define ADDRESS(kernel) (const void *)(kernel),
-    static const void *const kernels[] = {FOR_EACH_KERNEL(ADDRESS)};
+    static const void *const kernels[] = {FOR_EACH_GROWTH_KERNEL(ADDRESS) FOR_EACH_LOSS_KERNEL(
+        ADDRESS) FOR_EACH_PREDICTION_KERNEL(ADDRESS)};
     for (size_t k = 0; k < COUNT_OF(kernels); k++) {
         struct cudaFuncAttributes attributes;
         TRY(gpu_check(self, cudaFuncGetAttributes(&attributes, kernels[k]),

@@ -1,11 +1,7 @@
 /* Gradients on a GPU. They are computed twice, to count and to round, which moves fewer bytes than
  * keeping them in between. */
 #include "gpu/cooperate.h"
-
-KERNEL(softmax_kernel, gradient_args, ROW_THREADS) {
-    for (int64_t row = grid_thread(); row < args.rows.count; row += grid_threads())
-        args.rows.softmaxes[row] = row_softmax(&args.rows, row);
-}
+#include "gpu/growth_kernels.h"
 
 KERNEL(census_kernel, gradient_args, ROW_THREADS) {
     SHARED(uint32_t, counts);

@@ -57,16 +57,9 @@ static int64_t row_blocks(const gpu_state *self) {
 }
 
 static gradient_args gradient_arguments(const gpu_state *self) {
-    return (gradient_args){self->sets[0].rows, self->output, self->base.census, self->base.tree,
-                           self->job->rules,   self->pairs,  self->node_of_row};
-}
-
-gbt_status gpu_start_round(backend *base) {
-    gpu_state *self = gpu_of(base);
-    const gradient_args args = gradient_arguments(self);
-    if (!args.rows.softmaxes)
-        return GBT_OK;
-    return LAUNCH(&self->device, softmax_kernel, row_blocks(self), ROW_THREADS, 0, &args);
+    return (gradient_args){self->base.loss.sets[0], self->output,     self->base.census,
+                           self->base.tree,         self->job->rules, self->pairs,
+                           self->node_of_row};
 }
 
 gbt_status gpu_count_exponents(backend *base, int32_t output) {
@@ -131,7 +124,7 @@ gbt_status gpu_find_splits(backend *base, const histogram_batch *batch) {
 }
 
 static routing_args routing_arguments(const gpu_state *self) {
-    const scored_rows *rows = &self->sets[0].rows;
+    const scored_rows *rows = &self->base.loss.sets[0];
     return (routing_args){self->base.tree, self->layout.features,
                           self->matrix,    self->node_of_row,
                           self->regions,   self->row_lists,

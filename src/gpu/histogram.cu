@@ -1,6 +1,7 @@
 /* Histograms on a GPU. The rows of a batch's jobs count as one long list, of which each block takes
  * an even share, however uneven the nodes are. The slots have been cleared. */
 #include "gpu/cooperate.h"
+#include "gpu/growth_kernels.h"
 
 enum {
     LEAST_SHARE = 1024, /* rows; fewer aren't worth a block's clearing and flushing of its planes */

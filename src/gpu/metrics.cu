@@ -1,5 +1,6 @@
 /* Metrics on a GPU. Each thread keeps an exact sum in local memory, of which it uses few words. */
 #include "gpu/cooperate.h"
+#include "gpu/loss_kernels.h"
 
 DEVICE void merge_into(exact_sum *total, const exact_sum *own) {
     for (int i = 0; i < EXACT_WORDS; i++) {
@@ -9,6 +10,11 @@ DEVICE void merge_into(exact_sum *total, const exact_sum *own) {
         if (lane_id() == 0)
             atomic_add_i64(&total->words[i], word);
     }
+}
+
+KERNEL(softmax_kernel, metric_args, ROW_THREADS) {
+    for (int64_t row = grid_thread(); row < args.rows.count; row += grid_threads())
+        args.rows.softmaxes[row] = row_softmax(&args.rows, row);
 }
 
 KERNEL(metric_kernel, metric_args, ROW_THREADS) {

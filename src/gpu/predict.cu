@@ -1,5 +1,6 @@
 /* Walks rows through trees on a GPU, a row to a thread. */
 #include "gpu/cooperate.h"
+#include "gpu/prediction_kernels.h"
 
 DEVICE float leaf_of_row(const predict_args *args, int32_t t, int64_t row) {
     const flat_trees *flat = &args->flat;

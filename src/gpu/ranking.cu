@@ -1,6 +1,7 @@
 /* Orders rows by score on a GPU, for AUC: a stable radix sort, then the running sum of negatives.
  * Both tally each warp's share of the entries, scan the tallies, and go through the share again. */
 #include "gpu/cooperate.h"
+#include "gpu/loss_kernels.h"
 
 DEVICE int64_t share_first(const ranking_args *args, unsigned share) {
     return share_start(args->ranked.count, args->shares, share);

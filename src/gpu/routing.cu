@@ -2,6 +2,7 @@
  * keeps the id of its node, and only those whose histogram is to be built are listed. Sums are
  * integers, so the order within a list doesn't matter. */
 #include "gpu/cooperate.h"
+#include "gpu/growth_kernels.h"
 
 DEVICE bool rows_are_listed(const routing_args *args, int32_t parent, int32_t child) {
     return !args->subtract || args->grown.nodes[parent].smaller == child;

@@ -1,6 +1,7 @@
 /* Searches histograms for splits on a GPU. A warp takes one feature of one node at a time, and each
  * lane keeps the best candidate that it has seen. */
 #include "gpu/cooperate.h"
+#include "gpu/growth_kernels.h"
 
 typedef struct searched_node {
     int32_t id; /* -1 past the end of the level */

@@ -1,5 +1,7 @@
 /* Predicts on a GPU, a batch of rows at a time, so that any number of rows fits. */
+#include "gpu/prediction_kernels.h"
 #include "gpu/state.h"
+#include "gpu/transfer.h"
 
 /* The end of the batch that starts at `first`: at least one row, and at most `values` values unless
  * that one row has more. */
@@ -44,7 +46,7 @@ static gbt_status predict_on(gpu *device, const prediction_job *job) {
     return GBT_OK;
 }
 
-gbt_status gpu_predict(const prediction_job *job) {
+static gbt_status predict_rows(const prediction_job *job) {
     gpu device;
     gbt_status status = gpu_open(&device, job->place.ordinal);
     if (status == GBT_OK)
@@ -52,3 +54,46 @@ gbt_status gpu_predict(const prediction_job *job) {
     gpu_close(&device);
     return status;
 }
+
+struct gpu_walk {
+    flat_trees room;
+    feature_rows *sets; /* [set_count], on the host */
+};
+
+gbt_status gpu_allocate_walk(gpu_state *self) {
+    const walk_limits *limits = &self->job->walk;
+    const loss_job *loss = &self->job->loss;
+    gpu *device = &self->device;
+    self->walk = ARENA_ZEROED(&self->memory, struct gpu_walk, 1);
+    feature_rows *sets = ARENA_ZEROED(&self->memory, feature_rows, loss->set_count);
+    if (self->memory.failed)
+        return OUT_OF_MEMORY();
+    self->walk->sets = sets;
+    for (int32_t s = limits->first_set; s < loss->set_count; s++) {
+        const feature_rows *rows = &loss->sets[s].rows;
+        row_room room = room_for_rows(device, rows->row_start, rows->count,
+                                      row_offset(rows, rows->count) - row_offset(rows, 0));
+        TRY(device->allocation);
+        TRY(send_rows(device, *rows, room, &sets[s]));
+    }
+    if (limits->first_set < loss->set_count)
+        self->walk->room =
+            room_for_trees(device, limits->trees, limits->nodes, limits->words, limits->features);
+    return device->allocation;
+}
+
+static gbt_status add_trees(backend *base, const forest *trees, int32_t first_set,
+                            int32_t end_set) {
+    gpu_state *self = gpu_of(base);
+    TRY(comm_wait_device(self->job->comm, "waiting for the GPUs"));
+    TRY(send_trees(&self->device, &trees->flat, &self->walk->room));
+    for (int32_t s = first_set; s < end_set; s++) {
+        const predict_args args = {
+            .flat = self->walk->room, .features = self->walk->sets[s], .rows = base->loss.sets[s]};
+        TRY(LAUNCH(&self->device, predict_kernel, gpu_row_blocks(&self->device, args.rows.count),
+                   ROW_THREADS, 0, &args));
+    }
+    return GBT_OK;
+}
+
+const prediction_ops gpu_prediction_ops = {add_trees, predict_rows};

@@ -2,22 +2,18 @@
 #ifndef GBT_GPU_STATE_H
 #define GBT_GPU_STATE_H
 
-#include "gpu/kernels.h"
-#include "gpu/transfer.h"
+#include "gpu/device.h"
+#include "gpu/growth_kernels.h"
 #include "tree/backend.h"
 
-typedef struct gpu_set {
-    scored_rows rows;
-    feature_rows features; /* of a validation set */
-    ranked_rows ranked;    /* if AUC is measured on it */
-} gpu_set;
-
-/* The pointers in here are to device memory, but for `job` and `sets`. */
+/* The pointers in here are to device memory, from `layout` on. */
 typedef struct gpu_state {
     backend base;
     const training_job *job;
     gpu device;
-    gpu_set *sets; /* [set_count] */
+    arena memory; /* on the host */
+    struct gpu_loss *loss;
+    struct gpu_walk *walk;
 
     bin_layout layout;
     bin_matrix matrix;
@@ -28,11 +24,6 @@ typedef struct gpu_state {
     node_rows *regions;
     int32_t search_warps; /* that keep the device busy */
     split *candidates;
-
-    flat_trees round; /* room for one round's trees */
-    int32_t sort_shares;
-    uint64_t *sort_scratch; /* [ranked rows + 1]; after sorting, the negatives before each entry */
-    int64_t *tallies;
 } gpu_state;
 
 static inline gpu_state *gpu_of(backend *base) {
@@ -41,7 +32,6 @@ static inline gpu_state *gpu_of(backend *base) {
 
 /* growth.c */
 void gpu_allocate_growth(gpu_state *self);
-gbt_status gpu_start_round(backend *base);
 gbt_status gpu_count_exponents(backend *base, int32_t output);
 gbt_status gpu_start_tree(backend *base);
 gbt_status gpu_build_histograms(backend *base, const histogram_batch *batch);
@@ -51,13 +41,11 @@ gbt_status gpu_route_rows(backend *base, bool subtract);
 gbt_status gpu_finish_tree(backend *base);
 
 /* scoring.c */
-gbt_status gpu_allocate_sets(gpu_state *self);
-gbt_status gpu_add_round(backend *base, const forest *round);
-gbt_status gpu_sum_metric(backend *base, int32_t set, metric_id which);
-gbt_status gpu_list_scores(backend *base, int32_t set, int32_t output);
-gbt_status gpu_sum_area(backend *base, int32_t set, const auc_curve *curve);
+gbt_status gpu_allocate_loss(gpu_state *self);
+extern const loss_ops gpu_loss_ops;
 
 /* serving.c */
-gbt_status gpu_predict(const prediction_job *job);
+gbt_status gpu_allocate_walk(gpu_state *self);
+extern const prediction_ops gpu_prediction_ops;
 
 #endif

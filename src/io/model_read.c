@@ -48,6 +48,7 @@ static gbt_status read_task(json_object *learner, model *result) {
     bool classes = result->objective->labels == LABELS_CLASSES;
     TRY(field_integer(shape, "num_class", classes, classes ? MAX_CLASSES : 1, &result->outputs));
     result->outputs = max_i32(result->outputs, 1);
+    result->parallel_trees = 1;
     TRY(field_integer(shape, "num_feature", 0, INT32_MAX, &result->schema.features));
     return read_base_scores(field_text(shape, "base_score"), result);
 }

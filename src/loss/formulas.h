@@ -12,6 +12,10 @@ typedef struct softmax {
     float inverse_sum;
 } softmax;
 
+typedef struct gradient {
+    float g, h;
+} gradient;
+
 /* One rank's rows of a data set, as the loss sees them, in a backend's memory. */
 typedef struct scored_rows {
     objective_id objective;
@@ -21,11 +25,8 @@ typedef struct scored_rows {
     const float *labels;  /* [count] */
     const float *weights; /* [count], or NULL */
     softmax *softmaxes;   /* [count], as at the start of the round; for training several classes */
+    gradient *gradients;  /* [outputs][count], weighted, as at the start of the round; or NULL */
 } scored_rows;
-
-typedef struct gradient {
-    float g, h;
-} gradient;
 
 PORTABLE float row_weight(const float *weights, int64_t row) {
     return weights ? weights[row] : 1;

@@ -4,11 +4,46 @@
 #include "base/maths.h"
 
 const objective objectives[OBJECTIVE_COUNT] = {
-    {OBJECTIVE_SQUARED_ERROR, "reg:squarederror", LABELS_REAL, "rmse", "regression to the mean"},
-    {OBJECTIVE_LOGISTIC, "binary:logistic", LABELS_BINARY, "logloss",
+    {OBJECTIVE_SQUARED_ERROR, "reg:squarederror", LABELS_REAL, RANGE_ANY, "rmse",
+     "regression to the mean"},
+    {OBJECTIVE_SQUARED_LOG_ERROR, "reg:squaredlogerror", LABELS_REAL, RANGE_ABOVE_MINUS_ONE,
+     "rmsle", "regression on log(1 + label)"},
+    {OBJECTIVE_PSEUDO_HUBER, "reg:pseudohubererror", LABELS_REAL, RANGE_ANY, "mphe",
+     "regression that heeds errors beyond huber_slope less"},
+    {OBJECTIVE_ABSOLUTE_ERROR, "reg:absoluteerror", LABELS_REAL, RANGE_ANY, "mae",
+     "regression to the median"},
+    {OBJECTIVE_QUANTILE, "reg:quantileerror", LABELS_REAL, RANGE_ANY, "quantile",
+     "regression to each of quantile_alpha"},
+    {OBJECTIVE_EXPECTILE, "reg:expectileerror", LABELS_REAL, RANGE_ANY, "expectile",
+     "regression to each of expectile_alpha"},
+    {OBJECTIVE_PROPORTION, "reg:logistic", LABELS_BINARY, RANGE_UNIT, "rmse",
+     "regression on a share between 0 and 1"},
+    {OBJECTIVE_LOGISTIC, "binary:logistic", LABELS_BINARY, RANGE_UNIT, "logloss",
      "two classes; predicts the probability of the positive one"},
-    {OBJECTIVE_SOFTPROB, "multi:softprob", LABELS_CLASSES, "mlogloss",
+    {OBJECTIVE_LOGIT_RAW, "binary:logitraw", LABELS_BINARY, RANGE_UNIT, "logloss",
+     "two classes; predicts the log odds"},
+    {OBJECTIVE_HINGE, "binary:hinge", LABELS_BINARY, RANGE_UNIT, "error",
+     "two classes; predicts 0 or 1"},
+    {OBJECTIVE_POISSON, "count:poisson", LABELS_REAL, RANGE_NOT_NEGATIVE, "poisson-nloglik",
+     "counts; predicts their mean"},
+    {OBJECTIVE_GAMMA, "reg:gamma", LABELS_REAL, RANGE_POSITIVE, "gamma-deviance",
+     "positive amounts; predicts their mean"},
+    {OBJECTIVE_TWEEDIE, "reg:tweedie", LABELS_REAL, RANGE_NOT_NEGATIVE, "tweedie-nloglik",
+     "amounts that are often zero; predicts their mean"},
+    {OBJECTIVE_SOFTPROB, "multi:softprob", LABELS_CLASSES, RANGE_ANY, "mlogloss",
      "several classes; predicts the probability of each"},
+    {OBJECTIVE_SOFTMAX, "multi:softmax", LABELS_CLASSES, RANGE_ANY, "mlogloss",
+     "several classes; predicts the likeliest one's code"},
+    {OBJECTIVE_RANK_NDCG, "rank:ndcg", LABELS_RELEVANCE, RANGE_NOT_NEGATIVE, "ndcg@32",
+     "LambdaMART for NDCG"},
+    {OBJECTIVE_RANK_PAIRWISE, "rank:pairwise", LABELS_RELEVANCE, RANGE_ANY, "ndcg@32",
+     "orders the pairs within each query"},
+    {OBJECTIVE_RANK_MAP, "rank:map", LABELS_RELEVANCE, RANGE_ZERO_OR_ONE, "map@32",
+     "LambdaMART for mean average precision"},
+    {OBJECTIVE_COX, "survival:cox", LABELS_REAL, RANGE_ANY, "cox-nloglik",
+     "survival times, negative if censored; predicts the hazard ratio"},
+    {OBJECTIVE_AFT, "survival:aft", LABELS_INTERVAL, RANGE_NOT_NEGATIVE, "aft-nloglik",
+     "times between two bounds; predicts the time"},
 };
 
 const objective *objective_find(const char *name) {
@@ -16,6 +51,26 @@ const objective *objective_find(const char *name) {
         if (strcmp(objectives[i].name, name) == 0)
             return &objectives[i];
     return NULL;
+}
+
+const char *objective_label_need(const objective *self, const loss_settings *settings,
+                                 float label) {
+    if (self->id == OBJECTIVE_RANK_NDCG && settings->ndcg_exp_gain && label > 31)
+        return "labels from 0 to 31, or else ndcg_exp_gain=0";
+    switch (self->range) {
+    case RANGE_ABOVE_MINUS_ONE:
+        return label > -1 ? NULL : "labels above -1";
+    case RANGE_NOT_NEGATIVE:
+        return label >= 0 ? NULL : "labels that aren't negative";
+    case RANGE_POSITIVE:
+        return label > 0 ? NULL : "labels above 0";
+    case RANGE_UNIT:
+        return label >= 0 && label <= 1 ? NULL : "labels from 0 to 1";
+    case RANGE_ZERO_OR_ONE:
+        return label == 0 || label == 1 ? NULL : "labels that are 0 or 1";
+    default:
+        return NULL;
+    }
 }
 
 float objective_base_margin(const objective *self, float base_score) {

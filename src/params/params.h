@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "loss/metric.h"
 #include "loss/objective.h"
+#include "loss/settings.h"
 
 enum { MAX_DEVICES = 64 };
 
@@ -23,7 +24,18 @@ typedef struct metric_list {
 typedef enum cpu_level { CPU_AUTO, CPU_BASELINE, CPU_AVX2, CPU_AVX512 } cpu_level;
 typedef enum input_format { FORMAT_AUTO, FORMAT_CSV, FORMAT_LIBSVM } input_format;
 typedef enum header_mode { HEADER_AUTO, HEADER_NO, HEADER_YES } header_mode;
-typedef enum output_kind { OUTPUT_VALUE, OUTPUT_MARGIN } output_kind;
+typedef enum output_kind {
+    OUTPUT_VALUE,
+    OUTPUT_MARGIN,
+    OUTPUT_CLASS,
+    OUTPUT_LEAF,
+    OUTPUT_SHAP,
+    OUTPUT_INTERACTIONS
+} output_kind;
+typedef enum grow_policy { GROW_DEPTHWISE, GROW_LOSSGUIDE } grow_policy;
+typedef enum sampling_method { SAMPLE_UNIFORM, SAMPLE_GRADIENT_BASED } sampling_method;
+typedef enum drop_sampling { DROP_UNIFORM, DROP_WEIGHTED } drop_sampling;
+typedef enum drop_normalizing { NORMALIZE_TREE, NORMALIZE_FOREST } drop_normalizing;
 
 /* Text fields are owned, and NULL when unset. */
 typedef struct params {
@@ -33,12 +45,26 @@ typedef struct params {
     int32_t num_round;
     double base_score; /* NaN: estimated from the labels */
     int64_t seed;
+    loss_settings loss;
 
     /* Trees */
     double eta, gamma, lambda, alpha, min_child_weight, max_delta_step;
     int32_t max_depth; /* 0: no limit */
     int32_t max_bin;   /* 2 to 65536 */
     int32_t max_cat_to_onehot, max_cat_threshold;
+    grow_policy grow_policy;
+    int32_t max_leaves; /* 0: no limit */
+    int32_t min_data_in_leaf;
+    int32_t num_parallel_tree;
+    char *monotone_constraints, *interaction_constraints;
+
+    /* Sampling */
+    double subsample, colsample_bytree, colsample_bylevel, colsample_bynode; /* in (0, 1] */
+    sampling_method sampling_method;
+    double rate_drop, skip_drop;
+    bool one_drop;
+    drop_sampling sample_type;
+    drop_normalizing normalize_type;
 
     /* Validation */
     metric_list eval_metric;
@@ -49,6 +75,7 @@ typedef struct params {
     const metric *early_stopping_metric; /* NULL: the last metric */
     double min_delta;
     bool save_best;
+    int32_t nfold;
 
     /* Input */
     input_format format;
@@ -56,9 +83,11 @@ typedef struct params {
     char *label_column, *weight_column;         /* a name or an index */
     char *ignore_columns, *categorical_columns; /* the same, separated by commas */
     char *positive_label;
+    char *group_column, *base_margin_column, *label_lower_bound, *label_upper_bound;
 
     /* Prediction */
     output_kind output;
+    int32_t iteration_begin, iteration_end; /* half open; an end of 0 is the best or last round */
 
     /* Execution: none of these changes a result */
     device_list device;

@@ -4,40 +4,17 @@
 #ifndef GBT_TREE_BACKEND_H
 #define GBT_TREE_BACKEND_H
 
-#include "base/exact_sum.h"
 #include "collective/collective.h"
-#include "loss/auc.h"
-#include "params/params.h"
-#include "tree/forest.h"
 #include "tree/growing_tree.h"
-
-/* Where one rank runs. */
-typedef struct placement {
-    int threads;
-    cpu_level cpu_level;
-    int32_t ordinal; /* of its GPU */
-    int32_t sharers; /* ranks that use the same memory, itself included */
-    const char *nccl_path;
-} placement;
-
-/* One rank's part of a data set, in host memory. */
-typedef struct shard {
-    feature_rows rows; /* the rank's own */
-    int64_t first_row, total_rows;
-    const float *labels, *weights; /* [total_rows]; weights may be NULL */
-    const float *margins;          /* [total_rows][outputs] to start from, or NULL for the base */
-    bool ranked;                   /* AUC will order its rows */
-} shard;
+#include "tree/loss_steps.h"
+#include "tree/prediction_steps.h"
 
 /* Everything here must outlive the backend. */
 typedef struct training_job {
     placement place;
     communicator *comm;
-    objective_id objective;
-    int32_t outputs;
-    const float *base_margins; /* [outputs] */
-    const shard *sets;         /* the training set, then the validation sets */
-    int32_t set_count;
+    loss_job loss;
+    walk_limits walk;
     const bin_layout *layout;
     const bin_matrix *matrix; /* of sets[0] */
     split_rules rules;
@@ -48,17 +25,6 @@ typedef struct training_job {
     int32_t most_slots;   /* histograms worth keeping */
 } training_job;
 
-typedef struct prediction_job {
-    placement place;
-    const forest *forest;
-    objective_id objective;
-    int32_t outputs;
-    const float *base_margins; /* [outputs] */
-    bool margins;              /* leave them untransformed */
-    feature_rows rows;
-    float *result; /* [rows.count][outputs] */
-} prediction_job;
-
 /* The first member of each backend's own state. The buffers are in the backend's memory. */
 typedef struct backend {
     const struct backend_ops *ops;
@@ -66,8 +32,7 @@ typedef struct backend {
     int64_t *census;    /* [CENSUS_WORDS] */
     gradient_sum *pool; /* [slots][total_bins] */
     int32_t slots;      /* at least 1 */
-    exact_sum *sum;
-    uint64_t *entries; /* [total_rows] of the largest ranked set */
+    loss_buffers loss;
 } backend;
 
 typedef struct backend_ops {
@@ -80,9 +45,9 @@ typedef struct backend_ops {
     gbt_status (*close)(backend *self, gbt_status outcome);
     /* Copies from the backend's memory, once the earlier steps are done. */
     gbt_status (*read)(backend *self, void *to, const void *from, size_t bytes);
+    /* Copies to it, likewise. */
+    gbt_status (*write)(backend *self, void *to, const void *from, size_t bytes);
 
-    /* Computes what the gradients of a round's trees share. */
-    gbt_status (*start_round)(backend *self);
     /* Fills `census` from the gradients of one output. */
     gbt_status (*count_exponents)(backend *self, int32_t output);
     /* Plants the tree, rounds those gradients and sums them into the root's total. */
@@ -98,24 +63,9 @@ typedef struct backend_ops {
     /* In place of the last route_rows: adds each training row's leaf to its margin. */
     gbt_status (*finish_tree)(backend *self);
 
-    /* Adds the trees of one round to the margins of every validation set. */
-    gbt_status (*add_round)(backend *self, const forest *round);
-    /* Fills `sum` with the metric's terms. */
-    gbt_status (*sum_metric)(backend *self, int32_t set, metric_id which);
-    /* Fills the rank's part of `entries`, and zeroes the rest. */
-    gbt_status (*list_scores)(backend *self, int32_t set, int32_t output);
-    /* Sorts `entries`, and fills `sum` with the terms of the rank's share of them. */
-    gbt_status (*sum_area)(backend *self, int32_t set, const auc_curve *curve);
-
-    /* Stands alone: needs no open backend. */
-    gbt_status (*predict)(const prediction_job *job);
+    const loss_ops *loss;
+    const prediction_ops *prediction;
 } backend_ops;
-
-/* Writes the [outputs][rows] margins that a shard starts from. */
-void shard_initial_margins(const training_job *job, const shard *set, float *margins);
-
-/* The rows of the largest ranked set; 0 if there is none. */
-int64_t most_ranked_rows(const training_job *job);
 
 /* The slots that a pool of about `budget` bytes should have. */
 int32_t slots_within(const training_job *job, int64_t budget);

@@ -7,7 +7,7 @@
  * up to this many nodes, and this many bytes sent to other ranks. */
 enum { MOST_ASSUMED_NODES = 2048, MOST_ASSUMED_BYTES = 4 << 20 };
 
-void grow_configure(training_job *job, const params *settings) {
+void grow_update_rules(training_job *job, const params *settings) {
     job->rules = (split_rules){.eta = settings->eta,
                                .gamma = settings->gamma,
                                .lambda = fmin(settings->lambda, FLT_MAX),
@@ -16,13 +16,20 @@ void grow_configure(training_job *job, const params *settings) {
                                .max_delta_step = settings->max_delta_step,
                                .max_cat_to_onehot = settings->max_cat_to_onehot,
                                .max_cat_threshold = settings->max_cat_threshold};
+}
+
+gbt_status grow_configure(training_job *job, const params *settings, const schema *columns,
+                          arena *memory) {
+    (void)columns, (void)memory;
+    grow_update_rules(job, settings);
     job->max_depth = settings->max_depth;
-    int64_t rows = job->sets[0].total_rows; /* every leaf has one */
+    int64_t rows = job->loss.sets[0].total_rows; /* every leaf has one */
     int64_t full_leaves = (int64_t)1 << (job->max_depth ? min_i32(job->max_depth, 32) : 32);
     job->most_nodes = (int32_t)min_i64(2 * min_i64(full_leaves, rows) - 1, INT32_MAX);
     job->widest_level = (int32_t)min_i64(full_leaves / 2, rows);
     job->list_size = min_i32(job->layout->most_levels, max_i32(settings->max_cat_threshold, 1));
     job->most_slots = min_i32(job->widest_level, settings->max_cached_hist_node);
+    return GBT_OK;
 }
 
 gbt_status grow_agree_on_pool(const training_job *job, backend *device) {
@@ -80,7 +87,8 @@ static gbt_status size_next_level(const training_job *job, backend *device, leve
     return GBT_OK;
 }
 
-gbt_status grow_tree(const training_job *job, backend *device, int32_t output, tree *result) {
+gbt_status grow_tree(const training_job *job, backend *device, tree_request request, tree *result) {
+    int32_t output = request.output;
     const backend_ops *ops = device->ops;
     *result = (tree){.output = output};
     TRY(ops->count_exponents(device, output));

@@ -4,14 +4,24 @@
 
 #include "tree/backend.h"
 
-/* Fills the job's rules and limits. Its layout and training set must be in place. */
-void grow_configure(training_job *job, const params *settings);
+/* Fills the job's rules and limits, with any arrays in `memory`. Its layout and training set must
+ * be in place. `columns` gives the names that constraints may use. */
+gbt_status grow_configure(training_job *job, const params *settings, const schema *columns,
+                          arena *memory);
+
+/* Takes over the keys that need no new memory: eta, the penalties and the least gain and weight. */
+void grow_update_rules(training_job *job, const params *settings);
+
+typedef struct tree_request {
+    int32_t round, output, parallel; /* `parallel` counts the output's trees within the round */
+    double leaf_scale;               /* multiplies eta */
+} tree_request;
 
 /* Lowers the backend's slots to the fewest that any rank has. All ranks call it once. */
 gbt_status grow_agree_on_pool(const training_job *job, backend *device);
 
 /* Grows the tree of one output and adds it to the training margins. All ranks get the same tree,
  * which the caller frees even after a failure. */
-gbt_status grow_tree(const training_job *job, backend *device, int32_t output, tree *result);
+gbt_status grow_tree(const training_job *job, backend *device, tree_request request, tree *result);
 
 #endif

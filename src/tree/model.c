@@ -26,7 +26,7 @@ gbt_status model_add_tree(model *self, tree added) {
 }
 
 void model_truncate(model *self, int32_t rounds) {
-    while (self->tree_count > (int64_t)rounds * self->outputs)
+    while (self->tree_count > rounds * model_round_trees(self))
         tree_free(&self->trees[--self->tree_count]);
 }
 
@@ -48,6 +48,8 @@ static gbt_status add_copy(model *self, const tree *original) {
 gbt_status model_copy(const model *self, model *copy) {
     *copy = (model){.objective = self->objective,
                     .outputs = self->outputs,
+                    .loss = self->loss,
+                    .parallel_trees = self->parallel_trees,
                     .base_scores = memory_copy(self->base_scores, self->outputs, sizeof(float)),
                     .stopped_early = self->stopped_early,
                     .best_iteration = self->best_iteration,

@@ -4,6 +4,7 @@
 
 #include "data/schema.h"
 #include "loss/objective.h"
+#include "loss/settings.h"
 
 typedef struct tree_node {
     int32_t left; /* 0 for a leaf; else above this node's own index, with the right child next */
@@ -28,17 +29,23 @@ typedef struct tree {
 typedef struct model {
     schema schema;
     const objective *objective;
-    int32_t outputs;    /* margins per row */
-    float *base_scores; /* [outputs], as stored: see objective_base_margin */
-    tree *trees;        /* round after round, `outputs` trees each, in the order of their output */
+    int32_t outputs;        /* margins per row */
+    float *base_scores;     /* [outputs], as stored: see objective_base_margin */
+    loss_settings loss;     /* those that the objective uses; the others may hold anything */
+    int32_t parallel_trees; /* for each output in a round; at least 1 */
+    tree *trees;            /* round after round, and within a round output after output */
     int64_t tree_count, tree_capacity;
     bool stopped_early; /* early stopping was asked for, so the next two exist */
     int32_t best_iteration;
     double best_score;
 } model;
 
+static inline int64_t model_round_trees(const model *self) {
+    return (int64_t)self->outputs * self->parallel_trees;
+}
+
 static inline int32_t model_rounds(const model *self) {
-    return (int32_t)(self->tree_count / self->outputs);
+    return (int32_t)(self->tree_count / model_round_trees(self));
 }
 
 /* The rounds that prediction uses: up to the best one, where there is one. */

@@ -1,29 +1,9 @@
-/* Every kernel's arguments and block size: what the host code and the .cu files agree on.
- * All pointers are in device memory. */
-#ifndef GBT_GPU_KERNELS_H
-#define GBT_GPU_KERNELS_H
+/* The kernels that grow a tree, and their arguments. All pointers are in device memory. */
+#ifndef GBT_GPU_GROWTH_KERNELS_H
+#define GBT_GPU_GROWTH_KERNELS_H
 
-#include "base/exact_sum.h"
-#include "gpu/kernel.h"
-#include "loss/auc.h"
-#include "tree/flat_trees.h"
+#include "gpu/kernel_sizes.h"
 #include "tree/growing_tree.h"
-
-enum {
-    WARP = 32,
-    ROW_THREADS = 256,        /* kernels that take a row a thread, in a grid-stride loop */
-    SCAN_THREADS = 256,       /* kernels in which one block scans a list */
-    HISTOGRAM_THREADS = 1024, /* one block to a multiprocessor: most cards fit one set of planes */
-    SEARCH_THREADS = 128,
-    ROUTE_ROWS_PER_THREAD = 8,
-    ROUTE_SHARED_NODES = 4096, /* a level with more counts its rows in global memory */
-    RADIX = 256,
-};
-
-/* Shared memory of the kernels that scan or reduce over a block. */
-typedef struct scan_space {
-    int64_t warp_sums[WARP];
-} scan_space;
 
 /* gradients.cu */
 
@@ -37,7 +17,6 @@ typedef struct gradient_args {
     int32_t *node_of_row; /* [rows] */
 } gradient_args;
 
-DECLARE_KERNEL(softmax_kernel, gradient_args);
 DECLARE_KERNEL(census_kernel, gradient_args); /* shared: uint32_t[CENSUS_WORDS] */
 DECLARE_KERNEL(plant_kernel, gradient_args);  /* one thread */
 DECLARE_KERNEL(round_kernel, gradient_args);  /* shared: scan_space */
@@ -106,62 +85,12 @@ typedef struct search_args {
 DECLARE_KERNEL(search_kernel, search_args); /* a warp for each candidate */
 DECLARE_KERNEL(settle_kernel, search_args); /* a warp for each node */
 
-/* predict.cu */
-
-typedef struct predict_args {
-    flat_trees flat;
-    feature_rows features;
-    scored_rows rows;
-    const float *base_margins; /* [outputs] to start from; NULL to add to the rows' margins */
-    bool margins;
-    float *result; /* [rows][outputs], or NULL to leave it at the margins */
-} predict_args;
-
-DECLARE_KERNEL(predict_kernel, predict_args);
-
-/* metrics.cu */
-
-typedef struct metric_args {
-    scored_rows rows;
-    metric_id which;
-    auc_curve curve;
-    ranked_rows ranked;
-    int64_t first_row;
-    exact_sum *sum;
-} metric_args;
-
-DECLARE_KERNEL(metric_kernel, metric_args);
-DECLARE_KERNEL(list_scores_kernel, metric_args);
-DECLARE_KERNEL(area_kernel, metric_args);
-
-/* ranking.cu: each block is one warp, with an even share of the entries. */
-
-typedef struct ranking_args {
-    auc_curve curve;
-    ranked_rows ranked;
-    uint64_t *sorted; /* [count]: where a pass of the sort writes */
-    int32_t shift;    /* of its digit */
-    int32_t shares;
-    int64_t *tallies; /* [RADIX][shares + 1] */
-} ranking_args;
-
-DECLARE_KERNEL(count_digits_kernel, ranking_args); /* shared: int32_t[RADIX] */
-/* A block for each list of tallies, which become running sums. */
-DECLARE_KERNEL(scan_tallies_kernel, ranking_args);
-DECLARE_KERNEL(move_entries_kernel, ranking_args); /* shared: int32_t[RADIX] */
-DECLARE_KERNEL(count_negatives_kernel, ranking_args);
-DECLARE_KERNEL(sum_negatives_kernel, ranking_args);
-
 /* clang-format off */
-#define FOR_EACH_KERNEL(X) \
-    X(softmax_kernel) X(census_kernel) X(plant_kernel) \
-    X(round_kernel) X(expand_kernel) X(route_kernel) \
-    X(add_leaves_kernel) X(schedule_kernel) X(narrow_histogram_kernel) \
-    X(wide_histogram_kernel) X(sparse_histogram_kernel) X(search_kernel) \
-    X(settle_kernel) X(predict_kernel) X(metric_kernel) \
-    X(list_scores_kernel) X(area_kernel) X(count_digits_kernel) \
-    X(scan_tallies_kernel) X(move_entries_kernel) X(count_negatives_kernel) \
-    X(sum_negatives_kernel)
+#define FOR_EACH_GROWTH_KERNEL(X) \
+    X(census_kernel) X(plant_kernel) X(round_kernel) \
+    X(expand_kernel) X(route_kernel) X(add_leaves_kernel) \
+    X(schedule_kernel) X(narrow_histogram_kernel) X(wide_histogram_kernel) \
+    X(sparse_histogram_kernel) X(search_kernel) X(settle_kernel)
 /* clang-format on */
 
 #endif
