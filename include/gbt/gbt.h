@@ -86,11 +86,19 @@ typedef struct gbt_matrix {
 
 typedef struct gbt_arrays {
     gbt_matrix features;
-    const float *labels;        /* [rows]; classes as codes from 0; NULL if only predicting */
+    const float *labels;        /* [rows][label_columns]; classes as codes from 0; or NULL */
     const float *weights;       /* [rows], or NULL */
     const char *const *names;   /* [columns] of UTF-8, all different, or NULL */
     const int32_t *categorical; /* the columns that hold codes: whole numbers from 0 to 65534 */
     int64_t categorical_count;
+    /* 0 means 1. Each target has a column. survival:aft takes a lower and an upper bound, which
+     * may be INFINITY. */
+    int64_t label_columns;
+    const float *base_margins; /* [rows][margin_columns], which replace base_score; or NULL */
+    int64_t margin_columns;    /* 0 means 1 */
+    /* For ranking: [query_count] numbers of consecutive rows. A query's rows have one weight. */
+    const int64_t *query_sizes;
+    int64_t query_count;
 } gbt_arrays;
 
 /* Copies the arrays. */

@@ -2,19 +2,8 @@
 #include <stdlib.h>
 
 #include "api/matrix.h"
+#include "api/row_facts.h"
 #include "io/read_table.h"
-
-static gbt_status copy_column(const float *source, int64_t rows, const char *what, float low,
-                              float **copy) {
-    if (!source)
-        return GBT_OK;
-    for (int64_t row = 0; row < rows; row++)
-        if (!isfinite(source[row]) || source[row] < low)
-            return FAIL(GBT_ERROR_DATA, "the %s of row %lld is %s", what, (long long)row,
-                        isfinite(source[row]) ? "negative" : "not finite");
-    *copy = memory_copy(source, rows, sizeof(float));
-    return *copy ? GBT_OK : OUT_OF_MEMORY();
-}
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
@@ -74,8 +63,7 @@ static gbt_status copy_arrays(const gbt_arrays *arrays, table *result) {
     bool ordered;
     TRY(matrix_check(&arrays->features, &ordered));
     TRY(matrix_copy(&arrays->features, result));
-    TRY(copy_column(arrays->labels, result->rows, "label", -FLT_MAX, &result->labels));
-    TRY(copy_column(arrays->weights, result->rows, "weight", 0, &result->weights));
+    TRY(row_facts_copy(arrays, result));
     if (arrays->names)
         TRY(copy_names(arrays->names, &result->schema));
     return arrays->categorical_count > 0 ? mark_categorical(arrays, result) : GBT_OK;

@@ -29,6 +29,8 @@ typedef struct train_request {
     const model *model_in;    /* NULL, or the model to continue; it isn't changed */
     round_callback *on_round; /* may be NULL */
     void *context;
+    bool custom_metric; /* early stopping follows the host's score, so it needs no set or metric */
+    bool evaluate_only; /* no tree will be grown, so no cuts are needed */
 } train_request;
 
 typedef struct train_summary {

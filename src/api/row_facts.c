@@ -1,0 +1,89 @@
+/* Checking and copying a caller's labels, weights, base margins and queries. */
+#include "api/row_facts.h"
+
+gbt_status row_facts_check(const float *values, int64_t rows, int64_t columns, const char *what,
+                           float low) {
+    for (int64_t at = 0; at < rows * columns; at++)
+        if (!isfinite(values[at]) || values[at] < low)
+            return FAIL(GBT_ERROR_DATA, "the %s of row %lld is %s", what, (long long)(at / columns),
+                        isfinite(values[at]) ? "negative" : "not finite");
+    return GBT_OK;
+}
+
+static gbt_status count_columns(int64_t given, int64_t rows, const char *field, int32_t *columns) {
+    int64_t cells;
+    if (given < 0 || given > INT32_MAX || __builtin_mul_overflow(given, rows, &cells))
+        return FAIL(GBT_ERROR_ARGUMENT, "%s can't be %lld", field, (long long)given);
+    *columns = given > 0 ? (int32_t)given : 1;
+    return GBT_OK;
+}
+
+static gbt_status copy_checked(const float *source, int64_t rows, int32_t columns, const char *what,
+                               float low, float **copy) {
+    TRY(row_facts_check(source, rows, columns, what, low));
+    *copy = memory_copy(source, rows * columns, sizeof(float));
+    return *copy ? GBT_OK : OUT_OF_MEMORY();
+}
+
+/* Whether the objective allows an infinite upper bound is for training to say. */
+static gbt_status copy_labels(const gbt_arrays *arrays, table *result) {
+    TRY(count_columns(arrays->label_columns, result->rows, "label_columns",
+                      &result->label_columns));
+    int32_t columns = result->label_columns;
+    result->labels = ALLOCATE(float, result->rows *columns);
+    if (!result->labels)
+        return OUT_OF_MEMORY();
+    for (int64_t row = 0; row < result->rows; row++)
+        for (int32_t column = 0; column < columns; column++) {
+            float label = arrays->labels[row * columns + column];
+            if (!isfinite(label) && !(columns == 2 && column == 1 && label > 0))
+                return FAIL(GBT_ERROR_DATA, "the label of row %lld is not finite", (long long)row);
+            result->labels[column * result->rows + row] = label;
+        }
+    return GBT_OK;
+}
+
+static gbt_status check_query_weights(const table *self, int64_t query) {
+    int64_t first = self->query_start[query];
+    for (int64_t row = first; self->weights && row < self->query_start[query + 1]; row++)
+        if (self->weights[row] != self->weights[first])
+            return FAIL(GBT_ERROR_DATA,
+                        "rows %lld and %lld are in one query, so give them the same weight",
+                        (long long)first, (long long)row);
+    return GBT_OK;
+}
+
+static gbt_status copy_queries(const gbt_arrays *arrays, table *result) {
+    if (arrays->query_count < 0 || arrays->query_count > result->rows || !arrays->query_sizes)
+        return FAIL(GBT_ERROR_ARGUMENT, "query_sizes doesn't hold query_count sizes of the rows");
+    int64_t *start = result->query_start = ALLOCATE_ZEROED(int64_t, arrays->query_count + 1);
+    if (!start)
+        return OUT_OF_MEMORY();
+    result->queries = arrays->query_count;
+    for (int64_t query = 0; query < result->queries; query++) {
+        int64_t size = arrays->query_sizes[query], left = result->rows - start[query];
+        if (size < 1 || size > left)
+            return FAIL(GBT_ERROR_DATA, "query %lld can't have %lld rows: %lld are left for it",
+                        (long long)query, (long long)size, (long long)left);
+        start[query + 1] = start[query] + size;
+        TRY(check_query_weights(result, query));
+    }
+    if (start[result->queries] != result->rows)
+        return FAIL(GBT_ERROR_DATA, "the queries hold %lld rows, and the matrix has %lld",
+                    (long long)start[result->queries], (long long)result->rows);
+    return GBT_OK;
+}
+
+gbt_status row_facts_copy(const gbt_arrays *arrays, table *result) {
+    if (arrays->labels)
+        TRY(copy_labels(arrays, result));
+    if (arrays->weights)
+        TRY(copy_checked(arrays->weights, result->rows, 1, "weight", 0, &result->weights));
+    if (arrays->base_margins) {
+        TRY(count_columns(arrays->margin_columns, result->rows, "margin_columns",
+                          &result->margin_columns));
+        TRY(copy_checked(arrays->base_margins, result->rows, result->margin_columns, "base margin",
+                         -FLT_MAX, &result->base_margins));
+    }
+    return arrays->query_count != 0 ? copy_queries(arrays, result) : GBT_OK;
+}
