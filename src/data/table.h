@@ -28,7 +28,8 @@ static inline feature_rows table_rows(const table *self) {
                           self->index};
 }
 
-/* Copies the rows whose mark equals `wanted`. The caller frees `part`, even after a failure. */
+/* Copies the rows whose mark equals `wanted`. A query that loses all its rows vanishes. The caller
+ * frees `part`, even after a failure. */
 gbt_status table_select(const table *self, const uint8_t *marks, uint8_t wanted, table *part);
 
 void table_free(table *self);

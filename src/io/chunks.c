@@ -114,6 +114,7 @@ gbt_status chunks_make_room(reading *self, int64_t least_row_bytes, bool weighte
     }
     if (!self->request->objective)
         return GBT_OK;
+    self->result->label_columns = 1;
     self->result->labels = ALLOCATE(float, *rows);
     self->result->weights = weighted ? ALLOCATE(float, *rows) : NULL;
     return !self->result->labels || (weighted && !self->result->weights) ? OUT_OF_MEMORY() : GBT_OK;
