@@ -1,7 +1,95 @@
-/* Shares rows among ranks for prediction. */
+/* Checks what a prediction asks for, prepares the trees, and shares the rows among ranks. */
 #include "boost/predict.h"
 
 #include "boost/ranks.h"
+
+/* What each row gets, and from which trees. */
+typedef struct wanted {
+    output_kind output;
+    int64_t first_tree, trees;
+    int64_t floats;
+    const feature_index *columns; /* of compact SHAP values; NULL if every feature has one */
+} wanted;
+
+static gbt_status choose_trees(const model *self, const params *settings, wanted *result) {
+    int32_t begin = settings->iteration_begin, end = settings->iteration_end;
+    if (end > model_rounds(self))
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "iteration_end=%d is beyond the model's %d rounds; lower it, or leave it out",
+                    end, model_rounds(self));
+    end = end ? end : model_served_rounds(self);
+    if (begin > 0 && begin >= end)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "iteration_begin=%d leaves no round before the end, %d; rounds count from 0, "
+                    "and iteration_end is the first that is left out",
+                    begin, end);
+    result->first_tree = begin * model_round_trees(self);
+    result->trees = (end - begin) * model_round_trees(self);
+    return GBT_OK;
+}
+
+static gbt_status set_floats(wanted *result, int64_t groups, int64_t each) {
+    if (groups > 0 && each > MOST_ROW_FLOATS / groups)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "this output has %.0f values for each row, and the limit is %d; choose a "
+                    "smaller output, or a model with fewer features",
+                    (double)groups * (double)each, MOST_ROW_FLOATS);
+    result->floats = groups * each;
+    return GBT_OK;
+}
+
+static gbt_status size_classes(const model *self, wanted *result) {
+    if (self->objective->labels == LABELS_CLASSES)
+        return set_floats(result, 1, 1);
+    if (self->objective->labels == LABELS_BINARY)
+        return set_floats(result, self->outputs, 1);
+    return FAIL(GBT_ERROR_ARGUMENT,
+                "output=class needs a classifier, and this model's objective is %s; use "
+                "output=value",
+                self->objective->name);
+}
+
+static gbt_status size_leaves(const model *self, wanted *result) {
+    enum { MOST_EXACT_FLOAT = 1 << 24 };
+    for (int64_t t = result->first_tree; t < result->first_tree + result->trees; t++)
+        if (self->trees[t].node_count > MOST_EXACT_FLOAT)
+            return FAIL(GBT_ERROR_ARGUMENT,
+                        "output=leaf gives floats, which can't number the %d nodes of tree %lld",
+                        self->trees[t].node_count, (long long)t);
+    return set_floats(result, result->trees, 1);
+}
+
+static gbt_status read_wanted(const model *self, const params *settings, wanted *result) {
+    *result = (wanted){.output = settings->output};
+    TRY(choose_trees(self, settings, result));
+    int64_t columns = (int64_t)self->schema.features + 1;
+    switch (settings->output) {
+    case OUTPUT_VALUE:
+        return set_floats(result, self->objective->id == OBJECTIVE_SOFTMAX ? 1 : self->outputs, 1);
+    case OUTPUT_CLASS:
+        return size_classes(self, result);
+    case OUTPUT_LEAF:
+        return size_leaves(self, result);
+    case OUTPUT_SHAP:
+        if (self->schema.features > MOST_SHAP_FEATURES)
+            return FAIL(GBT_ERROR_ARGUMENT,
+                        "a model of %d features, more than %d, gives SHAP values only for the "
+                        "features that it uses; ask for the compact form",
+                        self->schema.features, MOST_SHAP_FEATURES);
+        return set_floats(result, self->outputs, columns);
+    case OUTPUT_INTERACTIONS:
+        return set_floats(result, self->outputs, columns * columns);
+    default:
+        return set_floats(result, self->outputs, 1);
+    }
+}
+
+gbt_status prediction_width(const model *self, const params *settings, int64_t *floats) {
+    wanted asked;
+    TRY(read_wanted(self, settings, &asked));
+    *floats = asked.floats;
+    return GBT_OK;
+}
 
 typedef struct predicting {
     rank_plan plan;
@@ -14,39 +102,57 @@ static gbt_status predict_share(void *context, communicator *comm) {
     int64_t first;
     job.place = place_rank(&self->plan, comm_rank(comm));
     job.rows = rows_of_rank(job.rows, comm, &first);
-    job.result += first * job.outputs;
+    job.start.margins += first * job.start.stride;
+    job.result += first * job.floats;
     return self->plan.ops->prediction->predict(&job);
 }
 
-static gbt_status predict_rounds(const model *self, int32_t rounds, bool margins,
-                                 const params *settings, feature_rows rows, float *result) {
+static gbt_status predict_wanted(const model *self, const params *settings, wanted asked,
+                                 feature_rows rows, const float *base_margins, float *result) {
     predicting run;
     TRY(plan_ranks(settings, &run.plan));
+    if (rows.count == 0 || asked.floats == 0)
+        return GBT_OK;
     forest trees;
-    float *base_margins = model_base_margins(self);
-    gbt_status status = forest_build(&trees, self->trees, (int64_t)rounds * self->outputs);
-    run.whole = (prediction_job){.forest = &trees,
-                                 .objective = self->objective->id,
-                                 .outputs = self->outputs,
-                                 .base_margins = base_margins,
-                                 .margins = margins,
-                                 .rows = rows,
-                                 .result = result};
-    if (!base_margins)
+    float *intercepts = model_base_margins(self);
+    gbt_status status = forest_build(&trees, self->trees + asked.first_tree, asked.trees, NULL);
+    run.whole = (prediction_job){
+        .forest = &trees,
+        .objective = self->objective->id,
+        .outputs = self->outputs,
+        .output = asked.output,
+        .floats = asked.floats,
+        .start = {base_margins ? base_margins : intercepts, base_margins ? self->outputs : 0},
+        .rows = rows,
+        .result = result};
+    if (!intercepts)
         status = OUT_OF_MEMORY();
-    if (status == GBT_OK && rows.count > 0)
+    if (status == GBT_OK)
         status = run_ranks(run.plan.ranks, settings->timeout, predict_share, &run);
     forest_free(&trees);
-    memory_free(base_margins);
+    memory_free(intercepts);
     return status;
 }
 
-gbt_status predict(const model *self, const params *settings, feature_rows rows, float *result) {
-    return predict_rounds(self, model_served_rounds(self), settings->output == OUTPUT_MARGIN,
-                          settings, rows, result);
+gbt_status predict_from(const model *self, const params *settings, feature_rows rows,
+                        const float *base_margins, float *result) {
+    wanted asked;
+    TRY(read_wanted(self, settings, &asked));
+    return predict_wanted(self, settings, asked, rows, base_margins, result);
 }
 
-gbt_status predict_all_rounds(const model *self, const params *settings, feature_rows rows,
-                              float *margins) {
-    return predict_rounds(self, model_rounds(self), true, settings, rows, margins);
+gbt_status predict_compact_shap(const model *self, const params *settings,
+                                const feature_index *used, feature_rows rows,
+                                const float *base_margins, float *result) {
+    wanted asked = {.output = OUTPUT_SHAP, .columns = used};
+    TRY(choose_trees(self, settings, &asked));
+    TRY(set_floats(&asked, self->outputs, (int64_t)used->count + 1));
+    return predict_wanted(self, settings, asked, rows, base_margins, result);
+}
+
+gbt_status predict_all_rounds_from(const model *self, const params *settings, feature_rows rows,
+                                   const float *base_margins, float *margins) {
+    const wanted all = {
+        .output = OUTPUT_MARGIN, .trees = self->tree_count, .floats = self->outputs};
+    return predict_wanted(self, settings, all, rows, base_margins, margins);
 }

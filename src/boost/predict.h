@@ -1,4 +1,14 @@
-/* Prediction, on whichever devices the parameters name. */
+/* Prediction and explanation, on whichever devices the parameters name.
+ *
+ * `settings->output` chooses what a row gets, from the rounds `iteration_begin` to `iteration_end`:
+ *   value          [outputs], or one for multi:softmax
+ *   margin         [outputs]
+ *   class          one class code; for binary objectives, a 0 or a 1 for each output
+ *   leaf           [trees of those rounds]: the index of the node where the row ends
+ *   shap           [outputs][features + 1], the bias last
+ *   interactions   [outputs][features + 1][features + 1]
+ * The rows may hold infinities. `base_margins` is NULL, or [rows.count][outputs] margins that
+ * replace the model's base score. Any number of threads may use one model at once. */
 #ifndef GBT_BOOST_PREDICT_H
 #define GBT_BOOST_PREDICT_H
 
@@ -6,11 +16,39 @@
 #include "params/params.h"
 #include "tree/model.h"
 
-/* Writes [rows.count][self->outputs] predictions. The rows may hold infinities. */
-gbt_status predict(const model *self, const params *settings, feature_rows rows, float *result);
+enum {
+    MOST_SHAP_FEATURES = 1000000, /* a wider model has compact SHAP values only */
+    MOST_ROW_FLOATS = 1 << 28,
+};
 
-/* The margins after every round, the best one notwithstanding: where more training starts from. */
-gbt_status predict_all_rounds(const model *self, const params *settings, feature_rows rows,
-                              float *margins);
+/* The floats that each row gets. Refuses rounds that the model lacks, classes of a model that has
+ * none, and sizes past the limits above; so do the functions that predict. */
+gbt_status prediction_width(const model *self, const params *settings, int64_t *floats);
+
+/* Writes [rows.count][prediction_width] floats. */
+gbt_status predict_from(const model *self, const params *settings, feature_rows rows,
+                        const float *base_margins, float *result);
+
+static inline gbt_status predict(const model *self, const params *settings, feature_rows rows,
+                                 float *result) {
+    return predict_from(self, settings, rows, NULL, result);
+}
+
+/* SHAP values, whatever `settings->output` is, as [rows.count][outputs][used->count + 1].
+ * `used` is what trees_used_features gives for all of the model's trees, and its ids name the
+ * columns. Every other feature's value is zero. */
+gbt_status predict_compact_shap(const model *self, const params *settings,
+                                const feature_index *used, feature_rows rows,
+                                const float *base_margins, float *result);
+
+/* The margins after every round, whatever the best round and the settings' output and rounds are:
+ * where more training starts from. */
+gbt_status predict_all_rounds_from(const model *self, const params *settings, feature_rows rows,
+                                   const float *base_margins, float *margins);
+
+static inline gbt_status predict_all_rounds(const model *self, const params *settings,
+                                            feature_rows rows, float *margins) {
+    return predict_all_rounds_from(self, settings, rows, NULL, margins);
+}
 
 #endif

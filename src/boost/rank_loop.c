@@ -41,7 +41,7 @@ static gbt_status open_rank(rank *self, communicator *comm) {
 
 static gbt_status add_to_validation_sets(const rank *self) {
     forest round;
-    gbt_status status = forest_build(&round, self->trees, self->job.loss.outputs);
+    gbt_status status = forest_build(&round, self->trees, self->job.loss.outputs, NULL);
     if (status == GBT_OK)
         status = self->device->ops->prediction->add_trees(self->device, &round, 1,
                                                           self->job.loss.set_count);

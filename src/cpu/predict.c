@@ -39,12 +39,12 @@ PORTABLE void walk_group(const flat_trees *flat, const flat_tree *walked, input_
 }
 
 /* Adds every tree to margins[output * stride + i], for `count` rows. */
-static void walk_block(const flat_trees *source, int32_t outputs, input_source from, int32_t count,
-                       float *margins, int64_t stride) {
+static void walk_block(const flat_trees *source, input_source from, int32_t count, float *margins,
+                       int64_t stride) {
     const flat_trees flat = *source;
     for (int32_t t = 0; t < flat.tree_count; t++) {
         const flat_tree walked = flat.trees[t];
-        float *own = margins + t % outputs * stride;
+        float *own = margins + walked.output * stride;
         for (int32_t at = 0; at < count; at += GROUP) {
             int32_t rows = min_i32(GROUP, count - at);
             if (!from.gathered)
@@ -68,7 +68,7 @@ static void add_to_run(cpu_state *self, const void *context, int64_t first, int3
     const validating *pass = context;
     const scored_rows *rows = &self->base.loss.sets[pass->set];
     input_source from = {.rows = &self->job->loss.sets[pass->set].rows, .first = first};
-    walk_block(pass->flat, rows->outputs, from, count, rows->margins + first, rows->count);
+    walk_block(pass->flat, from, count, rows->margins + first, rows->count);
 }
 
 static gbt_status add_trees(backend *base, const forest *trees, int32_t first_set,
@@ -123,12 +123,12 @@ static void predict_block(void *context, int64_t block, int thread) {
     for (int32_t i = 0; i < count; i++) {
         gather_row(job, first + i, inputs + i * pass->stride);
         for (int64_t k = 0; k < job->outputs; k++)
-            rows.margins[k * count + i] = job->base_margins[k];
+            rows.margins[k * count + i] = start_margin(job->start, first + i, k);
     }
     input_source from = {.gathered = inputs, .stride = pass->stride};
-    walk_block(&job->forest->flat, job->outputs, from, count, rows.margins, count);
+    walk_block(&job->forest->flat, from, count, rows.margins, count);
     for (int32_t i = 0; i < count; i++) {
-        write_outputs(&rows, i, job->margins, job->result + first * job->outputs);
+        write_outputs(&rows, i, job->output == OUTPUT_MARGIN, job->result + first * job->outputs);
         if (job->rows.row_start)
             scatter_entries(job, first + i, inputs + i * pass->stride, true);
     }

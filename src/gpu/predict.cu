@@ -13,12 +13,11 @@ DEVICE float leaf_of_row(const predict_args *args, int32_t t, int64_t row) {
 KERNEL(predict_kernel, predict_args, ROW_THREADS) {
     const scored_rows *rows = &args.rows;
     for (int64_t row = grid_thread(); row < rows->count; row += grid_threads()) {
-        for (int32_t k = 0; k < rows->outputs; k++) {
-            float margin = args.base_margins ? args.base_margins[k] : row_margin(rows, row, k);
-            for (int32_t t = k; t < args.flat.tree_count; t += rows->outputs)
-                margin += leaf_of_row(&args, t, row);
-            rows->margins[k * rows->count + row] = margin;
-        }
+        for (int32_t k = 0; args.base_margins && k < rows->outputs; k++)
+            rows->margins[k * rows->count + row] = args.base_margins[k];
+        for (int32_t t = 0; t < args.flat.tree_count; t++)
+            rows->margins[args.flat.trees[t].output * rows->count + row] +=
+                leaf_of_row(&args, t, row);
         if (args.result)
             write_outputs(rows, row, args.margins, args.result);
     }

@@ -26,10 +26,10 @@ static gbt_status predict_on(gpu *device, const prediction_job *job) {
         most_values = max_i64(most_values, row_offset(rows, end) - row_offset(rows, first));
     }
     predict_args args = {.rows = {.objective = job->objective, .outputs = job->outputs},
-                         .margins = job->margins};
+                         .margins = job->output == OUTPUT_MARGIN};
     args.flat = room_for_trees(device, flat->tree_count, flat->node_count, flat->word_count,
                                flat->feature_count);
-    args.base_margins = GPU_COPY(device, job->base_margins, job->outputs);
+    args.base_margins = GPU_COPY(device, job->start.margins, job->outputs);
     args.rows.margins = GPU_ARRAY(device, float, most_rows * job->outputs);
     args.result = GPU_ARRAY(device, float, most_rows * job->outputs);
     row_room room = room_for_rows(device, rows->row_start, most_rows, most_values);

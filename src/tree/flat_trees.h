@@ -17,10 +17,11 @@ typedef struct flat_node {
 
 typedef struct flat_tree {
     int32_t root, depth;
+    int32_t output;   /* the margin that it adds to */
     bool categorical; /* some split is */
 } flat_tree;
 
-/* Whole rounds: tree t adds to output t % outputs. */
+/* Each margin takes its trees in this order. A tree's nodes keep their order in the model. */
 typedef struct flat_trees {
     int32_t tree_count, node_count, word_count, feature_count;
     flat_tree *trees;
@@ -29,6 +30,16 @@ typedef struct flat_trees {
     int32_t *words;    /* the category sets */
     int32_t *features; /* the id of the feature at each position */
 } flat_trees;
+
+/* The margins that rows have before any tree. */
+typedef struct start_margins {
+    const float *margins;
+    int64_t stride; /* from one row's to the next's; 0 if all rows share them */
+} start_margins;
+
+PORTABLE float start_margin(start_margins start, int64_t row, int64_t output) {
+    return start.margins[row * start.stride + output];
+}
 
 /* A feature's value as a node sees it: finite, with missing as the infinity on its side. */
 PORTABLE float node_input(float value, bool missing_right) {

@@ -31,14 +31,14 @@ static void add_categories(flat_trees *flat, const tree *source, const tree_node
 }
 
 /* `depths` has room for the tree's nodes. */
-static void add_tree(forest *self, const tree *source, int32_t *depths) {
+static void add_tree(forest *self, const tree *source, float scale, int32_t *depths) {
     flat_trees *flat = &self->flat;
-    flat_tree added = {.root = flat->node_count};
+    flat_tree added = {.root = flat->node_count, .output = source->output};
     depths[0] = 0;
     for (int32_t n = 0; n < source->node_count; n++) {
         const tree_node *node = &source->nodes[n];
         flat_node *result = &flat->nodes[added.root + n];
-        flat->leaves[added.root + n] = node->left ? 0 : node->value;
+        flat->leaves[added.root + n] = node->left ? 0 : node->value * scale;
         *result = (flat_node){.threshold = NAN, .left = added.root + n};
         if (!node->left)
             continue;
@@ -56,32 +56,51 @@ static void add_tree(forest *self, const tree *source, int32_t *depths) {
     flat->trees[flat->tree_count++] = added;
 }
 
-gbt_status forest_build(forest *self, const tree *trees, int64_t count) {
-    *self = (forest){.flat.word_count = 1}; /* word 0 marks numeric splits */
-    int64_t nodes = 0, words = 1, splits = 0;
-    for (const tree *source = trees; count > 0 && source < trees + count; source++) {
-        nodes += source->node_count;
-        for (int32_t n = 0; n < source->node_count; n++)
-            words += category_words(source, &source->nodes[n]);
+/* The room that exactly these trees take, but for `features`, which is an upper bound. */
+static walk_limits room_of(const tree *trees, int64_t count) {
+    walk_limits room = {.trees = count, .words = 1};
+    for (int64_t t = 0; t < count; t++) {
+        room.nodes += trees[t].node_count;
+        for (int32_t n = 0; n < trees[t].node_count; n++)
+            room.words += category_words(&trees[t], &trees[t].nodes[n]);
     }
-    if (nodes > INT32_MAX || words > INT32_MAX)
+    room.features = room.nodes / 2;
+    return room;
+}
+
+walk_limits walk_limits_for(int32_t first_set, int64_t trees, int64_t most_nodes, int32_t list_size,
+                            int32_t features, const model *input) {
+    int64_t splits = trees * (most_nodes / 2);
+    int64_t set_words = list_size ? max_i32(list_size, MOST_BIT_SET_WORDS) : 0;
+    walk_limits limits = {first_set, trees, trees * most_nodes, 1 + splits * set_words,
+                          min_i64(features, splits)};
+    for (int64_t t = 0; input && t < input->tree_count; t += model_round_trees(input)) {
+        walk_limits round = room_of(input->trees + t, model_round_trees(input));
+        limits.trees = max_i64(limits.trees, round.trees);
+        limits.nodes = max_i64(limits.nodes, round.nodes);
+        limits.words = max_i64(limits.words, round.words);
+        limits.features = max_i64(limits.features, round.features);
+    }
+    return limits;
+}
+
+gbt_status forest_build(forest *self, const tree *trees, int64_t count, const float *scales) {
+    *self = (forest){.flat.word_count = 1}; /* word 0 marks numeric splits */
+    const walk_limits room = room_of(trees, count);
+    if (room.nodes > INT32_MAX || room.words > INT32_MAX)
         return FAIL(GBT_ERROR_MODEL, "the model has over %d nodes or listed categories", INT32_MAX);
     self->flat.trees = ARENA_ARRAY(&self->memory, flat_tree, count);
-    self->flat.nodes = ARENA_ARRAY(&self->memory, flat_node, nodes);
-    self->flat.leaves = ARENA_ARRAY(&self->memory, float, nodes);
-    self->flat.words = ARENA_ZEROED(&self->memory, int32_t, words);
-    int32_t *scratch = ARENA_ARRAY(&self->memory, int32_t, nodes);
+    self->flat.nodes = ARENA_ARRAY(&self->memory, flat_node, room.nodes);
+    self->flat.leaves = ARENA_ARRAY(&self->memory, float, room.nodes);
+    self->flat.words = ARENA_ZEROED(&self->memory, int32_t, room.words);
+    int32_t *depths = ARENA_ARRAY(&self->memory, int32_t, room.nodes);
     if (self->memory.failed)
         return OUT_OF_MEMORY();
-    for (int64_t t = 0; t < count; t++)
-        for (int32_t n = 0; n < trees[t].node_count; n++)
-            if (trees[t].nodes[n].left)
-                scratch[splits++] = trees[t].nodes[n].feature;
-    TRY(feature_index_build(&self->used, scratch, splits));
+    TRY(trees_used_features(trees, count, &self->used));
     self->flat.features = self->used.ids;
     self->flat.feature_count = self->used.count;
     for (int64_t t = 0; t < count; t++)
-        add_tree(self, &trees[t], scratch);
+        add_tree(self, &trees[t], scales ? scales[t] : 1, depths);
     return GBT_OK;
 }
 

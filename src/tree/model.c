@@ -45,21 +45,42 @@ static gbt_status add_copy(model *self, const tree *original) {
     return OUT_OF_MEMORY();
 }
 
-gbt_status model_copy(const model *self, model *copy) {
+static gbt_status copy_rounds(const model *self, int64_t begin, int64_t end, int32_t step,
+                              model *copy) {
     *copy = (model){.objective = self->objective,
                     .outputs = self->outputs,
                     .loss = self->loss,
                     .parallel_trees = self->parallel_trees,
-                    .base_scores = memory_copy(self->base_scores, self->outputs, sizeof(float)),
-                    .stopped_early = self->stopped_early,
-                    .best_iteration = self->best_iteration,
-                    .best_score = self->best_score};
+                    .base_scores = memory_copy(self->base_scores, self->outputs, sizeof(float))};
     if (!copy->base_scores)
         return OUT_OF_MEMORY();
     TRY(schema_copy(&self->schema, &copy->schema));
-    for (int64_t t = 0; t < self->tree_count; t++)
-        TRY(add_copy(copy, &self->trees[t]));
+    for (int64_t round = begin; round < end; round += step)
+        for (int64_t t = 0; t < model_round_trees(self); t++)
+            TRY(add_copy(copy, &self->trees[round * model_round_trees(self) + t]));
     return GBT_OK;
+}
+
+gbt_status model_copy(const model *self, model *copy) {
+    TRY(copy_rounds(self, 0, model_rounds(self), 1, copy));
+    copy->stopped_early = self->stopped_early;
+    copy->best_iteration = self->best_iteration;
+    copy->best_score = self->best_score;
+    return GBT_OK;
+}
+
+gbt_status model_slice(const model *self, int32_t begin, int32_t end, int32_t step, model *slice) {
+    *slice = (model){0};
+    int32_t rounds = model_rounds(self);
+    end = end ? end : rounds;
+    if (begin < 0 || begin >= end || end > rounds)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "can't slice rounds %d up to %d from a model of %d rounds; choose a range "
+                    "that has a round and lies within 0 to %d",
+                    begin, end, rounds, rounds);
+    if (step < 1)
+        return FAIL(GBT_ERROR_ARGUMENT, "a slice's step must be at least 1, not %d", step);
+    return copy_rounds(self, begin, end, step, slice);
 }
 
 void model_free(model *self) {

@@ -2,6 +2,7 @@
 #ifndef GBT_TREE_MODEL_H
 #define GBT_TREE_MODEL_H
 
+#include "data/feature_index.h"
 #include "data/schema.h"
 #include "loss/objective.h"
 #include "loss/settings.h"
@@ -62,7 +63,24 @@ gbt_status model_add_tree(model *self, tree added);
 void model_truncate(model *self, int32_t rounds);
 /* Fills `copy`, which the caller frees whether or not this succeeds. */
 gbt_status model_copy(const model *self, model *copy);
+/* Likewise, with every `step`th round from `begin` up to `end`, which is left out. An `end` of 0
+ * is after the last round. A slice has no best round. Refuses a range outside the model. */
+gbt_status model_slice(const model *self, int32_t begin, int32_t end, int32_t step, model *slice);
 void model_free(model *self);
+
+/* The features that some split tests. The caller frees `used` even after a failure. */
+gbt_status trees_used_features(const tree *trees, int64_t count, feature_index *used);
+
+/* Over the splits on one feature. The totals are sums, and `gain` and `cover` are means. */
+typedef struct feature_importance {
+    int32_t feature;
+    double weight; /* the number of splits */
+    double gain, cover, total_gain, total_cover;
+} feature_importance;
+
+/* One item for each feature that some tree splits on, by ascending id. `*items` is for
+ * memory_free, and NULL after a failure. */
+gbt_status model_importance(const model *self, feature_importance **items, int32_t *count);
 
 void tree_free(tree *self);
 

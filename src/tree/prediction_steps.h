@@ -12,17 +12,12 @@ typedef struct prediction_job {
     const forest *forest;
     objective_id objective;
     int32_t outputs;
-    const float *base_margins; /* [outputs] */
-    bool margins;              /* leave them untransformed */
+    output_kind output;
     feature_rows rows;
-    float *result; /* [rows.count][outputs] */
+    start_margins start;
+    int64_t floats; /* for each row */
+    float *result;  /* [rows.count][floats] */
 } prediction_job;
-
-/* The most that one call of add_trees may bring, which a backend makes room for when it opens. */
-typedef struct walk_limits {
-    int32_t first_set; /* 0 if trees are walked on the training set too; else 1 */
-    int64_t trees, nodes, words, features;
-} walk_limits;
 
 typedef struct prediction_ops {
     /* Adds trees to the margins of the sets from `first_set` up to `end_set`. */
