@@ -104,6 +104,31 @@ PORTABLE double portable_log(double x) {
     return k * 0.693147180559945309417 + 2 * (s + s * z * series);
 }
 
+/* e^x within two units in the last place, for x clamped to [-700, 700]; as portable_exp. */
+PORTABLE double portable_exp_double(double x) {
+    const double rounder = 0x1.8p52;
+    x = copysign(fabs(x) > 700 ? 700 : fabs(x), x);
+    double shifted = x * 1.4426950408889634 + rounder;
+    double k = shifted - rounder;
+    double r = (x - k * 0x1.62e42feep-1) - k * 0x1.a39ef35793c76p-33;
+    double tail = 1.0 / 39916800 + r * (1.0 / 479001600 + r * (1.0 / 6227020800));
+    tail = 1.0 / 5040 + r * (1.0 / 40320 + r * (1.0 / 362880 + r * (1.0 / 3628800 + r * tail)));
+    tail = 1.0 / 6 + r * (1.0 / 24 + r * (1.0 / 120 + r * (1.0 / 720 + r * tail)));
+    double series = 1 + (r + r * r * (0.5 + r * tail));
+    return series * double_from_bits((double_bits(shifted) + 1023) << 52);
+}
+
+/* ln(1 + x) for x above -1. The quotient undoes the rounding of 1 + x. */
+PORTABLE double portable_log1p(double x) {
+    double rounded = 1 + x;
+    return portable_log(rounded) - ((rounded - 1) - x) / rounded;
+}
+
+/* ln(1 + e^x) */
+PORTABLE float softplus(float x) {
+    return at_least(x, 0) + (float)portable_log1p(portable_exp(-fabsf(x)));
+}
+
 PORTABLE float sigmoid(float margin) {
     return 1 / (1 + portable_exp(-margin));
 }

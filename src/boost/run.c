@@ -30,6 +30,7 @@ static gbt_status start_afresh(const train_request *request, model *result) {
     const params *settings = request->params;
     result->objective = params_objective(settings);
     result->loss = settings->loss;
+    result->loss.max_delta_step = delta_step_for(settings, result->objective->id);
     result->parallel_trees = settings->num_parallel_tree;
     TRY(count_outputs(settings, request->data, &result->outputs));
     if (!isnan(settings->base_score) &&

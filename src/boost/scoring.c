@@ -25,18 +25,19 @@ static gbt_status choose_metrics(const params *settings, const objective *task,
                                  metric_list *chosen) {
     *chosen = settings->eval_metric;
     if (chosen->count == 0)
-        chosen->items[chosen->count++] = metric_find(task->default_metric);
+        chosen->items[chosen->count++] = default_metric(task, &settings->loss);
     for (int32_t m = 0; m < chosen->count; m++)
-        if (!metric_fits(chosen->items[m], task->labels))
+        if (!metric_fits(&chosen->items[m], task->labels))
             return FAIL(GBT_ERROR_ARGUMENT,
                         "eval_metric=%s doesn't fit objective=%s; use %s, or change the objective",
-                        chosen->items[m]->name, task->name, task->default_metric);
+                        chosen->items[m].name, task->name, task->default_metric);
     return GBT_OK;
 }
 
 static gbt_status choose_watched(const params *settings, const run_sets *sets, score_plan *plan) {
     const char *set = settings->early_stopping_set;
-    const metric *wanted = settings->early_stopping_metric;
+    const metric *wanted =
+        settings->early_stopping_metric.name[0] ? &settings->early_stopping_metric : NULL;
     if (sets->count == 1)
         return FAIL(GBT_ERROR_ARGUMENT, "early_stopping_rounds needs a validation set; add "
                                         "eval[NAME]=FILE or valid_fraction=0.2");
@@ -45,7 +46,7 @@ static gbt_status choose_watched(const params *settings, const run_sets *sets, s
         const score_item *item = &plan->items[i];
         bool in_set = item->set > 0 && (!set || strcmp(set, sets->items[item->set].name) == 0);
         set_exists |= in_set;
-        if (in_set && (!wanted || wanted == item->metric))
+        if (in_set && (!wanted || strcmp(wanted->name, item->metric->name) == 0))
             plan->watched = i;
     }
     if (plan->watched >= 0)
@@ -60,18 +61,20 @@ static gbt_status choose_watched(const params *settings, const run_sets *sets, s
 
 gbt_status plan_scores(const params *settings, const model *start, run_sets *sets,
                        score_plan *plan) {
-    metric_list chosen;
-    TRY(choose_metrics(settings, start->objective, &chosen));
+    metric_list *chosen = ARENA_ARRAY(&sets->memory, metric_list, 1);
+    if (!chosen)
+        return OUT_OF_MEMORY();
+    TRY(choose_metrics(settings, start->objective, chosen));
     *plan = (score_plan){
-        .items = ARENA_ARRAY(&sets->memory, score_item, (int64_t)sets->count * chosen.count),
+        .items = ARENA_ARRAY(&sets->memory, score_item, (int64_t)sets->count * chosen->count),
         .watched = -1};
     if (!plan->items)
         return OUT_OF_MEMORY();
     for (int32_t place = 1; place < sets->count + settings->eval_train; place++) {
         int32_t set = place % sets->count; /* the training set comes last */
-        for (int32_t m = 0; m < chosen.count; m++) {
-            plan->items[plan->count++] = (score_item){set, chosen.items[m]};
-            if (chosen.items[m]->id == METRIC_AUC)
+        for (int32_t m = 0; m < chosen->count; m++) {
+            plan->items[plan->count++] = (score_item){set, &chosen->items[m]};
+            if (chosen->items[m].id == METRIC_AUC)
                 TRY(prepare_curves(start, sets, &sets->items[set]));
         }
     }

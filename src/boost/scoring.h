@@ -7,7 +7,7 @@
 
 typedef struct score_item {
     int32_t set;
-    const metric *metric;
+    const metric *metric; /* like its name, it lasts only as long as the run */
 } score_item;
 
 typedef struct score_plan {

@@ -38,7 +38,7 @@ PORTABLE float row_margin(const scored_rows *rows, int64_t row, int32_t output) 
 
 PORTABLE softmax row_softmax(const scored_rows *rows, int64_t row) {
     softmax result = {0, 0};
-    if (rows->objective != OBJECTIVE_SOFTPROB)
+    if (!has_classes(rows->objective))
         return result;
     result.top = row_margin(rows, row, 0);
     for (int32_t k = 1; k < rows->outputs; k++)
@@ -50,29 +50,52 @@ PORTABLE softmax row_softmax(const scored_rows *rows, int64_t row) {
     return result;
 }
 
-/* What a margin predicts. */
+/* What a margin predicts: for several classes a probability, and for expectiles the first one. */
 PORTABLE float prediction(objective_id id, float margin, softmax classes) {
-    switch (id) {
-    case OBJECTIVE_LOGISTIC:
+    if (has_logit_link(id))
         return sigmoid(margin);
-    case OBJECTIVE_SOFTPROB:
+    if (has_log_link(id))
+        return portable_exp(margin);
+    if (has_classes(id))
         return portable_exp(margin - classes.top) * classes.inverse_sum;
-    default:
-        return margin;
-    }
+    if (id == OBJECTIVE_HINGE)
+        return margin > 0 ? 1.0F : 0.0F;
+    return margin;
 }
 
 PORTABLE float row_prediction(const scored_rows *rows, int64_t row, int32_t output) {
     return prediction(rows->objective, row_margin(rows, row, output), row_softmax(rows, row));
 }
 
-/* Writes the row's margins or predictions to result[row][output]. */
+/* The first class with the largest margin. */
+PORTABLE int32_t likeliest_class(const scored_rows *rows, int64_t row) {
+    int32_t best = 0;
+    for (int32_t k = 1; k < rows->outputs; k++)
+        best = row_margin(rows, row, k) > row_margin(rows, row, best) ? k : best;
+    return best;
+}
+
+/* Expectiles can't cross: each one's margin sets its distance from the one below. */
+PORTABLE float next_expectile(float below, float margin) {
+    return below + (EXPECTILE_GAP + softplus(margin));
+}
+
+/* Writes the row's margins to result[row][outputs], or its predictions to
+ * result[row][objective_values]. */
 PORTABLE void write_outputs(const scored_rows *rows, int64_t row, bool margins, float *result) {
-    softmax classes = row_softmax(rows, row);
+    if (!margins && rows->objective == OBJECTIVE_SOFTMAX) {
+        result[row] = (float)likeliest_class(rows, row);
+        return;
+    }
+    const objective_id id = margins ? OBJECTIVE_SQUARED_ERROR : rows->objective;
+    const softmax none = {0, 0}, classes = margins ? none : row_softmax(rows, row);
+    float *values = result + row * rows->outputs;
     for (int32_t k = 0; k < rows->outputs; k++) {
-        float margin = row_margin(rows, row, k);
-        result[row * rows->outputs + k] =
-            margins ? margin : prediction(rows->objective, margin, classes);
+        float value = prediction(id, row_margin(rows, row, k), classes);
+        int32_t at = k;
+        for (; id == OBJECTIVE_QUANTILE && at > 0 && values[at - 1] > value; at--)
+            values[at] = values[at - 1];
+        values[at] = id == OBJECTIVE_EXPECTILE && k ? next_expectile(values[k - 1], value) : value;
     }
 }
 
@@ -115,14 +138,6 @@ PORTABLE gradient row_gradient(const scored_rows *rows, int64_t row, int32_t out
 PORTABLE double negative_log(double probability) {
     return probability == probability ? -portable_log(probability > 1e-16 ? probability : 1e-16)
                                       : probability;
-}
-
-/* The first class with the largest margin. */
-PORTABLE int32_t likeliest_class(const scored_rows *rows, int64_t row) {
-    int32_t best = 0;
-    for (int32_t k = 1; k < rows->outputs; k++)
-        best = row_margin(rows, row, k) > row_margin(rows, row, best) ? k : best;
-    return best;
 }
 
 /* The row's weighted share of a metric that is a mean over rows: all but AUC. */

@@ -1,22 +1,108 @@
-/* The table of metrics. */
+/* The table of metrics, and the reading of their names. */
 #include "loss/metric.h"
 
-enum { REAL = 1 << LABELS_REAL, BINARY = 1 << LABELS_BINARY, CLASSES = 1 << LABELS_CLASSES };
+#include <math.h>
+#include <stdio.h>
 
-const metric metrics[METRIC_COUNT] = {
-    {METRIC_RMSE, "rmse", false, REAL | BINARY, "root mean squared error"},
-    {METRIC_MAE, "mae", false, REAL | BINARY, "mean absolute error"},
-    {METRIC_LOGLOSS, "logloss", false, BINARY, "negative log-likelihood"},
-    {METRIC_ERROR, "error", false, BINARY, "share of rows on the wrong side of 0.5"},
-    {METRIC_AUC, "auc", true, BINARY | CLASSES,
-     "area under the ROC curve; for several classes, each against the rest, by prevalence"},
-    {METRIC_MLOGLOSS, "mlogloss", false, CLASSES, "negative log-likelihood of the true class"},
-    {METRIC_MERROR, "merror", false, CLASSES, "share of rows whose likeliest class is wrong"},
+#include "base/number.h"
+
+enum {
+    REAL = 1 << LABELS_REAL,
+    BINARY = 1 << LABELS_BINARY,
+    CLASSES = 1 << LABELS_CLASSES,
+    INTERVAL = 1 << LABELS_INTERVAL,
+    NUMBERS = REAL | BINARY | 1 << LABELS_RELEVANCE
 };
 
-const metric *metric_find(const char *name) {
-    for (int i = 0; i < METRIC_COUNT; i++)
-        if (strcmp(metrics[i].name, name) == 0)
-            return &metrics[i];
-    return NULL;
+const metric_kind metric_kinds[METRIC_COUNT] = {
+    [METRIC_RMSE] = {"rmse", false, SUFFIX_NONE, NUMBERS, "root mean squared error"},
+    [METRIC_RMSLE] = {"rmsle", false, SUFFIX_NONE, NUMBERS, "rmse of log(1 + value)"},
+    [METRIC_MAE] = {"mae", false, SUFFIX_NONE, NUMBERS, "mean absolute error"},
+    [METRIC_MAPE] = {"mape", false, SUFFIX_NONE, NUMBERS, "mean error as a share of the label"},
+    [METRIC_MPHE] = {"mphe", false, SUFFIX_NONE, NUMBERS, "mean pseudo-Huber error"},
+    [METRIC_QUANTILE] = {"quantile", false, SUFFIX_NONE, REAL, "pinball loss at quantile_alpha"},
+    [METRIC_EXPECTILE] = {"expectile", false, SUFFIX_NONE, REAL,
+                          "squared error, tilted by expectile_alpha"},
+    [METRIC_LOGLOSS] = {"logloss", false, SUFFIX_NONE, NUMBERS, "negative log-likelihood"},
+    [METRIC_ERROR] = {"error", false, SUFFIX_THRESHOLD, NUMBERS,
+                      "share of rows on the wrong side of 0.5, or of T in error@T"},
+    [METRIC_POISSON] = {"poisson-nloglik", false, SUFFIX_NONE, REAL | BINARY,
+                        "negative log-likelihood of counts"},
+    [METRIC_GAMMA] = {"gamma-nloglik", false, SUFFIX_NONE, REAL,
+                      "negative log-likelihood of a gamma distribution of shape 1"},
+    [METRIC_GAMMA_DEVIANCE] = {"gamma-deviance", false, SUFFIX_NONE, REAL, "mean gamma deviance"},
+    [METRIC_TWEEDIE] = {"tweedie-nloglik", false, SUFFIX_POWER, REAL | BINARY,
+                        "negative Tweedie log-likelihood; tweedie-nloglik@P sets the power"},
+    [METRIC_MLOGLOSS] = {"mlogloss", false, SUFFIX_NONE, CLASSES,
+                         "negative log-likelihood of the true class"},
+    [METRIC_MERROR] = {"merror", false, SUFFIX_NONE, CLASSES,
+                       "share of rows whose likeliest class is wrong"},
+    [METRIC_AFT] = {"aft-nloglik", false, SUFFIX_NONE, INTERVAL,
+                    "negative log-likelihood of the intervals"},
+    [METRIC_INTERVAL_ACCURACY] = {"interval-regression-accuracy", true, SUFFIX_NONE, INTERVAL,
+                                  "share of predictions within their bounds"},
+    [METRIC_AUC] = {"auc", true, SUFFIX_NONE, NUMBERS | CLASSES,
+                    "area under the ROC curve; a mean over classes, targets or queries"},
+    [METRIC_AUCPR] = {"aucpr", true, SUFFIX_NONE, NUMBERS | CLASSES,
+                      "area under the curve of precision by recall; likewise"},
+    [METRIC_COX] = {"cox-nloglik", false, SUFFIX_NONE, REAL,
+                    "negative partial log-likelihood for each event"},
+    [METRIC_NDCG] = {"ndcg", true, SUFFIX_TOP, NUMBERS,
+                     "normalised discounted cumulative gain; also ndcg@K, ndcg- and ndcg@K-"},
+    [METRIC_MAP] = {"map", true, SUFFIX_TOP, NUMBERS,
+                    "mean average precision; also map@K, map- and map@K-"},
+    [METRIC_PRECISION] = {"pre", true, SUFFIX_TOP, NUMBERS,
+                          "share of relevant rows among the first K of a query, as pre@K"},
+};
+
+/* Reads the text from the '@' on. */
+static bool parse_suffix(const char *at, const char *end, metric *result) {
+    double value;
+    if (*at != '@' || parse_double(at + 1, end, '.', &value) != end || !isfinite(value))
+        return false;
+    result->parameter = value;
+    switch (metric_kinds[result->id].suffix) {
+    case SUFFIX_THRESHOLD:
+        return true;
+    case SUFFIX_POWER:
+        return value >= 1 && value < 2;
+    case SUFFIX_TOP:
+        result->top = value >= 1 && value <= INT32_MAX ? (int32_t)value : 0;
+        return result->top > 0 && result->top == value;
+    default:
+        return false;
+    }
+}
+
+bool metric_parse(const char *name, metric *result) {
+    size_t length = strlen(name);
+    bool strict = length > 0 && name[length - 1] == '-';
+    const char *end = name + length - strict, *at = strchr(name, '@');
+    size_t stem = (size_t)((at ? at : end) - name);
+    for (int id = 0; id < METRIC_COUNT && length < METRIC_NAME_SIZE; id++) {
+        const metric_kind *kind = &metric_kinds[id];
+        if (strlen(kind->name) != stem || strncmp(kind->name, name, stem) != 0)
+            continue;
+        *result = (metric){.id = (metric_id)id,
+                           .higher_is_better = kind->higher_is_better,
+                           .strict = strict,
+                           .top = INT32_MAX,
+                           .parameter = kind->suffix == SUFFIX_THRESHOLD ? 0.5 : 0};
+        memcpy(result->name, name, length + 1);
+        return (!strict || kind->suffix == SUFFIX_TOP) && (!at || parse_suffix(at, end, result));
+    }
+    return false;
+}
+
+metric default_metric(const objective *task, const loss_settings *settings) {
+    char number[NUMBER_TEXT_SIZE] = "", name[2 * METRIC_NAME_SIZE];
+    if (task->id == OBJECTIVE_TWEEDIE)
+        format_float((float)settings->tweedie_variance_power, number);
+    if (task->labels == LABELS_RELEVANCE && settings->lambdarank_pair_method == PAIRS_TOPK)
+        (void)snprintf(number, sizeof number, "%d", pairs_per_sample(settings));
+    (void)snprintf(name, sizeof name, "%s%s%s", task->default_metric, number[0] ? "@" : "", number);
+    metric result;
+    if (!metric_parse(name, &result)) /* a power that rounds to 2 */
+        metric_parse(task->default_metric, &result);
+    return result;
 }

@@ -1,4 +1,5 @@
-/* The table of metrics. Their formulas are in formulas.h and auc.h. */
+/* The table of metrics, and their names. Their formulas are in row_metrics.h, query_metrics.h and
+ * ordered_rows.h. */
 #ifndef GBT_LOSS_METRIC_H
 #define GBT_LOSS_METRIC_H
 
@@ -6,30 +7,70 @@
 
 typedef enum metric_id {
     METRIC_RMSE,
+    METRIC_RMSLE,
     METRIC_MAE,
+    METRIC_MAPE,
+    METRIC_MPHE,
+    METRIC_QUANTILE,
+    METRIC_EXPECTILE,
     METRIC_LOGLOSS,
     METRIC_ERROR,
-    METRIC_AUC,
+    METRIC_POISSON,
+    METRIC_GAMMA,
+    METRIC_GAMMA_DEVIANCE,
+    METRIC_TWEEDIE,
     METRIC_MLOGLOSS,
     METRIC_MERROR,
+    METRIC_AFT,
+    METRIC_INTERVAL_ACCURACY,
+    METRIC_AUC, /* from here on they order rows */
+    METRIC_AUCPR,
+    METRIC_COX,
+    METRIC_NDCG,
+    METRIC_MAP,
+    METRIC_PRECISION,
     METRIC_COUNT
 } metric_id;
 
-typedef struct metric {
-    metric_id id;
+/* The most metrics that one run measures on a set. */
+enum { MAX_METRICS = METRIC_COUNT, METRIC_NAME_SIZE = 48 };
+
+/* What may follow a metric's name and an '@'. */
+typedef enum metric_suffix {
+    SUFFIX_NONE,
+    SUFFIX_THRESHOLD,
+    SUFFIX_POWER,
+    SUFFIX_TOP /* a count of rows; a '-' may end the name */
+} metric_suffix;
+
+typedef struct metric_kind {
     const char *name;
     bool higher_is_better;
+    metric_suffix suffix;
     unsigned fits; /* a bit for each label_kind that it can score */
     const char *summary;
+} metric_kind;
+
+extern const metric_kind metric_kinds[METRIC_COUNT];
+
+/* A metric as it was asked for: plain data, which kernels take by value. */
+typedef struct metric {
+    metric_id id;
+    bool higher_is_better;
+    bool strict;      /* a query without a relevant row scores 0, not 1 */
+    int32_t top;      /* the rows of a query that count */
+    double parameter; /* the threshold, or the power; a power of 0 is tweedie_variance_power */
+    char name[METRIC_NAME_SIZE]; /* empty: no metric */
 } metric;
 
-extern const metric metrics[METRIC_COUNT];
+/* Reads a name such as "rmse", "error@0.7" or "ndcg@10-". False if it is none. */
+bool metric_parse(const char *name, metric *result);
 
-/* NULL if no metric has that name. */
-const metric *metric_find(const char *name);
+/* The objective's own metric. */
+metric default_metric(const objective *task, const loss_settings *settings);
 
 static inline bool metric_fits(const metric *self, label_kind labels) {
-    return self->fits >> labels & 1;
+    return metric_kinds[self->id].fits >> labels & 1;
 }
 
 #endif

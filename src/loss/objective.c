@@ -34,11 +34,11 @@ const objective objectives[OBJECTIVE_COUNT] = {
      "several classes; predicts the probability of each"},
     {OBJECTIVE_SOFTMAX, "multi:softmax", LABELS_CLASSES, RANGE_ANY, "mlogloss",
      "several classes; predicts the likeliest one's code"},
-    {OBJECTIVE_RANK_NDCG, "rank:ndcg", LABELS_RELEVANCE, RANGE_NOT_NEGATIVE, "ndcg@32",
+    {OBJECTIVE_RANK_NDCG, "rank:ndcg", LABELS_RELEVANCE, RANGE_NOT_NEGATIVE, "ndcg",
      "LambdaMART for NDCG"},
-    {OBJECTIVE_RANK_PAIRWISE, "rank:pairwise", LABELS_RELEVANCE, RANGE_ANY, "ndcg@32",
+    {OBJECTIVE_RANK_PAIRWISE, "rank:pairwise", LABELS_RELEVANCE, RANGE_ANY, "ndcg",
      "orders the pairs within each query"},
-    {OBJECTIVE_RANK_MAP, "rank:map", LABELS_RELEVANCE, RANGE_ZERO_OR_ONE, "map@32",
+    {OBJECTIVE_RANK_MAP, "rank:map", LABELS_RELEVANCE, RANGE_ZERO_OR_ONE, "map",
      "LambdaMART for mean average precision"},
     {OBJECTIVE_COX, "survival:cox", LABELS_REAL, RANGE_ANY, "cox-nloglik",
      "survival times, negative if censored; predicts the hazard ratio"},
@@ -73,11 +73,43 @@ const char *objective_label_need(const objective *self, const loss_settings *set
     }
 }
 
+const alpha_list *objective_alphas(const objective *self, const loss_settings *settings) {
+    if (self->id == OBJECTIVE_QUANTILE)
+        return &settings->quantile_alpha;
+    return self->id == OBJECTIVE_EXPECTILE ? &settings->expectile_alpha : NULL;
+}
+
+int32_t objective_margins(const objective *self, const loss_settings *settings, int32_t classes,
+                          int32_t targets) {
+    const alpha_list *alphas = objective_alphas(self, settings);
+    if (alphas)
+        return alphas->count;
+    if (self->labels == LABELS_CLASSES)
+        return classes;
+    return self->labels == LABELS_INTERVAL ? 1 : max_i32(targets, 1);
+}
+
 float objective_base_margin(const objective *self, float base_score) {
     double score = base_score;
-    return self->id == OBJECTIVE_LOGISTIC ? (float)portable_log(score / (1 - score)) : base_score;
+    if (has_logit_link(self->id))
+        return (float)portable_log(score / (1 - score));
+    return has_log_link(self->id) ? (float)portable_log(score) : base_score;
+}
+
+void objective_base_margins(const objective *self, const float *base_scores, int32_t outputs,
+                            float *margins) {
+    for (int32_t k = 0; k < outputs; k++) {
+        margins[k] = objective_base_margin(self, base_scores[k]);
+        if (self->id != OBJECTIVE_EXPECTILE || k == 0)
+            continue;
+        /* The inverse of softplus: ln(e^gap - 1). */
+        double gap = fmax((double)base_scores[k] - base_scores[k - 1] - EXPECTILE_GAP, 1e-6);
+        margins[k] = (float)(gap + portable_log(1 - portable_exp_double(-gap)));
+    }
 }
 
 bool objective_accepts_base_score(const objective *self, float base_score) {
-    return self->id == OBJECTIVE_LOGISTIC ? base_score > 0 && base_score < 1 : isfinite(base_score);
+    if (has_logit_link(self->id))
+        return base_score > 0 && base_score < 1;
+    return isfinite(base_score) && (base_score > 0 || !has_log_link(self->id));
 }

@@ -47,6 +47,9 @@ typedef enum label_range {
 
 enum { MAX_CLASSES = 65535 };
 
+/* The least distance between neighbouring expectiles. */
+#define EXPECTILE_GAP 1e-6F
+
 typedef struct objective {
     objective_id id;
     const char *name;
@@ -65,8 +68,40 @@ const objective *objective_find(const char *name);
  */
 const char *objective_label_need(const objective *self, const loss_settings *settings, float label);
 
+/* The margins of a row: one for each class, for each quantile or expectile, or for each target. */
+int32_t objective_margins(const objective *self, const loss_settings *settings, int32_t classes,
+                          int32_t targets);
+
+/* The values that are predicted from `margins` margins. */
+PORTABLE int32_t objective_values(objective_id id, int32_t margins) {
+    return id == OBJECTIVE_SOFTMAX ? 1 : margins;
+}
+
+PORTABLE bool has_classes(objective_id id) {
+    return id == OBJECTIVE_SOFTPROB || id == OBJECTIVE_SOFTMAX;
+}
+
+/* Whether the prediction is the sigmoid of the margin. */
+PORTABLE bool has_logit_link(objective_id id) {
+    return id == OBJECTIVE_LOGISTIC || id == OBJECTIVE_PROPORTION;
+}
+
+/* Whether the prediction is the exponential of the margin. */
+PORTABLE bool has_log_link(objective_id id) {
+    return id == OBJECTIVE_POISSON || id == OBJECTIVE_GAMMA || id == OBJECTIVE_TWEEDIE ||
+           id == OBJECTIVE_COX || id == OBJECTIVE_AFT;
+}
+
+/* The quantiles or expectiles that the objective predicts; NULL if it is of another kind. */
+const alpha_list *objective_alphas(const objective *self, const loss_settings *settings);
+
 /* The margin that a model with this stored base score starts from. */
 float objective_base_margin(const objective *self, float base_score);
+
+/* Likewise for all [outputs] of a model. Unlike the other objectives' scores, several expectiles
+ * depend on each other. */
+void objective_base_margins(const objective *self, const float *base_scores, int32_t outputs,
+                            float *margins);
 
 /* Whether a model may store this base score. */
 bool objective_accepts_base_score(const objective *self, float base_score);

@@ -26,4 +26,10 @@ typedef struct loss_settings {
     bool ndcg_exp_gain, lambdarank_normalization, lambdarank_score_normalization;
 } loss_settings;
 
+PORTABLE int32_t pairs_per_sample(const loss_settings *self) {
+    if (self->lambdarank_num_pair_per_sample > 0)
+        return self->lambdarank_num_pair_per_sample;
+    return self->lambdarank_pair_method == PAIRS_TOPK ? 32 : 1;
+}
+
 #endif

@@ -39,8 +39,8 @@ bool param_named_value(const param *self, int32_t index, const char **name, cons
         return true;
     }
     if ((self->type == PARAM_METRIC || self->type == PARAM_METRICS) && index < METRIC_COUNT) {
-        *name = metrics[index].name;
-        *summary = metrics[index].summary;
+        *name = metric_kinds[index].name;
+        *summary = metric_kinds[index].summary;
         return true;
     }
     return false;
@@ -100,7 +100,8 @@ void param_describe_values(const param *self, char text[PARAM_VALUES_SIZE]) {
         describe_names(self, text);
         break;
     case PARAM_FRACTION:
-        describe_words("a number from 0 to below 1", text);
+        snprintf(text, PARAM_VALUES_SIZE, "a number from %d to below %d", (int)self->low,
+                 (int)self->high);
         break;
     case PARAM_BOOL:
         describe_words("0|1", text);

@@ -21,7 +21,8 @@ typedef union field {
     bool flag;
     char *text;
     const objective *objective;
-    const metric *metric;
+    metric metric;
+    alpha_list alphas;
     metric_list metrics;
     device_list devices;
 } field;
@@ -37,7 +38,8 @@ static const size_t field_sizes[] = {
     [PARAM_CHOICE] = sizeof(int32_t),
     [PARAM_TEXT] = sizeof(char *),
     [PARAM_OBJECTIVE] = sizeof(void *),
-    [PARAM_METRIC] = sizeof(void *),
+    [PARAM_METRIC] = sizeof(metric),
+    [PARAM_ALPHAS] = sizeof(alpha_list),
     [PARAM_METRICS] = sizeof(metric_list),
     [PARAM_DEVICES] = sizeof(device_list),
     [PARAM_COMMAND_LINE] = 0,
@@ -93,13 +95,9 @@ static gbt_status refuse(const param *key, const char *value) {
     return FAIL(GBT_ERROR_ARGUMENT, "%s can't be '%s'; it takes %s", key->name, value, values);
 }
 
-/* For a value that XGBoost knows: it isn't misspelt, so it gets no suggestion. */
 static gbt_status refuse_foreign(const param *key, const char *value) {
     char values[PARAM_VALUES_SIZE];
     param_describe_values(key, values);
-    if (key->type != PARAM_FOREIGN)
-        return FAIL(GBT_ERROR_ARGUMENT, "gbt doesn't implement %s=%s yet; it takes %s", key->name,
-                    value, values);
     return FAIL(GBT_ERROR_ARGUMENT, "%s=%s can't be honoured: %s; leave it out%s%s", key->name,
                 value, key->help, values[0] ? ", or set it to " : "", values);
 }
@@ -142,20 +140,39 @@ static bool parse_devices(const char *text, device_list *devices) {
     return devices->all || (text[stem] == ':' && parse_ordinals(text + stem + 1, devices));
 }
 
-static gbt_status parse_objective(const param *key, const char *text, const objective **found) {
-    *found = objective_find(text);
-    if (*found)
-        return GBT_OK;
-    return word_index(foreign_objectives, text) >= 0 ? refuse_foreign(key, text)
-                                                     : refuse(key, text);
+/* Numbers that ascend, with or without brackets round them. */
+static bool parse_alphas(const char *text, alpha_list *list) {
+    const char *end = text + strlen(text);
+    if (end > text && ((*text == '[' && end[-1] == ']') || (*text == '(' && end[-1] == ')')))
+        text++, end--;
+    *list = (alpha_list){0};
+    for (float below = 0; text < end && list->count < MAX_ALPHAS; text += strspn(text, " ")) {
+        float alpha;
+        text = parse_float(text + strspn(text, " "), end, '.', &alpha);
+        if (!text || !(alpha >= below && alpha <= 1))
+            return false;
+        below = list->values[list->count++] = alpha;
+        text += strspn(text, " ");
+        if (text < end && *text++ != ',')
+            return false;
+    }
+    return text == end && list->count > 0;
 }
 
-static gbt_status parse_metric(const param *key, const char *text, const metric **found) {
-    *found = metric_find(text);
-    if (*found)
+static gbt_status parse_objective(const param *key, const char *text, const objective **found) {
+    *found = objective_find(strcmp(text, "reg:linear") == 0 ? "reg:squarederror" : text);
+    return *found ? GBT_OK : refuse(key, text);
+}
+
+static gbt_status parse_metric(const param *key, const char *text, metric *found) {
+    if (metric_parse(text, found))
         return GBT_OK;
-    bool foreign = strchr(text, '@') || word_index(foreign_metrics, text) >= 0;
-    return foreign ? refuse_foreign(key, text) : refuse(key, text);
+    if (!strchr(text, '@'))
+        return refuse(key, text);
+    return FAIL(GBT_ERROR_ARGUMENT,
+                "%s can't be '%s'; the metrics with a parameter are error@T, tweedie-nloglik@P "
+                "with P from 1 to below 2, and ndcg@K, map@K and pre@K with K from 1 up",
+                key->name, text);
 }
 
 static gbt_status parse_metrics(const param *key, const char *text, metric_list *list) {
@@ -167,11 +184,13 @@ static gbt_status parse_metrics(const param *key, const char *text, metric_list 
             kept--;
         char name[SPELLING_MAX_LENGTH + 1];
         snprintf(name, sizeof name, "%.*s", (int)kept, text);
-        const metric *found;
+        metric found;
         TRY(parse_metric(key, name, &found));
         int32_t at = 0;
-        while (at < list->count && list->items[at] != found)
+        while (at < list->count && strcmp(list->items[at].name, found.name) != 0)
             at++;
+        if (at == MAX_METRICS)
+            return FAIL(GBT_ERROR_ARGUMENT, "%s takes at most %d metrics", key->name, MAX_METRICS);
         list->items[at] = found;
         list->count += at == list->count;
         text += length;
@@ -202,6 +221,9 @@ static gbt_status parse(const param *key, const char *text, field *value) {
         break;
     case PARAM_DEVICES:
         valid = parse_devices(text, &value->devices);
+        break;
+    case PARAM_ALPHAS:
+        valid = parse_alphas(text, &value->alphas);
         break;
     case PARAM_TEXT:
         value->text = text[0] ? string_copy(text, strlen(text)) : NULL;
@@ -235,7 +257,14 @@ static gbt_status assign(params *self, const param *key, const char *text) {
     if (key->type == PARAM_TEXT)
         memory_free(*(char **)place);
     memcpy(place, &value, field_sizes[key->type]);
+    self->max_delta_step = delta_step_for(self, params_objective(self)->id);
     return GBT_OK;
+}
+
+double delta_step_for(const params *self, objective_id id) {
+    if (!isnan(self->loss.max_delta_step))
+        return self->loss.max_delta_step;
+    return id == OBJECTIVE_POISSON ? 0.7 : 0;
 }
 
 void params_init(params *self) {

@@ -17,8 +17,8 @@ typedef struct device_list {
 } device_list;
 
 typedef struct metric_list {
-    int32_t count;                     /* 0: the objective's default */
-    const metric *items[METRIC_COUNT]; /* in the order given, none twice */
+    int32_t count;             /* 0: the objective's default */
+    metric items[MAX_METRICS]; /* in the order given, none twice */
 } metric_list;
 
 typedef enum cpu_level { CPU_AUTO, CPU_BASELINE, CPU_AVX2, CPU_AVX512 } cpu_level;
@@ -34,6 +34,7 @@ typedef enum output_kind {
 } output_kind;
 typedef enum grow_policy { GROW_DEPTHWISE, GROW_LOSSGUIDE } grow_policy;
 typedef enum sampling_method { SAMPLE_UNIFORM, SAMPLE_GRADIENT_BASED } sampling_method;
+typedef enum booster_kind { BOOSTER_GBTREE, BOOSTER_DART } booster_kind;
 typedef enum drop_sampling { DROP_UNIFORM, DROP_WEIGHTED } drop_sampling;
 typedef enum drop_normalizing { NORMALIZE_TREE, NORMALIZE_FOREST } drop_normalizing;
 
@@ -45,12 +46,13 @@ typedef struct params {
     int32_t num_round;
     double base_score; /* NaN: estimated from the labels */
     int64_t seed;
-    loss_settings loss;
+    loss_settings loss; /* its max_delta_step is as given, and NaN when unset */
 
     /* Trees */
-    double eta, gamma, lambda, alpha, min_child_weight, max_delta_step;
-    int32_t max_depth; /* 0: no limit */
-    int32_t max_bin;   /* 2 to 65536 */
+    double eta, gamma, lambda, alpha, min_child_weight;
+    double max_delta_step; /* delta_step_for(the objective that is set) */
+    int32_t max_depth;     /* 0: no limit */
+    int32_t max_bin;       /* 2 to 65536 */
     int32_t max_cat_to_onehot, max_cat_threshold;
     grow_policy grow_policy;
     int32_t max_leaves; /* 0: no limit */
@@ -61,6 +63,7 @@ typedef struct params {
     /* Sampling */
     double subsample, colsample_bytree, colsample_bylevel, colsample_bynode; /* in (0, 1] */
     sampling_method sampling_method;
+    booster_kind booster; /* changes nothing: rate_drop and one_drop ask for dropout */
     double rate_drop, skip_drop;
     bool one_drop;
     drop_sampling sample_type;
@@ -68,11 +71,12 @@ typedef struct params {
 
     /* Validation */
     metric_list eval_metric;
+    bool disable_default_eval_metric;
     bool eval_train;
-    double valid_fraction;               /* in [0, 1); the held-out set is named "valid" */
-    int32_t early_stopping_rounds;       /* 0: off */
-    char *early_stopping_set;            /* NULL: the last validation set */
-    const metric *early_stopping_metric; /* NULL: the last metric */
+    double valid_fraction;         /* in [0, 1); the held-out set is named "valid" */
+    int32_t early_stopping_rounds; /* 0: off */
+    char *early_stopping_set;      /* NULL: the last validation set */
+    metric early_stopping_metric;  /* without a name: the last metric */
     double min_delta;
     bool save_best;
     int32_t nfold;
@@ -111,5 +115,8 @@ gbt_status params_set(params *self, const char *key, const char *value);
 static inline const objective *params_objective(const params *self) {
     return self->objective ? self->objective : &objectives[OBJECTIVE_SQUARED_ERROR];
 }
+
+/* max_delta_step as given, or else the objective's default. */
+double delta_step_for(const params *self, objective_id id);
 
 #endif

@@ -9,6 +9,10 @@
 #define SHARE(field, from) FIELD(field, PARAM_REAL), .low = (from), .high = 1
 #define CHOICE(field, words) FIELD(field, PARAM_CHOICE), .values = (words)
 #define TEXT(field, what) FIELD(field, PARAM_TEXT), .values = (what)
+#define LOSS(field, kind) .name = #field, .type = (kind), .offset = offsetof(params, loss.field)
+#define ALPHAS(field)                                                                              \
+    LOSS(field, PARAM_ALPHAS),                                                                     \
+        .values = "up to 128 ascending numbers from 0 to 1, as in 0.9 or [0.1,0.5]"
 #define PATH(key) .name = (key), .type = PARAM_COMMAND_LINE, .values = "a path"
 #define FOREIGN(key, harmless) .name = (key), .type = PARAM_FOREIGN, .values = (harmless)
 #define NOT_YET(key, harmless)                                                                     \
@@ -37,6 +41,34 @@ const param param_table[] = {
     {"Task", FIELD(seed, PARAM_INT64), .low = -0x1p63, .high = 0x1p63, .alias = "random_state",
      .start = "0", .help = "Decides every random choice, such as the rows of valid_fraction."},
 
+    {"Objective", LOSS(scale_pos_weight, PARAM_REAL), .high = FLT_MAX, .start = "1",
+     .help = "Multiplies the weight of rows whose label is 1, for the logistic objectives, "
+             "reg:squarederror and reg:gamma."},
+    {"Objective", LOSS(huber_slope, PARAM_REAL), .low = 1e-18, .high = FLT_MAX, .start = "1",
+     .help = "The error at which reg:pseudohubererror and mphe turn from squared to absolute."},
+    {"Objective", LOSS(tweedie_variance_power, PARAM_FRACTION), .low = 1, .high = 2, .start = "1.5",
+     .help = "Near 1 reg:tweedie is like count:poisson, and near 2 like reg:gamma."},
+    {"Objective", ALPHAS(quantile_alpha), .help = "The quantiles that reg:quantileerror predicts."},
+    {"Objective", ALPHAS(expectile_alpha),
+     .help = "The expectiles that reg:expectileerror predicts."},
+    {"Objective", LOSS(aft_loss_distribution, PARAM_CHOICE), .values = "normal|logistic|extreme",
+     .start = "normal", .help = "The distribution of the noise in log time, for survival:aft."},
+    {"Objective", LOSS(aft_loss_distribution_scale, PARAM_REAL), .low = 1e-6, .high = FLT_MAX,
+     .start = "1", .help = "The scale of that noise."},
+
+    {"Ranking", LOSS(lambdarank_pair_method, PARAM_CHOICE), .values = "topk|mean", .start = "topk",
+     .help =
+         "Pair the leading rows of a query with all below them, or each row with random others."},
+    {"Ranking", LOSS(lambdarank_num_pair_per_sample, PARAM_INT32), .low = 1, .high = INT32_MAX,
+     .unset = "32 for topk, 1 for mean",
+     .help = "The number of leading rows, or of pairs drawn for each row."},
+    {"Ranking", LOSS(lambdarank_normalization, PARAM_BOOL), .start = "1",
+     .help = "Damp the gradients of queries with many pairs."},
+    {"Ranking", LOSS(lambdarank_score_normalization, PARAM_BOOL), .start = "1",
+     .help = "Divide each pair's gradient by the distance between its scores."},
+    {"Ranking", LOSS(ndcg_exp_gain, PARAM_BOOL), .start = "1",
+     .help = "A row's gain in NDCG is 2^label - 1, or with 0 the label itself."},
+
     {"Trees", REAL(eta, 0), .alias = "learning_rate", .start = "0.3",
      .help = "Scales each tree's output; lower needs more rounds and generalises better."},
     {"Trees", REAL(gamma, 0), .alias = "min_split_loss", .start = "0",
@@ -47,7 +79,8 @@ const param param_table[] = {
      .help = "L1 penalty on leaf weights."},
     {"Trees", REAL(min_child_weight, 0), .start = "1",
      .help = "The sum of hessians that each child of a split must reach."},
-    {"Trees", REAL(max_delta_step, 0), .start = "0",
+    {"Trees", LOSS(max_delta_step, PARAM_REAL), .high = FLT_MAX,
+     .unset = "0; 0.7 for count:poisson",
      .help = "The largest size of a leaf weight, before eta; 0 is no limit."},
     {"Trees", INTEGER(max_depth, 0, INT32_MAX), .start = "6",
      .help = "The most splits from the root to a leaf; 0 is no limit."},
@@ -81,6 +114,8 @@ const param param_table[] = {
      .help = "The share of the tree's features that each level may use."},
     {"Sampling", SHARE(colsample_bynode, 1e-6), .start = "1",
      .help = "The share of the level's features that each node may use."},
+    {"Sampling", CHOICE(booster, "gbtree|dart"), .start = "gbtree",
+     .help = "Both boost trees; it is rate_drop and one_drop that ask for dropout."},
     {"Sampling", SHARE(rate_drop, 0), .start = "0",
      .help = "Dropout: the share of the earlier trees that a round leaves out."},
     {"Sampling", SHARE(skip_drop, 0), .start = "0",
@@ -94,6 +129,8 @@ const param param_table[] = {
 
     {"Validation", FIELD(eval_metric, PARAM_METRICS), .unset = "the objective's own",
      .help = "What to score after each round. Repeated lines of a config file add up."},
+    {"Validation", FIELD(disable_default_eval_metric, PARAM_BOOL), .start = "0",
+     .help = "Score nothing but eval_metric, even when that is unset."},
     {"Validation", FIELD(eval_train, PARAM_BOOL), .start = "0",
      .help = "Also score the training rows, as the set 'train'."},
     {"Validation", FIELD(valid_fraction, PARAM_FRACTION), .high = 1, .start = "0",
@@ -142,6 +179,10 @@ const param param_table[] = {
      .help = "The first round to predict with."},
     {"Prediction", INTEGER(iteration_end, 0, INT32_MAX), .start = "0",
      .help = "The round to stop before; 0 goes through the best one, or else the last."},
+    {"Prediction", "importance_type", .type = PARAM_COMMAND_LINE,
+     .values = "weight|gain|cover|total_gain|total_cover", .unset = "all of them",
+     .help = "What importance reports of a feature's splits: their number, or the mean or total of "
+             "their gains or covers."},
 
     {"Execution", FIELD(device, PARAM_DEVICES), .start = "cpu",
      .values = "cpu, cuda, cuda:all, or ordinals as in cuda:1 and cuda:0,2,3",
@@ -159,7 +200,6 @@ const param param_table[] = {
     {"Execution", TEXT(nccl_path, "a path"), .unset = "searched for",
      .help = "The NCCL library to load for several GPUs."},
 
-    {"No effect", FOREIGN("booster", "gbtree"), .help = "gbt always boosts trees"},
     {"No effect", FOREIGN("tree_method", "hist|auto"),
      .help = "gbt always uses histograms, and device= chooses where"},
     {"No effect", FOREIGN("updater", "grow_quantile_histmaker"),
@@ -185,24 +225,11 @@ const param param_table[] = {
     NOT_YET("boost_from_average", "1"),
     NOT_YET("process_type", "default"),
     NOT_YET("refresh_leaf", "1"),
-    NOT_YET("scale_pos_weight", "1"),
-    NOT_YET("huber_slope", "1"),
-    NOT_YET("tweedie_variance_power", "1.5"),
-    NOT_YET("quantile_alpha", ""),
-    NOT_YET("expectile_alpha", ""),
-    NOT_YET("aft_loss_distribution", "normal"),
-    NOT_YET("aft_loss_distribution_scale", "1"),
-    NOT_YET("ndcg_exp_gain", "1"),
-    NOT_YET("lambdarank_pair_method", "topk"),
-    NOT_YET("lambdarank_num_pair_per_sample", ""),
-    NOT_YET("lambdarank_normalization", "1"),
-    NOT_YET("lambdarank_score_normalization", "1"),
     NOT_YET("lambdarank_unbiased", "0"),
     NOT_YET("lambdarank_bias_norm", "1"),
     NOT_YET("feature_selector", ""),
     NOT_YET("top_k", "0"),
     NOT_YET("lambda_bias", "0"),
-    NOT_YET("disable_default_eval_metric", "0"),
     NOT_YET("task", ""),
     NOT_YET("save_period", "0"),
     NOT_YET("model_dir", ""),
@@ -214,13 +241,3 @@ const param param_table[] = {
 };
 
 const int32_t param_count = COUNT_OF(param_table);
-
-const char foreign_objectives[] =
-    "reg:linear|reg:squaredlogerror|reg:pseudohubererror|reg:absoluteerror|reg:quantileerror|"
-    "reg:expectileerror|reg:logistic|reg:gamma|reg:tweedie|binary:logitraw|binary:hinge|"
-    "count:poisson|multi:softmax|rank:ndcg|rank:pairwise|rank:map|survival:cox|survival:aft";
-
-const char foreign_metrics[] =
-    "rmsle|mape|mphe|quantile|expectile|aucpr|pre|ndcg|ndcg-|map|map-|poisson-nloglik|"
-    "gamma-nloglik|gamma-deviance|tweedie-nloglik|cox-nloglik|aft-nloglik|"
-    "interval-regression-accuracy";

@@ -9,7 +9,7 @@ typedef enum param_type {
     PARAM_INT32,
     PARAM_INT64,
     PARAM_REAL,
-    PARAM_FRACTION, /* a real in [0, 1) */
+    PARAM_FRACTION, /* a real whose range leaves out `high` */
     PARAM_BOOL,
     PARAM_CHOICE, /* an enum, numbered like the words of `values` */
     PARAM_TEXT,
@@ -17,6 +17,7 @@ typedef enum param_type {
     PARAM_METRIC,
     PARAM_METRICS,
     PARAM_DEVICES,
+    PARAM_ALPHAS,
     /* These have no field. */
     PARAM_COMMAND_LINE, /* read by the gbt program */
     PARAM_FOREIGN,      /* XGBoost's; accepted only with a value that changes nothing here */
@@ -37,9 +38,6 @@ typedef struct param {
 
 extern const param param_table[];
 extern const int32_t param_count;
-
-/* XGBoost's objectives and metrics that aren't implemented, separated by '|'. */
-extern const char foreign_objectives[], foreign_metrics[];
 
 /* Finds a key by name or alias. The failure names the nearest right spelling. */
 gbt_status param_find(const char *key, const param **found);
