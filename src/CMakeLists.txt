@@ -20,8 +20,10 @@ gbt_layer(params gbt_loss)
 gbt_layer(tree gbt_params gbt_collective)
 gbt_layer(cpu gbt_tree)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(cpu/loops_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi2")
-  set_source_files_properties(cpu/loops_avx512.c PROPERTIES COMPILE_OPTIONS
+  file(GLOB avx2_sources CONFIGURE_DEPENDS cpu/*_avx2.c)
+  file(GLOB avx512_sources CONFIGURE_DEPENDS cpu/*_avx512.c)
+  set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi2")
+  set_source_files_properties(${avx512_sources} PROPERTIES COMPILE_OPTIONS
     "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl;-mbmi2;-mprefer-vector-width=512")
 endif()
 gbt_layer(io gbt_tree PkgConfig::JSON_C PkgConfig::UTF8PROC)

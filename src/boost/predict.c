@@ -2,6 +2,7 @@
 #include "boost/predict.h"
 
 #include "boost/ranks.h"
+#include "tree/explainer.h"
 
 /* What each row gets, and from which trees. */
 typedef struct wanted {
@@ -39,7 +40,7 @@ static gbt_status set_floats(wanted *result, int64_t groups, int64_t each) {
 }
 
 static gbt_status size_classes(const model *self, wanted *result) {
-    if (self->objective->labels == LABELS_CLASSES)
+    if (has_classes(self->objective->id))
         return set_floats(result, 1, 1);
     if (self->objective->labels == LABELS_BINARY)
         return set_floats(result, self->outputs, 1);
@@ -65,7 +66,7 @@ static gbt_status read_wanted(const model *self, const params *settings, wanted 
     int64_t columns = (int64_t)self->schema.features + 1;
     switch (settings->output) {
     case OUTPUT_VALUE:
-        return set_floats(result, self->objective->id == OBJECTIVE_SOFTMAX ? 1 : self->outputs, 1);
+        return set_floats(result, objective_values(self->objective->id, self->outputs), 1);
     case OUTPUT_CLASS:
         return size_classes(self, result);
     case OUTPUT_LEAF:
@@ -102,35 +103,57 @@ static gbt_status predict_share(void *context, communicator *comm) {
     int64_t first;
     job.place = place_rank(&self->plan, comm_rank(comm));
     job.rows = rows_of_rank(job.rows, comm, &first);
+    if (job.rows.count == 0)
+        return GBT_OK;
     job.start.margins += first * job.start.stride;
     job.result += first * job.floats;
     return self->plan.ops->prediction->predict(&job);
 }
 
+/* What the ranks share and only read. */
+typedef struct prepared {
+    forest trees;
+    explainer paths;
+    float *intercepts;
+} prepared;
+
+static gbt_status prepare(const model *self, wanted asked, prepared *parts, prediction_job *job) {
+    const tree *trees = asked.trees ? self->trees + asked.first_tree : NULL;
+    if (!job->start.margins) {
+        parts->intercepts = model_base_margins(self);
+        if (!parts->intercepts)
+            return OUT_OF_MEMORY();
+        job->start = (start_margins){parts->intercepts, 0};
+    }
+    job->forest = &parts->trees;
+    TRY(forest_build(&parts->trees, trees, asked.trees, NULL));
+    if (asked.output != OUTPUT_SHAP && asked.output != OUTPUT_INTERACTIONS)
+        return GBT_OK;
+    job->shap = &parts->paths.trees;
+    return explainer_build(&parts->paths, &parts->trees, trees,
+                           (shap_layout){self->outputs, self->schema.features, asked.columns,
+                                         asked.output == OUTPUT_INTERACTIONS});
+}
+
 static gbt_status predict_wanted(const model *self, const params *settings, wanted asked,
                                  feature_rows rows, const float *base_margins, float *result) {
-    predicting run;
+    predicting run = {.whole = {.objective = self->objective->id,
+                                .outputs = self->outputs,
+                                .output = asked.output,
+                                .rows = rows,
+                                .start = {base_margins, self->outputs},
+                                .floats = asked.floats,
+                                .result = result}};
     TRY(plan_ranks(settings, &run.plan));
     if (rows.count == 0 || asked.floats == 0)
         return GBT_OK;
-    forest trees;
-    float *intercepts = model_base_margins(self);
-    gbt_status status = forest_build(&trees, self->trees + asked.first_tree, asked.trees, NULL);
-    run.whole = (prediction_job){
-        .forest = &trees,
-        .objective = self->objective->id,
-        .outputs = self->outputs,
-        .output = asked.output,
-        .floats = asked.floats,
-        .start = {base_margins ? base_margins : intercepts, base_margins ? self->outputs : 0},
-        .rows = rows,
-        .result = result};
-    if (!intercepts)
-        status = OUT_OF_MEMORY();
+    prepared parts = {0};
+    gbt_status status = prepare(self, asked, &parts, &run.whole);
     if (status == GBT_OK)
         status = run_ranks(run.plan.ranks, settings->timeout, predict_share, &run);
-    forest_free(&trees);
-    memory_free(intercepts);
+    forest_free(&parts.trees);
+    explainer_free(&parts.paths);
+    memory_free(parts.intercepts);
     return status;
 }
 

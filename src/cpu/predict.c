@@ -1,6 +1,8 @@
 /* Walks rows through trees on the CPU. A group of rows takes each step together, so that their
  * loads overlap and no branch depends on the data. */
+#include "cpu/explain.h"
 #include "cpu/state.h"
+#include "tree/row_outputs.h"
 
 enum {
     GROUP = 8,       /* rows that step together */
@@ -16,12 +18,19 @@ typedef struct input_source {
     int64_t stride;
 } input_source;
 
-/* Adds the leaves of up to GROUP rows, from `at` on. The flags are constants where it is inlined.
+/* What becomes of the leaves that rows end on. */
+typedef struct leaf_sink {
+    float *floats;
+    int64_t stride;
+    bool indices; /* set floats[row][tree] to the leaf's; else add its value to floats[output][row]
+                   */
+} leaf_sink;
+
+/* Finds the leaves of up to GROUP rows, from `at` on. The flags are constants where it is inlined.
  */
 PORTABLE void walk_group(const flat_trees *flat, const flat_tree *walked, input_source from,
-                         int32_t at, int32_t count, float *margins, bool gathered,
+                         int32_t at, int32_t count, int32_t *nodes, bool gathered,
                          bool categorical) {
-    int32_t nodes[GROUP];
     for (int i = 0; i < GROUP; i++)
         nodes[i] = walked->root;
     for (int32_t depth = 0; depth < walked->depth; depth++) {
@@ -34,25 +43,27 @@ PORTABLE void walk_group(const flat_trees *flat, const flat_tree *walked, input_
             nodes[i] = next_node(flat, node, input, categorical);
         }
     }
-    for (int i = 0; i < count; i++)
-        margins[at + i] += flat->leaves[nodes[i]];
 }
 
-/* Adds every tree to margins[output * stride + i], for `count` rows. */
-static void walk_block(const flat_trees *source, input_source from, int32_t count, float *margins,
-                       int64_t stride) {
+/* Takes `count` rows through every tree. */
+static void walk_block(const flat_trees *source, input_source from, int32_t count, leaf_sink to) {
     const flat_trees flat = *source;
     for (int32_t t = 0; t < flat.tree_count; t++) {
         const flat_tree walked = flat.trees[t];
-        float *own = margins + walked.output * stride;
         for (int32_t at = 0; at < count; at += GROUP) {
-            int32_t rows = min_i32(GROUP, count - at);
+            int32_t nodes[GROUP], rows = min_i32(GROUP, count - at);
             if (!from.gathered)
-                walk_group(&flat, &walked, from, at, rows, own, false, true);
+                walk_group(&flat, &walked, from, at, rows, nodes, false, true);
             else if (walked.categorical)
-                walk_group(&flat, &walked, from, at, rows, own, true, true);
+                walk_group(&flat, &walked, from, at, rows, nodes, true, true);
             else
-                walk_group(&flat, &walked, from, at, rows, own, true, false);
+                walk_group(&flat, &walked, from, at, rows, nodes, true, false);
+            if (to.indices)
+                for (int i = 0; i < rows; i++)
+                    to.floats[(at + i) * to.stride + t] = (float)(nodes[i] - walked.root);
+            else
+                for (int i = 0; i < rows; i++)
+                    to.floats[walked.output * to.stride + at + i] += flat.leaves[nodes[i]];
         }
     }
 }
@@ -68,7 +79,7 @@ static void add_to_run(cpu_state *self, const void *context, int64_t first, int3
     const validating *pass = context;
     const scored_rows *rows = &self->base.loss.sets[pass->set];
     input_source from = {.rows = &self->job->loss.sets[pass->set].rows, .first = first};
-    walk_block(pass->flat, from, count, rows->margins + first, rows->count);
+    walk_block(pass->flat, from, count, (leaf_sink){rows->margins + first, rows->count, false});
 }
 
 static gbt_status add_trees(backend *base, const forest *trees, int32_t first_set,
@@ -126,15 +137,22 @@ static void predict_block(void *context, int64_t block, int thread) {
             rows.margins[k * count + i] = start_margin(job->start, first + i, k);
     }
     input_source from = {.gathered = inputs, .stride = pass->stride};
-    walk_block(&job->forest->flat, from, count, rows.margins, count);
+    float *result = job->result + first * job->floats;
+    bool leaves = job->output == OUTPUT_LEAF;
+    walk_block(&job->forest->flat, from, count,
+               leaves ? (leaf_sink){result, job->floats, true}
+                      : (leaf_sink){rows.margins, count, false});
     for (int32_t i = 0; i < count; i++) {
-        write_outputs(&rows, i, job->output == OUTPUT_MARGIN, job->result + first * job->outputs);
+        if (!leaves)
+            write_row(&rows, i, job->output, result);
         if (job->rows.row_start)
             scatter_entries(job, first + i, inputs + i * pass->stride, true);
     }
 }
 
 static gbt_status predict_rows(const prediction_job *job) {
+    if (job->shap)
+        return cpu_explain(job);
     predicting pass = {.job = job, .stride = 2 * (int64_t)job->forest->flat.feature_count};
     int64_t fitting = min_i64(CACHED_INPUTS / max_i64(pass.stride, 1), job->rows.count);
     pass.block_rows = (int32_t)max_i64(1, divide_up(min_i64(BLOCK_ROWS, fitting), GROUP)) * GROUP;

@@ -3,8 +3,8 @@
 #define GBT_GPU_PREDICTION_KERNELS_H
 
 #include "gpu/kernel_sizes.h"
-#include "loss/formulas.h"
-#include "tree/flat_trees.h"
+#include "tree/row_outputs.h"
+#include "tree/shap_trees.h"
 
 /* predict.cu */
 
@@ -12,16 +12,29 @@ typedef struct predict_args {
     flat_trees flat;
     feature_rows features;
     scored_rows rows;
-    const float *base_margins; /* [outputs] to start from; NULL to add to the rows' margins */
-    bool margins;
-    float *result; /* [rows][outputs], or NULL to leave it at the margins */
+    start_margins start; /* its margins are NULL to add to the rows' own */
+    output_kind output;
+    float *result; /* NULL to leave it at the margins */
 } predict_args;
 
 DECLARE_KERNEL(predict_kernel, predict_args);
+/* Writes result[row][tree], and needs no margins. */
+DECLARE_KERNEL(leaves_kernel, predict_args);
+
+/* explain.cu */
+
+enum { EXPLAIN_THREADS = 64 }; /* small, so that a few thousand rows reach every multiprocessor */
+
+typedef struct explain_args {
+    shap_task task;
+    shap_space space; /* its stride is the number of threads that work */
+} explain_args;
+
+DECLARE_KERNEL(explain_kernel, explain_args);
 
 /* clang-format off */
 #define FOR_EACH_PREDICTION_KERNEL(X) \
-    X(predict_kernel)
+    X(predict_kernel) X(leaves_kernel) X(explain_kernel)
 /* clang-format on */
 
 #endif

@@ -13,35 +13,104 @@ static int64_t batch_end(const feature_rows *rows, int64_t first, int64_t most_r
     return end;
 }
 
-static gbt_status predict_on(gpu *device, const prediction_job *job) {
-    const feature_rows *rows = &job->rows;
+/* A job, and the device memory that its batches share. */
+typedef struct serving {
+    gpu *device;
+    const prediction_job *job;
+    int64_t most_rows, most_values; /* of a batch */
+    flat_trees flat;
+    row_room rows;
+    float *start, *margins, *result;
+    shap_trees shap;
+    shap_space space;
+} serving;
+
+/* As many threads as there are rows, room on the multiprocessors and `bytes` of scratch for. */
+static void allocate_explaining(serving *self, int64_t bytes) {
+    enum { THREADS_PER_MULTIPROCESSOR = 1024 };
+    const shap_trees *shap = self->job->shap;
+    int32_t features = self->job->forest->flat.feature_count;
+    int64_t threads = (int64_t)self->device->multiprocessors * THREADS_PER_MULTIPROCESSOR;
+    threads = min_i64(threads, bytes / shap_lane_bytes(shap, features));
+    threads = max_i64(1, min_i64(threads, divide_up(self->most_rows, WARP) * WARP));
+    self->shap = upload_shap_trees(self->device, shap, features);
+    self->space.stride = threads;
+    self->space.work = GPU_ARRAY(self->device, float, shap_work_slots(shap, features) * threads);
+    self->space.sums = GPU_ARRAY(self->device, double, shap_sum_slots(shap, features) * threads);
+}
+
+/* Results and SHAP's scratch may each take a quarter of the free memory, and each of the other
+ * five arrays a sixteenth. */
+static gbt_status allocate_batch(serving *self) {
+    const prediction_job *job = self->job;
     const flat_trees *flat = &job->forest->flat;
+    gpu *device = self->device;
     size_t free_bytes, total_bytes;
     TRY(gpu_check(device, cudaMemGetInfo(&free_bytes, &total_bytes), "allocating"));
-    /* Five arrays of up to this many words take a small part of the memory. */
-    int64_t words = min_i64(1 << 25, (int64_t)free_bytes / 64 / job->place.sharers);
-    int64_t most_rows = max_i64(1, min_i64(rows->count, words / job->outputs)), most_values = 0;
-    for (int64_t first = 0, end; first < rows->count; first = end) {
-        end = batch_end(rows, first, most_rows, words);
-        most_values = max_i64(most_values, row_offset(rows, end) - row_offset(rows, first));
+    int64_t quarter = (int64_t)free_bytes / 4 / job->place.sharers;
+    int64_t words = min_i64(1 << 25, quarter / 16), result_words = min_i64(1 << 29, quarter / 4);
+    int64_t fitting = min_i64(words / job->outputs, result_words / job->floats);
+    self->most_rows = max_i64(1, min_i64(job->rows.count, fitting));
+    for (int64_t first = 0, end; first < job->rows.count; first = end) {
+        end = batch_end(&job->rows, first, self->most_rows, words);
+        self->most_values =
+            max_i64(self->most_values, row_offset(&job->rows, end) - row_offset(&job->rows, first));
     }
-    predict_args args = {.rows = {.objective = job->objective, .outputs = job->outputs},
-                         .margins = job->output == OUTPUT_MARGIN};
-    args.flat = room_for_trees(device, flat->tree_count, flat->node_count, flat->word_count,
-                               flat->feature_count);
-    args.base_margins = GPU_COPY(device, job->start.margins, job->outputs);
-    args.rows.margins = GPU_ARRAY(device, float, most_rows * job->outputs);
-    args.result = GPU_ARRAY(device, float, most_rows * job->outputs);
-    row_room room = room_for_rows(device, rows->row_start, most_rows, most_values);
-    TRY(device->allocation);
-    TRY(send_trees(device, flat, &args.flat));
-    for (int64_t first = 0; first < rows->count; first += args.rows.count) {
-        args.rows.count = batch_end(rows, first, most_rows, words) - first;
-        TRY(send_rows(device, rows_slice(*rows, first, args.rows.count), room, &args.features));
-        TRY(LAUNCH(device, predict_kernel, gpu_row_blocks(device, args.rows.count), ROW_THREADS, 0,
-                   &args));
-        TRY(gpu_copy(device, job->result + first * job->outputs, args.result,
-                     (size_t)(args.rows.count * job->outputs) * sizeof(float), false));
+    self->flat = room_for_trees(device, flat->tree_count, flat->node_count, flat->word_count,
+                                flat->feature_count);
+    self->rows = room_for_rows(device, job->rows.row_start, self->most_rows, self->most_values);
+    self->start =
+        GPU_ARRAY(device, float, (job->start.stride ? self->most_rows : 1) * job->outputs);
+    self->result = GPU_ARRAY(device, float, self->most_rows * job->floats);
+    if (job->shap)
+        allocate_explaining(self, quarter);
+    else
+        self->margins = GPU_ARRAY(device, float, self->most_rows * job->outputs);
+    return device->allocation;
+}
+
+static gbt_status launch_batch(const serving *self, feature_rows rows) {
+    const prediction_job *job = self->job;
+    const gpu *device = self->device;
+    const start_margins start = {self->start, job->start.stride};
+    if (job->shap) {
+        const explain_args args = {{self->flat, self->shap, rows, start, self->result},
+                                   self->space};
+        TRY(gpu_clear(device, self->result, (size_t)(rows.count * job->floats) * sizeof(float)));
+        return LAUNCH(device, explain_kernel, divide_up(self->space.stride, EXPLAIN_THREADS),
+                      EXPLAIN_THREADS, 0, &args);
+    }
+    const scored_rows scored = {.objective = job->objective,
+                                .outputs = job->outputs,
+                                .count = rows.count,
+                                .margins = self->margins};
+    const predict_args args = {self->flat, rows, scored, start, job->output, self->result};
+    if (job->output == OUTPUT_LEAF)
+        return LAUNCH(device, leaves_kernel, gpu_row_blocks(device, rows.count * job->floats),
+                      ROW_THREADS, 0, &args);
+    return LAUNCH(device, predict_kernel, gpu_row_blocks(device, rows.count), ROW_THREADS, 0,
+                  &args);
+}
+
+static gbt_status serve_batch(const serving *self, int64_t first, int64_t count) {
+    const prediction_job *job = self->job;
+    feature_rows rows;
+    TRY(send_rows(self->device, rows_slice(job->rows, first, count), self->rows, &rows));
+    size_t starts = (size_t)((job->start.stride ? count : 1) * job->outputs);
+    TRY(gpu_copy(self->device, self->start, job->start.margins + first * job->start.stride,
+                 starts * sizeof(float), true));
+    TRY(launch_batch(self, rows));
+    return gpu_copy(self->device, job->result + first * job->floats, self->result,
+                    (size_t)(count * job->floats) * sizeof(float), false);
+}
+
+static gbt_status predict_on(gpu *device, const prediction_job *job) {
+    serving self = {.device = device, .job = job};
+    TRY(allocate_batch(&self));
+    TRY(send_trees(device, &job->forest->flat, &self.flat));
+    for (int64_t first = 0, end; first < job->rows.count; first = end) {
+        end = batch_end(&job->rows, first, self.most_rows, self.most_values);
+        TRY(serve_batch(&self, first, end - first));
     }
     return GBT_OK;
 }

@@ -47,9 +47,21 @@ flat_trees room_for_trees(gpu *device, int64_t trees, int64_t nodes, int64_t wor
 
 gbt_status send_trees(const gpu *device, const flat_trees *flat, flat_trees *room) {
     room->tree_count = flat->tree_count;
+    room->feature_count = flat->feature_count;
     TRY(SEND(device, room->trees, flat->trees, flat->tree_count));
     TRY(SEND(device, room->nodes, flat->nodes, flat->node_count));
     TRY(SEND(device, room->leaves, flat->leaves, flat->node_count));
     TRY(SEND(device, room->words, flat->words, flat->word_count));
     return SEND(device, room->features, flat->features, flat->feature_count);
+}
+
+shap_trees upload_shap_trees(gpu *device, const shap_trees *trees, int32_t features) {
+    shap_trees copy = *trees;
+    copy.first_tree = GPU_COPY(device, trees->first_tree, trees->outputs + 1);
+    copy.expected = GPU_COPY(device, trees->expected, trees->outputs);
+    copy.columns = GPU_COPY(device, trees->columns, features);
+    copy.trees = GPU_COPY(device, trees->trees, trees->tree_count);
+    copy.edges = GPU_COPY(device, trees->edges, trees->edge_count);
+    copy.points = GPU_COPY(device, trees->points, trees->point_count);
+    return copy;
 }

@@ -3,7 +3,7 @@
 #define GBT_GPU_TRANSFER_H
 
 #include "gpu/device.h"
-#include "tree/flat_trees.h"
+#include "tree/shap_trees.h"
 
 typedef struct row_room {
     float *values;
@@ -18,5 +18,8 @@ gbt_status send_rows(const gpu *device, feature_rows rows, row_room room, featur
 flat_trees room_for_trees(gpu *device, int64_t trees, int64_t nodes, int64_t words,
                           int64_t features);
 gbt_status send_trees(const gpu *device, const flat_trees *flat, flat_trees *room);
+
+/* A copy as kernels see it. Test device->allocation afterwards. */
+shap_trees upload_shap_trees(gpu *device, const shap_trees *trees, int32_t features);
 
 #endif

@@ -62,11 +62,15 @@ PORTABLE bool is_listed(const flat_trees *self, const flat_node *node, float inp
 }
 
 /* `categorical` may be false only if the tree has no such split. */
+PORTABLE bool sends_right(const flat_trees *self, const flat_node *node, float input,
+                          bool categorical) {
+    return categorical && node->first_word ? is_listed(self, node, input)
+                                           : input >= node->threshold;
+}
+
 PORTABLE int32_t next_node(const flat_trees *self, const flat_node *node, float input,
                            bool categorical) {
-    if (categorical && node->first_word)
-        return node->left + is_listed(self, node, input);
-    return node->left + (input >= node->threshold);
+    return node->left + sends_right(self, node, input, categorical);
 }
 
 #endif

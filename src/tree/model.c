@@ -11,8 +11,8 @@ void tree_free(tree *self) {
 
 float *model_base_margins(const model *self) {
     float *margins = ALLOCATE(float, self->outputs);
-    for (int32_t k = 0; margins && k < self->outputs; k++)
-        margins[k] = objective_base_margin(self->objective, self->base_scores[k]);
+    if (margins)
+        objective_base_margins(self->objective, self->base_scores, self->outputs, margins);
     return margins;
 }
 

@@ -4,12 +4,14 @@
 
 #include "tree/forest.h"
 #include "tree/placement.h"
+#include "tree/shap_trees.h"
 
 struct backend;
 
 typedef struct prediction_job {
     placement place;
     const forest *forest;
+    const shap_trees *shap; /* for SHAP values and interactions; else NULL */
     objective_id objective;
     int32_t outputs;
     output_kind output;
@@ -24,7 +26,7 @@ typedef struct prediction_ops {
     gbt_status (*add_trees)(struct backend *self, const forest *trees, int32_t first_set,
                             int32_t end_set);
 
-    /* Stands alone: needs no open backend. */
+    /* Stands alone: needs no open backend. The job has at least one row. */
     gbt_status (*predict)(const prediction_job *job);
 } prediction_ops;
 
