@@ -14,7 +14,8 @@
  * Rules for every function:
  * - Whatever can fail returns a gbt_status, which is zero for success. After a failure a handle
  *   that was to be made is NULL, and gbt_last_error says what went wrong and where.
- * - Arguments are borrowed for the length of the call. Each _free function accepts NULL.
+ * - Arguments are borrowed for the length of the call, but for a trainer's datasets and callback.
+ *   Each _free function accepts NULL.
  * - Datasets and models never change, so any number of threads may use one at once. So may they
  *   a gbt_params while nobody sets it.
  * - A NULL gbt_params stands for the defaults. Start every struct from zero, as above.
@@ -35,6 +36,7 @@ extern "C" {
 typedef struct gbt_params gbt_params;
 typedef struct gbt_dataset gbt_dataset;
 typedef struct gbt_model gbt_model;
+typedef struct gbt_trainer gbt_trainer;
 typedef struct gbt_output gbt_output;
 
 /* Such as "0.1.0". */
@@ -167,17 +169,147 @@ typedef struct gbt_training_summary {
 gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
                      gbt_training_summary *summary);
 
+/* ---- Training in a loop of your own ----
+ *
+ *     gbt_trainer_create(&training, GBT_WATCH_EVAL_METRIC, &trainer);
+ *     while (!gbt_trainer_is_done(trainer)) {
+ *         gbt_trainer_margins(trainer, NULL, margins, count);
+ *         ... g and h from the margins ...
+ *         gbt_trainer_boost(trainer, g, h, count);
+ *     }
+ *     gbt_trainer_model(trainer, &model);
+ *
+ * One thread at a time may use a trainer, and it may rest for any time between calls. A call that
+ * is refused for its arguments changes nothing. After a failure within a round, such as a GPU's,
+ * the trainer still gives its model of the earlier rounds. */
+
+/* What early stopping follows: eval_metric, or the caller's score with its better direction. */
+typedef enum gbt_watch { GBT_WATCH_EVAL_METRIC, GBT_WATCH_LOWER, GBT_WATCH_HIGHER } gbt_watch;
+
+/* Checks and bins as gbt_train does. The datasets and the callback's context must outlive the
+ * trainer; all else is copied. The callback runs within gbt_trainer_boost. */
+gbt_status gbt_trainer_create(const gbt_training *training, gbt_watch watch, gbt_trainer **handle);
+void gbt_trainer_free(gbt_trainer *handle);
+
+/* Adds a round. With both arrays NULL it uses the objective. Otherwise each holds `count` floats,
+ * [rows][outputs] for the training set: finite, the hessians not negative, and already multiplied
+ * by any row weights. Rows of weight zero never train. The objective still gives the number of
+ * outputs, the base score, the default metric and the step from margins to predictions. */
+gbt_status gbt_trainer_boost(gbt_trainer *handle, const float *gradients, const float *hessians,
+                             int64_t count);
+
+/* Writes the [rows][outputs] margins of the validation set of that name, or with NULL of the
+ * training set. Those are where the next gradients are due: they lack the trees that dropout leaves
+ * out of the next round, and are 0 in rows of weight zero. */
+gbt_status gbt_trainer_margins(gbt_trainer *handle, const char *set, float *result,
+                               int64_t capacity);
+
+/* Gives early stopping the caller's score of the latest round, or before the first, of model_in. A
+ * round may go without one. */
+gbt_status gbt_trainer_note_score(gbt_trainer *handle, double score);
+
+/* Changes eta, lambda, alpha, gamma, min_child_weight, max_delta_step or num_round from the next
+ * round on. Any other key is refused. */
+gbt_status gbt_trainer_set(gbt_trainer *handle, const char *key, const char *value);
+
+/* Whether gbt_train would stop here, for num_round, early stopping, the callback or a failure.
+ * Short of a failure, the caller may go on all the same. */
+bool gbt_trainer_is_done(const gbt_trainer *handle);
+
+typedef struct gbt_trainer_facts {
+    int64_t outputs;         /* margins for each row */
+    int64_t rounds;          /* with model_in's */
+    const gbt_score *scores; /* [score_count] of the latest round; valid until the next */
+    int64_t score_count;
+    bool has_best;
+    int64_t best_iteration;
+    double best_score;
+} gbt_trainer_facts;
+
+gbt_status gbt_trainer_describe(const gbt_trainer *handle, gbt_trainer_facts *facts);
+
+/* A new model, as gbt_train would give it if it ended now. */
+gbt_status gbt_trainer_model(const gbt_trainer *handle, gbt_model **booster);
+
+/* ---- Cross-validation and evaluation ---- */
+
+/* Like gbt_round_callback, with each score's mean over the folds and its standard deviation. */
+typedef bool gbt_folds_callback(void *context, int64_t round, const gbt_score *means,
+                                const double *deviations, int64_t count);
+
+/* Only `data` is required. */
+typedef struct gbt_folds {
+    const gbt_params *params;
+    const gbt_dataset *data;
+    gbt_folds_callback *on_round;
+    void *context;
+} gbt_folds;
+
+typedef struct gbt_folds_summary {
+    int64_t rounds, ranks;
+    bool has_best; /* early stopping was asked for, so the next three exist */
+    int64_t best_iteration;
+    double best_score, best_deviation;
+    double bin_seconds, boost_seconds;
+} gbt_folds_summary;
+
+/* Trains `nfold` models side by side, each scored on the rows that it leaves out, as the set
+ * "test". `seed` draws the folds, which keep queries whole and classes in proportion. Early
+ * stopping follows the mean. The folds take the place of valid_fraction. `summary` may be NULL. */
+gbt_status gbt_cross_validate(const gbt_folds *folds, gbt_folds_summary *summary);
+
+typedef struct gbt_evaluation {
+    int64_t count;
+    struct {
+        char metric[48];
+        double value;
+    } scores[32]; /* [count], in the order of eval_metric */
+} gbt_evaluation;
+
+/* Scores a labelled dataset with the rounds that prediction would use. `options` gives
+ * eval_metric, the rounds and the devices. */
+gbt_status gbt_evaluate(const gbt_model *booster, const gbt_params *options,
+                        const gbt_dataset *dataset, gbt_evaluation *result);
+
 /* ---- Prediction ---- */
 
-/* Each writes [rows][outputs] floats to `result`, which has room for `capacity`. A model that has
- * a best round predicts with the trees up to it. `options` gives `output` and the devices.
+/* The floats that a row gets, by the key `output`:
+ *   value          [outputs], or the class for multi:softmax
+ *   margin         [outputs]
+ *   class          the likeliest class's code; for a binary objective, 0 or 1 for each output
+ *   leaf           [trees]: the node where the row ends
+ *   shap           [outputs][features + 1], the bias last
+ *   interactions   [outputs][features + 1][features + 1]
+ * The rounds from iteration_begin up to iteration_end count, and by default, all up to the best. */
+gbt_status gbt_prediction_size(const gbt_model *booster, const gbt_params *options,
+                               int64_t *floats_per_row);
+
+/* Each writes that many floats for each row to `result`, which has room for `capacity`. `options`
+ * also gives the devices.
  *
  * gbt_predict reads the caller's matrix in place. A dense one has exactly the model's features; a
- * sparse one may have any width. */
+ * sparse one may have any width. gbt_predict_from starts each row from its [outputs] base margins
+ * in place of base_score, as the others do if a dataset has some. gbt_predict_part takes `rows` of
+ * a dataset's rows from `first` on, to work through a large output in batches. */
 gbt_status gbt_predict(const gbt_model *booster, const gbt_params *options,
                        const gbt_matrix *features, float *result, int64_t capacity);
+gbt_status gbt_predict_from(const gbt_model *booster, const gbt_params *options,
+                            const gbt_matrix *features, const float *base_margins, float *result,
+                            int64_t capacity);
 gbt_status gbt_predict_dataset(const gbt_model *booster, const gbt_params *options,
                                const gbt_dataset *dataset, float *result, int64_t capacity);
+gbt_status gbt_predict_part(const gbt_model *booster, const gbt_params *options,
+                            const gbt_dataset *dataset, int64_t first, int64_t rows, float *result,
+                            int64_t capacity);
+
+/* A model with more features than this has compact SHAP values only. */
+enum { GBT_MOST_SHAP_FEATURES = 1000000 };
+
+/* Like gbt_predict_part with output=shap, but writes [rows][outputs][count + 1]: the values of the
+ * `count` features that gbt_model_importance lists, and the bias. All others are zero. */
+gbt_status gbt_predict_compact_shap(const gbt_model *booster, const gbt_params *options,
+                                    const gbt_dataset *dataset, int64_t first, int64_t rows,
+                                    float *result, int64_t capacity);
 
 /* ---- Models: XGBoost's JSON, both ways ---- */
 
@@ -200,7 +332,7 @@ gbt_status gbt_model_to_json(const gbt_model *booster, char *buffer, int64_t cap
 typedef struct gbt_model_facts {
     const char *objective;
     int64_t features;
-    int64_t outputs;                  /* predictions for each row */
+    int64_t outputs;                  /* margins for each row */
     int64_t rounds;                   /* in the model */
     const char *const *feature_names; /* [features], or NULL */
     const char *const *class_names;   /* [class_count], by code */
@@ -215,6 +347,24 @@ gbt_status gbt_model_describe(const gbt_model *booster, gbt_model_facts *facts);
 /* The names of a feature's categories, by code. `count` is 0 if it has none. */
 gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
                                 const char *const **names, int64_t *count);
+
+/* A new model of every `step`th round from `begin` up to `end`, which is left out; an `end` of 0 is
+ * after the last. It has the same base score, and no best round. */
+gbt_status gbt_model_slice(const gbt_model *booster, int64_t begin, int64_t end, int64_t step,
+                           gbt_model **slice);
+
+/* Over the splits on one feature, in all rounds. */
+typedef struct gbt_importance {
+    int64_t feature;
+    double weight;      /* the number of splits */
+    double gain, cover; /* their mean gain, and their mean sum of hessians */
+    double total_gain, total_cover;
+} gbt_importance;
+
+/* Sets `count` to the number of features that some split tests, and lists them by ascending index.
+ * With NULL `items` it only counts. */
+gbt_status gbt_model_importance(const gbt_model *booster, gbt_importance *items, int64_t capacity,
+                                int64_t *count);
 
 /* ---- The machine ---- */
 
@@ -246,6 +396,12 @@ gbt_status gbt_output_write(gbt_output *output, const char *bytes, int64_t size)
 /* Writes one line a row: the shortest numbers that read back exactly, separated by commas. */
 gbt_status gbt_output_write_rows(gbt_output *output, const gbt_params *options, const float *values,
                                  int64_t rows, int64_t columns);
+
+/* Likewise as index:value pairs, with the [columns] indices given. Zeros are left out, but for a
+ * row's last value. */
+gbt_status gbt_output_write_pairs(gbt_output *output, const int64_t *indices, const float *values,
+                                  int64_t rows, int64_t columns);
+
 gbt_status gbt_output_commit(gbt_output *output);
 
 /* Discards whatever wasn't committed. */

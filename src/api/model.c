@@ -87,3 +87,33 @@ gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
     *count = columns->kinds ? columns->kinds[feature].levels.count : 0;
     return GBT_OK;
 }
+
+gbt_status gbt_model_slice(const gbt_model *booster, int64_t begin, int64_t end, int64_t step,
+                           gbt_model **slice) {
+    CLEAR_RESULT(slice);
+    NOT_NULL(booster);
+    REQUIRE(begin == (int32_t)begin && end == (int32_t)end && step == (int32_t)step,
+            "begin, end and step must fit in 32 bits");
+    gbt_model *made = ALLOCATE_ZEROED(gbt_model, 1);
+    if (!made)
+        return OUT_OF_MEMORY();
+    return deliver_model(
+        model_slice(&booster->model, (int32_t)begin, (int32_t)end, (int32_t)step, &made->model),
+        made, slice);
+}
+
+gbt_status gbt_model_importance(const gbt_model *booster, gbt_importance *items, int64_t capacity,
+                                int64_t *count) {
+    NOT_NULL(booster);
+    NOT_NULL(count);
+    feature_importance *found;
+    int32_t used;
+    TRY(IN_DEFAULT_MODE(model_importance(&booster->model, &found, &used)));
+    *count = used;
+    for (int32_t i = 0; items && used <= capacity && i < used; i++)
+        items[i] = (gbt_importance){found[i].feature, found[i].weight,     found[i].gain,
+                                    found[i].cover,   found[i].total_gain, found[i].total_cover};
+    memory_free(found);
+    REQUIRE(!items || used <= capacity, "items is too small");
+    return GBT_OK;
+}

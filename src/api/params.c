@@ -22,6 +22,20 @@ const params *settings_of(const gbt_params *handle) {
     return &defaults;
 }
 
+gbt_status settings_copy(const params *self, params *copy) {
+    gbt_status status = GBT_OK;
+    *copy = *self;
+    for (const param *key = param_table; key < param_table + param_count; key++) {
+        char **text = key->type == PARAM_TEXT ? (char **)((char *)copy + key->offset) : NULL;
+        if (!text || !*text)
+            continue;
+        *text = string_copy(*text, strlen(*text));
+        if (!*text)
+            status = OUT_OF_MEMORY();
+    }
+    return status;
+}
+
 gbt_status gbt_params_create(gbt_params **options) {
     NOT_NULL(options);
     *options = memory_copy(settings_of(NULL), 1, sizeof **options); /* no default owns memory */

@@ -30,7 +30,7 @@ static gbt_status copy_labels(const gbt_arrays *arrays, table *result) {
     TRY(count_columns(arrays->label_columns, result->rows, "label_columns",
                       &result->label_columns));
     int32_t columns = result->label_columns;
-    result->labels = ALLOCATE(float, result->rows *columns);
+    result->labels = memory_allocate(result->rows * columns, sizeof(float));
     if (!result->labels)
         return OUT_OF_MEMORY();
     for (int64_t row = 0; row < result->rows; row++)

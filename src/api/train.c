@@ -1,59 +1,71 @@
 /* The public function that trains. */
-#include "boost/train.h"
-#include "api/handles.h"
+#include "api/training.h"
 
-typedef struct relay {
-    const gbt_training *training;
-    float_mode hosts_mode; /* in which its callback runs */
-    gbt_score *scores;     /* room for every metric on every set */
-} relay;
+void scores_translate(const round_score *scores, int32_t count, gbt_score *result) {
+    for (int32_t i = 0; i < count; i++)
+        result[i] = (gbt_score){scores[i].set, scores[i].metric, scores[i].value};
+}
 
 static bool relay_round(void *context, int32_t round, const round_score *scores, int32_t count) {
-    relay *self = context;
-    for (int32_t i = 0; i < count; i++)
-        self->scores[i] = (gbt_score){scores[i].set, scores[i].metric, scores[i].value};
+    hosted_training *self = context;
+    scores_translate(scores, count, self->scores);
     float_mode_leave(self->hosts_mode);
-    bool proceed = self->training->on_round(self->training->context, round, self->scores, count);
+    bool proceed = self->on_round(self->context, round, self->scores, count);
     self->hosts_mode = float_mode_enter();
     return proceed;
 }
 
-static gbt_status run(const gbt_training *training, model *result, train_summary *summary) {
-    enum { IMPLIED_SETS = 2 }; /* valid_fraction's and eval_train's */
+static gbt_status check_training(const gbt_training *training) {
+    if (!training || !training->data)
+        return FAIL(GBT_ERROR_ARGUMENT, "training%s is NULL", training ? "->data" : "");
     int64_t sets = training->valid_count;
-    named_table *valid = ALLOCATE(named_table, sets);
-    relay link = {training, .scores = ALLOCATE(gbt_score, (sets + IMPLIED_SETS) * METRIC_COUNT)};
-    gbt_status status = valid && link.scores ? GBT_OK : OUT_OF_MEMORY();
-    if (status == GBT_OK) {
-        for (int64_t i = 0; i < sets; i++)
-            valid[i] = (named_table){training->valid[i].name, &training->valid[i].data->table};
-        train_request request = {.params = settings_of(training->params),
-                                 .data = &training->data->table,
-                                 .valid = valid,
-                                 .valid_count = (int32_t)sets,
-                                 .model_in = training->model_in ? &training->model_in->model : NULL,
-                                 .on_round = training->on_round ? relay_round : NULL,
-                                 .context = &link};
-        link.hosts_mode = float_mode_enter();
-        status = train(&request, result, summary);
-        float_mode_leave(link.hosts_mode);
+    if (sets < 0 || sets > INT16_MAX || (sets > 0 && !training->valid))
+        return FAIL(GBT_ERROR_ARGUMENT, "valid doesn't hold valid_count sets");
+    for (int64_t i = 0; i < sets; i++)
+        if (!training->valid[i].name || !training->valid[i].data)
+            return FAIL(GBT_ERROR_ARGUMENT, "a validation set lacks its name or its data");
+    return GBT_OK;
+}
+
+gbt_status training_translate(const gbt_training *training, hosted_training *self) {
+    enum { IMPLIED_SETS = 2 }; /* valid_fraction's and eval_train's */
+    TRY(check_training(training));
+    int64_t sets = training->valid_count;
+    named_table *valid = ARENA_ARRAY(&self->memory, named_table, sets);
+    self->scores = ARENA_ARRAY(&self->memory, gbt_score, (sets + IMPLIED_SETS) * MAX_METRICS);
+    for (int64_t i = 0; valid && i < sets; i++) {
+        size_t size = strlen(training->valid[i].name) + 1;
+        char *name = ARENA_ARRAY(&self->memory, char, (int64_t)size);
+        if (name)
+            memcpy(name, training->valid[i].name, size);
+        valid[i] = (named_table){name, &training->valid[i].data->table};
     }
-    memory_free(valid);
-    memory_free(link.scores);
+    self->on_round = training->on_round;
+    self->context = training->context;
+    self->request =
+        (train_request){.params = settings_of(training->params),
+                        .data = &training->data->table,
+                        .valid = valid,
+                        .valid_count = (int32_t)sets,
+                        .model_in = training->model_in ? &training->model_in->model : NULL,
+                        .on_round = training->on_round ? relay_round : NULL,
+                        .context = self};
+    return self->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
+}
+
+static gbt_status run(const gbt_training *training, model *result, train_summary *summary) {
+    hosted_training hosted = {.hosts_mode = float_mode_enter()};
+    gbt_status status = training_translate(training, &hosted);
+    if (status == GBT_OK)
+        status = train(&hosted.request, result, summary);
+    float_mode_leave(hosted.hosts_mode);
+    arena_free(&hosted.memory);
     return status;
 }
 
 gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
                      gbt_training_summary *summary) {
     CLEAR_RESULT(booster);
-    NOT_NULL(training);
-    NOT_NULL(training->data);
-    int64_t sets = training->valid_count;
-    REQUIRE(sets == 0 || (sets > 0 && sets <= INT16_MAX && training->valid),
-            "valid doesn't hold valid_count sets");
-    for (int64_t i = 0; i < sets; i++)
-        REQUIRE(training->valid[i].name && training->valid[i].data,
-                "a validation set lacks its name or its data");
     gbt_model *made = ALLOCATE_ZEROED(gbt_model, 1);
     if (!made)
         return OUT_OF_MEMORY();

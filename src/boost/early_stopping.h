@@ -5,21 +5,26 @@
 #include "params/params.h"
 
 typedef struct best_round {
+    bool higher_is_better;
     bool exists;
-    int32_t round;
+    int32_t round, latest; /* the best round, and the last that was noted */
     double score;
 } best_round;
 
-/* Notes the score of a round. Only a gain beyond min_delta counts, so a tie keeps the earlier. */
-static inline void note_round(best_round *best, const params *settings, const metric *watched,
-                              int32_t round, double score) {
-    double gain = watched->higher_is_better ? score - best->score : best->score - score;
-    if (!best->exists || gain > settings->min_delta)
-        *best = (best_round){true, round, score};
+/* Notes the score of a round, and says whether it is the new best. Only a gain beyond min_delta
+ * counts, so a tie keeps the earlier. */
+static inline bool note_round(best_round *best, const params *settings, int32_t round,
+                              double score) {
+    double gain = best->higher_is_better ? score - best->score : best->score - score;
+    best->latest = round;
+    if (best->exists && !(gain > settings->min_delta))
+        return false;
+    *best = (best_round){best->higher_is_better, true, round, round, score};
+    return true;
 }
 
-static inline bool patience_is_over(const best_round *best, const params *settings, int32_t round) {
-    return best->exists && round - best->round >= settings->early_stopping_rounds;
+static inline bool patience_is_over(const best_round *best, const params *settings) {
+    return best->exists && best->latest - best->round >= settings->early_stopping_rounds;
 }
 
 #endif

@@ -1,25 +1,34 @@
-/* One rank: bins its rows, opens its backend and boosts round by round. */
+/* One rank: bins its rows, opens its backend, grows rounds and scores them. */
 #include "boost/rank_loop.h"
 
-#include "base/clock.h"
 #include "data/bin_matrix.h"
 #include "tree/grow.h"
 
-typedef struct rank {
-    training_run *run;
-    bool leads; /* rank 0, which keeps the model and reports */
-    training_job job;
-    bin_matrix matrix;
-    backend *device;
-    tree *trees;         /* [outputs]: the current round's */
-    round_score *scores; /* [scores.count] */
-    best_round best;
-    arena memory;
-} rank;
+/* Trees go to a backend in batches, which bound the memory that it keeps for them. */
+enum { BATCH_NODES = 1 << 18, BATCH_TREES = 256 };
 
-static gbt_status open_rank(rank *self, communicator *comm) {
-    const training_run *run = self->run;
-    self->trees = ARENA_ZEROED(&self->memory, tree, run->outputs);
+static walk_limits plan_walks(const rank *self) {
+    const train_request *request = self->run->request;
+    bool dropping = uses_dropout(request->params);
+    int32_t nodes = self->job.most_nodes, listed = self->job.list_size;
+    int32_t features = self->run->layout.feature_count;
+    const model *input = dropping ? request->model_in : NULL;
+    for (int64_t t = 0; input && t < input->tree_count; t++) {
+        const tree *earlier = &input->trees[t];
+        nodes = max_i32(nodes, earlier->node_count);
+        features = self->run->result->schema.features;
+        for (int32_t n = 0; n < earlier->node_count; n++)
+            if (earlier->nodes[n].categorical)
+                listed = max_i32(listed, max_i32(earlier->nodes[n].category_count, 1));
+    }
+    int64_t trees = min_i64(dropping ? BATCH_TREES : self->tree_count, BATCH_NODES / nodes);
+    return walk_limits_for(dropping ? 0 : 1, max_i64(trees, 1), nodes, listed, features, NULL);
+}
+
+gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
+    self->run = run;
+    self->tree_count = model_round_trees(run->result);
+    self->trees = ARENA_ZEROED(&self->memory, tree, self->tree_count);
     self->scores = ARENA_ARRAY(&self->memory, round_score, run->scores.count);
     if (self->memory.failed)
         return OUT_OF_MEMORY();
@@ -28,90 +37,72 @@ static gbt_status open_rank(rank *self, communicator *comm) {
                                .layout = &run->layout,
                                .matrix = &self->matrix};
     TRY(run_loss_job(run, comm, &self->memory, &self->job.loss));
+    self->job.loss.stored_gradients |= run->request->host_loop || run->result->parallel_trees > 1;
     TRY(grow_configure(&self->job, run->request->params, &run->result->schema, &self->memory));
-    int64_t nodes = (int64_t)self->job.most_nodes * run->outputs;
-    int64_t set_words = self->job.list_size ? max_i32(self->job.list_size, MOST_BIT_SET_WORDS) : 0;
-    self->job.walk =
-        (walk_limits){1, run->outputs, nodes, 1 + nodes / 2 * set_words, run->layout.feature_count};
+    self->job.walk = plan_walks(self);
     TRY(bin_matrix_build(&run->layout, self->job.loss.sets[0].rows, self->job.place.threads,
                          &self->matrix));
     TRY(run->plan.ops->open(&self->job, &self->device));
     return grow_agree_on_pool(&self->job, self->device);
 }
 
-static gbt_status add_to_validation_sets(const rank *self) {
-    forest round;
-    gbt_status status = forest_build(&round, self->trees, self->job.loss.outputs, NULL);
-    if (status == GBT_OK)
-        status = self->device->ops->prediction->add_trees(self->device, &round, 1,
-                                                          self->job.loss.set_count);
-    forest_free(&round);
-    return status;
+gbt_status rank_close(rank *self, gbt_status outcome) {
+    if (self->device)
+        outcome = self->device->ops->close(self->device, outcome);
+    for (int64_t t = 0; self->trees && t < self->tree_count; t++)
+        tree_free(&self->trees[t]);
+    bin_matrix_free(&self->matrix);
+    arena_free(&self->memory);
+    *self = (rank){0};
+    return outcome;
 }
 
-static gbt_status grow_round(rank *self, int32_t round) {
-    TRY(prepare_gradients(&self->job, self->device, self->run, round));
-    for (int32_t k = 0; k < self->job.loss.outputs; k++)
-        TRY(grow_tree(&self->job, self->device, (tree_request){round, k, 0, 1}, &self->trees[k]));
-    if (self->job.loss.set_count > 1)
-        TRY(add_to_validation_sets(self));
-    for (int32_t k = 0; k < self->job.loss.outputs; k++) {
-        tree grown = self->trees[k];
-        self->trees[k] = (tree){0};
-        if (self->leads)
-            TRY(model_add_tree(self->run->result, grown));
-        else
-            tree_free(&grown);
+typedef enum set_group { TRAINING_SET, VALIDATION_SETS } set_group;
+
+/* `scales` is as for forest_build. */
+static gbt_status add_trees(const rank *self, const tree *trees, const float *scales, int64_t count,
+                            set_group sets) {
+    int32_t first_set = sets == TRAINING_SET ? 0 : 1;
+    int32_t end_set = sets == TRAINING_SET ? 1 : self->job.loss.set_count;
+    for (int64_t t = 0; first_set < end_set && t < count; t += self->job.walk.trees) {
+        forest batch;
+        gbt_status status =
+            forest_build(&batch, trees + t, min_i64(count - t, self->job.walk.trees),
+                         scales ? scales + t : NULL);
+        if (status == GBT_OK)
+            status =
+                self->device->ops->prediction->add_trees(self->device, &batch, first_set, end_set);
+        forest_free(&batch);
+        TRY(status);
     }
     return GBT_OK;
 }
 
-static gbt_status score_item_after(rank *self, int32_t index, int32_t round) {
+gbt_status rank_drop_trees(const rank *self, const dropout *dropped) {
+    return add_trees(self, dropped->trees, dropped->removal, dropped->count, TRAINING_SET);
+}
+
+gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped) {
+    int32_t parallel = self->run->result->parallel_trees;
+    for (int64_t t = 0; t < self->tree_count; t++) {
+        const tree_request request = {.round = round,
+                                      .output = (int32_t)(t / parallel),
+                                      .parallel = (int32_t)(t % parallel),
+                                      .leaf_scale = dropped->new_weight / parallel};
+        tree_free(&self->trees[t]);
+        TRY(grow_tree(&self->job, self->device, request, &self->trees[t]));
+    }
+    TRY(add_trees(self, dropped->trees, dropped->comeback, dropped->count, TRAINING_SET));
+    TRY(add_trees(self, dropped->trees, dropped->correction, dropped->count, VALIDATION_SETS));
+    return add_trees(self, self->trees, NULL, self->tree_count, VALIDATION_SETS);
+}
+
+gbt_status rank_score(rank *self) {
     const training_run *run = self->run;
-    const score_item item = run->scores.items[index];
-    round_score *score = &self->scores[index];
-    *score = (round_score){run->sets.items[item.set].name, item.metric->name, 0};
-    TRY(measure(&self->job, self->device, &run->sets, item, &score->value));
-    if (index == run->scores.watched)
-        note_round(&self->best, run->request->params, item.metric, round, score->value);
-    return GBT_OK;
-}
-
-static gbt_status boost(rank *self) {
-    training_run *run = self->run;
-    const train_request *request = run->request;
-    if (run->scores.watched >= 0 && run->first_round > 0)
-        TRY(score_item_after(self, run->scores.watched, run->first_round - 1));
-    bool go_on = true;
-    for (int32_t done = 0; go_on && done < request->params->num_round; done++) {
-        int32_t round = run->first_round + done;
-        TRY(grow_round(self, round));
-        for (int32_t i = 0; i < run->scores.count; i++)
-            TRY(score_item_after(self, i, round));
-        if (self->leads)
-            run->rounds = done + 1;
-        if (self->leads && request->on_round)
-            go_on = request->on_round(request->context, round, self->scores, run->scores.count);
-        TRY(comm_broadcast(self->job.comm, &go_on, sizeof go_on, "ending a round"));
-        go_on &= !patience_is_over(&self->best, request->params, round);
+    for (int32_t i = 0; i < run->scores.count; i++) {
+        const score_item item = run->scores.items[i];
+        self->scores[i] = (round_score){run->sets.items[item.set].name, item.metric->name, 0};
+        TRY(measure(&self->job, self->device, &run->sets, item, &self->scores[i].value));
     }
-    if (self->leads)
-        run->best = self->best;
     return GBT_OK;
-}
-
-gbt_status boost_on_rank(void *context, communicator *comm) {
-    rank self = {.run = context, .leads = comm_rank(comm) == 0};
-    gbt_status status = open_rank(&self, comm);
-    if (self.leads)
-        self.run->boost_started = clock_seconds();
-    if (status == GBT_OK)
-        status = boost(&self);
-    if (self.device)
-        status = self.device->ops->close(self.device, status);
-    for (int32_t k = 0; self.trees && k < self.run->outputs; k++)
-        tree_free(&self.trees[k]);
-    bin_matrix_free(&self.matrix);
-    arena_free(&self.memory);
-    return status;
 }

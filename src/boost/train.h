@@ -30,7 +30,9 @@ typedef struct train_request {
     round_callback *on_round; /* may be NULL */
     void *context;
     bool custom_metric; /* early stopping follows the host's score, so it needs no set or metric */
-    bool evaluate_only; /* no tree will be grown, so no cuts are needed */
+    bool custom_is_higher; /* and a higher one is better */
+    bool host_loop;        /* rounds may be asked for from any thread, with the host's gradients */
+    bool evaluate_only;    /* no tree will be grown, so no cuts are needed */
 } train_request;
 
 typedef struct train_summary {

@@ -1,0 +1,129 @@
+/* The public functions on trainers. */
+#include "boost/trainer.h"
+#include "api/training.h"
+
+struct gbt_trainer {
+    hosted_training hosted;
+    params settings;
+    trainer loop;
+};
+
+static gbt_status open_trainer(gbt_trainer *self, const gbt_training *training, gbt_watch watch) {
+    train_request *request = &self->hosted.request;
+    TRY(training_translate(training, &self->hosted));
+    TRY(settings_copy(request->params, &self->settings));
+    request->params = &self->settings;
+    request->host_loop = true;
+    request->custom_metric = watch != GBT_WATCH_EVAL_METRIC;
+    request->custom_is_higher = watch == GBT_WATCH_HIGHER;
+    TRY(trainer_open(&self->loop, request));
+    scores_translate(self->loop.scores, self->loop.score_count, self->hosted.scores);
+    return GBT_OK;
+}
+
+gbt_status gbt_trainer_create(const gbt_training *training, gbt_watch watch, gbt_trainer **handle) {
+    CLEAR_RESULT(handle);
+    REQUIRE(watch == GBT_WATCH_EVAL_METRIC || watch == GBT_WATCH_LOWER || watch == GBT_WATCH_HIGHER,
+            "watch isn't a gbt_watch");
+    gbt_trainer *made = ALLOCATE_ZEROED(gbt_trainer, 1);
+    if (!made)
+        return OUT_OF_MEMORY();
+    gbt_status status = IN_DEFAULT_MODE(open_trainer(made, training, watch));
+    if (status == GBT_OK)
+        *handle = made;
+    else
+        gbt_trainer_free(made);
+    return status;
+}
+
+void gbt_trainer_free(gbt_trainer *handle) {
+    if (!handle)
+        return;
+    float_mode saved = float_mode_enter();
+    trainer_free(&handle->loop);
+    params_free(&handle->settings);
+    float_mode_leave(saved);
+    arena_free(&handle->hosted.memory);
+    memory_free(handle);
+}
+
+static int64_t count_margins(const trainer *loop, int32_t set) {
+    return trainer_set_rows(loop, set) * loop->run.outputs;
+}
+
+gbt_status gbt_trainer_boost(gbt_trainer *handle, const float *gradients, const float *hessians,
+                             int64_t count) {
+    NOT_NULL(handle);
+    REQUIRE(!gradients == !hessians, "give both gradients and hessians, or neither");
+    trainer *loop = &handle->loop;
+    if (gradients && count != count_margins(loop, 0))
+        return FAIL(GBT_ERROR_ARGUMENT, "there are %lld gradients, but %lld rows of %d outputs",
+                    (long long)count, (long long)trainer_set_rows(loop, 0), loop->run.outputs);
+    const host_gradients given = {gradients, hessians};
+    handle->hosted.hosts_mode = float_mode_enter();
+    gbt_status status = trainer_boost(loop, gradients ? &given : NULL);
+    scores_translate(loop->scores, loop->score_count, handle->hosted.scores);
+    float_mode_leave(handle->hosted.hosts_mode);
+    return status;
+}
+
+static gbt_status find_set(const run_sets *sets, const char *name, int32_t *set) {
+    for (*set = 1; *set < sets->count; ++*set)
+        if (strcmp(sets->items[*set].name, name) == 0)
+            return GBT_OK;
+    return FAIL(GBT_ERROR_ARGUMENT, "no validation set is named \"%s\"; NULL is the training set",
+                name);
+}
+
+gbt_status gbt_trainer_margins(gbt_trainer *handle, const char *set, float *result,
+                               int64_t capacity) {
+    NOT_NULL(handle);
+    NOT_NULL(result);
+    trainer *loop = &handle->loop;
+    int32_t index = 0;
+    if (set)
+        TRY(find_set(&loop->run.sets, set, &index));
+    if (capacity < count_margins(loop, index))
+        return FAIL(GBT_ERROR_ARGUMENT, "the result has no room for %lld rows of %d floats",
+                    (long long)trainer_set_rows(loop, index), loop->run.outputs);
+    return IN_DEFAULT_MODE(trainer_margins(loop, index, result));
+}
+
+gbt_status gbt_trainer_note_score(gbt_trainer *handle, double score) {
+    NOT_NULL(handle);
+    return IN_DEFAULT_MODE(trainer_note_score(&handle->loop, score));
+}
+
+gbt_status gbt_trainer_set(gbt_trainer *handle, const char *key, const char *value) {
+    NOT_NULL(handle);
+    NOT_NULL(key);
+    return IN_DEFAULT_MODE(trainer_set(&handle->loop, &handle->settings, key, value));
+}
+
+bool gbt_trainer_is_done(const gbt_trainer *handle) {
+    return !handle || trainer_is_done(&handle->loop);
+}
+
+gbt_status gbt_trainer_describe(const gbt_trainer *handle, gbt_trainer_facts *facts) {
+    NOT_NULL(handle);
+    NOT_NULL(facts);
+    const trainer *loop = &handle->loop;
+    *facts = (gbt_trainer_facts){.outputs = loop->run.outputs,
+                                 .rounds = model_rounds(&loop->grown),
+                                 .scores = handle->hosted.scores,
+                                 .score_count = loop->score_count,
+                                 .has_best = loop->best.exists,
+                                 .best_iteration = loop->best.round,
+                                 .best_score = loop->best.score};
+    return GBT_OK;
+}
+
+gbt_status gbt_trainer_model(const gbt_trainer *handle, gbt_model **booster) {
+    CLEAR_RESULT(booster);
+    NOT_NULL(handle);
+    gbt_model *made = ALLOCATE_ZEROED(gbt_model, 1);
+    if (!made)
+        return OUT_OF_MEMORY();
+    return deliver_model(IN_DEFAULT_MODE(trainer_copy_model(&handle->loop, &made->model)), made,
+                         booster);
+}

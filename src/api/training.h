@@ -1,0 +1,22 @@
+/* Turns a host's description of a training into the library's. */
+#ifndef GBT_API_TRAINING_H
+#define GBT_API_TRAINING_H
+
+#include "api/handles.h"
+#include "boost/train.h"
+
+/* Start from {0}, and don't move it. */
+typedef struct hosted_training {
+    train_request request; /* has its own list of validation sets, and their names */
+    gbt_round_callback *on_round;
+    void *context;
+    float_mode hosts_mode; /* in which the callback runs */
+    gbt_score *scores;     /* room for every metric on every set */
+    arena memory;          /* for the caller to free, even after a failure */
+} hosted_training;
+
+gbt_status training_translate(const gbt_training *training, hosted_training *self);
+
+void scores_translate(const round_score *scores, int32_t count, gbt_score *result);
+
+#endif

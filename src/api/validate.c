@@ -1,0 +1,68 @@
+/* The public functions that cross-validate and evaluate. */
+#include <stdio.h>
+
+#include "api/training.h"
+#include "boost/cross_validation.h"
+#include "boost/evaluate.h"
+
+typedef struct relay {
+    const gbt_folds *folds;
+    float_mode hosts_mode; /* in which its callback runs */
+} relay;
+
+static bool relay_round(void *context, int32_t round, const round_score *means,
+                        const double *deviations, int32_t count) {
+    relay *self = context;
+    gbt_score scores[2 * MAX_METRICS]; /* of the held-out and the training rows */
+    scores_translate(means, count, scores);
+    float_mode_leave(self->hosts_mode);
+    bool proceed = self->folds->on_round(self->folds->context, round, scores, deviations, count);
+    self->hosts_mode = float_mode_enter();
+    return proceed;
+}
+
+gbt_status gbt_cross_validate(const gbt_folds *folds, gbt_folds_summary *summary) {
+    NOT_NULL(folds);
+    NOT_NULL(folds->data);
+    relay link = {folds, float_mode_enter()};
+    const folds_request request = {settings_of(folds->params), &folds->data->table,
+                                   folds->on_round ? relay_round : NULL, &link};
+    folds_summary done;
+    gbt_status status = cross_validate(&request, &done);
+    float_mode_leave(link.hosts_mode);
+    if (status == GBT_OK && summary)
+        *summary = (gbt_folds_summary){.rounds = done.rounds,
+                                       .ranks = done.ranks,
+                                       .has_best = done.best.exists,
+                                       .best_iteration = done.best.round,
+                                       .best_score = done.best.score,
+                                       .best_deviation = done.best_deviation,
+                                       .bin_seconds = done.bin_seconds,
+                                       .boost_seconds = done.boost_seconds};
+    return status;
+}
+
+_Static_assert(COUNT_OF((gbt_evaluation){0}.scores) >= MAX_METRICS &&
+                   sizeof((gbt_evaluation){0}.scores[0].metric) >= METRIC_NAME_SIZE,
+               "an evaluation has room for every metric");
+
+static bool keep_scores(void *context, int32_t round, const round_score *scores, int32_t count) {
+    (void)round;
+    gbt_evaluation *result = context;
+    result->count = count;
+    for (int32_t i = 0; i < count; i++) {
+        (void)snprintf(result->scores[i].metric, METRIC_NAME_SIZE, "%s", scores[i].metric);
+        result->scores[i].value = scores[i].value;
+    }
+    return true;
+}
+
+gbt_status gbt_evaluate(const gbt_model *booster, const gbt_params *options,
+                        const gbt_dataset *dataset, gbt_evaluation *result) {
+    NOT_NULL(booster);
+    NOT_NULL(dataset);
+    NOT_NULL(result);
+    *result = (gbt_evaluation){0};
+    return IN_DEFAULT_MODE(
+        evaluate(&booster->model, settings_of(options), &dataset->table, keep_scores, result));
+}

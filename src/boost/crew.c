@@ -1,0 +1,172 @@
+/* Keeps ranks waiting for tasks. */
+#include "boost/crew.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+/* A status with its message, on the way from one thread to another. */
+typedef struct verdict {
+    gbt_status status;
+    char message[MESSAGE_SIZE];
+} verdict;
+
+struct crew {
+    crew_plan plan;
+    pthread_t keeper; /* is inside run_ranks for as long as the ranks live */
+    bool joined;
+
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t posted, answered, released;
+    rank_main *task;
+    void *context;
+    int64_t tasks;   /* posted so far */
+    int32_t pending; /* ranks that have yet to answer */
+    bool failed, stopping;
+    communicator *lent; /* rank 0's, if the caller leads */
+    bool given_back;
+    verdict of_caller, of_ranks;
+};
+
+static verdict verdict_of(gbt_status status) {
+    verdict result = {.status = status};
+    if (status != GBT_OK)
+        (void)snprintf(result.message, sizeof result.message, "%s", failure_message());
+    return result;
+}
+
+static gbt_status adopt(const verdict *given) {
+    return given->status == GBT_OK ? GBT_OK : FAIL(given->status, "%s", given->message);
+}
+
+/* With the lock held. */
+static void answer(crew *self, gbt_status status) {
+    self->failed |= status != GBT_OK;
+    if (--self->pending == 0)
+        pthread_cond_signal(&self->answered);
+}
+
+static gbt_status lend_rank(crew *self, communicator *comm) {
+    pthread_mutex_lock(&self->lock);
+    self->lent = comm;
+    answer(self, GBT_OK);
+    while (!self->given_back)
+        pthread_cond_wait(&self->released, &self->lock);
+    pthread_mutex_unlock(&self->lock);
+    return adopt(&self->of_caller);
+}
+
+static gbt_status do_tasks(crew *self, communicator *comm) {
+    gbt_status status = GBT_OK;
+    pthread_mutex_lock(&self->lock);
+    answer(self, status);
+    for (int64_t done = 0; status == GBT_OK; done++) {
+        while (self->tasks == done && !self->stopping)
+            pthread_cond_wait(&self->posted, &self->lock);
+        if (self->tasks == done)
+            break;
+        pthread_mutex_unlock(&self->lock);
+        status = self->task(self->context, comm);
+        pthread_mutex_lock(&self->lock);
+        answer(self, status);
+    }
+    pthread_mutex_unlock(&self->lock);
+    return self->plan.farewell(self->plan.context, comm, status);
+}
+
+static gbt_status serve(void *context, communicator *comm) {
+    crew *self = context;
+    bool present = true; /* no rank may sleep unless all have started */
+    gbt_status status = comm_broadcast(comm, &present, sizeof present, "starting");
+    if (status != GBT_OK) {
+        pthread_mutex_lock(&self->lock);
+        answer(self, status);
+        pthread_mutex_unlock(&self->lock);
+        return status;
+    }
+    return self->plan.caller_leads && comm_rank(comm) == 0 ? lend_rank(self, comm)
+                                                           : do_tasks(self, comm);
+}
+
+static void *keep(void *context) {
+    crew *self = context;
+    self->of_ranks = verdict_of(run_ranks(self->plan.ranks, self->plan.timeout, serve, self));
+    pthread_mutex_lock(&self->lock);
+    self->failed |= self->of_ranks.status != GBT_OK;
+    self->pending = 0;
+    pthread_cond_signal(&self->answered);
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+/* Whether all ranks are well. */
+static bool await_answers(crew *self) {
+    pthread_mutex_lock(&self->lock);
+    while (self->pending > 0)
+        pthread_cond_wait(&self->answered, &self->lock);
+    bool well = !self->failed;
+    pthread_mutex_unlock(&self->lock);
+    return well;
+}
+
+/* `outcome` is that of the lent rank, whose own thread then announces it to the others. */
+static gbt_status disband(crew *self, gbt_status outcome) {
+    pthread_mutex_lock(&self->lock);
+    self->stopping = true;
+    pthread_cond_broadcast(&self->posted);
+    pthread_mutex_unlock(&self->lock);
+    if (self->lent)
+        self->of_caller = verdict_of(self->plan.farewell(self->plan.context, self->lent, outcome));
+    pthread_mutex_lock(&self->lock);
+    self->given_back = true;
+    pthread_cond_signal(&self->released);
+    pthread_mutex_unlock(&self->lock);
+    pthread_join(self->keeper, NULL);
+    self->joined = true;
+    return adopt(&self->of_ranks);
+}
+
+gbt_status crew_start(const crew_plan *plan, crew **result) {
+    crew *self = *result = ALLOCATE(crew, 1);
+    if (!self)
+        return OUT_OF_MEMORY();
+    *self = (crew){.plan = *plan,
+                   .lock = PTHREAD_MUTEX_INITIALIZER,
+                   .posted = PTHREAD_COND_INITIALIZER,
+                   .answered = PTHREAD_COND_INITIALIZER,
+                   .released = PTHREAD_COND_INITIALIZER,
+                   .pending = plan->ranks};
+    int error = pthread_create(&self->keeper, NULL, keep, self);
+    self->joined = error != 0;
+    if (!error && await_answers(self))
+        return GBT_OK;
+    *result = NULL;
+    TRY(crew_stop(self));
+    return FAIL(GBT_ERROR_MEMORY, "can't start a thread: %s", strerror(error));
+}
+
+gbt_status crew_run(crew *self, rank_main *task, void *context) {
+    pthread_mutex_lock(&self->lock);
+    self->task = task;
+    self->context = context;
+    self->tasks++;
+    self->pending = self->plan.ranks - self->plan.caller_leads;
+    pthread_cond_broadcast(&self->posted);
+    pthread_mutex_unlock(&self->lock);
+    gbt_status status = self->lent ? task(context, self->lent) : GBT_OK;
+    return status == GBT_OK && await_answers(self) ? GBT_OK : disband(self, status);
+}
+
+gbt_status crew_stop(crew *self) {
+    if (!self)
+        return GBT_OK;
+    gbt_status status = self->joined ? GBT_OK : disband(self, GBT_OK);
+    pthread_cond_destroy(&self->posted);
+    pthread_cond_destroy(&self->answered);
+    pthread_cond_destroy(&self->released);
+    pthread_mutex_destroy(&self->lock);
+    memory_free(self);
+    return status;
+}

@@ -1,0 +1,130 @@
+/* Runs the folds, and averages their scores. */
+#include "boost/cross_validation.h"
+
+#include "base/clock.h"
+#include "boost/folds.h"
+#include "boost/trainer.h"
+
+typedef struct fold {
+    table kept, held;
+    named_table test;
+    train_request request;
+    trainer trainer;
+} fold;
+
+typedef struct study {
+    params settings; /* borrows the request's texts */
+    fold *folds;     /* [settings.nfold] */
+    arena memory;
+} study;
+
+/* Checks the whole table, so that messages count its rows, and fixes the number of classes, as a
+ * fold may lack the last. */
+static gbt_status check_whole(params *settings, const table *data) {
+    params plain = *settings;
+    plain.early_stopping_rounds = 0;
+    plain.eval_train = false;
+    model start = {0};
+    const train_request request = {.params = &plain, .data = data, .evaluate_only = true};
+    training_run run = {.request = &request, .result = &start};
+    gbt_status status = run_prepare(&run);
+    if (status == GBT_OK && start.objective->labels == LABELS_CLASSES)
+        settings->num_class = start.outputs;
+    run_free(&run);
+    model_free(&start);
+    return status;
+}
+
+static gbt_status in_fold(gbt_status status, int32_t index) {
+    if (status == GBT_ERROR_DATA)
+        set_failure_message("fold %d: %s", index, failure_message());
+    return status;
+}
+
+static gbt_status open_folds(study *self, const table *data) {
+    enum { DROPPED, KEPT, HELD };
+    uint16_t *dealt = ARENA_ARRAY(&self->memory, uint16_t, data->rows);
+    uint8_t *marks = ARENA_ARRAY(&self->memory, uint8_t, data->rows);
+    self->folds = ARENA_ZEROED(&self->memory, fold, self->settings.nfold);
+    if (self->memory.failed)
+        return OUT_OF_MEMORY();
+    TRY(folds_deal(data, &self->settings, dealt));
+    for (int32_t f = 0; f < self->settings.nfold; f++) {
+        fold *own = &self->folds[f];
+        for (int64_t row = 0; row < data->rows; row++)
+            marks[row] = dealt[row] == f ? HELD : dealt[row] == NO_FOLD ? DROPPED : KEPT;
+        TRY(table_select(data, marks, KEPT, &own->kept));
+        TRY(table_select(data, marks, HELD, &own->held));
+        own->test = (named_table){"test", &own->held};
+        own->request = (train_request){
+            .params = &self->settings, .data = &own->kept, .valid = &own->test, .valid_count = 1};
+        TRY(in_fold(trainer_open(&own->trainer, &own->request), f));
+    }
+    return GBT_OK;
+}
+
+/* The deviation is that of the folds themselves, dividing by their number. */
+static void average(const study *self, int32_t item, round_score *mean, double *deviation) {
+    int32_t count = self->settings.nfold;
+    double sum = 0, squares = 0;
+    for (int32_t f = 0; f < count; f++)
+        sum += self->folds[f].trainer.scores[item].value;
+    *mean = self->folds[0].trainer.scores[item];
+    mean->value = sum / count;
+    for (int32_t f = 0; f < count; f++) {
+        double gap = self->folds[f].trainer.scores[item].value - mean->value;
+        squares += gap * gap;
+    }
+    *deviation = sqrt(squares / count);
+}
+
+static gbt_status boost_folds(study *self, const folds_request *request, folds_summary *summary) {
+    const params *settings = &self->settings;
+    const score_plan *plan = &self->folds[0].trainer.run.scores;
+    round_score *means = ARENA_ARRAY(&self->memory, round_score, plan->count);
+    double *deviations = ARENA_ARRAY(&self->memory, double, plan->count);
+    if (self->memory.failed)
+        return OUT_OF_MEMORY();
+    summary->best.higher_is_better = self->folds[0].trainer.best.higher_is_better;
+    for (bool go_on = true; go_on && summary->rounds < settings->num_round;) {
+        int32_t round = summary->rounds++;
+        for (int32_t f = 0; f < settings->nfold; f++)
+            TRY(in_fold(trainer_boost(&self->folds[f].trainer, NULL), f));
+        for (int32_t i = 0; i < plan->count; i++)
+            average(self, i, &means[i], &deviations[i]);
+        if (plan->watched >= 0 &&
+            note_round(&summary->best, settings, round, means[plan->watched].value))
+            summary->best_deviation = deviations[plan->watched];
+        if (request->on_round)
+            go_on = request->on_round(request->context, round, means, deviations, plan->count);
+        go_on &= !patience_is_over(&summary->best, settings);
+    }
+    return GBT_OK;
+}
+
+static gbt_status run_study(study *self, const folds_request *request, folds_summary *summary) {
+    double started = clock_seconds();
+    TRY(check_whole(&self->settings, request->data));
+    TRY(open_folds(self, request->data));
+    summary->ranks = self->folds[0].trainer.run.plan.ranks;
+    summary->bin_seconds = clock_seconds() - started;
+    TRY(boost_folds(self, request, summary));
+    summary->boost_seconds = clock_seconds() - started - summary->bin_seconds;
+    return GBT_OK;
+}
+
+gbt_status cross_validate(const folds_request *request, folds_summary *summary) {
+    study self = {.settings = *request->params};
+    self.settings.valid_fraction = 0;
+    self.settings.early_stopping_set = NULL;
+    self.settings.save_best = true;
+    *summary = (folds_summary){0};
+    gbt_status status = run_study(&self, request, summary);
+    for (int32_t f = 0; self.folds && f < self.settings.nfold; f++) {
+        trainer_free(&self.folds[f].trainer);
+        table_free(&self.folds[f].kept);
+        table_free(&self.folds[f].held);
+    }
+    arena_free(&self.memory);
+    return status;
+}

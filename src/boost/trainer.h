@@ -1,0 +1,58 @@
+/* The boosting loop, a round at a time. The calling thread keeps the model and takes every
+ * decision; the ranks compute. Training, cross-validation, evaluation and a host's own loop all go
+ * through here, in IEEE's default float mode. */
+#ifndef GBT_BOOST_TRAINER_H
+#define GBT_BOOST_TRAINER_H
+
+#include "boost/crew.h"
+#include "boost/early_stopping.h"
+#include "boost/host_rows.h"
+
+/* Don't move it. One thread at a time may use it. */
+typedef struct trainer {
+    training_run run;
+    model grown; /* every round so far, without dropout's scales */
+    crew *crew;  /* NULL once the ranks have ended */
+    rank *ranks; /* [run.plan.ranks] */
+    dropout dropout;
+    bool dropped;        /* the coming round's choice is out of the training margins */
+    round_score *scores; /* [score_count], after the last round of `grown` */
+    int32_t score_count; /* 0 until they are measured */
+    best_round best;
+    int32_t rounds;   /* trained here */
+    bool interrupted; /* by the callback */
+    double started, boost_started;
+} trainer;
+
+/* The request and all that it points to but the input model must outlive the trainer. Free it even
+ * after a failure. */
+gbt_status trainer_open(trainer *self, const train_request *request);
+void trainer_free(trainer *self);
+
+/* Adds a round. `given` is NULL for the objective's own gradients. If the ranks fail, the trainer
+ * keeps the earlier rounds and can add no more. */
+gbt_status trainer_boost(trainer *self, const host_gradients *given);
+
+/* Whether num_round, early stopping, the callback or a failure of the ranks says to stop. */
+bool trainer_is_done(const trainer *self);
+
+/* The rows of a set, as the host gave it. */
+int64_t trainer_set_rows(const trainer *self, int32_t set);
+
+/* Writes a set's [rows][outputs] margins. Those of the training set lack the trees that the coming
+ * round drops, and are 0 for rows of weight zero. */
+gbt_status trainer_margins(trainer *self, int32_t set, float *margins);
+
+/* Gives early stopping the host's score of the last round. */
+gbt_status trainer_note_score(trainer *self, double score);
+
+/* Changes a key of `settings`, which are the request's, or refuses one that would have no effect.
+ */
+gbt_status trainer_set(trainer *self, params *settings, const char *key, const char *value);
+
+/* Each gives the model as it would be saved now; the caller frees it even after a failure. After
+ * trainer_finish only trainer_free may follow. */
+gbt_status trainer_copy_model(const trainer *self, model *result);
+gbt_status trainer_finish(trainer *self, model *result, train_summary *summary);
+
+#endif
