@@ -27,7 +27,7 @@ typedef struct serving {
 
 /* As many threads as there are rows, room on the multiprocessors and `bytes` of scratch for. */
 static void allocate_explaining(serving *self, int64_t bytes) {
-    enum { THREADS_PER_MULTIPROCESSOR = 1024 };
+    enum { THREADS_PER_MULTIPROCESSOR = 512 }; /* what its registers hold */
     const shap_trees *shap = self->job->shap;
     int32_t features = self->job->forest->flat.feature_count;
     int64_t threads = (int64_t)self->device->multiprocessors * THREADS_PER_MULTIPROCESSOR;
