@@ -4,6 +4,32 @@
 #include "base/memory.h"
 #include "base/portable.h"
 
+const role_description column_roles[ROLE_COUNT] = {
+    [ROLE_LABEL] = {"label_column", "label", true},
+    [ROLE_WEIGHT] = {"weight_column", "weight", false},
+    [ROLE_LOWER_BOUND] = {"label_lower_bound", "lower bound", false},
+    [ROLE_UPPER_BOUND] = {"label_upper_bound", "upper bound", false},
+    [ROLE_GROUP] = {"group_column", "query", false},
+    [ROLE_MARGIN] = {"base_margin_column", "base margin", true},
+};
+
+gbt_status column_list_add(column_list *self, int32_t column) {
+    TRY(RESERVE(self->items, self->capacity, self->count + 1));
+    self->items[self->count++] = column;
+    return GBT_OK;
+}
+
+gbt_status column_list_extend(column_list *self, const column_list *from) {
+    for (int32_t i = 0; i < from->count; i++)
+        TRY(column_list_add(self, from->items[i]));
+    return GBT_OK;
+}
+
+void column_list_free(column_list *self) {
+    memory_free(self->items);
+    *self = (column_list){0};
+}
+
 bool names_conflict(const string_list *a, const string_list *b) {
     for (int64_t i = 0; a->count == b->count && i < a->count; i++)
         if (strcmp(a->items[i], b->items[i]) != 0)
@@ -36,9 +62,10 @@ static gbt_status copy_kinds(const schema *self, schema *copy) {
 gbt_status schema_copy(const schema *self, schema *copy) {
     const file_layout *layout = &self->layout;
     *copy = (schema){.features = self->features,
-                     .layout = {.columns = layout->columns,
-                                .label_column = layout->label_column,
-                                .weight_column = layout->weight_column}};
+                     .layout.columns = layout->columns,
+                     .side_margins = self->side_margins};
+    for (column_role role = 0; role < ROLE_COUNT; role++)
+        TRY(column_list_extend(&copy->layout.roles[role], &layout->roles[role]));
     TRY(string_list_extend(&copy->names, &self->names));
     TRY(string_list_extend(&copy->classes, &self->classes));
     TRY(string_list_extend(&copy->layout.names, &layout->names));
@@ -58,6 +85,8 @@ void schema_free(schema *self) {
     string_list_free(&self->names);
     string_list_free(&self->classes);
     string_list_free(&self->layout.names);
+    for (column_role role = 0; role < ROLE_COUNT; role++)
+        column_list_free(&self->layout.roles[role]);
     memory_free(self->layout.feature_columns);
     *self = (schema){0};
 }

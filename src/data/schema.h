@@ -9,20 +9,51 @@
 #include "base/string_list.h"
 
 /* A category's code is a whole number from 0 to MAX_CATEGORIES - 1, stored as a float. */
-enum { MAX_CATEGORIES = 65535 };
+enum { MAX_CATEGORIES = 1 << 20 };
 
 typedef struct feature_kind {
     bool categorical;
     string_list levels; /* category names by code; empty if the data came as codes */
 } feature_kind;
 
+/* What a column may be other than a feature. */
+typedef enum column_role {
+    ROLE_LABEL,
+    ROLE_WEIGHT,
+    ROLE_LOWER_BOUND,
+    ROLE_UPPER_BOUND,
+    ROLE_GROUP,
+    ROLE_MARGIN,
+    ROLE_COUNT
+} column_role;
+
+typedef struct role_description {
+    const char *key;  /* the parameter that names its columns */
+    const char *noun; /* as in "the weight column" */
+    bool several;     /* whether it may have more than one */
+} role_description;
+
+extern const role_description column_roles[ROLE_COUNT];
+
+/* Start from {0}. */
+typedef struct column_list {
+    int32_t *items; /* [count] */
+    int32_t count;
+    int64_t capacity;
+} column_list;
+
+gbt_status column_list_add(column_list *self, int32_t column);
+gbt_status column_list_extend(column_list *self, const column_list *from);
+void column_list_free(column_list *self);
+
+enum { MAX_COLUMNS = 1 << 22 };
+
 /* Where a CSV training file had things, so that a later file without a header can be read. */
 typedef struct file_layout {
-    int32_t columns;          /* 0 if the data didn't come from CSV */
-    int32_t label_column;     /* valid if columns > 0 */
-    int32_t weight_column;    /* likewise; -1 if none */
-    int32_t *feature_columns; /* [features], ascending; NULL if columns is 0 */
-    string_list names;        /* [columns]: the header; empty if there was none */
+    int32_t columns;               /* 0 if the data didn't come from CSV */
+    column_list roles[ROLE_COUNT]; /* no column has two, or is a feature too */
+    int32_t *feature_columns;      /* [features], ascending; NULL if columns is 0 */
+    string_list names;             /* [columns]: the header; empty if there was none */
 } file_layout;
 
 typedef struct schema {
@@ -31,6 +62,7 @@ typedef struct schema {
     feature_kind *kinds; /* [features], or NULL if all are numeric */
     string_list classes; /* label texts by code; empty if the labels were used as written */
     file_layout layout;
+    bool side_margins; /* the training file had base margins in a file beside it */
 } schema;
 
 static inline bool is_categorical(const schema *self, int32_t feature) {

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "io/labels.h"
 
 typedef struct sweep {
     reading *owner;
@@ -100,24 +101,36 @@ gbt_status chunk_load(reading *self, chunk *part, int thread, span *text) {
     input_scrub(&self->file, buffer->bytes, part->bytes, part->line);
     *text = (span){buffer->bytes, buffer->bytes + part->bytes};
     part->thread = thread;
-    part->rows = part->solid_rows = part->entries = 0;
+    part->rows = part->solid_rows = part->entries = part->runs = 0;
     return GBT_OK;
 }
 
-gbt_status chunks_make_room(reading *self, int64_t least_row_bytes, bool weighted, int64_t *rows) {
-    *rows = 0;
+static gbt_status allocate_labels(reading *self, row_shape shape) {
+    table *result = self->result;
+    result->label_columns = reads_labels_of(self, LABELS_INTERVAL) ? 2 : shape.labels;
+    result->labels = memory_allocate(self->row_room, (size_t)result->label_columns * sizeof(float));
+    if (!result->labels)
+        return OUT_OF_MEMORY();
+    return shape.weighted ? weights_make_room(self, self->row_room) : GBT_OK;
+}
+
+gbt_status chunks_make_room(reading *self, row_shape shape) {
+    table *result = self->result;
+    self->row_room = 0;
     for (int64_t i = 0; i < self->chunk_count; i++) {
         chunk *part = &self->chunks[i];
-        part->first_row = *rows;
-        part->row_room = min_i64(part->lines, part->bytes / least_row_bytes + 1);
-        *rows += part->row_room;
+        part->first_row = self->row_room;
+        part->row_room = min_i64(part->lines, part->bytes / shape.least_bytes + 1);
+        self->row_room += part->row_room;
     }
-    if (!self->request->objective)
-        return GBT_OK;
-    self->result->label_columns = 1;
-    self->result->labels = ALLOCATE(float, *rows);
-    self->result->weights = weighted ? ALLOCATE(float, *rows) : NULL;
-    return !self->result->labels || (weighted && !self->result->weights) ? OUT_OF_MEMORY() : GBT_OK;
+    if (shape.margins > 0) {
+        result->margin_columns = shape.margins;
+        result->base_margins =
+            memory_allocate(self->row_room, (size_t)shape.margins * sizeof(float));
+        if (!result->base_margins)
+            return OUT_OF_MEMORY();
+    }
+    return self->request->objective ? allocate_labels(self, shape) : GBT_OK;
 }
 
 int64_t chunks_rows(const reading *self) {
@@ -133,8 +146,14 @@ static void move_items(void *items, size_t size, int64_t to, int64_t from, int64
                 (size_t)count * size);
 }
 
-static void move_chunk(table *result, const chunk *part, int64_t row, int64_t entry) {
-    move_items(result->labels, sizeof(float), row, part->first_row, part->rows);
+static void move_chunk(reading *self, const chunk *part, int64_t row, int64_t entry) {
+    table *result = self->result;
+    for (int32_t c = 0; c < result->label_columns; c++)
+        move_items(result->labels + c * self->row_room, sizeof(float), row, part->first_row,
+                   part->rows);
+    move_items(result->base_margins, (size_t)result->margin_columns * sizeof(float), row,
+               part->first_row, part->rows);
+    move_items(self->lines, sizeof(int64_t), row, part->first_row, part->rows);
     move_items(result->weights, sizeof(float), row, part->first_row, part->rows);
     if (!result->row_start) {
         size_t row_size = (size_t)result->schema.features * sizeof(float);
@@ -153,12 +172,15 @@ gbt_status chunks_join(reading *self) {
     int64_t rows = 0, entries = 0;
     for (int64_t i = 0; i < self->chunk_count; i++) {
         const chunk *part = &self->chunks[i];
-        move_chunk(result, part, rows, entries);
+        move_chunk(self, part, rows, entries);
         if (part->solid_rows > 0)
             result->rows = rows + part->solid_rows;
         rows += part->rows;
         entries += part->entries;
     }
+    for (int32_t c = 1; c < result->label_columns; c++)
+        move_items(result->labels, sizeof(float), c * result->rows, c * self->row_room,
+                   result->rows);
     if (result->row_start)
         result->row_start[result->rows] = entries;
     if (result->rows == 0)

@@ -19,9 +19,15 @@ gbt_status chunks_each(reading *self, chunk_task *run, void *context);
  * thread's and as empty. */
 gbt_status chunk_load(reading *self, chunk *part, int thread, span *text);
 
-/* Gives each chunk room for its rows, none of which is shorter than `least_row_bytes`. Allocates
- * the labels, and if `weighted` the weights, unless the request skips them. */
-gbt_status chunks_make_room(reading *self, int64_t least_row_bytes, bool weighted, int64_t *rows);
+/* What a file's rows have besides features. */
+typedef struct row_shape {
+    int64_t least_bytes; /* no row is shorter */
+    int32_t labels, margins;
+    bool weighted;
+} row_shape;
+
+/* Gives each chunk room for its rows, and allocates what the request doesn't skip of `shape`. */
+gbt_status chunks_make_room(reading *self, row_shape shape);
 
 /* The rows that were parsed, with any blank ones at the end of the file. */
 int64_t chunks_rows(const reading *self);

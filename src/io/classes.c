@@ -161,13 +161,13 @@ static gbt_status check_class_count(decision *self) {
                               SHOWN(extra->text), wanted);
         if (improbable && improbable->line > extra->line)
             extra = improbable; /* up to there they could have been probabilities */
-        return INPUT_FAIL(file, extra->line,
-                          "the label \"%.*s\" comes after \"%.*s\" and \"%.*s\", but %s takes two "
-                          "classes; mend it, choose another label_column, or use "
-                          "objective=multi:softprob",
-                          SHOWN(extra->text), SHOWN(self->classes[0].first->text),
-                          SHOWN(self->classes[1].first->text),
-                          self->owner->request->objective->name);
+        return INPUT_FAIL(
+            file, extra->line,
+            "the label \"%.*s\" comes after \"%.*s\" and \"%.*s\", but %s takes two "
+            "classes, or numbers from 0 to 1; mend it, choose another label_column, or use "
+            "objective=multi:softprob",
+            SHOWN(extra->text), SHOWN(self->classes[0].first->text),
+            SHOWN(self->classes[1].first->text), self->owner->request->objective->name);
     }
     TRY(input_verdict(file));
     if (count < 2)

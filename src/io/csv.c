@@ -1,9 +1,13 @@
 /* Reads a CSV file: takes the steps in order, and says what was understood. */
 #include "io/csv.h"
 
+#include <math.h>
+#include <stdio.h>
+
 #include "base/memory.h"
 #include "io/chunks.h"
 #include "io/labels.h"
+#include "io/queries.h"
 
 static void forget_tallies(csv *self) {
     for (int t = 0; self->workers && t < self->owner->threads; t++) {
@@ -56,10 +60,10 @@ static void check_decimal_marks(csv *self) {
                     "numbers have a point on line %lld and a comma on line %lld; use one decimal "
                     "mark throughout, and no thousands separators",
                     point, comma);
-    if (owner->result->labels)
-        check_grouping(self, self->label_column);
-    if (owner->result->weights)
-        check_grouping(self, self->weight_column);
+    for (column_role role = 0; role < ROLE_COUNT; role++)
+        for (int32_t i = 0;
+             role != ROLE_GROUP && csv_reads(self, role) && i < self->roles[role].count; i++)
+            check_grouping(self, self->roles[role].items[i]);
     for (int32_t f = 0; f < self->features; f++)
         if (self->fields[f].kind == FIELD_NUMBER)
             check_grouping(self, self->fields[f].column);
@@ -69,11 +73,11 @@ static gbt_status record_layout(const csv *self) {
     schema *result = &self->owner->result->schema;
     result->features = self->features;
     result->layout = (file_layout){.columns = self->columns,
-                                   .label_column = self->label_column,
-                                   .weight_column = self->weight_column,
                                    .feature_columns = ALLOCATE(int32_t, self->features)};
     if (!result->layout.feature_columns)
         return OUT_OF_MEMORY();
+    for (column_role role = 0; role < ROLE_COUNT; role++)
+        TRY(column_list_extend(&result->layout.roles[role], &self->roles[role]));
     for (int32_t f = 0; f < self->features; f++)
         result->layout.feature_columns[f] = self->fields[f].column;
     for (int32_t column = 0, f = 0; self->names.count && column < self->columns; column++) {
@@ -101,6 +105,45 @@ static gbt_status describe_categories(const csv *self) {
     return status;
 }
 
+/* Adds such a phrase as "label columns x, y". */
+static gbt_status phrase_role(const csv *self, column_role role, string_list *phrases) {
+    const column_list *columns = &self->roles[role];
+    string_list names = {0};
+    gbt_status status = GBT_OK;
+    for (int32_t i = 0; i < columns->count && status == GBT_OK; i++)
+        status = string_list_format(&names, "%s", csv_column_name(self, columns->items[i]).text);
+    if (status == GBT_OK)
+        status = string_list_format(phrases, "%s column%s %s", column_roles[role].noun,
+                                    plural(columns->count), list_briefly(&names).text);
+    string_list_free(&names);
+    return status;
+}
+
+static gbt_status describe_roles(const csv *self) {
+    char line[MESSAGE_SIZE] = "";
+    string_list phrases = {0};
+    gbt_status status = GBT_OK;
+    for (column_role role = 0; role < ROLE_COUNT && status == GBT_OK; role++)
+        if (csv_reads(self, role))
+            status = phrase_role(self, role, &phrases);
+    for (int64_t i = 0; i < phrases.count; i++) {
+        size_t used = strlen(line);
+        (void)snprintf(line + used, sizeof line - used, "%s%s", i ? ", " : "", phrases.items[i]);
+    }
+    string_list_free(&phrases);
+    TRY(status);
+    return *line ? NOTE(self->owner, "%s", line) : GBT_OK;
+}
+
+/* Says which of the training data's optional columns a later file lacks. */
+static gbt_status describe_absence(const csv *self, column_role role) {
+    const read_request *request = self->owner->request;
+    if (!request->like || !request->objective || self->roles[role].count > 0 ||
+        (!self->owner->keys[role] && request->like->layout.roles[role].count == 0))
+        return GBT_OK;
+    return NOTE(self->owner, "has no %s column", column_roles[role].noun);
+}
+
 static gbt_status describe(const csv *self) {
     reading *owner = self->owner;
     const table *result = owner->result;
@@ -113,14 +156,9 @@ static gbt_status describe(const csv *self) {
     if (self->titles > 0)
         TRY(NOTE(owner, "skipped %d title row%s above the header on line %lld", self->titles,
                  plural(self->titles), (long long)self->first_line));
-    if (result->labels)
-        TRY(NOTE(owner, "label column %s%s%s", csv_column_name(self, self->label_column).text,
-                 result->weights ? ", weight column " : "",
-                 result->weights ? csv_column_name(self, self->weight_column).text : ""));
-    const schema *like = owner->request->like;
-    if (like && result->labels && !result->weights &&
-        (owner->params->weight_column || (like->layout.columns && like->layout.weight_column >= 0)))
-        TRY(NOTE(owner, "%s", "has no weight column"));
+    TRY(describe_roles(self));
+    TRY(describe_absence(self, ROLE_WEIGHT));
+    TRY(describe_absence(self, ROLE_GROUP));
     if (self->unseen > 0)
         TRY(NOTE(owner, "%lld cell%s with a category unseen in training, read as missing: %s",
                  (long long)self->unseen, plural(self->unseen),
@@ -128,6 +166,18 @@ static gbt_status describe(const csv *self) {
     TRY(describe_categories(self));
     for (int64_t i = 0; i < self->doubts.count; i++)
         TRY(NOTE(owner, "%s", self->doubts.items[i]));
+    return GBT_OK;
+}
+
+/* In prediction a blank row counts if others follow it, and it then lacks its base margin. */
+static gbt_status check_blank_margins(const reading *owner) {
+    const table *result = owner->result;
+    for (int64_t row = 0; result->base_margins && row < result->rows; row++)
+        if (isnan(result->base_margins[row * result->margin_columns]))
+            return FAIL(GBT_ERROR_DATA,
+                        "%s: row %lld of the data is blank, so it has no base margin; fill that in "
+                        "or remove the row",
+                        owner->file.path, (long long)row + 1);
     return GBT_OK;
 }
 
@@ -144,11 +194,13 @@ static gbt_status take_steps(csv *self) {
     TRY(csv_cut(self));
     TRY(parse_as_planned(self));
     check_decimal_marks(self);
+    TRY(queries_finish(owner));
     TRY(labels_finish(owner));
     if (!owner->request->like)
         TRY(record_layout(self));
     TRY(csv_code_categories(self));
     TRY(chunks_join(owner));
+    TRY(check_blank_margins(owner));
     return describe(self);
 }
 
@@ -158,6 +210,8 @@ gbt_status read_csv(reading *self) {
     forget_tallies(&file);
     for (int32_t f = 0; file.known && f < file.features; f++)
         dictionary_free(&file.known[f]);
+    for (column_role role = 0; role < ROLE_COUNT; role++)
+        column_list_free(&file.roles[role]);
     string_list_free(&file.names);
     string_list_free(&file.unseen_examples);
     string_list_free(&file.doubts);

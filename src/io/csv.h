@@ -50,7 +50,7 @@ typedef struct csv {
     int64_t *grouped_line; /* [width]: where its marks seem to group thousands, or 0 */
 
     /* The plan */
-    int32_t label_column, weight_column; /* -1 if there is none */
+    column_list roles[ROLE_COUNT]; /* labelled either by ROLE_LABEL or by both bounds */
     int32_t features;
     field *fields;        /* [features] */
     bool *listed;         /* [width]: named in categorical_columns */
@@ -69,6 +69,11 @@ gbt_status csv_find_shape(csv *self);
 /* Each makes the plan: the first for a training file, the second through the request's schema. */
 gbt_status csv_plan_training(csv *self);
 gbt_status csv_plan_matching(csv *self);
+
+/* Whether the request wants this role's cells, and the file has them. */
+static inline bool csv_reads(const csv *self, column_role role) {
+    return self->roles[role].count > 0 && (role == ROLE_MARGIN || self->owner->request->objective);
+}
 
 /* Cuts the body into chunks of whole records. */
 gbt_status csv_cut(csv *self);

@@ -6,6 +6,7 @@
 #include "io/csv.h"
 #include "io/labels.h"
 #include "io/levels.h"
+#include "io/queries.h"
 
 /* The record being parsed. */
 typedef struct row_parser {
@@ -125,19 +126,48 @@ static void check_spare(row_parser *self) {
         self->own->spare_filled = true;
 }
 
-static gbt_status read_row(row_parser *self, int64_t row) {
+static span role_cell(row_parser *self, column_role role, int32_t which) {
+    return csv_cell(&self->splitter, self->file->roles[role].items[which]);
+}
+
+/* The labels, the weight and the query. */
+static gbt_status read_targets(row_parser *self, chunk *part, int64_t row) {
+    const column_list *roles = self->file->roles;
+    reading *owner = self->file->owner;
+    int64_t line = self->line;
+    for (int32_t c = 0; c < roles[ROLE_LABEL].count; c++)
+        TRY(label_read(owner, self->reader, (row_cell){role_cell(self, ROLE_LABEL, c), line, row},
+                       c));
+    if (roles[ROLE_LOWER_BOUND].count > 0)
+        bounds_read(owner, self->reader,
+                    (row_cell){role_cell(self, ROLE_LOWER_BOUND, 0), line, row},
+                    role_cell(self, ROLE_UPPER_BOUND, 0));
+    if (roles[ROLE_WEIGHT].count > 0)
+        store_weight(owner, row, line,
+                     weight_read(&owner->file, &self->reader->numbers,
+                                 role_cell(self, ROLE_WEIGHT, 0), line));
+    if (roles[ROLE_GROUP].count == 0)
+        return GBT_OK;
+    span id = role_cell(self, ROLE_GROUP, 0);
+    if (id.begin == id.end)
+        input_fault(&owner->file, line, "the query id is blank; fill it in or remove the row");
+    return queries_note(self->reader, part, id, line);
+}
+
+static gbt_status read_row(row_parser *self, chunk *part, bool blank) {
     const csv *file = self->file;
-    reading *owner = file->owner;
-    table *result = owner->result;
+    table *result = file->owner->result;
+    int64_t row = part->first_row + part->rows;
     if (file->columns < file->width)
         check_spare(self);
     if (result->labels)
-        TRY(label_read(owner, self->reader, csv_cell(&self->splitter, file->label_column),
-                       self->line, &result->labels[row]));
-    if (result->weights)
-        result->weights[row] =
-            weight_read(&owner->file, &self->reader->numbers,
-                        csv_cell(&self->splitter, file->weight_column), self->line);
+        TRY(read_targets(self, part, row));
+    for (int32_t c = 0; c < result->margin_columns; c++)
+        result->base_margins[row * result->margin_columns + c] =
+            blank ? NAN
+                  : margin_read(&file->owner->file, &self->reader->numbers,
+                                role_cell(self, ROLE_MARGIN, c), self->line);
+    part->rows++;
     return read_features(self, result->values + row * file->features);
 }
 
@@ -182,7 +212,7 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
         if (part->rows == part->row_room)
             return INPUT_CHANGED(&owner->file);
         parser.line = record.line;
-        TRY(read_row(&parser, part->first_row + part->rows++));
+        TRY(read_row(&parser, part, blank));
         if (!blank)
             part->solid_rows = part->rows;
     }
@@ -191,9 +221,11 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
 
 gbt_status csv_parse(csv *self) {
     reading *owner = self->owner;
-    int64_t rows;
-    TRY(chunks_make_room(owner, self->width, self->weight_column >= 0, &rows));
-    owner->result->values = memory_allocate(rows, (size_t)self->features * sizeof(float));
+    TRY(chunks_make_room(owner, (row_shape){self->width, self->roles[ROLE_LABEL].count,
+                                            self->roles[ROLE_MARGIN].count,
+                                            self->roles[ROLE_WEIGHT].count > 0}));
+    owner->result->values =
+        memory_allocate(owner->row_room, (size_t)self->features * sizeof(float));
     if (!owner->result->values)
         return OUT_OF_MEMORY();
     for (int t = 0; t < owner->threads; t++)

@@ -22,7 +22,7 @@ typedef struct sample_row {
     int64_t filled;     /* how many of its cells aren't blank: at least one */
 } sample_row;
 
-enum { SAMPLE_ROWS = 256, MAX_COLUMNS = 1 << 22 };
+enum { SAMPLE_ROWS = 256 };
 
 typedef struct csv_sample {
     char separator;

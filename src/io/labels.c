@@ -1,20 +1,44 @@
-/* Reading labels and weights, cell by cell. */
+/* Reading labels, weights and base margins, cell by cell. */
 #include "io/labels.h"
 
 #include <math.h>
 
+#include "base/memory.h"
 #include "io/chunks.h"
 #include "io/classes.h"
+#include "io/targets.h"
 
-static void read_real(reading *self, worker *reader, span text, int64_t line, float *label) {
-    if (cell_read(&reader->numbers, text, line, label) == CELL_TEXT)
+static void fault_text_label(reading *self, span text, int64_t line) {
+    const objective *task = self->request->objective;
+    if (task->labels == LABELS_REAL)
         input_fault(&self->file, line,
                     "the label \"%.*s\" isn't a number, which %s needs; mend it, choose another "
                     "label_column, or for classes use objective=binary:logistic or "
                     "objective=multi:softprob",
-                    SHOWN(text), self->request->objective->name);
-    else if (!isfinite(*label))
+                    SHOWN(text), task->name);
+    else
+        input_fault(&self->file, line,
+                    "the label \"%.*s\" isn't a number, which %s needs%s; mend it, or choose "
+                    "another column",
+                    SHOWN(text), task->name,
+                    task->labels == LABELS_BINARY ? " with several label columns" : "");
+}
+
+static float read_real(reading *self, worker *reader, span text, int64_t line) {
+    const objective *task = self->request->objective;
+    float label;
+    if (cell_read(&reader->numbers, text, line, &label) == CELL_TEXT)
+        fault_text_label(self, text, line);
+    else if (!isfinite(label))
         fault_unusable_label(self, text, line);
+    const char *need =
+        isfinite(label) ? objective_label_need(task, &self->params->loss, label) : NULL;
+    if (need)
+        input_fault(&self->file, line,
+                    "the label is %.*s, but %s needs %s; mend it, remove the row, or choose "
+                    "another objective",
+                    SHOWN(text), task->name, need);
+    return label;
 }
 
 /* A provisional code is negative, so that a probability can stand for itself beside it. */
@@ -38,15 +62,49 @@ static gbt_status read_class(reading *self, worker *reader, span text, int64_t l
     return GBT_OK;
 }
 
-gbt_status label_read(reading *self, worker *reader, span text, int64_t line, float *label) {
+gbt_status label_read(reading *self, worker *reader, row_cell cell, int32_t column) {
+    float *label = &self->result->labels[column * self->row_room + cell.row];
+    label_kind kind = self->request->objective->labels;
     *label = 0;
-    if (text.begin == text.end)
-        input_fault(&self->file, line, "the label is blank; fill it in or remove the row");
-    else if (self->request->objective->labels == LABELS_REAL)
-        read_real(self, reader, text, line, label);
+    if (cell.text.begin == cell.text.end)
+        input_fault(&self->file, cell.line, "the label is blank; fill it in or remove the row");
+    else if (kind == LABELS_CLASSES || (kind == LABELS_BINARY && self->result->label_columns == 1))
+        return read_class(self, reader, cell.text, cell.line, label);
     else
-        return read_class(self, reader, text, line, label);
+        *label = read_real(self, reader, cell.text, cell.line);
+    if (kind == LABELS_INTERVAL)
+        label[self->row_room] = *label;
     return GBT_OK;
+}
+
+void bounds_read(reading *self, worker *reader, row_cell lower, span upper) {
+    float *low = &self->result->labels[lower.row], *high = low + self->row_room;
+    (void)cell_read(&reader->numbers, lower.text, lower.line, low);
+    (void)cell_read(&reader->numbers, upper, lower.line, high);
+    if (!isfinite(*low) ||
+        objective_label_need(self->request->objective, &self->params->loss, *low))
+        input_fault(&self->file, lower.line,
+                    "the lower bound \"%.*s\" isn't a finite time of 0 or more; write 0 if only "
+                    "the upper one is known",
+                    SHOWN(lower.text));
+    else if (isnan(*high))
+        input_fault(
+            &self->file, lower.line,
+            "the upper bound \"%.*s\" isn't a number; write inf if only the lower one is known",
+            SHOWN(upper));
+    else if (*low > *high)
+        input_fault(&self->file, lower.line,
+                    "the lower bound %.*s is above the upper bound %.*s; mend one, or swap "
+                    "label_lower_bound and label_upper_bound",
+                    SHOWN(lower.text), SHOWN(upper));
+}
+
+gbt_status weights_make_room(reading *self, int64_t rows) {
+    bool ranking = reads_labels_of(self, LABELS_RELEVANCE);
+    self->result->weights = ALLOCATE(float, rows);
+    memory_free(self->lines);
+    self->lines = ranking ? ALLOCATE(int64_t, rows) : NULL;
+    return self->result->weights && (self->lines || !ranking) ? GBT_OK : OUT_OF_MEMORY();
 }
 
 float weight_read(input *file, number_reader *numbers, span text, int64_t line) {
@@ -56,6 +114,62 @@ float weight_read(input *file, number_reader *numbers, span text, int64_t line) 
         input_fault(file, line, "the weight \"%.*s\" is %s; give a weight of 0 or more",
                     SHOWN(text), weight < 0 ? "negative" : "not a finite number");
     return weight;
+}
+
+float margin_read(input *file, number_reader *numbers, span text, int64_t line) {
+    float margin;
+    (void)cell_read(numbers, text, line, &margin);
+    if (!isfinite(margin))
+        input_fault(file, line,
+                    "the base margin \"%.*s\" isn't a finite number; write one, or 0 for none",
+                    SHOWN(text));
+    return margin;
+}
+
+static gbt_status check_bound_keys(const reading *self) {
+    const char *name = self->request->objective->name;
+    column_role given = self->keys[ROLE_LOWER_BOUND] ? ROLE_LOWER_BOUND : ROLE_UPPER_BOUND;
+    if (!self->keys[given])
+        return GBT_OK;
+    if (!reads_labels_of(self, LABELS_INTERVAL))
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "%s has no meaning for %s; leave it out, or use objective=survival:aft",
+                    column_roles[given].key, name);
+    if (!self->keys[ROLE_LOWER_BOUND] || !self->keys[ROLE_UPPER_BOUND] || self->keys[ROLE_LABEL])
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "%s takes both label_lower_bound and label_upper_bound, or else label_column "
+                    "alone for exact times",
+                    name);
+    return GBT_OK;
+}
+
+gbt_status labels_check_keys(const reading *self) {
+    if (self->request->like || !self->request->objective)
+        return GBT_OK;
+    if (self->params->positive_label && !reads_labels_of(self, LABELS_BINARY))
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "positive_label has no meaning for %s; leave it out, or use "
+                    "objective=binary:logistic",
+                    self->request->objective->name);
+    return check_bound_keys(self);
+}
+
+gbt_status labels_check_columns(const reading *self, int32_t count) {
+    const objective *task = self->request->objective;
+    if (!task || count <= 1)
+        return GBT_OK;
+    if (!takes_several_targets(task))
+        return FAIL(GBT_ERROR_ARGUMENT, "%s: label_column names %d columns, but %s takes one; %s",
+                    self->file.path, count, task->name,
+                    task->labels == LABELS_INTERVAL
+                        ? "give an interval in label_lower_bound and label_upper_bound"
+                        : "train a model for each");
+    if (self->params->positive_label)
+        return FAIL(
+            GBT_ERROR_ARGUMENT,
+            "%s: positive_label can't serve %d label columns; write their labels as 0 and 1",
+            self->file.path, count);
+    return GBT_OK;
 }
 
 static gbt_status recode_chunk(void *context, chunk *part, int thread) {

@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "io/chunks.h"
 #include "io/labels.h"
+#include "io/libsvm_start.h"
+#include "io/queries.h"
 
 enum { LARGEST_INDEX = INT32_MAX - 1 };
 
@@ -17,7 +19,8 @@ typedef struct pair {
 typedef struct findings {
     alignas(64) int32_t features; /* the highest index + 1 */
     int64_t unknown;              /* entries beyond the features of the request's schema */
-    bool weighted, queried;
+    bool weighted;
+    line_starts starts;
     pair *sorting;
     int64_t sorting_capacity;
 } findings;
@@ -25,15 +28,19 @@ typedef struct findings {
 typedef struct libsvm {
     reading *owner;
     findings *found; /* [threads] */
+    bool unlabelled; /* lines begin with their pairs */
+    bool doubtful;   /* they may, and no key says so or denies it */
 } libsvm;
 
 /* The line being parsed. */
 typedef struct line_parser {
+    const libsvm *file;
     reading *owner;
     worker *reader;
     findings *found;
     const char *at;
     int64_t line;
+    span query;     /* its id without leading zeros; empty if it has none */
     int32_t *index; /* [room]: where its entries go */
     float *values;
     int64_t count, room;
@@ -104,18 +111,25 @@ PORTABLE const char *parse_plain_pair(const char *at, pair *entry) {
     return ended && parse_plain(text, '.', &entry->value) ? text.end : NULL;
 }
 
+static span without_leading_zeros(span digits) {
+    while (span_length(digits) > 1 && *digits.begin == '0')
+        digits.begin++;
+    return digits;
+}
+
 /* Any word after the label. False if it is no entry: a query id, or a fault. */
 static bool parse_word(line_parser *self, span word, bool first, pair *entry) {
     input *file = &self->owner->file;
     span value = word, key = span_take(&value, ':');
     int64_t index = span_whole_number(key);
     if (span_is_word(key, "qid")) {
-        self->found->queried = true;
         if (!first || span_whole_number(value) < 0)
             input_fault(file, self->line,
                         "\"%.*s\" is a misplaced or malformed query id; write qid: and a whole "
                         "number, straight after the label",
                         SHOWN(word));
+        else
+            self->query = without_leading_zeros(value);
     } else if (index < 0 || value.begin == value.end) {
         input_fault(file, self->line, "\"%.*s\" isn't a pair index:value; complete it%s",
                     SHOWN(word), self->line == 1 ? ", or add format=csv if this is CSV" : "");
@@ -184,21 +198,39 @@ static gbt_status parse_entries(line_parser *self) {
     return ascending ? GBT_OK : sort_entries(self);
 }
 
-static gbt_status parse_row(line_parser *self, span first_word, int64_t row) {
+static gbt_status parse_label(line_parser *self, span word, int64_t row) {
     reading *owner = self->owner;
-    span weight = first_word, label = span_take(&weight, ':');
-    bool weighted = label.end < first_word.end;
+    span weight = word, label = span_take(&weight, ':');
+    bool weighted = label.end < word.end;
     self->found->weighted |= weighted;
-    if (memchr(first_word.begin, ',', span_length(first_word)))
+    if (memchr(word.begin, ',', span_length(word)))
         input_fault(&owner->file, self->line,
                     "\"%.*s\" isn't one label; keep only one, or add format=csv if this is CSV",
-                    SHOWN(first_word));
-    if (owner->request->objective) {
-        TRY(label_read(owner, self->reader, label, self->line, &owner->result->labels[row]));
-        owner->result->weights[row] =
-            weighted ? weight_read(&owner->file, &self->reader->numbers, weight, self->line) : 1;
-    }
+                    SHOWN(word));
+    if (!owner->request->objective)
+        return GBT_OK;
+    TRY(label_read(owner, self->reader, (row_cell){label, self->line, row}, 0));
+    store_weight(owner, row, self->line,
+                 weighted ? weight_read(&owner->file, &self->reader->numbers, weight, self->line)
+                          : 1);
+    return GBT_OK;
+}
+
+static gbt_status parse_row(line_parser *self, span first_word, chunk *part) {
+    reading *owner = self->owner;
+    self->query = (span){first_word.begin, first_word.begin};
+    if (self->file->unlabelled)
+        self->at = first_word.begin;
+    else
+        TRY(parse_label(self, first_word, part->first_row + part->rows));
     TRY(parse_entries(self));
+    if (owner->request->objective)
+        TRY(queries_note(self->reader, part, self->query, self->line));
+    if (self->file->doubtful)
+        line_starts_add(
+            &self->found->starts,
+            line_start_of(first_word, span_length(self->query) > 0, self->index, self->count),
+            self->line);
     const schema *like = owner->request->like;
     for (; like && self->count > 0 && self->index[self->count - 1] >= like->features; self->count--)
         self->found->unknown++;
@@ -212,13 +244,16 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     reading *owner = self->owner;
     span text;
     TRY(chunk_load(owner, part, thread, &text));
-    line_parser parser = {.owner = owner,
+    line_parser parser = {.file = self,
+                          .owner = owner,
                           .reader = &owner->workers[thread],
                           .found = &self->found[thread],
                           .at = text.begin};
     for (parser.line = part->line; parser.at < text.end; parser.line++) {
         span first_word = take_word(&parser.at);
-        if (first_word.begin < first_word.end) {
+        bool solid = first_word.begin < first_word.end;
+        /* Without its label, a row with everything missing is a blank line. */
+        if (solid || (self->unlabelled && *parser.at != '#')) {
             if (part->rows == part->row_room)
                 return INPUT_CHANGED(&owner->file);
             int64_t row = part->first_row + part->rows, entry = part->first_entry + part->entries;
@@ -226,9 +261,11 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
             parser.index = owner->result->index + entry;
             parser.values = owner->result->values + entry;
             parser.room = part->marks - part->entries;
-            TRY(parse_row(&parser, first_word, row));
+            TRY(parse_row(&parser, first_word, part));
             part->entries += parser.count;
-            part->solid_rows = ++part->rows;
+            part->rows++;
+            if (solid)
+                part->solid_rows = part->rows;
         }
         while (!is_line_end(*parser.at))
             parser.at++;
@@ -237,16 +274,20 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     return GBT_OK;
 }
 
+static bool label_column_is(const reading *self, const char *word) {
+    return self->keys[ROLE_LABEL] && span_is_word(span_of(self->keys[ROLE_LABEL]), word);
+}
+
 /* A later file may share its parameters with a CSV training file, so only training is strict. */
 static gbt_status refuse_csv_keys(const reading *self) {
     const params *keys = self->params;
-    bool labelled = self->label_column && strcmp(self->label_column, "0") != 0;
-    const char *key = labelled                     ? "label_column"
-                      : keys->weight_column        ? "weight_column"
-                      : keys->ignore_columns       ? "ignore_columns"
+    const char *key = keys->ignore_columns         ? "ignore_columns"
                       : keys->categorical_columns  ? "categorical_columns"
                       : keys->header == HEADER_YES ? "header"
                                                    : NULL;
+    for (int role = ROLE_COUNT - 1; role >= 0; role--)
+        if (self->keys[role] && !(role == ROLE_LABEL && label_column_is(self, "0")))
+            key = column_roles[role].key;
     if (!key || self->request->like)
         return GBT_OK;
     return FAIL(GBT_ERROR_ARGUMENT, "%s: %s applies to CSV, but this file is libsvm; leave it out",
@@ -254,20 +295,22 @@ static gbt_status refuse_csv_keys(const reading *self) {
 }
 
 static gbt_status allocate_result(reading *self) {
-    int64_t rows, entries = 0;
-    TRY(chunks_make_room(self, 2, true, &rows));
+    int64_t entries = 0;
+    TRY(chunks_make_room(self, (row_shape){.least_bytes = self->request->objective ? 2 : 1,
+                                           .labels = 1,
+                                           .weighted = true}));
     for (int64_t i = 0; i < self->chunk_count; i++) {
         self->chunks[i].first_entry = entries;
         entries += self->chunks[i].marks;
     }
     table *result = self->result;
-    result->row_start = ALLOCATE(int64_t, rows + 1);
+    result->row_start = ALLOCATE(int64_t, self->row_room + 1);
     result->index = ALLOCATE(int32_t, entries);
     result->values = ALLOCATE(float, entries);
     return result->row_start && result->index && result->values ? GBT_OK : OUT_OF_MEMORY();
 }
 
-static gbt_status describe(reading *self, const findings *all) {
+static gbt_status describe(reading *self, const findings *all, bool unlabelled) {
     const table *result = self->result;
     long long entries = result->row_start[result->rows];
     TRY(NOTE(self, "%lld row%s, %d feature%s, %lld value%s (libsvm)", (long long)result->rows,
@@ -275,13 +318,28 @@ static gbt_status describe(reading *self, const findings *all) {
              entries, plural(entries)));
     if (all->weighted)
         TRY(NOTE(self, "%s", "a pair at the start of a line is read as label:weight"));
-    if (all->queried)
-        TRY(NOTE(self, "%s", "qid: is unused, as no objective ranks"));
+    if (unlabelled)
+        TRY(NOTE(self, "%s", "the lines have no labels"));
     if (all->unknown)
         TRY(NOTE(self, "ignored %lld value%s of features that the training data didn't have",
                  (long long)all->unknown, plural(all->unknown)));
     if (result->schema.kinds)
         TRY(NOTE(self, "%s", "values of categorical features are read as category codes"));
+    return GBT_OK;
+}
+
+/* Parses every chunk, and adds up what the threads met. */
+static gbt_status parse_lines(libsvm *self, findings *all) {
+    *all = (findings){0};
+    TRY(chunks_each(self->owner, parse_chunk, self));
+    for (findings *part = self->found; part < self->found + self->owner->threads; part++) {
+        all->features = max_i32(all->features, part->features);
+        all->unknown += part->unknown;
+        all->weighted |= part->weighted;
+        for (line_start kind = 0; kind < START_KINDS; kind++)
+            line_starts_add(&all->starts, kind, part->starts.first[kind]);
+        *part = (findings){.sorting = part->sorting, .sorting_capacity = part->sorting_capacity};
+    }
     return GBT_OK;
 }
 
@@ -292,27 +350,31 @@ static gbt_status read_rows(libsvm *self) {
     TRY(allocate_result(owner));
     for (int t = 0; t < owner->threads; t++)
         owner->workers[t].numbers = number_reader_start(false);
-    TRY(chunks_each(owner, parse_chunk, self));
+    if (!owner->request->objective) {
+        self->unlabelled = label_column_is(owner, "none");
+        self->doubtful = !self->unlabelled && !label_column_is(owner, "0");
+    }
+    findings all;
+    TRY(parse_lines(self, &all));
+    if (self->doubtful && line_starts_lack_labels(&all.starts, &owner->file)) {
+        self->unlabelled = true;
+        self->doubtful = false;
+        TRY(parse_lines(self, &all));
+    }
+    TRY(queries_finish(owner));
     TRY(labels_finish(owner));
     TRY(chunks_join(owner));
-    findings all = {0};
-    for (int t = 0; t < owner->threads; t++) {
-        all.features = max_i32(all.features, self->found[t].features);
-        all.unknown += self->found[t].unknown;
-        all.weighted |= self->found[t].weighted;
-        all.queried |= self->found[t].queried;
-    }
     if (!owner->request->like)
         owner->result->schema.features = all.features;
     if (!all.weighted) {
         memory_free(owner->result->weights);
         owner->result->weights = NULL;
     }
-    return describe(owner, &all);
+    return describe(owner, &all, self->unlabelled);
 }
 
 gbt_status read_libsvm(reading *self) {
-    libsvm state = {self, ALLOCATE_ZEROED(findings, self->threads)};
+    libsvm state = {.owner = self, .found = ALLOCATE_ZEROED(findings, self->threads)};
     if (!state.found)
         return OUT_OF_MEMORY();
     gbt_status status = read_rows(&state);

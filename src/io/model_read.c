@@ -5,9 +5,9 @@
 
 #include "base/memory.h"
 #include "base/number.h"
-
-#define UNSUPPORTED(format, ...)                                                                   \
-    FAIL(GBT_ERROR_MODEL, "gbt can't use this model: " format, __VA_ARGS__)
+#include "io/model_loss.h"
+#include "io/targets.h"
+#include "io/text.h"
 
 /* One number, bare or in brackets, which serves every output; or one for each, in brackets. */
 static gbt_status read_base_scores(const char *text, model *result) {
@@ -32,6 +32,22 @@ static gbt_status read_base_scores(const char *text, model *result) {
     return GBT_OK;
 }
 
+/* The outputs are the classes, the quantiles or expectiles, or the targets. */
+static gbt_status read_outputs(json_object *shape, model *result) {
+    const objective *task = result->objective;
+    bool classes = task->labels == LABELS_CLASSES;
+    int32_t targets = 1, class_count;
+    TRY(field_optional_integer(shape, "num_target", 1, MAX_COLUMNS, &targets));
+    TRY(field_integer(shape, "num_class", classes, classes ? MAX_CLASSES : 1, &class_count));
+    result->outputs = classes ? class_count : targets;
+    const alpha_list *alphas = objective_alphas(task, &result->loss);
+    int32_t due = alphas ? alphas->count : takes_several_targets(task) ? targets : 1;
+    if (targets != due)
+        return UNSUPPORTED("it has %d target%s where its %s has %d; train one model for each label",
+                           targets, plural(targets), task->name, due);
+    return GBT_OK;
+}
+
 static gbt_status read_task(json_object *learner, model *result) {
     json_object *shape, *name;
     TRY(field_require(learner, "learner_model_param", json_type_object, &shape));
@@ -41,14 +57,8 @@ static gbt_status read_task(json_object *learner, model *result) {
         return UNSUPPORTED("the objective %.80s isn't implemented; `gbt help objective` lists "
                            "those that are",
                            json_object_get_string(name));
-    int32_t targets = 1;
-    TRY(field_optional_integer(shape, "num_target", 1, INT32_MAX, &targets));
-    if (targets > 1)
-        return UNSUPPORTED("it has %d targets; train one model for each", targets);
-    bool classes = result->objective->labels == LABELS_CLASSES;
-    TRY(field_integer(shape, "num_class", classes, classes ? MAX_CLASSES : 1, &result->outputs));
-    result->outputs = max_i32(result->outputs, 1);
-    result->parallel_trees = 1;
+    TRY(read_loss(field_find(learner, "objective"), result));
+    TRY(read_outputs(shape, result));
     TRY(field_integer(shape, "num_feature", 0, INT32_MAX, &result->schema.features));
     return read_base_scores(field_text(shape, "base_score"), result);
 }
@@ -73,7 +83,8 @@ static gbt_status add_tree(json_object *source, float scale, model *result) {
     if (leaf_size > 1)
         return UNSUPPORTED("%s", "it has vector leaves; train it with "
                                  "multi_strategy=one_output_per_tree");
-    tree added = {.output = (int32_t)(result->tree_count % result->outputs)};
+    tree added = {.output =
+                      (int32_t)(result->tree_count / result->parallel_trees % result->outputs)};
     gbt_status status = read_tree(source, result->schema.features, scale, &added);
     if (status == GBT_OK)
         return model_add_tree(result, added);
@@ -81,17 +92,32 @@ static gbt_status add_tree(json_object *source, float scale, model *result) {
     return FAIL(status, "%s, in tree %lld", failure_message(), (long long)result->tree_count);
 }
 
+/* XGBoost lets num_parallel_tree change between rounds, and saves only its last value. */
+static gbt_status check_rounds(json_object *booster, int32_t trees, const model *result) {
+    long long each = model_round_trees(result);
+    array_field starts;
+    TRY(field_array(booster, "iteration_indptr", &starts));
+    for (int64_t round = 0; round < starts.count; round++) {
+        int32_t start;
+        TRY(item_integer(&starts, round, 0, trees, &start));
+        if (start != round * each)
+            return UNSUPPORTED("its rounds don't all have %lld trees; train it with one "
+                               "num_parallel_tree throughout",
+                               each);
+    }
+    return trees % each ? DAMAGED("%d trees don't make whole rounds of %lld", trees, each) : GBT_OK;
+}
+
 static gbt_status read_trees(json_object *booster, const array_field *weights, model *result) {
     json_object *shape = field_find(booster, "gbtree_model_param");
-    int32_t count, parallel = 1;
+    int32_t count;
+    result->parallel_trees = 1;
     TRY(field_integer(shape, "num_trees", 0, INT32_MAX, &count));
-    TRY(field_optional_integer(shape, "num_parallel_tree", 1, INT32_MAX, &parallel));
-    if (parallel > 1)
-        return UNSUPPORTED("it is a forest of %d trees a round; train it with num_parallel_tree=1",
-                           parallel);
+    TRY(field_optional_integer(shape, "num_parallel_tree", 1, INT32_MAX, &result->parallel_trees));
     array_field trees, outputs;
     TRY(field_sized_array(booster, "trees", count, false, &trees));
     TRY(field_sized_array(booster, "tree_info", count, false, &outputs));
+    TRY(check_rounds(booster, count, result));
     for (int32_t t = 0; t < count; t++) {
         float scale = 1;
         if (weights->count > 0)
@@ -100,8 +126,6 @@ static gbt_status read_trees(json_object *booster, const array_field *weights, m
         int32_t output, due = result->trees[t].output;
         TRY(item_integer(&outputs, t, due, due, &output));
     }
-    if (count % result->outputs != 0)
-        return DAMAGED("%d trees don't make whole rounds of %d", count, result->outputs);
     return GBT_OK;
 }
 

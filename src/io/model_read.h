@@ -7,6 +7,8 @@
 #include "tree/model.h"
 
 #define DAMAGED(format, ...) FAIL(GBT_ERROR_MODEL, "the model is damaged: " format, __VA_ARGS__)
+#define UNSUPPORTED(format, ...)                                                                   \
+    FAIL(GBT_ERROR_MODEL, "gbt can't use this model: " format, __VA_ARGS__)
 
 gbt_status read_document(json_object *document, model *result);
 

@@ -88,26 +88,58 @@ static gbt_status read_classes(json_object *source, schema *result) {
     return read_strings(&classes, &result->classes);
 }
 
-static gbt_status read_layout(json_object *source, schema *result) {
+/* A role has a list of columns, or one column; or -1 or no member if it has none. */
+static gbt_status read_role(json_object *source, column_role role, file_layout *layout) {
+    const char *key = column_roles[role].key;
+    int32_t column = -1, last = layout->columns - 1;
+    if (!column_roles[role].several ||
+        !json_object_is_type(field_find(source, key), json_type_array)) {
+        TRY(field_optional_integer(source, key, -1, last, &column));
+        return column < 0 ? GBT_OK : column_list_add(&layout->roles[role], column);
+    }
+    array_field places;
+    TRY(field_array(source, key, &places));
+    for (int64_t i = 0; i < places.count; i++) {
+        TRY(item_integer(&places, i, 0, last, &column));
+        TRY(column_list_add(&layout->roles[role], column));
+    }
+    return GBT_OK;
+}
+
+/* `taken` has a mark for each column. */
+static gbt_status read_places(json_object *source, bool *taken, schema *result) {
     file_layout *layout = &result->layout;
-    TRY(field_integer(source, "columns", 1, INT32_MAX, &layout->columns));
-    int32_t last = layout->columns - 1;
-    TRY(field_integer(source, "label_column", 0, last, &layout->label_column));
-    TRY(field_integer(source, "weight_column", -1, last, &layout->weight_column));
-    array_field header, places;
-    TRY(field_sized_array(source, "header", layout->columns, true, &header));
-    TRY(read_strings(&header, &layout->names));
+    array_field places;
     TRY(field_sized_array(source, "feature_columns", result->features, false, &places));
     layout->feature_columns = ALLOCATE(int32_t, result->features);
     if (!layout->feature_columns)
         return OUT_OF_MEMORY();
     for (int32_t f = 0, low = 0; f < result->features; low = layout->feature_columns[f++] + 1) {
-        int32_t *place = &layout->feature_columns[f];
-        TRY(item_integer(&places, f, low, last, place));
-        if (*place == layout->label_column || *place == layout->weight_column)
-            return DAMAGED("column %d has two roles in gbt_layout", *place);
+        TRY(item_integer(&places, f, low, layout->columns - 1, &layout->feature_columns[f]));
+        taken[layout->feature_columns[f]] = true;
+    }
+    for (column_role role = 0; role < ROLE_COUNT; role++) {
+        TRY(read_role(source, role, layout));
+        const column_list *list = &layout->roles[role];
+        for (int32_t i = 0; i < list->count; i++) {
+            if (taken[list->items[i]])
+                return DAMAGED("column %d has two roles in gbt_layout", list->items[i]);
+            taken[list->items[i]] = true;
+        }
     }
     return GBT_OK;
+}
+
+static gbt_status read_layout(json_object *source, schema *result) {
+    file_layout *layout = &result->layout;
+    TRY(field_integer(source, "columns", 1, MAX_COLUMNS, &layout->columns));
+    array_field header;
+    TRY(field_sized_array(source, "header", layout->columns, true, &header));
+    TRY(read_strings(&header, &layout->names));
+    bool *taken = ALLOCATE_ZEROED(bool, layout->columns);
+    gbt_status status = taken ? read_places(source, taken, result) : OUT_OF_MEMORY();
+    memory_free(taken);
+    return status;
 }
 
 /* XGBoost's attributes are strings, so ours hold JSON objects as text. */
@@ -130,6 +162,7 @@ gbt_status read_schema(json_object *learner, json_object *booster, schema *resul
     TRY(read_strings(&names, &result->names));
     TRY(read_kinds(learner, result));
     TRY(read_category_names(booster, result));
+    result->side_margins = field_find(field_find(learner, "attributes"), "gbt_base_margin") != NULL;
     TRY(read_attribute(learner, "gbt_labels", read_classes, result));
     return read_attribute(learner, "gbt_layout", read_layout, result);
 }

@@ -80,7 +80,7 @@ void text_string(json_text *self, const char *bytes, size_t length) {
     json_object_put(string);
 }
 
-static void text_key(json_text *self, const char *name) {
+void text_key(json_text *self, const char *name) {
     text_open(self, "\"");
     text_close(self, name);
     text_close(self, "\":");

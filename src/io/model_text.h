@@ -17,6 +17,8 @@ typedef struct json_text {
 void text_open(json_text *self, const char *literal);
 /* Appends literal text as it is, such as `]}`. */
 void text_close(json_text *self, const char *literal);
+/* Starts a member by its name. */
+void text_key(json_text *self, const char *name);
 
 void text_integer(json_text *self, int64_t value);
 /* Always a float's token (2.0, not 2), which XGBoost insists on. */

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "io/model_file.h"
-#include "io/model_text.h"
+#include "io/model_loss.h"
 
 enum { XGBOOST_INT64_ARRAY = 15, XGBOOST_NO_PARENT = INT32_MAX };
 
@@ -18,6 +18,21 @@ enum { XGBOOST_INT64_ARRAY = 15, XGBOOST_NO_PARENT = INT32_MAX };
         text_close(text, "]");                                                                     \
     } while (0)
 
+/* The label and the weight are always there, as -1 if they have no column. */
+static void put_role(json_text *text, column_role role, const column_list *list) {
+    if (list->count == 0 && role != ROLE_LABEL && role != ROLE_WEIGHT)
+        return;
+    text_key(text, column_roles[role].key);
+    if (list->count <= 1) {
+        text_integer(text, list->count ? list->items[0] : -1);
+        return;
+    }
+    text_open(text, "[");
+    for (int32_t i = 0; i < list->count; i++)
+        text_integer(text, list->items[i]);
+    text_close(text, "]");
+}
+
 static void put_layout(json_text *text, const schema *columns) {
     const file_layout *layout = &columns->layout;
     json_text inner = {0};
@@ -26,10 +41,8 @@ static void put_layout(json_text *text, const schema *columns) {
     PUT_ARRAY(&inner, "feature_columns", columns->features, text_integer,
               layout->feature_columns[i]);
     text_string_list(&inner, "header", &layout->names);
-    text_open(&inner, "\"label_column\":");
-    text_integer(&inner, layout->label_column);
-    text_open(&inner, "\"weight_column\":");
-    text_integer(&inner, layout->weight_column);
+    for (column_role role = 0; role < ROLE_COUNT; role++)
+        put_role(&inner, role, &layout->roles[role]);
     text_close(&inner, "}");
     text_nested(text, "gbt_layout", &inner);
 }
@@ -42,6 +55,8 @@ static void put_attributes(json_text *text, const model *self) {
         text_open(text, "\"best_score\":");
         text_string(text, score, (size_t)format_double(self->best_score, score));
     }
+    if (self->schema.side_margins)
+        text_parameter(text, "gbt_base_margin", 1);
     if (self->schema.classes.count > 0) {
         json_text inner = {0};
         text_open(&inner, "{");
@@ -207,10 +222,12 @@ static void put_tree(json_text *text, const model *owner, int64_t id) {
 static void put_booster(json_text *text, const model *self) {
     text_open(text, "\"gradient_booster\":{\"model\":{");
     put_category_names(text, &self->schema);
-    text_open(text, "\"gbtree_model_param\":{\"num_parallel_tree\":\"1\"");
+    text_open(text, "\"gbtree_model_param\":{");
+    text_parameter(text, "num_parallel_tree", self->parallel_trees);
     text_parameter(text, "num_trees", self->tree_count);
     text_close(text, "}");
-    PUT_ARRAY(text, "iteration_indptr", model_rounds(self) + 1, text_integer, i * self->outputs);
+    PUT_ARRAY(text, "iteration_indptr", model_rounds(self) + 1, text_integer,
+              i * model_round_trees(self));
     PUT_ARRAY(text, "tree_info", self->tree_count, text_integer, self->trees[i].output);
     text_open(text, "\"trees\":[");
     for (int64_t id = 0; id < self->tree_count; id++)
@@ -231,11 +248,9 @@ static void put_task(json_text *text, const model *self) {
     text_open(text, "\"boost_from_average\":\"0\"");
     text_parameter(text, "num_class", classes ? self->outputs : 0);
     text_parameter(text, "num_feature", self->schema.features);
-    text_open(text, "\"num_target\":\"1\"},\"objective\":{\"name\":");
-    text_string(text, self->objective->name, strlen(self->objective->name));
-    text_open(text, classes ? "\"softmax_multiclass_param\":{" : "\"reg_loss_param\":{");
-    text_parameter(text, classes ? "num_class" : "scale_pos_weight", classes ? self->outputs : 1);
-    text_close(text, "}}");
+    text_parameter(text, "num_target", classes ? 1 : self->outputs);
+    text_close(text, "}");
+    put_objective(text, self);
 }
 
 gbt_status model_to_json(const model *self, char **text, int64_t *size) {

@@ -7,11 +7,12 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "io/labels.h"
+#include "io/queries.h"
 
 static gbt_status apply_option(reading *self, const char *option) {
     span value = span_of(option), key = span_take(&value, '=');
     if (span_is_word(key, "label_column") && value.begin < value.end)
-        self->label_column = value.begin;
+        self->keys[ROLE_LABEL] = value.begin;
     else if (span_is_word(key, "format") && span_is_word(value, "csv"))
         self->format = FORMAT_CSV;
     else if (span_is_word(key, "format") && span_is_word(value, "libsvm"))
@@ -66,14 +67,47 @@ static gbt_status check_weights(const reading *self) {
                 self->file.path);
 }
 
+static gbt_status check_queries(reading *self) {
+    long long count = self->result->queries;
+    if (count > 0)
+        return NOTE(self, "%lld quer%s", count, count == 1 ? "y" : "ies");
+    if (!reads_labels_of(self, LABELS_RELEVANCE))
+        return GBT_OK;
+    return FAIL(GBT_ERROR_DATA,
+                "%s: %s ranks the rows of each query, but none are given; %s, or list their sizes "
+                "in %s.group",
+                self->file.path, self->request->objective->name,
+                self->format == FORMAT_CSV ? "add a column of query ids and name it in group_column"
+                                           : "write qid: after each label",
+                self->file.path);
+}
+
+/* Trees that were fitted on top of base margins mean something else without them. */
+static gbt_status check_margins(reading *self) {
+    const schema *like = self->request->like;
+    if (!like || self->result->base_margins)
+        return GBT_OK;
+    const file_layout *layout = &like->layout;
+    const column_list *stored = &layout->roles[ROLE_MARGIN];
+    const char *path = self->file.path, *name = self->keys[ROLE_MARGIN];
+    if (!name && stored->count > 0)
+        name = layout->names.count ? layout->names.items[stored->items[0]] : "of the training data";
+    if (name)
+        return FAIL(GBT_ERROR_DATA,
+                    "%s: the base margin column %s is missing; add it, name another in "
+                    "base_margin_column, or give the margins in %s.base_margin",
+                    path, name, path);
+    if (!like->side_margins)
+        return GBT_OK;
+    return NOTE(self,
+                "the training data had base margins, but there is no %s.base_margin, so "
+                "these rows start from base_score",
+                path);
+}
+
 static gbt_status read_open_file(reading *self, text_buffer *head) {
     const read_request *request = self->request;
-    if (self->params->positive_label && !request->like && request->objective &&
-        request->objective->labels != LABELS_BINARY)
-        return FAIL(GBT_ERROR_ARGUMENT,
-                    "positive_label has no meaning for %s; leave it out, or use "
-                    "objective=binary:logistic",
-                    request->objective->name);
+    TRY(labels_check_keys(self));
     TRY(read_head(self, head));
     if (self->format == FORMAT_AUTO)
         self->format = looks_like_libsvm(self->head) ? FORMAT_LIBSVM : FORMAT_CSV;
@@ -82,6 +116,8 @@ static gbt_status read_open_file(reading *self, text_buffer *head) {
     TRY(self->format == FORMAT_CSV ? read_csv(self) : read_libsvm(self));
     TRY(labels_describe(self));
     TRY(read_side_files(self));
+    TRY(check_queries(self));
+    TRY(check_margins(self));
     return check_weights(self);
 }
 
@@ -99,13 +135,19 @@ static gbt_status read_path(reading *self, char *path) {
 gbt_status read_table_in_chunks(const read_request *request, int64_t chunk_bytes, table *result,
                                 string_list *notes) {
     *result = (table){0};
+    const params *given = request->params;
     reading self = {.request = request,
-                    .params = request->params,
-                    .format = request->params->format,
-                    .label_column = request->params->label_column,
+                    .params = given,
+                    .format = given->format,
+                    .keys = {[ROLE_LABEL] = given->label_column,
+                             [ROLE_WEIGHT] = given->weight_column,
+                             [ROLE_LOWER_BOUND] = given->label_lower_bound,
+                             [ROLE_UPPER_BOUND] = given->label_upper_bound,
+                             [ROLE_GROUP] = given->group_column,
+                             [ROLE_MARGIN] = given->base_margin_column},
                     .result = result,
                     .notes = notes,
-                    .threads = parallel_threads(request->params->nthread),
+                    .threads = parallel_threads(given->nthread),
                     .chunk_bytes = chunk_bytes};
     self.workers = ALLOCATE_ZEROED(worker, self.threads);
     char *path = string_copy(request->path, strlen(request->path));
@@ -115,7 +157,9 @@ gbt_status read_table_in_chunks(const read_request *request, int64_t chunk_bytes
     for (int t = 0; self.workers && t < self.threads; t++) {
         memory_free(self.workers[t].buffer.bytes);
         dictionary_free(&self.workers[t].labels);
+        query_runs_free(&self.workers[t].queries);
     }
+    memory_free(self.lines);
     memory_free(self.workers);
     memory_free(self.chunks);
     memory_free(path);

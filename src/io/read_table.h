@@ -11,8 +11,10 @@ typedef struct read_request {
     /* NULL for a training file, whose content decides the schema. Otherwise columns, categories
      * and classes come from this one, and a dense result has exactly its features, in its order. */
     const schema *like;
-    const objective *objective; /* whose rules the labels follow; NULL: skip labels and weights */
-    int32_t classes;            /* for LABELS_CLASSES: their number, or 0 to find it */
+    /* Whose rules the labels follow. NULL skips labels, weights and queries, but not base margins.
+     */
+    const objective *objective;
+    int32_t classes; /* for LABELS_CLASSES: their number, or 0 to find it */
 } read_request;
 
 /* Fills `result` and appends lines to `notes` that say what was understood. The caller frees both,

@@ -19,21 +19,36 @@ typedef struct chunk {
     int64_t first_entry;         /* likewise, in a sparse one */
     int64_t rows, entries;       /* how much of that place was filled */
     int64_t solid_rows;          /* `rows`, less the blank ones at its end */
+    int64_t first_run, runs;     /* its part of its thread's query_runs */
     int thread;                  /* whose provisional codes its rows hold */
 } chunk;
+
+/* Rows of one chunk that follow one another with the same query id. */
+typedef struct query_run {
+    int64_t row, line;     /* of the first; the row counts from the chunk's start */
+    int64_t id, id_length; /* a part of query_runs.ids */
+} query_run;
+
+typedef struct query_runs {
+    query_run *items;
+    int64_t count, capacity;
+    char *ids;
+    int64_t id_bytes, id_capacity;
+} query_runs;
 
 /* What belongs to one thread, which meets its chunks in the order of the file. */
 typedef struct worker {
     alignas(64) text_buffer buffer;
     number_reader numbers;
     dictionary labels;
+    query_runs queries;
 } worker;
 
 typedef struct reading {
     const read_request *request;
     const params *params;
-    input_format format;      /* of the parameters, unless the path's suffix overrides it */
-    const char *label_column; /* likewise */
+    input_format format;          /* of the parameters, unless the path's suffix overrides it */
+    const char *keys[ROLE_COUNT]; /* likewise; NULL where none is given */
     table *result;
     string_list *notes;
 
@@ -46,7 +61,13 @@ typedef struct reading {
     int64_t chunk_bytes;
     chunk *chunks; /* [chunk_count] */
     int64_t chunk_count;
+    int64_t row_room; /* the length of a label column until the chunks are joined */
+    int64_t *lines;   /* [rows]: where each row's weight is written; kept only for ranking */
 } reading;
+
+static inline bool reads_labels_of(const reading *self, label_kind kind) {
+    return self->request->objective && self->request->objective->labels == kind;
+}
 
 /* Adds a line that names the file to the notes. */
 #define NOTE(self, format, ...)                                                                    \
@@ -60,7 +81,7 @@ gbt_status read_csv(reading *self);
 gbt_status read_libsvm(reading *self);
 bool looks_like_libsvm(span head);
 
-/* Takes the weights from FILE.weight, and says what becomes of the other side files. */
+/* Takes base margins, queries and weights from the files beside the data. */
 gbt_status read_side_files(reading *self);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/maths.h"
 #include "base/memory.h"
 #include "io/model_file.h"
+#include "io/targets.h"
 #include "support/support.h"
 
 /* In XGBoost's manner, with ' for ". Node 1 is pruned, and the root's children are swapped. */
@@ -96,6 +97,7 @@ static model stumps(int32_t features, int32_t count) {
     uint64_t state = 1;
     model m = {.schema.features = features, .objective = objective_find("multi:softprob")};
     m.outputs = 2;
+    m.parallel_trees = 1;
     m.base_scores = memory_copy((float[]){-0.1F, 1e-30F}, 2, sizeof(float));
     for (int32_t t = 0; t < count; t++) {
         tree stump = {.output = t % 2, .node_count = 3, .nodes = ALLOCATE_ZEROED(tree_node, 3)};
@@ -123,9 +125,13 @@ START_TEST(classes_and_layout_survive) {
     const char *awkward = "a \"b\"\\\n\f/\xe2\x82\xac";
     model original = stumps(1, 2), m;
     file_layout *layout = &original.schema.layout;
-    *layout = (file_layout){.columns = 3, .label_column = 2, .weight_column = -1};
+    *layout = (file_layout){.columns = 5};
+    const column_role roles[] = {ROLE_LABEL, ROLE_MARGIN, ROLE_GROUP, ROLE_MARGIN};
+    for (int i = 0; i < 4; i++)
+        ck_assert_int_eq(column_list_add(&layout->roles[roles[i]], (i + 2) % 5), GBT_OK);
+    original.schema.side_margins = true;
     layout->feature_columns = memory_copy((int32_t[]){1}, 1, sizeof(int32_t));
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 5; i++)
         ck_assert_int_eq(string_list_format(&layout->names, "%s%d", awkward, i), GBT_OK);
     for (int i = 0; i < 2; i++)
         ck_assert_int_eq(string_list_format(&original.schema.classes, "%s", awkward + i), GBT_OK);
@@ -135,7 +141,102 @@ START_TEST(classes_and_layout_survive) {
     ck_assert_ptr_null(strstr(text, "\\f"));
     free(text);
     ASSERT_CONTAINS(m.schema.layout.names.items[2], awkward);
-    ck_assert(m.schema.layout.label_column == 2 && m.schema.layout.feature_columns[0] == 1);
+    const column_list *found = m.schema.layout.roles;
+    ck_assert(found[ROLE_LABEL].items[0] == 2 && m.schema.layout.feature_columns[0] == 1);
+    ck_assert(found[ROLE_MARGIN].count == 2 && found[ROLE_MARGIN].items[1] == 0);
+    ck_assert(found[ROLE_GROUP].items[0] == 4 && found[ROLE_WEIGHT].count == 0);
+    ck_assert(m.schema.side_margins);
+    model_free(&m);
+}
+END_TEST
+
+#define LAYOUT(labels)                                                                             \
+    "'gbt_layout':'{\\'columns\\':5,\\'feature_columns\\':[0,1,2],\\'header\\':[],"                \
+    "\\'label_column\\':" labels ",\\'weight_column\\':-1}'"
+
+START_TEST(a_layout_may_have_only_a_label_and_a_weight) {
+    model m;
+    ck_assert_int_eq(load_edited("'best_score':'0.25'", LAYOUT("4"), &m), GBT_OK);
+    for (column_role role = 0; role < ROLE_COUNT; role++)
+        ck_assert_int_eq(m.schema.layout.roles[role].count, role == ROLE_LABEL);
+    model_free(&m);
+}
+END_TEST
+
+/* Two rounds of a forest of two, with every loss setting away from its default. */
+static model forest_for(const objective *task) {
+    model m = {.objective = task, .parallel_trees = 2, .schema.features = 1};
+    m.loss = (loss_settings){.scale_pos_weight = 0.1,
+                             .huber_slope = 2,
+                             .tweedie_variance_power = 1.25,
+                             .max_delta_step = 3,
+                             .aft_loss_distribution = AFT_EXTREME,
+                             .aft_loss_distribution_scale = 4,
+                             .quantile_alpha = {2, {0.1F, 0.9F}},
+                             .expectile_alpha = {3, {0.2F, 0.5F, 0.7F}},
+                             .lambdarank_pair_method = PAIRS_MEAN,
+                             .lambdarank_num_pair_per_sample = 5};
+    m.outputs = objective_margins(task, &m.loss, 3, takes_several_targets(task) ? 2 : 1);
+    m.base_scores = memory_copy((float[]){0.25F, 0.5F, 0.75F}, m.outputs, sizeof(float));
+    for (int32_t t = 0; t < 4 * m.outputs; t++) {
+        tree leaf = {
+            .output = t / 2 % m.outputs, .node_count = 1, .nodes = ALLOCATE_ZEROED(tree_node, 1)};
+        ck_assert_int_eq(model_add_tree(&m, leaf), GBT_OK);
+    }
+    return m;
+}
+
+#define SCALED "{\"scale_pos_weight\":\"0.1\"}}"
+#define RANKED "\"lambdarank_num_pair_per_sample\":\"5\",\"lambdarank_pair_method\":\"mean\""
+
+/* A part of each objective's member; NULL where it has only a name. */
+static const char *const saved_settings[OBJECTIVE_COUNT] = {
+    [OBJECTIVE_SQUARED_ERROR] = SCALED,
+    [OBJECTIVE_PSEUDO_HUBER] = "{\"huber_slope\":\"2\"}}",
+    [OBJECTIVE_QUANTILE] = "{\"quantile_alpha\":\"[0.1,0.9]\"}}",
+    [OBJECTIVE_EXPECTILE] = "{\"expectile_alpha\":\"[0.2,0.5,0.7]\"}}",
+    [OBJECTIVE_PROPORTION] = SCALED,
+    [OBJECTIVE_LOGISTIC] = SCALED,
+    [OBJECTIVE_LOGIT_RAW] = SCALED,
+    [OBJECTIVE_POISSON] = "{\"max_delta_step\":\"3\"}}",
+    [OBJECTIVE_GAMMA] = SCALED,
+    [OBJECTIVE_TWEEDIE] = "{\"tweedie_variance_power\":\"1.25\"}}",
+    [OBJECTIVE_SOFTPROB] = "{\"num_class\":\"3\"}}",
+    [OBJECTIVE_SOFTMAX] = "{\"num_class\":\"3\"}}",
+    [OBJECTIVE_RANK_NDCG] = RANKED,
+    [OBJECTIVE_RANK_PAIRWISE] = RANKED,
+    [OBJECTIVE_RANK_MAP] = RANKED,
+    [OBJECTIVE_AFT] =
+        "{\"aft_loss_distribution\":\"extreme\",\"aft_loss_distribution_scale\":\"4\"}}",
+};
+
+START_TEST(every_objective_keeps_its_own_settings_outputs_and_forests) {
+    model original = forest_for(&objectives[_i]), m;
+    int32_t outputs = original.outputs;
+    round_trip(&original, &m);
+    ck_assert(m.objective == &objectives[_i] && m.outputs == outputs && m.parallel_trees == 2);
+    ck_assert(model_rounds(&m) == 2 && m.trees[1].output == 0 &&
+              m.trees[2].output == (outputs > 1));
+    ck_assert(m.loss.huber_slope == (_i == OBJECTIVE_PSEUDO_HUBER ? 2 : 1));
+    char *text = read_text("second.json", NULL);
+    const char *member = strstr(text, "\"objective\":");
+    if (saved_settings[_i])
+        ASSERT_CONTAINS(member, saved_settings[_i]);
+    else
+        ck_assert_ptr_null(strstr(member, "_param"));
+    free(text);
+    model_free(&m);
+}
+END_TEST
+
+START_TEST(an_unset_pair_count_is_the_largest_unsigned_integer) {
+    model original = forest_for(&objectives[OBJECTIVE_RANK_NDCG]), m;
+    original.loss.lambdarank_num_pair_per_sample = 0;
+    round_trip(&original, &m);
+    char *text = read_text("second.json", NULL);
+    ASSERT_CONTAINS(text, "\"4294967295\"");
+    ck_assert_int_eq(m.loss.lambdarank_num_pair_per_sample, 0);
+    free(text);
     model_free(&m);
 }
 END_TEST
@@ -149,7 +250,7 @@ static const char *const edits[][3] = {
     {"'num_nodes':'6'", "'num_nodes':'2000000000'", "6 items"},
     {"4E0,5E0],'split_type", "NaN,5E0],'split_type", "leaf 4"},
     {"[9E0,", "['9',", "sum_hessian[0]"},
-    {"[1,0,1]", "[1,0,65535]", "categories[2]"},
+    {"[1,0,1]", "[1,0,1048576]", "categories[2]"},
     {"'categories_segments':[0]", "'categories_segments':[2]", "categories[3]"},
     {"'categories_nodes':[3]", "'categories_nodes':[2]", "lists no category"},
     {"[0,2,3]", "[0,2,4]", "offsets[2]"},
@@ -165,10 +266,20 @@ static const char *const edits[][3] = {
     {"{", "{L", "UBJSON"},
     {"{", "binf", "old binary format"},
     {"'gbtree'", "'gblinear'", "gblinear"},
-    {"binary:logistic", "reg:gamma", "reg:gamma"},
+    {"binary:logistic", "reg:mine", "reg:mine"},
+    {"'binary:logistic'",
+     "'reg:quantileerror','quantile_loss_param':{'quantile_alpha':'[1E-1,9E-1]'}",
+     "1 target where its reg:quantileerror has 2"},
+    {"'binary:logistic'", "'survival:aft','aft_loss_param':{'aft_loss_distribution':'flat'}",
+     "aft_loss_distribution"},
+    {"'1'},'objective':{'name':'binary:logistic", "'2'},'objective':{'name':'rank:map",
+     "2 targets"},
+    {"'tree_info'", "'iteration_indptr':[0,0,1],'tree_info'", "one num_parallel_tree"},
+    {"'best_score':'0.25'", LAYOUT("[3,2]"), "column 2 has two roles"},
+    {"'best_score':'0.25'", LAYOUT("5"), "label_column"},
     {"'size_leaf_vector':'0'", "'size_leaf_vector':'2'", "vector leaves"},
-    {"'num_parallel_tree':'1'", "'num_parallel_tree':'4'", "num_parallel_tree"},
-    {"'num_target':'1'", "'num_target':'2'", "2 targets"},
+    {"'num_parallel_tree':'1'", "'num_parallel_tree':'4'", "whole rounds of 4"},
+    {"'num_target':'1'", "'num_target':'2'", "whole rounds of 2"},
 };
 
 START_TEST(a_bad_document_is_refused_by_name) {
@@ -200,6 +311,10 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, splits_tell_the_kinds_where_no_types_were_saved);
     tcase_add_test(tests, floats_read_back_exactly_in_a_model_of_two_billion_features);
     tcase_add_test(tests, classes_and_layout_survive);
+    tcase_add_test(tests, a_layout_may_have_only_a_label_and_a_weight);
+    tcase_add_loop_test(tests, every_objective_keeps_its_own_settings_outputs_and_forests, 0,
+                        OBJECTIVE_COUNT);
+    tcase_add_test(tests, an_unset_pair_count_is_the_largest_unsigned_integer);
     tcase_add_loop_test(tests, a_bad_document_is_refused_by_name, 0, COUNT_OF(edits));
     tcase_add_test(tests, every_truncation_is_refused);
 }

@@ -77,7 +77,11 @@ static void assert_same_table(const table *a, const table *b) {
     assert_same_items(a->row_start, b->row_start, a->rows + 1, sizeof(int64_t));
     assert_same_items(a->index, b->index, value_count(a), sizeof(int32_t));
     assert_same_items(a->values, b->values, value_count(a), sizeof(float));
-    assert_same_items(a->labels, b->labels, a->rows, sizeof(float));
+    ck_assert(a->label_columns == b->label_columns && a->margin_columns == b->margin_columns);
+    ck_assert_int_eq(a->queries, b->queries);
+    assert_same_items(a->labels, b->labels, a->rows * a->label_columns, sizeof(float));
+    assert_same_items(a->base_margins, b->base_margins, a->rows * a->margin_columns, sizeof(float));
+    assert_same_items(a->query_start, b->query_start, a->queries + 1, sizeof(int64_t));
     assert_same_items(a->weights, b->weights, a->rows, sizeof(float));
     assert_same_list(&a->schema.classes, &b->schema.classes);
     for (int32_t f = 0; a->schema.kinds && f < a->schema.features; f++)
@@ -143,11 +147,22 @@ void assert_floats(const float *actual, int64_t count, const float *expected, si
 }
 
 void assert_labels(const table *data, const float *expected, size_t wanted) {
-    assert_floats(data->labels, data->rows, expected, wanted);
+    assert_floats(data->labels, data->rows * data->label_columns, expected, wanted);
 }
 
 void assert_weights(const table *data, const float *expected, size_t wanted) {
     assert_floats(data->weights, data->rows, expected, wanted);
+}
+
+void assert_margins(const table *data, const float *expected, size_t wanted) {
+    assert_floats(data->base_margins, data->rows * data->margin_columns, expected, wanted);
+}
+
+void assert_query_sizes(const table *data, const float *expected, size_t wanted) {
+    ck_assert_int_eq(data->queries, (int64_t)wanted);
+    ck_assert_int_eq(data->query_start[0], 0);
+    for (size_t i = 0; i < wanted; i++)
+        ck_assert_int_eq(data->query_start[i + 1] - data->query_start[i], (int64_t)expected[i]);
 }
 
 void assert_values(const table *data, const float *expected, size_t wanted) {

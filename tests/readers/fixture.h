@@ -10,6 +10,7 @@
 
 #define BINARY "objective=binary:logistic "
 #define MULTI "objective=multi:softprob "
+#define RANKING "objective=rank:ndcg "
 #define PREDICTING "predicting "
 
 typedef struct outcome {
@@ -43,10 +44,14 @@ void assert_floats(const float *actual, int64_t count, const float *expected, si
 #define FLOATS(...) (const float[]){__VA_ARGS__}, sizeof((float[]){__VA_ARGS__}) / sizeof(float)
 #define ASSERT_LABELS(result, ...) assert_labels(&(result)->data, FLOATS(__VA_ARGS__))
 #define ASSERT_WEIGHTS(result, ...) assert_weights(&(result)->data, FLOATS(__VA_ARGS__))
+#define ASSERT_MARGINS(result, ...) assert_margins(&(result)->data, FLOATS(__VA_ARGS__))
+#define ASSERT_QUERY_SIZES(result, ...) assert_query_sizes(&(result)->data, FLOATS(__VA_ARGS__))
 #define ASSERT_VALUES(result, ...) assert_values(&(result)->data, FLOATS(__VA_ARGS__))
 
 void assert_labels(const table *data, const float *expected, size_t wanted);
 void assert_weights(const table *data, const float *expected, size_t wanted);
+void assert_margins(const table *data, const float *expected, size_t wanted);
+void assert_query_sizes(const table *data, const float *expected, size_t wanted);
 void assert_values(const table *data, const float *expected, size_t wanted);
 
 /* `expected` has the items with '|' between them. */

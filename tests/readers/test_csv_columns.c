@@ -16,7 +16,8 @@ START_TEST(roles_go_by_name_or_index) {
     assert_list(&found->names, "a|zip");
     assert_list(&found->kinds[1].levels, "100|20");
     assert_list(&found->layout.names, "id|w|a|y|zip|note");
-    ck_assert(found->layout.label_column == 3 && found->layout.weight_column == 1);
+    ck_assert(found->layout.roles[ROLE_LABEL].items[0] == 3 &&
+              found->layout.roles[ROLE_WEIGHT].items[0] == 1);
     ck_assert(found->layout.feature_columns[0] == 2 && found->layout.feature_columns[1] == 4);
     ck_assert_str_eq(result->said, "d: 3 rows, 2 features, 1 missing cell (CSV with a header)\n"
                                    "d: label column y, weight column w\n"
@@ -116,12 +117,20 @@ START_TEST(doubtful_categories_are_pointed_out) {
 }
 END_TEST
 
+START_TEST(a_hundred_thousand_categories_are_coded_and_found_again) {
+    write_text("d", repeat("y,c\n", "1,k@\n1,k@\n", 100000, ""));
+    const outcome *result = read_once("d", "", NULL);
+    ck_assert_int_eq(result->data.schema.kinds[0].levels.count, 100000);
+    const outcome *later =
+        read_once(write_text("d", "c\nk99999\nk10\n"), PREDICTING, &result->data.schema);
+    ASSERT_VALUES(later, 99999, 2);
+}
+END_TEST
+
 START_TEST(categories_have_a_limit) {
-    const char *rows = "1,k@\n1,k@\n";
-    const outcome *result = accepted(repeat("y,c\n", rows, MAX_CATEGORIES, ""), "");
-    ck_assert_int_eq(result->data.schema.kinds[0].levels.count, MAX_CATEGORIES);
-    assert_refused(attempt(repeat("y,c\n", rows, MAX_CATEGORIES + 50, ""), "", NULL),
-                   "d:131072: ", "more than 65535");
+    write_text("d", repeat("y,c\n", "1,@\n", MAX_CATEGORIES + 50, ""));
+    assert_refused(read_once("d", "categorical_columns=c", NULL),
+                   "d:1048578: ", "more than 1048576");
 }
 END_TEST
 
@@ -137,5 +146,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_column_may_turn_to_numbers_late);
     tcase_add_loop_test(tests, many_false_categories_are_refused, 0, COUNT_OF(false_categories));
     tcase_add_test(tests, doubtful_categories_are_pointed_out);
+    tcase_add_test(tests, a_hundred_thousand_categories_are_coded_and_found_again);
     tcase_add_test(tests, categories_have_a_limit);
 }

@@ -75,14 +75,6 @@ START_TEST(weights_come_from_a_side_file) {
 }
 END_TEST
 
-START_TEST(other_side_files_are_never_passed_over_in_silence) {
-    write_text("d.group", "1\n");
-    ASSERT_CONTAINS(accepted("1 0:1\n", "")->said, "d.group is unused");
-    write_text("d.base_margin", "1\n");
-    assert_refused(attempt("1 0:1\n", "", NULL), "d.base_margin: ", "aren't supported");
-}
-END_TEST
-
 START_TEST(a_file_that_shrinks_or_grows_is_an_error) {
     input file;
     text_buffer buffer = {0};
@@ -111,7 +103,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_one_file_is_read);
     tcase_add_loop_test(tests, other_bytes_than_text_are_refused, 0, COUNT_OF(foreign));
     tcase_add_test(tests, weights_come_from_a_side_file);
-    tcase_add_test(tests, other_side_files_are_never_passed_over_in_silence);
     tcase_add_test(tests, a_file_that_shrinks_or_grows_is_an_error);
     tcase_add_test(tests, the_hosts_rounding_mode_changes_nothing);
 }

@@ -44,8 +44,38 @@ START_TEST(the_largest_index_costs_one_entry) {
 }
 END_TEST
 
-START_TEST(query_ids_are_said_to_be_unused) {
-    ASSERT_CONTAINS(accepted("1 qid:3 0:1\n", "")->said, "qid: is unused");
+static const outcome *predict_from(const char *text, const char *keys) {
+    return attempt(text, keys, &accepted("1 9:1\n", "")->data.schema);
+}
+
+static const char *const without_labels[][2] = {
+    {"1:5 3:6\n\n# c\n0:7\n\n", PREDICTING "label_column=none"},
+    {"qid:1 1:5 3:6\nqid:1\nqid:2 0:7\n", PREDICTING},
+};
+
+START_TEST(lines_for_prediction_may_lack_labels) {
+    const outcome *result = predict_from(without_labels[_i][0], without_labels[_i][1]);
+    const int64_t starts[] = {0, 2, 2, 3};
+    ASSERT_CONTAINS(result->said, "the lines have no labels");
+    ASSERT_VALUES(result, 5, 6, 7);
+    ck_assert_int_eq(result->data.rows, 3);
+    ck_assert_mem_eq(result->data.row_start, starts, sizeof starts);
+}
+END_TEST
+
+START_TEST(one_clear_line_tells_a_weight_from_a_pair) {
+    ASSERT_VALUES(predict_from("1:5 3:6\n0:-7 2:8\n", PREDICTING), 5, 6, -7, 8);
+    ASSERT_VALUES(predict_from("1:5 3:6\n-1:7 2:8\n", PREDICTING), 6, 8);
+    ASSERT_VALUES(predict_from("1:5 3:6\n2:7 2:8\n", PREDICTING), 6, 8);
+    ASSERT_VALUES(predict_from("1:5 qid:1 3:6\n", PREDICTING), 6);
+    ASSERT_VALUES(predict_from("1:5 3:6\n", PREDICTING "label_column=0"), 6);
+}
+END_TEST
+
+START_TEST(a_doubtful_first_word_is_refused_in_prediction) {
+    assert_refused(predict_from("1:5 3:6\n", PREDICTING), "d:1: ", "label_column=none");
+    assert_refused(predict_from("0 1:5\n1:5 3:6\n", PREDICTING), "d:2: ", "put a label");
+    assert_refused(predict_from("0 1:5\n1:-5 3:6\n", PREDICTING), "d:2: ", "but line 1 has");
 }
 END_TEST
 
@@ -105,7 +135,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, weights_follow_the_label);
     tcase_add_test(tests, values_may_be_missing_or_infinite);
     tcase_add_test(tests, the_largest_index_costs_one_entry);
-    tcase_add_test(tests, query_ids_are_said_to_be_unused);
+    tcase_add_loop_test(tests, lines_for_prediction_may_lack_labels, 0, COUNT_OF(without_labels));
+    tcase_add_test(tests, one_clear_line_tells_a_weight_from_a_pair);
+    tcase_add_test(tests, a_doubtful_first_word_is_refused_in_prediction);
     tcase_add_test(tests, a_later_file_may_be_wider_or_narrower);
     tcase_add_loop_test(tests, faults_name_their_line, 0, COUNT_OF(refusals));
     tcase_add_test(tests, times_do_not_make_a_file_libsvm);

@@ -1,0 +1,151 @@
+/* Writes and reads an objective's parameters, in the blocks where XGBoost keeps them. */
+#include "io/model_loss.h"
+
+#include <stddef.h>
+
+#include "base/number.h"
+#include "io/model_read.h"
+#include "params/params.h"
+
+typedef enum setting_type {
+    SETTING_NUMBER,
+    SETTING_FLAG,
+    SETTING_ALPHAS,
+    SETTING_PAIR_COUNT,
+    SETTING_PAIR_METHOD,
+    SETTING_DISTRIBUTION
+} setting_type;
+
+typedef struct setting {
+    const char *block, *name;
+    setting_type type;
+    size_t offset; /* in loss_settings */
+} setting;
+
+#define SETTING(block, name, type)                                                                 \
+    { block, #name, type, offsetof(loss_settings, name) }
+
+static const setting settings[] = {
+    SETTING("reg_loss_param", scale_pos_weight, SETTING_NUMBER),
+    SETTING("pseudo_huber_param", huber_slope, SETTING_NUMBER),
+    SETTING("quantile_loss_param", quantile_alpha, SETTING_ALPHAS),
+    SETTING("expectile_loss_param", expectile_alpha, SETTING_ALPHAS),
+    SETTING("poisson_regression_param", max_delta_step, SETTING_NUMBER),
+    SETTING("tweedie_regression_param", tweedie_variance_power, SETTING_NUMBER),
+    SETTING("lambdarank_param", lambdarank_normalization, SETTING_FLAG),
+    SETTING("lambdarank_param", lambdarank_num_pair_per_sample, SETTING_PAIR_COUNT),
+    SETTING("lambdarank_param", lambdarank_pair_method, SETTING_PAIR_METHOD),
+    SETTING("lambdarank_param", lambdarank_score_normalization, SETTING_FLAG),
+    SETTING("lambdarank_param", ndcg_exp_gain, SETTING_FLAG),
+    SETTING("aft_loss_param", aft_loss_distribution, SETTING_DISTRIBUTION),
+    SETTING("aft_loss_param", aft_loss_distribution_scale, SETTING_NUMBER),
+};
+
+/* NULL for an objective that has no block. */
+static const char *const blocks[OBJECTIVE_COUNT] = {
+    [OBJECTIVE_SQUARED_ERROR] = "reg_loss_param",
+    [OBJECTIVE_PSEUDO_HUBER] = "pseudo_huber_param",
+    [OBJECTIVE_QUANTILE] = "quantile_loss_param",
+    [OBJECTIVE_EXPECTILE] = "expectile_loss_param",
+    [OBJECTIVE_PROPORTION] = "reg_loss_param",
+    [OBJECTIVE_LOGISTIC] = "reg_loss_param",
+    [OBJECTIVE_LOGIT_RAW] = "reg_loss_param",
+    [OBJECTIVE_POISSON] = "poisson_regression_param",
+    [OBJECTIVE_GAMMA] = "reg_loss_param",
+    [OBJECTIVE_TWEEDIE] = "tweedie_regression_param",
+    [OBJECTIVE_SOFTPROB] = "softmax_multiclass_param",
+    [OBJECTIVE_SOFTMAX] = "softmax_multiclass_param",
+    [OBJECTIVE_RANK_NDCG] = "lambdarank_param",
+    [OBJECTIVE_RANK_PAIRWISE] = "lambdarank_param",
+    [OBJECTIVE_RANK_MAP] = "lambdarank_param",
+    [OBJECTIVE_AFT] = "aft_loss_param",
+};
+
+static const char *const pair_methods[] = {[PAIRS_TOPK] = "topk", [PAIRS_MEAN] = "mean"};
+static const char *const distributions[] = {
+    [AFT_NORMAL] = "normal", [AFT_LOGISTIC] = "logistic", [AFT_EXTREME] = "extreme"};
+static const char unset_pair_count[] = "4294967295";
+
+static bool is_used(const setting *self, const objective *task) {
+    return blocks[task->id] && strcmp(blocks[task->id], self->block) == 0;
+}
+
+static void put_value(json_text *text, const setting *self, const loss_settings *loss) {
+    const void *place = (const char *)loss + self->offset;
+    const alpha_list *alphas = place;
+    char digits[NUMBER_TEXT_SIZE];
+    switch (self->type) {
+    case SETTING_NUMBER:
+        (void)format_double(*(const double *)place, digits);
+        text_open(text, digits);
+        break;
+    case SETTING_FLAG:
+        text_integer(text, *(const bool *)place);
+        break;
+    case SETTING_ALPHAS:
+        text_open(text, "[");
+        for (int32_t i = 0; i < alphas->count; i++)
+            text_float(text, alphas->values[i]);
+        text_close(text, "]");
+        break;
+    case SETTING_PAIR_COUNT:
+        if (loss->lambdarank_num_pair_per_sample == 0)
+            text_open(text, unset_pair_count);
+        else
+            text_integer(text, loss->lambdarank_num_pair_per_sample);
+        break;
+    case SETTING_PAIR_METHOD:
+        text_open(text, pair_methods[loss->lambdarank_pair_method]);
+        break;
+    case SETTING_DISTRIBUTION:
+        text_open(text, distributions[loss->aft_loss_distribution]);
+        break;
+    }
+}
+
+void put_objective(json_text *text, const model *self) {
+    const objective *task = self->objective;
+    text_open(text, "\"objective\":{\"name\":");
+    text_string(text, task->name, strlen(task->name));
+    if (blocks[task->id]) {
+        text_key(text, blocks[task->id]);
+        text_open(text, "{");
+        if (task->labels == LABELS_CLASSES)
+            text_parameter(text, "num_class", self->outputs);
+        for (const setting *each = settings; each < settings + COUNT_OF(settings); each++) {
+            if (!is_used(each, task))
+                continue;
+            json_text value = {0};
+            put_value(&value, each, &self->loss);
+            text_nested(text, each->name, &value);
+        }
+        text_close(text, "}");
+    }
+    text_close(text, "}");
+}
+
+/* The table of parameters knows each one's form and range. */
+static gbt_status read_settings(json_object *source, const objective *task, params *parsed) {
+    for (const setting *each = settings; each < settings + COUNT_OF(settings); each++) {
+        const char *text = field_text(field_find(source, each->block), each->name);
+        if (!is_used(each, task) || !*text ||
+            (each->type == SETTING_PAIR_COUNT && strcmp(text, unset_pair_count) == 0))
+            continue;
+        gbt_status status = params_set(parsed, each->name, text);
+        if (status == GBT_ERROR_MEMORY)
+            return status;
+        if (status != GBT_OK)
+            return UNSUPPORTED("%s", failure_message());
+    }
+    return GBT_OK;
+}
+
+gbt_status read_loss(json_object *source, model *result) {
+    params parsed;
+    params_init(&parsed);
+    gbt_status status = read_settings(source, result->objective, &parsed);
+    result->loss = parsed.loss;
+    result->loss.max_delta_step = delta_step_for(&parsed, result->objective->id);
+    params_free(&parsed);
+    return status;
+}

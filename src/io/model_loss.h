@@ -1,0 +1,17 @@
+/* An objective's parameters in a model's document. */
+#ifndef GBT_IO_MODEL_LOSS_H
+#define GBT_IO_MODEL_LOSS_H
+
+#include <json.h>
+
+#include "io/model_text.h"
+#include "tree/model.h"
+
+/* Writes the member "objective", with just the settings that the model's objective uses. */
+void put_objective(json_text *text, const model *self);
+
+/* Sets `result->loss` from that member, with defaults for the rest. The objective is set already.
+ */
+gbt_status read_loss(json_object *source, model *result);
+
+#endif
