@@ -6,7 +6,7 @@
 #include "tree/shap.h"
 
 enum {
-    LEAST_VECTOR_ROWS = 3,
+    LEAST_VECTOR_ROWS = 4,        /* a block costs about as much as this many single rows */
     MOST_VECTOR_BYTES = 64 << 20, /* of one thread's scratch; beyond it, rows go one by one */
     LINE_FLOATS = 16,
 };

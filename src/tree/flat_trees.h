@@ -51,26 +51,30 @@ PORTABLE float input_in_row(const flat_trees *self, int32_t input, const feature
     return node_input(row_value(rows, row, self->features[input / 2]), input & 1);
 }
 
-PORTABLE bool is_listed(const flat_trees *self, const flat_node *node, float input) {
+PORTABLE bool holds_list(const flat_node *node) {
+    return node->threshold < 0;
+}
+
+/* Whether a categorical split sends the input right. `is_list` is holds_list(node). */
+PORTABLE bool is_listed(const flat_trees *self, const flat_node *node, float input, bool is_list) {
     const int32_t *words = self->words + node->first_word;
-    bool is_list = node->threshold < 0;
     bool in_range = (input >= 0) & (input < (is_list ? 0x1p24F : node->threshold));
     int32_t code = (int32_t)(in_range ? input : 0);
     bool found = is_list ? find_i32(words, (int32_t)-node->threshold, code) >= 0
-                         : (uint32_t)words[code / 32] >> (code % 32) & 1;
+                         : (uint32_t)words[code >> 5] >> (code & 31) & 1;
     return (in_range & found) | (input == INFINITY);
 }
 
-/* `categorical` may be false only if the tree has no such split. */
-PORTABLE bool sends_right(const flat_trees *self, const flat_node *node, float input,
-                          bool categorical) {
-    return categorical && node->first_word ? is_listed(self, node, input)
-                                           : input >= node->threshold;
+PORTABLE bool reaches_threshold(const flat_node *node, float input) {
+    return input >= node->threshold;
 }
 
+/* `categorical` may be false only if the tree has no such split. */
 PORTABLE int32_t next_node(const flat_trees *self, const flat_node *node, float input,
                            bool categorical) {
-    return node->left + sends_right(self, node, input, categorical);
+    if (categorical && node->first_word)
+        return node->left + is_listed(self, node, input, holds_list(node));
+    return node->left + reaches_threshold(node, input);
 }
 
 #endif

@@ -26,6 +26,11 @@ PORTABLE int64_t point_slot(shap_space space, int slot, int32_t q) {
     return (slot + (int64_t)SHAP_SLOTS_PER_POINT * q) * space.stride;
 }
 
+/* Where the sums keep a feature's SHAP value. */
+PORTABLE int64_t own_slot(const shap_trees *trees, int32_t position) {
+    return trees->interactions ? shap_pair_slot(position, position) : position;
+}
+
 PORTABLE void fill_slot(shap_space space, float *slot, float value) {
     for (int32_t i = 0; i < space.lanes; i++)
         slot[i] = value;
@@ -39,14 +44,15 @@ PORTABLE void test_edge(const flat_trees *flat, const shap_edge *edge, int32_t l
     if (edge->right)
         for (int32_t i = 0; i < lanes; i++)
             passes[i] = 1 - passes[i];
-    else if (node.first_word)
+    else if (!node.first_word)
         for (int32_t i = 0; i < lanes; i++)
-            passes[i] =
-                sends_right(flat, &node, node_input(values[i], missing_right), true) ? 0 : 1;
+            passes[i] = !reaches_threshold(&node, node_input(values[i], missing_right));
+    else if (holds_list(&node))
+        for (int32_t i = 0; i < lanes; i++)
+            passes[i] = !is_listed(flat, &node, node_input(values[i], missing_right), true);
     else
         for (int32_t i = 0; i < lanes; i++)
-            passes[i] =
-                sends_right(flat, &node, node_input(values[i], missing_right), false) ? 0 : 1;
+            passes[i] = !is_listed(flat, &node, node_input(values[i], missing_right), false);
 }
 
 /* What an edge does to its feature's a and r at one point, for a row whose o was 1 above it. If o
@@ -147,10 +153,8 @@ PORTABLE void ascend_edge(const shap_task *task, shap_space space, int32_t point
     for (int32_t q = 0; edge->level > 1 && q < points; q++)
         add_slot(space, level + point_slot(space, SHAP_BELOW, q),
                  above + point_slot(space, SHAP_BELOW, q));
-    bool pairs = task->trees.interactions;
-    credit(space, points, level, level,
-           pairs ? shap_pair_slot(edge->position, edge->position) : edge->position);
-    if (pairs)
+    credit(space, points, level, level, own_slot(&task->trees, edge->position));
+    if (task->trees.interactions)
         credit_pairs(task, space, points, edge);
 }
 
@@ -180,26 +184,38 @@ typedef struct shap_target {
     int32_t count;
 } shap_target;
 
-PORTABLE void write_column(shap_target to, int64_t column, const double *values, double scale) {
+PORTABLE void write_column(shap_target to, int64_t column, const double *values) {
     for (int32_t i = 0; i < to.count; i++)
-        to.first[i * to.row_floats + column] = (float)(values[i] * scale);
+        to.first[i * to.row_floats + column] = (float)values[i];
 }
 
-/* One feature's line of the matrix. The diagonal is what the pairs leave of its SHAP value. */
-PORTABLE void write_interactions(const shap_task *task, shap_space space, int32_t feature,
-                                 shap_target to) {
-    const int32_t *columns = task->trees.columns;
-    int64_t line = (int64_t)columns[feature] * task->trees.column_count;
-    double *own = space.sums + shap_pair_slot(feature, feature) * space.stride;
-    for (int32_t other = 0; other < task->flat.feature_count; other++) {
-        if (other == feature)
+/* Each of two features gives up half of their pair's sum to a cell of its own line. What remains of
+ * its SHAP value is the diagonal. In a wide model most pairs never meet, and cost no write. */
+PORTABLE void write_pair(const shap_task *task, shap_space space, int32_t a, int32_t b,
+                         shap_target to) {
+    const double *pair = space.sums + shap_pair_slot(a, b) * space.stride;
+    int64_t line = task->trees.column_count;
+    int64_t column_a = task->trees.columns[a], column_b = task->trees.columns[b];
+    for (int32_t i = 0; i < to.count; i++) {
+        if (pair[i] == 0)
             continue;
-        const double *pair = space.sums + shap_pair_slot(feature, other) * space.stride;
-        write_column(to, line + columns[other], pair, 0.5);
-        for (int32_t i = 0; i < space.lanes; i++)
-            own[i] -= pair[i] * 0.5;
+        double half = pair[i] / 2;
+        float *matrix = to.first + i * to.row_floats;
+        matrix[column_a * line + column_b] = matrix[column_b * line + column_a] = (float)half;
+        space.sums[shap_pair_slot(a, a) * space.stride + i] -= half;
+        space.sums[shap_pair_slot(b, b) * space.stride + i] -= half;
     }
-    write_column(to, line + columns[feature], own, 1);
+}
+
+PORTABLE void write_sums(const shap_task *task, shap_space space, shap_target to) {
+    const shap_trees *trees = &task->trees;
+    for (int32_t a = 0; trees->interactions && a < task->flat.feature_count; a++)
+        for (int32_t b = 0; b < a; b++)
+            write_pair(task, space, a, b, to);
+    int64_t column_step = trees->interactions ? (int64_t)trees->column_count + 1 : 1;
+    for (int32_t f = 0; f < task->flat.feature_count; f++)
+        write_column(to, trees->columns[f] * column_step,
+                     space.sums + own_slot(trees, f) * space.stride);
 }
 
 /* Explains `count` rows from `first` on. Lanes beyond `count` repeat the last row. */
@@ -219,11 +235,7 @@ PORTABLE void explain_rows(const shap_task *task, shap_space space, int64_t firs
             explain_tree(task, space, trees->trees[t]);
         shap_target to = {task->result + (first * trees->outputs + k) * floats,
                           trees->outputs * floats, count};
-        for (int32_t f = 0; f < features; f++)
-            if (trees->interactions)
-                write_interactions(task, space, f, to);
-            else
-                write_column(to, trees->columns[f], space.sums + f * space.stride, 1);
+        write_sums(task, space, to);
         for (int32_t i = 0; i < count; i++)
             to.first[i * to.row_floats + floats - 1] =
                 (float)(trees->expected[k] + start_margin(task->start, first + i, k));

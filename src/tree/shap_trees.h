@@ -84,7 +84,7 @@ typedef struct shap_task {
     shap_trees trees;
     feature_rows rows;
     start_margins start;
-    float *result; /* zeroed beforehand, as features that no tree uses are not written */
+    float *result; /* zeroed beforehand, as cells that no tree adds to are not written */
 } shap_task;
 
 #endif
