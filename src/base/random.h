@@ -19,10 +19,18 @@ typedef enum random_purpose {
 
 PORTABLE uint64_t random_bits(uint64_t seed, uint32_t round, random_purpose purpose,
                               uint64_t index) {
-    philox4x32_ctr_t counter = {{(uint32_t)index, (uint32_t)(index >> 32), round, purpose}};
+    philox4x32_ctr_t counter = {
+        {(uint32_t)index, (uint32_t)(index >> 32), round, (uint32_t)purpose}};
     philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
     philox4x32_ctr_t bits = philox4x32(counter, key);
     return (uint64_t)bits.v[1] << 32 | bits.v[0];
+}
+
+/* In [0, 1): the cheaper draw for every row, under a key from random_bits. */
+PORTABLE float random_unit(uint32_t key, uint32_t index) {
+    philox2x32_ctr_t counter = {{index, 0}};
+    philox2x32_key_t whole_key = {{key}};
+    return (float)(int32_t)(philox2x32(counter, whole_key).v[0] >> 8) * 0x1p-24F;
 }
 
 /* Member `k` of a sample of `size` out of `count` positions, size <= count: one from each of

@@ -48,7 +48,7 @@ void accumulate_cells(const bin_matrix *matrix, const bin_layout *layout, const 
         __builtin_prefetch(list.pairs + ahead);
         gradient_sum sum = pair_sum(list.pairs[row]);
         for (int32_t lane = first - tile->first_feature; lane < end - tile->first_feature; lane++) {
-            int32_t code = code_in_cells(cells + row * stride, features->cell_bytes, lane);
+            int32_t code = code_in_cells(cells + row * stride, tile->cell_bytes, lane);
             gradient_sum *bin = bins + features[lane].first_bin + code;
             if (code < features[lane].bins)
                 *bin = sum_plus(*bin, sum);

@@ -2,6 +2,7 @@
 #include "cpu/backend.h"
 
 #include "cpu/state.h"
+#include "data/bin_matrix.h"
 
 /* Pages of the pool are only touched as trees need them. */
 static const int64_t pool_budget = (int64_t)2 << 30;
@@ -36,10 +37,23 @@ static void allocate_growth(cpu_state *self) {
         .state = ARENA_ARRAY(memory, tree_state, 1),
         .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
         .lists = ARENA_ARRAY(memory, int32_t, (int64_t)job->most_nodes * job->list_size),
-        .list_size = job->list_size};
-    base->census = ARENA_ARRAY(memory, int64_t, CENSUS_WORDS);
+        .capacity = job->most_nodes,
+        .list_size = job->list_size,
+        .limits = job->limits};
+    base->census = ARENA_ARRAY(memory, int64_t, MAGNITUDE_CLASSES);
+    base->chosen = ARENA_ARRAY(memory, int32_t, job->most_nodes / 2);
     base->slots = slots_within(job, pool_budget / job->place.sharers);
-    base->pool = ARENA_ARRAY(memory, gradient_sum, (int64_t)base->slots * job->layout->total_bins);
+    base->pool.planes = histogram_planes_of(job);
+    base->pool.sums = ARENA_ARRAY(
+        memory, gradient_sum, (int64_t)base->slots * base->pool.planes * job->layout->total_bins);
+    self->ones =
+        base->pool.planes > 1 ? ARENA_ARRAY(memory, gradient_pair, job->matrix->rows) : NULL;
+    for (int64_t row = 0; self->ones && row < job->matrix->rows; row++)
+        self->ones[row] = ONE_ROW;
+    self->matrix = *job->matrix;
+    if (job->samples_features)
+        self->matrix.tiles =
+            ARENA_ARRAY(memory, uint8_t, job->matrix->padded_rows * job->layout->tile_bytes);
     self->first_task = ARENA_ARRAY(memory, int32_t, (int64_t)base->slots + 1);
     self->pairs = ARENA_ARRAY(memory, gradient_pair, job->matrix->rows);
     int64_t listed_rows = min_i64(job->matrix->rows, NARROW_ROWS);
@@ -87,19 +101,37 @@ static gbt_status cpu_copy(backend *base, void *to, const void *from, size_t byt
     return GBT_OK;
 }
 
+static void fill_tiles(cpu_state *self, const void *context, int64_t first, int32_t count,
+                       thread_scratch *scratch) {
+    (void)context, (void)scratch;
+    bin_matrix_fill_tiles(self->features, &self->matrix, first, first + count);
+}
+
+static gbt_status cpu_adopt_plan(backend *base, const tree_plan *plan, const bin_layout *features) {
+    cpu_state *self = cpu_of(base);
+    self->plan = *plan;
+    self->features = features;
+    cpu_group_features(self);
+    if (self->job->samples_features)
+        for_row_runs(self, 0, self->matrix.rows, fill_tiles, NULL);
+    return GBT_OK;
+}
+
 const backend_ops cpu_backend = {
     .asynchronous = false,
     .open = cpu_open,
     .close = cpu_close,
     .read = cpu_copy,
     .write = cpu_copy,
+    .count_magnitudes = cpu_count_magnitudes,
+    .adopt_plan = cpu_adopt_plan,
     .count_exponents = cpu_count_exponents,
     .start_tree = cpu_start_tree,
     .build_histograms = cpu_build_histograms,
     .find_splits = cpu_find_splits,
-    .expand_level = cpu_expand_level,
+    .expand_nodes = cpu_expand_nodes,
     .route_rows = cpu_route_rows,
-    .finish_tree = cpu_finish_tree,
+    .add_leaves = cpu_add_leaves,
     .loss = &cpu_loss_ops,
     .prediction = &cpu_prediction_ops,
 };

@@ -2,46 +2,96 @@
  * writing them to memory in between. */
 #include "cpu/state.h"
 
-static void count_run(cpu_state *self, const void *context, int64_t first, int32_t count,
-                      thread_scratch *scratch) {
-    (void)context;
+/* The gradients of some rows, after sampling. */
+typedef struct gradient_run {
     float g[LOOP_ROWS], h[LOOP_ROWS];
-    self->loss_loops->gradients(self->base.loss.sets, self->output, first, count, g, h);
-    self->loops->count_exponents(g, count, scratch->census);
-    self->loops->count_exponents(h, count, scratch->census + EXPONENTS);
+    uint8_t dropped[LOOP_ROWS]; /* filled only if rows are sampled */
+} gradient_run;
+
+static void compute_run(const cpu_state *self, int64_t first, int32_t count, gradient_run *run) {
+    self->loss_loops->gradients(self->base.loss.sets, self->plan.output, first, count, run->g,
+                                run->h);
+    if (self->plan.rows.active)
+        self->loops->sample_rows(&self->plan.rows, self->job->loss.sets[0].first_row + first, count,
+                                 run->g, run->h, run->dropped);
 }
 
-gbt_status cpu_count_exponents(backend *base, int32_t output) {
-    cpu_state *self = cpu_of(base);
-    self->output = output;
-    for_row_runs(self, 0, self->base.loss.sets[0].count, count_run, NULL);
-    memset(base->census, 0, CENSUS_WORDS * sizeof(int64_t));
+/* Runs `count` over all rows, and sums the first `words` of the threads' counts. */
+static void take_census(cpu_state *self, row_loop *count, const void *context, int words) {
+    for_row_runs(self, 0, self->job->matrix->rows, count, context);
+    memset(self->base.census, 0, (size_t)words * sizeof(int64_t));
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
-        for (int i = 0; i < CENSUS_WORDS; i++)
-            base->census[i] += own->census[i];
-        memset(own->census, 0, sizeof own->census);
+        for (int i = 0; i < words; i++)
+            self->base.census[i] += own->census[i];
+        memset(own->census, 0, (size_t)words * sizeof(int64_t));
     }
+}
+
+static void count_magnitudes(cpu_state *self, const void *output, int64_t first, int32_t count,
+                             thread_scratch *scratch) {
+    gradient_run run;
+    self->loss_loops->gradients(self->base.loss.sets, *(const int32_t *)output, first, count, run.g,
+                                run.h);
+    self->loops->count_magnitudes(run.g, run.h, count, scratch->census);
+}
+
+gbt_status cpu_count_magnitudes(backend *base, int32_t output) {
+    take_census(cpu_of(base), count_magnitudes, &output, MAGNITUDE_CLASSES);
     return GBT_OK;
 }
 
-static void round_run(cpu_state *self, const void *context, int64_t first, int32_t count,
-                      thread_scratch *scratch) {
+static void count_exponents(cpu_state *self, const void *context, int64_t first, int32_t count,
+                            thread_scratch *scratch) {
     (void)context;
-    float g[LOOP_ROWS], h[LOOP_ROWS];
-    self->loss_loops->gradients(self->base.loss.sets, self->output, first, count, g, h);
-    gradient_sum sum =
-        self->loops->round_gradients(g, h, count, self->base.tree.state, self->pairs + first);
-    scratch->total = sum_plus(scratch->total, sum);
+    gradient_run run;
+    compute_run(self, first, count, &run);
+    self->loops->count_exponents(run.g, count, scratch->census);
+    self->loops->count_exponents(run.h, count, scratch->census + EXPONENTS);
+}
+
+gbt_status cpu_count_exponents(backend *base) {
+    take_census(cpu_of(base), count_exponents, NULL, CENSUS_WORDS);
+    return GBT_OK;
+}
+
+/* Rounds a block's gradients and lists its rows in the root, those of the sample first. */
+static void start_block(void *context, int64_t block, int thread) {
+    const cpu_state *self = context;
+    const partition *rows = &self->partition;
+    tally *total = &self->scratch[thread].total;
+    int64_t start = share_start(self->job->matrix->rows, rows->blocks, block);
+    int64_t end = share_start(self->job->matrix->rows, rows->blocks, block + 1);
+    free_space space = {rows->rows[0] + start, rows->rows[0] + end};
+    for (int64_t first = start; first < end; first += LOOP_ROWS) {
+        int32_t count = (int32_t)min_i64(LOOP_ROWS, end - first);
+        gradient_run run;
+        compute_run(self, first, count, &run);
+        total->sum = sum_plus(total->sum, self->loops->round_gradients(run.g, run.h, count,
+                                                                       self->base.tree.state,
+                                                                       self->pairs + first));
+        uint32_t unsorted[LOOP_ROWS], *ids = self->plan.rows.active ? unsorted : space.first;
+        for (int32_t i = 0; i < count; i++)
+            ids[i] = (uint32_t)first + (uint32_t)i;
+        if (self->plan.rows.active)
+            space = self->loops->place_rows(ids, run.dropped, count, space);
+        else
+            space.first += count;
+    }
+    int64_t middle = space.first - rows->rows[0];
+    total->rows += middle - start;
+    *node_segment(rows, (int32_t)block, 0) = (segment){(uint32_t)start, (uint32_t)(middle - start)};
+    if (self->plan.rows.active)
+        *node_segment(rows, rows->blocks + (int32_t)block, 0) =
+            (segment){(uint32_t)middle, (uint32_t)(end - middle)};
 }
 
 gbt_status cpu_start_tree(backend *base) {
     cpu_state *self = cpu_of(base);
-    plant_tree(&base->tree, &self->job->rules, base->census);
-    for_row_runs(self, 0, self->base.loss.sets[0].count, round_run, NULL);
+    plant_tree(&base->tree, &self->plan, base->census);
+    parallel_for(self->threads, self->partition.blocks, start_block, self);
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
-        base->tree.nodes->total = sum_plus(base->tree.nodes->total, own->total);
-        own->total = (gradient_sum){0, 0};
+        base->tree.nodes->total = tally_plus(base->tree.nodes->total, own->total);
+        own->total = no_rows();
     }
-    cpu_gather_in_root(self);
     return GBT_OK;
 }

@@ -11,12 +11,14 @@ typedef struct building {
     cpu_state *self;
     const histogram_batch *batch;
     int32_t strips;
+    int32_t plane;
 } building;
 
 typedef struct task {
     cpu_state *self;
     thread_scratch *scratch;
     int32_t node, part, parts;
+    const gradient_pair *pairs;
     gradient_sum *bins;
     const bin_tile *tile; /* NULL for the sparse features */
     /* The rows still to come: */
@@ -27,16 +29,13 @@ typedef struct task {
 /* Lists up to NARROW_ROWS more of the task's rows. */
 static row_list next_rows(task *work) {
     const partition *rows = &work->self->partition;
+    const uint32_t *side = rows->rows[work->self->base.tree.nodes[work->node].depth & 1];
     uint32_t *list = work->scratch->rows, count = 0;
     while (work->block < work->end_block && count < NARROW_ROWS) {
-        const segment own = node_segment(rows, work->block, work->node);
+        const segment own = *node_segment(rows, work->block, work->node);
         uint32_t first = own.start + work->taken;
         uint32_t more = (uint32_t)min_i64(own.count - work->taken, NARROW_ROWS - count);
-        if (work->node == 0)
-            for (size_t i = 0; i < more; i++)
-                list[count + i] = first + (uint32_t)i;
-        else
-            memcpy(list + count, rows->rows + first, more * sizeof(uint32_t));
+        memcpy(list + count, side + first, more * sizeof(uint32_t));
         count += more;
         work->taken += more;
         if (work->taken == own.count) {
@@ -45,7 +44,7 @@ static row_list next_rows(task *work) {
         }
     }
     memset(list + count, 0, PREFETCH_ROWS * sizeof(uint32_t));
-    return (row_list){list, (int32_t)count, work->self->pairs};
+    return (row_list){list, (int32_t)count, work->pairs};
 }
 
 static void clear_features(const bin_layout *layout, int32_t first, int32_t end,
@@ -56,16 +55,15 @@ static void clear_features(const bin_layout *layout, int32_t first, int32_t end,
 }
 
 static void flush_narrow(const task *work, int32_t large_rows, bool add) {
-    const training_job *job = work->self->job;
     const bin_tile *tile = work->tile;
     for (int32_t lane = 0; lane < tile->features; lane++) {
-        const binned_feature *feature = &job->layout->features[tile->first_feature + lane];
+        const binned_feature *feature = &work->self->features->features[tile->first_feature + lane];
         gradient_pair *narrow = work->scratch->narrow + (ptrdiff_t)lane * LANE_SLOTS;
         work->self->loops->widen(narrow, feature->bins, add, work->bins + feature->first_bin);
         memset(narrow, 0, ((size_t)feature->bins + 1) * sizeof *narrow);
     }
-    row_list large = {work->scratch->large_rows, large_rows, work->self->pairs};
-    accumulate_cells(job->matrix, job->layout, tile, tile->first_feature,
+    row_list large = {work->scratch->large_rows, large_rows, work->pairs};
+    accumulate_cells(&work->self->matrix, work->self->features, tile, tile->first_feature,
                      tile->first_feature + tile->features, large, work->bins);
 }
 
@@ -75,7 +73,7 @@ static void build_by_rows(task *work, pthread_mutex_t *lock) {
     work->end_block = (int32_t)share_start(blocks, work->parts, work->part + 1);
     bool shared = work->parts > 1, add = shared;
     for (; work->block < work->end_block; add = true) {
-        int32_t large_rows = accumulate_narrow(work->self->job->matrix, work->tile, next_rows(work),
+        int32_t large_rows = accumulate_narrow(&work->self->matrix, work->tile, next_rows(work),
                                                work->scratch->narrow, work->scratch->large_rows);
         if (shared)
             pthread_mutex_lock(lock);
@@ -86,8 +84,7 @@ static void build_by_rows(task *work, pthread_mutex_t *lock) {
 }
 
 static void build_by_features(task *work) {
-    const training_job *job = work->self->job;
-    const bin_layout *layout = job->layout;
+    const bin_layout *layout = work->self->features;
     int32_t start = work->tile ? work->tile->first_feature : layout->tiled_features;
     int32_t features = work->tile ? work->tile->features : layout->feature_count - start;
     /* Each part walks all the rows, so more parts than threads would only add work. */
@@ -100,17 +97,18 @@ static void build_by_features(task *work) {
     work->end_block = work->self->partition.blocks;
     while (work->block < work->end_block) {
         if (work->tile)
-            accumulate_cells(job->matrix, layout, work->tile, first, end, next_rows(work),
+            accumulate_cells(&work->self->matrix, layout, work->tile, first, end, next_rows(work),
                              work->bins);
         else
-            accumulate_entries(job->matrix, layout, first, end, next_rows(work), work->bins);
+            accumulate_entries(&work->self->matrix, layout, first, end, next_rows(work),
+                               work->bins);
     }
 }
 
 static void run_task(void *context, int64_t index, int thread) {
     const building *pass = context;
     cpu_state *self = pass->self;
-    const bin_layout *layout = self->job->layout;
+    const bin_layout *layout = self->features;
     int32_t part = (int32_t)(index / pass->strips), strip = (int32_t)(index % pass->strips);
     int32_t j = last_at_most_i32(self->first_task, pass->batch->jobs, part);
     histogram_job job = job_in_batch(&self->base.tree, pass->batch, j);
@@ -119,7 +117,8 @@ static void run_task(void *context, int64_t index, int thread) {
                  .node = job.built,
                  .part = part - self->first_task[j],
                  .parts = self->first_task[j + 1] - self->first_task[j],
-                 .bins = slot_bins(self, job.built_slot),
+                 .pairs = pass->plane ? self->ones : self->pairs,
+                 .bins = pool_plane(&self->base.pool, job.built_slot, pass->plane),
                  .tile = strip < layout->tile_count ? &layout->tiles[strip] : NULL};
     if (work.tile && strip < layout->narrow_tiles)
         build_by_rows(&work, &self->locks[((int64_t)j * pass->strips + strip) % LOCKS]);
@@ -130,14 +129,14 @@ static void run_task(void *context, int64_t index, int thread) {
 /* Cuts each job into parts, so that no task is a large share of the batch. */
 static void plan_parts(const building *pass) {
     cpu_state *self = pass->self;
-    const bin_layout *layout = self->job->layout;
+    const bin_layout *layout = self->features;
     int32_t *rows = self->first_task + 1; /* each job's, until its parts replace them */
     int64_t all_rows = 0;
     for (int32_t j = 0; j < pass->batch->jobs; j++) {
         int32_t node = job_in_batch(&self->base.tree, pass->batch, j).built;
         rows[j] = 0;
         for (int32_t block = 0; block < self->partition.blocks; block++)
-            rows[j] += (int32_t)node_segment(&self->partition, block, node).count;
+            rows[j] += (int32_t)node_segment(&self->partition, block, node)->count;
         all_rows += rows[j];
     }
     int64_t part_rows =
@@ -153,17 +152,19 @@ static void plan_parts(const building *pass) {
             continue;
         const bin_tile *last = &layout->tiles[layout->narrow_tiles - 1];
         clear_features(layout, 0, last->first_feature + last->features,
-                       slot_bins(self, pass->batch->first_slot + j));
+                       pool_plane(&self->base.pool, pass->batch->first_slot + j, pass->plane));
     }
 }
 
 gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch) {
     cpu_state *self = cpu_of(base);
-    const bin_layout *layout = self->job->layout;
+    const bin_layout *layout = self->features;
     building pass = {self, batch,
-                     layout->tile_count + (layout->tiled_features < layout->feature_count)};
-    plan_parts(&pass);
-    parallel_for(self->threads, (int64_t)self->first_task[batch->jobs] * pass.strips, run_task,
-                 &pass);
+                     layout->tile_count + (layout->tiled_features < layout->feature_count), 0};
+    for (; pass.plane < base->pool.planes; pass.plane++) {
+        plan_parts(&pass);
+        parallel_for(self->threads, (int64_t)self->first_task[batch->jobs] * pass.strips, run_task,
+                     &pass);
+    }
     return GBT_OK;
 }

@@ -15,6 +15,10 @@ typedef struct free_space {
 } free_space;
 
 typedef struct cpu_loops {
+    void (*count_magnitudes)(const float *g, const float *h, int32_t count, int64_t *counts);
+    /* Applies sample_row, and sets `dropped` to 1 for the rows that it leaves out. */
+    void (*sample_rows)(const row_sampler *sampler, int64_t first_global_row, int32_t count,
+                        float *g, float *h, uint8_t *dropped);
     void (*count_exponents)(const float *values, int32_t count, int64_t *counts);
     /* Writes the pairs, and returns their sum. */
     gradient_sum (*round_gradients)(const float *g, const float *h, int32_t count,
@@ -28,8 +32,8 @@ typedef struct cpu_loops {
     /* Unpacks narrow sums over `bins`, or onto them with `add`. */
     void (*widen)(const gradient_pair *narrow, int32_t count, bool add, gradient_sum *bins);
     void (*subtract)(gradient_sum *bins, const gradient_sum *taken, int32_t count);
-    /* Considers every threshold of a numeric feature. `scratch` has 3 * count words. */
-    void (*search_thresholds)(split *best, const split_search *search, const gradient_sum *bins,
+    /* Considers every threshold of a numeric feature. `scratch` has 4 * count words. */
+    void (*search_thresholds)(split *best, const split_search *search, feature_bins bins,
                               int32_t count, int64_t *scratch);
 } cpu_loops;
 

@@ -6,6 +6,25 @@
 #include <immintrin.h>
 #endif
 
+static void count_magnitudes(const float *g, const float *h, int32_t count, int64_t *counts) {
+    uint32_t classes[LOOP_ROWS];
+    for (int32_t i = 0; i < count; i++)
+        classes[i] = magnitude_class((gradient){g[i], h[i]});
+    for (int32_t i = 0; i < count; i++)
+        counts[classes[i]]++;
+}
+
+static void sample_rows(const row_sampler *source, int64_t first_global_row, int32_t count,
+                        float *restrict g, float *restrict h, uint8_t *restrict dropped) {
+    const row_sampler sampler = *source;
+    for (int32_t i = 0; i < count; i++) {
+        gradient row = {g[i], h[i]};
+        dropped[i] = !sample_row(&sampler, (uint32_t)first_global_row + (uint32_t)i, &row);
+        g[i] = row.g;
+        h[i] = row.h;
+    }
+}
+
 /* Nearly all values share a few exponents. So the first few below the highest are counted by a
  * vector pass each, and only the stragglers one by one. */
 static void count_exponents(const float *values, int32_t count, int64_t *counts) {
@@ -107,44 +126,70 @@ static void subtract(gradient_sum *restrict bins, const gradient_sum *restrict t
     }
 }
 
-/* Scores the thresholds whose left sums are (g, h) plus `extra`. Scores aren't negative, so their
- * bits order as they do, and an integer maximum vectorises where a floating one may not. */
-static int64_t score_thresholds(const split_search *search, const int64_t *restrict g,
-                                const int64_t *restrict h, int32_t count, gradient_sum extra,
-                                int64_t *restrict scores) {
-    const split_rules rules = *search->rules;
-    const gradient_sum total = search->total;
+/* The rows before each bin. */
+typedef struct running_sums {
+    int64_t *restrict g, *restrict h, *restrict rows;
+} running_sums;
+
+/* Scores the thresholds that have those rows and `extra` on their left. The flags are constants.
+ * Scores aren't negative, so their bits order as they do, and an integer maximum vectorises where a
+ * floating one may not. */
+PORTABLE int64_t score_each(const split_search *source, running_sums before, int32_t count,
+                            tally extra, int64_t *restrict scores, bool counted, bool bounded) {
+    split_search search = *source;
+    split_rules rules = *source->rules;
+    if (!counted)
+        search.total.rows = extra.rows = rules.min_data_in_leaf = 0;
     int64_t top = 0;
     for (int32_t b = 0; b < count; b++) {
-        gradient_sum left = {g[b] + extra.g, h[b] + extra.h};
-        scores[b] = (int64_t)double_bits(split_score(&rules, left, sum_minus(total, left)));
+        tally left = {{before.g[b] + extra.sum.g, before.h[b] + extra.sum.h},
+                      counted ? before.rows[b] + extra.rows : 0};
+        scores[b] = (int64_t)double_bits(split_score(&search, &rules, left, bounded));
         top = max_i64(top, scores[b]);
     }
     return top;
 }
 
-static void search_thresholds(split *best, const split_search *search, const gradient_sum *bins,
+static int64_t score_thresholds(const split_search *search, running_sums before, int32_t count,
+                                tally extra, int64_t *scores) {
+    if (search->rules->min_data_in_leaf > 0)
+        return search->rules->bounded
+                   ? score_each(search, before, count, extra, scores, true, true)
+                   : score_each(search, before, count, extra, scores, true, false);
+    return search->rules->bounded ? score_each(search, before, count, extra, scores, false, true)
+                                  : score_each(search, before, count, extra, scores, false, false);
+}
+
+static void search_thresholds(split *best, const split_search *search, feature_bins bins,
                               int32_t count, int64_t *scratch) {
-    int64_t *g = scratch, *h = g + count, *scores = h + count;
-    gradient_sum present = {0, 0};
+    const running_sums before = {scratch, scratch + count, scratch + 2 * (int64_t)count};
+    int64_t *scores = scratch + 3 * (int64_t)count;
+    tally present = no_rows();
     for (int32_t b = 0; b < count; b++) {
-        g[b] = present.g;
-        h[b] = present.h;
-        present = sum_plus(present, bins[b]);
+        before.g[b] = present.sum.g;
+        before.h[b] = present.sum.h;
+        present.sum = sum_plus(present.sum, bins.sums[b]);
     }
-    const gradient_sum missing = sum_minus(search->total, present), nothing = {0, 0};
-    for (int side = 0; present.h != 0 && side < (missing.h != 0 ? 2 : 1); side++) {
-        int64_t top = score_thresholds(search, g, h, count, side ? missing : nothing, scores);
+    for (int32_t b = 0; bins.counts && b < count; b++) {
+        before.rows[b] = present.rows;
+        present.rows += bins.counts[b].h;
+    }
+    const tally missing = tally_minus(search->total, present);
+    for (int side = 0; present.sum.h != 0 && side <= matters(search->rules, missing); side++) {
+        int64_t top = score_thresholds(search, before, count, side ? missing : no_rows(), scores);
         if (top == 0 || top < (int64_t)double_bits(best->score))
             continue;
         int32_t bin = 0;
         while (scores[bin] != top)
             bin++;
-        consider_bin(best, search, bin, (gradient_sum){g[bin], h[bin]}, missing);
+        tally left = {{before.g[bin], before.h[bin]}, bins.counts ? before.rows[bin] : 0};
+        consider_bin(best, search, bin, left, missing);
     }
 }
 
 const cpu_loops LOOPS_TABLE = {
+    .count_magnitudes = count_magnitudes,
+    .sample_rows = sample_rows,
     .count_exponents = count_exponents,
     .round_gradients = round_gradients,
     .place_rows = place_rows,

@@ -8,54 +8,59 @@ enum { GROUP_BINS = 4096 };
 void cpu_allocate_search(cpu_state *self) {
     const bin_layout *layout = self->job->layout;
     self->group_start = ARENA_ARRAY(&self->memory, int32_t, (int64_t)layout->feature_count + 1);
-    if (!self->group_start)
-        return;
-    int32_t most_bins = 0, group_end = 0;
-    for (int32_t f = 0; f < layout->feature_count; f++) {
-        const binned_feature *feature = &layout->features[f];
-        most_bins = max_i32(most_bins, feature->bins);
-        if (feature->first_bin >= group_end) {
+    int32_t most_bins = 0;
+    for (int32_t f = 0; f < layout->feature_count; f++)
+        most_bins = max_i32(most_bins, layout->features[f].bins);
+    for (int thread = 0; thread < self->threads; thread++)
+        self->scratch[thread].search = ARENA_ARRAY(&self->memory, int64_t, 4 * (int64_t)most_bins);
+}
+
+void cpu_group_features(cpu_state *self) {
+    const bin_layout *layout = self->features;
+    self->search_groups = 0;
+    for (int32_t f = 0, room = 0; f < layout->feature_count; room -= layout->features[f++].bins) {
+        if (room <= 0) {
             self->group_start[self->search_groups++] = f;
-            group_end = feature->first_bin + GROUP_BINS;
+            room = GROUP_BINS;
         }
     }
     self->group_start[self->search_groups] = layout->feature_count;
-    for (int thread = 0; thread < self->threads; thread++)
-        self->scratch[thread].search = ARENA_ARRAY(&self->memory, int64_t, 3 * (int64_t)most_bins);
 }
 
-static void search_one_hot(split *best, const split_search *search, const gradient_sum *bins,
+static void search_one_hot(split *best, const split_search *search, feature_bins bins,
                            int32_t count) {
-    gradient_sum present = {0, 0};
+    tally present = no_rows();
     for (int32_t b = 0; b < count; b++)
-        present = sum_plus(present, bins[b]);
+        present = tally_plus(present, bin_tally(bins, b));
     for (int32_t b = 0; b < count; b++)
-        consider_one_hot(best, search, b, bins[b], present);
+        consider_one_hot(best, search, b, bin_tally(bins, b), present);
 }
 
-static void search_runs(split *best, const split_search *search, const gradient_sum *bins,
-                        int32_t count, uint64_t *keys) {
+static void search_runs(split *best, const split_search *search, feature_bins bins, int32_t count,
+                        uint64_t *keys) {
     int32_t present = 0;
-    for (int32_t b = 0; b < count; b++)
-        if (bins[b].h != 0)
-            keys[present++] = category_key(search->rules, bins[b], b);
+    for (int32_t b = 0; b < count; b++) {
+        keys[present] = (uint64_t)b;
+        present += bins.sums[b].h != 0;
+    }
+    for (int32_t i = 0; i < present; i++)
+        keys[i] = category_key(search->rules, bins.sums[keys[i]], (int32_t)keys[i]);
     sort_by_high_half(keys, keys + count, present);
     for (int from_end = 0; from_end < 2; from_end++) {
-        gradient_sum run = {0, 0};
+        tally run = no_rows();
         for (int32_t n = 1; n <= min_i32(present, search->rules->max_cat_threshold); n++) {
             uint64_t key = keys[from_end ? present - n : n - 1];
-            run = sum_plus(run, bins[(uint32_t)key]);
+            run = tally_plus(run, bin_tally(bins, (int32_t)(uint32_t)key));
             consider_run(best, search, n, from_end, key, run);
         }
     }
 }
 
-static void search_feature(const cpu_state *self, int32_t node, int32_t slot, int32_t f,
-                           split *best, int64_t *scratch) {
-    const binned_feature *feature = &self->job->layout->features[f];
-    const gradient_sum *bins = slot_bins(self, slot) + feature->first_bin;
-    const split_search search = {&self->base.tree.state->rules, self->base.tree.nodes[node].total,
-                                 f, feature->id};
+static void search_feature(const cpu_state *self, int32_t node, const binned_feature *feature,
+                           feature_bins bins, split *best, int64_t *scratch) {
+    split_search search;
+    if (!begin_search(&self->base.tree, node, feature, &search))
+        return;
     if (!feature->categorical)
         self->loops->search_thresholds(best, &search, bins, feature->bins, scratch);
     else if (splits_by_runs(search.rules, feature))
@@ -85,14 +90,18 @@ static void search_group(void *context, int64_t task, int thread) {
         job_in_batch(&self->base.tree, pass->batch, (int32_t)(task / self->search_groups));
     split built = no_split(), derived = no_split();
     for (int32_t f = self->group_start[group]; f < self->group_start[group + 1]; f++) {
-        search_feature(self, job.built, job.built_slot, f, &built, self->scratch[thread].search);
+        const binned_feature *feature = &self->features->features[f];
+        const feature_bins taken =
+            pooled_bins(&self->base.pool, job.built_slot, feature->first_bin);
+        search_feature(self, job.built, feature, taken, &built, self->scratch[thread].search);
         if (job.derived < 0)
             continue;
-        const binned_feature *feature = &self->job->layout->features[f];
-        self->loops->subtract(slot_bins(self, job.derived_slot) + feature->first_bin,
-                              slot_bins(self, job.built_slot) + feature->first_bin, feature->bins);
-        search_feature(self, job.derived, job.derived_slot, f, &derived,
-                       self->scratch[thread].search);
+        const feature_bins rest =
+            pooled_bins(&self->base.pool, job.derived_slot, feature->first_bin);
+        self->loops->subtract(rest.sums, taken.sums, feature->bins);
+        if (rest.counts)
+            self->loops->subtract(rest.counts, taken.counts, feature->bins);
+        search_feature(self, job.derived, feature, rest, &derived, self->scratch[thread].search);
     }
     offer(self, job.built, &built);
     if (job.derived >= 0)
@@ -106,7 +115,7 @@ static void settle(const cpu_state *self, int32_t id, int32_t slot) {
     if (!node->splits)
         return;
     const binned_feature *feature = &self->job->layout->features[node->split.feature];
-    const gradient_sum *bins = slot_bins(self, slot) + feature->first_bin;
+    const gradient_sum *bins = pooled_bins(&self->base.pool, slot, node->split.first_bin).sums;
     for (int32_t b = 0; feature->categorical && b < feature->bins; b++)
         if (category_goes_right(&grown->state->rules, feature, &node->split, bins[b], b))
             node_list(grown, id)[node->listed++] = b;
@@ -125,10 +134,11 @@ gbt_status cpu_find_splits(backend *base, const histogram_batch *batch) {
     return GBT_OK;
 }
 
-gbt_status cpu_expand_level(backend *base) {
+gbt_status cpu_expand_nodes(backend *base, expansion which) {
     tree_state *state = base->tree.state;
     int32_t children = 0;
-    for (int32_t id = state->level_start; id < state->node_count; id++) {
+    for (int32_t i = 0; i < candidate_count(state, which); i++) {
+        int32_t id = candidate_node(state, which, i);
         if (base->tree.nodes[id].splits) {
             expand_node(&base->tree, id, state->node_count + children);
             children += 2;

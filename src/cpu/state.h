@@ -23,22 +23,23 @@ typedef struct segment {
 } segment;
 
 /* Rows are partitioned within blocks that fit the cache, each on its own, so that threads never
- * meet. Each level moves the rows from one side to the other. */
+ * meet. A block's rows that are outside the tree's sample are a part of their own, which is routed
+ * like any other but adds to no histogram. */
 typedef struct partition {
-    int32_t blocks;
-    int32_t level_start, level_nodes;   /* the nodes that the rows are in */
-    uint32_t *rows, *spare_rows;        /* [rows]; not filled while all are in the root */
-    segment *segments, *spare_segments; /* [blocks][level_nodes] */
-    uint8_t *sides; /* [level_nodes][NARROW_CODES]: whether a narrow code goes right */
+    int32_t blocks, parts; /* part `blocks + b` has the rows that block b left out */
+    int32_t nodes;
+    uint32_t *rows[2]; /* [rows]: of the nodes at even depths, and at odd ones */
+    segment *segments; /* [parts][nodes] */
+    uint8_t *sides;    /* [pair of the newest level][NARROW_CODES]: whether a code goes right */
 } partition;
 
 typedef struct thread_scratch {
-    alignas(64) int64_t census[CENSUS_WORDS];
-    gradient_sum total;
+    alignas(64) int64_t census[MAGNITUDE_CLASSES];
+    tally total;
     gradient_pair *narrow; /* [TILE_BYTES][LANE_SLOTS], zero between uses */
     uint32_t *rows;        /* [NARROW_ROWS + PREFETCH_ROWS] */
     uint32_t *large_rows;  /* [NARROW_ROWS] */
-    int64_t *search;       /* [3 * the most bins of a feature] */
+    int64_t *search;       /* [4 * the most bins of a feature] */
 } thread_scratch;
 
 typedef struct cpu_state {
@@ -53,8 +54,11 @@ typedef struct cpu_state {
 
     struct cpu_loss *loss;
 
-    int32_t output;       /* of the growing tree */
-    gradient_pair *pairs; /* [rows] */
+    tree_plan plan;             /* of the growing tree */
+    const bin_layout *features; /* likewise */
+    bin_matrix matrix;          /* the job's, but with the tiles of `features` */
+    gradient_pair *pairs;       /* [rows] */
+    gradient_pair *ones;        /* [rows] of one unit of hessian, if rows are counted */
     partition partition;
     int32_t *first_task; /* [slots + 1]: of each job of a batch */
     int32_t search_groups;
@@ -65,12 +69,8 @@ static inline cpu_state *cpu_of(backend *base) {
     return (cpu_state *)base;
 }
 
-static inline gradient_sum *slot_bins(const cpu_state *self, int32_t slot) {
-    return self->base.pool + (int64_t)slot * self->job->layout->total_bins;
-}
-
-static inline segment node_segment(const partition *self, int32_t block, int32_t node) {
-    return self->segments[(int64_t)block * self->level_nodes + node - self->level_start];
+static inline segment *node_segment(const partition *self, int32_t part, int32_t node) {
+    return &self->segments[(int64_t)part * self->nodes + node];
 }
 
 /* A loop over runs of at most LOOP_ROWS rows. */
@@ -79,7 +79,8 @@ typedef void row_loop(cpu_state *self, const void *context, int64_t first, int32
 void for_row_runs(cpu_state *self, int64_t first, int64_t end, row_loop *run, const void *context);
 
 /* gradients.c */
-gbt_status cpu_count_exponents(backend *base, int32_t output);
+gbt_status cpu_count_magnitudes(backend *base, int32_t output);
+gbt_status cpu_count_exponents(backend *base);
 gbt_status cpu_start_tree(backend *base);
 
 /* histogram.c */
@@ -87,14 +88,14 @@ gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch);
 
 /* search.c */
 void cpu_allocate_search(cpu_state *self);
+void cpu_group_features(cpu_state *self);
 gbt_status cpu_find_splits(backend *base, const histogram_batch *batch);
-gbt_status cpu_expand_level(backend *base);
+gbt_status cpu_expand_nodes(backend *base, expansion which);
 
 /* partition.c */
 void cpu_allocate_partition(cpu_state *self);
-void cpu_gather_in_root(cpu_state *self);
 gbt_status cpu_route_rows(backend *base, bool subtract);
-gbt_status cpu_finish_tree(backend *base);
+gbt_status cpu_add_leaves(backend *base);
 
 /* metrics.c */
 void cpu_allocate_loss(cpu_state *self);

@@ -11,31 +11,45 @@ typedef struct binning {
     const bin_layout *layout;
     feature_rows rows;
     bin_matrix *matrix;
-    feature_index used;  /* sparse rows: the layout's ids, */
-    int32_t *feature_at; /* and the feature at each of their positions */
+    feature_index used; /* the layout's ids, for sparse rows */
 } binning;
 
 PORTABLE void store_code(uint8_t *cells, int cell_bytes, int64_t at, int32_t code) {
     if (cell_bytes == 1)
         cells[at] = (uint8_t)code;
-    else
+    else if (cell_bytes == 2)
         ((uint16_t *)cells)[at] = (uint16_t)code;
+    else
+        ((int32_t *)cells)[at] = code;
 }
 
-static void copy_columns_to_tiles(const binning *self, int64_t first, int64_t end) {
-    const bin_layout *layout = self->layout;
-    for (const bin_tile *tile = layout->tiles; tile < layout->tiles + layout->tile_count; tile++) {
-        uint8_t *cells = tile_cells(self->matrix, tile);
-        int64_t stride = tile->stride;
-        memset(cells + first * stride, 0, (size_t)((end - first) * stride));
-        for (int32_t lane = 0; lane < tile->features; lane++) {
-            const binned_feature feature = layout->features[tile->first_feature + lane];
-            const bin_matrix matrix = *self->matrix;
-            for (int64_t row = first; row < end; row++)
-                store_code(cells + row * stride, feature.cell_bytes, lane,
-                           code_in_row(&matrix, &feature, row));
-        }
+/* Words are joined a column at a time, which vectorises, and only then spread over the rows. */
+static void fill_tile(const bin_layout *layout, const bin_matrix *matrix, const bin_tile *tile,
+                      int64_t first, int64_t count) {
+    const int64_t words = tile->stride / 4;
+    uint32_t joined[TILE_BYTES / 4][BLOCK_ROWS];
+    for (int32_t word = 0; word < words; word++) {
+        const word_columns from = columns_of_word(layout, matrix, tile, word);
+        if (tile->cell_bytes == 1)
+            for (int64_t i = 0; i < count; i++)
+                joined[word][i] = tile_word(from, 1, first + i);
+        else
+            for (int64_t i = 0; i < count; i++)
+                joined[word][i] = tile_word(from, tile->cell_bytes, first + i);
     }
+    uint32_t *cells = (uint32_t *)tile_cells(matrix, tile) + first * words;
+#pragma GCC unroll 4
+    for (int64_t size = 1; size <= TILE_BYTES / 4; size *= 2) /* a constant in each copy */
+        for (int64_t i = 0; size == words && i < count; i++)
+            for (int64_t word = 0; word < size; word++)
+                cells[i * size + word] = joined[word][i];
+}
+
+void bin_matrix_fill_tiles(const bin_layout *layout, const bin_matrix *matrix, int64_t first,
+                           int64_t end) {
+    for (int32_t t = 0; t < layout->tile_count; t++)
+        for (int64_t row = first; row < end; row += BLOCK_ROWS)
+            fill_tile(layout, matrix, &layout->tiles[t], row, min_i64(BLOCK_ROWS, end - row));
 }
 
 static void bin_dense_block(void *context, int64_t block, int thread) {
@@ -51,7 +65,7 @@ static void bin_dense_block(void *context, int64_t block, int thread) {
             store_code(column, feature.cell_bytes, row,
                        code_of_value(edges, feature.bins, values[row * width]));
     }
-    copy_columns_to_tiles(self, first, end);
+    bin_matrix_fill_tiles(self->layout, self->matrix, first, end);
 }
 
 /* NULL if the entry is missing or its feature was left out. */
@@ -59,7 +73,7 @@ static const binned_feature *feature_of_entry(const binning *self, int64_t entry
     int32_t position = feature_position(&self->used, self->rows.index[entry]);
     if (position < 0 || isnan(self->rows.values[entry]))
         return NULL;
-    return &self->layout->features[self->feature_at[position]];
+    return &self->layout->features[self->layout->with_id[position]];
 }
 
 static void count_sparse_block(void *context, int64_t block, int thread) {
@@ -102,26 +116,12 @@ static void bin_sparse_block(void *context, int64_t block, int thread) {
                 matrix->entries[next++] = feature->first_bin + code;
         }
     }
-    copy_columns_to_tiles(self, first, end);
-}
-
-static gbt_status index_features(binning *self) {
-    const bin_layout *layout = self->layout;
-    self->feature_at = ALLOCATE(int32_t, layout->feature_count);
-    if (!self->feature_at)
-        return OUT_OF_MEMORY();
-    int32_t *ids = self->feature_at; /* borrowed until the index is built */
-    for (int32_t f = 0; f < layout->feature_count; f++)
-        ids[f] = layout->features[f].id;
-    TRY(feature_index_build(&self->used, ids, layout->feature_count));
-    for (int32_t f = 0; f < layout->feature_count; f++)
-        self->feature_at[feature_position(&self->used, layout->features[f].id)] = f;
-    return GBT_OK;
+    bin_matrix_fill_tiles(self->layout, self->matrix, first, end);
 }
 
 static gbt_status bin_sparse(binning *self, int64_t blocks, int threads) {
     bin_matrix *matrix = self->matrix;
-    TRY(index_features(self));
+    TRY(feature_index_build(&self->used, self->layout->ids, self->layout->feature_count));
     if (self->layout->tiled_features < self->layout->feature_count) {
         matrix->row_start = ALLOCATE_ZEROED(int64_t, matrix->rows + 1);
         if (!matrix->row_start)
@@ -154,7 +154,6 @@ gbt_status bin_matrix_build(const bin_layout *layout, feature_rows rows, int thr
     }
     gbt_status status = bin_sparse(&self, blocks, threads);
     feature_index_free(&self.used);
-    memory_free(self.feature_at);
     return status;
 }
 

@@ -12,4 +12,8 @@ gbt_status bin_matrix_build(const bin_layout *layout, feature_rows rows, int thr
                             bin_matrix *matrix);
 void bin_matrix_free(bin_matrix *matrix);
 
+/* Copies rows from the matrix's columns into its tiles, as `layout` arranges them. */
+void bin_matrix_fill_tiles(const bin_layout *layout, const bin_matrix *matrix, int64_t first,
+                           int64_t end);
+
 #endif

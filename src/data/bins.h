@@ -13,31 +13,36 @@ enum {
  * Histograms have no place for missing: it is the node's total less the feature's bins. */
 typedef struct binned_feature {
     int32_t id;
+    int32_t index;     /* in the whole layout */
+    int32_t place;     /* from 0 up among its layout's features, whatever their storage */
     int32_t first_bin; /* in a histogram */
     int32_t bins;
     int32_t column_offset; /* bytes that a row has in the columns before this one */
-    uint8_t cell_bytes;    /* 1 or 2; 0 if the feature is kept as sparse entries */
+    uint8_t cell_bytes;    /* 1, 2 or 4; 0 if the feature is kept as sparse entries */
     bool categorical;
 } binned_feature;
 
 /* Neighbouring features of one cell size, stored row by row. */
 typedef struct bin_tile {
     int32_t first_feature, features;
+    int32_t cell_bytes;
     int32_t stride; /* bytes a row: 4, 8, 16 or 32 */
     int32_t offset; /* the strides of the tiles before this one, summed */
 } bin_tile;
 
-/* The same on all ranks. Features come narrow first, then wide, then sparse, each kind by id; those
- * that can't be split on are left out. */
+/* The same on all ranks. Features come by rising cell size and then the sparse ones, each kind by
+ * id; those that can't be split on are left out. In a histogram the sparse ones come first, so that
+ * their bins stay in place when a tree takes only part of the features. */
 typedef struct bin_layout {
     int32_t feature_count, tiled_features;
     int32_t tile_count, narrow_tiles;
-    int32_t total_bins;
+    int32_t total_bins, sparse_bins;
     int32_t most_levels;              /* of a categorical feature; 0 if there is none */
     int32_t tile_bytes, column_bytes; /* of one row, in all tiles and in all columns */
     binned_feature *features;         /* [feature_count] */
     bin_tile *tiles;                  /* [tile_count] */
     float *edges;                     /* [total_bins]: as in feature_cuts */
+    int32_t *ids, *with_id; /* [feature_count]: the ids in ascending order, and the index of each */
 } bin_layout;
 
 /* One rank's rows. Tiles serve histograms, and a copy by column serves routing. */
@@ -65,6 +70,8 @@ PORTABLE int32_t code_of_value(const float *edges, int32_t bins, float value) {
 }
 
 PORTABLE int32_t code_in_cells(const uint8_t *cells, int cell_bytes, int64_t at) {
+    if (cell_bytes == 4)
+        return ((const int32_t *)cells)[at];
     return cell_bytes == 1 ? cells[at] : ((const uint16_t *)cells)[at];
 }
 
@@ -78,6 +85,29 @@ PORTABLE int32_t code_in_row(const bin_matrix *matrix, const binned_feature *fea
     int32_t last_bin = feature->first_bin + feature->bins - 1;
     int32_t bin = entries[last_at_most_i32(entries, count, last_bin)] - feature->first_bin;
     return bin >= 0 && bin < feature->bins ? bin : feature->bins;
+}
+
+/* The columns behind four bytes of a tile's rows. Padding repeats the last feature. */
+typedef struct word_columns {
+    const uint8_t *cells[4];
+} word_columns;
+
+PORTABLE word_columns columns_of_word(const bin_layout *layout, const bin_matrix *matrix,
+                                      const bin_tile *tile, int32_t word) {
+    word_columns found;
+    for (int i = 0; i < 4; i++) {
+        int32_t lane = min_i32(4 * word / tile->cell_bytes + i, tile->features - 1);
+        found.cells[i] = column_cells(matrix, &layout->features[tile->first_feature + lane]);
+    }
+    return found;
+}
+
+PORTABLE uint32_t tile_word(word_columns from, int cell_bytes, int64_t row) {
+    uint32_t word = 0;
+    for (int i = 0; i < 4; i++)
+        if (i * cell_bytes < 4)
+            word |= (uint32_t)code_in_cells(from.cells[i], cell_bytes, row) << 8 * i * cell_bytes;
+    return word;
 }
 
 #endif

@@ -144,7 +144,7 @@ static gbt_status choose_edges(const cutting *self, const survey *found, int32_t
                                feature_cuts *cuts) {
     const distinct_values *distinct = &found->distinct[c];
     int32_t limit = self->max_bin - (cuts->present < self->data->rows);
-    if (cuts->categorical || (!distinct->overflowed && distinct->count <= limit)) {
+    if (!distinct->overflowed && distinct->count <= limit) {
         cuts->bins = (int32_t)distinct->count;
         cuts->edges = memory_copy(distinct->values, distinct->count, sizeof(float));
         return cuts->edges ? GBT_OK : OUT_OF_MEMORY();
@@ -169,7 +169,7 @@ static gbt_status survey_group(const cutting *self, const column_group *group, s
         uint32_t *sample = found->samples + c * found->sample_size;
         distinct_values *distinct = &found->distinct[c];
         sort_u32(sample, found->samples + group->width * found->sample_size, found->sampled[c]);
-        distinct->limit = group->cuts[c].categorical ? MAX_CATEGORIES : self->max_bin;
+        distinct->limit = self->max_bin;
         for (int64_t i = 0; i < found->sampled[c] && !distinct->overflowed; i++)
             if (i == 0 || sample[i] != sample[i - 1])
                 TRY(add_distinct(distinct, float_from_order(sample[i])));
@@ -194,6 +194,49 @@ static gbt_status cut_group(const cutting *self, const column_group *group) {
     return status;
 }
 
+/* Codes are small whole numbers, so a table of them takes the place of sampling and sorting. */
+static gbt_status find_categories(const column_group *group, int32_t c) {
+    feature_cuts *cuts = &group->cuts[c];
+    uint8_t *seen = NULL;
+    int64_t capacity = 0, codes = 0;
+    gbt_status status = GBT_OK;
+    for (int64_t row = 0; row < group->rows && status == GBT_OK; row++) {
+        float value = group->values[row * group->stride + c];
+        if (isnan(value))
+            continue;
+        int64_t code = (int64_t)value;
+        for (; codes <= code && (status = RESERVE(seen, capacity, codes + 1)) == GBT_OK; codes++)
+            seen[codes] = 0;
+        if (code < codes) {
+            cuts->bins += !seen[code];
+            seen[code] = 1;
+        }
+        cuts->present++;
+    }
+    cuts->edges = status == GBT_OK ? ALLOCATE(float, cuts->bins) : NULL;
+    for (int64_t code = 0, bin = 0; cuts->edges && code < codes; code++)
+        if (seen[code])
+            cuts->edges[bin++] = (float)code;
+    memory_free(seen);
+    return cuts->edges ? GBT_OK : OUT_OF_MEMORY();
+}
+
+/* Numeric neighbours are cut together. */
+static gbt_status cut_columns(const cutting *self, const column_group *group) {
+    for (int32_t first = 0, end; first < group->width; first = end) {
+        end = first + 1;
+        if (group->cuts[first].categorical) {
+            TRY(find_categories(group, first));
+            continue;
+        }
+        while (end < group->width && !group->cuts[end].categorical)
+            end++;
+        TRY(cut_group(self, &(column_group){group->values + first, group->rows, group->stride,
+                                            end - first, group->cuts + first}));
+    }
+    return GBT_OK;
+}
+
 static gbt_status cut_dense_columns(void *context, int64_t task, int thread) {
     (void)thread;
     const cutting *self = context;
@@ -201,7 +244,7 @@ static gbt_status cut_dense_columns(void *context, int64_t task, int thread) {
     column_group group = {self->data->values + first, self->data->rows, features,
                           min_i32(self->group_width, features - first),
                           self->result->features + first};
-    return cut_group(self, &group);
+    return cut_columns(self, &group);
 }
 
 static gbt_status cut_sparse_column(void *context, int64_t column, int thread) {
@@ -210,7 +253,7 @@ static gbt_status cut_sparse_column(void *context, int64_t column, int thread) {
     int64_t first = self->column_start[column];
     column_group group = {self->by_column + first, self->column_start[column + 1] - first, 1, 1,
                           self->result->features + column};
-    return cut_group(self, &group);
+    return cut_columns(self, &group);
 }
 
 /* `ids` is NULL if they count up from zero. */

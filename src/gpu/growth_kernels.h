@@ -5,40 +5,47 @@
 #include "gpu/kernel_sizes.h"
 #include "tree/growing_tree.h"
 
+/* Where a node's sampled rows are listed, if its histogram is to be built. Siblings share a region
+ * as large as their parent: the left one fills it from the front, the right one from the back. */
+typedef struct node_rows {
+    int32_t region_start, region_rows;
+    int32_t listed;
+    int32_t count; /* listed or not; known once its histogram is scheduled */
+} node_rows;
+
+typedef struct row_places {
+    int32_t *node_of_row; /* [rows]; complemented for a row outside the sample */
+    node_rows *regions;   /* [nodes] */
+    int32_t *lists;       /* [rows]; the root's rows are listed only if they are a sample */
+} row_places;
+
 /* gradients.cu */
 
 typedef struct gradient_args {
     scored_rows rows;
-    int32_t output;
+    int64_t first_row; /* global */
+    tree_plan plan;
     int64_t *census;
     growing_tree grown;
-    split_rules rules;
     gradient_pair *pairs; /* [rows] */
-    int32_t *node_of_row; /* [rows] */
+    row_places places;
 } gradient_args;
 
-DECLARE_KERNEL(census_kernel, gradient_args); /* shared: uint32_t[CENSUS_WORDS] */
-DECLARE_KERNEL(plant_kernel, gradient_args);  /* one thread */
-DECLARE_KERNEL(round_kernel, gradient_args);  /* shared: scan_space */
+DECLARE_KERNEL(magnitudes_kernel, gradient_args); /* shared: uint32_t[MAGNITUDE_CLASSES] */
+DECLARE_KERNEL(census_kernel, gradient_args);     /* shared: uint32_t[CENSUS_WORDS] */
+DECLARE_KERNEL(plant_kernel, gradient_args);      /* one thread */
+DECLARE_KERNEL(round_kernel, gradient_args);      /* shared: scan_space */
 
 /* routing.cu */
-
-/* Where a node's rows are listed, if its histogram is to be built. Siblings share a region as large
- * as their parent: the left one fills it from the front, the right one from the back. */
-typedef struct node_rows {
-    int32_t region_start, region_rows;
-    int32_t listed;
-} node_rows;
 
 typedef struct routing_args {
     growing_tree grown;
     const binned_feature *features;
     bin_matrix matrix;
-    int32_t *node_of_row; /* [rows] */
-    node_rows *regions;   /* [nodes] */
-    int32_t *row_lists;   /* [rows] */
-    bool subtract;        /* of the level that the rows are in, or are moving to */
-    float *margins;       /* [rows], of the tree's output */
+    row_places places;
+    expansion which;
+    bool subtract;  /* of the level that the rows are moving to */
+    float *margins; /* [rows], of the tree's output */
 } routing_args;
 
 DECLARE_KERNEL(expand_kernel, routing_args); /* one block; shared: scan_space */
@@ -57,14 +64,15 @@ typedef struct histogram_args {
     histogram_batch batch;
     bin_layout layout;
     bin_matrix matrix;
-    const gradient_pair *pairs;
-    const node_rows *regions;
-    const int32_t *row_lists;
+    const gradient_pair *pairs; /* NULL to count the rows, in the second plane */
+    row_places places;
+    bool sampled;
     int32_t *rows_before; /* [jobs + 1]: in the jobs before each one */
-    int32_t *list_start;  /* [jobs]: in row_lists; -1 for the root, which has every row */
-    gradient_sum *pool;
+    int32_t *list_start;  /* [jobs]: in the lists; -1 for a root that has every row */
+    histogram_pool pool;
 } histogram_args;
 
+DECLARE_KERNEL(tiles_kernel, histogram_args);    /* fills the tiles of `layout` from the columns */
 DECLARE_KERNEL(schedule_kernel, histogram_args); /* one block; shared: scan_space */
 /* Blocks take even shares of the batch's rows; the first two have `blocks / tiles` to a tile. */
 DECLARE_KERNEL(narrow_histogram_kernel, histogram_args); /* shared: histogram_planes */
@@ -76,8 +84,9 @@ DECLARE_KERNEL(sparse_histogram_kernel, histogram_args);
 typedef struct search_args {
     growing_tree grown;
     histogram_batch batch;
-    bin_layout layout;
-    gradient_sum *pool;
+    bin_layout layout; /* the tree's */
+    const binned_feature *all_features;
+    histogram_pool pool;
     int32_t parts;     /* warps that share a node's features */
     split *candidates; /* [nodes of the batch][parts] */
 } search_args;
@@ -87,6 +96,7 @@ DECLARE_KERNEL(settle_kernel, search_args); /* a warp for each node */
 
 /* clang-format off */
 #define FOR_EACH_GROWTH_KERNEL(X) \
+    X(magnitudes_kernel) X(tiles_kernel) \
     X(census_kernel) X(plant_kernel) X(round_kernel) \
     X(expand_kernel) X(route_kernel) X(add_leaves_kernel) \
     X(schedule_kernel) X(narrow_histogram_kernel) X(wide_histogram_kernel) \

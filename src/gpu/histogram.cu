@@ -10,26 +10,48 @@ enum {
     LOADS_IN_FLIGHT = 4,
 };
 
+KERNEL(tiles_kernel, histogram_args, ROW_THREADS) {
+    for (int32_t t = 0; t < args.layout.tile_count; t++) {
+        const bin_tile tile = args.layout.tiles[t];
+        const int32_t words = tile.stride / 4; /* divides the grid, so a thread keeps its columns */
+        const word_columns from =
+            columns_of_word(&args.layout, &args.matrix, &tile, (int32_t)threadIdx.x % words);
+        uint32_t *cells = (uint32_t *)tile_cells(&args.matrix, &tile);
+        for (int64_t at = grid_thread(); at < args.matrix.rows * words; at += grid_threads())
+            cells[at] = tile_word(from, tile.cell_bytes, at / words);
+    }
+}
+
+/* Notes where the job's rows are listed, and how many its nodes have. Returns the built one's. */
+DEVICE int32_t schedule_job(const histogram_args *args, int32_t j) {
+    const histogram_job job = job_in_batch(&args->grown, &args->batch, j);
+    if (job.built < 0)
+        return 0;
+    node_rows *region = &args->places.regions[job.built];
+    bool from_front = job.built == 0 || is_left_child(job.built);
+    int32_t start = region->region_start + (from_front ? 0 : region->region_rows - region->listed);
+    args->list_start[j] = job.built > 0 || args->sampled ? start : -1;
+    region->count = region->listed;
+    if (job.derived >= 0)
+        args->places.regions[job.derived].count = region->region_rows - region->listed;
+    return region->listed;
+}
+
 KERNEL(schedule_kernel, histogram_args, SCAN_THREADS) {
     SHARED(scan_space, space);
     int64_t done = 0;
     for (int32_t first = 0; first <= args.batch.jobs; first += SCAN_THREADS) {
-        int32_t j = first + (int32_t)threadIdx.x, rows = 0;
-        int32_t node = j < args.batch.jobs ? job_in_batch(&args.grown, &args.batch, j).built : -1;
-        if (node == 0) {
-            rows = (int32_t)args.matrix.rows;
-            args.list_start[j] = -1;
-        } else if (node > 0) {
-            const node_rows region = args.regions[node];
-            rows = region.listed;
-            args.list_start[j] =
-                region.region_start + (is_left_child(node) ? 0 : region.region_rows - rows);
-        }
-        int64_t added, before = done + block_scan(rows, &added, space);
+        int32_t j = first + (int32_t)threadIdx.x;
+        int64_t added, before = done + block_scan(j < args.batch.jobs ? schedule_job(&args, j) : 0,
+                                                  &added, space);
         done += added;
         if (j <= args.batch.jobs)
             args.rows_before[j] = (int32_t)before;
     }
+}
+
+DEVICE gradient_pair pair_in_row(const histogram_args *args, int64_t row) {
+    return args->pairs ? args->pairs[row] : (gradient_pair)ONE_ROW;
 }
 
 /* Up to NARROW_ROWS rows of one job, and what is left of the block's share after them. */
@@ -58,9 +80,9 @@ DEVICE bool next_run(const histogram_args *args, row_run *run) {
     int32_t j = last_at_most_i32(args->rows_before, args->batch.jobs, run->next);
     run->first_row = run->next - args->rows_before[j];
     run->list =
-        args->list_start[j] < 0 ? NULL : args->row_lists + args->list_start[j] + run->first_row;
+        args->list_start[j] < 0 ? NULL : args->places.lists + args->list_start[j] + run->first_row;
     run->count = min_i32(min_i32(run->end, args->rows_before[j + 1]) - run->next, NARROW_ROWS);
-    run->bins = args->pool + (int64_t)(args->batch.first_slot + j) * args->layout.total_bins;
+    run->bins = pool_plane(&args->pool, args->batch.first_slot + j, !args->pairs);
     run->next += run->count;
     return true;
 }
@@ -79,16 +101,16 @@ DEVICE void add_to_slot(const histogram_args *args, const bin_tile *tile, int32_
         atomic_add_sum(&bins[feature->first_bin + code], sum);
 }
 
-DEVICE void add_run_directly(const histogram_args *args, const bin_tile *tile, int cell_bytes,
-                             const row_run *run) {
+DEVICE void add_run_directly(const histogram_args *args, const bin_tile *tile, const row_run *run) {
     const uint8_t *cells = tile_cells(&args->matrix, tile);
-    const int32_t lanes = tile->stride / cell_bytes;
+    const int32_t lanes = tile->stride / tile->cell_bytes;
     for (int32_t cell = (int32_t)threadIdx.x; cell < run->count * lanes;
          cell += HISTOGRAM_THREADS) {
         int64_t row = row_in_run(run, cell / lanes);
         int32_t lane = cell % lanes;
-        add_to_slot(args, tile, lane, code_in_cells(cells + row * tile->stride, cell_bytes, lane),
-                    pair_sum(args->pairs[row]), run->bins);
+        add_to_slot(args, tile, lane,
+                    code_in_cells(cells + row * tile->stride, tile->cell_bytes, lane),
+                    pair_sum(pair_in_row(args, row)), run->bins);
     }
 }
 
@@ -126,7 +148,7 @@ DEVICE void add_run_to_planes(const histogram_args *args, const bin_tile *tile, 
         for (int i = 0; i < LOADS_IN_FLIGHT; i++) {
             int64_t row = row_in_run(run, min_i32(first + i * step, run->count - 1));
             codes[i] = cells[row * words];
-            pairs[i] = args->pairs[row];
+            pairs[i] = pair_in_row(args, row);
         }
 #pragma unroll
         for (int i = 0; i < LOADS_IN_FLIGHT; i++)
@@ -161,7 +183,7 @@ KERNEL(narrow_histogram_kernel, histogram_args, HISTOGRAM_THREADS) {
     }
     while (next_run(&args, &run)) {
         if (run.count <= FEW_ROWS) {
-            add_run_directly(&args, &tile, 1, &run);
+            add_run_directly(&args, &tile, &run);
             continue;
         }
         __syncthreads();
@@ -177,7 +199,7 @@ KERNEL(wide_histogram_kernel, histogram_args, HISTOGRAM_THREADS) {
     const bin_tile tile = args.layout.tiles[args.layout.narrow_tiles + blockIdx.x % tiles];
     row_run run = share_of_rows(&args, (int32_t)blockIdx.x / tiles, (int32_t)gridDim.x / tiles);
     while (next_run(&args, &run))
-        add_run_directly(&args, &tile, 2, &run);
+        add_run_directly(&args, &tile, &run);
 }
 
 KERNEL(sparse_histogram_kernel, histogram_args, HISTOGRAM_THREADS) {
@@ -187,7 +209,7 @@ KERNEL(sparse_histogram_kernel, histogram_args, HISTOGRAM_THREADS) {
         for (int32_t i = (int32_t)threadIdx.x / LANES_PER_ROW; i < run.count;
              i += HISTOGRAM_THREADS / LANES_PER_ROW) {
             int32_t row = row_in_run(&run, i);
-            gradient_sum sum = pair_sum(args.pairs[row]);
+            gradient_sum sum = pair_sum(pair_in_row(&args, row));
             for (int64_t e = matrix->row_start[row] + threadIdx.x % LANES_PER_ROW;
                  e < matrix->row_start[row + 1]; e += LANES_PER_ROW)
                 atomic_add_sum(&run.bins[matrix->entries[e]], sum);

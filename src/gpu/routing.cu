@@ -4,40 +4,33 @@
 #include "gpu/cooperate.h"
 #include "gpu/growth_kernels.h"
 
-DEVICE bool rows_are_listed(const routing_args *args, int32_t parent, int32_t child) {
-    return !args->subtract || args->grown.nodes[parent].smaller == child;
-}
-
-DEVICE int32_t rows_in_node(const routing_args *args, int32_t node) {
-    if (node == 0)
-        return (int32_t)args->matrix.rows;
-    if (rows_are_listed(args, args->grown.nodes[node].parent, node))
-        return args->regions[node].listed;
-    return args->regions[node].region_rows - args->regions[sibling_of(node)].listed;
-}
-
+/* True sums never ask for more nodes than there is room for; those of an aborted allreduce might.
+ */
 KERNEL(expand_kernel, routing_args, SCAN_THREADS) {
     SHARED(scan_space, space);
-    const int32_t start = args.grown.state->level_start, end = args.grown.state->node_count;
+    const tree_state *state = args.grown.state;
+    const int32_t count = candidate_count(state, args.which);
+    const int32_t room = args.grown.capacity - state->node_count;
     int64_t done = 0; /* one scan counts both: children in the high half, rows in the low */
-    for (int32_t first = start; first < end; first += SCAN_THREADS) {
-        int32_t node = first + (int32_t)threadIdx.x;
-        bool splits = node < end && args.grown.nodes[node].splits;
-        int32_t rows = splits ? rows_in_node(&args, node) : 0;
+    for (int32_t first = 0; first < count; first += SCAN_THREADS) {
+        int32_t i = first + (int32_t)threadIdx.x;
+        int32_t node = i < count ? candidate_node(state, args.which, i) : -1;
+        bool splits = node >= 0 && args.grown.nodes[node].splits;
+        int32_t rows = splits ? args.places.regions[node].count : 0;
         int64_t added,
             before = done + block_scan(splits ? ((int64_t)2 << 32) + rows : 0, &added, space);
         done += added;
-        if (splits) {
-            int32_t left = end + (int32_t)(before >> 32);
-            node_rows region = {(int32_t)(before & 0xFFFFFFFF), rows, 0};
+        if (splits && before >> 32 < room) {
+            int32_t left = state->node_count + (int32_t)(before >> 32);
+            node_rows region = {(int32_t)(before & 0xFFFFFFFF), rows, 0, 0};
             expand_node(&args.grown, node, left);
-            args.regions[left] = region;
-            args.regions[left + 1] = region;
+            args.places.regions[left] = region;
+            args.places.regions[left + 1] = region;
         }
     }
     __syncthreads();
     if (threadIdx.x == 0)
-        advance_level(args.grown.state, (int32_t)(done >> 32));
+        advance_level(args.grown.state, min_i32((int32_t)(done >> 32), room));
 }
 
 /* The child that a row of `node` goes to, or `node` itself if that is a leaf. */
@@ -54,11 +47,12 @@ DEVICE int32_t step_down(const routing_args *args, int32_t node, int64_t row) {
 DEVICE int32_t move_row(const routing_args *args, int64_t row) {
     if (row >= args->matrix.rows)
         return 0;
-    int32_t node = args->node_of_row[row], child = step_down(args, node, row);
+    int32_t flip = args->places.node_of_row[row] >> 31, node = args->places.node_of_row[row] ^ flip;
+    int32_t child = step_down(args, node, row);
     if (child == node)
         return 0;
-    args->node_of_row[row] = child;
-    return rows_are_listed(args, node, child) ? child : 0;
+    args->places.node_of_row[row] = child ^ flip;
+    return !flip && (!args->subtract || args->grown.nodes[node].smaller == child) ? child : 0;
 }
 
 /* A block counts its rows for each node in shared memory, and then claims their places in the list
@@ -79,21 +73,21 @@ KERNEL(route_kernel, routing_args, ROW_THREADS) {
             nodes[i] = move_row(&args, first + i * ROW_THREADS + threadIdx.x);
             places[i] = !nodes[i] ? 0
                         : counted ? atomicAdd(&counts[nodes[i] - level_start], 1)
-                                  : atomicAdd(&args.regions[nodes[i]].listed, 1);
+                                  : atomicAdd(&args.places.regions[nodes[i]].listed, 1);
         }
         __syncthreads();
         for (int32_t n = (int32_t)threadIdx.x; n < counted; n += ROW_THREADS)
             if (counts[n])
-                counts[n] = atomicAdd(&args.regions[level_start + n].listed, counts[n]);
+                counts[n] = atomicAdd(&args.places.regions[level_start + n].listed, counts[n]);
         __syncthreads();
 #pragma unroll
         for (int i = 0; i < ROUTE_ROWS_PER_THREAD; i++) {
             if (!nodes[i])
                 continue;
-            const node_rows *region = &args.regions[nodes[i]];
+            const node_rows *region = &args.places.regions[nodes[i]];
             int32_t place = places[i] + (counted ? counts[nodes[i] - level_start] : 0);
             place = is_left_child(nodes[i]) ? place : region->region_rows - 1 - place;
-            args.row_lists[region->region_start + place] =
+            args.places.lists[region->region_start + place] =
                 (int32_t)(first + i * ROW_THREADS + threadIdx.x);
         }
         __syncthreads();
@@ -101,6 +95,8 @@ KERNEL(route_kernel, routing_args, ROW_THREADS) {
 }
 
 KERNEL(add_leaves_kernel, routing_args, ROW_THREADS) {
-    for (int64_t row = grid_thread(); row < args.matrix.rows; row += grid_threads())
-        args.margins[row] += args.grown.nodes[step_down(&args, args.node_of_row[row], row)].value;
+    for (int64_t row = grid_thread(); row < args.matrix.rows; row += grid_threads()) {
+        int32_t node = args.places.node_of_row[row];
+        args.margins[row] += args.grown.nodes[step_down(&args, node < 0 ? ~node : node, row)].value;
+    }
 }

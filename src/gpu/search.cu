@@ -22,27 +22,24 @@ DEVICE searched_node node_in_batch(const search_args *args, int64_t index) {
     return node;
 }
 
-DEVICE gradient_sum *feature_bins(const search_args *args, int32_t slot,
-                                  const binned_feature *feature) {
-    return args->pool + (int64_t)slot * args->layout.total_bins + feature->first_bin;
-}
-
 /* Each lane takes a run of neighbouring bins. */
 DEVICE void search_bins(split *best, const split_search *search, const binned_feature *feature,
-                        const gradient_sum *bins) {
+                        feature_bins bins) {
     int32_t share = (feature->bins + WARP - 1) / WARP;
     int32_t first = lane_id() * share, end = min_i32(first + share, feature->bins);
-    gradient_sum own = {0, 0}, left, present;
+    tally own = no_rows(), left = no_rows(), present = no_rows();
     for (int32_t b = first; b < end; b++)
-        own = sum_plus(own, bins[b]);
-    left.g = warp_scan(own.g, &present.g);
-    left.h = warp_scan(own.h, &present.h);
+        own = tally_plus(own, bin_tally(bins, b));
+    left.sum.g = warp_scan(own.sum.g, &present.sum.g);
+    left.sum.h = warp_scan(own.sum.h, &present.sum.h);
+    if (bins.counts)
+        left.rows = warp_scan(own.rows, &present.rows);
     for (int32_t b = first; b < end; b++) {
         if (feature->categorical)
-            consider_one_hot(best, search, b, bins[b], present);
+            consider_one_hot(best, search, b, bin_tally(bins, b), present);
         else
-            consider_bin(best, search, b, left, sum_minus(search->total, present));
-        left = sum_plus(left, bins[b]);
+            consider_bin(best, search, b, left, tally_minus(search->total, present));
+        left = tally_plus(left, bin_tally(bins, b));
     }
 }
 
@@ -62,20 +59,19 @@ DEVICE uint64_t next_key(const split_search *search, const gradient_sum *bins, i
 }
 
 /* Only the ends of the order matter, so its categories are picked one by one instead of sorted. */
-DEVICE void search_runs(split *best, const split_search *search, const gradient_sum *bins,
-                        int32_t count) {
+DEVICE void search_runs(split *best, const split_search *search, feature_bins bins, int32_t count) {
     for (int from_end = 0; from_end < 2; from_end++) {
         const uint64_t flip = from_end ? NO_KEY : 0;
-        uint64_t own = next_key(search, bins, count, flip, 0);
-        gradient_sum run = {0, 0};
+        uint64_t own = next_key(search, bins.sums, count, flip, 0);
+        tally run = no_rows();
         for (int32_t taken = 0; taken < search->rules->max_cat_threshold; taken++) {
             uint64_t picked = warp_min(own);
             if (picked == NO_KEY)
                 break;
-            run = sum_plus(run, bins[(uint32_t)(picked ^ flip)]);
+            run = tally_plus(run, bin_tally(bins, (int32_t)(uint32_t)(picked ^ flip)));
             if (own == picked) {
                 consider_run(best, search, taken + 1, from_end, picked ^ flip, run);
-                own = next_key(search, bins, count, flip, picked + 1);
+                own = next_key(search, bins.sums, count, flip, picked + 1);
             }
         }
     }
@@ -105,15 +101,20 @@ KERNEL(search_kernel, search_args, SEARCH_THREADS) {
     split best = no_split();
     for (int32_t f = (int32_t)(warp % args.parts); f < args.layout.feature_count; f += args.parts) {
         const binned_feature feature = args.layout.features[f];
-        gradient_sum *bins = feature_bins(&args, node.slot, &feature);
+        const feature_bins bins = pooled_bins(&args.pool, node.slot, feature.first_bin);
         if (node.sibling_slot >= 0) {
-            const gradient_sum *taken = feature_bins(&args, node.sibling_slot, &feature);
-            for (int32_t b = lane_id(); b < feature.bins; b += WARP)
-                bins[b] = sum_minus(bins[b], taken[b]);
+            const feature_bins taken =
+                pooled_bins(&args.pool, node.sibling_slot, feature.first_bin);
+            for (int32_t b = lane_id(); b < feature.bins; b += WARP) {
+                bins.sums[b] = sum_minus(bins.sums[b], taken.sums[b]);
+                if (bins.counts)
+                    bins.counts[b] = sum_minus(bins.counts[b], taken.counts[b]);
+            }
             __syncwarp(ALL_LANES);
         }
-        const split_search search = {&args.grown.state->rules, args.grown.nodes[node.id].total, f,
-                                     feature.id};
+        split_search search;
+        if (!begin_search(&args.grown, node.id, &feature, &search))
+            continue;
         if (splits_by_runs(search.rules, &feature))
             search_runs(&best, &search, bins, feature.bins);
         else
@@ -125,8 +126,8 @@ KERNEL(search_kernel, search_args, SEARCH_THREADS) {
 
 DEVICE void list_categories(const search_args *args, searched_node searched) {
     growing_node *node = &args->grown.nodes[searched.id];
-    const binned_feature *feature = &args->layout.features[node->split.feature];
-    const gradient_sum *bins = feature_bins(args, searched.slot, feature);
+    const binned_feature *feature = &args->all_features[node->split.feature];
+    const gradient_sum *bins = pooled_bins(&args->pool, searched.slot, node->split.first_bin).sums;
     int32_t listed = 0;
     for (int32_t first = 0; feature->categorical && first < feature->bins; first += WARP) {
         int32_t b = first + lane_id();
@@ -151,7 +152,7 @@ KERNEL(settle_kernel, search_args, SEARCH_THREADS) {
         keep_better(&best, &args.candidates[warp * args.parts + part]);
     if (holds_best(&best)) {
         args.grown.nodes[node.id].split = best;
-        settle_node(&args.grown, args.layout.features, node.id, node.slot);
+        settle_node(&args.grown, args.all_features, node.id, node.slot);
     }
     __syncwarp(ALL_LANES);
     if (args.grown.nodes[node.id].splits)

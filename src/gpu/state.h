@@ -15,13 +15,13 @@ typedef struct gpu_state {
     struct gpu_loss *loss;
     struct gpu_walk *walk;
 
-    bin_layout layout;
+    tree_plan plan;    /* of the growing tree */
+    bin_layout layout; /* likewise */
+    binned_feature *all_features;
     bin_matrix matrix;
-    int32_t output; /* of the growing tree */
-    bool subtract;  /* of the level that the rows are in */
     gradient_pair *pairs;
-    int32_t *node_of_row, *row_lists, *rows_before, *list_start;
-    node_rows *regions;
+    row_places places;
+    int32_t *rows_before, *list_start;
     int32_t search_warps; /* that keep the device busy */
     split *candidates;
 } gpu_state;
@@ -32,13 +32,15 @@ static inline gpu_state *gpu_of(backend *base) {
 
 /* growth.c */
 void gpu_allocate_growth(gpu_state *self);
-gbt_status gpu_count_exponents(backend *base, int32_t output);
+gbt_status gpu_count_magnitudes(backend *base, int32_t output);
+gbt_status gpu_adopt_plan(backend *base, const tree_plan *plan, const bin_layout *features);
+gbt_status gpu_count_exponents(backend *base);
 gbt_status gpu_start_tree(backend *base);
 gbt_status gpu_build_histograms(backend *base, const histogram_batch *batch);
 gbt_status gpu_find_splits(backend *base, const histogram_batch *batch);
-gbt_status gpu_expand_level(backend *base);
+gbt_status gpu_expand_nodes(backend *base, expansion which);
 gbt_status gpu_route_rows(backend *base, bool subtract);
-gbt_status gpu_finish_tree(backend *base);
+gbt_status gpu_add_leaves(backend *base);
 
 /* scoring.c */
 gbt_status gpu_allocate_loss(gpu_state *self);

@@ -18,20 +18,23 @@ typedef struct training_job {
     const bin_layout *layout;
     const bin_matrix *matrix; /* of sets[0] */
     split_rules rules;
-    int32_t max_depth;    /* 0: no limit */
-    int32_t most_nodes;   /* that a tree can have */
-    int32_t widest_level; /* the most nodes that a searched level can have */
-    int32_t list_size;    /* the most categories that a split can list */
-    int32_t most_slots;   /* histograms worth keeping */
+    constraints limits;
+    bool samples_rows, samples_features; /* trees take part of the rows; part of the layout */
+    int32_t max_depth;                   /* 0: no limit */
+    int32_t most_nodes;                  /* that a growing tree can have */
+    int32_t list_size;                   /* the most categories that a split can list */
+    int32_t most_slots;                  /* histograms worth keeping */
+    struct grower *grower;               /* the growth loop's own */
 } training_job;
 
 /* The first member of each backend's own state. The buffers are in the backend's memory. */
 typedef struct backend {
     const struct backend_ops *ops;
     growing_tree tree;
-    int64_t *census;    /* [CENSUS_WORDS] */
-    gradient_sum *pool; /* [slots][total_bins] */
-    int32_t slots;      /* at least 1 */
+    int64_t *census; /* [MAGNITUDE_CLASSES], which is more than CENSUS_WORDS */
+    histogram_pool pool;
+    int32_t slots;   /* of the pool; at least 1 */
+    int32_t *chosen; /* [most_nodes / 2]: room for an expansion */
     loss_buffers loss;
 } backend;
 
@@ -48,24 +51,33 @@ typedef struct backend_ops {
     /* Copies to it, likewise. */
     gbt_status (*write)(backend *self, void *to, const void *from, size_t bytes);
 
-    /* Fills `census` from the gradients of one output. */
-    gbt_status (*count_exponents)(backend *self, int32_t output);
+    /* Fills `census` with the magnitude classes of one output's gradients. */
+    gbt_status (*count_magnitudes)(backend *self, int32_t output);
+    /* Begins a tree on `features`: the job's layout, or a part of it that lasts as long as the
+     * tree. */
+    gbt_status (*adopt_plan)(backend *self, const tree_plan *plan, const bin_layout *features);
+    /* Fills `census` with the exponents of its sampled gradients. */
+    gbt_status (*count_exponents)(backend *self);
     /* Plants the tree, rounds those gradients and sums them into the root's total. */
     gbt_status (*start_tree)(backend *self);
     /* Fills the batch's slots of `pool`. */
     gbt_status (*build_histograms)(backend *self, const histogram_batch *batch);
     /* Subtracts, searches and settles the batch's nodes. */
     gbt_status (*find_splits)(backend *self, const histogram_batch *batch);
-    /* Expands the newest level's nodes that split. */
-    gbt_status (*expand_level)(backend *self);
+    /* Expands those of the nodes that split, in order. */
+    gbt_status (*expand_nodes)(backend *self, expansion which);
     /* Moves rows into the newest level, whose batches will have this `subtract`. */
     gbt_status (*route_rows)(backend *self, bool subtract);
     /* In place of the last route_rows: adds each training row's leaf to its margin. */
-    gbt_status (*finish_tree)(backend *self);
+    gbt_status (*add_leaves)(backend *self);
 
     const loss_ops *loss;
     const prediction_ops *prediction;
 } backend_ops;
+
+static inline int32_t histogram_planes_of(const training_job *job) {
+    return job->rules.min_data_in_leaf > 0 ? 2 : 1;
+}
 
 /* The slots that a pool of about `budget` bytes should have. */
 int32_t slots_within(const training_job *job, int64_t budget);

@@ -1,36 +1,10 @@
 /* The growth loop. */
-#include "tree/grow.h"
-
+#include "tree/grower.h"
 #include "tree/harvest.h"
 
 /* An asynchronous backend isn't asked how many nodes a level has while assuming the most is cheap:
  * up to this many nodes, and this many bytes sent to other ranks. */
 enum { MOST_ASSUMED_NODES = 2048, MOST_ASSUMED_BYTES = 4 << 20 };
-
-void grow_update_rules(training_job *job, const params *settings) {
-    job->rules = (split_rules){.eta = settings->eta,
-                               .gamma = settings->gamma,
-                               .lambda = fmin(settings->lambda, FLT_MAX),
-                               .alpha = settings->alpha,
-                               .min_child_weight = settings->min_child_weight,
-                               .max_delta_step = settings->max_delta_step,
-                               .max_cat_to_onehot = settings->max_cat_to_onehot,
-                               .max_cat_threshold = settings->max_cat_threshold};
-}
-
-gbt_status grow_configure(training_job *job, const params *settings, const schema *columns,
-                          arena *memory) {
-    (void)columns, (void)memory;
-    grow_update_rules(job, settings);
-    job->max_depth = settings->max_depth;
-    int64_t rows = job->loss.sets[0].total_rows; /* every leaf has one */
-    int64_t full_leaves = (int64_t)1 << (job->max_depth ? min_i32(job->max_depth, 32) : 32);
-    job->most_nodes = (int32_t)min_i64(2 * min_i64(full_leaves, rows) - 1, INT32_MAX);
-    job->widest_level = (int32_t)min_i64(full_leaves / 2, rows);
-    job->list_size = min_i32(job->layout->most_levels, max_i32(settings->max_cat_threshold, 1));
-    job->most_slots = min_i32(job->widest_level, settings->max_cached_hist_node);
-    return GBT_OK;
-}
 
 gbt_status grow_agree_on_pool(const training_job *job, backend *device) {
     int32_t ranks = comm_size(job->comm), *slots = ALLOCATE(int32_t, ranks);
@@ -46,7 +20,8 @@ gbt_status grow_agree_on_pool(const training_job *job, backend *device) {
 
 /* The newest level, as the host knows it. */
 typedef struct level {
-    int32_t nodes; /* or a bound on them */
+    int32_t nodes; /* or a bound on them; 0 when the tree is complete */
+    int32_t depth; /* the levels before it */
     bool subtract;
     int64_t slots_used; /* by the levels so far; above the pool's size once any were overwritten */
 } level;
@@ -55,56 +30,117 @@ static bool can_subtract(const backend *device, const level *next) {
     return next->slots_used + next->nodes / 2 <= device->slots;
 }
 
+static int64_t words_of_slots(const backend *device, int32_t slots) {
+    return 2 * (int64_t)slots * device->pool.planes * device->pool.bins;
+}
+
 /* A level that fits the pool is one batch. Any other is built node by node, a poolful at a time. */
 static gbt_status search_level(const training_job *job, backend *device, level *newest) {
     int32_t jobs = newest->subtract ? newest->nodes / 2 : newest->nodes;
-    int64_t bins = job->layout->total_bins;
     histogram_batch batch = {.first_slot = newest->subtract ? (int32_t)newest->slots_used : 0,
                              .subtract = newest->subtract};
     for (; batch.first_job < jobs; batch.first_job += batch.jobs) {
         batch.jobs = min_i32(jobs - batch.first_job, device->slots);
         TRY(device->ops->build_histograms(device, &batch));
-        TRY(comm_allreduce(job->comm, (int64_t *)(device->pool + batch.first_slot * bins),
-                           2 * bins * batch.jobs, "summing histograms"));
+        TRY(comm_allreduce(job->comm, (int64_t *)pool_plane(&device->pool, batch.first_slot, 0),
+                           words_of_slots(device, batch.jobs), "summing histograms"));
         TRY(device->ops->find_splits(device, &batch));
     }
     newest->slots_used = batch.first_slot + jobs;
-    return device->ops->expand_level(device);
-}
-
-static gbt_status size_next_level(const training_job *job, backend *device, level *next) {
-    next->nodes = (int32_t)min_i64(2 * (int64_t)next->nodes, job->widest_level & ~1);
-    int64_t bytes = (int64_t)sizeof(gradient_sum) * job->layout->total_bins * (next->nodes / 2);
-    bool assume = device->ops->asynchronous && job->max_depth > 0 &&
-                  next->nodes <= MOST_ASSUMED_NODES && can_subtract(device, next) &&
-                  (comm_size(job->comm) == 1 || bytes <= MOST_ASSUMED_BYTES);
-    if (!assume) {
-        tree_state state;
-        TRY(device->ops->read(device, &state, device->tree.state, sizeof state));
-        next->nodes = state.node_count - state.level_start;
-    }
-    next->subtract = can_subtract(device, next);
     return GBT_OK;
 }
 
+static gbt_status read_state(const training_job *job, backend *device) {
+    tree_state *state = &job->grower->state;
+    TRY(device->ops->read(device, state, device->tree.state, sizeof *state));
+    if (state->not_finite)
+        return FAIL(GBT_ERROR_DATA, "a gradient overflowed the range of a float; scale the labels "
+                                    "or weights down, or lower eta");
+    return GBT_OK;
+}
+
+static gbt_status read_nodes(const training_job *job, backend *device, int32_t first) {
+    const growing_tree *copy = &job->grower->copy;
+    return device->ops->read(device, copy->nodes + first, device->tree.nodes + first,
+                             (size_t)(copy->state->node_count - first) * sizeof(growing_node));
+}
+
+/* Expands every node of the newest level that splits. */
+static gbt_status expand_all(const training_job *job, backend *device, level *newest) {
+    TRY(device->ops->expand_nodes(device, (expansion){NULL, 0}));
+    bool last = newest->depth + 1 == job->max_depth;
+    newest->nodes =
+        last ? 0 : (int32_t)min_i64(2 * (int64_t)newest->nodes, (job->most_nodes / 2 + 1) & ~1);
+    int64_t bytes = words_of_slots(device, newest->nodes / 2) * (int64_t)sizeof(int64_t);
+    if (last || (device->ops->asynchronous && job->max_depth > 0 &&
+                 newest->nodes <= MOST_ASSUMED_NODES && can_subtract(device, newest) &&
+                 (comm_size(job->comm) == 1 || bytes <= MOST_ASSUMED_BYTES)))
+        return GBT_OK;
+    TRY(read_state(job, device));
+    newest->nodes = job->grower->state.node_count - job->grower->state.level_start;
+    return GBT_OK;
+}
+
+/* Expands the leaves, of any level, that best-first growth has come to. */
+static gbt_status expand_best(const training_job *job, backend *device, level *newest) {
+    grower *self = job->grower;
+    TRY(read_state(job, device));
+    TRY(read_nodes(job, device, self->state.level_start));
+    /* A step costs a GPU a pass over all rows, and the CPU only those of the expanded nodes. */
+    self->order.foresight = device->ops->asynchronous || !self->order.by_gain ? 1 : 0.5;
+    bool last;
+    int32_t count = best_first_choose(&self->order, &self->copy, &last);
+    for (int32_t i = 0; i < count; i++)
+        self->copy.nodes[self->order.chosen[i]].left = self->state.node_count + 2 * i;
+    TRY(device->ops->write(device, device->chosen, self->order.chosen,
+                           (size_t)count * sizeof(int32_t)));
+    if (newest->depth > 0 && !newest->subtract)
+        newest->slots_used = INT32_MAX; /* older leaves have lost their histograms */
+    newest->nodes = last ? 0 : 2 * count;
+    return device->ops->expand_nodes(device, (expansion){device->chosen, count});
+}
+
+static gbt_status read_tree(const training_job *job, backend *device) {
+    const growing_tree *copy = &job->grower->copy;
+    TRY(read_state(job, device));
+    TRY(read_nodes(job, device, 0));
+    return device->ops->read(device, copy->lists, device->tree.lists,
+                             (size_t)copy->state->node_count * (size_t)copy->list_size *
+                                 sizeof(int32_t));
+}
+
+static gbt_status finish_tree(const training_job *job, backend *device, tree *result) {
+    grower *self = job->grower;
+    const growing_tree *copy = &self->copy;
+    TRY(read_tree(job, device));
+    if (self->limits_leaves && best_first_prune(&self->order, copy))
+        TRY(device->ops->write(device, device->tree.nodes, copy->nodes,
+                               (size_t)self->state.node_count * sizeof(growing_node)));
+    TRY(device->ops->add_leaves(device));
+    if (self->limits_leaves)
+        return harvest_tree(job->layout, copy, self->order.taken, self->order.queue.splits, result);
+    int32_t count = self->state.node_count / 2;
+    for (int32_t i = 0; i < count; i++)
+        self->splits[i] = copy->nodes[2 * i + 1].parent;
+    return harvest_tree(job->layout, copy, self->splits, count, result);
+}
+
 gbt_status grow_tree(const training_job *job, backend *device, tree_request request, tree *result) {
-    int32_t output = request.output;
     const backend_ops *ops = device->ops;
-    *result = (tree){.output = output};
-    TRY(ops->count_exponents(device, output));
+    *result = (tree){.output = request.output};
+    TRY(plan_tree(job, device, request));
+    TRY(ops->count_exponents(device));
     TRY(comm_allreduce(job->comm, device->census, CENSUS_WORDS, "scaling gradients"));
     TRY(ops->start_tree(device));
-    TRY(comm_allreduce(job->comm, (int64_t *)&device->tree.nodes->total, 2, "summing gradients"));
-    level newest = {.nodes = 1};
-    for (int32_t depth = 1;; depth++) {
+    TRY(comm_allreduce(job->comm, (int64_t *)&device->tree.nodes->total, TALLY_WORDS,
+                       "summing gradients"));
+    for (level newest = {.nodes = 1};; newest.depth++) {
         TRY(search_level(job, device, &newest));
-        if (depth == job->max_depth)
-            break;
-        TRY(size_next_level(job, device, &newest));
+        TRY(job->grower->limits_leaves ? expand_best(job, device, &newest)
+                                       : expand_all(job, device, &newest));
         if (newest.nodes == 0)
-            break;
+            return finish_tree(job, device, result);
+        newest.subtract = can_subtract(device, &newest);
         TRY(ops->route_rows(device, newest.subtract));
     }
-    TRY(ops->finish_tree(device));
-    return harvest_tree(job->layout, device, result);
 }

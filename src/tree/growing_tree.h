@@ -1,14 +1,18 @@
 /* A tree while it grows, in a backend's memory, and the steps that change it. Every rank holds the
- * same one. Nodes are numbered level by level, with siblings side by side. */
+ * same one. It grows by levels: the children of the nodes that were expanded together, which are
+ * numbered after all others, with siblings side by side. */
 #ifndef GBT_TREE_GROWING_TREE_H
 #define GBT_TREE_GROWING_TREE_H
 
+#include "tree/sampling.h"
 #include "tree/split.h"
 
 typedef struct growing_node {
-    gradient_sum total; /* over all ranks */
+    tally total; /* over all ranks */
     split split;
-    int32_t parent;
+    weight_bounds bounds;
+    uint64_t key; /* of its sample of features; follows from its path, not its number */
+    int32_t parent, depth;
     int32_t left;    /* 0 until the node is expanded */
     int32_t smaller; /* the child with the lower hessian sum */
     int32_t slot;    /* of its histogram in the pool */
@@ -18,19 +22,53 @@ typedef struct growing_node {
     bool missing_left;
 } growing_node;
 
+/* What the host decides for one tree. */
+typedef struct tree_plan {
+    int32_t output;
+    split_rules rules;
+    row_sampler rows;
+    column_sampler columns;
+} tree_plan;
+
 typedef struct tree_state {
     split_rules rules;
+    column_sampler columns;
     unit_scale g_scale, h_scale;
     int32_t level_start, node_count; /* the newest level is the nodes between these */
     bool not_finite;                 /* a gradient or hessian wasn't finite */
 } tree_state;
 
+/* By feature of the whole layout. */
+typedef struct constraints {
+    const int8_t *monotone; /* NULL if there are none */
+    const uint64_t
+        *groups;         /* [feature][group_words]: a bit for each interaction group that has it */
+    int32_t group_words; /* 0 if there are none */
+} constraints;
+
 typedef struct growing_tree {
     tree_state *state;
-    growing_node *nodes;
-    int32_t *lists; /* [node][list_size]: the bins of the categories that go right, ascending */
-    int32_t list_size;
+    growing_node *nodes; /* [capacity] */
+    int32_t *lists; /* [capacity][list_size]: the bins of the categories that go right, ascending */
+    int32_t capacity, list_size;
+    constraints limits;
 } growing_tree;
+
+typedef struct histogram_pool {
+    gradient_sum *sums; /* [slot][planes][bins] */
+    int32_t planes;     /* 2 if rows are counted, else 1 */
+    int32_t bins;       /* of the current tree's features */
+} histogram_pool;
+
+PORTABLE gradient_sum *pool_plane(const histogram_pool *pool, int32_t slot, int32_t plane) {
+    return pool->sums + ((int64_t)slot * pool->planes + plane) * pool->bins;
+}
+
+PORTABLE feature_bins pooled_bins(const histogram_pool *pool, int32_t slot, int32_t first_bin) {
+    feature_bins bins = {pool_plane(pool, slot, 0) + first_bin,
+                         pool->planes > 1 ? pool_plane(pool, slot, 1) + first_bin : NULL};
+    return bins;
+}
 
 /* Histograms of the newest level that are built together, into neighbouring slots. With `subtract`,
  * a job builds the smaller of two siblings, and their parent's slot becomes the other's. Without,
@@ -74,44 +112,92 @@ PORTABLE histogram_job job_in_batch(const growing_tree *self, const histogram_ba
     return job;
 }
 
-PORTABLE float leaf_value(const split_rules *rules, gradient_sum total) {
-    return saturated_float(rules->eta * leaf_weight(rules, total));
+PORTABLE double node_weight(const split_rules *rules, const growing_node *node) {
+    return leaf_weight(rules, node->bounds, node->total.sum);
 }
 
-PORTABLE void start_node(const growing_tree *self, int32_t node, int32_t parent,
-                         gradient_sum total) {
-    growing_node fresh = {total, no_split(), parent, 0,
-                          0,     0,          0,      leaf_value(&self->state->rules, total),
-                          false, false};
-    self->nodes[node] = fresh;
+PORTABLE float node_value(const split_rules *rules, const growing_node *node) {
+    return saturated_float(rules->eta * node_weight(rules, node));
+}
+
+/* Of the split that the search left in the node. */
+PORTABLE double node_gain(const split_rules *rules, const growing_node *node) {
+    return node->split.score - fabs(node_score(rules, node->bounds, node->total.sum));
 }
 
 /* Starts a tree with the scales that the census of all ranks gives. The root's total is zero. */
-PORTABLE void plant_tree(const growing_tree *self, const split_rules *rules,
-                         const int64_t *census) {
+PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan, const int64_t *census) {
     int32_t g_power = scale_power(census), h_power = scale_power(census + EXPONENTS);
-    tree_state state = {*rules,
-                        scale_of_power(g_power),
-                        scale_of_power(h_power),
-                        0,
-                        1,
-                        census[NOT_FINITE_EXPONENT] + census[EXPONENTS + NOT_FINITE_EXPONENT] > 0};
+    bool not_finite = census[NOT_FINITE_EXPONENT] || census[EXPONENTS + NOT_FINITE_EXPONENT];
+    tree_state state = {
+        plan->rules, plan->columns, scale_of_power(g_power), scale_of_power(h_power), 0,
+        1,           not_finite};
     state.rules.g_unit = double_power_of_two(-g_power);
     state.rules.h_unit = double_power_of_two(-h_power);
     *self->state = state;
-    const gradient_sum zero = {0, 0};
-    start_node(self, 0, -1, zero);
+    double step = plan->rules.max_delta_step > 0 ? plan->rules.max_delta_step : (double)INFINITY;
+    growing_node root = {no_rows(), no_split(), {-step, step}, plan->columns.key, -1, 0, 0, 0, 0, 0,
+                         0,         false,      false};
+    self->nodes[0] = root;
+}
+
+PORTABLE bool is_sampled(const column_sampler *columns, const growing_node *node,
+                         const binned_feature *feature) {
+    int32_t place = feature->place;
+    if (columns->in_level < columns->in_tree)
+        place = shuffled(random_bits(columns->key, (uint32_t)node->depth, RANDOM_COLUMNS, 2), place,
+                         columns->in_tree);
+    if (place >= columns->in_level)
+        return false;
+    return columns->in_node == columns->in_level ||
+           shuffled(node->key, place, columns->in_level) < columns->in_node;
+}
+
+/* Whether one group has the feature and all that the node's ancestors split on. A feature that is
+ * in no group can still follow itself. */
+PORTABLE bool may_interact(const growing_tree *self, int32_t id, int32_t feature) {
+    const growing_node *nodes = self->nodes;
+    const int64_t words = self->limits.group_words;
+    if (words == 0 || id == 0 || nodes[nodes[id].parent].split.feature == feature)
+        return true;
+    for (int64_t word = 0; word < words; word++) {
+        uint64_t groups = self->limits.groups[feature * words + word];
+        for (int32_t at = nodes[id].parent; groups && at >= 0; at = nodes[at].parent)
+            groups &= self->limits.groups[nodes[at].split.feature * words + word];
+        if (groups)
+            return true;
+    }
+    return false;
+}
+
+/* False if the node may not split on the feature, which is one of the tree's. */
+PORTABLE bool begin_search(const growing_tree *self, int32_t id, const binned_feature *feature,
+                           split_search *search) {
+    const growing_node *node = &self->nodes[id];
+    search->rules = &self->state->rules;
+    search->total = node->total;
+    search->bounds = node->bounds;
+    search->offset = score_offset(search->rules, node->bounds, node->total.sum);
+    search->feature = feature->index;
+    search->feature_id = feature->id;
+    search->first_bin = feature->first_bin;
+    search->monotone = self->limits.monotone ? self->limits.monotone[feature->index] : 0;
+    return real_hessian(search->rules, node->total.sum) >= 2 * search->rules->min_child_weight &&
+           is_sampled(&self->state->columns, node, feature) &&
+           may_interact(self, id, feature->index);
 }
 
 /* Judges the best split that the search left in the node. If it is kept and is categorical, the
- * backend then lists the bins for which category_goes_right. */
+ * backend then lists the bins for which category_goes_right. The relative floor refuses gains that
+ * are mere rounding, at any scale of the labels. */
 PORTABLE void settle_node(const growing_tree *self, const binned_feature *features, int32_t id,
                           int32_t slot) {
     const split_rules *rules = &self->state->rules;
     growing_node *node = &self->nodes[id];
+    double gain = node_gain(rules, node);
     node->slot = slot;
-    node->value = leaf_value(rules, node->total); /* the root's total came after its start */
-    node->splits = split_is_worthwhile(rules, &node->split, node->total);
+    node->value = node_value(rules, node); /* the root's total came after its start */
+    node->splits = gain >= rules->gamma && gain > 0x1p-40 * node->split.score;
     if (node->splits)
         node->missing_left = missing_goes_left(rules, &features[node->split.feature], &node->split);
 }
@@ -120,14 +206,54 @@ PORTABLE int32_t *node_list(const growing_tree *self, int32_t node) {
     return self->lists + (int64_t)node * self->list_size;
 }
 
-/* Gives a node that splits the children `left` and `left + 1`. */
+/* Gives a node that splits the children `left` and `left + 1`. Under a monotone constraint, the
+ * mean of their weights becomes a bound between all leaves below the one and all below the other.
+ */
 PORTABLE void expand_node(const growing_tree *self, int32_t id, int32_t left) {
+    const split_rules *rules = &self->state->rules;
     growing_node *node = &self->nodes[id];
-    gradient_sum right_total = sum_minus(node->total, node->split.left);
+    const tally right_total = tally_minus(node->total, node->split.left);
+    int monotone = self->limits.monotone ? self->limits.monotone[node->split.feature] : 0;
+    double middle = (leaf_weight(rules, node->bounds, node->split.left.sum) +
+                     leaf_weight(rules, node->bounds, right_total.sum)) /
+                    2;
     node->left = left;
-    node->smaller = left + (right_total.h < node->split.left.h);
-    start_node(self, left, id, node->split.left);
-    start_node(self, left + 1, id, right_total);
+    node->smaller = left + (right_total.sum.h < node->split.left.sum.h);
+    for (int side = 0; side < 2; side++) {
+        growing_node child = {side ? right_total : node->split.left,
+                              no_split(),
+                              node->bounds,
+                              random_bits(node->key, 0, RANDOM_COLUMNS, (uint64_t)side),
+                              id,
+                              node->depth + 1,
+                              0,
+                              0,
+                              0,
+                              0,
+                              0,
+                              false,
+                              false};
+        if (monotone != 0 && (monotone > 0) == side)
+            child.bounds.low = middle;
+        else if (monotone != 0)
+            child.bounds.high = middle;
+        child.value = node_value(rules, &child);
+        self->nodes[left + side] = child;
+    }
+}
+
+/* The nodes that are up for expansion: those that the host chose, or else the newest level. */
+typedef struct expansion {
+    const int32_t *chosen; /* in the backend's memory; NULL for the level */
+    int32_t count;         /* of `chosen` */
+} expansion;
+
+PORTABLE int32_t candidate_count(const tree_state *state, expansion which) {
+    return which.chosen ? which.count : state->node_count - state->level_start;
+}
+
+PORTABLE int32_t candidate_node(const tree_state *state, expansion which, int32_t index) {
+    return which.chosen ? which.chosen[index] : state->level_start + index;
 }
 
 /* Makes the `children` nodes that expand_node added the newest level. */

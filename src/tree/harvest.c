@@ -1,5 +1,15 @@
-/* Reads a grown tree from its backend and converts it. */
+/* Converts a grown tree. */
 #include "tree/harvest.h"
+
+#include "base/memory.h"
+
+static tree_node leaf_of(const growing_tree *grown, int32_t id) {
+    const split_rules *rules = &grown->state->rules;
+    const growing_node *source = &grown->nodes[id];
+    return (tree_node){.value = source->value,
+                       .weight = saturated_float(node_weight(rules, source)),
+                       .cover = saturated_float(real_hessian(rules, source->total.sum))};
+}
 
 /* `codes` receives the categories that go right. */
 static void convert_split(const bin_layout *layout, const growing_tree *grown, int32_t id,
@@ -8,11 +18,10 @@ static void convert_split(const bin_layout *layout, const growing_tree *grown, i
     const binned_feature *feature = &layout->features[source->split.feature];
     const float *edges = layout->edges + feature->first_bin;
     int32_t bin = source->split.position / 2;
-    node->left = source->left;
     node->feature = feature->id;
     node->missing_left = source->missing_left;
     node->categorical = feature->categorical;
-    node->gain = saturated_float(split_gain(&grown->state->rules, &source->split, source->total));
+    node->gain = saturated_float(node_gain(&grown->state->rules, source));
     /* Before the first bin there is only missing, and every value must go right, seen or not. */
     node->value = feature->categorical ? 0 : bin > 0 ? edges[bin] : -FLT_MAX;
     node->category_count = source->listed;
@@ -20,52 +29,29 @@ static void convert_split(const bin_layout *layout, const growing_tree *grown, i
         codes[i] = (int32_t)edges[node_list(grown, id)[i]];
 }
 
-static gbt_status convert_tree(const bin_layout *layout, const growing_tree *grown, tree *result) {
-    const split_rules *rules = &grown->state->rules;
-    int32_t count = grown->state->node_count;
+gbt_status harvest_tree(const bin_layout *layout, const growing_tree *grown, const int32_t *splits,
+                        int32_t count, tree *result) {
     int64_t listed = 0;
-    for (int32_t id = 0; id < count; id++)
-        listed += grown->nodes[id].listed;
-    result->nodes = ALLOCATE_ZEROED(tree_node, count);
+    for (int32_t i = 0; i < count; i++)
+        listed += grown->nodes[splits[i]].listed;
+    result->nodes = ALLOCATE(tree_node, 2 * (int64_t)count + 1);
     result->categories = listed <= INT32_MAX ? ALLOCATE(int32_t, listed) : NULL;
-    if (!result->nodes || !result->categories)
-        return OUT_OF_MEMORY();
-    result->node_count = count;
-    for (int32_t id = 0, first = 0; id < count; first += grown->nodes[id++].listed) {
-        const growing_node *source = &grown->nodes[id];
-        tree_node *node = &result->nodes[id];
-        node->value = source->value;
-        node->weight = saturated_float(leaf_weight(rules, source->total));
-        node->cover = saturated_float(real_hessian(rules, source->total));
-        node->first_category = source->listed ? first : 0;
-        if (source->left)
-            convert_split(layout, grown, id, node, result->categories + first);
-    }
-    return GBT_OK;
-}
-
-static gbt_status read_nodes(backend *device, const growing_tree *copy) {
-    size_t count = (size_t)copy->state->node_count;
-    if (!copy->nodes || !copy->lists)
-        return OUT_OF_MEMORY();
-    TRY(device->ops->read(device, copy->nodes, device->tree.nodes, count * sizeof(growing_node)));
-    return device->ops->read(device, copy->lists, device->tree.lists,
-                             count * (size_t)copy->list_size * sizeof(int32_t));
-}
-
-gbt_status harvest_tree(const bin_layout *layout, backend *device, tree *result) {
-    tree_state state;
-    TRY(device->ops->read(device, &state, device->tree.state, sizeof state));
-    if (state.not_finite)
-        return FAIL(GBT_ERROR_DATA, "a gradient overflowed the range of a float; scale the labels "
-                                    "or weights down, or lower eta");
-    int32_t list_size = device->tree.list_size;
-    growing_tree copy = {&state, ALLOCATE(growing_node, state.node_count),
-                         ALLOCATE(int32_t, (int64_t)state.node_count * list_size), list_size};
-    gbt_status status = read_nodes(device, &copy);
+    int32_t *numbers = ALLOCATE_ZEROED(int32_t, grown->state->node_count); /* in the result */
+    gbt_status status = result->nodes && result->categories && numbers ? GBT_OK : OUT_OF_MEMORY();
     if (status == GBT_OK)
-        status = convert_tree(layout, &copy, result);
-    memory_free(copy.nodes);
-    memory_free(copy.lists);
+        result->nodes[result->node_count++] = leaf_of(grown, 0);
+    for (int32_t i = 0, first = 0; status == GBT_OK && i < count; i++) {
+        const growing_node *source = &grown->nodes[splits[i]];
+        tree_node *node = &result->nodes[numbers[splits[i]]];
+        convert_split(layout, grown, splits[i], node, result->categories + first);
+        node->first_category = source->listed ? first : 0;
+        first += source->listed;
+        node->left = result->node_count;
+        for (int32_t child = source->left; child < source->left + 2; child++) {
+            numbers[child] = result->node_count;
+            result->nodes[result->node_count++] = leaf_of(grown, child);
+        }
+    }
+    memory_free(numbers);
     return status;
 }

@@ -2,9 +2,13 @@
 #ifndef GBT_TREE_HARVEST_H
 #define GBT_TREE_HARVEST_H
 
-#include "tree/backend.h"
+#include "tree/growing_tree.h"
+#include "tree/model.h"
 
-/* Fills the nodes and categories of `result`, which the caller frees even after a failure. */
-gbt_status harvest_tree(const bin_layout *layout, backend *device, tree *result);
+/* `grown` is in host memory, and `splits` lists its `count` nodes that are split, parents first.
+ * Their children are numbered in that order. Fills the nodes and categories of `result`, which the
+ * caller frees even after a failure. */
+gbt_status harvest_tree(const bin_layout *layout, const growing_tree *grown, const int32_t *splits,
+                        int32_t count, tree *result);
 
 #endif

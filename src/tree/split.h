@@ -8,29 +8,78 @@
 
 typedef struct split_rules {
     double eta, gamma, lambda, alpha, min_child_weight, max_delta_step;
+    int32_t min_data_in_leaf; /* 0 unless histograms count rows */
     int32_t max_cat_to_onehot, max_cat_threshold;
+    bool bounded;          /* weights have bounds, from max_delta_step or monotone constraints */
     double g_unit, h_unit; /* what one integer unit is worth in the current tree */
 } split_rules;
+
+/* Some rows. Their number means something only under min_data_in_leaf. */
+typedef struct tally {
+    gradient_sum sum;
+    int64_t rows;
+} tally;
+
+enum { TALLY_WORDS = 3 };
+
+PORTABLE tally no_rows(void) {
+    tally none = {{0, 0}, 0};
+    return none;
+}
+
+PORTABLE tally tally_plus(tally a, tally b) {
+    tally result = {sum_plus(a.sum, b.sum), wrapping_plus(a.rows, b.rows)};
+    return result;
+}
+
+PORTABLE tally tally_minus(tally a, tally b) {
+    tally result = {sum_minus(a.sum, b.sum), wrapping_minus(a.rows, b.rows)};
+    return result;
+}
+
+/* One feature's part of a histogram. Rows are counted in a second plane, as hessians of one unit.
+ */
+typedef struct feature_bins {
+    gradient_sum *sums;
+    gradient_sum *counts; /* NULL without min_data_in_leaf */
+} feature_bins;
+
+PORTABLE tally bin_tally(feature_bins bins, int32_t bin) {
+    tally result = {bins.sums[bin], bins.counts ? bins.counts[bin].h : 0};
+    return result;
+}
+
+typedef struct weight_bounds {
+    double low, high;
+} weight_bounds;
 
 /* `position` is twice a number plus a flag, and orders a feature's candidates in ties:
  *   threshold    the first bin on the right            missing goes left
  *   one-hot      the bin that goes right               missing goes left
  *   run          how many sorted categories go right   they are the last, not the first */
 typedef struct split {
-    gradient_sum left;
-    double score;      /* of both children; 0 if there is no split */
+    tally left;
+    double score;      /* of both children, plus the search's offset; 0 if there is no split */
     uint64_t boundary; /* run: the category_key of the innermost category that goes right */
-    int32_t feature;   /* in the layout */
+    int32_t feature;   /* in the whole layout */
     int32_t feature_id;
+    int32_t first_bin; /* of the feature, in this tree's histograms */
     int32_t position;
 } split;
 
 /* One feature of one node, under search. */
 typedef struct split_search {
     const split_rules *rules;
-    gradient_sum total;
-    int32_t feature, feature_id;
+    tally total;
+    weight_bounds bounds;
+    double offset; /* see score_offset */
+    int32_t feature, feature_id, first_bin;
+    int32_t monotone; /* 1: the right weight can't be below the left; -1: nor above; 0: free */
 } split_search;
+
+PORTABLE double real_gradient(const split_rules *rules, gradient_sum sum) {
+    return double_from_int64(sum.g) * rules->g_unit;
+}
 
 PORTABLE double real_hessian(const split_rules *rules, gradient_sum sum) {
     return double_from_int64(sum.h) * rules->h_unit;
@@ -38,62 +87,71 @@ PORTABLE double real_hessian(const split_rules *rules, gradient_sum sum) {
 
 /* |G| after the L1 penalty. */
 PORTABLE double shrunk_gradient(const split_rules *rules, gradient_sum sum) {
-    double shrunk = fabs(double_from_int64(sum.g) * rules->g_unit) - rules->alpha;
+    double shrunk = fabs(real_gradient(rules, sum)) - rules->alpha;
     return shrunk > 0 ? shrunk : 0;
-}
-
-/* |weight|, for a positive hessian. */
-PORTABLE double step_size(const split_rules *rules, gradient_sum sum) {
-    double step = shrunk_gradient(rules, sum) / (real_hessian(rules, sum) + rules->lambda);
-    return rules->max_delta_step > 0 && step > rules->max_delta_step ? rules->max_delta_step : step;
 }
 
 PORTABLE bool is_heavy_enough(const split_rules *rules, gradient_sum sum) {
     return (sum.h > 0) & (real_hessian(rules, sum) >= rules->min_child_weight);
 }
 
-PORTABLE double leaf_weight(const split_rules *rules, gradient_sum sum) {
-    if (!is_heavy_enough(rules, sum))
-        return 0;
-    return sum.g > 0 ? 0 - step_size(rules, sum) : step_size(rules, sum);
+/* The best weight, were there no bounds. */
+PORTABLE double free_weight(const split_rules *rules, gradient_sum sum) {
+    double size = shrunk_gradient(rules, sum) / (real_hessian(rules, sum) + rules->lambda);
+    return is_heavy_enough(rules, sum) ? copysign(size, 0 - real_gradient(rules, sum)) + 0 : 0;
+}
+
+PORTABLE double leaf_weight(const split_rules *rules, weight_bounds bounds, gradient_sum sum) {
+    double weight = free_weight(rules, sum);
+    weight = weight < bounds.low ? bounds.low : weight;
+    return weight > bounds.high ? bounds.high : weight;
 }
 
 PORTABLE float saturated_float(double value) {
     return (float)(value > FLT_MAX ? FLT_MAX : value < -FLT_MAX ? -FLT_MAX : value);
 }
 
-/* Twice the loss that a leaf's weight removes: G^2 / (H + lambda), unless the step is clipped. */
-PORTABLE double leaf_score(const split_rules *rules, gradient_sum sum) {
-    double step = step_size(rules, sum);
-    return step *
-           (2 * shrunk_gradient(rules, sum) - (real_hessian(rules, sum) + rules->lambda) * step);
+/* Twice the loss that a leaf of this weight removes: T(G)^2 / (H + lambda) for the free weight. */
+PORTABLE double leaf_score(const split_rules *rules, gradient_sum sum, double weight) {
+    double curvature = real_hessian(rules, sum) + rules->lambda;
+    return -(weight * (2 * real_gradient(rules, sum) + curvature * weight) +
+             2 * rules->alpha * fabs(weight));
 }
 
-/* The sum of both children's scores, or 0 if one is too light. Mirrored splits score the same. */
-PORTABLE double split_score(const split_rules *rules, gradient_sum left, gradient_sum right) {
+PORTABLE double node_score(const split_rules *rules, weight_bounds bounds, gradient_sum total) {
+    return leaf_score(rules, total, leaf_weight(rules, bounds, total));
+}
+
+/* Bounds can hold a node at a weight that adds loss. Its candidates' scores are then raised by
+ * this, so that all that gain something are still positive. */
+PORTABLE double score_offset(const split_rules *rules, weight_bounds bounds, gradient_sum total) {
+    double score = rules->bounded ? node_score(rules, bounds, total) : 0;
+    return score < 0 ? -2 * score : 0;
+}
+
+/* The sum of both children's scores, or 0 if they break a rule. Mirrored splits score the same.
+ * `bounded` is rules->bounded, which a caller may turn into a constant. */
+PORTABLE double split_score(const split_search *search, const split_rules *rules, tally on_left,
+                            bool bounded) {
+    const tally on_right = tally_minus(search->total, on_left);
+    const gradient_sum left = on_left.sum, right = on_right.sum;
+    bool left_allowed = is_heavy_enough(rules, left), right_allowed = is_heavy_enough(rules, right);
+    bool allowed = left_allowed & right_allowed;
+    allowed &= min_i64(on_left.rows, on_right.rows) >= rules->min_data_in_leaf;
     double score;
-    if (rules->max_delta_step > 0) {
-        score = leaf_score(rules, left) + leaf_score(rules, right);
+    if (bounded) {
+        double w_left = leaf_weight(rules, search->bounds, left);
+        double w_right = leaf_weight(rules, search->bounds, right);
+        score =
+            leaf_score(rules, left, w_left) + leaf_score(rules, right, w_right) + search->offset;
+        allowed &= (search->monotone * (w_right - w_left) >= 0) & (score > 0);
     } else { /* over a common denominator, which saves a division */
         double g_left = shrunk_gradient(rules, left), g_right = shrunk_gradient(rules, right);
         double h_left = real_hessian(rules, left) + rules->lambda;
         double h_right = real_hessian(rules, right) + rules->lambda;
         score = (g_left * g_left * h_right + g_right * g_right * h_left) / (h_left * h_right);
     }
-    bool left_allowed = is_heavy_enough(rules, left), right_allowed = is_heavy_enough(rules, right);
-    return left_allowed & right_allowed ? score : 0;
-}
-
-PORTABLE double split_gain(const split_rules *rules, const split *chosen, gradient_sum total) {
-    return chosen->score - leaf_score(rules, total);
-}
-
-/* The relative floor refuses gains that are mere rounding, at any scale of the labels. */
-PORTABLE bool split_is_worthwhile(const split_rules *rules, const split *best, gradient_sum total) {
-    if (best->score == 0)
-        return false;
-    double gain = split_gain(rules, best, total);
-    return gain >= rules->gamma && gain > 0x1p-40 * best->score;
+    return allowed ? score : 0;
 }
 
 /* Among equal scores, the lowest of these wins. */
@@ -111,45 +169,52 @@ PORTABLE void keep_better(split *best, const split *candidate) {
 }
 
 PORTABLE split no_split(void) {
-    split none = {{0, 0}, 0, 0, 0, 0, 0};
+    split none = {no_rows(), 0, 0, 0, 0, 0, 0};
     return none;
 }
 
-PORTABLE void consider(split *best, const split_search *search, gradient_sum left, int32_t position,
+PORTABLE void consider(split *best, const split_search *search, tally left, int32_t position,
                        uint64_t boundary) {
-    double score = split_score(search->rules, left, sum_minus(search->total, left));
-    split candidate = {left, score, boundary, search->feature, search->feature_id, position};
+    double score = split_score(search, search->rules, left, search->rules->bounded);
+    split candidate = {
+        left, score, boundary, search->feature, search->feature_id, search->first_bin, position};
     keep_better(best, &candidate);
 }
 
-/* A threshold before `bin`, or `bin` alone on the right, with missing on either side. `left` sums
- * the present values on the left. */
-PORTABLE void consider_bin(split *best, const split_search *search, int32_t bin, gradient_sum left,
-                           gradient_sum missing) {
-    consider(best, search, left, 2 * bin, 0);
-    if (missing.h != 0)
-        consider(best, search, sum_plus(left, missing), 2 * bin + 1, 0);
+/* Whether the side that missing values take can matter to a split. */
+PORTABLE bool matters(const split_rules *rules, tally missing) {
+    return (missing.sum.g | missing.sum.h) != 0 ||
+           (rules->min_data_in_leaf > 0 && missing.rows > 0);
 }
 
-/* A category alone on the right. `present` sums all of the feature's bins. */
-PORTABLE void consider_one_hot(split *best, const split_search *search, int32_t bin,
-                               gradient_sum in_bin, gradient_sum present) {
-    if (in_bin.h > 0)
-        consider_bin(best, search, bin, sum_minus(present, in_bin),
-                     sum_minus(search->total, present));
+/* A threshold before `bin`, or `bin` alone on the right, with missing on either side. `left` has
+ * the present values on the left. */
+PORTABLE void consider_bin(split *best, const split_search *search, int32_t bin, tally left,
+                           tally missing) {
+    consider(best, search, left, 2 * bin, 0);
+    if (matters(search->rules, missing))
+        consider(best, search, tally_plus(left, missing), 2 * bin + 1, 0);
+}
+
+/* A category alone on the right. `present` has all of the feature's bins. */
+PORTABLE void consider_one_hot(split *best, const split_search *search, int32_t bin, tally in_bin,
+                               tally present) {
+    if (in_bin.sum.h > 0)
+        consider_bin(best, search, bin, tally_minus(present, in_bin),
+                     tally_minus(search->total, present));
 }
 
 /* Orders the categories that a node has rows of. The best two-way partition is a run of this order
  * (Fisher, "On grouping for maximum homogeneity", 1958). */
 PORTABLE uint64_t category_key(const split_rules *rules, gradient_sum in_bin, int32_t bin) {
-    return (uint64_t)float_order(saturated_float(leaf_weight(rules, in_bin))) << 32 | (uint32_t)bin;
+    return (uint64_t)float_order(saturated_float(free_weight(rules, in_bin))) << 32 | (uint32_t)bin;
 }
 
-/* `count` categories from one end of that order, up to the one with `key`, summed in `run`, go
- * right. Missing values, and categories that the node has no rows of, stay with the rest. */
+/* `count` categories from one end of that order, up to the one with `key`, go right; `run` has
+ * their rows. Missing values, and categories that the node has no rows of, stay with the rest. */
 PORTABLE void consider_run(split *best, const split_search *search, int32_t count, bool from_end,
-                           uint64_t key, gradient_sum run) {
-    consider(best, search, sum_minus(search->total, run), 2 * count + from_end, key);
+                           uint64_t key, tally run) {
+    consider(best, search, tally_minus(search->total, run), 2 * count + from_end, key);
 }
 
 PORTABLE bool splits_by_runs(const split_rules *rules, const binned_feature *feature) {

@@ -104,12 +104,20 @@ static void draw_keys(training_case *self, const design *plan, uint64_t *state) 
         {"", "lambda=0 min_child_weight=0", "alpha=0.5 min_child_weight=4", "gamma=0.3"},
         {"", "", "", "max_delta_step=0.4"},
         {"", "", "max_cat_to_onehot=50", "max_cat_threshold=3"},
+        {"", "", "grow_policy=lossguide max_leaves=9 max_depth=0", "max_leaves=6"},
+        {"", "", "subsample=0.5 seed=3", "subsample=0.3 sampling_method=gradient_based"},
+        {"", "colsample_bytree=0.5", "colsample_bylevel=0.5 colsample_bytree=0.8",
+         "colsample_bynode=0.4"},
+        {"", "", "min_data_in_leaf=7", "interaction_constraints=[[0]]"},
         {"", "eval_train=1", "early_stopping_rounds=1 eta=1", ""},
     };
     int length = snprintf(self->keys, KEYS_SIZE, "num_round=3 %s", tasks[plan->classes]);
     for (size_t i = 0; i < sizeof choices / sizeof choices[0]; i++)
         length += snprintf(self->keys + length, (size_t)(KEYS_SIZE - length), " %s",
                            PICK(state, choices[i]));
+    if (plan->kinds[0] < FEW_LEVELS && draw_below(state, 3) == 0)
+        (void)snprintf(self->keys + length, (size_t)(KEYS_SIZE - length),
+                       " monotone_constraints=(-1)");
 }
 
 void case_draw(training_case *self, uint64_t seed, int32_t most_rows, int exactly) {

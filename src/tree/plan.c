@@ -1,0 +1,139 @@
+/* Turns parameters into a job's limits, and into the plan of each tree. */
+#include "data/bin_layout.h"
+#include "tree/constraints.h"
+#include "tree/grower.h"
+
+void grow_update_rules(training_job *job, const params *settings) {
+    split_rules *rules = &job->rules;
+    rules->eta = settings->eta;
+    rules->gamma = settings->gamma;
+    rules->lambda = settings->lambda;
+    rules->alpha = settings->alpha;
+    rules->min_child_weight = settings->min_child_weight;
+    rules->max_delta_step = settings->max_delta_step;
+    rules->bounded = rules->max_delta_step > 0 || job->limits.monotone;
+}
+
+/* Rounded down as in XGBoost, but 0.29 of 100 is 29. */
+static int32_t share_of(int32_t features, double share) {
+    return min_i32(features, max_i32(1, (int32_t)(share * features * (1 + 1e-12))));
+}
+
+static void configure_sampling(training_job *job, const params *settings, arena *memory) {
+    grower *self = job->grower;
+    const bin_layout *layout = job->layout;
+    self->seed = (uint64_t)settings->seed;
+    self->subsample = settings->subsample;
+    self->by_gradient = settings->sampling_method == SAMPLE_GRADIENT_BASED;
+    self->columns.in_tree = share_of(layout->feature_count, settings->colsample_bytree);
+    self->columns.in_level = share_of(self->columns.in_tree, settings->colsample_bylevel);
+    self->columns.in_node = share_of(self->columns.in_level, settings->colsample_bynode);
+    job->samples_rows = self->subsample < 1;
+    job->samples_features = self->columns.in_tree < layout->feature_count;
+    if (job->samples_features) {
+        self->features.features = ARENA_ARRAY(memory, binned_feature, self->columns.in_tree);
+        self->features.tiles = ARENA_ARRAY(memory, bin_tile, layout->tile_count);
+    }
+}
+
+static void configure_shape(training_job *job, const params *settings, arena *memory) {
+    grower *self = job->grower;
+    job->max_depth = settings->max_depth;
+    int64_t full_leaves = (int64_t)1 << (job->max_depth ? min_i32(job->max_depth, 30) : 30);
+    int64_t splits =
+        min_i64(full_leaves, job->loss.sets[0].total_rows) - 1; /* each leaf has a row */
+    int64_t searched = min_i64(full_leaves / 2, splits + 1);    /* leaves, which each need a slot */
+    self->limits_leaves = settings->max_leaves > 0 && settings->max_leaves <= splits;
+    if (self->limits_leaves) {
+        self->order = (best_first){.most_splits = settings->max_leaves - 1,
+                                   .max_depth = job->max_depth,
+                                   .by_gain = settings->grow_policy == GROW_LOSSGUIDE};
+        best_first_allocate(&self->order, memory);
+        splits = min_i64(splits, (int64_t)EXPANSIONS_PER_SPLIT * self->order.most_splits);
+        searched = min_i64(searched, splits + 1);
+    }
+    job->most_nodes = (int32_t)(2 * splits + 1);
+    job->most_slots = (int32_t)min_i64(searched, settings->max_cached_hist_node);
+    job->list_size = min_i32(job->layout->most_levels, settings->max_cat_threshold);
+    self->splits = ARENA_ARRAY(memory, int32_t, splits);
+    self->copy = (growing_tree){
+        .state = &self->state,
+        .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
+        .lists = ARENA_ARRAY(memory, int32_t, (int64_t)job->most_nodes * job->list_size),
+        .list_size = job->list_size};
+}
+
+gbt_status grow_configure(training_job *job, const params *settings, const schema *columns,
+                          arena *memory) {
+    job->grower = ARENA_ZEROED(memory, grower, 1);
+    if (!job->grower)
+        return OUT_OF_MEMORY();
+    TRY(constraints_read(settings, columns, job->layout, memory, &job->limits));
+    /* A child has a row anyway, so a limit of one needs no counting. */
+    job->rules = (split_rules){.min_data_in_leaf =
+                                   settings->min_data_in_leaf > 1 ? settings->min_data_in_leaf : 0,
+                               .max_cat_to_onehot = settings->max_cat_to_onehot,
+                               .max_cat_threshold = settings->max_cat_threshold};
+    grow_update_rules(job, settings);
+    configure_sampling(job, settings, memory);
+    configure_shape(job, settings, memory);
+    return memory->failed ? OUT_OF_MEMORY() : GBT_OK;
+}
+
+/* The factor that makes the rows' chances add up to `wanted`. Rows from some magnitude up are
+ * certain, and the others share what is left. Each class stands for the magnitude in its middle. */
+static double chance_per_magnitude(const int64_t *counts, double wanted) {
+    double magnitudes[MAGNITUDE_CLASSES], up_to[MAGNITUDE_CLASSES];
+    for (uint32_t c = 0; c < MAGNITUDE_CLASSES; c++) {
+        magnitudes[c] = c && counts[c] ? float_from_bits((2 * c + 1) << (MAGNITUDE_SHIFT - 1)) : 0;
+        up_to[c] = (c ? up_to[c - 1] : 0) + (double)counts[c] * magnitudes[c];
+    }
+    for (int32_t c = MAGNITUDE_CLASSES - 1; c > 0; c--) {
+        if (counts[c] && magnitudes[c] * wanted < up_to[c])
+            return wanted / up_to[c];
+        wanted -= (double)counts[c];
+    }
+    return 0x1p200; /* there is room for every row that has a gradient */
+}
+
+static gbt_status weigh_rows(const training_job *job, backend *device, tree_plan *plan) {
+    int64_t counts[MAGNITUDE_CLASSES];
+    TRY(device->ops->count_magnitudes(device, plan->output));
+    TRY(comm_allreduce(job->comm, device->census, MAGNITUDE_CLASSES, "sampling rows"));
+    TRY(device->ops->read(device, counts, device->census, sizeof counts));
+    plan->rows.chance_per_magnitude =
+        chance_per_magnitude(counts, job->grower->subsample * (double)job->loss.sets[0].total_rows);
+    return GBT_OK;
+}
+
+static void choose_features(const bin_layout *whole, uint64_t key, int32_t count,
+                            bin_layout *part) {
+    int32_t chosen = 0;
+    for (int32_t f = 0; f < whole->feature_count; f++) {
+        binned_feature feature = whole->features[f];
+        feature.place = shuffled(key, feature.place, whole->feature_count);
+        if (feature.place < count)
+            part->features[chosen++] = feature;
+    }
+    bin_layout_of_part(whole, chosen, part);
+}
+
+gbt_status plan_tree(const training_job *job, backend *device, tree_request request) {
+    grower *self = job->grower;
+    uint64_t which = (uint64_t)request.output << 32 | (uint32_t)request.parallel;
+    tree_plan plan = {.output = request.output, .rules = job->rules, .columns = self->columns};
+    plan.rules.eta *= request.leaf_scale;
+    plan.rows = (row_sampler){
+        job->samples_rows,
+        (uint32_t)random_bits(self->seed, (uint32_t)request.round, RANDOM_ROWS, which),
+        (float)self->subsample, 0};
+    if (job->samples_rows && self->by_gradient)
+        TRY(weigh_rows(job, device, &plan));
+    uint64_t key = random_bits(self->seed, (uint32_t)request.round, RANDOM_COLUMNS, which);
+    plan.columns.key = random_bits(key, 0, RANDOM_COLUMNS, 3);
+    if (job->samples_features)
+        choose_features(job->layout, key, self->columns.in_tree, &self->features);
+    const bin_layout *features = job->samples_features ? &self->features : job->layout;
+    device->pool.bins = features->total_bins;
+    return device->ops->adopt_plan(device, &plan, features);
+}
