@@ -136,11 +136,11 @@ static gbt_status read_targets(row_parser *self, chunk *part, int64_t row) {
     reading *owner = self->file->owner;
     int64_t line = self->line;
     for (int32_t c = 0; c < roles[ROLE_LABEL].count; c++)
-        TRY(label_read(owner, self->reader, (row_cell){role_cell(self, ROLE_LABEL, c), line, row},
+        TRY(label_read(owner, self->reader, &(row_cell){role_cell(self, ROLE_LABEL, c), line, row},
                        c));
     if (roles[ROLE_LOWER_BOUND].count > 0)
         bounds_read(owner, self->reader,
-                    (row_cell){role_cell(self, ROLE_LOWER_BOUND, 0), line, row},
+                    &(row_cell){role_cell(self, ROLE_LOWER_BOUND, 0), line, row},
                     role_cell(self, ROLE_UPPER_BOUND, 0));
     if (roles[ROLE_WEIGHT].count > 0)
         store_weight(owner, row, line,

@@ -3,6 +3,7 @@
 #ifndef GBT_IO_DICTIONARY_H
 #define GBT_IO_DICTIONARY_H
 
+#include "base/memory.h"
 #include "io/plain_number.h"
 
 typedef struct term {
@@ -22,6 +23,9 @@ typedef struct dictionary {
     int64_t count, capacity;
     dictionary_slot *slots; /* [2^slot_bits] */
     int slot_bits;
+    arena texts; /* in blocks that never move */
+    char *spare; /* [spare_bytes]: the rest of the last block */
+    int64_t spare_bytes;
 } dictionary;
 
 /* Text of at most seven bytes is its own key. Longer text has a hash, with the top bit set. */

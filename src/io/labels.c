@@ -41,62 +41,57 @@ static float read_real(reading *self, worker *reader, span text, int64_t line) {
     return label;
 }
 
-/* A provisional code is negative, so that a probability can stand for itself beside it. */
 static gbt_status read_class(reading *self, worker *reader, span text, int64_t line, float *label) {
     dictionary *seen = &reader->labels;
-    term *found = dictionary_find_padded(seen, text);
-    if (!found) {
-        double value;
-        if (self->request->objective->labels == LABELS_BINARY &&
-            seen->count > MAX_BINARY_SPELLINGS &&
-            cell_classify(text, self->either_mark, &value) == CELL_NUMBER &&
-            is_probability(value)) {
-            *label = (float)value;
-            return GBT_OK;
-        }
-        if (seen->count > MAX_CLASSES) /* enough to locate the fault */
-            return GBT_OK;
-        TRY(dictionary_add(seen, text, line, 1, &found));
+    double value;
+    if (self->request->objective->labels == LABELS_BINARY && seen->count > MAX_BINARY_SPELLINGS &&
+        cell_classify(text, self->either_mark, &value) == CELL_NUMBER && is_probability(value)) {
+        *label = (float)value;
+        return GBT_OK;
     }
-    *label = (float)(seen->terms - found - 1);
+    if (seen->count > MAX_CLASSES) /* enough to locate the fault */
+        return GBT_OK;
+    term *found;
+    TRY(dictionary_add(seen, text, line, 1, &found));
+    *label = provisional_code(seen, found);
     return GBT_OK;
 }
 
-gbt_status label_read(reading *self, worker *reader, row_cell cell, int32_t column) {
-    float *label = &self->result->labels[column * self->row_room + cell.row];
+gbt_status label_read_new(reading *self, worker *reader, const row_cell *cell, int32_t column) {
+    float *label = &self->result->labels[column * self->row_room + cell->row];
     label_kind kind = self->request->objective->labels;
     *label = 0;
-    if (cell.text.begin == cell.text.end)
-        input_fault(&self->file, cell.line, "the label is blank; fill it in or remove the row");
+    if (cell->text.begin == cell->text.end)
+        input_fault(&self->file, cell->line, "the label is blank; fill it in or remove the row");
     else if (kind == LABELS_CLASSES || (kind == LABELS_BINARY && self->result->label_columns == 1))
-        return read_class(self, reader, cell.text, cell.line, label);
+        return read_class(self, reader, cell->text, cell->line, label);
     else
-        *label = read_real(self, reader, cell.text, cell.line);
+        *label = read_real(self, reader, cell->text, cell->line);
     if (kind == LABELS_INTERVAL)
         label[self->row_room] = *label;
     return GBT_OK;
 }
 
-void bounds_read(reading *self, worker *reader, row_cell lower, span upper) {
-    float *low = &self->result->labels[lower.row], *high = low + self->row_room;
-    (void)cell_read(&reader->numbers, lower.text, lower.line, low);
-    (void)cell_read(&reader->numbers, upper, lower.line, high);
+void bounds_read(reading *self, worker *reader, const row_cell *lower, span upper) {
+    float *low = &self->result->labels[lower->row], *high = low + self->row_room;
+    (void)cell_read(&reader->numbers, lower->text, lower->line, low);
+    (void)cell_read(&reader->numbers, upper, lower->line, high);
     if (!isfinite(*low) ||
         objective_label_need(self->request->objective, &self->params->loss, *low))
-        input_fault(&self->file, lower.line,
+        input_fault(&self->file, lower->line,
                     "the lower bound \"%.*s\" isn't a finite time of 0 or more; write 0 if only "
                     "the upper one is known",
-                    SHOWN(lower.text));
+                    SHOWN(lower->text));
     else if (isnan(*high))
         input_fault(
-            &self->file, lower.line,
+            &self->file, lower->line,
             "the upper bound \"%.*s\" isn't a number; write inf if only the lower one is known",
             SHOWN(upper));
     else if (*low > *high)
-        input_fault(&self->file, lower.line,
+        input_fault(&self->file, lower->line,
                     "the lower bound %.*s is above the upper bound %.*s; mend one, or swap "
                     "label_lower_bound and label_upper_bound",
-                    SHOWN(lower.text), SHOWN(upper));
+                    SHOWN(lower->text), SHOWN(upper));
 }
 
 gbt_status weights_make_room(reading *self, int64_t rows) {

@@ -200,16 +200,19 @@ static gbt_status parse_entries(line_parser *self) {
 
 static gbt_status parse_label(line_parser *self, span word, int64_t row) {
     reading *owner = self->owner;
-    span weight = word, label = span_take(&weight, ':');
+    span label = word, weight = word;
+    bool plain = span_length(word) == 1 && is_digit(*word.begin);
+    if (!plain)
+        label = span_take(&weight, ':');
     bool weighted = label.end < word.end;
     self->found->weighted |= weighted;
-    if (memchr(word.begin, ',', span_length(word)))
+    if (!plain && memchr(word.begin, ',', span_length(word)))
         input_fault(&owner->file, self->line,
                     "\"%.*s\" isn't one label; keep only one, or add format=csv if this is CSV",
                     SHOWN(word));
     if (!owner->request->objective)
         return GBT_OK;
-    TRY(label_read(owner, self->reader, (row_cell){label, self->line, row}, 0));
+    TRY(label_read(owner, self->reader, &(row_cell){label, self->line, row}, 0));
     store_weight(owner, row, self->line,
                  weighted ? weight_read(&owner->file, &self->reader->numbers, weight, self->line)
                           : 1);

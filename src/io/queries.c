@@ -10,9 +10,10 @@ static span id_of(const query_runs *self, int64_t run) {
 
 gbt_status queries_note(worker *reader, chunk *part, span id, int64_t line) {
     query_runs *runs = &reader->queries;
-    if (part->runs > 0 && span_equal(id_of(runs, runs->count - 1), id))
-        return GBT_OK;
     int64_t length = id.end - id.begin;
+    if (part->runs > 0 && runs->items[runs->count - 1].id_length == length &&
+        (length == 0 || span_equal(id_of(runs, runs->count - 1), id)))
+        return GBT_OK;
     TRY(RESERVE(runs->items, runs->capacity, runs->count + 1));
     TRY(RESERVE(runs->ids, runs->id_capacity, runs->id_bytes + length + 1));
     memcpy(runs->ids + runs->id_bytes, id.begin, (size_t)length);
