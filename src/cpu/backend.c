@@ -64,6 +64,7 @@ static void allocate_growth(cpu_state *self) {
     }
     cpu_allocate_partition(self);
     cpu_allocate_search(self);
+    cpu_allocate_categories(self);
 }
 
 static gbt_status cpu_open(const training_job *job, backend **result) {

@@ -83,7 +83,21 @@ static void build_by_rows(task *work, pthread_mutex_t *lock) {
     }
 }
 
-static void build_by_features(task *work) {
+static void build_features(task *work, int32_t first, int32_t end) {
+    const cpu_state *self = work->self;
+    clear_features(self->features, first, end, work->bins);
+    for (work->block = 0, work->end_block = self->partition.blocks;
+         work->block < work->end_block;) {
+        if (work->tile)
+            accumulate_cells(&self->matrix, self->features, work->tile, first, end, next_rows(work),
+                             work->bins);
+        else
+            accumulate_entries(&self->matrix, self->features, first, end, next_rows(work),
+                               work->bins);
+    }
+}
+
+static void build_by_features(task *work, const histogram_job *job) {
     const bin_layout *layout = work->self->features;
     int32_t start = work->tile ? work->tile->first_feature : layout->tiled_features;
     int32_t features = work->tile ? work->tile->features : layout->feature_count - start;
@@ -93,15 +107,11 @@ static void build_by_features(task *work) {
         return;
     int32_t first = start + (int32_t)share_start(features, parts, work->part);
     int32_t end = start + (int32_t)share_start(features, parts, work->part + 1);
-    clear_features(layout, first, end, work->bins);
-    work->end_block = work->self->partition.blocks;
-    while (work->block < work->end_block) {
-        if (work->tile)
-            accumulate_cells(&work->self->matrix, layout, work->tile, first, end, next_rows(work),
-                             work->bins);
-        else
-            accumulate_entries(&work->self->matrix, layout, first, end, next_rows(work),
-                               work->bins);
+    for (int32_t stop = first; first < end; first = ++stop) {
+        while (stop < end && !cpu_bypasses_pool(work->self, job, &layout->features[stop]))
+            stop++;
+        if (stop > first)
+            build_features(work, first, stop);
     }
 }
 
@@ -123,7 +133,7 @@ static void run_task(void *context, int64_t index, int thread) {
     if (work.tile && strip < layout->narrow_tiles)
         build_by_rows(&work, &self->locks[((int64_t)j * pass->strips + strip) % LOCKS]);
     else
-        build_by_features(&work);
+        build_by_features(&work, &job);
 }
 
 /* Cuts each job into parts, so that no task is a large share of the batch. */
@@ -133,10 +143,8 @@ static void plan_parts(const building *pass) {
     int32_t *rows = self->first_task + 1; /* each job's, until its parts replace them */
     int64_t all_rows = 0;
     for (int32_t j = 0; j < pass->batch->jobs; j++) {
-        int32_t node = job_in_batch(&self->base.tree, pass->batch, j).built;
-        rows[j] = 0;
-        for (int32_t block = 0; block < self->partition.blocks; block++)
-            rows[j] += (int32_t)node_segment(&self->partition, block, node)->count;
+        rows[j] =
+            sampled_rows(&self->partition, job_in_batch(&self->base.tree, pass->batch, j).built);
         all_rows += rows[j];
     }
     int64_t part_rows =

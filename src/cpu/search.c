@@ -1,5 +1,4 @@
 /* Searches histograms for splits on the CPU, and expands the nodes. */
-#include "base/sort.h"
 #include "cpu/state.h"
 
 /* Features are searched in groups of about this many bins: a task of some microseconds. */
@@ -36,35 +35,15 @@ static void search_one_hot(split *best, const split_search *search, feature_bins
         consider_one_hot(best, search, b, bin_tally(bins, b), present);
 }
 
-static void search_runs(split *best, const split_search *search, feature_bins bins, int32_t count,
-                        uint64_t *keys) {
-    int32_t present = 0;
-    for (int32_t b = 0; b < count; b++) {
-        keys[present] = (uint64_t)b;
-        present += bins.sums[b].h != 0;
-    }
-    for (int32_t i = 0; i < present; i++)
-        keys[i] = category_key(search->rules, bins.sums[keys[i]], (int32_t)keys[i]);
-    sort_by_high_half(keys, keys + count, present);
-    for (int from_end = 0; from_end < 2; from_end++) {
-        tally run = no_rows();
-        for (int32_t n = 1; n <= min_i32(present, search->rules->max_cat_threshold); n++) {
-            uint64_t key = keys[from_end ? present - n : n - 1];
-            run = tally_plus(run, bin_tally(bins, (int32_t)(uint32_t)key));
-            consider_run(best, search, n, from_end, key, run);
-        }
-    }
-}
-
 static void search_feature(const cpu_state *self, int32_t node, const binned_feature *feature,
-                           feature_bins bins, split *best, int64_t *scratch) {
+                           feature_bins bins, split *best, const thread_scratch *scratch) {
     split_search search;
     if (!begin_search(&self->base.tree, node, feature, &search))
         return;
     if (!feature->categorical)
-        self->loops->search_thresholds(best, &search, bins, feature->bins, scratch);
+        self->loops->search_thresholds(best, &search, bins, feature->bins, scratch->search);
     else if (splits_by_runs(search.rules, feature))
-        search_runs(best, &search, bins, feature->bins, (uint64_t *)scratch);
+        cpu_search_runs(self, node, feature, bins, &search, best, scratch);
     else
         search_one_hot(best, &search, bins, feature->bins);
 }
@@ -75,6 +54,8 @@ static void offer(cpu_state *self, int32_t node, const split *candidate) {
     keep_better(&self->base.tree.nodes[node].split, candidate);
     pthread_mutex_unlock(lock);
 }
+
+static const feature_bins none = {NULL, NULL};
 
 typedef struct searching {
     cpu_state *self;
@@ -91,46 +72,52 @@ static void search_group(void *context, int64_t task, int thread) {
     split built = no_split(), derived = no_split();
     for (int32_t f = self->group_start[group]; f < self->group_start[group + 1]; f++) {
         const binned_feature *feature = &self->features->features[f];
+        const bool bypassed = cpu_bypasses_pool(self, &job, feature);
         const feature_bins taken =
-            pooled_bins(&self->base.pool, job.built_slot, feature->first_bin);
-        search_feature(self, job.built, feature, taken, &built, self->scratch[thread].search);
+            bypassed ? none : pooled_bins(&self->base.pool, job.built_slot, feature->first_bin);
+        search_feature(self, job.built, feature, taken, &built, &self->scratch[thread]);
         if (job.derived < 0)
             continue;
         const feature_bins rest =
-            pooled_bins(&self->base.pool, job.derived_slot, feature->first_bin);
-        self->loops->subtract(rest.sums, taken.sums, feature->bins);
+            bypassed ? none : pooled_bins(&self->base.pool, job.derived_slot, feature->first_bin);
+        if (rest.sums)
+            self->loops->subtract(rest.sums, taken.sums, feature->bins);
         if (rest.counts)
             self->loops->subtract(rest.counts, taken.counts, feature->bins);
-        search_feature(self, job.derived, feature, rest, &derived, self->scratch[thread].search);
+        search_feature(self, job.derived, feature, rest, &derived, &self->scratch[thread]);
     }
     offer(self, job.built, &built);
     if (job.derived >= 0)
         offer(self, job.derived, &derived);
 }
 
-static void settle(const cpu_state *self, int32_t id, int32_t slot) {
-    const growing_tree *grown = &self->base.tree;
-    growing_node *node = &grown->nodes[id];
-    settle_node(grown, self->job->layout->features, id, slot);
-    if (!node->splits)
+static void settle(const cpu_state *self, const histogram_job *job, int32_t id, int32_t slot,
+                   int thread) {
+    const growing_node *node = &self->base.tree.nodes[id];
+    const binned_feature *features = self->job->layout->features;
+    settle_node(&self->base.tree, features, id, slot);
+    if (!node->splits || !features[node->split.feature].categorical)
         return;
-    const binned_feature *feature = &self->job->layout->features[node->split.feature];
-    const gradient_sum *bins = pooled_bins(&self->base.pool, slot, node->split.first_bin).sums;
-    for (int32_t b = 0; feature->categorical && b < feature->bins; b++)
-        if (category_goes_right(&grown->state->rules, feature, &node->split, bins[b], b))
-            node_list(grown, id)[node->listed++] = b;
+    const binned_feature *feature = &features[node->split.feature];
+    feature_bins bins = pooled_bins(&self->base.pool, slot, node->split.first_bin);
+    cpu_list_categories(self, id, feature, cpu_bypasses_pool(self, job, feature) ? none : bins,
+                        &self->scratch[thread]);
+}
+
+static void settle_job(void *context, int64_t index, int thread) {
+    const searching *pass = context;
+    const histogram_job job = job_in_batch(&pass->self->base.tree, pass->batch, (int32_t)index);
+    settle(pass->self, &job, job.built, job.built_slot, thread);
+    if (job.derived >= 0)
+        settle(pass->self, &job, job.derived, job.derived_slot, thread);
 }
 
 gbt_status cpu_find_splits(backend *base, const histogram_batch *batch) {
     cpu_state *self = cpu_of(base);
     searching pass = {self, batch};
     parallel_for(self->threads, (int64_t)batch->jobs * self->search_groups, search_group, &pass);
-    for (int32_t j = 0; j < batch->jobs; j++) {
-        histogram_job job = job_in_batch(&base->tree, batch, j);
-        settle(self, job.built, job.built_slot);
-        if (job.derived >= 0)
-            settle(self, job.derived, job.derived_slot);
-    }
+    bool long_lists = self->job->layout->most_levels > NARROW_CODES;
+    parallel_for(long_lists ? self->threads : 1, batch->jobs, settle_job, &pass);
     return GBT_OK;
 }
 

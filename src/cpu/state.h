@@ -40,6 +40,8 @@ typedef struct thread_scratch {
     uint32_t *rows;        /* [NARROW_ROWS + PREFETCH_ROWS] */
     uint32_t *large_rows;  /* [NARROW_ROWS] */
     int64_t *search;       /* [4 * the most bins of a feature] */
+    uint32_t *present;     /* [2 * the most levels of a feature + 1] */
+    feature_bins levels;   /* [the most levels], zero between uses */
 } thread_scratch;
 
 typedef struct cpu_state {
@@ -73,6 +75,13 @@ static inline segment *node_segment(const partition *self, int32_t part, int32_t
     return &self->segments[(int64_t)part * self->nodes + node];
 }
 
+static inline int32_t sampled_rows(const partition *self, int32_t node) {
+    int32_t rows = 0;
+    for (int32_t block = 0; block < self->blocks; block++)
+        rows += (int32_t)node_segment(self, block, node)->count;
+    return rows;
+}
+
 /* A loop over runs of at most LOOP_ROWS rows. */
 typedef void row_loop(cpu_state *self, const void *context, int64_t first, int32_t count,
                       thread_scratch *scratch);
@@ -91,6 +100,16 @@ void cpu_allocate_search(cpu_state *self);
 void cpu_group_features(cpu_state *self);
 gbt_status cpu_find_splits(backend *base, const histogram_batch *batch);
 gbt_status cpu_expand_nodes(backend *base, expansion which);
+
+/* categories.c; `pooled` has no sums where the feature bypasses the pool */
+void cpu_allocate_categories(cpu_state *self);
+bool cpu_bypasses_pool(const cpu_state *self, const histogram_job *job,
+                       const binned_feature *feature);
+void cpu_search_runs(const cpu_state *self, int32_t node, const binned_feature *feature,
+                     feature_bins pooled, const split_search *search, split *best,
+                     const thread_scratch *scratch);
+void cpu_list_categories(const cpu_state *self, int32_t id, const binned_feature *feature,
+                         feature_bins pooled, const thread_scratch *scratch);
 
 /* partition.c */
 void cpu_allocate_partition(cpu_state *self);

@@ -45,6 +45,27 @@ START_TEST(a_tree_with_a_leaf_for_every_row) {
 }
 END_TEST
 
+START_TEST(more_categories_than_two_bytes_can_number) {
+    enum { ROWS = 140000 };
+    static float x[ROWS], y[ROWS];
+    for (int row = 0; row < ROWS; row++) {
+        int level = row / 2;
+        x[row] = (float)(level * 3);
+        y[row] = level >= 69990 ? 100 : (float)(row % 2);
+    }
+    gbt_arrays arrays = dense(x, y, ROWS, 1);
+    arrays.categorical = (int32_t[]){0};
+    arrays.categorical_count = 1;
+    gbt_model *model = fit(arrays, EXACT " max_depth=2 max_cat_threshold=10");
+    assert_predicts(model, dense(x + ROWS - 21, NULL, 2, 1).features, (float[]){0.5F, 100}, 2);
+    char *cpu = take_json(model);
+    char *gpu = take_json(fit(arrays, EXACT " max_depth=2 max_cat_threshold=10 device=cuda:all"));
+    ck_assert(strcmp(cpu, gpu) == 0);
+    free(cpu);
+    free(gpu);
+}
+END_TEST
+
 START_TEST(gradients_that_overflow_are_refused) {
     assert_refused(dense((float[]){0, 1}, (float[]){3e38F, 0}, 2, 1),
                    "base_score=-3e38 device=cuda:all", GBT_ERROR_DATA, "overflowed");
@@ -73,5 +94,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, small_cases, 0, CASES);
     tcase_add_loop_test(tests, large_cases, 0, CASES / 8);
     tcase_add_test(tests, a_tree_with_a_leaf_for_every_row);
+    tcase_add_test(tests, more_categories_than_two_bytes_can_number);
     tcase_add_test(tests, gradients_that_overflow_are_refused);
 }
