@@ -12,8 +12,29 @@ const command commands[] = {
           "early_stopping_rounds", "label_column", "device", "model_in", "model_out", "report"),
      run_train},
     {"predict", "[CONFIG] [key=value ...]", "predict a file's rows with a saved model",
-     "Writes one line for each row. The config file that trained a model also serves it.",
-     KEYS("model_in", "data", "test:data", "name_pred", "output", "device", "report"), run_predict},
+     "Writes one line for each row. The config file that trained a model also serves it.\n"
+     "output=class prints the label's own text. output=shap ends each output's values with the\n"
+     "bias, and above a million features prints index:value pairs.",
+     KEYS("model_in", "data", "test:data", "name_pred", "output", "iteration_begin",
+          "iteration_end", "device", "report"),
+     run_predict},
+    {"eval", "[CONFIG] [key=value ...]", "score a saved model on a labelled file",
+     "Prints each metric and its value, as CSV. It uses the rounds that predict would.",
+     KEYS("model_in", "data", "test:data", "eval_metric", "iteration_begin", "iteration_end",
+          "device", "report"),
+     run_eval},
+    {"cv", "[CONFIG] [key=value ...]", "cross-validate a set of parameters",
+     "Trains one model for each fold, side by side, and saves none. Folds keep queries whole and\n"
+     "classes in proportion. Logs each round's scores as MEAN+DEVIATION, and prints those of the\n"
+     "best or last round as CSV. Early stopping follows the mean. The folds take the place of\n"
+     "eval[NAME] and valid_fraction.",
+     KEYS("data", "nfold", "seed", "objective", "num_round", "eval_metric", "eval_train",
+          "early_stopping_rounds", "device", "report"),
+     run_cv},
+    {"importance", "[CONFIG] [key=value ...]", "list the features that a saved model splits on",
+     "Prints CSV: each feature's number of splits (weight), their mean gain and cover, and the\n"
+     "totals of both. The rows are sorted by importance_type, or else by gain.",
+     KEYS("model_in", "importance_type", "report"), run_importance},
     {"doctor", "[key=value ...]", "describe this machine, and prove its devices against the CPU",
      "Trains small cases at each CPU level, on each GPU and on all GPUs together. Exits with 1\n"
      "unless every model, score and prediction equals the baseline CPU's, bit for bit.",

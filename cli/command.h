@@ -9,6 +9,8 @@ typedef struct job {
     settings settings;
     gbt_params *params;
     report report;
+    gbt_model *model;  /* model_in, once it is loaded */
+    gbt_dataset *data; /* likewise */
 } job;
 
 typedef struct command {
@@ -26,6 +28,9 @@ const command *command_find(const char *name);
 
 outcome run_train(job *call);
 outcome run_predict(job *call);
+outcome run_eval(job *call);
+outcome run_cv(job *call);
+outcome run_importance(job *call);
 outcome run_doctor(job *call);
 
 /* A NULL topic gives the overview. */

@@ -57,10 +57,3 @@ outcome check_overwrites_nothing(const settings *keys, const char *output_key, c
             STEP(check_against(output_key, path, keys->items[i].key, keys->items[i].value));
     return DONE;
 }
-
-outcome log_dataset(const gbt_dataset *dataset, gbt_dataset_facts *facts) {
-    CALL(gbt_dataset_describe(dataset, facts));
-    for (int64_t i = 0; i < facts->note_count; i++)
-        log_text(LOG_NORMAL, "%s\n", facts->notes[i]);
-    return DONE;
-}

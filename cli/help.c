@@ -8,7 +8,7 @@ static void print_overview(void) {
     puts("gbt: gradient-boosted trees on CPUs and GPUs\n\n"
          "usage: gbt COMMAND [CONFIG] [key=value ...]\n");
     for (int i = 0; i < command_count; i++)
-        printf("  %-9s %s\n", commands[i].name, commands[i].summary);
+        printf("  %-11s %s\n", commands[i].name, commands[i].summary);
     puts("\nA config file has one `key = value` a line. Arguments override it, and --key=value\n"
          "and --key value mean the same. `gbt --version` prints the version.\n\n"
          "  gbt train data=train.csv objective=binary:logistic num_round=500 \\\n"
@@ -39,7 +39,7 @@ static void print_key(const gbt_key *key) {
         printf("  alias:   %s\n", key->alias);
     const char *name, *summary;
     for (int i = 0; gbt_key_choice(key->name, i, &name, &summary); i++)
-        printf("%s  %-18s %s\n", i == 0 ? "\n" : "", name, summary);
+        printf("%s  %-28s %s\n", i == 0 ? "\n" : "", name, summary);
 }
 
 static void print_table_head(const gbt_key *first) {
@@ -93,7 +93,7 @@ outcome run_help(const char *topic) {
     } else if (strcmp(topic, "parameters") == 0) {
         print_reference();
     } else {
-        CALL(gbt_key_find(strcmp(topic, "eval") == 0 ? "eval[NAME]" : topic, &key));
+        CALL(gbt_key_find(topic, &key));
         print_key(&key);
     }
     return DONE;

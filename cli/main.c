@@ -67,8 +67,10 @@ static outcome dispatch(int count, char **words) {
         return COMPLAIN(WRONG_CALL, "stray word '%s': help takes one topic", words[2]);
     if (!chosen->run)
         return run_help(count > 1 ? words[1] : NULL);
-    job call = {0};
+    job call = {.report.devices = {"cpu", 1}};
     outcome result = run_job(chosen, count - 1, words + 1, &call);
+    gbt_dataset_free(call.data);
+    gbt_model_free(call.model);
     report_free(&call.report);
     gbt_params_free(call.params);
     settings_free(&call.settings);

@@ -35,12 +35,69 @@ static json_object *score_value(report *self, double score) {
     return value;
 }
 
-void report_add_score(report *self, const gbt_score *score) {
-    if (!self->history)
-        self->history = json_object_new_object();
-    json_object *set = find_or_put(self, self->history, score->set, json_object_new_object);
+static json_object *table_at(json_object **table) {
+    if (!*table)
+        *table = json_object_new_object();
+    return *table;
+}
+
+static void append(report *self, json_object **table, const gbt_score *score, double value) {
+    json_object *set = find_or_put(self, table_at(table), score->set, json_object_new_object);
     json_object *list = find_or_put(self, set, score->metric, json_object_new_array);
-    self->failed |= !list || json_object_array_add(list, score_value(self, score->value)) != 0;
+    self->failed |= !list || json_object_array_add(list, score_value(self, value)) != 0;
+}
+
+void report_add_score(report *self, const gbt_score *score) {
+    append(self, &self->history, score, score->value);
+}
+
+bool report_round(void *context, int64_t round, const gbt_score *scores, const double *deviations,
+                  int64_t count) {
+    report *self = context;
+    log_text(LOG_NORMAL, "[%lld]", (long long)round);
+    for (int64_t i = 0; i < count; i++) {
+        log_text(LOG_NORMAL, "\t%s-%s:%.6g", scores[i].set, scores[i].metric, scores[i].value);
+        report_add_score(self, &scores[i]);
+        if (deviations) {
+            log_text(LOG_NORMAL, "+%.6g", deviations[i]);
+            append(self, &self->deviation, &scores[i], deviations[i]);
+        }
+    }
+    log_text(LOG_NORMAL, "\n");
+    return true;
+}
+
+void report_log_best(const report *self) {
+    if (self->model.has_best)
+        log_text(LOG_NORMAL, "; best_iteration %lld, best_score %.6g",
+                 (long long)self->model.best_iteration, self->model.best_score);
+}
+
+static double value_at(const json_object *table, const char *set, const char *metric,
+                       int64_t round) {
+    json_object *list = json_object_object_get(json_object_object_get(table, set), metric);
+    json_object *value = json_object_array_get_idx(list, (size_t)round);
+    return value ? json_object_get_double(value) : NAN;
+}
+
+void report_print_folds(const report *self, int64_t round) {
+    puts("set,metric,mean,deviation");
+    if (!self->history)
+        return;
+    json_object_iter set, metric;
+    json_object_object_foreachC(self->history, set) {
+        json_object_object_foreachC(set.val, metric) {
+            printf("%s,%s,%.9g,%.9g\n", set.key, metric.key,
+                   value_at(self->history, set.key, metric.key, round),
+                   value_at(self->deviation, set.key, metric.key, round));
+        }
+    }
+}
+
+void report_add_importance(report *self, const char *feature, const char *measure, double value) {
+    json_object *row =
+        find_or_put(self, table_at(&self->importance), feature, json_object_new_object);
+    put(self, row, measure, json_object_new_double(value));
 }
 
 static void put_seconds(report *self, json_object *parent, const char *phase, double seconds) {
@@ -62,6 +119,10 @@ static void fill(report *self, json_object *root) {
     }
     put(self, root, "history",
         self->history ? json_object_get(self->history) : json_object_new_object());
+    if (self->deviation)
+        put(self, root, "deviation", json_object_get(self->deviation));
+    if (self->importance)
+        put(self, root, "importance", json_object_get(self->importance));
     json_object *seconds = put(self, root, "seconds", json_object_new_object());
     put_seconds(self, seconds, "read", self->seconds.read);
     put_seconds(self, seconds, "bin", self->seconds.bin);
@@ -93,4 +154,6 @@ outcome report_write(report *self, const char *path) {
 
 void report_free(report *self) {
     json_object_put(self->history);
+    json_object_put(self->deviation);
+    json_object_put(self->importance);
 }

@@ -2,13 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "command.h"
 #include "files.h"
+#include "inputs.h"
 
-/* All that the command owns. */
+/* What the command owns, beyond its job. */
 typedef struct training {
-    gbt_model *model_in, *model;
-    gbt_dataset *data;
+    gbt_model *model;
     gbt_validation *valid; /* [valid_count], with their names and data */
     int valid_count;
 } training;
@@ -34,25 +33,16 @@ static outcome read_validation_set(job *call, const setting *key, training *self
     if (!set->name)
         return NO_MEMORY();
     gbt_dataset *data;
-    CALL(gbt_dataset_read_like(key->value, call->params, self->data, &data));
+    CALL(gbt_dataset_read_like(key->value, call->params, call->data, &data));
     set->data = data;
-    gbt_dataset_facts facts;
-    return log_dataset(data, &facts);
+    return log_dataset(data);
 }
 
 static outcome read_inputs(job *call, training *self) {
     const settings *keys = &call->settings;
-    const char *model_in = settings_text(keys, "model_in"), *data = settings_text(keys, "data");
-    if (model_in) {
-        CALL(gbt_model_load(model_in, &self->model_in));
-        CALL(gbt_dataset_read_for(data, call->params, self->model_in, true, &self->data));
-    } else {
-        CALL(gbt_dataset_read(data, call->params, &self->data));
-    }
-    gbt_dataset_facts facts;
-    STEP(log_dataset(self->data, &facts));
-    call->report.rows = facts.rows;
-    call->report.features = facts.features;
+    if (settings_text(keys, "model_in"))
+        STEP(load_model(call));
+    STEP(load_data(call, settings_text(keys, "data"), true));
     self->valid = calloc((size_t)keys->count, sizeof *self->valid);
     if (!self->valid)
         return NO_MEMORY();
@@ -63,24 +53,15 @@ static outcome read_inputs(job *call, training *self) {
 }
 
 static bool log_round(void *context, int64_t round, const gbt_score *scores, int64_t count) {
-    log_text(LOG_NORMAL, "[%lld]", (long long)round);
-    for (const gbt_score *score = scores; score < scores + count; score++) {
-        log_text(LOG_NORMAL, "\t%s-%s:%.6g", score->set, score->metric, score->value);
-        report_add_score(context, score);
-    }
-    log_text(LOG_NORMAL, "\n");
-    return true;
+    return report_round(context, round, scores, NULL, count);
 }
 
-static void log_closing(const gbt_training_summary *summary, const gbt_model_facts *model,
-                        const char *path) {
+static void log_closing(const gbt_training_summary *summary, const report *done, const char *path) {
     log_text(LOG_NORMAL, "trained %lld round%s on %lld rows", (long long)summary->rounds,
              summary->rounds == 1 ? "" : "s", (long long)summary->train_rows);
     if (summary->held_out_rows > 0)
         log_text(LOG_NORMAL, " (%lld held out)", (long long)summary->held_out_rows);
-    if (model->has_best)
-        log_text(LOG_NORMAL, "; best_iteration %lld, best_score %.6g",
-                 (long long)model->best_iteration, model->best_score);
+    report_log_best(done);
     log_text(LOG_NORMAL, "; saved to %s\n", path);
 }
 
@@ -94,10 +75,10 @@ static outcome train_and_save(job *call, training *self) {
     settings_log_notices(&call->settings);
 
     gbt_training request = {.params = call->params,
-                            .data = self->data,
+                            .data = call->data,
                             .valid = self->valid,
                             .valid_count = self->valid_count,
-                            .model_in = self->model_in,
+                            .model_in = call->model,
                             .on_round = log_round,
                             .context = done};
     gbt_training_summary summary;
@@ -111,7 +92,7 @@ static outcome train_and_save(job *call, training *self) {
     CALL(gbt_model_save(self->model, model_out));
     done->seconds.save = now() - start;
     CALL(gbt_model_describe(self->model, &done->model));
-    log_closing(&summary, &done->model, model_out);
+    log_closing(&summary, done, model_out);
     return DONE;
 }
 
@@ -123,8 +104,6 @@ outcome run_train(job *call) {
         gbt_dataset_free((gbt_dataset *)self.valid[i].data);
     }
     free(self.valid);
-    gbt_dataset_free(self.data);
-    gbt_model_free(self.model_in);
     gbt_model_free(self.model);
     return result;
 }

@@ -1,0 +1,22 @@
+/* gbt eval. */
+#include <stdio.h>
+
+#include "inputs.h"
+
+outcome run_eval(job *call) {
+    const char *path = find_test_data(&call->settings);
+    if (!path)
+        return COMPLAIN(WRONG_CALL, "there is nothing to score; add data=FILE");
+    STEP(load_model_and_data(call, path, true));
+    double start = now();
+    gbt_evaluation result;
+    CALL(gbt_evaluate(call->model, call->params, call->data, &result));
+    call->report.seconds.predict = now() - start;
+    puts("metric,value");
+    for (int64_t i = 0; i < result.count; i++) {
+        const gbt_score score = {"test", result.scores[i].metric, result.scores[i].value};
+        printf("%s,%.9g\n", score.metric, score.value);
+        report_add_score(&call->report, &score);
+    }
+    return DONE;
+}
