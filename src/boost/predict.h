@@ -29,11 +29,6 @@ gbt_status prediction_width(const model *self, const params *settings, int64_t *
 gbt_status predict_from(const model *self, const params *settings, feature_rows rows,
                         const float *base_margins, float *result);
 
-static inline gbt_status predict(const model *self, const params *settings, feature_rows rows,
-                                 float *result) {
-    return predict_from(self, settings, rows, NULL, result);
-}
-
 /* SHAP values, whatever `settings->output` is, as [rows.count][outputs][used->count + 1].
  * `used` is what trees_used_features gives for all of the model's trees, and its ids name the
  * columns. Every other feature's value is zero. */
