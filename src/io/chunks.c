@@ -101,7 +101,7 @@ gbt_status chunk_load(reading *self, chunk *part, int thread, span *text) {
     input_scrub(&self->file, buffer->bytes, part->bytes, part->line);
     *text = (span){buffer->bytes, buffer->bytes + part->bytes};
     part->thread = thread;
-    part->rows = part->solid_rows = part->entries = part->runs = 0;
+    part->rows = part->solid_rows = part->entries = part->runs = part->blank_line = 0;
     return GBT_OK;
 }
 

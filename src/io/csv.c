@@ -1,7 +1,6 @@
 /* Reads a CSV file: takes the steps in order, and says what was understood. */
 #include "io/csv.h"
 
-#include <math.h>
 #include <stdio.h>
 
 #include "base/memory.h"
@@ -170,15 +169,16 @@ static gbt_status describe(const csv *self) {
 }
 
 /* In prediction a blank row counts if others follow it, and it then lacks its base margin. */
-static gbt_status check_blank_margins(const reading *owner) {
-    const table *result = owner->result;
-    for (int64_t row = 0; result->base_margins && row < result->rows; row++)
-        if (isnan(result->base_margins[row * result->margin_columns]))
-            return FAIL(GBT_ERROR_DATA,
-                        "%s: row %lld of the data is blank, so it has no base margin; fill that in "
-                        "or remove the row",
-                        owner->file.path, (long long)row + 1);
-    return GBT_OK;
+static void check_blank_margins(reading *owner) {
+    bool followed = false;
+    for (int64_t i = owner->chunk_count - 1; owner->result->base_margins && i >= 0; i--) {
+        const chunk *part = &owner->chunks[i];
+        if (part->blank_line && (followed || part->blank_row < part->solid_rows))
+            input_fault(
+                &owner->file, part->blank_line,
+                "this row is blank, so it has no base margin; fill that in or remove the row");
+        followed |= part->solid_rows > 0;
+    }
 }
 
 static gbt_status take_steps(csv *self) {
@@ -194,13 +194,13 @@ static gbt_status take_steps(csv *self) {
     TRY(csv_cut(self));
     TRY(parse_as_planned(self));
     check_decimal_marks(self);
+    check_blank_margins(owner);
     TRY(queries_finish(owner));
     TRY(labels_finish(owner));
     if (!owner->request->like)
         TRY(record_layout(self));
     TRY(csv_code_categories(self));
     TRY(chunks_join(owner));
-    TRY(check_blank_margins(owner));
     return describe(self);
 }
 

@@ -162,11 +162,14 @@ static gbt_status read_row(row_parser *self, chunk *part, bool blank) {
         check_spare(self);
     if (result->labels)
         TRY(read_targets(self, part, row));
-    for (int32_t c = 0; c < result->margin_columns; c++)
+    for (int32_t c = 0; !blank && c < result->margin_columns; c++)
         result->base_margins[row * result->margin_columns + c] =
-            blank ? NAN
-                  : margin_read(&file->owner->file, &self->reader->numbers,
-                                role_cell(self, ROLE_MARGIN, c), self->line);
+            margin_read(&file->owner->file, &self->reader->numbers, role_cell(self, ROLE_MARGIN, c),
+                        self->line);
+    if (blank && !part->blank_line) {
+        part->blank_row = part->rows;
+        part->blank_line = self->line;
+    }
     part->rows++;
     return read_features(self, result->values + row * file->features);
 }

@@ -15,12 +15,13 @@ typedef struct chunk {
     int64_t line, lines; /* its first line, and how many it has */
     int64_t marks;       /* what the format's mark_counter found in it */
 
-    int64_t first_row, row_room; /* its place in the result */
-    int64_t first_entry;         /* likewise, in a sparse one */
-    int64_t rows, entries;       /* how much of that place was filled */
-    int64_t solid_rows;          /* `rows`, less the blank ones at its end */
-    int64_t first_run, runs;     /* its part of its thread's query_runs */
-    int thread;                  /* whose provisional codes its rows hold */
+    int64_t first_row, row_room;   /* its place in the result */
+    int64_t first_entry;           /* likewise, in a sparse one */
+    int64_t rows, entries;         /* how much of that place was filled */
+    int64_t solid_rows;            /* `rows`, less the blank ones at its end */
+    int64_t blank_row, blank_line; /* its first blank row; the line is 0 if there is none */
+    int64_t first_run, runs;       /* its part of its thread's query_runs */
+    int thread;                    /* whose provisional codes its rows hold */
 } chunk;
 
 /* Rows of one chunk that follow one another with the same query id. */

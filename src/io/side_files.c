@@ -142,7 +142,7 @@ static gbt_status parse_weights(side_file *self) {
     if (by_query && (count == 0 || count != result->queries))
         return refuse_weight_count(self, count);
     if (by_query)
-        spread_weights(result);
+        spread_weights(owner->result);
     TRY(NOTE(owner, "%sweights from %s", by_query ? "query " : "", self->path));
     return queries_check_weights(owner, self->path);
 }

@@ -23,8 +23,7 @@ START_TEST(a_model_trained_with_the_column_needs_it_later) {
     assert_refused(attempt("a\n6\n", PREDICTING, like), "d: ", "column m is missing");
     assert_refused(attempt("6\n", PREDICTING, like), "d: ", "column m is missing");
     assert_refused(attempt("1 0:6\n", "", like), "d: ", "column m is missing");
-    assert_refused(attempt("m,a\n5,6\n,\n7,8\n", PREDICTING, like),
-                   "d: ", "row 2 of the data is blank");
+    assert_refused(attempt("m,a\n5,6\n,\n7,8\n", PREDICTING, like), "d:3: ", "no base margin");
     write_text("d.base_margin", "9\n");
     ASSERT_MARGINS(accepted_like(model, "a\n6\n", PREDICTING), 9);
 }
