@@ -37,7 +37,7 @@ const command commands[] = {
      KEYS("model_in", "importance_type", "report"), run_importance},
     {"doctor", "[key=value ...]", "describe this machine, and prove its devices against the CPU",
      "Trains small cases at each CPU level, on each GPU and on all GPUs together. Exits with 1\n"
-     "unless every model, score and prediction equals the baseline CPU's, bit for bit.",
+     "unless every model, score, prediction and SHAP value equals the baseline CPU's, bit for bit.",
      KEYS("nccl_path", "timeout"), run_doctor},
     {"help", "[COMMAND | KEY | parameters]", "explain a command or a key, or list all keys",
      "`gbt help parameters` prints the reference page of all keys.", NULL, NULL},

@@ -51,8 +51,9 @@ static outcome check_cpu(checkup *self, gbt_devices *baseline) {
             return COMPLAIN(FAILED, "the %s case failed on the baseline CPU: %s",
                             self->baseline[i].name, problem);
     }
-    printf("\nModels, scores and predictions of %d cases, against cpu_level=baseline:\n",
-           TRIAL_COUNT);
+    printf(
+        "\nModels, scores, predictions and SHAP values of %d cases, against cpu_level=baseline:\n",
+        TRIAL_COUNT);
     for (size_t i = 0; i < sizeof levels / sizeof *levels; i++) {
         gbt_devices devices;
         CALL(choose(self->params, "cpu", levels[i]));

@@ -5,19 +5,36 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COLUMNS = 40, TRAINING_ROWS = TRIAL_ROWS * 3 / 4, SPARSE_STRIDE = 25 };
+enum { COLUMNS = 40, TRAINING_ROWS = TRIAL_ROWS * 3 / 4, SPARSE_STRIDE = 25, QUERY_ROWS = 25 };
+
+enum { OWN_KEYS = 6 };
 
 typedef struct recipe {
-    const char *name, *objective, *metrics, *num_class;
-    int classes; /* 0 for regression */
-    bool sparse;
+    const char *name;
+    int classes; /* or grades of relevance; 0 for regression */
+    bool sparse, ranked;
+    const char *keys[OWN_KEYS][2]; /* ended by NULL if there are fewer */
 } recipe;
 
 static const recipe recipes[TRIAL_COUNT] = {
-    {"dense", "binary:logistic", "logloss,auc", "0", 2, false},
-    {"sparse", "reg:squarederror", "rmse,mae", "0", 0, true},
-    {"multi-class", "multi:softprob", "mlogloss,auc", "3", TRIAL_CLASSES, false},
+    {"dense", 2, .keys = {{"objective", "binary:logistic"}, {"eval_metric", "logloss,auc"}}},
+    {"sparse", 0, .sparse = true, .keys = {{"eval_metric", "rmse,mae"}}},
+    {"multi-class", TRIAL_CLASSES,
+     .keys = {{"objective", "multi:softprob"},
+              {"eval_metric", "mlogloss,auc"},
+              {"num_class", "3"}}},
+    {"ranking", 4, .ranked = true, .keys = {{"objective", "rank:ndcg"}, {"max_depth", "3"}}},
+    {"sampling", 0,
+     .keys = {{"subsample", "0.5"},
+              {"sampling_method", "gradient_based"},
+              {"colsample_bynode", "0.5"},
+              {"one_drop", "1"},
+              {"grow_policy", "lossguide"},
+              {"max_leaves", "6"}}},
 };
+
+static const char *const common_keys[OWN_KEYS][2] = {
+    {"eval_train", "1"}, {"num_round", "3"}, {"max_depth", "5"}};
 
 /* Of the dense cases: one column that splits one-hot, and one that splits by partition. */
 static const int32_t categorical[] = {0, 1};
@@ -27,7 +44,7 @@ static const float levels[] = {3, 20};
 typedef struct workspace {
     float values[TRIAL_ROWS * COLUMNS], labels[TRIAL_ROWS], weights[TRIAL_ROWS];
     int32_t index[TRIAL_ROWS * COLUMNS];
-    int64_t row_start[TRIAL_ROWS + 1];
+    int64_t row_start[TRIAL_ROWS + 1], query_sizes[TRIAL_ROWS / QUERY_ROWS];
     uint64_t random;
     gbt_dataset *training, *valid;
     gbt_model *model;
@@ -63,13 +80,17 @@ static void generate_row(workspace *self, const recipe *kind, int row) {
 static gbt_arrays generate(workspace *self, const recipe *kind, int rows) {
     for (int row = 0; row < rows; row++)
         generate_row(self, kind, row);
+    for (int query = 0; query < rows / QUERY_ROWS; query++)
+        self->query_sizes[query] = QUERY_ROWS;
     gbt_matrix dense = {rows, COLUMNS, self->values, NULL, NULL};
     gbt_matrix sparse = {rows, COLUMNS * SPARSE_STRIDE, self->values, self->row_start, self->index};
     return (gbt_arrays){.features = kind->sparse ? sparse : dense,
                         .labels = self->labels,
-                        .weights = self->weights,
+                        .weights = kind->ranked ? NULL : self->weights,
                         .categorical = categorical,
-                        .categorical_count = kind->sparse ? 0 : 2};
+                        .categorical_count = kind->sparse ? 0 : 2,
+                        .query_sizes = self->query_sizes,
+                        .query_count = kind->ranked ? rows / QUERY_ROWS : 0};
 }
 
 static bool keep_scores(void *context, int64_t round, const gbt_score *scores, int64_t count) {
@@ -80,16 +101,28 @@ static bool keep_scores(void *context, int64_t round, const gbt_score *scores, i
     return true;
 }
 
+/* Sets the keys, or restores their defaults. */
+static gbt_status set_keys(gbt_params *params, const char *const keys[OWN_KEYS][2], bool restore) {
+    gbt_status status = GBT_OK;
+    for (int i = 0; status == GBT_OK && i < OWN_KEYS && keys[i][0]; i++)
+        status = gbt_params_set(params, keys[i][0], restore ? NULL : keys[i][1]);
+    return status;
+}
+
+/* SHAP values of as many of the rows as there is room for. */
+static bool explain(const workspace *self, gbt_params *params, gbt_matrix rows, trial *result) {
+    int64_t floats;
+    if (gbt_params_set(params, "output", "shap") ||
+        gbt_prediction_size(self->model, params, &floats))
+        return false;
+    rows.rows = TRIAL_SHAP_FLOATS / floats;
+    return gbt_predict(self->model, params, &rows, result->shap, TRIAL_SHAP_FLOATS) == GBT_OK;
+}
+
 static const char *run(workspace *self, const recipe *kind, gbt_params *params, trial *result) {
-    const char *const keys[][2] = {{"objective", kind->objective},
-                                   {"eval_metric", kind->metrics},
-                                   {"num_class", kind->num_class},
-                                   {"eval_train", "1"},
-                                   {"num_round", "3"},
-                                   {"max_depth", "5"}};
-    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++)
-        if (gbt_params_set(params, keys[i][0], keys[i][1]))
-            return gbt_last_error();
+    if (set_keys(params, common_keys, false) || set_keys(params, kind->keys, false) ||
+        gbt_params_set(params, "output", NULL))
+        return gbt_last_error();
     gbt_arrays arrays = generate(self, kind, TRAINING_ROWS);
     if (gbt_dataset_create(&arrays, &self->training))
         return gbt_last_error();
@@ -106,6 +139,7 @@ static const char *run(workspace *self, const recipe *kind, gbt_params *params, 
     if (gbt_train(&training, &self->model, NULL) ||
         gbt_predict(self->model, params, &arrays.features, result->predictions,
                     TRIAL_ROWS * TRIAL_CLASSES) ||
+        !explain(self, params, arrays.features, result) ||
         gbt_model_to_json(self->model, NULL, 0, &result->model_size))
         return gbt_last_error();
     result->model = malloc((size_t)result->model_size);
@@ -122,6 +156,7 @@ const char *trial_run(int index, gbt_params *params, trial *result) {
     if (!self)
         return "out of memory";
     const char *failure = run(self, &recipes[index], params, result);
+    (void)set_keys(params, recipes[index].keys, true);
     gbt_model_free(self->model);
     gbt_dataset_free(self->valid);
     gbt_dataset_free(self->training);
@@ -140,5 +175,7 @@ const char *trial_difference(const trial *a, const trial *b) {
         return "the scores differ from the baseline CPU's";
     if (!same_bits(a->predictions, b->predictions, sizeof a->predictions))
         return "the predictions differ from the baseline CPU's";
+    if (!same_bits(a->shap, b->shap, sizeof a->shap))
+        return "the SHAP values differ from the baseline CPU's";
     return NULL;
 }

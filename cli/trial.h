@@ -4,7 +4,8 @@
 
 #include <gbt/gbt.h>
 
-enum { TRIAL_COUNT = 3, TRIAL_ROWS = 3000, TRIAL_CLASSES = 3, TRIAL_MAX_SCORES = 64 };
+enum { TRIAL_COUNT = 5, TRIAL_ROWS = 3000, TRIAL_CLASSES = 3 };
+enum { TRIAL_MAX_SCORES = 64, TRIAL_SHAP_FLOATS = 8192 };
 
 /* Start from zero. */
 typedef struct trial {
@@ -14,6 +15,7 @@ typedef struct trial {
     double scores[TRIAL_MAX_SCORES]; /* of all rounds, sets and metrics */
     int score_count;
     float predictions[TRIAL_ROWS * TRIAL_CLASSES];
+    float shap[TRIAL_SHAP_FLOATS];
 } trial;
 
 /* Runs case `index` on the devices of `params`, whose learning keys it sets. Returns NULL, or the

@@ -13,7 +13,8 @@ static gbt_status open_trainer(gbt_trainer *self, const gbt_training *training, 
     TRY(training_translate(training, &self->hosted));
     TRY(settings_copy(request->params, &self->settings));
     request->params = &self->settings;
-    request->host_loop = true;
+    request->custom_gradients = true;
+    request->any_thread = true;
     request->custom_metric = watch != GBT_WATCH_EVAL_METRIC;
     request->custom_is_higher = watch == GBT_WATCH_HIGHER;
     TRY(trainer_open(&self->loop, request));

@@ -2,10 +2,12 @@
 #include "boost/cross_validation.h"
 
 #include "base/clock.h"
+#include "base/parallel.h"
 #include "boost/folds.h"
 #include "boost/trainer.h"
 
 typedef struct fold {
+    params settings; /* the study's, with its own GPU if there are several */
     table kept, held;
     named_table test;
     train_request request;
@@ -15,6 +17,8 @@ typedef struct fold {
 typedef struct study {
     params settings; /* borrows the request's texts */
     fold *folds;     /* [settings.nfold] */
+    rank_plan plan;
+    int32_t lanes; /* folds that advance at once */
     arena memory;
 } study;
 
@@ -41,6 +45,22 @@ static gbt_status in_fold(gbt_status status, int32_t index) {
     return status;
 }
 
+/* Several GPUs take whole folds in turn, so that they never have to talk to each other. */
+static void place_fold(const study *self, int32_t index, fold *own) {
+    own->settings = self->settings;
+    if (self->lanes > 1)
+        own->settings.device =
+            (device_list){.cuda = true,
+                          .count = 1,
+                          .ordinals = {place_rank(&self->plan, index % self->lanes).ordinal}};
+    own->test = (named_table){"test", &own->held};
+    own->request = (train_request){.params = &own->settings,
+                                   .data = &own->kept,
+                                   .valid = &own->test,
+                                   .valid_count = 1,
+                                   .any_thread = self->lanes > 1};
+}
+
 static gbt_status open_folds(study *self, const table *data) {
     enum { DROPPED, KEPT, HELD };
     uint16_t *dealt = ARENA_ARRAY(&self->memory, uint16_t, data->rows);
@@ -55,9 +75,7 @@ static gbt_status open_folds(study *self, const table *data) {
             marks[row] = dealt[row] == f ? HELD : dealt[row] == NO_FOLD ? DROPPED : KEPT;
         TRY(table_select(data, marks, KEPT, &own->kept));
         TRY(table_select(data, marks, HELD, &own->held));
-        own->test = (named_table){"test", &own->held};
-        own->request = (train_request){
-            .params = &self->settings, .data = &own->kept, .valid = &own->test, .valid_count = 1};
+        place_fold(self, f, own);
         TRY(in_fold(trainer_open(&own->trainer, &own->request), f));
     }
     return GBT_OK;
@@ -78,6 +96,14 @@ static void average(const study *self, int32_t item, round_score *mean, double *
     *deviation = sqrt(squares / count);
 }
 
+static gbt_status boost_lane(void *context, int64_t lane, int thread) {
+    (void)thread;
+    study *self = context;
+    for (int32_t f = (int32_t)lane; f < self->settings.nfold; f += self->lanes)
+        TRY(in_fold(trainer_boost(&self->folds[f].trainer, NULL), f));
+    return GBT_OK;
+}
+
 static gbt_status boost_folds(study *self, const folds_request *request, folds_summary *summary) {
     const params *settings = &self->settings;
     const score_plan *plan = &self->folds[0].trainer.run.scores;
@@ -88,8 +114,7 @@ static gbt_status boost_folds(study *self, const folds_request *request, folds_s
     summary->best.higher_is_better = self->folds[0].trainer.best.higher_is_better;
     for (bool go_on = true; go_on && summary->rounds < settings->num_round;) {
         int32_t round = summary->rounds++;
-        for (int32_t f = 0; f < settings->nfold; f++)
-            TRY(in_fold(trainer_boost(&self->folds[f].trainer, NULL), f));
+        TRY(parallel_try(self->lanes, self->lanes, boost_lane, self));
         for (int32_t i = 0; i < plan->count; i++)
             average(self, i, &means[i], &deviations[i]);
         if (plan->watched >= 0 &&
@@ -105,8 +130,10 @@ static gbt_status boost_folds(study *self, const folds_request *request, folds_s
 static gbt_status run_study(study *self, const folds_request *request, folds_summary *summary) {
     double started = clock_seconds();
     TRY(check_whole(&self->settings, request->data));
+    TRY(plan_ranks(&self->settings, &self->plan));
+    self->lanes = max_i32(self->plan.gpus, 1);
     TRY(open_folds(self, request->data));
-    summary->ranks = self->folds[0].trainer.run.plan.ranks;
+    summary->ranks = self->plan.ranks;
     summary->bin_seconds = clock_seconds() - started;
     TRY(boost_folds(self, request, summary));
     summary->boost_seconds = clock_seconds() - started - summary->bin_seconds;

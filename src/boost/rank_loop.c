@@ -37,7 +37,8 @@ gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
                                .layout = &run->layout,
                                .matrix = &self->matrix};
     TRY(run_loss_job(run, comm, &self->memory, &self->job.loss));
-    self->job.loss.stored_gradients |= run->request->host_loop || run->result->parallel_trees > 1;
+    self->job.loss.stored_gradients |=
+        run->request->custom_gradients || run->result->parallel_trees > 1;
     TRY(grow_configure(&self->job, run->request->params, &run->result->schema, &self->memory));
     self->job.walk = plan_walks(self);
     TRY(bin_matrix_build(&run->layout, self->job.loss.sets[0].rows, self->job.place.threads,

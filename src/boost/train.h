@@ -31,7 +31,8 @@ typedef struct train_request {
     void *context;
     bool custom_metric; /* early stopping follows the host's score, so it needs no set or metric */
     bool custom_is_higher; /* and a higher one is better */
-    bool host_loop;        /* rounds may be asked for from any thread, with the host's gradients */
+    bool custom_gradients; /* a round may come with the host's gradients */
+    bool any_thread;       /* rounds may be asked for from another thread than the first call */
     bool evaluate_only;    /* no tree will be grown, so no cuts are needed */
 } train_request;
 

@@ -116,7 +116,7 @@ static gbt_status start_ranks(trainer *self) {
     /* A GPU is current on one thread, so its rank can't follow a host from thread to thread. */
     const crew_plan plan = {.ranks = run->plan.ranks,
                             .timeout = settings_of_run(self)->timeout,
-                            .caller_leads = run->plan.gpus == 0 || !run->request->host_loop,
+                            .caller_leads = run->plan.gpus == 0 || !run->request->any_thread,
                             .farewell = close_rank,
                             .context = self};
     TRY(crew_start(&plan, &self->crew));

@@ -10,5 +10,10 @@ add_test(NAME demo_train_predict COMMAND demo_train_predict)
 set_tests_properties(demo_train_predict PROPERTIES
   PASS_REGULAR_EXPRESSION "^0\\.27 0\\.27 4\\.73 4\\.73\n$")
 
+add_executable(demo_custom_objective ${PROJECT_SOURCE_DIR}/demo/custom_objective.c)
+target_link_libraries(demo_custom_objective PRIVATE gbt_shared m)
+add_test(NAME demo_custom_objective COMMAND demo_custom_objective)
+set_tests_properties(demo_custom_objective PROPERTIES PASS_REGULAR_EXPRESSION "^1\\.[0-2] 3\\.[0-3]\n$")
+
 add_test(NAME exported_symbols COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exported_symbols.sh
   $<TARGET_FILE:gbt_shared> $<TARGET_FILE:gbt_static> ${PROJECT_SOURCE_DIR}/include/gbt/gbt.h)

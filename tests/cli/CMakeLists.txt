@@ -1,4 +1,6 @@
-gbt_test(test_cli SOURCES cli.c)
-target_compile_definitions(test_cli PRIVATE
-  GBT_PROGRAM="$<TARGET_FILE:gbt>" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
-add_dependencies(test_cli gbt)
+foreach(part cli commands)
+  gbt_test(test_${part} SOURCES ${part}.c program.c)
+  target_compile_definitions(test_${part} PRIVATE
+    GBT_PROGRAM="$<TARGET_FILE:gbt>" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+  add_dependencies(test_${part} gbt)
+endforeach()

@@ -1,0 +1,100 @@
+/* eval, cv, importance and the outputs of predict. */
+#include <unistd.h>
+
+#include "cli/program.h"
+
+START_TEST(eval_scores_the_rounds_that_predict_uses) {
+    write_data();
+    gbt(0, "train data=d.csv eta=0.5 lambda=0 num_round=2");
+    gbt(0, "eval data=d.csv eval_metric=mae,rmse report=r.json");
+    ck_assert_str_eq(out, "metric,value\nmae,0.5\nrmse,0.5\n");
+    ck_assert_int_eq(count_in_file("r.json", "\"test\": { \"mae\": [ 0.5 ]"), 1);
+    gbt(0, "eval data=d.csv iteration_end=1");
+    ck_assert_str_eq(out, "metric,value\nrmse,1\n");
+    gbt(2, "eval data=d.csv iteration_end=3");
+    gbt(2, "eval");
+    ASSERT_CONTAINS(err, "data=FILE");
+}
+END_TEST
+
+START_TEST(cv_takes_the_config_of_a_training) {
+    ck_assert_int_eq(symlink(SOURCE_FOLDER "/demo", "demo"), 0);
+    gbt(0, "cv demo/credit.conf nfold=3 eta=0.5 report=r.json");
+    ck_assert(count(err, "[0]\ttest-auc:0.") == 1 && count(err, "[99]") == 0);
+    ck_assert(count(err, "on 3 folds; best_iteration ") == 1 && count(err, "+0.0") > 0);
+    ASSERT_CONTAINS(err, "valid_fraction has no effect");
+    ASSERT_CONTAINS(out, "set,metric,mean,deviation\ntest,auc,0.8");
+    ck_assert_int_eq(count_in_file("r.json", "\"logloss\""), 2);
+    ck_assert(count_in_file("r.json", "\"deviation\"") == 1 && access("model.json", F_OK) != 0);
+    gbt(2, "cv demo/credit.conf model_in=m.json");
+    write_data();
+    gbt(1, "cv data=d.csv");
+    ASSERT_CONTAINS(err, "nfold=5 needs as many rows");
+}
+END_TEST
+
+START_TEST(importance_is_one_sorted_table) {
+    write_text("d.csv", "y,\"a,b\",007,flat\n0,0,0,1\n2,0,1,1\n10,1,0,1\n12,1,1,1\n");
+    gbt(0, "train data=d.csv header=1 lambda=0 num_round=1");
+    gbt(0, "importance report=r.json");
+    ck_assert_str_eq(out, "feature,weight,gain,cover,total_gain,total_cover\n"
+                          "\"a,b\",1,100,4,100,4\n007,2,2,2,4,4\n");
+    ck_assert_int_eq(count_in_file("r.json", "\"007\": { \"weight\": 2"), 1);
+    gbt(0, "importance importance_type=weight");
+    ASSERT_CONTAINS(out, "total_cover\n007,");
+    gbt(2, "importance importance_type=gian");
+    ASSERT_CONTAINS(err, "it takes weight, gain");
+}
+END_TEST
+
+START_TEST(classes_are_printed_as_they_were_written) {
+    write_text("d.csv", "y,a\n\"x,1\",1\n\"say \"\"y\"\"\",2\nz,3\n");
+    gbt(0, _i ? "train data=d.csv objective=multi:softmax min_child_weight=0"
+              : "train data=d.csv objective=multi:softprob min_child_weight=0");
+    gbt(0, "predict data=d.csv output=class");
+    ck_assert_str_eq(out, "\"x,1\"\n\"say \"\"y\"\"\"\nz\n");
+}
+END_TEST
+
+START_TEST(every_output_has_a_line_for_each_row) {
+    write_data();
+    gbt(0, "train data=d.csv eta=0.5 lambda=0 num_round=2");
+    gbt(0, "predict data=t.csv output=leaf");
+    ck_assert_str_eq(out, "1,1\n");
+    gbt(0, "predict data=t.csv output=shap");
+    ck_assert_str_eq(out, "-1.5,2\n");
+    gbt(0, "predict data=t.csv output=interactions iteration_end=1");
+    ck_assert_str_eq(out, "-1,0,0,2\n");
+    gbt(2, "predict data=t.csv output=class");
+}
+END_TEST
+
+START_TEST(wide_shap_values_are_pairs) {
+    write_text("d.svm", "0 5:1 2000000:1\n4 5:1 2000000:2\n");
+    gbt(0, "train data=d.svm eta=1 lambda=0 num_round=1");
+    gbt(0, "predict data=d.svm output=shap");
+    ck_assert_str_eq(out, "2000000:-2,2000001:2\n2000000:2,2000001:2\n");
+}
+END_TEST
+
+/* Nine rows of a million floats are more than one batch. */
+START_TEST(a_large_output_keeps_its_rows_across_batches) {
+    write_text("d.svm", "0 999998:1\n4 999998:2\n");
+    write_text("t.svm", "0 999998:1\n0 999998:1\n0 999998:1\n0 999998:1\n0 999998:1\n"
+                        "0 999998:1\n0 999998:1\n0 999998:1\n0 999998:2\n");
+    gbt(0, "train data=d.svm eta=1 lambda=0 num_round=1");
+    gbt(0, "predict data=t.svm output=shap");
+    ck_assert(count(out, ",-2,2\n") == 8 && count(out, "\n") == 9);
+    ck_assert_str_eq(strchr(out, '\0') - strlen(",2,2\n"), ",2,2\n");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, eval_scores_the_rounds_that_predict_uses);
+    tcase_add_test(tests, cv_takes_the_config_of_a_training);
+    tcase_add_test(tests, importance_is_one_sorted_table);
+    tcase_add_loop_test(tests, classes_are_printed_as_they_were_written, 0, 2);
+    tcase_add_test(tests, every_output_has_a_line_for_each_row);
+    tcase_add_test(tests, wide_shap_values_are_pairs);
+    tcase_add_test(tests, a_large_output_keeps_its_rows_across_batches);
+}
