@@ -8,6 +8,13 @@
 
 #include "base/portable.h"
 
+/* Before a loop: no iteration reads what another writes, so it may be vectorised unchecked. */
+#if defined(__CUDACC__) || defined(__clang__)
+#define INDEPENDENT_ITERATIONS
+#else
+#define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
+#endif
+
 PORTABLE uint32_t float_bits(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -122,6 +129,36 @@ PORTABLE double portable_exp_double(double x) {
 PORTABLE double portable_log1p(double x) {
     double rounded = 1 + x;
     return portable_log(rounded) - ((rounded - 1) - x) / rounded;
+}
+
+/* ln Gamma(x) for x from 1 to FLT_MAX: Stirling's series at x + 7, and seven steps back. */
+PORTABLE double portable_log_gamma(double x) {
+    double steps = x * (x + 1) * (x + 2) * (x + 3) * (x + 4) * (x + 5) * (x + 6);
+    double y = x + 7, r = 1 / y, z = r * r;
+    double series = 1.0 / 12 - z * (1.0 / 360 - z * (1.0 / 1260 - z * (1.0 / 1680 - z / 1188)));
+    return (y - 0.5) * portable_log(y) - y + 0.9189385332046727 + r * series - portable_log(steps);
+}
+
+/* The normal distribution's upper tail over its density, for z >= 0, to 11 digits. The polynomial
+ * interpolates that ratio over t at the Chebyshev points of u. */
+PORTABLE double mills_ratio(double z) {
+    double t = 4 / (4 + z), u = 2 * t - 1;
+    double p = -2.164967672395868e-07 + u * (-3.254477850057649e-07 + u * 4.134478163746462e-08);
+    p = 3.0285032300008205e-07 + u * (3.215845357280202e-06 + u * p);
+    p = -1.1237880316936828e-06 + u * (-2.1590214134368164e-05 + u * p);
+    p = 8.35404545484661e-05 + u * (0.00014459561988295112 + u * p);
+    p = -0.0021805706068513003 + u * (-0.0010218988031944697 + u * p);
+    p = 0.03784794035115497 + u * (0.004725102492765327 + u * p);
+    p = 0.2426023887216664 + u * (0.11688524147414059 + u * p);
+    return t * (0.47330476582712033 + u * (0.38094272768994997 + u * p));
+}
+
+/* Like at_least and at_most. */
+PORTABLE double double_at_least(double value, double low) {
+    return value < low ? low : value;
+}
+PORTABLE double double_at_most(double value, double high) {
+    return value > high ? high : value;
 }
 
 /* ln(1 + e^x) */

@@ -4,18 +4,29 @@
 #include "base/parallel.h"
 #include "boost/predict.h"
 #include "data/bin_layout.h"
+#include "loss/base_scores.h"
 #include "loss/labels.h"
+
+static gbt_status count_margins(const params *settings, const table *data, int32_t *outputs) {
+    const objective *task = params_objective(settings);
+    const alpha_list *alphas = objective_alphas(task, &settings->loss);
+    if (settings->num_class > 1)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "num_class=%d doesn't fit objective=%s; leave it out, or use "
+                    "objective=multi:softprob",
+                    settings->num_class, task->name);
+    if (alphas && alphas->count == 0)
+        return FAIL(GBT_ERROR_ARGUMENT, "objective=%s needs %s_alpha, as in %s_alpha=0.1,0.5,0.9",
+                    task->name, task->default_metric, task->default_metric);
+    *outputs = objective_margins(task, &settings->loss, 0,
+                                 takes_several_targets(task) ? data->label_columns : 1);
+    return GBT_OK;
+}
 
 static gbt_status count_outputs(const params *settings, const table *data, int32_t *outputs) {
     const objective *task = params_objective(settings);
-    *outputs = 1;
     if (task->labels != LABELS_CLASSES)
-        return settings->num_class <= 1
-                   ? GBT_OK
-                   : FAIL(GBT_ERROR_ARGUMENT,
-                          "num_class=%d doesn't fit objective=%s; leave it out, or use "
-                          "objective=multi:softprob",
-                          settings->num_class, task->name);
+        return count_margins(settings, data, outputs);
     int32_t named = (int32_t)data->schema.classes.count;
     *outputs = settings->num_class ? settings->num_class : named ? named : count_classes(data);
     if (named && named != *outputs)
@@ -37,10 +48,24 @@ static gbt_status start_afresh(const train_request *request, model *result) {
         !objective_accepts_base_score(result->objective, (float)settings->base_score))
         return FAIL(GBT_ERROR_ARGUMENT, "base_score is outside what %s can predict%s",
                     result->objective->name,
-                    result->objective->labels == LABELS_BINARY
+                    has_logit_link(result->objective->id)
                         ? "; it is a probability, above 0 and below 1"
-                        : "");
+                        : "; it must be above 0");
     return schema_copy(&request->data->schema, &result->schema);
+}
+
+/* The objective's settings are the model's, but for those that the caller gave. */
+static gbt_status continue_loss(const params *settings, model *result) {
+    const loss_settings kept = result->loss;
+    params_merge_loss(settings, result->objective, &result->loss);
+    const alpha_list *before = objective_alphas(result->objective, &kept);
+    const alpha_list *after = objective_alphas(result->objective, &result->loss);
+    if (before && after &&
+        (before->count != after->count ||
+         memcmp(before->values, after->values, (size_t)before->count * sizeof(float)) != 0))
+        return FAIL(GBT_ERROR_ARGUMENT, "%s_alpha differs from the model's; leave it out",
+                    result->objective->default_metric);
+    return GBT_OK;
 }
 
 static gbt_status start_from_model(const train_request *request, model *result) {
@@ -62,6 +87,7 @@ static gbt_status start_from_model(const train_request *request, model *result) 
                         "training set",
                         f);
     TRY(model_copy(earlier, result));
+    TRY(continue_loss(settings, result));
     if (!request->data->row_start || own->features <= known->features)
         return GBT_OK;
     if (known->kinds || known->names.count > 0 || known->layout.columns > 0)
@@ -78,8 +104,8 @@ static gbt_status choose_base_scores(const training_run *run, model *result) {
     if (!result->base_scores)
         return OUT_OF_MEMORY();
     if (isnan(given))
-        return estimate_base_scores(result->objective, result->outputs, run->sets.items[0].table,
-                                    result->base_scores);
+        return estimate_base_scores(result->objective, &result->loss, result->outputs,
+                                    run->sets.items[0].table, result->base_scores);
     for (int32_t k = 0; k < result->outputs; k++)
         result->base_scores[k] = (float)given;
     return GBT_OK;
@@ -87,13 +113,25 @@ static gbt_status choose_base_scores(const training_run *run, model *result) {
 
 static gbt_status predict_start(training_run *run) {
     for (run_set *set = run->sets.items; set < run->sets.items + run->sets.count; set++) {
-        set->margins = ARENA_ARRAY(&run->sets.memory, float, set->table->rows * run->outputs);
-        if (!set->margins)
+        float *margins = ARENA_ARRAY(&run->sets.memory, float, set->table->rows * run->outputs);
+        if (!margins)
             return OUT_OF_MEMORY();
-        TRY(predict_all_rounds(run->result, run->request->params, table_rows(set->table),
-                               set->margins));
+        TRY(predict_all_rounds_from(run->result, run->request->params, table_rows(set->table),
+                                    set->table->base_margins, margins));
+        set->margins = margins;
     }
     return GBT_OK;
+}
+
+/* Gives the training set the order that its gradients need. */
+static gbt_status prepare_objective(training_run *run) {
+    const objective *task = run->result->objective;
+    run_set *set = &run->sets.items[0];
+    set->uses_queries = task->labels == LABELS_RELEVANCE;
+    if (set->uses_queries && set->table->queries == 0)
+        return FAIL(GBT_ERROR_DATA,
+                    "%s needs queries, and the training set has none; " QUERY_REMEDY, task->name);
+    return task->id == OBJECTIVE_COX ? set_order_times(&run->sets, set) : GBT_OK;
 }
 
 gbt_status run_prepare(training_run *run) {
@@ -106,11 +144,15 @@ gbt_status run_prepare(training_run *run) {
     run->outputs = result->outputs;
     run->first_round = model_rounds(result);
     TRY(sets_gather(request, result, &run->sets));
-    TRY(plan_scores(settings, result, &run->sets, &run->scores));
+    if (!request->evaluate_only)
+        TRY(prepare_objective(run));
+    TRY(plan_scores(request, result, &run->sets, &run->scores));
     TRY(request->model_in ? predict_start(run) : choose_base_scores(run, result));
     run->base_margins = model_base_margins(result);
     if (!run->base_margins)
         return OUT_OF_MEMORY();
+    if (request->evaluate_only)
+        return GBT_OK;
     return bin_layout_build(run->sets.items[0].table, settings->max_bin,
                             parallel_threads(settings->nthread), &run->layout);
 }
@@ -121,27 +163,45 @@ void run_free(training_run *run) {
     sets_free(&run->sets);
 }
 
+/* The shares are even, but for being cut where a query ends. */
+static gbt_status take_shard(const training_run *run, const run_set *set, const communicator *comm,
+                             arena *memory, shard *own) {
+    const table *data = set->table;
+    const int32_t ranks = comm_size(comm), rank = comm_rank(comm);
+    int64_t first = nearest_query_start(data, share_start(data->rows, ranks, rank));
+    int64_t end = nearest_query_start(data, share_start(data->rows, ranks, rank + 1));
+    *own = (shard){.rows = rows_slice(table_rows(data), first, end - first),
+                   .first_row = first,
+                   .total_rows = data->rows,
+                   .labels = data->labels,
+                   .label_columns = label_columns_of(data),
+                   .weights = data->weights,
+                   .margins = set->margins,
+                   .ranked = set->curves != NULL,
+                   .times = set->times,
+                   .event_ends = set->event_ends};
+    if (!set->uses_queries)
+        return GBT_OK;
+    return query_index_build(data, first, end, run->result->loss.ndcg_exp_gain, memory,
+                             &own->queries);
+}
+
 gbt_status run_loss_job(const training_run *run, const communicator *comm, arena *memory,
                         loss_job *job) {
     shard *shards = ARENA_ARRAY(memory, shard, run->sets.count);
     if (!shards)
         return OUT_OF_MEMORY();
-    for (int32_t s = 0; s < run->sets.count; s++) {
-        const run_set *set = &run->sets.items[s];
-        shards[s] = (shard){.total_rows = set->table->rows,
-                            .labels = set->table->labels,
-                            .weights = set->table->weights,
-                            .margins = set->margins,
-                            .ranked = set->curves != NULL};
-        shards[s].rows = rows_of_rank(table_rows(set->table), comm, &shards[s].first_row);
-    }
-    *job =
-        (loss_job){run->objective, run->outputs, run->base_margins, shards, run->sets.count, false};
+    for (int32_t s = 0; s < run->sets.count; s++)
+        TRY(take_shard(run, &run->sets.items[s], comm, memory, &shards[s]));
+    const loss_settings *settings = &run->result->loss;
+    bool direct =
+        has_direct_gradient(run->objective) && positive_weight(run->objective, settings) == 1;
+    *job = (loss_job){.objective = run->objective,
+                      .outputs = run->outputs,
+                      .base_margins = run->base_margins,
+                      .sets = shards,
+                      .set_count = run->sets.count,
+                      .stored_gradients = !direct && !run->request->evaluate_only,
+                      .settings = *settings};
     return GBT_OK;
-}
-
-gbt_status prepare_gradients(const training_job *job, backend *device, const training_run *run,
-                             int32_t round) {
-    (void)job, (void)run, (void)round;
-    return device->ops->loss->start_round(device);
 }

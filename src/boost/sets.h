@@ -4,14 +4,21 @@
 
 #include "base/memory.h"
 #include "boost/train.h"
-#include "loss/auc.h"
+#include "loss/ordered_rows.h"
+
+/* How to give a set queries. */
+#define QUERY_REMEDY "name their column with group_column, or give them as qid: or in a .group file"
 
 typedef struct run_set {
     const char *name;
     const table *table;
-    double weight;     /* of all rows */
-    float *margins;    /* [rows][outputs] from the input model, or NULL */
-    auc_curve *curves; /* [outputs] if AUC is measured on this set, or NULL */
+    double weight;        /* of all rows */
+    double query_weight;  /* of all queries, each of which weighs as much as one of its rows */
+    const float *margins; /* [rows][outputs] to start from, or NULL for the base score */
+    bool uses_queries;
+    curve *curves;       /* [outputs] if an area is measured on this set, or NULL */
+    time_place *times;   /* [rows] if Cox's likelihood is needed, or NULL */
+    int32_t *event_ends; /* [rows], with them */
 } run_set;
 
 typedef struct run_sets {
@@ -21,10 +28,14 @@ typedef struct run_sets {
     arena memory;
 } run_sets;
 
-/* Drops training rows of weight zero, holds out valid_fraction of the others, and checks every
- * set's labels and features against `start`, the model before the first new round. The caller frees
- * `sets` even after a failure. */
+/* Drops training rows of weight zero, holds out valid_fraction of the others (or of their queries),
+ * and checks every set's labels and features against `start`, the model before the first new round.
+ * The caller frees `sets` even after a failure. */
 gbt_status sets_gather(const train_request *request, const model *start, run_sets *sets);
+
+/* Gives the set its `times`, unless it has them. */
+gbt_status set_order_times(run_sets *sets, run_set *set);
+
 void sets_free(run_sets *sets);
 
 #endif

@@ -1,141 +1,100 @@
-/* Metrics on the CPU. */
+/* Runs the passes of objectives and metrics on the CPU. */
 #include "base/sort.h"
 #include "cpu/state.h"
 
 struct cpu_loss {
-    exact_sum *sums;        /* [threads] */
-    uint64_t *sort_scratch; /* [ranked rows + 1]; after sorting, the negatives before each entry */
+    exact_sum *sums; /* [threads], zero between passes */
 };
 
+static void *allocate_in(void *memory, int64_t count, size_t size) {
+    return arena_allocate(memory, count, size, false);
+}
+
+static const void *share_as_is(void *memory, const void *items, int64_t count, size_t size) {
+    (void)memory, (void)count, (void)size;
+    return items;
+}
+
+static void *copy_into(void *memory, const void *items, int64_t count, size_t size) {
+    void *copy = allocate_in(memory, count, size);
+    return copy ? memcpy(copy, items, (size_t)count * size) : NULL;
+}
+
 void cpu_allocate_loss(cpu_state *self) {
-    const training_job *job = self->job;
+    const backend_memory memory = {&self->memory, allocate_in, share_as_is, copy_into};
     self->loss = ARENA_ZEROED(&self->memory, struct cpu_loss, 1);
-    self->base.loss.sets = ARENA_ZEROED(&self->memory, scored_rows, job->loss.set_count);
-    if (self->memory.failed)
-        return;
-    self->loss->sums = ARENA_ZEROED(&self->memory, exact_sum, self->threads);
-    for (int32_t s = 0; s < job->loss.set_count; s++) {
-        const shard *set = &job->loss.sets[s];
-        int64_t rows = set->rows.count;
-        self->base.loss.sets[s] =
-            (scored_rows){.objective = job->loss.objective,
-                          .outputs = job->loss.outputs,
-                          .count = rows,
-                          .margins = ARENA_ARRAY(&self->memory, float, rows * job->loss.outputs),
-                          .labels = set->labels + set->first_row,
-                          .weights = set->weights ? set->weights + set->first_row : NULL};
-        if (!self->memory.failed)
-            shard_initial_margins(&job->loss, set, self->base.loss.sets[s].margins);
-    }
-    if (job->loss.objective == OBJECTIVE_SOFTPROB)
-        self->base.loss.sets[0].softmaxes = ARENA_ARRAY(&self->memory, softmax, job->matrix->rows);
-    self->base.loss.entries = ARENA_ARRAY(&self->memory, uint64_t, most_ranked_rows(&job->loss));
-    self->loss->sort_scratch =
-        ARENA_ARRAY(&self->memory, uint64_t, most_ranked_rows(&job->loss) + 1);
-    self->base.loss.sum = ARENA_ARRAY(&self->memory, exact_sum, 1);
+    if (self->loss)
+        self->loss->sums = ARENA_ZEROED(&self->memory, exact_sum, self->threads);
+    if (!loss_buffers_build(&self->job->loss, memory, &self->memory, &self->base.loss))
+        self->memory.failed = true;
 }
 
-static void find_softmaxes(cpu_state *self, const void *context, int64_t first, int32_t count,
-                           thread_scratch *scratch) {
-    (void)context, (void)scratch;
-    const scored_rows rows = self->base.loss.sets[0];
-    for (int64_t row = first; row < first + count; row++)
-        rows.softmaxes[row] = row_softmax(&rows, row);
+/* The items of one task, so that it covers a few thousand of the `rows` behind all `items`. */
+static int64_t task_items(int64_t items, int64_t rows) {
+    enum { TASK_ROWS = 4096 };
+    return rows > items ? max_i64(1, TASK_ROWS * items / rows) : TASK_ROWS;
 }
 
-static gbt_status start_round(backend *base) {
-    cpu_state *self = cpu_of(base);
-    if (self->base.loss.sets[0].softmaxes)
-        for_row_runs(self, 0, self->base.loss.sets[0].count, find_softmaxes, NULL);
-    return GBT_OK;
+typedef struct passing {
+    const cpu_state *self;
+    const loss_pass *pass;
+    int64_t step;
+} passing;
+
+static void run_task(void *context, int64_t task, int thread) {
+    const passing *job = context;
+    const int64_t first = task * job->step;
+    job->self->loss_loops->run_pass(job->pass, first, min_i64(first + job->step, job->pass->items),
+                                    &job->self->loss->sums[thread]);
 }
 
-static void merge_sums(cpu_state *self) {
-    *self->base.loss.sum = (exact_sum){0};
+static gbt_status run_pass(backend *base, const loss_pass *pass) {
+    const cpu_state *self = cpu_of(base);
+    passing job = {self, pass, task_items(pass->items, pass->rows.count)};
+    parallel_for(self->threads, divide_up(pass->items, job.step), run_task, &job);
+    if (!pass_has_terms(pass->kind))
+        return GBT_OK;
+    *base->loss.sum = (exact_sum){0};
     for (exact_sum *own = self->loss->sums; own < self->loss->sums + self->threads; own++) {
-        exact_merge(self->base.loss.sum, own);
+        exact_merge(base->loss.sum, own);
         *own = (exact_sum){0};
     }
-}
-
-typedef struct scoring {
-    int32_t set;
-    metric_id metric;
-    int32_t output;
-} scoring;
-
-static void add_terms(cpu_state *self, const void *context, int64_t first, int32_t count,
-                      thread_scratch *scratch) {
-    const scoring *pass = context;
-    self->loss_loops->add_metric(&self->base.loss.sets[pass->set], pass->metric, first, count,
-                                 &self->loss->sums[scratch - self->scratch]);
-}
-
-static gbt_status sum_metric(backend *base, int32_t set, metric_id which) {
-    cpu_state *self = cpu_of(base);
-    for_row_runs(self, 0, self->base.loss.sets[set].count, add_terms,
-                 &(scoring){.set = set, .metric = which});
-    merge_sums(self);
     return GBT_OK;
 }
 
-static void list_run(cpu_state *self, const void *context, int64_t first, int32_t count,
-                     thread_scratch *scratch) {
-    (void)scratch;
-    const scoring *pass = context;
-    const scored_rows rows = self->base.loss.sets[pass->set];
-    int64_t offset = self->job->loss.sets[pass->set].first_row;
-    for (int64_t row = first; row < first + count; row++)
-        self->base.loss.entries[offset + row] =
-            auc_entry(row_prediction(&rows, row, pass->output), offset + row);
-}
-
-static gbt_status list_scores(backend *base, int32_t set, int32_t output) {
-    cpu_state *self = cpu_of(base);
-    const shard *own = &self->job->loss.sets[set];
-    if (own->rows.count < own->total_rows)
-        memset(base->loss.entries, 0, (size_t)own->total_rows * sizeof *base->loss.entries);
-    for_row_runs(self, 0, own->rows.count, list_run, &(scoring){.set = set, .output = output});
+static gbt_status clear_entries(backend *base, int64_t count) {
+    memset(base->loss.scratch.entries, 0, (size_t)count * sizeof(uint64_t));
     return GBT_OK;
 }
 
-typedef struct measuring {
-    const auc_curve *curve;
-    ranked_rows rows;
-} measuring;
-
-static void weigh_negatives(cpu_state *self, const void *context, int64_t first, int32_t count,
-                            thread_scratch *scratch) {
-    (void)self, (void)scratch;
-    const measuring *pass = context;
-    for (int64_t at = first; at < first + count; at++)
-        pass->rows.negatives_before[at + 1] =
-            negative_units(pass->curve, &pass->rows, (uint32_t)pass->rows.entries[at]);
-}
-
-static void add_area(cpu_state *self, const void *context, int64_t first, int32_t count,
-                     thread_scratch *scratch) {
-    (void)self;
-    const measuring *pass = context;
-    for (int64_t at = first; at < first + count; at++)
-        exact_add(&self->loss->sums[scratch - self->scratch],
-                  auc_term(pass->curve, &pass->rows, (int32_t)at));
-}
-
-static gbt_status sum_area(backend *base, int32_t set, const auc_curve *curve) {
-    cpu_state *self = cpu_of(base);
-    const shard *own = &self->job->loss.sets[set];
-    int64_t *before = (int64_t *)self->loss->sort_scratch;
-    const measuring pass = {
-        curve, {(int32_t)own->total_rows, own->labels, own->weights, base->loss.entries, before}};
-    sort_by_high_half(base->loss.entries, self->loss->sort_scratch, own->total_rows);
-    for_row_runs(self, 0, own->total_rows, weigh_negatives, &pass);
-    before[0] = 0;
-    for (int64_t at = 0; at < own->total_rows; at++)
-        before[at + 1] += before[at];
-    for_row_runs(self, own->first_row, own->first_row + own->rows.count, add_area, &pass);
-    merge_sums(self);
+static gbt_status sort_entries(backend *base, int64_t count) {
+    sort_by_high_half(base->loss.scratch.entries, base->loss.scratch.spare, count);
     return GBT_OK;
 }
 
-const loss_ops cpu_loss_ops = {start_round, sum_metric, list_scores, sum_area};
+typedef struct sorting {
+    const cpu_state *self;
+    const query_index *queries;
+    int64_t step;
+} sorting;
+
+static void sort_task(void *context, int64_t task, int thread) {
+    (void)thread;
+    const sorting *job = context;
+    const loss_scratch *room = &job->self->base.loss.scratch;
+    const int32_t *start = job->queries->start;
+    for (int64_t q = task * job->step; q < min_i64((task + 1) * job->step, job->queries->count);
+         q++)
+        job->self->loss_loops->sort_query(room->entries + start[q], room->spare + start[q],
+                                          start[q + 1] - start[q]);
+}
+
+static gbt_status sort_queries(backend *base, int32_t set) {
+    const cpu_state *self = cpu_of(base);
+    const query_index *queries = &base->loss.orders[set].queries;
+    sorting job = {self, queries, task_items(queries->count, base->loss.sets[set].count)};
+    parallel_for(self->threads, divide_up(queries->count, job.step), sort_task, &job);
+    return GBT_OK;
+}
+
+const loss_ops cpu_loss_ops = {run_pass, clear_entries, sort_entries, sort_queries};

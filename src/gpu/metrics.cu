@@ -1,4 +1,5 @@
-/* Metrics on a GPU. Each thread keeps an exact sum in local memory, of which it uses few words. */
+/* The passes of objectives and metrics on a GPU: a kernel for each kind, and a thread for each
+ * item. A thread keeps an exact sum in local memory, of which it uses few words. */
 #include "gpu/cooperate.h"
 #include "gpu/loss_kernels.h"
 
@@ -12,27 +13,20 @@ DEVICE void merge_into(exact_sum *total, const exact_sum *own) {
     }
 }
 
-KERNEL(softmax_kernel, metric_args, ROW_THREADS) {
-    for (int64_t row = grid_thread(); row < args.rows.count; row += grid_threads())
-        args.rows.softmaxes[row] = row_softmax(&args.rows, row);
-}
-
-KERNEL(metric_kernel, metric_args, ROW_THREADS) {
+DEVICE __attribute__((always_inline)) void run_grid(pass_kind kind, const pass_args *args) {
     exact_sum own = {{0}};
-    for (int64_t row = grid_thread(); row < args.rows.count; row += grid_threads())
-        exact_add(&own, metric_term(args.which, &args.rows, row));
-    merge_into(args.sum, &own);
+    for (int64_t item = grid_thread(); item < args->pass.items; item += grid_threads()) {
+        double term = 0;
+        run_items(kind, &args->pass, item, 1, &term);
+        if (pass_has_terms(kind))
+            exact_add(&own, term);
+    }
+    if (pass_has_terms(kind))
+        merge_into(args->sum, &own);
 }
 
-KERNEL(list_scores_kernel, metric_args, ROW_THREADS) {
-    for (int64_t row = grid_thread(); row < args.rows.count; row += grid_threads())
-        args.ranked.entries[args.first_row + row] =
-            auc_entry(row_prediction(&args.rows, row, args.curve.output), args.first_row + row);
-}
-
-KERNEL(area_kernel, metric_args, ROW_THREADS) {
-    exact_sum own = {{0}};
-    for (int64_t at = grid_thread(); at < args.rows.count; at += grid_threads())
-        exact_add(&own, auc_term(&args.curve, &args.ranked, (int32_t)(args.first_row + at)));
-    merge_into(args.sum, &own);
-}
+#define DEFINE_PASS(unused, kind, name)                                                            \
+    KERNEL(name, pass_args, ROW_THREADS) {                                                         \
+        run_grid(kind, &args);                                                                     \
+    }
+FOR_EACH_PASS(DEFINE_PASS, )

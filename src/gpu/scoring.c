@@ -1,135 +1,107 @@
-/* Keeps the data sets' margins on a GPU, and queues the kernels that score them. */
+/* Keeps the data sets' margins on a GPU, and queues the kernels of objectives and metrics. */
 #include "gpu/loss_kernels.h"
 #include "gpu/state.h"
 
 struct gpu_loss {
-    ranked_rows *ranked; /* [set_count], on the host */
     int32_t sort_shares;
-    uint64_t *sort_scratch; /* [ranked rows + 1]; after sorting, the negatives before each entry */
     int64_t *tallies;
+    uint64_t *unsorted; /* [rows] of the largest set with queries */
 };
 
-static gbt_status upload_margins(gpu_state *self, const shard *set, scored_rows *rows) {
-    int64_t count = rows->count * rows->outputs;
-    float *margins = ALLOCATE(float, count);
-    if (!margins)
-        return OUT_OF_MEMORY();
-    shard_initial_margins(&self->job->loss, set, margins);
-    rows->margins = GPU_COPY(&self->device, margins, count);
-    memory_free(margins);
-    return self->device.allocation;
+static void *allocate_on(void *device, int64_t count, size_t size) {
+    return gpu_allocate(device, count, size);
 }
 
-static gbt_status upload_set(gpu_state *self, int32_t index) {
-    gpu *device = &self->device;
-    const shard *set = &self->job->loss.sets[index];
-    /* AUC looks up the labels of other ranks' rows too. */
-    int64_t first = set->ranked ? 0 : set->first_row;
-    int64_t count = set->ranked ? set->total_rows : set->rows.count;
-    const float *labels = GPU_COPY(device, set->labels + first, count);
-    const float *weights = set->weights ? GPU_COPY(device, set->weights + first, count) : NULL;
-    TRY(device->allocation);
-    self->loss->ranked[index] =
-        (ranked_rows){(int32_t)count, labels, weights, self->base.loss.entries,
-                      (int64_t *)self->loss->sort_scratch};
-    self->base.loss.sets[index] =
-        (scored_rows){.objective = self->job->loss.objective,
-                      .outputs = self->job->loss.outputs,
-                      .count = set->rows.count,
-                      .labels = labels + (set->first_row - first),
-                      .weights = weights ? weights + (set->first_row - first) : NULL};
-    TRY(upload_margins(self, set, &self->base.loss.sets[index]));
-    return GBT_OK;
+static void *copy_to(void *device, const void *items, int64_t count, size_t size) {
+    return gpu_upload(device, items, count, size);
+}
+
+static const void *share_with(void *device, const void *items, int64_t count, size_t size) {
+    return gpu_upload(device, items, count, size);
 }
 
 gbt_status gpu_allocate_loss(gpu_state *self) {
     enum { SHARES_PER_MULTIPROCESSOR = 16 };
-    const training_job *job = self->job;
+    const loss_job *job = &self->job->loss;
     gpu *device = &self->device;
+    const backend_memory memory = {device, allocate_on, share_with, copy_to};
     self->loss = ARENA_ZEROED(&self->memory, struct gpu_loss, 1);
-    self->base.loss.sets = ARENA_ZEROED(&self->memory, scored_rows, job->loss.set_count);
-    ranked_rows *sets = ARENA_ZEROED(&self->memory, ranked_rows, job->loss.set_count);
-    if (self->memory.failed)
-        return OUT_OF_MEMORY();
-    self->loss->ranked = sets;
-    int64_t ranked = most_ranked_rows(&job->loss);
-    self->loss->sort_shares = ranked ? device->multiprocessors * SHARES_PER_MULTIPROCESSOR : 0;
-    self->base.loss.sum = GPU_ARRAY(device, exact_sum, 1);
-    self->base.loss.entries = GPU_ARRAY(device, uint64_t, ranked);
-    self->loss->sort_scratch = GPU_ARRAY(device, uint64_t, ranked + 1);
-    self->loss->tallies =
-        GPU_ARRAY(device, int64_t, (int64_t)RADIX * (self->loss->sort_shares + 1));
-    for (int32_t s = 0; s < job->loss.set_count; s++)
-        TRY(upload_set(self, s));
-    if (job->loss.objective == OBJECTIVE_SOFTPROB)
-        self->base.loss.sets[0].softmaxes = GPU_ARRAY(device, softmax, job->matrix->rows);
+    if (!self->loss || !loss_buffers_build(job, memory, &self->memory, &self->base.loss))
+        return device->allocation != GBT_OK ? device->allocation : OUT_OF_MEMORY();
+    int32_t shares = most_entries(job) ? device->multiprocessors * SHARES_PER_MULTIPROCESSOR : 0;
+    int64_t in_queries = 0;
+    for (const shard *set = job->sets; set < job->sets + job->set_count; set++)
+        in_queries = max_i64(in_queries, set->queries.count ? set->rows.count : 0);
+    *self->loss =
+        (struct gpu_loss){shares, GPU_ARRAY(device, int64_t, (int64_t)RADIX * (shares + 1)),
+                          GPU_ARRAY(device, uint64_t, in_queries)};
     return device->allocation;
 }
 
-static metric_args metric_arguments(const gpu_state *self, int32_t set) {
-    return (metric_args){.rows = self->base.loss.sets[set],
-                         .ranked = self->loss->ranked[set],
-                         .first_row = self->job->loss.sets[set].first_row,
-                         .sum = self->base.loss.sum};
-}
-
-static gbt_status sum_metric(backend *base, int32_t set, metric_id which) {
+static gbt_status run_pass(backend *base, const loss_pass *pass) {
+#define LIST_PASS(unused, kind, name) [kind] = {(const void *)(name), "running " #name},
+    static const struct {
+        const void *kernel;
+        const char *doing;
+    } passes[PASS_KINDS] = {FOR_EACH_PASS(LIST_PASS, )};
     const gpu *device = &gpu_of(base)->device;
-    metric_args args = metric_arguments(gpu_of(base), set);
-    args.which = which;
-    TRY(gpu_clear(device, base->loss.sum, sizeof(exact_sum)));
-    return LAUNCH(device, metric_kernel, gpu_row_blocks(device, args.rows.count), ROW_THREADS, 0,
-                  &args);
+    const pass_args args = {*pass, base->loss.sum};
+    if (pass_has_terms(pass->kind))
+        TRY(gpu_clear(device, base->loss.sum, sizeof(exact_sum)));
+    return gpu_launch(device, passes[pass->kind].kernel, passes[pass->kind].doing,
+                      gpu_row_blocks(device, pass->items), ROW_THREADS, 0, &args);
 }
 
-static gbt_status list_scores(backend *base, int32_t set, int32_t output) {
-    const gpu *device = &gpu_of(base)->device;
-    metric_args args = metric_arguments(gpu_of(base), set);
-    args.curve.output = output;
-    if (args.rows.count < args.ranked.count)
-        TRY(gpu_clear(device, base->loss.entries, (size_t)args.ranked.count * sizeof(uint64_t)));
-    return LAUNCH(device, list_scores_kernel, gpu_row_blocks(device, args.rows.count), ROW_THREADS,
-                  0, &args);
+static gbt_status clear_entries(backend *base, int64_t count) {
+    return gpu_clear(&gpu_of(base)->device, base->loss.scratch.entries,
+                     (size_t)count * sizeof(uint64_t));
 }
 
-/* Sorts the entries in four passes, there and back twice, and sums the negatives before each. */
-static gbt_status rank_entries(const gpu_state *self, ranked_rows ranked, const auc_curve *curve) {
+static sorting_args sorting_of(const gpu_state *self, int64_t count) {
     enum { LEAST_SHARE = 512 };
-    const gpu *device = &self->device;
+    return (sorting_args){
+        .count = count,
+        .entries = self->base.loss.scratch.entries,
+        .sorted = self->base.loss.scratch.spare,
+        .shares = (int32_t)min_i64(self->loss->sort_shares, divide_up(count, LEAST_SHARE)),
+        .tallies = self->loss->tallies};
+}
+
+/* Sorts by keys that are at most `highest`. Each pass swaps `entries` and `sorted`. */
+static gbt_status sort_keys(const gpu *device, sorting_args *args, uint32_t highest) {
     const size_t counters = RADIX * sizeof(int32_t);
-    int32_t shares =
-        (int32_t)min_i64(self->loss->sort_shares, divide_up(ranked.count, LEAST_SHARE));
-    ranking_args args = {*curve, ranked, self->loss->sort_scratch, 0, shares, self->loss->tallies};
-    for (args.shift = 32; args.shift < 64; args.shift += 8) {
-        TRY(LAUNCH(device, count_digits_kernel, shares, WARP, counters, &args));
-        TRY(LAUNCH(device, scan_tallies_kernel, RADIX, WARP, 0, &args));
-        TRY(LAUNCH(device, move_entries_kernel, shares, WARP, counters, &args));
-        uint64_t *emptied = args.ranked.entries;
-        args.ranked.entries = args.sorted;
-        args.sorted = emptied;
+    for (args->shift = 32; highest > 0; args->shift += 8, highest /= RADIX) {
+        TRY(LAUNCH(device, count_digits_kernel, args->shares, WARP, counters, args));
+        TRY(LAUNCH(device, scan_tallies_kernel, RADIX, WARP, 0, args));
+        TRY(LAUNCH(device, move_entries_kernel, args->shares, WARP, counters, args));
+        uint64_t *emptied = args->entries;
+        args->entries = args->sorted;
+        args->sorted = emptied;
     }
-    TRY(LAUNCH(device, count_negatives_kernel, shares, WARP, 0, &args));
-    TRY(LAUNCH(device, scan_tallies_kernel, 1, WARP, 0, &args));
-    return LAUNCH(device, sum_negatives_kernel, shares, WARP, 0, &args);
+    return GBT_OK;
 }
 
-static gbt_status sum_area(backend *base, int32_t set, const auc_curve *curve) {
-    const gpu *device = &gpu_of(base)->device;
-    metric_args args = metric_arguments(gpu_of(base), set);
-    args.curve = *curve;
-    TRY(rank_entries(gpu_of(base), args.ranked, curve));
-    TRY(gpu_clear(device, base->loss.sum, sizeof(exact_sum)));
-    return LAUNCH(device, area_kernel, gpu_row_blocks(device, args.rows.count), ROW_THREADS, 0,
-                  &args);
+static gbt_status sort_entries(backend *base, int64_t count) {
+    sorting_args args = sorting_of(gpu_of(base), count);
+    return sort_keys(&gpu_of(base)->device, &args, UINT32_MAX);
 }
 
-static gbt_status start_round(backend *base) {
+/* Sorts all rows by score and then by query, so that the length of a query doesn't matter. */
+static gbt_status sort_queries(backend *base, int32_t set) {
     const gpu *device = &gpu_of(base)->device;
-    const metric_args args = metric_arguments(gpu_of(base), 0);
-    if (!args.rows.softmaxes)
+    const query_index *queries = &base->loss.orders[set].queries;
+    if (queries->count == 0)
         return GBT_OK;
-    return LAUNCH(device, softmax_kernel, gpu_row_blocks(device, args.rows.count), ROW_THREADS, 0,
-                  &args);
+    sorting_args args = sorting_of(gpu_of(base), base->loss.sets[set].count);
+    args.query_of = queries->query_of;
+    args.unsorted = gpu_of(base)->loss->unsorted;
+    args.restored = args.entries;
+    const int64_t blocks = gpu_row_blocks(device, args.count);
+    TRY(LAUNCH(device, keep_scores_kernel, blocks, ROW_THREADS, 0, &args));
+    TRY(sort_keys(device, &args, UINT32_MAX));
+    TRY(LAUNCH(device, key_by_query_kernel, blocks, ROW_THREADS, 0, &args));
+    TRY(sort_keys(device, &args, (uint32_t)queries->count - 1));
+    return LAUNCH(device, restore_scores_kernel, blocks, ROW_THREADS, 0, &args);
 }
 
-const loss_ops gpu_loss_ops = {start_round, sum_metric, list_scores, sum_area};
+const loss_ops gpu_loss_ops = {run_pass, clear_entries, sort_entries, sort_queries};

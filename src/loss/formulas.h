@@ -1,4 +1,5 @@
-/* Objectives and metrics as formulas on one row. Both backends compile these. */
+/* What a row's margins predict, and the gradient that trees learn from. Both backends compile it.
+ */
 #ifndef GBT_LOSS_FORMULAS_H
 #define GBT_LOSS_FORMULAS_H
 
@@ -16,15 +17,24 @@ typedef struct gradient {
     float g, h;
 } gradient;
 
+/* Keeps a row in sight of the trees where its loss has no curvature. */
+#define LEAST_HESSIAN 1e-16F
+
+PORTABLE gradient gradient_of(float g, float h) {
+    gradient result = {g, h};
+    return result;
+}
+
 /* One rank's rows of a data set, as the loss sees them, in a backend's memory. */
 typedef struct scored_rows {
     objective_id objective;
     int32_t outputs;
     int64_t count;
     float *margins;       /* [outputs][count] */
-    const float *labels;  /* [count] */
+    const float *labels;  /* [columns][count] */
+    int64_t label_stride; /* from one column to the next; 0 if one serves every output */
     const float *weights; /* [count], or NULL */
-    softmax *softmaxes;   /* [count], as at the start of the round; for training several classes */
+    softmax *softmaxes;   /* [count], with several classes */
     gradient *gradients;  /* [outputs][count], weighted, as at the start of the round; or NULL */
 } scored_rows;
 
@@ -36,17 +46,31 @@ PORTABLE float row_margin(const scored_rows *rows, int64_t row, int32_t output) 
     return rows->margins[output * rows->count + row];
 }
 
+PORTABLE float row_label(const scored_rows *rows, int64_t row, int32_t column) {
+    return rows->labels[column * rows->label_stride + row];
+}
+
+/* Writes the softmaxes of `count` rows. The rows are the inner loop, so that it vectorises. */
+PORTABLE void find_softmaxes(const scored_rows *rows, int64_t first, int32_t count,
+                             softmax *found) {
+    for (int32_t i = 0; i < count; i++) {
+        found[i].top = row_margin(rows, first + i, 0);
+        found[i].inverse_sum = 0;
+    }
+    for (int32_t k = 1; k < rows->outputs; k++)
+        for (int32_t i = 0; i < count; i++)
+            found[i].top = at_least(found[i].top, row_margin(rows, first + i, k));
+    for (int32_t k = 0; k < rows->outputs; k++)
+        for (int32_t i = 0; i < count; i++)
+            found[i].inverse_sum += portable_exp(row_margin(rows, first + i, k) - found[i].top);
+    for (int32_t i = 0; i < count; i++)
+        found[i].inverse_sum = 1 / found[i].inverse_sum;
+}
+
 PORTABLE softmax row_softmax(const scored_rows *rows, int64_t row) {
     softmax result = {0, 0};
-    if (!has_classes(rows->objective))
-        return result;
-    result.top = row_margin(rows, row, 0);
-    for (int32_t k = 1; k < rows->outputs; k++)
-        result.top = at_least(result.top, row_margin(rows, row, k));
-    float sum = 0;
-    for (int32_t k = 0; k < rows->outputs; k++)
-        sum += portable_exp(row_margin(rows, row, k) - result.top);
-    result.inverse_sum = 1 / sum;
+    if (has_classes(rows->objective))
+        find_softmaxes(rows, row, 1, &result);
     return result;
 }
 
@@ -61,10 +85,6 @@ PORTABLE float prediction(objective_id id, float margin, softmax classes) {
     if (id == OBJECTIVE_HINGE)
         return margin > 0 ? 1.0F : 0.0F;
     return margin;
-}
-
-PORTABLE float row_prediction(const scored_rows *rows, int64_t row, int32_t output) {
-    return prediction(rows->objective, row_margin(rows, row, output), row_softmax(rows, row));
 }
 
 /* The first class with the largest margin. */
@@ -99,76 +119,37 @@ PORTABLE void write_outputs(const scored_rows *rows, int64_t row, bool margins, 
     }
 }
 
-/* The first two derivatives of the loss by one margin. For several classes the second is
- * doubled, as in XGBoost, to make up for the cross terms that are left out. */
-PORTABLE gradient loss_gradient(const scored_rows *rows, int64_t row, int32_t output) {
-    const float least_hessian = 1e-16F;
+/* The objectives whose gradient is so cheap that it is computed anew wherever it is needed. */
+PORTABLE bool has_direct_gradient(objective_id id) {
+    return id == OBJECTIVE_SQUARED_ERROR || id == OBJECTIVE_LOGIT_RAW || has_logit_link(id) ||
+           has_classes(id);
+}
+
+/* The gradient of such an objective. For several classes the hessian is doubled, as in XGBoost, to
+ * make up for the cross terms that are left out. */
+PORTABLE gradient direct_gradient(const scored_rows *rows, int64_t row, int32_t output) {
     const softmax none = {0, 0};
-    float margin = row_margin(rows, row, output), label = rows->labels[row];
-    gradient result;
-    switch (rows->objective) {
-    case OBJECTIVE_LOGISTIC: {
-        float p = prediction(OBJECTIVE_LOGISTIC, margin, none);
-        result.g = p - label;
-        result.h = at_least(p * (1 - p), least_hessian);
-        break;
-    }
-    case OBJECTIVE_SOFTPROB: {
+    float margin = row_margin(rows, row, output), label = row_label(rows, row, output);
+    if (rows->objective == OBJECTIVE_SQUARED_ERROR)
+        return gradient_of(margin - label, 1);
+    if (has_classes(rows->objective)) {
         float p = prediction(OBJECTIVE_SOFTPROB, margin, rows->softmaxes[row]);
-        result.g = p - (label == (float)output ? 1.0F : 0.0F);
-        result.h = at_least(2 * p * (1 - p), least_hessian);
-        break;
+        return gradient_of(p - (label == (float)output ? 1.0F : 0.0F),
+                           at_least(2 * p * (1 - p), LEAST_HESSIAN));
     }
-    default:
-        result.g = margin - label;
-        result.h = 1;
-    }
-    return result;
+    float p = prediction(OBJECTIVE_LOGISTIC, margin, none);
+    return gradient_of(p - label, at_least(p * (1 - p), LEAST_HESSIAN));
 }
 
 PORTABLE gradient weighted(gradient row, float weight) {
-    gradient result = {row.g * weight, row.h * weight};
-    return result;
+    return gradient_of(row.g * weight, row.h * weight);
 }
 
+/* The weighted gradient that the round's trees learn from. */
 PORTABLE gradient row_gradient(const scored_rows *rows, int64_t row, int32_t output) {
-    return weighted(loss_gradient(rows, row, output), row_weight(rows->weights, row));
-}
-
-PORTABLE double negative_log(double probability) {
-    return probability == probability ? -portable_log(probability > 1e-16 ? probability : 1e-16)
-                                      : probability;
-}
-
-/* The row's weighted share of a metric that is a mean over rows: all but AUC. */
-PORTABLE double metric_term(metric_id id, const scored_rows *rows, int64_t row) {
-    double label = rows->labels[row], term;
-    double p = row_prediction(rows, row, id == METRIC_MLOGLOSS ? (int32_t)label : 0);
-    switch (id) {
-    case METRIC_RMSE:
-        term = (p - label) * (p - label);
-        break;
-    case METRIC_MAE:
-        term = fabs(p - label);
-        break;
-    case METRIC_LOGLOSS:
-        term = label * negative_log(p) + (1 - label) * negative_log(1 - p);
-        break;
-    case METRIC_ERROR:
-        term = p > 0.5 ? 1 - label : label;
-        break;
-    case METRIC_MLOGLOSS:
-        term = negative_log(p);
-        break;
-    default:
-        term = likeliest_class(rows, row) != (int32_t)label;
-    }
-    return term * row_weight(rows->weights, row);
-}
-
-/* The metric, from the weighted mean of its terms. */
-PORTABLE double metric_value(metric_id id, double mean) {
-    return id == METRIC_RMSE ? sqrt(mean) : mean;
+    if (rows->gradients)
+        return rows->gradients[output * rows->count + row];
+    return weighted(direct_gradient(rows, row, output), row_weight(rows->weights, row));
 }
 
 #endif

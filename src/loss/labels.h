@@ -1,22 +1,29 @@
-/* What an objective asks of a table's labels, and the start that they suggest. */
+/* What objectives and metrics ask of a table's labels. */
 #ifndef GBT_LOSS_LABELS_H
 #define GBT_LOSS_LABELS_H
 
 #include "data/table.h"
-#include "loss/objective.h"
+#include "loss/metric.h"
 
-/* Fails at the first label outside the objective's range. `name` names the table in the message. */
-gbt_status check_labels(const objective *task, int32_t outputs, const table *data,
-                        const char *name);
+static inline int32_t label_columns_of(const table *data) {
+    return max_i32(data->label_columns, 1);
+}
+
+/* Whether the objective can train one output for each of several label columns. */
+bool takes_several_targets(const objective *task);
+
+/* Fails if the labels' columns don't fit, or at the first label outside the objective's range.
+ * `name` names the table in the message. */
+gbt_status check_labels(const objective *task, const loss_settings *settings, int32_t outputs,
+                        const table *data, const char *name);
+
+/* Fails at the first label for which the metric isn't defined. */
+gbt_status check_metric_labels(const metric *asked, const objective *task, bool in_queries,
+                               const table *data, const char *name);
 
 /* The class count that labels which are class codes imply; check_labels refuses any others. */
 int32_t count_classes(const table *data);
 
 double total_weight(const table *data);
-
-/* Writes [outputs] base scores: the weighted mean label, or the classes' centred log frequencies.
- */
-gbt_status estimate_base_scores(const objective *task, int32_t outputs, const table *data,
-                                float *base_scores);
 
 #endif

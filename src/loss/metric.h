@@ -23,7 +23,7 @@ typedef enum metric_id {
     METRIC_MERROR,
     METRIC_AFT,
     METRIC_INTERVAL_ACCURACY,
-    METRIC_AUC, /* from here on they order rows */
+    METRIC_AUC,
     METRIC_AUCPR,
     METRIC_COX,
     METRIC_NDCG,
@@ -68,6 +68,13 @@ bool metric_parse(const char *name, metric *result);
 
 /* The objective's own metric. */
 metric default_metric(const objective *task, const loss_settings *settings);
+
+/* The quantiles or expectiles that the metric scores; NULL if it is of another kind. */
+static inline const alpha_list *metric_alphas(const metric *self, const loss_settings *settings) {
+    if (self->id == METRIC_QUANTILE)
+        return &settings->quantile_alpha;
+    return self->id == METRIC_EXPECTILE ? &settings->expectile_alpha : NULL;
+}
 
 static inline bool metric_fits(const metric *self, label_kind labels) {
     return metric_kinds[self->id].fits >> labels & 1;

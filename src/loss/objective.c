@@ -73,6 +73,28 @@ const char *objective_label_need(const objective *self, const loss_settings *set
     }
 }
 
+bool objective_uses(const objective *self, size_t offset) {
+    switch (offset) {
+    case offsetof(loss_settings, scale_pos_weight):
+        return heeds_positive_weight(self->id);
+    case offsetof(loss_settings, huber_slope):
+        return self->id == OBJECTIVE_PSEUDO_HUBER;
+    case offsetof(loss_settings, tweedie_variance_power):
+        return self->id == OBJECTIVE_TWEEDIE;
+    case offsetof(loss_settings, max_delta_step):
+        return self->id == OBJECTIVE_POISSON;
+    case offsetof(loss_settings, aft_loss_distribution):
+    case offsetof(loss_settings, aft_loss_distribution_scale):
+        return self->id == OBJECTIVE_AFT;
+    case offsetof(loss_settings, quantile_alpha):
+        return self->id == OBJECTIVE_QUANTILE;
+    case offsetof(loss_settings, expectile_alpha):
+        return self->id == OBJECTIVE_EXPECTILE;
+    default:
+        return self->labels == LABELS_RELEVANCE;
+    }
+}
+
 const alpha_list *objective_alphas(const objective *self, const loss_settings *settings) {
     if (self->id == OBJECTIVE_QUANTILE)
         return &settings->quantile_alpha;

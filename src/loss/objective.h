@@ -92,6 +92,14 @@ PORTABLE bool has_log_link(objective_id id) {
            id == OBJECTIVE_COX || id == OBJECTIVE_AFT;
 }
 
+PORTABLE bool heeds_positive_weight(objective_id id) {
+    return has_logit_link(id) || id == OBJECTIVE_LOGIT_RAW || id == OBJECTIVE_SQUARED_ERROR ||
+           id == OBJECTIVE_GAMMA;
+}
+
+/* Whether the objective heeds the field of loss_settings at `offset`. */
+bool objective_uses(const objective *self, size_t offset);
+
 /* The quantiles or expectiles that the objective predicts; NULL if it is of another kind. */
 const alpha_list *objective_alphas(const objective *self, const loss_settings *settings);
 

@@ -244,10 +244,23 @@ static gbt_status parse(const param *key, const char *text, field *value) {
     return valid ? GBT_OK : refuse(key, text);
 }
 
+static bool is_loss_key(const param *key) {
+    return key->offset - offsetof(params, loss) < sizeof(loss_settings);
+}
+
+/* The key's bit in `loss.given`, or 0. */
+static uint32_t loss_bit(const param *key) {
+    uint32_t bit = is_loss_key(key);
+    for (const param *earlier = param_table; bit && earlier < key; earlier++)
+        bit <<= is_loss_key(earlier);
+    return bit;
+}
+
 /* A NULL text restores the default. */
 static gbt_status assign(params *self, const param *key, const char *text) {
     field value;
     memset(&value, 0, sizeof value);
+    const bool given = text != NULL;
     text = text ? text : key->start;
     if (text)
         TRY(parse(key, text, &value));
@@ -257,6 +270,7 @@ static gbt_status assign(params *self, const param *key, const char *text) {
     if (key->type == PARAM_TEXT)
         memory_free(*(char **)place);
     memcpy(place, &value, field_sizes[key->type]);
+    self->loss.given = (self->loss.given & ~loss_bit(key)) | (given ? loss_bit(key) : 0);
     self->max_delta_step = delta_step_for(self, params_objective(self)->id);
     return GBT_OK;
 }
@@ -265,6 +279,17 @@ double delta_step_for(const params *self, objective_id id) {
     if (!isnan(self->loss.max_delta_step))
         return self->loss.max_delta_step;
     return id == OBJECTIVE_POISSON ? 0.7 : 0;
+}
+
+void params_merge_loss(const params *self, const objective *task, loss_settings *settings) {
+    for (const param *key = param_table; key < param_table + param_count; key++) {
+        const size_t offset = key->offset - offsetof(params, loss);
+        if (is_loss_key(key) && (self->loss.given & loss_bit(key) || !objective_uses(task, offset)))
+            memcpy((char *)settings + offset, (const char *)&self->loss + offset,
+                   field_sizes[key->type]);
+    }
+    if (isnan(settings->max_delta_step))
+        settings->max_delta_step = delta_step_for(self, task->id);
 }
 
 void params_init(params *self) {

@@ -119,4 +119,8 @@ static inline const objective *params_objective(const params *self) {
 /* max_delta_step as given, or else the objective's default. */
 double delta_step_for(const params *self, objective_id id);
 
+/* Replaces the settings of a model by those that were given. Where a model of that objective has
+ * none of its own, the caller's defaults are taken. */
+void params_merge_loss(const params *self, const objective *task, loss_settings *settings);
+
 #endif

@@ -5,7 +5,7 @@
 #include "base/exact_sum.h"
 #include "base/status.h"
 #include "data/rows.h"
-#include "loss/auc.h"
+#include "loss/passes.h"
 
 struct backend;
 
@@ -13,9 +13,14 @@ struct backend;
 typedef struct shard {
     feature_rows rows; /* the rank's own */
     int64_t first_row, total_rows;
-    const float *labels, *weights; /* [total_rows]; weights may be NULL */
-    const float *margins;          /* [total_rows][outputs] to start from, or NULL for the base */
-    bool ranked;                   /* AUC will order its rows */
+    const float *labels; /* [label_columns][total_rows] */
+    int32_t label_columns;
+    const float *weights; /* [total_rows], or NULL */
+    const float *margins; /* [total_rows][outputs] to start from, or NULL for the base */
+    bool ranked;          /* a curve will order the rows of all ranks */
+    query_index queries;
+    const time_place *times;   /* [total_rows] for Cox's likelihood, or NULL */
+    const int32_t *event_ends; /* [total_rows], with them */
 } shard;
 
 typedef struct loss_job {
@@ -24,32 +29,43 @@ typedef struct loss_job {
     const float *base_margins; /* [outputs] */
     const shard *sets;         /* the training set, then the validation sets */
     int32_t set_count;
-    /* Keep the training gradients in sets[0].gradients for a whole round: its trees share them, or
-     * the host supplies them. */
+    /* Keep the training gradients in sets[0].gradients for a whole round: they are costly, its
+     * trees share them, or the host supplies them. */
     bool stored_gradients;
+    loss_settings settings;
 } loss_job;
 
 typedef struct loss_buffers {
     scored_rows *sets; /* [set_count], in host memory; their arrays are in the backend's */
+    set_order *orders; /* [set_count], likewise */
+    loss_scratch scratch;
     exact_sum *sum;
-    uint64_t *entries; /* [total_rows] of the largest ranked set */
 } loss_buffers;
 
 typedef struct loss_ops {
-    /* Computes what the gradients of a round's trees share. */
-    gbt_status (*start_round)(struct backend *self);
-    /* Fills `sum` with the metric's terms. */
-    gbt_status (*sum_metric)(struct backend *self, int32_t set, metric_id which);
-    /* Fills the rank's part of `entries`, and zeroes the rest. */
-    gbt_status (*list_scores)(struct backend *self, int32_t set, int32_t output);
-    /* Sorts `entries`, and fills `sum` with the terms of the rank's share of them. */
-    gbt_status (*sum_area)(struct backend *self, int32_t set, const auc_curve *curve);
+    /* Fills `sum` with the pass's terms, if it has any. */
+    gbt_status (*run_pass)(struct backend *self, const loss_pass *pass);
+    gbt_status (*clear_entries)(struct backend *self, int64_t count);
+    /* Sorts the first `count` entries by their high half, keeping the order of ties. */
+    gbt_status (*sort_entries)(struct backend *self, int64_t count);
+    /* Likewise within each query of a set. */
+    gbt_status (*sort_queries)(struct backend *self, int32_t set);
 } loss_ops;
 
-/* Writes the [outputs][rows] margins that a shard starts from. */
-void shard_initial_margins(const loss_job *job, const shard *set, float *margins);
+/* How a backend gets memory. Each function gives NULL after a failure, which the backend notes. */
+typedef struct backend_memory {
+    void *context;
+    void *(*allocate)(void *context, int64_t count, size_t size);
+    /* Host memory that stays as it is, made readable to the backend; NULL for NULL. */
+    const void *(*share)(void *context, const void *items, int64_t count, size_t size);
+    void *(*copy)(void *context, const void *items, int64_t count, size_t size);
+} backend_memory;
 
-/* The rows of the largest ranked set; 0 if there is none. */
-int64_t most_ranked_rows(const loss_job *job);
+/* Fills `result`, with its host arrays in `host`. False if host memory ran out. */
+bool loss_buffers_build(const loss_job *job, backend_memory memory, arena *host,
+                        loss_buffers *result);
+
+/* The entries that the job's largest ordering needs. */
+int64_t most_entries(const loss_job *job);
 
 #endif

@@ -1,0 +1,87 @@
+/* Accelerated failure time: ln(time) is the margin plus `scale` times noise of a known
+ * distribution, and a label is the interval in which the time lies. Nothing here branches on a row,
+ * so loops over rows vectorise. */
+#ifndef GBT_LOSS_AFT_H
+#define GBT_LOSS_AFT_H
+
+#include "loss/formulas.h"
+
+/* The noise's distribution at one value z. */
+typedef struct noise {
+    double density;
+    double slope, bend;  /* the first derivative of ln(density), and minus the second */
+    double below, above; /* the probabilities of the two sides, each precise when it is small */
+} noise;
+
+/* Beyond this z no distribution has any weight left in a double. */
+#define AFT_FAR 700.0
+
+PORTABLE double exp_or_zero(double x) {
+    return portable_exp_double(double_at_least(x, -600)) * (x < -600 ? 0.0 : 1.0);
+}
+
+PORTABLE noise noise_at(aft_distribution kind, double z) {
+    noise at;
+    if (kind == AFT_NORMAL) {
+        at.density = 0.3989422804014327 * exp_or_zero(-0.5 * z * z);
+        at.slope = -z;
+        at.bend = 1;
+        double tail = at.density * mills_ratio(fabs(z));
+        at.below = z < 0 ? tail : 1 - tail;
+        at.above = z < 0 ? 1 - tail : tail;
+    } else if (kind == AFT_LOGISTIC) {
+        double odds = exp_or_zero(-fabs(z)), body = 1 / (1 + odds), tail = odds * body;
+        at.below = z < 0 ? tail : body;
+        at.above = z < 0 ? body : tail;
+        at.density = tail * body;
+        at.slope = at.above - at.below;
+        at.bend = 2 * at.density;
+    } else {
+        double w = exp_or_zero(double_at_most(z, 300));
+        at.above = exp_or_zero(-w);
+        at.below = w < 1e-5 ? w * (1 - 0.5 * w) : 1 - at.above;
+        at.density = w * at.above;
+        at.slope = 1 - w;
+        at.bend = w;
+    }
+    return at;
+}
+
+PORTABLE double aft_z(float time, float margin, double scale) {
+    double z = (portable_log(time) - margin) * (1 / scale);
+    z = time > FLT_MAX ? AFT_FAR : z;
+    return time > 0 ? z : -AFT_FAR;
+}
+
+PORTABLE double probability_between(noise low, noise high) {
+    return low.above < 0.5 ? low.above - high.above : high.below - low.below;
+}
+
+/* The negative log-likelihood, which stops at a likelihood of 1e-12 as XGBoost's does. */
+PORTABLE double aft_loss(aft_distribution kind, double scale, float margin, float lower,
+                         float upper) {
+    noise low = noise_at(kind, aft_z(lower, margin, scale));
+    noise high = noise_at(kind, aft_z(upper, margin, scale));
+    double exact = low.density / (scale * lower), between = probability_between(low, high);
+    return -portable_log(double_at_least(lower == upper ? exact : between, 1e-12));
+}
+
+/* An interval too far out to have a probability counts as an exact time at its nearer end. Both
+ * derivatives are limited to 15, as in XGBoost. */
+PORTABLE gradient aft_gradient(aft_distribution kind, double scale, float margin, float lower,
+                               float upper) {
+    const double limit = 15, inverse = 1 / scale;
+    double z_low = aft_z(lower, margin, scale);
+    noise low = noise_at(kind, z_low), high = noise_at(kind, aft_z(upper, margin, scale));
+    double mass = probability_between(low, high), per_mass = 1 / double_at_least(mass, 1e-200);
+    double g = (high.density - low.density) * per_mass;
+    double h = g * g - (high.density * high.slope - low.density * low.slope) * per_mass;
+    double near_slope = z_low > 0 ? low.slope : high.slope;
+    double near_bend = z_low > 0 ? low.bend : high.bend;
+    g = (mass > 1e-200 ? g : near_slope) * inverse;
+    h = (mass > 1e-200 ? h : near_bend) * inverse * inverse;
+    return gradient_of((float)double_at_most(double_at_least(g, -limit), limit),
+                       (float)double_at_most(double_at_least(h, LEAST_HESSIAN), limit));
+}
+
+#endif

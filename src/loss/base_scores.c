@@ -1,0 +1,133 @@
+/* Estimates base scores as XGBoost does: the best constant where it has a closed form, and else one
+ * Newton step towards it. */
+#include "loss/base_scores.h"
+
+#include "base/exact_sum.h"
+#include "base/sort.h"
+#include "loss/labels.h"
+#include "loss/ordered_rows.h"
+#include "loss/row_gradients.h"
+
+/* Keeps the start finite when a class has no rows, or all counts are zero. */
+static const float least_share = 1e-6F;
+
+/* One output's labels, and what is to be estimated from them. */
+typedef struct estimate {
+    objective_id objective;
+    const loss_settings *settings;
+    const table *data;
+    const float *labels; /* [rows] */
+    double weight;       /* of all rows */
+} estimate;
+
+static float mean_label(const estimate *self) {
+    exact_sum sum = {0};
+    for (int64_t row = 0; row < self->data->rows; row++)
+        exact_add(&sum, (double)self->labels[row] * row_weight(self->data->weights, row));
+    return (float)(exact_value(&sum) / self->weight);
+}
+
+/* A row by itself, with this margin. */
+static scored_rows lone_row(const estimate *self, int64_t row, float *margin) {
+    return (scored_rows){.objective = self->objective,
+                         .outputs = 1,
+                         .margins = margin,
+                         .labels = self->labels + row};
+}
+
+static double spread_around(const estimate *self, float margin) {
+    exact_sum sum = {0};
+    for (int64_t row = 0; row < self->data->rows; row++) {
+        const scored_rows rows = lone_row(self, row, &margin);
+        exact_add(&sum, spread_term(&rows, 0, 0) * row_weight(self->data->weights, row));
+    }
+    return spread_of(exact_value(&sum) / self->weight);
+}
+
+static float newton_step(const estimate *self, float margin, int32_t output) {
+    const double spread =
+        self->objective == OBJECTIVE_ABSOLUTE_ERROR ? spread_around(self, margin) : 0;
+    const float positive = positive_weight(self->objective, self->settings);
+    exact_sum g = {0}, h = {0};
+    for (int64_t row = 0; row < self->data->rows; row++) {
+        const scored_rows rows = lone_row(self, row, &margin);
+        gradient own = pointwise_gradient(&rows, self->settings, spread, 0, output);
+        double weight = (double)row_weight(self->data->weights, row) *
+                        label_weight(self->labels[row], positive);
+        exact_add(&g, own.g * weight);
+        exact_add(&h, own.h * weight);
+    }
+    double step = -exact_value(&g) / exact_value(&h);
+    return isfinite(step) ? (float)fmax(-FLT_MAX, fmin(margin + step, FLT_MAX)) : margin;
+}
+
+static float estimate_one(const estimate *self, int32_t output) {
+    const softmax none = {0, 0};
+    const objective_id id = self->objective;
+    if (id == OBJECTIVE_ABSOLUTE_ERROR || id == OBJECTIVE_EXPECTILE)
+        return newton_step(self, mean_label(self), output);
+    bool stepped = id == OBJECTIVE_SQUARED_LOG_ERROR || id == OBJECTIVE_PSEUDO_HUBER ||
+                   id == OBJECTIVE_HINGE || positive_weight(id, self->settings) != 1;
+    float score = stepped ? prediction(id, newton_step(self, 0, output), none) : mean_label(self);
+    if (has_logit_link(id))
+        return at_most(at_least(score, least_share), 1 - least_share);
+    return has_log_link(id) && score < FLT_MIN ? least_share : score;
+}
+
+/* For each alpha, the least label that has that share of the weight at or below it. */
+static gbt_status label_quantiles(const table *data, const alpha_list *alphas, float *scores) {
+    uint64_t *entries = ALLOCATE(uint64_t, 2 * data->rows);
+    if (!entries)
+        return OUT_OF_MEMORY();
+    for (int64_t row = 0; row < data->rows; row++)
+        entries[row] = score_entry(-data->labels[row], row);
+    sort_by_high_half(entries, entries + data->rows, data->rows);
+    const double total = total_weight(data);
+    double reached = row_weight(data->weights, entry_row(entries[0]));
+    for (int64_t k = 0, at = 0; k < alphas->count; k++) {
+        while (at + 1 < data->rows && reached < alphas->values[k] * total)
+            reached += row_weight(data->weights, entry_row(entries[++at]));
+        scores[k] = data->labels[entry_row(entries[at])];
+    }
+    memory_free(entries);
+    return GBT_OK;
+}
+
+static gbt_status centred_log_frequencies(const table *data, int32_t classes, float *scores) {
+    exact_sum *weights = ALLOCATE_ZEROED(exact_sum, classes);
+    if (!weights)
+        return OUT_OF_MEMORY();
+    for (int64_t row = 0; row < data->rows; row++)
+        exact_add(&weights[(int32_t)data->labels[row]], row_weight(data->weights, row));
+    double total = total_weight(data), mean = 0;
+    for (int32_t k = 0; k < classes; k++) {
+        scores[k] = (float)portable_log(exact_value(&weights[k]) / total + least_share);
+        mean += (double)scores[k] / classes;
+    }
+    for (int32_t k = 0; k < classes; k++)
+        scores[k] = (float)(scores[k] - mean);
+    memory_free(weights);
+    return GBT_OK;
+}
+
+gbt_status estimate_base_scores(const objective *task, const loss_settings *settings,
+                                int32_t outputs, const table *data, float *base_scores) {
+    if (task->labels == LABELS_CLASSES)
+        return centred_log_frequencies(data, outputs, base_scores);
+    if (task->id == OBJECTIVE_QUANTILE)
+        return label_quantiles(data, &settings->quantile_alpha, base_scores);
+    /* A shift of all margins means nothing to ranking and Cox, and XGBoost estimates none for AFT.
+     */
+    if (task->labels == LABELS_RELEVANCE || task->id == OBJECTIVE_COX ||
+        task->id == OBJECTIVE_AFT) {
+        base_scores[0] = task->id == OBJECTIVE_AFT ? 0.5F : task->id == OBJECTIVE_COX ? 1.0F : 0.0F;
+        return GBT_OK;
+    }
+    const bool targets = takes_several_targets(task);
+    estimate from = {task->id, settings, data, data->labels, total_weight(data)};
+    for (int32_t k = 0; k < outputs; k++) {
+        from.labels = data->labels + (targets ? k * data->rows : 0);
+        base_scores[k] = estimate_one(&from, targets ? 0 : k);
+    }
+    return GBT_OK;
+}

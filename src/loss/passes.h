@@ -1,0 +1,398 @@
+/* Objectives and metrics as passes over rows, places or queries. A backend runs a pass by calling
+ * run_items on parts of its range, in any order or at once, and knows nothing else about losses.
+ * Each loop is the inner one and has its choices made outside it, so that a CPU vectorises a long
+ * part; a GPU gives each thread a part of one item. */
+#ifndef GBT_LOSS_PASSES_H
+#define GBT_LOSS_PASSES_H
+
+#include "loss/lambdamart.h"
+#include "loss/row_metrics.h"
+
+typedef enum pass_kind {
+    /* Over the rank's rows. */
+    PASS_SOFTMAXES,
+    PASS_PREDICT,       /* fills `values` */
+    PASS_GRADIENTS,     /* stores those of one output */
+    PASS_LIST_SCORES,   /* fills `entries`, from `first_entry` on */
+    PASS_PLACE_MARGINS, /* fills `entries` in the order of time */
+    PASS_COX_GRADIENTS,
+    PASS_LABEL_ORDER, /* fills the first of `columns` with the scores in the order of labels */
+    PASS_LEADING_PAIRS,
+    /* Over the entries of all ranks, or runs of them; these fill `running` and `events`. */
+    PASS_WEIGH_SIDES,
+    PASS_HAZARDS,
+    PASS_EVENTS,
+    PASS_SUM_RUNS,
+    PASS_CARRY_RUNS,
+    /* Over the rank's queries. */
+    PASS_LIST_QUERIES,
+    PASS_RANDOM_PAIRS,
+    PASS_FINISH_QUERIES,
+    /* These give a term for each row, or for the last each query, and the backend sums them. */
+    PASS_SPREAD_TERMS,
+    PASS_ROW_TERMS,
+    PASS_AREA_TERMS,
+    PASS_COX_TERMS,
+    PASS_PAIR_TERMS,
+    PASS_QUERY_TERMS,
+    PASS_KINDS
+} pass_kind;
+
+PORTABLE bool pass_has_terms(pass_kind kind) {
+    return kind >= PASS_SPREAD_TERMS;
+}
+
+/* What a set has beyond its scored_rows. Arrays that it doesn't need are NULL. */
+typedef struct set_order {
+    int64_t first_row, total_rows; /* the rank's first among those of all ranks */
+    query_index queries;
+    const time_place *times;   /* [rows] */
+    const int32_t *event_ends; /* [total_rows]: see order_times */
+} set_order;
+
+/* Room that the sets take turns in. */
+typedef struct loss_scratch {
+    float *values;     /* [rows][outputs]: several quantiles or expectiles */
+    uint64_t *entries; /* [total_rows], or [rows] for queries */
+    uint64_t *spare;   /* likewise: for sorting */
+    sum_pair *running; /* [total_rows] */
+    sum_pair *events;  /* [total_rows], from the earliest time to the latest */
+    float *columns;    /* [RANKED_COLUMNS][rows] */
+} loss_scratch;
+
+/* Plain data, which kernels take by value; the pointers are to the backend's memory. */
+typedef struct loss_pass {
+    pass_kind kind;
+    int64_t items;
+    scored_rows rows;
+    set_order order;
+    loss_scratch scratch;
+    loss_settings settings;
+    /* Each kind uses a few of the rest. */
+    int32_t output;
+    metric asked;
+    curve sides;
+    double scale; /* the spread of the errors, or what the queries' weights are multiplied by */
+    int64_t first_entry, stride;
+    sum_pair *summed; /* `running` or `events` */
+    pair_source pairs;
+} loss_pass;
+
+/* The most items of one call. */
+#ifdef __CUDACC__
+enum { PASS_ITEMS = 1 };
+#else
+enum { PASS_ITEMS = 512 };
+#endif
+
+/* Calls a function that is always inlined once for each value, to get a copy without the choice. */
+#define WITH_CONSTANT(function, value, ...)                                                        \
+    case value:                                                                                    \
+        function(value, __VA_ARGS__);                                                              \
+        break
+
+PORTABLE void store_pointwise(objective_id id, const loss_pass *pass, int64_t first, int32_t count,
+                              gradient *stored) {
+    scored_rows rows = pass->rows;
+    rows.objective = id;
+    const float positive = positive_weight(id, &pass->settings);
+    INDEPENDENT_ITERATIONS
+    for (int32_t i = 0; i < count; i++) {
+        gradient value = weighted(
+            pointwise_gradient(&rows, &pass->settings, pass->scale, first + i, pass->output),
+            label_weight(row_label(&rows, first + i, pass->output), positive));
+        stored[i].g = value.g;
+        stored[i].h = value.h;
+    }
+}
+
+PORTABLE void store_aft(aft_distribution kind, const loss_pass *pass, int64_t first, int32_t count,
+                        gradient *stored) {
+    const scored_rows *rows = &pass->rows;
+    INDEPENDENT_ITERATIONS
+    for (int32_t i = 0; i < count; i++) {
+        gradient value =
+            aft_gradient(kind, pass->settings.aft_loss_distribution_scale, rows->margins[first + i],
+                         row_label(rows, first + i, 0), row_label(rows, first + i, 1));
+        stored[i].g = value.g;
+        stored[i].h = value.h;
+    }
+}
+
+PORTABLE void store_unweighted(const loss_pass *pass, int64_t first, int32_t count,
+                               gradient *stored) {
+    switch (pass->rows.objective) {
+        WITH_CONSTANT(store_pointwise, OBJECTIVE_SQUARED_ERROR, pass, first, count, stored);
+        WITH_CONSTANT(store_pointwise, OBJECTIVE_SQUARED_LOG_ERROR, pass, first, count, stored);
+        WITH_CONSTANT(store_pointwise, OBJECTIVE_PSEUDO_HUBER, pass, first, count, stored);
+        WITH_CONSTANT(store_pointwise, OBJECTIVE_ABSOLUTE_ERROR, pass, first, count, stored);
+        WITH_CONSTANT(store_pointwise, OBJECTIVE_QUANTILE, pass, first, count, stored);
+        WITH_CONSTANT(store_pointwise, OBJECTIVE_EXPECTILE, pass, first, count, stored);
+        WITH_CONSTANT(store_pointwise, OBJECTIVE_HINGE, pass, first, count, stored);
+        WITH_CONSTANT(store_pointwise, OBJECTIVE_POISSON, pass, first, count, stored);
+        WITH_CONSTANT(store_pointwise, OBJECTIVE_GAMMA, pass, first, count, stored);
+        WITH_CONSTANT(store_pointwise, OBJECTIVE_TWEEDIE, pass, first, count, stored);
+    case OBJECTIVE_SOFTPROB:
+    case OBJECTIVE_SOFTMAX:
+        store_pointwise(OBJECTIVE_SOFTPROB, pass, first, count, stored);
+        break;
+    case OBJECTIVE_AFT:
+        switch (pass->settings.aft_loss_distribution) {
+            WITH_CONSTANT(store_aft, AFT_NORMAL, pass, first, count, stored);
+            WITH_CONSTANT(store_aft, AFT_LOGISTIC, pass, first, count, stored);
+            WITH_CONSTANT(store_aft, AFT_EXTREME, pass, first, count, stored);
+        }
+        break;
+    default:
+        store_pointwise(OBJECTIVE_LOGISTIC, pass, first, count, stored);
+    }
+}
+
+/* Weights get loops of their own, as a vector loop would make masked loads from a NULL `weights`,
+ * which are very slow. */
+PORTABLE void store_gradients(const loss_pass *pass, int64_t first, int32_t count) {
+    const scored_rows *rows = &pass->rows;
+    gradient *stored = rows->gradients + pass->output * rows->count + first;
+    if (rows->objective != OBJECTIVE_EXPECTILE || rows->outputs == 1)
+        store_unweighted(pass, first, count, stored);
+    else
+        for (int64_t row = first; row < first + count; row++)
+            stored[row - first] = expectile_gradient(rows, row, pass->output,
+                                                     pass->scratch.values + row * rows->outputs,
+                                                     &pass->settings.expectile_alpha);
+    for (int32_t i = 0; rows->weights && i < count; i++)
+        stored[i] = weighted(stored[i], rows->weights[first + i]);
+}
+
+PORTABLE void predict_linked(objective_id id, const float *margins, int32_t count, float *values) {
+    const softmax none = {0, 0};
+    for (int32_t i = 0; i < count; i++)
+        values[i] = prediction(id, margins[i], none);
+}
+
+/* What the metric compares with the labels of one output. */
+PORTABLE void predict_output(const loss_pass *pass, int64_t first, int32_t count, float *values) {
+    const scored_rows *rows = &pass->rows;
+    const float *margins = rows->margins + pass->output * rows->count + first;
+    if (pass->asked.id == METRIC_MERROR)
+        for (int32_t i = 0; i < count; i++)
+            values[i] = (float)likeliest_class(rows, first + i);
+    else if (has_classes(rows->objective))
+        for (int32_t i = 0; i < count; i++) {
+            int32_t k =
+                pass->asked.id == METRIC_MLOGLOSS ? (int32_t)rows->labels[first + i] : pass->output;
+            values[i] = prediction(OBJECTIVE_SOFTPROB, row_margin(rows, first + i, k),
+                                   rows->softmaxes[first + i]);
+        }
+    else if (pass->scratch.values)
+        for (int32_t i = 0; i < count; i++)
+            values[i] = pass->scratch.values[(first + i) * rows->outputs + pass->output];
+    else if (has_logit_link(rows->objective))
+        predict_linked(OBJECTIVE_LOGISTIC, margins, count, values);
+    else if (has_log_link(rows->objective))
+        predict_linked(OBJECTIVE_POISSON, margins, count, values);
+    else if (rows->objective == OBJECTIVE_HINGE)
+        predict_linked(OBJECTIVE_HINGE, margins, count, values);
+    else
+        predict_linked(OBJECTIVE_SQUARED_ERROR, margins, count, values);
+}
+
+PORTABLE void loss_terms(metric_id id, const loss_pass *pass, int64_t first, int32_t count,
+                         const float *values, double *terms) {
+    const double parameter = pass->asked.parameter;
+    INDEPENDENT_ITERATIONS
+    for (int32_t i = 0; i < count; i++) {
+        float label = row_label(&pass->rows, first + i, pass->output);
+        if (id == METRIC_INTERVAL_ACCURACY)
+            terms[i] = (values[i] >= label) & (values[i] <= row_label(&pass->rows, first + i, 1));
+        else
+            terms[i] = prediction_loss(id, parameter, values[i], label);
+    }
+}
+
+PORTABLE void aft_terms(aft_distribution kind, const loss_pass *pass, int64_t first, int32_t count,
+                        double *terms) {
+    const scored_rows *rows = &pass->rows;
+    INDEPENDENT_ITERATIONS
+    for (int32_t i = 0; i < count; i++)
+        terms[i] =
+            aft_loss(kind, pass->settings.aft_loss_distribution_scale, rows->margins[first + i],
+                     row_label(rows, first + i, 0), row_label(rows, first + i, 1));
+}
+
+PORTABLE void row_terms(const loss_pass *pass, int64_t first, int32_t count, double *terms) {
+    float values[PASS_ITEMS];
+    predict_output(pass, first, count, values);
+    switch (pass->asked.id) {
+        WITH_CONSTANT(loss_terms, METRIC_RMSE, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_RMSLE, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_MAE, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_MAPE, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_MPHE, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_QUANTILE, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_EXPECTILE, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_LOGLOSS, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_ERROR, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_POISSON, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_GAMMA, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_GAMMA_DEVIANCE, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_TWEEDIE, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_MLOGLOSS, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_MERROR, pass, first, count, values, terms);
+        WITH_CONSTANT(loss_terms, METRIC_INTERVAL_ACCURACY, pass, first, count, values, terms);
+    default:
+        switch (pass->settings.aft_loss_distribution) {
+            WITH_CONSTANT(aft_terms, AFT_NORMAL, pass, first, count, terms);
+            WITH_CONSTANT(aft_terms, AFT_LOGISTIC, pass, first, count, terms);
+        default:
+            aft_terms(AFT_EXTREME, pass, first, count, terms);
+        }
+    }
+}
+
+PORTABLE void weigh_terms(const float *weights, int64_t first, int32_t count, double *terms) {
+    for (int32_t i = 0; weights && i < count; i++)
+        terms[i] *= weights[first + i];
+}
+
+PORTABLE void list_scores(const loss_pass *pass, int64_t first, int32_t count) {
+    float values[PASS_ITEMS];
+    predict_output(pass, first, count, values);
+    const int64_t entry = pass->first_entry + first;
+    uint64_t *entries = pass->scratch.entries + entry;
+    for (int32_t i = 0; i < count; i++)
+        entries[i] = score_entry(values[i], entry + i);
+}
+
+PORTABLE query pass_query(const loss_pass *pass, int64_t q) {
+    return query_at(&pass->order.queries, (int32_t)q, pass->scratch.entries, pass->rows.labels);
+}
+
+PORTABLE ranked_query pass_list(const loss_pass *pass, const query *own) {
+    ranked_query list = {own->count, pass->scratch.columns + own->start, pass->rows.count};
+    return list;
+}
+
+PORTABLE void pair_places(objective_id id, const loss_pass *pass, int64_t first, int32_t count) {
+    for (int32_t at = (int32_t)first, end = at + count; at < end;) {
+        const query own = pass_query(pass, pass->order.queries.query_of[at]);
+        int32_t stop = min_i32(end, own.start + own.count);
+        add_leading_pairs(id, &pass->settings, pass_list(pass, &own), at - own.start,
+                          stop - own.start);
+        at = stop;
+    }
+}
+
+PORTABLE void run_query(pass_kind kind, const loss_pass *pass, int64_t q, double *term) {
+    const query own = pass_query(pass, q);
+    const objective_id id = pass->rows.objective;
+    const double weight = row_weight(pass->rows.weights, own.start);
+    if (kind == PASS_QUERY_TERMS)
+        *term = query_score(&own, &pass->asked) * (pass->asked.id == METRIC_AUCPR ? 1 : weight);
+    else if (kind == PASS_LIST_QUERIES)
+        list_query(id, &pass->settings, &own, pass_list(pass, &own));
+    else if (kind == PASS_RANDOM_PAIRS)
+        add_random_pairs(id, &pass->settings, &own, pass_list(pass, &own), pass->pairs,
+                         pass->scratch.spare);
+    else
+        finish_query(&pass->settings, &own, pass_list(pass, &own), weight * pass->scale,
+                     pass->rows.gradients);
+}
+
+PORTABLE void run_cox_item(pass_kind kind, const loss_pass *pass, int64_t at, double *term) {
+    const scored_rows *rows = &pass->rows;
+    const loss_scratch *room = &pass->scratch;
+    const int64_t last = pass->order.total_rows - 1;
+    if (kind == PASS_PLACE_MARGINS) {
+        room->entries[pass->order.times[at].own] = float_bits(rows->margins[at]);
+    } else if (kind == PASS_HAZARDS) {
+        room->running[at].first = cox_hazard(float_from_bits((uint32_t)room->entries[at]));
+        room->running[at].second = 0;
+    } else if (kind == PASS_EVENTS) {
+        double inverse = 1 / room->running[at].first, share = pass->order.event_ends[at] * inverse;
+        room->events[last - at] = sum_pair_of(share, share * inverse);
+    } else if (kind == PASS_COX_GRADIENTS) {
+        sum_pair events = room->events[last - pass->order.times[at].last_tied];
+        rows->gradients[at] = weighted(cox_gradient(rows->margins[at], rows->labels[at], events),
+                                       row_weight(rows->weights, at));
+    } else {
+        double risk = room->running[pass->order.times[at].last_tied].first;
+        *term = rows->labels[at] > 0 ? portable_log(risk) - rows->margins[at] : 0;
+    }
+}
+
+/* The kinds that gain nothing from seeing several items. */
+PORTABLE void run_item(pass_kind kind, const loss_pass *pass, int64_t at, double *term) {
+    const scored_rows *rows = &pass->rows;
+    const loss_scratch *room = &pass->scratch;
+    const set_order *order = &pass->order;
+    if (kind == PASS_PREDICT) {
+        write_outputs(rows, at, false, room->values);
+    } else if (kind == PASS_SPREAD_TERMS) {
+        *term = spread_term(rows, at, pass->output);
+    } else if (kind == PASS_WEIGH_SIDES) { /* the labels and weights of all ranks are at hand */
+        int64_t row = entry_row(room->entries[at]) - order->first_row;
+        room->running[at] = rounded_sides(&pass->sides, row_label(rows, row, pass->output),
+                                          row_weight(rows->weights, row));
+    } else if (kind == PASS_AREA_TERMS) {
+        *term = area_term(pass->asked.id, &pass->sides, room->entries, room->running,
+                          (int32_t)order->total_rows, (int32_t)(order->first_row + at));
+    } else if (kind == PASS_SUM_RUNS) {
+        sum_run(pass->summed, order->total_rows, pass->stride, at);
+    } else if (kind == PASS_CARRY_RUNS) {
+        carry_into_run(pass->summed, order->total_rows, pass->stride, at);
+    } else if (kind == PASS_LABEL_ORDER) {
+        room->columns[at] = entry_score(room->entries[order->queries.by_label[at]]);
+    } else if (kind == PASS_PAIR_TERMS) {
+        const query own = pass_query(pass, order->queries.query_of[at]);
+        *term = ordered_pairs_term(room->columns + own.start, own.count, (int32_t)at - own.start);
+    } else if (kind == PASS_QUERY_TERMS ||
+               (kind >= PASS_LIST_QUERIES && kind <= PASS_FINISH_QUERIES)) {
+        run_query(kind, pass, at, term);
+    } else {
+        run_cox_item(kind, pass, at, term);
+    }
+}
+
+/* Runs up to PASS_ITEMS items of a pass of this kind, and writes their `terms` if it has any. */
+PORTABLE void run_items(pass_kind kind, const loss_pass *pass, int64_t first, int32_t count,
+                        double *terms) {
+    if (kind == PASS_SOFTMAXES)
+        find_softmaxes(&pass->rows, first, count, pass->rows.softmaxes + first);
+    else if (kind == PASS_GRADIENTS)
+        store_gradients(pass, first, count);
+    else if (kind == PASS_LIST_SCORES)
+        list_scores(pass, first, count);
+    else if (kind == PASS_ROW_TERMS)
+        row_terms(pass, first, count, terms);
+    else if (kind == PASS_LEADING_PAIRS)
+        switch (pass->rows.objective) {
+            WITH_CONSTANT(pair_places, OBJECTIVE_RANK_NDCG, pass, first, count);
+            WITH_CONSTANT(pair_places, OBJECTIVE_RANK_MAP, pass, first, count);
+        default:
+            pair_places(OBJECTIVE_RANK_PAIRWISE, pass, first, count);
+        }
+    else
+        for (int32_t i = 0; i < count; i++)
+            run_item(kind, pass, first + i, &terms[i]);
+    if (kind == PASS_ROW_TERMS || kind == PASS_SPREAD_TERMS)
+        weigh_terms(pass->rows.weights, first, count, terms);
+}
+
+/* Each kind, and a name for its loop or kernel. */
+/* clang-format off */
+#define FOR_EACH_PASS(X, Y) \
+    X(Y, PASS_SOFTMAXES, softmaxes_pass) X(Y, PASS_PREDICT, predict_pass) \
+    X(Y, PASS_GRADIENTS, gradients_pass) X(Y, PASS_LIST_SCORES, list_scores_pass) \
+    X(Y, PASS_PLACE_MARGINS, place_margins_pass) X(Y, PASS_COX_GRADIENTS, cox_gradients_pass) \
+    X(Y, PASS_LABEL_ORDER, label_order_pass) X(Y, PASS_LEADING_PAIRS, leading_pairs_pass) \
+    X(Y, PASS_WEIGH_SIDES, weigh_sides_pass) X(Y, PASS_HAZARDS, hazards_pass) \
+    X(Y, PASS_EVENTS, events_pass) X(Y, PASS_SUM_RUNS, sum_runs_pass) \
+    X(Y, PASS_CARRY_RUNS, carry_runs_pass) X(Y, PASS_LIST_QUERIES, list_queries_pass) \
+    X(Y, PASS_RANDOM_PAIRS, random_pairs_pass) X(Y, PASS_FINISH_QUERIES, finish_queries_pass) \
+    X(Y, PASS_SPREAD_TERMS, spread_terms_pass) X(Y, PASS_ROW_TERMS, row_terms_pass) \
+    X(Y, PASS_AREA_TERMS, area_terms_pass) X(Y, PASS_COX_TERMS, cox_terms_pass) \
+    X(Y, PASS_PAIR_TERMS, pair_terms_pass) X(Y, PASS_QUERY_TERMS, query_terms_pass)
+/* clang-format on */
+
+#endif
