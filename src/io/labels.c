@@ -6,7 +6,7 @@
 #include "base/memory.h"
 #include "io/chunks.h"
 #include "io/classes.h"
-#include "io/targets.h"
+#include "loss/labels.h"
 
 static void fault_text_label(reading *self, span text, int64_t line) {
     const objective *task = self->request->objective;

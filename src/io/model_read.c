@@ -6,8 +6,8 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "io/model_loss.h"
-#include "io/targets.h"
 #include "io/text.h"
+#include "loss/labels.h"
 
 /* One number, bare or in brackets, which serves every output; or one for each, in brackets. */
 static gbt_status read_base_scores(const char *text, model *result) {

@@ -5,7 +5,7 @@
 #include "base/maths.h"
 #include "base/memory.h"
 #include "io/model_file.h"
-#include "io/targets.h"
+#include "loss/labels.h"
 #include "support/support.h"
 
 /* In XGBoost's manner, with ' for ". Node 1 is pruned, and the root's children are swapped. */
