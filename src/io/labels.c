@@ -57,6 +57,13 @@ static gbt_status read_class(reading *self, worker *reader, span text, int64_t l
     return GBT_OK;
 }
 
+static void check_end(reading *self, float end, int64_t line) {
+    if (end == 0)
+        input_fault(&self->file, line,
+                    "this row's time ends at 0, but survival:aft takes its logarithm; write a time "
+                    "above 0, or remove the row");
+}
+
 gbt_status label_read_new(reading *self, worker *reader, const row_cell *cell, int32_t column) {
     float *label = &self->result->labels[column * self->row_room + cell->row];
     label_kind kind = self->request->objective->labels;
@@ -67,8 +74,10 @@ gbt_status label_read_new(reading *self, worker *reader, const row_cell *cell, i
         return read_class(self, reader, cell->text, cell->line, label);
     else
         *label = read_real(self, reader, cell->text, cell->line);
-    if (kind == LABELS_INTERVAL)
+    if (kind == LABELS_INTERVAL) {
         label[self->row_room] = *label;
+        check_end(self, *label, cell->line);
+    }
     return GBT_OK;
 }
 
@@ -92,6 +101,8 @@ void bounds_read(reading *self, worker *reader, const row_cell *lower, span uppe
                     "the lower bound %.*s is above the upper bound %.*s; mend one, or swap "
                     "label_lower_bound and label_upper_bound",
                     SHOWN(lower->text), SHOWN(upper));
+    else
+        check_end(self, *high, lower->line);
 }
 
 gbt_status weights_make_room(reading *self, int64_t rows) {

@@ -71,6 +71,8 @@ static const refusal refusals[] = {
     {"low,high,a\n1,2,0\n-1,2,0\n", BOUNDS, "d:3: ", "lower bound \"-1\""},
     {"low,high,a\n1,2,0\ninf,inf,0\n", BOUNDS, "d:3: ", "lower bound \"inf\""},
     {"low,high,a\n1,2,0\n1,,0\n", BOUNDS, "d:3: ", "write inf"},
+    {"low,high,a\n0,2,0\n0,0,0\n", BOUNDS, "d:3: ", "ends at 0"},
+    {"2 0:1\n0 0:1\n", AFT, "d:2: ", "ends at 0"},
     {"t_lower,t_Upper,a\n1,2,0\n", AFT, "d:1: ", "label_upper_bound="},
     {"1,2,3\n", "label_upper_bound=1", "label_upper_bound ", "objective=survival:aft"},
     {"1,2,3\n", AFT "label_lower_bound=1", "survival:aft ", "takes both"},
