@@ -25,6 +25,16 @@ static walk_limits plan_walks(const rank *self) {
     return walk_limits_for(dropping ? 0 : 1, max_i64(trees, 1), nodes, listed, features, NULL);
 }
 
+/* Poisson's step belongs to the model, whose objective the settings needn't name when it is
+ * continued. */
+void rank_update_rules(rank *self) {
+    const model *grown = self->run->result;
+    params settings = *self->run->request->params;
+    if (grown->objective->id == OBJECTIVE_POISSON)
+        settings.max_delta_step = grown->loss.max_delta_step;
+    grow_update_rules(&self->job, &settings);
+}
+
 gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
     self->run = run;
     self->tree_count = model_round_trees(run->result);
@@ -40,6 +50,7 @@ gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
     self->job.loss.stored_gradients |=
         run->request->custom_gradients || run->result->parallel_trees > 1;
     TRY(grow_configure(&self->job, run->request->params, &run->result->schema, &self->memory));
+    rank_update_rules(self);
     self->job.walk = plan_walks(self);
     TRY(bin_matrix_build(&run->layout, self->job.loss.sets[0].rows, self->job.place.threads,
                          &self->matrix));

@@ -24,6 +24,9 @@ gbt_status rank_open(rank *self, const training_run *run, communicator *comm);
 /* Returns `outcome`, the rank's result so far, or else that of closing. */
 gbt_status rank_close(rank *self, gbt_status outcome);
 
+/* Takes over the keys that may change between rounds. The rank must be at rest. */
+void rank_update_rules(rank *self);
+
 /* Takes the chosen trees out of the training margins. */
 gbt_status rank_drop_trees(const rank *self, const dropout *dropped);
 

@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "params/table.h"
-#include "tree/grow.h"
 
 /* What the ranks are asked to do. */
 typedef struct order {
@@ -263,7 +262,7 @@ gbt_status trainer_set(trainer *self, params *settings, const char *key, const c
                     "max_delta_step can't change between rounds, as it is part of count:poisson");
     TRY(params_set(settings, key, value));
     for (int32_t r = 0; r < self->run.plan.ranks; r++)
-        grow_update_rules(&self->ranks[r].job, settings);
+        rank_update_rules(&self->ranks[r]);
     return GBT_OK;
 }
 

@@ -93,7 +93,7 @@ static const struct {
     {2, "verbosity = 9", "train c.conf", "c.conf:1: verbosity"},
     {2, "data = \"d.csv", "train c.conf", "c.conf:1: the quote"},
     {2, "data = 'd' .csv", "train c.conf", "c.conf:1: stray"},
-    {2, "subsample = 0.5", "train c.conf data=d.csv", "doesn't implement"},
+    {2, "top_k = 5", "train c.conf data=d.csv", "doesn't implement"},
     {2, "model_in = m", "train c.conf data=d.csv", "c.conf:1: train continues"},
     {2, "", "train data=d.csv?format=csv model_out=./d.csv", "would overwrite"},
     {2, "", "train data=t.csv eval[v]=d.csv report=d.csv", "would overwrite"},

@@ -111,8 +111,8 @@ START_TEST(rate_drop_is_the_share_of_the_weight_left_out) {
     enum { ROUNDS = 300 };
     bench *data = bench_create(false);
     gbt_trainer *trainer =
-        bench_trainer(data, EXACT " rate_drop=0.2", _i ? "sample_type=weighted" : NULL,
-                      GBT_WATCH_EVAL_METRIC, NULL);
+        bench_trainer(data, EXACT " rate_drop=0.2 skip_drop=0.5",
+                      _i ? "sample_type=weighted" : NULL, GBT_WATCH_EVAL_METRIC, NULL);
     float gradients[ROWS], hessians[ROWS], thinned[ROWS], whole[ROWS], share = 0;
     for (int row = 0; row < ROWS; row++)
         gradients[row] = -(hessians[row] = 1);
@@ -123,9 +123,9 @@ START_TEST(rate_drop_is_the_share_of_the_weight_left_out) {
         share += (1 - thinned[0] / whole[0]) / ROUNDS;
     }
     if (_i) /* which favours the heavy trees */
-        ck_assert_float_gt(share, 0.3F);
+        ck_assert_float_gt(share, 0.15F);
     else
-        ck_assert_float_eq_tol(share, 0.2F, 0.03F);
+        ck_assert_float_eq_tol(share, 0.1F, 0.02F);
     gbt_trainer_free(trainer);
     bench_free(data);
 }

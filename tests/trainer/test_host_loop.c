@@ -96,15 +96,30 @@ START_TEST(a_changed_key_acts_as_in_a_continued_model) {
     const char *keys = "num_round=1 max_depth=3";
     bench *data = bench_create(false);
     gbt_trainer *trainer =
-        bench_trainer(data, keys, layouts[(_i + 1) % LAYOUTS], GBT_WATCH_EVAL_METRIC, NULL);
+        bench_trainer(data, keys, layouts[1 + _i % 2], GBT_WATCH_EVAL_METRIC, NULL);
     ASSERT_OK(gbt_trainer_boost(trainer, NULL, NULL, 0));
     gbt_model *first = model_so_far(trainer);
-    ASSERT_OK(gbt_trainer_set(trainer, changes[_i][0], changes[_i][1]));
+    ASSERT_OK(gbt_trainer_set(trainer, changes[_i / 2][0], changes[_i / 2][1]));
     ck_assert(gbt_trainer_is_done(trainer));
     ASSERT_OK(gbt_trainer_set(trainer, "num_round", "2"));
     ck_assert(!gbt_trainer_is_done(trainer));
     ASSERT_OK(gbt_trainer_boost(trainer, NULL, NULL, 0));
-    assert_same_models(model_so_far(trainer), bench_train(data, keys, changes[_i][2], first));
+    assert_same_models(model_so_far(trainer), bench_train(data, keys, changes[_i / 2][2], first));
+    gbt_model_free(first);
+    gbt_trainer_free(trainer);
+    bench_free(data);
+}
+END_TEST
+
+START_TEST(a_continued_poisson_model_keeps_its_step) {
+    bench *data = bench_create(false);
+    const char *keys = "objective=count:poisson base_score=0.01 num_round=1";
+    gbt_model *first = bench_train(data, keys, NULL, NULL);
+    gbt_trainer *trainer = bench_trainer(data, "eta=1", NULL, GBT_WATCH_EVAL_METRIC, first);
+    ASSERT_OK(gbt_trainer_set(trainer, "eta", NULL));
+    ASSERT_FAILS(gbt_trainer_set(trainer, "max_delta_step", "1"), GBT_ERROR_ARGUMENT, "poisson");
+    ASSERT_OK(gbt_trainer_boost(trainer, NULL, NULL, 0));
+    assert_same_models(model_so_far(trainer), bench_train(data, keys, "num_round=2", NULL));
     gbt_model_free(first);
     gbt_trainer_free(trainer);
     bench_free(data);
@@ -201,7 +216,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, host_gradients_reproduce_the_objective, 0, 2 * LAYOUTS);
     tcase_add_loop_test(tests, several_outputs_keep_their_columns, 1, LAYOUTS);
     tcase_add_test(tests, a_refused_call_changes_nothing);
-    tcase_add_loop_test(tests, a_changed_key_acts_as_in_a_continued_model, 0, 6);
+    tcase_add_loop_test(tests, a_changed_key_acts_as_in_a_continued_model, 0, 12);
+    tcase_add_test(tests, a_continued_poisson_model_keeps_its_step);
     tcase_add_loop_test(tests, a_custom_metric_drives_early_stopping, 0, 2);
     tcase_add_loop_test(tests, a_host_may_rest_and_change_threads, 0, 2);
     tcase_add_loop_test(tests, a_dead_gpu_leaves_the_earlier_rounds, 0, 2);
