@@ -48,11 +48,11 @@ const metric_kind metric_kinds[METRIC_COUNT] = {
     [METRIC_COX] = {"cox-nloglik", false, SUFFIX_NONE, REAL,
                     "negative partial log-likelihood for each event"},
     [METRIC_NDCG] = {"ndcg", true, SUFFIX_TOP, NUMBERS,
-                     "normalised discounted cumulative gain; also ndcg@K, ndcg- and ndcg@K-"},
-    [METRIC_MAP] = {"map", true, SUFFIX_TOP, NUMBERS,
-                    "mean average precision; also map@K, map- and map@K-"},
+                     "normalised discounted cumulative gain of the first 32 rows, or K in ndcg@K; "
+                     "a - may follow"},
+    [METRIC_MAP] = {"map", true, SUFFIX_TOP, NUMBERS, "mean average precision; likewise"},
     [METRIC_PRECISION] = {"pre", true, SUFFIX_TOP, NUMBERS,
-                          "share of relevant rows among the first K of a query, as pre@K"},
+                          "share of relevant rows among the first 32 of a query, or K in pre@K"},
 };
 
 /* Reads the text from the '@' on. */
@@ -86,7 +86,7 @@ bool metric_parse(const char *name, metric *result) {
         *result = (metric){.id = (metric_id)id,
                            .higher_is_better = kind->higher_is_better,
                            .strict = strict,
-                           .top = INT32_MAX,
+                           .top = DEFAULT_TOP,
                            .parameter = kind->suffix == SUFFIX_THRESHOLD ? 0.5 : 0};
         memcpy(result->name, name, length + 1);
         return (!strict || kind->suffix == SUFFIX_TOP) && (!at || parse_suffix(at, end, result));
@@ -104,5 +104,7 @@ metric default_metric(const objective *task, const loss_settings *settings) {
     metric result;
     if (!metric_parse(name, &result)) /* a power that rounds to 2 */
         metric_parse(task->default_metric, &result);
+    if (settings->lambdarank_pair_method == PAIRS_MEAN)
+        result.top = INT32_MAX; /* which a plain name means only here, as in XGBoost */
     return result;
 }

@@ -4,7 +4,7 @@
 
 #include "base/portable.h"
 
-enum { MAX_ALPHAS = 128 };
+enum { MAX_ALPHAS = 128, DEFAULT_TOP = 32 /* the leading rows of a query */ };
 
 typedef struct alpha_list {
     int32_t count;            /* 0: unset */
@@ -30,7 +30,7 @@ typedef struct loss_settings {
 PORTABLE int32_t pairs_per_sample(const loss_settings *self) {
     if (self->lambdarank_num_pair_per_sample > 0)
         return self->lambdarank_num_pair_per_sample;
-    return self->lambdarank_pair_method == PAIRS_TOPK ? 32 : 1;
+    return self->lambdarank_pair_method == PAIRS_TOPK ? DEFAULT_TOP : 1;
 }
 
 #endif

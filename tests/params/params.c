@@ -50,7 +50,7 @@ START_TEST(each_type_reaches_its_field) {
     ck_assert(p.header == HEADER_YES && p.cpu_level == CPU_AVX2);
     ck_assert_int_eq(p.objective->id, OBJECTIVE_SOFTPROB);
     ck_assert_int_eq(p.eval_metric.count, 2);
-    ck_assert_int_eq(p.eval_metric.items[1]->id, METRIC_MLOGLOSS);
+    ck_assert_int_eq(p.eval_metric.items[1].id, METRIC_MLOGLOSS);
     ck_assert_str_eq(p.label_column, "second");
     set(&p, "eta", NULL);
     ck_assert(p.eta == 0.3);
@@ -75,8 +75,54 @@ START_TEST(xgboost_keys_pass_only_where_they_change_nothing) {
     params_init(&p);
     set(&p, "tree_method", "hist");
     set(&p, "silent", "7");
-    set(&p, "subsample", "1.0");
-    ck_assert_int_eq(params_set(&p, "subsample", "0.99"), GBT_ERROR_ARGUMENT);
+    set(&p, "num_target", "1.0");
+    ck_assert_int_eq(params_set(&p, "num_target", "2"), GBT_ERROR_ARGUMENT);
+}
+END_TEST
+
+START_TEST(alphas_are_read_in_every_spelling) {
+    static const char *const spellings[] = {"0.1,0.5", "[0.1,0.5]", "( 0.1, 0.5 )"};
+    params p;
+    params_init(&p);
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        set(&p, "quantile_alpha", "0.9");
+        ck_assert(p.loss.quantile_alpha.count == 1 && p.loss.quantile_alpha.values[0] == 0.9F);
+        set(&p, "quantile_alpha", spellings[i]);
+        ck_assert(p.loss.quantile_alpha.count == 2 && p.loss.quantile_alpha.values[1] == 0.5F);
+    }
+}
+END_TEST
+
+START_TEST(metrics_keep_their_parameters) {
+    params p;
+    params_init(&p);
+    set(&p, "eval_metric", "error@0.7,error,ndcg@10-,ndcg");
+    const metric *items = p.eval_metric.items;
+    ck_assert(p.eval_metric.count == 4 && items[0].parameter == 0.7 && items[1].parameter == 0.5);
+    ck_assert(items[2].top == 10 && items[2].strict && items[3].top == 32 && !items[3].strict);
+    ck_assert_str_eq(items[2].name, "ndcg@10-");
+}
+END_TEST
+
+START_TEST(poisson_limits_its_steps_unless_told_otherwise) {
+    params p;
+    params_init(&p);
+    ck_assert(p.max_delta_step == 0);
+    set(&p, "objective", "count:poisson");
+    ck_assert(p.max_delta_step == 0.7);
+    set(&p, "max_delta_step", "0");
+    ck_assert(p.max_delta_step == 0);
+}
+END_TEST
+
+START_TEST(a_model_keeps_the_settings_that_are_not_given) {
+    params p;
+    params_init(&p);
+    loss_settings own = {.aft_loss_distribution = AFT_EXTREME, .aft_loss_distribution_scale = 3};
+    set(&p, "aft_loss_distribution_scale", "1");
+    params_merge_loss(&p, &objectives[OBJECTIVE_AFT], &own);
+    ck_assert(own.aft_loss_distribution == AFT_EXTREME && own.aft_loss_distribution_scale == 1);
+    ck_assert(own.huber_slope == 1 && own.ndcg_exp_gain);
 }
 END_TEST
 
@@ -97,14 +143,23 @@ static const char *const refusals[][3] = {
     {"save_best", "2", "0 or 1"},
     {"format", "cvs", "did you mean 'csv'"},
     {"objective", "binary:logistc", "did you mean 'binary:logistic'"},
-    {"objective", "multi:softmax", "doesn't implement objective=multi:softmax"},
     {"eval_metric", "auc,loglos", "did you mean 'logloss'"},
-    {"eval_metric", "aucpr", "doesn't implement eval_metric=aucpr"},
+    {"eval_metric", "ndcg@0", "K from 1 up"},
+    {"eval_metric", "ndcg@2.5", "K from 1 up"},
+    {"eval_metric", "rmse@3", "the metrics with a parameter"},
+    {"eval_metric", "tweedie-nloglik@2", "below 2"},
+    {"eval_metric", "auc-", "did you mean 'auc'"},
+    {"quantile_alpha", "0.9,0.1", "ascending"},
+    {"quantile_alpha", "[0.1,1.5]", "from 0 to 1"},
+    {"quantile_alpha", "[0.1", "quantile_alpha can't be"},
+    {"expectile_alpha", "[]", "expectile_alpha can't be"},
+    {"tweedie_variance_power", "2", "from 1 to below 2"},
+    {"huber_slope", "0", "huber_slope can't be"},
     {"eval_metric", "auc,", "eval_metric can't be ''"},
     {"device", "cuda:1,1", "cuda:all"},
     {"device", "cuda:", "cuda:all"},
     {"device", "cuda:-1", "cuda:all"},
-    {"colsample_bytree", "0.5", "doesn't implement"},
+    {"lambdarank_unbiased", "1", "doesn't implement"},
     {"tree_method", "gpu_hist", "device="},
     {"data", "a.csv", "gbt program"},
 };
@@ -127,5 +182,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, each_type_reaches_its_field);
     tcase_add_test(tests, devices_are_listed);
     tcase_add_test(tests, xgboost_keys_pass_only_where_they_change_nothing);
+    tcase_add_test(tests, alphas_are_read_in_every_spelling);
+    tcase_add_test(tests, metrics_keep_their_parameters);
+    tcase_add_test(tests, poisson_limits_its_steps_unless_told_otherwise);
+    tcase_add_test(tests, a_model_keeps_the_settings_that_are_not_given);
     tcase_add_loop_test(tests, a_refusal_explains_and_changes_nothing, 0, COUNT_OF(refusals));
 }
