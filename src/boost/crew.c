@@ -5,7 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 
 /* A status with its message, on the way from one thread to another. */
 typedef struct verdict {
@@ -17,13 +19,14 @@ struct crew {
     crew_plan plan;
     pthread_t keeper; /* is inside run_ranks for as long as the ranks live */
     bool joined;
+    double spin_seconds; /* of a wait that are spent awake, which is cheaper if it is short */
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t posted, answered, released;
     rank_main *task;
     void *context;
-    int64_t tasks;   /* posted so far */
-    int32_t pending; /* ranks that have yet to answer */
+    _Atomic int64_t tasks;   /* posted so far */
+    _Atomic int64_t pending; /* ranks that have yet to answer */
     bool failed, stopping;
     communicator *lent; /* rank 0's, if the caller leads */
     bool given_back;
@@ -41,38 +44,49 @@ static gbt_status adopt(const verdict *given) {
     return given->status == GBT_OK ? GBT_OK : FAIL(given->status, "%s", given->message);
 }
 
-/* With the lock held. */
+/* Takes the lock, as soon as `counter` has reached `awaited` or the time for spinning is up. */
+static void lock_at(crew *self, const _Atomic int64_t *counter, int64_t awaited) {
+    for (double end = clock_seconds() + self->spin_seconds; clock_seconds() < end;)
+        if (*counter == awaited && pthread_mutex_trylock(&self->lock) == 0)
+            return;
+    pthread_mutex_lock(&self->lock);
+}
+
 static void answer(crew *self, gbt_status status) {
+    pthread_mutex_lock(&self->lock);
     self->failed |= status != GBT_OK;
     if (--self->pending == 0)
         pthread_cond_signal(&self->answered);
+    pthread_mutex_unlock(&self->lock);
 }
 
 static gbt_status lend_rank(crew *self, communicator *comm) {
-    pthread_mutex_lock(&self->lock);
     self->lent = comm;
     answer(self, GBT_OK);
+    pthread_mutex_lock(&self->lock);
     while (!self->given_back)
         pthread_cond_wait(&self->released, &self->lock);
     pthread_mutex_unlock(&self->lock);
     return adopt(&self->of_caller);
 }
 
+/* False if the crew stops instead. */
+static bool await_task(crew *self, int64_t done) {
+    lock_at(self, &self->tasks, done + 1);
+    while (self->tasks == done && !self->stopping)
+        pthread_cond_wait(&self->posted, &self->lock);
+    bool posted = self->tasks > done;
+    pthread_mutex_unlock(&self->lock);
+    return posted;
+}
+
 static gbt_status do_tasks(crew *self, communicator *comm) {
     gbt_status status = GBT_OK;
-    pthread_mutex_lock(&self->lock);
     answer(self, status);
-    for (int64_t done = 0; status == GBT_OK; done++) {
-        while (self->tasks == done && !self->stopping)
-            pthread_cond_wait(&self->posted, &self->lock);
-        if (self->tasks == done)
-            break;
-        pthread_mutex_unlock(&self->lock);
+    for (int64_t done = 0; status == GBT_OK && await_task(self, done); done++) {
         status = self->task(self->context, comm);
-        pthread_mutex_lock(&self->lock);
         answer(self, status);
     }
-    pthread_mutex_unlock(&self->lock);
     return self->plan.farewell(self->plan.context, comm, status);
 }
 
@@ -81,9 +95,7 @@ static gbt_status serve(void *context, communicator *comm) {
     bool present = true; /* no rank may sleep unless all have started */
     gbt_status status = comm_broadcast(comm, &present, sizeof present, "starting");
     if (status != GBT_OK) {
-        pthread_mutex_lock(&self->lock);
         answer(self, status);
-        pthread_mutex_unlock(&self->lock);
         return status;
     }
     return self->plan.caller_leads && comm_rank(comm) == 0 ? lend_rank(self, comm)
@@ -103,7 +115,7 @@ static void *keep(void *context) {
 
 /* Whether all ranks are well. */
 static bool await_answers(crew *self) {
-    pthread_mutex_lock(&self->lock);
+    lock_at(self, &self->pending, 0);
     while (self->pending > 0)
         pthread_cond_wait(&self->answered, &self->lock);
     bool well = !self->failed;
@@ -132,7 +144,9 @@ gbt_status crew_start(const crew_plan *plan, crew **result) {
     crew *self = *result = ALLOCATE(crew, 1);
     if (!self)
         return OUT_OF_MEMORY();
+    bool has_cores = plan->caller_leads && plan->ranks <= parallel_threads(0);
     *self = (crew){.plan = *plan,
+                   .spin_seconds = has_cores ? 50e-6 : 0,
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .posted = PTHREAD_COND_INITIALIZER,
                    .answered = PTHREAD_COND_INITIALIZER,
