@@ -125,20 +125,23 @@ PORTABLE bool has_direct_gradient(objective_id id) {
            has_classes(id);
 }
 
-/* The gradient of such an objective. For several classes the hessian is doubled, as in XGBoost, to
- * make up for the cross terms that are left out. */
-PORTABLE gradient direct_gradient(const scored_rows *rows, int64_t row, int32_t output) {
-    const softmax none = {0, 0};
-    float margin = row_margin(rows, row, output), label = row_label(rows, row, output);
-    if (rows->objective == OBJECTIVE_SQUARED_ERROR)
+/* The gradient of the squared error, or else of the logistic loss. */
+PORTABLE gradient canonical_gradient(objective_id id, float margin, float label) {
+    if (id == OBJECTIVE_SQUARED_ERROR)
         return gradient_of(margin - label, 1);
-    if (has_classes(rows->objective)) {
-        float p = prediction(OBJECTIVE_SOFTPROB, margin, rows->softmaxes[row]);
-        return gradient_of(p - (label == (float)output ? 1.0F : 0.0F),
-                           at_least(2 * p * (1 - p), LEAST_HESSIAN));
-    }
-    float p = prediction(OBJECTIVE_LOGISTIC, margin, none);
+    float p = sigmoid(margin);
     return gradient_of(p - label, at_least(p * (1 - p), LEAST_HESSIAN));
+}
+
+/* For several classes the hessian is doubled, as in XGBoost, to make up for the cross terms that
+ * are left out. */
+PORTABLE gradient direct_gradient(const scored_rows *rows, int64_t row, int32_t output) {
+    float margin = row_margin(rows, row, output), label = row_label(rows, row, output);
+    if (!has_classes(rows->objective))
+        return canonical_gradient(rows->objective, margin, label);
+    float p = prediction(OBJECTIVE_SOFTPROB, margin, rows->softmaxes[row]);
+    return gradient_of(p - (label == (float)output ? 1.0F : 0.0F),
+                       at_least(2 * p * (1 - p), LEAST_HESSIAN));
 }
 
 PORTABLE gradient weighted(gradient row, float weight) {

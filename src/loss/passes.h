@@ -98,9 +98,11 @@ PORTABLE void store_pointwise(objective_id id, const loss_pass *pass, int64_t fi
     const float positive = positive_weight(id, &pass->settings);
     INDEPENDENT_ITERATIONS
     for (int32_t i = 0; i < count; i++) {
-        gradient value = weighted(
-            pointwise_gradient(&rows, &pass->settings, pass->scale, first + i, pass->output),
-            label_weight(row_label(&rows, first + i, pass->output), positive));
+        const int64_t row = first + i;
+        gradient value = has_classes(id) ? direct_gradient(&rows, row, pass->output)
+                                         : pointwise_gradient(&rows, &pass->settings, pass->scale,
+                                                              row, pass->output);
+        value = weighted(value, label_weight(row_label(&rows, row, pass->output), positive));
         stored[i].g = value.g;
         stored[i].h = value.h;
     }

@@ -92,7 +92,7 @@ PORTABLE gradient tweedie_gradient(float margin, float label, float power) {
 }
 
 /* The unweighted gradient of an objective that needs only one margin of the row; `spread` is that
- * output's. Several expectiles need expectile_gradient, and survival:aft needs aft_gradient. */
+ * output's. Classes, several expectiles and survival:aft have functions of their own. */
 PORTABLE gradient pointwise_gradient(const scored_rows *rows, const loss_settings *settings,
                                      double spread, int64_t row, int32_t output) {
     float margin = row_margin(rows, row, output), label = row_label(rows, row, output);
@@ -118,7 +118,7 @@ PORTABLE gradient pointwise_gradient(const scored_rows *rows, const loss_setting
     case OBJECTIVE_TWEEDIE:
         return tweedie_gradient(margin, label, (float)settings->tweedie_variance_power);
     default:
-        return direct_gradient(rows, row, output);
+        return canonical_gradient(rows->objective, margin, label);
     }
 }
 

@@ -180,9 +180,9 @@ const param param_table[] = {
     {"Prediction", INTEGER(iteration_end, 0, INT32_MAX), .start = "0",
      .help = "The round to stop before; 0 goes through the best one, or else the last."},
     {"Prediction", "importance_type", .type = PARAM_COMMAND_LINE,
-     .values = "weight|gain|cover|total_gain|total_cover", .unset = "all of them",
-     .help = "What importance reports of a feature's splits: their number, or the mean or total of "
-             "their gains or covers."},
+     .values = "weight|gain|cover|total_gain|total_cover", .start = "gain",
+     .help = "What importance sorts features by: the number of their splits, or the mean or total "
+             "of their gains or covers."},
 
     {"Execution", FIELD(device, PARAM_DEVICES), .start = "cpu",
      .values = "cpu, cuda, cuda:all, or ordinals as in cuda:1 and cuda:0,2,3",
