@@ -5,7 +5,7 @@ add_library(test_support STATIC support/main.c support/scratch.c)
 target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(test_support PUBLIC PkgConfig::CHECK)
 
-add_library(test_cases STATIC support/cases.c support/fit.c)
+add_library(test_cases STATIC support/any_case.c support/cases.c support/fit.c)
 target_include_directories(test_cases PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(test_cases PUBLIC test_support m)
 

@@ -91,7 +91,7 @@ typedef struct gbt_arrays {
     const float *labels;        /* [rows][label_columns]; classes as codes from 0; or NULL */
     const float *weights;       /* [rows], or NULL */
     const char *const *names;   /* [columns] of UTF-8, all different, or NULL */
-    const int32_t *categorical; /* the columns that hold codes: whole numbers from 0 to 65534 */
+    const int32_t *categorical; /* the columns that hold codes: whole numbers from 0 to 2^20 - 1 */
     int64_t categorical_count;
     /* 0 means 1. Each target has a column. survival:aft takes a lower and an upper bound, which
      * may be INFINITY. */

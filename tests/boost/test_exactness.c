@@ -22,6 +22,14 @@ START_TEST(small_cases) {
 }
 END_TEST
 
+START_TEST(cases_of_any_kind) {
+    training_case drawn;
+    case_draw_any(&drawn, (uint64_t)_i, 1000);
+    assert_same_on_the_cpu(&drawn);
+    case_free(&drawn);
+}
+END_TEST
+
 /* Enough rows for sampled cuts, several blocks, and flushes of the narrow accumulators. */
 START_TEST(large_cases) {
     training_case drawn;
@@ -77,7 +85,8 @@ START_TEST(rows_of_weight_zero_change_nothing) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, small_cases, 0, 80);
+    tcase_add_loop_test(tests, small_cases, 0, 40);
+    tcase_add_loop_test(tests, cases_of_any_kind, 0, 120);
     tcase_add_loop_test(tests, large_cases, 0, 4);
     tcase_add_loop_test(tests, the_hosts_rounding_mode_changes_nothing, 0, 3);
     tcase_add_loop_test(tests, bins_and_thresholds_agree, 0, 80);

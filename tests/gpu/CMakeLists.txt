@@ -1,6 +1,6 @@
 # The same tests run on the simulator and, under the label `gpu`, on whatever GPUs there are.
 gbt_test(test_gpu_simulated SOURCES test_gpu.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
-target_compile_definitions(test_gpu_simulated PRIVATE CASES=24)
+target_compile_definitions(test_gpu_simulated PRIVATE CASES=40)
 add_test(NAME test_gpu_simulated_eagerly COMMAND test_gpu_simulated)
 set_tests_properties(test_gpu_simulated_eagerly PROPERTIES
   ENVIRONMENT "GBT_SIM_EAGER=1;GBT_SIM_SEED=7;GBT_SIM_DEVICES=3")
@@ -8,7 +8,7 @@ set_tests_properties(test_gpu_simulated_eagerly PROPERTIES
 gbt_test(test_gpu_failures SOURCES test_failures.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 
 gbt_test(test_gpu SOURCES test_gpu.c LIBRARIES test_cases gbt_api gbt_gpu)
-target_compile_definitions(test_gpu PRIVATE CASES=40)
+target_compile_definitions(test_gpu PRIVATE CASES=80)
 set_tests_properties(test_gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
 
 add_test(NAME doctor_on_simulated_gpus COMMAND gbt-sim doctor)

@@ -16,6 +16,15 @@ START_TEST(small_cases) {
 }
 END_TEST
 
+START_TEST(cases_of_any_kind) {
+    const char *layouts[] = {"workers=3", "device=cuda:all"};
+    training_case drawn;
+    case_draw_any(&drawn, (uint64_t)_i, 500);
+    assert_same_outcomes(&drawn, layouts, 2);
+    case_free(&drawn);
+}
+END_TEST
+
 /* Enough rows for every block to have a share, and for one to flush its planes midway. */
 START_TEST(large_cases) {
     const char *layouts[] = {"device=cuda"};
@@ -91,8 +100,9 @@ static int has_gpu(void) {
 void add_tests(TCase *tests) {
     if (!has_gpu())
         _exit(77);
-    tcase_add_loop_test(tests, small_cases, 0, CASES);
-    tcase_add_loop_test(tests, large_cases, 0, CASES / 8);
+    tcase_add_loop_test(tests, small_cases, 0, CASES / 2);
+    tcase_add_loop_test(tests, cases_of_any_kind, 0, CASES);
+    tcase_add_loop_test(tests, large_cases, 0, CASES / 16);
     tcase_add_test(tests, a_tree_with_a_leaf_for_every_row);
     tcase_add_test(tests, more_categories_than_two_bytes_can_number);
     tcase_add_test(tests, gradients_that_overflow_are_refused);

@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define PICK(state, choices) (choices)[draw_below(state, sizeof(choices) / sizeof((choices)[0]))]
-
 typedef enum column_kind {
     SMOOTH,
     TIED,
@@ -149,6 +147,8 @@ static void sample_free(sample *self) {
     free(self->weights);
     free(self->row_start);
     free(self->index);
+    free(self->margins);
+    free(self->query_sizes);
 }
 
 void case_free(training_case *self) {
@@ -190,15 +190,15 @@ gbt_status case_run(const training_case *self, const char *more, outcome *result
                              .context = result};
     gbt_status status = gbt_train(&training, &model, NULL);
     if (status == GBT_OK) {
-        gbt_model_facts facts;
-        ASSERT_OK(gbt_model_describe(model, &facts));
+        int64_t width;
+        ASSERT_OK(gbt_prediction_size(model, params, &width));
         ASSERT_OK(gbt_model_to_json(model, NULL, 0, &result->model_size));
         result->model = calloc((size_t)result->model_size + 1, 1);
         ASSERT_OK(gbt_model_to_json(model, result->model, result->model_size, &result->model_size));
-        result->prediction_count = self->valid.arrays.features.rows * facts.outputs;
+        result->prediction_count = self->valid.arrays.features.rows * width;
         result->predictions = calloc((size_t)result->prediction_count, sizeof(float));
-        status = gbt_predict(model, params, &self->valid.arrays.features, result->predictions,
-                             result->prediction_count);
+        status = gbt_predict_dataset(model, params, self->valid.data, result->predictions,
+                                     result->prediction_count);
     }
     gbt_model_free(model);
     gbt_params_free(params);

@@ -7,14 +7,16 @@
 
 #define ASSERT_OK(call) ck_assert_msg((call) == GBT_OK, "%s", gbt_last_error())
 
+#define PICK(state, choices) (choices)[draw_below(state, sizeof(choices) / sizeof((choices)[0]))]
+
 enum { KEYS_SIZE = 1024, MOST_SCORES = 4096, MOST_COLUMNS = 80 };
 
 /* Generated rows, and the arrays behind them. */
 typedef struct sample {
     gbt_arrays arrays;
     gbt_dataset *data;
-    float *values, *labels, *weights;
-    int64_t *row_start;
+    float *values, *labels, *weights, *margins;
+    int64_t *row_start, *query_sizes;
     int32_t *index;
     int32_t categorical[MOST_COLUMNS];
 } sample;
@@ -26,6 +28,9 @@ typedef struct training_case {
 
 /* Draws a case with up to `most_rows` training rows, or exactly that many if `exactly`. */
 void case_draw(training_case *self, uint64_t seed, int32_t most_rows, int exactly);
+/* Likewise, with any objective, booster and prediction output; the objectives take turns by seed.
+ */
+void case_draw_any(training_case *self, uint64_t seed, int32_t most_rows);
 void case_free(training_case *self);
 
 /* Parameters from words like those of `keys`; later words win. `more` may be NULL. */
