@@ -22,7 +22,7 @@ static walk_limits plan_walks(const rank *self) {
                 listed = max_i32(listed, max_i32(earlier->nodes[n].category_count, 1));
     }
     int64_t trees = min_i64(dropping ? BATCH_TREES : self->tree_count, BATCH_NODES / nodes);
-    return walk_limits_for(dropping ? 0 : 1, max_i64(trees, 1), nodes, listed, features, NULL);
+    return walk_limits_for(dropping ? 0 : 1, max_i64(trees, 1), nodes, listed, features);
 }
 
 /* Poisson's step belongs to the model, whose objective the settings needn't name when it is

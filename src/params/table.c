@@ -152,7 +152,8 @@ const param param_table[] = {
     {"Input", CHOICE(header, "auto|0|1"), .start = "auto",
      .help = "Whether a CSV file's first row names the columns."},
     {"Input", TEXT(label_column, "names or indices, separated by commas"), .unset = "0",
-     .help = "The CSV column that holds the labels; several train one tree for each."},
+     .help = "The CSV column that holds the labels; several train one tree for each. `none` says "
+             "that a libsvm file to predict has no labels."},
     {"Input", TEXT(weight_column, "a column's name or index"),
      .help = "The CSV column that holds the rows' weights."},
     {"Input", TEXT(group_column, "a column's name or index"),

@@ -69,19 +69,11 @@ static walk_limits room_of(const tree *trees, int64_t count) {
 }
 
 walk_limits walk_limits_for(int32_t first_set, int64_t trees, int64_t most_nodes, int32_t list_size,
-                            int32_t features, const model *input) {
+                            int32_t features) {
     int64_t splits = trees * (most_nodes / 2);
     int64_t set_words = list_size ? max_i32(list_size, MOST_BIT_SET_WORDS) : 0;
-    walk_limits limits = {first_set, trees, trees * most_nodes, 1 + splits * set_words,
-                          min_i64(features, splits)};
-    for (int64_t t = 0; input && t < input->tree_count; t += model_round_trees(input)) {
-        walk_limits round = room_of(input->trees + t, model_round_trees(input));
-        limits.trees = max_i64(limits.trees, round.trees);
-        limits.nodes = max_i64(limits.nodes, round.nodes);
-        limits.words = max_i64(limits.words, round.words);
-        limits.features = max_i64(limits.features, round.features);
-    }
-    return limits;
+    return (walk_limits){first_set, trees, trees * most_nodes, 1 + splits * set_words,
+                         min_i64(features, splits)};
 }
 
 gbt_status forest_build(forest *self, const tree *trees, int64_t count, const float *scales) {

@@ -25,9 +25,8 @@ typedef struct walk_limits {
 } walk_limits;
 
 /* Room for `trees` trees of a training job, each with up to `most_nodes` nodes that list up to
- * `list_size` categories and test any of `features` features; or for any one round of `input`,
- * which may be NULL. */
+ * `list_size` categories and test any of `features` features. */
 walk_limits walk_limits_for(int32_t first_set, int64_t trees, int64_t most_nodes, int32_t list_size,
-                            int32_t features, const model *input);
+                            int32_t features);
 
 #endif

@@ -99,8 +99,7 @@ START_TEST(chosen_trees_add_scaled_leaves_to_their_own_outputs) {
 END_TEST
 
 START_TEST(walk_limits_hold_every_round) {
-    const walk_limits limits = _i ? walk_limits_for(0, 1, 3, 0, 1, &drawn)
-                                  : walk_limits_for(0, ROUND_TREES, 31, 6, shape.features, NULL);
+    const walk_limits limits = walk_limits_for(0, ROUND_TREES, 31, 6, shape.features);
     for (int64_t t = 0; t < drawn.tree_count; t += ROUND_TREES) {
         forest round;
         ASSERT_DONE(forest_build(&round, drawn.trees + t, ROUND_TREES, NULL));
@@ -117,5 +116,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_slice_takes_whole_rounds_in_steps);
     tcase_add_test(tests, importance_sums_and_averages_over_splits);
     tcase_add_loop_test(tests, chosen_trees_add_scaled_leaves_to_their_own_outputs, 0, 2);
-    tcase_add_loop_test(tests, walk_limits_hold_every_round, 0, 2);
+    tcase_add_test(tests, walk_limits_hold_every_round);
 }
