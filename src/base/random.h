@@ -2,6 +2,7 @@
 #ifndef GBT_BASE_RANDOM_H
 #define GBT_BASE_RANDOM_H
 
+#define R123_USE_SSE 0 /* its C++ wrappers for SSE throw, which kernels are built without */
 #include <Random123/philox.h>
 
 #include "base/portable.h"
