@@ -4,9 +4,8 @@
 set -euo pipefail
 
 declare -A groups=(
-  [build]="gcc g++ cmake pkg-config libjson-c-dev libutf8proc-dev libfast-float-dev libxxhash-dev
-           librandom123-dev"
-  [test]="check libboost-context-dev locales"
+  [build]="gcc g++ cmake pkg-config libjson-c-dev libutf8proc-dev libfast-float-dev libxxhash-dev"
+  [test]="check libboost-context-dev librandom123-dev locales"
   [lint]="clang-format clang-tidy libomp-dev"
 )
 

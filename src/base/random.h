@@ -1,9 +1,10 @@
-/* Randomness as a pure function of its coordinates, so that no thread or rank order can matter. */
+/* Randomness as a pure function of its coordinates, so that no thread or rank order can matter.
+ *
+ * The generators are Philox4x32-10 and Philox2x32-10 (Salmon, Moraes, Dror and Shaw, "Parallel
+ * random numbers: as easy as 1, 2, 3", 2011). Their Random123 headers would bring exceptions and
+ * iostreams into the kernels, so only a test includes them, to compare. */
 #ifndef GBT_BASE_RANDOM_H
 #define GBT_BASE_RANDOM_H
-
-#define R123_USE_SSE 0 /* its C++ wrappers for SSE throw, which kernels are built without */
-#include <Random123/philox.h>
 
 #include "base/portable.h"
 
@@ -18,20 +19,30 @@ typedef enum random_purpose {
     RANDOM_PAIRS = 7,
 } random_purpose;
 
+enum { PHILOX_ROUNDS = 10 };
+
 PORTABLE uint64_t random_bits(uint64_t seed, uint32_t round, random_purpose purpose,
                               uint64_t index) {
-    philox4x32_ctr_t counter = {
-        {(uint32_t)index, (uint32_t)(index >> 32), round, (uint32_t)purpose}};
-    philox4x32_key_t key = {{(uint32_t)seed, (uint32_t)(seed >> 32)}};
-    philox4x32_ctr_t bits = philox4x32(counter, key);
-    return (uint64_t)bits.v[1] << 32 | bits.v[0];
+    uint32_t a = (uint32_t)index, b = (uint32_t)(index >> 32), c = round, d = (uint32_t)purpose;
+    for (uint32_t pass = 0; pass < PHILOX_ROUNDS; pass++) {
+        uint64_t first = (uint64_t)a * 0xD2511F53U, second = (uint64_t)c * 0xCD9E8D57U;
+        a = (uint32_t)(second >> 32) ^ b ^ ((uint32_t)seed + pass * 0x9E3779B9U);
+        b = (uint32_t)second;
+        c = (uint32_t)(first >> 32) ^ d ^ ((uint32_t)(seed >> 32) + pass * 0xBB67AE85U);
+        d = (uint32_t)first;
+    }
+    return (uint64_t)b << 32 | a;
 }
 
 /* In [0, 1): the cheaper draw for every row, under a key from random_bits. */
 PORTABLE float random_unit(uint32_t key, uint32_t index) {
-    philox2x32_ctr_t counter = {{index, 0}};
-    philox2x32_key_t whole_key = {{key}};
-    return (float)(int32_t)(philox2x32(counter, whole_key).v[0] >> 8) * 0x1p-24F;
+    uint32_t a = index, b = 0;
+    for (uint32_t pass = 0; pass < PHILOX_ROUNDS; pass++) {
+        uint64_t product = (uint64_t)a * 0xD256D193U;
+        a = (uint32_t)(product >> 32) ^ b ^ (key + pass * 0x9E3779B9U);
+        b = (uint32_t)product;
+    }
+    return (float)(int32_t)(a >> 8) * 0x1p-24F;
 }
 
 /* Member `k` of a sample of `size` out of `count` positions, size <= count: one from each of

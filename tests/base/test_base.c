@@ -1,4 +1,5 @@
 /* Portable maths, exact sums, sorts, samples and parallel loops. */
+#include <Random123/philox.h>
 #include <stdlib.h>
 
 #include "base/exact_sum.h"
@@ -92,6 +93,22 @@ START_TEST(floats_keep_their_order_as_integers) {
 }
 END_TEST
 
+START_TEST(the_generators_are_philox) {
+    uint64_t state = 4;
+    for (int i = 0; i < 100; i++) {
+        philox4x32_ctr_t at = {{draw(&state), draw(&state), draw(&state), RANDOM_FOLDS}};
+        philox4x32_key_t key = {{draw(&state), draw(&state)}};
+        philox4x32_ctr_t wide = philox4x32(at, key);
+        ck_assert_uint_eq(random_bits((uint64_t)key.v[1] << 32 | key.v[0], at.v[2], RANDOM_FOLDS,
+                                      (uint64_t)at.v[1] << 32 | at.v[0]),
+                          (uint64_t)wide.v[1] << 32 | wide.v[0]);
+        philox2x32_ctr_t row = {{at.v[0], 0}};
+        philox2x32_ctr_t narrow = philox2x32(row, (philox2x32_key_t){{key.v[0]}});
+        ck_assert_float_eq(random_unit(key.v[0], at.v[0]), (float)(narrow.v[0] >> 8) * 0x1p-24F);
+    }
+}
+END_TEST
+
 START_TEST(a_sample_takes_one_from_each_run) {
     int differing = 0;
     for (int64_t k = 0; k < 100; k++) {
@@ -120,6 +137,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, exact_sums_merge);
     tcase_add_loop_test(tests, sorts_are_stable, 0, 15);
     tcase_add_test(tests, floats_keep_their_order_as_integers);
+    tcase_add_test(tests, the_generators_are_philox);
     tcase_add_test(tests, a_sample_takes_one_from_each_run);
     tcase_add_test(tests, the_lowest_failing_task_is_reported);
 }
