@@ -22,6 +22,11 @@ void *memory_allocate(int64_t count, size_t size) {
     return block;
 }
 
+void memory_expect_gaps(void *block, size_t bytes) {
+    if (block && bytes >= HUGE_PAGE)
+        (void)madvise(block, bytes, MADV_NOHUGEPAGE);
+}
+
 void *memory_zeroed(int64_t count, size_t size) {
     void *block = memory_allocate(count, size);
     return block ? memset(block, 0, (size_t)count * size) : NULL;

@@ -14,6 +14,9 @@ void *memory_allocate(int64_t count, size_t size);
 void *memory_zeroed(int64_t count, size_t size);
 void memory_free(void *block);
 
+/* Says that little of a block will be touched, so that it gets small pages. */
+void memory_expect_gaps(void *block, size_t bytes);
+
 #define ALLOCATE(type, count) ((type *)memory_allocate(count, sizeof(type)))
 #define ALLOCATE_ZEROED(type, count) ((type *)memory_zeroed(count, sizeof(type)))
 

@@ -60,8 +60,26 @@ static gbt_status size_leaves(const model *self, wanted *result) {
     return set_floats(result, result->trees, 1);
 }
 
+gbt_status check_model_task(const model *self, const params *settings) {
+    if (settings->objective && settings->objective != self->objective)
+        return FAIL(GBT_ERROR_ARGUMENT, "objective=%s, but the model has %s; leave it out",
+                    settings->objective->name, self->objective->name);
+    if (settings->num_class > 1 && settings->num_class != self->outputs)
+        return FAIL(GBT_ERROR_ARGUMENT, "num_class=%d, but the model has %d outputs; leave it out",
+                    settings->num_class, self->outputs);
+    const alpha_list *own = objective_alphas(self->objective, &self->loss);
+    const alpha_list *given = objective_alphas(self->objective, &settings->loss);
+    if (own && given && given->count > 0 &&
+        (own->count != given->count ||
+         memcmp(own->values, given->values, (size_t)own->count * sizeof(float)) != 0))
+        return FAIL(GBT_ERROR_ARGUMENT, "%s_alpha differs from the model's; leave it out",
+                    self->objective->default_metric);
+    return GBT_OK;
+}
+
 static gbt_status read_wanted(const model *self, const params *settings, wanted *result) {
     *result = (wanted){.output = settings->output};
+    TRY(check_model_task(self, settings));
     TRY(choose_trees(self, settings, result));
     int64_t columns = (int64_t)self->schema.features + 1;
     switch (settings->output) {

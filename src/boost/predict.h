@@ -46,4 +46,7 @@ static inline gbt_status predict_all_rounds(const model *self, const params *set
     return predict_all_rounds_from(self, settings, rows, NULL, margins);
 }
 
+/* Refuses an objective, a class count or alphas that are set and contradict the model. */
+gbt_status check_model_task(const model *self, const params *settings);
+
 #endif

@@ -90,8 +90,21 @@ static gbt_status add_trees(const rank *self, const tree *trees, const float *sc
     return GBT_OK;
 }
 
+/* Taking every tree away would leave rounding errors where all rows should tie, and ranking would
+ * order the rows by those. So the margins then start again. */
 gbt_status rank_drop_trees(const rank *self, const dropout *dropped) {
-    return add_trees(self, dropped->trees, dropped->removal, dropped->count, TRAINING_SET);
+    if (dropped->count < dropped->tree_count)
+        return add_trees(self, dropped->trees, dropped->removal, dropped->count, TRAINING_SET);
+    shard bare = self->job.loss.sets[0];
+    bare.margins = self->run->sets.items[0].table->base_margins;
+    float *margins = starting_margins(&self->job.loss, &bare);
+    if (!margins)
+        return OUT_OF_MEMORY();
+    gbt_status status = self->device->ops->write(
+        self->device, self->device->loss.sets[0].margins, margins,
+        (size_t)(bare.rows.count * self->job.loss.outputs) * sizeof(float));
+    memory_free(margins);
+    return status;
 }
 
 gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped) {

@@ -44,39 +44,13 @@ static gbt_status start_afresh(const train_request *request, model *result) {
     result->loss.max_delta_step = delta_step_for(settings, result->objective->id);
     result->parallel_trees = settings->num_parallel_tree;
     TRY(count_outputs(settings, request->data, &result->outputs));
-    if (!isnan(settings->base_score) &&
-        !objective_accepts_base_score(result->objective, (float)settings->base_score))
-        return FAIL(GBT_ERROR_ARGUMENT, "base_score is outside what %s can predict%s",
-                    result->objective->name,
-                    has_logit_link(result->objective->id)
-                        ? "; it is a probability, above 0 and below 1"
-                        : "; it must be above 0");
     return schema_copy(&request->data->schema, &result->schema);
-}
-
-/* The objective's settings are the model's, but for those that the caller gave. */
-static gbt_status continue_loss(const params *settings, model *result) {
-    const loss_settings kept = result->loss;
-    params_merge_loss(settings, result->objective, &result->loss);
-    const alpha_list *before = objective_alphas(result->objective, &kept);
-    const alpha_list *after = objective_alphas(result->objective, &result->loss);
-    if (before && after &&
-        (before->count != after->count ||
-         memcmp(before->values, after->values, (size_t)before->count * sizeof(float)) != 0))
-        return FAIL(GBT_ERROR_ARGUMENT, "%s_alpha differs from the model's; leave it out",
-                    result->objective->default_metric);
-    return GBT_OK;
 }
 
 static gbt_status start_from_model(const train_request *request, model *result) {
     const params *settings = request->params;
     const model *earlier = request->model_in;
-    if (settings->objective && settings->objective != earlier->objective)
-        return FAIL(GBT_ERROR_ARGUMENT, "objective=%s, but the model to continue has %s",
-                    settings->objective->name, earlier->objective->name);
-    if (settings->num_class > 1 && settings->num_class != earlier->outputs)
-        return FAIL(GBT_ERROR_ARGUMENT, "num_class=%d, but the model to continue has %d outputs",
-                    settings->num_class, earlier->outputs);
+    TRY(check_model_task(earlier, settings));
     if (model_rounds(earlier) > INT32_MAX - settings->num_round)
         return FAIL(GBT_ERROR_ARGUMENT, "num_round takes the model past %d rounds", INT32_MAX);
     const schema *own = &request->data->schema, *known = &earlier->schema;
@@ -87,7 +61,7 @@ static gbt_status start_from_model(const train_request *request, model *result) 
                         "training set",
                         f);
     TRY(model_copy(earlier, result));
-    TRY(continue_loss(settings, result));
+    params_merge_loss(settings, result->objective, &result->loss); /* the model's, unless given */
     if (!request->data->row_start || own->features <= known->features)
         return GBT_OK;
     if (known->kinds || known->names.count > 0 || known->layout.columns > 0)
@@ -99,15 +73,26 @@ static gbt_status start_from_model(const train_request *request, model *result) 
 }
 
 static gbt_status choose_base_scores(const training_run *run, model *result) {
-    double given = run->request->params->base_score;
+    const alpha_list *given = &run->request->params->base_score;
+    const objective *task = result->objective;
     result->base_scores = ALLOCATE(float, result->outputs);
     if (!result->base_scores)
         return OUT_OF_MEMORY();
-    if (isnan(given))
-        return estimate_base_scores(result->objective, &result->loss, result->outputs,
-                                    run->sets.items[0].table, result->base_scores);
-    for (int32_t k = 0; k < result->outputs; k++)
-        result->base_scores[k] = (float)given;
+    if (given->count == 0)
+        return estimate_base_scores(task, &result->loss, result->outputs, run->sets.items[0].table,
+                                    result->base_scores);
+    if (given->count != 1 && given->count != result->outputs)
+        return FAIL(
+            GBT_ERROR_ARGUMENT,
+            "base_score has %d numbers, and the model has %d outputs; give one, or one for each",
+            given->count, result->outputs);
+    for (int32_t k = 0; k < result->outputs; k++) {
+        result->base_scores[k] = given->values[k % given->count];
+        if (!objective_accepts_base_score(task, result->base_scores[k]))
+            return FAIL(GBT_ERROR_ARGUMENT,
+                        "base_score is outside what %s can predict; it must be above 0%s",
+                        task->name, has_logit_link(task->id) ? " and below 1" : "");
+    }
     return GBT_OK;
 }
 

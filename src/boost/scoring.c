@@ -139,7 +139,9 @@ static gbt_status choose_watched(const params *settings, const run_sets *sets, s
         return GBT_OK;
     if (set_exists && wanted)
         return FAIL(GBT_ERROR_ARGUMENT,
-                    "early_stopping_metric=%s isn't measured; add it to eval_metric", wanted->name);
+                    "early_stopping_metric=%s isn't measured; add it to eval_metric, or name one "
+                    "that is, such as %s",
+                    wanted->name, plan->items[0].metric->name);
     return FAIL(GBT_ERROR_ARGUMENT,
                 "early_stopping_set=%s names no validation set; the last one is \"%s\"",
                 set ? set : "", sets->items[sets->count - 1].name);

@@ -105,8 +105,7 @@ static gbt_status divide_rows(const train_request *request, run_sets *sets) {
         TRY(table_select(data, marks, KEPT, &sets->kept));
     if (request->params->valid_fraction > 0)
         TRY(table_select(data, marks, HELD_OUT, &sets->held_out));
-    return add_set(sets, request->evaluate_only ? "test" : "train",
-                   kept < data->rows ? &sets->kept : data);
+    return add_set(sets, "train", kept < data->rows ? &sets->kept : data);
 }
 
 gbt_status sets_gather(const train_request *request, const model *start, run_sets *sets) {
@@ -116,7 +115,7 @@ gbt_status sets_gather(const train_request *request, const model *start, run_set
         return OUT_OF_MEMORY();
     TRY(check_table(start, request->data,
                     request->evaluate_only ? "the data" : "the training set"));
-    TRY(divide_rows(request, sets));
+    TRY(request->evaluate_only ? add_set(sets, "test", request->data) : divide_rows(request, sets));
     for (int32_t v = 0; v < request->valid_count; v++) {
         const named_table *valid = &request->valid[v];
         char name[256];

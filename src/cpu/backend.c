@@ -33,13 +33,12 @@ static void allocate_growth(cpu_state *self) {
     const training_job *job = self->job;
     arena *memory = &self->memory;
     backend *base = &self->base;
-    base->tree = (growing_tree){
-        .state = ARENA_ARRAY(memory, tree_state, 1),
-        .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
-        .lists = ARENA_ARRAY(memory, int32_t, (int64_t)job->most_nodes * job->list_size),
-        .capacity = job->most_nodes,
-        .list_size = job->list_size,
-        .limits = job->limits};
+    base->tree = (growing_tree){.state = ARENA_ARRAY(memory, tree_state, 1),
+                                .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
+                                .lists = ARENA_ARRAY(memory, int32_t, job->list_room),
+                                .capacity = job->most_nodes,
+                                .list_room = job->list_room,
+                                .limits = job->limits};
     base->census = ARENA_ARRAY(memory, int64_t, MAGNITUDE_CLASSES);
     base->chosen = ARENA_ARRAY(memory, int32_t, job->most_nodes / 2);
     base->slots = slots_within(job, pool_budget / job->place.sharers);

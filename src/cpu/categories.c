@@ -7,7 +7,11 @@
 #include "cpu/state.h"
 
 void cpu_allocate_categories(cpu_state *self) {
-    int64_t levels = self->job->layout->most_levels;
+    int64_t levels = self->job->layout->most_levels, bins = self->job->layout->total_bins;
+    if (2 * levels > bins && levels > NARROW_CODES && comm_size(self->job->comm) == 1)
+        memory_expect_gaps(self->base.pool.sums,
+                           (size_t)(bins * self->base.slots * self->base.pool.planes) *
+                               sizeof(gradient_sum));
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
         own->present = ARENA_ARRAY(&self->memory, uint32_t, 2 * levels + 1);
         own->levels.sums = ARENA_ZEROED(&self->memory, gradient_sum, levels);
@@ -109,10 +113,13 @@ void cpu_list_categories(const cpu_state *self, int32_t id, const binned_feature
     const growing_tree *grown = &self->base.tree;
     growing_node *node = &grown->nodes[id];
     const present_levels found = find_levels(self, id, feature, pooled, scratch);
-    for (int32_t i = 0; i < found.count; i++) {
+    int32_t count = categories_to_list(grown, feature, id);
+    place_list(grown, id, __atomic_fetch_add(&grown->state->listed, count, __ATOMIC_RELAXED),
+               count);
+    for (int32_t i = 0, listed = 0; i < found.count && listed < node->listed; i++) {
         int32_t b = (int32_t)found.codes[i];
         if (category_goes_right(&grown->state->rules, feature, &node->split, found.bins.sums[b], b))
-            node_list(grown, id)[node->listed++] = b;
+            node_list(grown, id)[listed++] = b;
     }
     forget_levels(&found, scratch);
 }

@@ -207,7 +207,7 @@ static gbt_status find_categories(const column_group *group, int32_t c) {
         int64_t code = (int64_t)value;
         for (; codes <= code && (status = RESERVE(seen, capacity, codes + 1)) == GBT_OK; codes++)
             seen[codes] = 0;
-        if (code < codes) {
+        if (seen && code < codes) {
             cuts->bins += !seen[code];
             seen[code] = 1;
         }

@@ -24,8 +24,9 @@ DEVICE unsigned lanes_below(void) {
     return (1U << lane_id()) - 1;
 }
 
-DEVICE void atomic_add_i64(int64_t *total, int64_t value) {
-    atomicAdd((unsigned long long *)total, (unsigned long long)value);
+/* Returns the total before. */
+DEVICE int64_t atomic_add_i64(int64_t *total, int64_t value) {
+    return (int64_t)atomicAdd((unsigned long long *)total, (unsigned long long)value);
 }
 
 DEVICE void atomic_add_sum(gradient_sum *total, gradient_sum value) {

@@ -51,8 +51,8 @@ void gpu_allocate_growth(gpu_state *self) {
     upload_matrix(self);
     self->base.tree.state = GPU_ARRAY(device, tree_state, 1);
     self->base.tree.nodes = GPU_ARRAY(device, growing_node, job->most_nodes);
-    self->base.tree.lists = GPU_ARRAY(device, int32_t, (int64_t)job->most_nodes * job->list_size);
-    self->base.tree.list_size = job->list_size;
+    self->base.tree.lists = GPU_ARRAY(device, int32_t, job->list_room);
+    self->base.tree.list_room = job->list_room;
     self->base.tree.capacity = job->most_nodes;
     self->base.census = GPU_ARRAY(device, int64_t, MAGNITUDE_CLASSES);
     self->base.chosen = GPU_ARRAY(device, int32_t, job->most_nodes / 2);

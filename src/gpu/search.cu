@@ -125,21 +125,28 @@ KERNEL(search_kernel, search_args, SEARCH_THREADS) {
 }
 
 DEVICE void list_categories(const search_args *args, searched_node searched) {
-    growing_node *node = &args->grown.nodes[searched.id];
+    const growing_tree *grown = &args->grown;
+    const growing_node *node = &grown->nodes[searched.id];
     const binned_feature *feature = &args->all_features[node->split.feature];
+    if (!feature->categorical)
+        return;
+    if (lane_id() == 0) {
+        int32_t count = categories_to_list(grown, feature, searched.id);
+        place_list(grown, searched.id, atomic_add_i64(&grown->state->listed, count), count);
+    }
+    __syncwarp(ALL_LANES);
     const gradient_sum *bins = pooled_bins(&args->pool, searched.slot, node->split.first_bin).sums;
-    int32_t listed = 0;
-    for (int32_t first = 0; feature->categorical && first < feature->bins; first += WARP) {
+    for (int32_t first = 0, listed = 0; first < feature->bins && listed < node->listed;
+         first += WARP) {
         int32_t b = first + lane_id();
-        bool right = b < feature->bins && category_goes_right(&args->grown.state->rules, feature,
-                                                              &node->split, bins[b], b);
+        bool right = b < feature->bins &&
+                     category_goes_right(&grown->state->rules, feature, &node->split, bins[b], b);
         unsigned lanes = __ballot_sync(ALL_LANES, right);
-        if (right)
-            node_list(&args->grown, searched.id)[listed + __popc(lanes & lanes_below())] = b;
+        int32_t place = listed + __popc(lanes & lanes_below());
+        if (right && place < node->listed)
+            node_list(grown, searched.id)[place] = b;
         listed += __popc(lanes);
     }
-    if (lane_id() == 0)
-        node->listed = listed;
 }
 
 KERNEL(settle_kernel, search_args, SEARCH_THREADS) {

@@ -61,6 +61,15 @@ static float newton_step(const estimate *self, float margin, int32_t output) {
     return isfinite(step) ? (float)fmax(-FLT_MAX, fmin(margin + step, FLT_MAX)) : margin;
 }
 
+static bool is_among_labels(const estimate *self, float score) {
+    bool above_one = false, below_one = false;
+    for (int64_t row = 0; row < self->data->rows; row++) {
+        above_one |= score >= self->labels[row];
+        below_one |= score <= self->labels[row];
+    }
+    return above_one && below_one;
+}
+
 static float estimate_one(const estimate *self, int32_t output) {
     const softmax none = {0, 0};
     const objective_id id = self->objective;
@@ -69,6 +78,8 @@ static float estimate_one(const estimate *self, int32_t output) {
     bool stepped = id == OBJECTIVE_SQUARED_LOG_ERROR || id == OBJECTIVE_PSEUDO_HUBER ||
                    id == OBJECTIVE_HINGE || positive_weight(id, self->settings) != 1;
     float score = stepped ? prediction(id, newton_step(self, 0, output), none) : mean_label(self);
+    if (id == OBJECTIVE_PSEUDO_HUBER && !is_among_labels(self, score))
+        return mean_label(self); /* far from the labels there is too little curvature for a step */
     if (has_logit_link(id))
         return at_most(at_least(score, least_share), 1 - least_share);
     return has_log_link(id) && score < FLT_MIN ? least_share : score;

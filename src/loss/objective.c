@@ -112,10 +112,10 @@ int32_t objective_margins(const objective *self, const loss_settings *settings, 
 }
 
 float objective_base_margin(const objective *self, float base_score) {
-    double score = base_score;
+    /* Clamped and rounded as in XGBoost, so that both get the same margin from one file. */
     if (has_logit_link(self->id))
-        return (float)portable_log(score / (1 - score));
-    return has_log_link(self->id) ? (float)portable_log(score) : base_score;
+        return (float)(0 - portable_log(1 / at_most(at_least(base_score, 1e-6F), 1 - 1e-6F) - 1));
+    return has_log_link(self->id) ? (float)portable_log(base_score) : base_score;
 }
 
 void objective_base_margins(const objective *self, const float *base_scores, int32_t outputs,

@@ -124,9 +124,13 @@ typedef struct time_place {
  * is. */
 gbt_status order_times(const table *data, time_place *times, int32_t *event_ends);
 
-/* The hazard, in a range where the squares of its sums and their inverses fit a double. */
+/* In a range where the squares of the hazards' sums and their inverses fit a double. */
+PORTABLE float cox_margin(float margin) {
+    return at_most(at_least(margin, -300), 300);
+}
+
 PORTABLE double cox_hazard(float margin) {
-    return portable_exp_double(at_most(at_least(margin, -300), 300));
+    return portable_exp_double(cox_margin(margin));
 }
 
 /* The gradient, from the sums of 1 / risk and of its square over the events up to the row's time.

@@ -319,7 +319,7 @@ PORTABLE void run_cox_item(pass_kind kind, const loss_pass *pass, int64_t at, do
                                        row_weight(rows->weights, at));
     } else {
         double risk = room->running[pass->order.times[at].last_tied].first;
-        *term = rows->labels[at] > 0 ? portable_log(risk) - rows->margins[at] : 0;
+        *term = rows->labels[at] > 0 ? portable_log(risk) - cox_margin(rows->margins[at]) : 0;
     }
 }
 

@@ -40,6 +40,7 @@ static const size_t field_sizes[] = {
     [PARAM_OBJECTIVE] = sizeof(void *),
     [PARAM_METRIC] = sizeof(metric),
     [PARAM_ALPHAS] = sizeof(alpha_list),
+    [PARAM_NUMBERS] = sizeof(alpha_list),
     [PARAM_METRICS] = sizeof(metric_list),
     [PARAM_DEVICES] = sizeof(device_list),
     [PARAM_COMMAND_LINE] = 0,
@@ -141,17 +142,19 @@ static bool parse_devices(const char *text, device_list *devices) {
 }
 
 /* Numbers that ascend, with or without brackets round them. */
-static bool parse_alphas(const char *text, alpha_list *list) {
+static bool parse_numbers(const param *key, const char *text, alpha_list *list) {
     const char *end = text + strlen(text);
     if (end > text && ((*text == '[' && end[-1] == ']') || (*text == '(' && end[-1] == ')')))
         text++, end--;
     *list = (alpha_list){0};
-    for (float below = 0; text < end && list->count < MAX_ALPHAS; text += strspn(text, " ")) {
+    for (float below = (float)key->low; text < end && list->count < MAX_ALPHAS;
+         text += strspn(text, " ")) {
         float alpha;
         text = parse_float(text + strspn(text, " "), end, '.', &alpha);
-        if (!text || !(alpha >= below && alpha <= 1))
+        if (!text || !(alpha >= below && alpha <= key->high))
             return false;
-        below = list->values[list->count++] = alpha;
+        list->values[list->count++] = alpha;
+        below = key->type == PARAM_ALPHAS ? alpha : below;
         text += strspn(text, " ");
         if (text < end && *text++ != ',')
             return false;
@@ -223,7 +226,8 @@ static gbt_status parse(const param *key, const char *text, field *value) {
         valid = parse_devices(text, &value->devices);
         break;
     case PARAM_ALPHAS:
-        valid = parse_alphas(text, &value->alphas);
+    case PARAM_NUMBERS:
+        valid = parse_numbers(key, text, &value->alphas);
         break;
     case PARAM_TEXT:
         value->text = text[0] ? string_copy(text, strlen(text)) : NULL;

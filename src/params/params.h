@@ -44,7 +44,7 @@ typedef struct params {
     const objective *objective; /* NULL when unset: see params_objective */
     int32_t num_class;          /* 0: from the labels */
     int32_t num_round;
-    double base_score; /* NaN: estimated from the labels */
+    alpha_list base_score; /* in any order; empty: estimated from the labels */
     int64_t seed;
     loss_settings loss; /* its max_delta_step is as given, and NaN when unset */
 

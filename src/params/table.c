@@ -12,7 +12,7 @@
 #define LOSS(field, kind) .name = #field, .type = (kind), .offset = offsetof(params, loss.field)
 #define ALPHAS(field)                                                                              \
     LOSS(field, PARAM_ALPHAS),                                                                     \
-        .values = "up to 128 ascending numbers from 0 to 1, as in 0.9 or [0.1,0.5]"
+        .high = 1, .values = "up to 128 ascending numbers from 0 to 1, as in 0.9 or [0.1,0.5]"
 #define PATH(key) .name = (key), .type = PARAM_COMMAND_LINE, .values = "a path"
 #define FOREIGN(key, harmless) .name = (key), .type = PARAM_FOREIGN, .values = (harmless)
 #define NOT_YET(key, harmless)                                                                     \
@@ -36,8 +36,9 @@ const param param_table[] = {
      .help = "The number of classes, whose labels are then their codes; 0 finds the classes."},
     {"Task", INTEGER(num_round, 0, INT32_MAX), .alias = "num_boost_round", .start = "10",
      .help = "Rounds to train; each adds one tree per output."},
-    {"Task", REAL(base_score, -FLT_MAX), .unset = "estimated from the labels",
-     .help = "The prediction before the first tree."},
+    {"Task", FIELD(base_score, PARAM_NUMBERS), .low = -FLT_MAX, .high = FLT_MAX,
+     .values = "a number, or one for each output, separated by commas",
+     .unset = "estimated from the labels", .help = "The prediction before the first tree."},
     {"Task", FIELD(seed, PARAM_INT64), .low = -0x1p63, .high = 0x1p63, .alias = "random_state",
      .start = "0", .help = "Decides every random choice, such as the rows of valid_fraction."},
 
@@ -169,7 +170,7 @@ const param param_table[] = {
     {"Input", TEXT(ignore_columns, "names or indices, separated by commas"),
      .help = "CSV columns to leave out."},
     {"Input", TEXT(categorical_columns, "names or indices, separated by commas"),
-     .unset = "the text columns", .help = "Columns to take as categories, whatever they hold."},
+     .unset = "the text columns", .help = "CSV columns to take as categories, whatever they hold."},
     {"Input", TEXT(positive_label, "a label"), .unset = "the second in sorted order",
      .help = "The class whose probability binary:logistic predicts."},
 
@@ -205,6 +206,7 @@ const param param_table[] = {
      .help = "gbt always uses histograms, and device= chooses where"},
     {"No effect", FOREIGN("updater", "grow_quantile_histmaker"),
      .help = "gbt always uses histograms"},
+    {"No effect", FOREIGN("num_target", NULL), .help = "each column of label_column is a target"},
     {"No effect", FOREIGN("silent", NULL), .help = "verbosity=0 silences the log"},
     {"No effect", FOREIGN("predictor", NULL), .help = "device= chooses where to predict"},
     {"No effect", FOREIGN("gpu_id", "-1"), .help = "device=cuda:N chooses a GPU"},
@@ -222,7 +224,6 @@ const param param_table[] = {
     {"No effect", FOREIGN("pred_margin", "0"), .help = "output=margin predicts margins"},
 
     NOT_YET("multi_strategy", "one_output_per_tree"),
-    NOT_YET("num_target", "1"),
     NOT_YET("boost_from_average", "1"),
     NOT_YET("process_type", "default"),
     NOT_YET("refresh_leaf", "1"),

@@ -18,6 +18,7 @@ typedef enum param_type {
     PARAM_METRICS,
     PARAM_DEVICES,
     PARAM_ALPHAS,
+    PARAM_NUMBERS, /* likewise, in any order */
     /* These have no field. */
     PARAM_COMMAND_LINE, /* read by the gbt program */
     PARAM_FOREIGN,      /* XGBoost's; accepted only with a value that changes nothing here */

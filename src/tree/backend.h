@@ -23,6 +23,7 @@ typedef struct training_job {
     int32_t max_depth;                   /* 0: no limit */
     int32_t most_nodes;                  /* that a growing tree can have */
     int32_t list_size;                   /* the most categories that a split can list */
+    int32_t list_room;                   /* the most that a tree can */
     int32_t most_slots;                  /* histograms worth keeping */
     struct grower *grower;               /* the growth loop's own */
 } training_job;

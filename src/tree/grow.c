@@ -56,6 +56,11 @@ static gbt_status read_state(const training_job *job, backend *device) {
     if (state->not_finite)
         return FAIL(GBT_ERROR_DATA, "a gradient overflowed the range of a float; scale the labels "
                                     "or weights down, or lower eta");
+    if (state->listed > job->list_room)
+        return FAIL(
+            GBT_ERROR_MEMORY,
+            "a tree's splits list over %d categories; lower max_cat_threshold, or set max_depth",
+            job->list_room);
     return GBT_OK;
 }
 
@@ -105,8 +110,7 @@ static gbt_status read_tree(const training_job *job, backend *device) {
     TRY(read_state(job, device));
     TRY(read_nodes(job, device, 0));
     return device->ops->read(device, copy->lists, device->tree.lists,
-                             (size_t)copy->state->node_count * (size_t)copy->list_size *
-                                 sizeof(int32_t));
+                             (size_t)copy->state->listed * sizeof(int32_t));
 }
 
 static gbt_status finish_tree(const training_job *job, backend *device, tree *result) {

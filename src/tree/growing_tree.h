@@ -13,12 +13,12 @@ typedef struct growing_node {
     weight_bounds bounds;
     uint64_t key; /* of its sample of features; follows from its path, not its number */
     int32_t parent, depth;
-    int32_t left;    /* 0 until the node is expanded */
-    int32_t smaller; /* the child with the lower hessian sum */
-    int32_t slot;    /* of its histogram in the pool */
-    int32_t listed;  /* categories that go right */
-    float value;     /* as a leaf */
-    bool splits;     /* its split is worthwhile */
+    int32_t left;                 /* 0 until the node is expanded */
+    int32_t smaller;              /* the child with the lower hessian sum */
+    int32_t slot;                 /* of its histogram in the pool */
+    int32_t first_listed, listed; /* its run of the lists: the categories that go right */
+    float value;                  /* as a leaf */
+    bool splits;                  /* its split is worthwhile */
     bool missing_left;
 } growing_node;
 
@@ -35,7 +35,8 @@ typedef struct tree_state {
     column_sampler columns;
     unit_scale g_scale, h_scale;
     int32_t level_start, node_count; /* the newest level is the nodes between these */
-    bool not_finite;                 /* a gradient or hessian wasn't finite */
+    int64_t listed;  /* claimed of the lists; the tree is void if that is above their room */
+    bool not_finite; /* a gradient or hessian wasn't finite */
 } tree_state;
 
 /* By feature of the whole layout. */
@@ -49,8 +50,8 @@ typedef struct constraints {
 typedef struct growing_tree {
     tree_state *state;
     growing_node *nodes; /* [capacity] */
-    int32_t *lists; /* [capacity][list_size]: the bins of the categories that go right, ascending */
-    int32_t capacity, list_size;
+    int32_t *lists;      /* [list_room]: bins of categories, ascending within each node's run */
+    int32_t capacity, list_room;
     constraints limits;
 } growing_tree;
 
@@ -130,14 +131,15 @@ PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan, const 
     int32_t g_power = scale_power(census), h_power = scale_power(census + EXPONENTS);
     bool not_finite = census[NOT_FINITE_EXPONENT] || census[EXPONENTS + NOT_FINITE_EXPONENT];
     tree_state state = {
-        plan->rules, plan->columns, scale_of_power(g_power), scale_of_power(h_power), 0,
-        1,           not_finite};
+        plan->rules, plan->columns, scale_of_power(g_power), scale_of_power(h_power), 0, 1,
+        0,           not_finite};
     state.rules.g_unit = double_power_of_two(-g_power);
     state.rules.h_unit = double_power_of_two(-h_power);
     *self->state = state;
     double step = plan->rules.max_delta_step > 0 ? plan->rules.max_delta_step : (double)INFINITY;
-    growing_node root = {no_rows(), no_split(), {-step, step}, plan->columns.key, -1, 0, 0, 0, 0, 0,
-                         0,         false,      false};
+    growing_node root = {
+        no_rows(), no_split(), {-step, step}, plan->columns.key, -1, 0, 0, 0, 0, 0, 0,
+        0,         false,      false};
     self->nodes[0] = root;
 }
 
@@ -188,8 +190,8 @@ PORTABLE bool begin_search(const growing_tree *self, int32_t id, const binned_fe
 }
 
 /* Judges the best split that the search left in the node. If it is kept and is categorical, the
- * backend then lists the bins for which category_goes_right. The relative floor refuses gains that
- * are mere rounding, at any scale of the labels. */
+ * backend then claims room for categories_to_list and lists those for which category_goes_right.
+ * The relative floor refuses gains that are mere rounding, at any scale of the labels. */
 PORTABLE void settle_node(const growing_tree *self, const binned_feature *features, int32_t id,
                           int32_t slot) {
     const split_rules *rules = &self->state->rules;
@@ -202,8 +204,21 @@ PORTABLE void settle_node(const growing_tree *self, const binned_feature *featur
         node->missing_left = missing_goes_left(rules, &features[node->split.feature], &node->split);
 }
 
+PORTABLE int32_t categories_to_list(const growing_tree *self, const binned_feature *feature,
+                                    int32_t id) {
+    return splits_by_runs(&self->state->rules, feature) ? self->nodes[id].split.position / 2 : 1;
+}
+
+/* Gives the node `count` places from `first`, which it has claimed in state->listed, if they exist.
+ */
+PORTABLE void place_list(const growing_tree *self, int32_t id, int64_t first, int32_t count) {
+    bool fits = first + count <= self->list_room;
+    self->nodes[id].first_listed = fits ? (int32_t)first : 0;
+    self->nodes[id].listed = fits ? count : 0;
+}
+
 PORTABLE int32_t *node_list(const growing_tree *self, int32_t node) {
-    return self->lists + (int64_t)node * self->list_size;
+    return self->lists + self->nodes[node].first_listed;
 }
 
 /* Gives a node that splits the children `left` and `left + 1`. Under a monotone constraint, the
@@ -226,6 +241,7 @@ PORTABLE void expand_node(const growing_tree *self, int32_t id, int32_t left) {
                               random_bits(node->key, 0, RANDOM_COLUMNS, (uint64_t)side),
                               id,
                               node->depth + 1,
+                              0,
                               0,
                               0,
                               0,

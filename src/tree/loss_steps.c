@@ -5,7 +5,7 @@
 #define SHARE(memory, items, count)                                                                \
     (memory).share((memory).context, items, count, sizeof(__typeof__(*(items))))
 
-static float *initial_margins(const loss_job *job, const shard *set, backend_memory memory) {
+float *starting_margins(const loss_job *job, const shard *set) {
     const int64_t rows = set->rows.count;
     float *margins = ALLOCATE(float, rows * job->outputs);
     if (!margins)
@@ -15,7 +15,15 @@ static float *initial_margins(const loss_job *job, const shard *set, backend_mem
             margins[k * rows + row] = set->margins
                                           ? set->margins[(set->first_row + row) * job->outputs + k]
                                           : job->base_margins[k];
-    float *placed = memory.copy(memory.context, margins, rows * job->outputs, sizeof(float));
+    return margins;
+}
+
+static float *initial_margins(const loss_job *job, const shard *set, backend_memory memory) {
+    float *margins = starting_margins(job, set);
+    if (!margins)
+        return NULL;
+    float *placed =
+        memory.copy(memory.context, margins, set->rows.count * job->outputs, sizeof(float));
     memory_free(margins);
     return placed;
 }

@@ -68,4 +68,7 @@ bool loss_buffers_build(const loss_job *job, backend_memory memory, arena *host,
 /* The entries that the job's largest ordering needs. */
 int64_t most_entries(const loss_job *job);
 
+/* The [outputs][rows] margins that a shard starts from, for memory_free; NULL if memory ran out. */
+float *starting_margins(const loss_job *job, const shard *set);
+
 #endif

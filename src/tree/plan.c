@@ -55,12 +55,16 @@ static void configure_shape(training_job *job, const params *settings, arena *me
     job->most_nodes = (int32_t)(2 * splits + 1);
     job->most_slots = (int32_t)min_i64(searched, settings->max_cached_hist_node);
     job->list_size = min_i32(job->layout->most_levels, settings->max_cat_threshold);
+    /* The nodes at one depth list at most a category for each row. Unlimited trees get the room of
+     * very deep ones. */
+    int64_t depths = job->max_depth > 0 ? job->max_depth : 256;
+    job->list_room = (int32_t)min_i64(
+        min_i64((int64_t)job->most_nodes * job->list_size, depths * job->loss.sets[0].total_rows),
+        INT32_MAX);
     self->splits = ARENA_ARRAY(memory, int32_t, splits);
-    self->copy = (growing_tree){
-        .state = &self->state,
-        .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
-        .lists = ARENA_ARRAY(memory, int32_t, (int64_t)job->most_nodes * job->list_size),
-        .list_size = job->list_size};
+    self->copy = (growing_tree){.state = &self->state,
+                                .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
+                                .lists = ARENA_ARRAY(memory, int32_t, job->list_room)};
 }
 
 gbt_status grow_configure(training_job *job, const params *settings, const schema *columns,

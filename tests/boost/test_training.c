@@ -34,6 +34,82 @@ START_TEST(classifiers_take_a_newton_step) {
 }
 END_TEST
 
+START_TEST(each_output_may_have_its_own_start) {
+    gbt_arrays arrays = dense(x, x, 2, 1);
+    arrays.label_columns = 2;
+    gbt_model *each = fit(arrays, "num_round=0 base_score=[3,-5E-1]"),
+              *both = fit(arrays, "num_round=0 base_score=[5E-1]");
+    assert_predicts(each, dense(x, NULL, 1, 1).features, (float[]){3, -0.5F}, 2);
+    assert_predicts(both, dense(x, NULL, 1, 1).features, (float[]){0.5F, 0.5F}, 2);
+    assert_refused(arrays, "base_score=1,2,3", GBT_ERROR_ARGUMENT, "3 numbers");
+    gbt_model_free(each);
+    gbt_model_free(both);
+}
+END_TEST
+
+START_TEST(huber_starts_among_the_labels) {
+    gbt_model *model =
+        fit(dense(x, (float[]){1000, 3000}, 2, 1), "num_round=0 objective=reg:pseudohubererror");
+    assert_predicts(model, dense(x, NULL, 1, 1).features, (float[]){2000}, 1);
+    gbt_model_free(model);
+}
+END_TEST
+
+START_TEST(a_certain_start_has_xgboosts_margin) {
+    const gbt_arrays arrays = dense(x, (float[]){1, 1}, 2, 1);
+    gbt_model *model = fit(arrays, "num_round=0 objective=binary:logitraw");
+    gbt_model *certain = fit(arrays, "num_round=0 objective=binary:logistic");
+    gbt_params *params = params_from("output=margin", NULL),
+               *other = params_from("objective=binary:logistic", NULL);
+    float margins[2];
+    ASSERT_OK(gbt_predict(certain, params, &arrays.features, margins, 2));
+    ck_assert_float_eq_tol(margins[0], 13.7452F, 1e-3F);
+    ck_assert_int_eq(gbt_predict(model, other, &arrays.features, margins, 2), GBT_ERROR_ARGUMENT);
+    ASSERT_CONTAINS(gbt_last_error(), "the model has binary:logitraw");
+    gbt_params_free(params);
+    gbt_params_free(other);
+    gbt_model_free(model);
+    gbt_model_free(certain);
+}
+END_TEST
+
+/* Three events in turn with equal margins score (ln 3 + ln 2) / 3, whatever their weights. */
+START_TEST(cox_scores_every_row_at_any_margin) {
+    gbt_arrays arrays = dense(x, (float[]){1, 2, 3}, 3, 1);
+    gbt_model *model = fit(arrays, "num_round=0 objective=survival:cox");
+    arrays.weights = (float[]){1, 0, 1};
+    arrays.base_margins = (float[]){800, 800, 800};
+    gbt_dataset *data;
+    gbt_evaluation result;
+    ASSERT_OK(gbt_dataset_create(&arrays, &data));
+    ASSERT_OK(gbt_evaluate(model, NULL, data, &result));
+    ck_assert_double_eq_tol(result.scores[0].value, log(6) / 3, 1e-9);
+    gbt_dataset_free(data);
+    gbt_model_free(model);
+}
+END_TEST
+
+START_TEST(a_round_that_drops_every_tree_sees_the_first_gradients) {
+    enum { ROWS = 40 };
+    float values[ROWS], grades[ROWS];
+    for (int row = 0; row < ROWS; row++) {
+        values[row] = (float)(row * 7 % ROWS);
+        grades[row] = (float)(row % 4);
+    }
+    gbt_arrays arrays = dense(values, grades, ROWS, 1);
+    arrays.query_sizes = (int64_t[]){ROWS};
+    arrays.query_count = 1;
+    char *text =
+        take_json(fit(arrays, "objective=rank:ndcg rate_drop=1 num_round=6 min_child_weight=0"));
+    const char *first = strstr(text, "\"sum_hessian\""), *later = first;
+    for (int round = 1; round < 6; round++) {
+        later = strstr(later + 1, "\"sum_hessian\"");
+        ck_assert_mem_eq(later, first, strcspn(first, "]"));
+    }
+    free(text);
+}
+END_TEST
+
 #define HALVING EXACT " eta=0.5 num_round=20 "
 
 static bool count_round(void *context, int64_t round, const gbt_score *scores, int64_t count) {
@@ -153,6 +229,11 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, training_starts_from_the_weighted_labels);
+    tcase_add_test(tests, each_output_may_have_its_own_start);
+    tcase_add_test(tests, huber_starts_among_the_labels);
+    tcase_add_test(tests, a_certain_start_has_xgboosts_margin);
+    tcase_add_test(tests, cox_scores_every_row_at_any_margin);
+    tcase_add_test(tests, a_round_that_drops_every_tree_sees_the_first_gradients);
     tcase_add_test(tests, classifiers_take_a_newton_step);
     tcase_add_loop_test(tests, early_stopping_keeps_the_best_round, 0, LENGTH(stops));
     tcase_add_loop_test(tests, continuing_equals_training_at_once, 0, 20);

@@ -13,7 +13,7 @@ START_TEST(defaults_are_xgboosts) {
     params_init(&p);
     ck_assert(p.eta == 0.3 && p.lambda == 1 && p.alpha == 0 && p.min_child_weight == 1);
     ck_assert(p.max_depth == 6 && p.max_bin == 256 && p.num_round == 10 && p.save_best);
-    ck_assert(p.max_cat_to_onehot == 4 && p.max_cat_threshold == 64 && isnan(p.base_score));
+    ck_assert(p.max_cat_to_onehot == 4 && p.max_cat_threshold == 64 && p.base_score.count == 0);
     ck_assert(p.workers == 1 && p.timeout == 1800 && p.max_cached_hist_node == 65536);
     ck_assert(!p.objective && !p.label_column && !p.device.cuda && p.eval_metric.count == 0);
 }
@@ -76,7 +76,7 @@ START_TEST(xgboost_keys_pass_only_where_they_change_nothing) {
     set(&p, "tree_method", "hist");
     set(&p, "silent", "7");
     set(&p, "num_target", "1.0");
-    ck_assert_int_eq(params_set(&p, "num_target", "2"), GBT_ERROR_ARGUMENT);
+    ck_assert_int_eq(params_set(&p, "boost_from_average", "0"), GBT_ERROR_ARGUMENT);
 }
 END_TEST
 

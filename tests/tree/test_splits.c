@@ -123,7 +123,7 @@ START_TEST(an_unlimited_tree_fits_every_row) {
     gbt_arrays arrays = dense(x, y, MANY, 1);
     arrays.categorical = (int32_t[]){0};
     arrays.categorical_count = _i;
-    gbt_model *model = fit(arrays, EXACT " max_depth=0 max_bin=4096");
+    gbt_model *model = fit(arrays, EXACT " max_depth=0 max_bin=4096 max_cat_threshold=2000000000");
     assert_predicts(model, arrays.features, y, MANY);
     gbt_model_free(model);
 }
