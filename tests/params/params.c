@@ -75,7 +75,7 @@ START_TEST(xgboost_keys_pass_only_where_they_change_nothing) {
     params_init(&p);
     set(&p, "tree_method", "hist");
     set(&p, "silent", "7");
-    set(&p, "num_target", "1.0");
+    set(&p, "boost_from_average", "1.0");
     ck_assert_int_eq(params_set(&p, "boost_from_average", "0"), GBT_ERROR_ARGUMENT);
 }
 END_TEST
