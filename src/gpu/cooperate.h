@@ -37,10 +37,10 @@ DEVICE int64_t warp_scan(int64_t value, int64_t *total) {
     int64_t running = value;
     for (int step = 1; step < WARP; step *= 2) {
         int64_t below = __shfl_up_sync(ALL_LANES, running, step);
-        running += lane_id() >= step ? below : 0;
+        running = wrapping_plus(running, lane_id() >= step ? below : 0);
     }
     *total = __shfl_sync(ALL_LANES, running, WARP - 1);
-    return running - value;
+    return wrapping_minus(running, value);
 }
 
 DEVICE int64_t warp_sum(int64_t value) {

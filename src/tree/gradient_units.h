@@ -23,13 +23,23 @@ typedef struct gradient_sum {
     int64_t h;
 } gradient_sum;
 
+/* True sums never overflow. But kernels that are queued behind an aborted allreduce run on whatever
+ * it left, so these wrap. */
+PORTABLE int64_t wrapping_plus(int64_t a, int64_t b) {
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+PORTABLE int64_t wrapping_minus(int64_t a, int64_t b) {
+    return (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
 PORTABLE gradient_sum sum_plus(gradient_sum a, gradient_sum b) {
-    gradient_sum result = {a.g + b.g, a.h + b.h};
+    gradient_sum result = {wrapping_plus(a.g, b.g), wrapping_plus(a.h, b.h)};
     return result;
 }
 
 PORTABLE gradient_sum sum_minus(gradient_sum a, gradient_sum b) {
-    gradient_sum result = {a.g - b.g, a.h - b.h};
+    gradient_sum result = {wrapping_minus(a.g, b.g), wrapping_minus(a.h, b.h)};
     return result;
 }
 
@@ -43,14 +53,14 @@ PORTABLE int32_t scale_power(const int64_t *counts) {
     int64_t values = 0;
     double bound = 0;
     for (int32_t e = 0; e < NOT_FINITE_EXPONENT; e++) {
-        values += counts[e];
+        values = wrapping_plus(values, counts[e]);
         bound += (double)counts[e] * double_power_of_two(e - 126);
     }
-    if (values == 0)
+    if (values <= 0)
         return 0;
     int32_t common = NOT_FINITE_EXPONENT - 1; /* the exponent that 63 in 64 don't exceed */
-    for (int64_t above = counts[common]; above <= values / 64; above += counts[common])
-        common--;
+    for (int64_t above = counts[common]; above <= values / 64 && common > 0;)
+        above = wrapping_plus(above, counts[--common]);
     int32_t bound_power = (int32_t)((double_bits(bound) - 1) >> 52) - 1022; /* log2, rounded up */
     return min_i32(NARROW_BITS - (common - 126), SUM_BITS - bound_power);
 }

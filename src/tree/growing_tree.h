@@ -95,7 +95,7 @@ PORTABLE void plant_tree(const growing_tree *self, const split_rules *rules,
                         scale_of_power(h_power),
                         0,
                         1,
-                        census[NOT_FINITE_EXPONENT] + census[EXPONENTS + NOT_FINITE_EXPONENT] > 0};
+                        census[NOT_FINITE_EXPONENT] || census[EXPONENTS + NOT_FINITE_EXPONENT]};
     state.rules.g_unit = double_power_of_two(-g_power);
     state.rules.h_unit = double_power_of_two(-h_power);
     *self->state = state;
