@@ -30,16 +30,19 @@ static void sample_rows(const row_sampler *source, int64_t first_global_row, int
 static void count_exponents(const float *values, int32_t count, int64_t *counts) {
     enum { PASSES = 16 };
     uint8_t exponents[LOOP_ROWS], top = 0;
-    int32_t zeros = 0;
+    int32_t zeros = 0, lowest = 0; /* the latter has the zeros and the denormals */
     for (int32_t i = 0; i < count; i++) {
         uint32_t exponent = exponent_of(values[i]);
+        exponents[i] = (uint8_t)exponent;
         zeros += exponent == ZERO_EXPONENT;
-        exponents[i] = (uint8_t)exponent; /* zeros join the denormals, until the end */
+        lowest += exponents[i] == 0;
     }
+    counts[ZERO_EXPONENT] += zeros;
+    counts[0] += lowest - zeros;
     for (int32_t i = 0; i < count; i++)
         top = exponents[i] > top ? exponents[i] : top;
-    int32_t left = count, next = top;
-    for (; next >= 0 && next > top - PASSES && left > 0; next--) {
+    int32_t left = count - lowest, next = top;
+    for (; next > top - PASSES && left > 0; next--) {
         uint16_t found = 0;
         for (int32_t i = 0; i < count; i++)
             found += exponents[i] == (uint8_t)next;
@@ -47,13 +50,11 @@ static void count_exponents(const float *values, int32_t count, int64_t *counts)
         left -= found;
     }
     for (int32_t i = 0; left > 0; i++) {
-        if (exponents[i] <= next) {
+        if ((uint8_t)(exponents[i] - 1) < next) {
             counts[exponents[i]]++;
             left--;
         }
     }
-    counts[0] -= zeros;
-    counts[ZERO_EXPONENT] += zeros;
 }
 
 static gradient_sum round_gradients(const float *g, const float *h, int32_t count,
