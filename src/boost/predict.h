@@ -41,11 +41,6 @@ gbt_status predict_compact_shap(const model *self, const params *settings,
 gbt_status predict_all_rounds_from(const model *self, const params *settings, feature_rows rows,
                                    const float *base_margins, float *margins);
 
-static inline gbt_status predict_all_rounds(const model *self, const params *settings,
-                                            feature_rows rows, float *margins) {
-    return predict_all_rounds_from(self, settings, rows, NULL, margins);
-}
-
 /* Refuses an objective, a class count or alphas that are set and contradict the model. */
 gbt_status check_model_task(const model *self, const params *settings);
 
