@@ -16,4 +16,4 @@ add_test(NAME demo_custom_objective COMMAND demo_custom_objective)
 set_tests_properties(demo_custom_objective PROPERTIES PASS_REGULAR_EXPRESSION "^1\\.[0-2] 3\\.[0-3]\n$")
 
 add_test(NAME exported_symbols COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exported_symbols.sh
-  $<TARGET_FILE:gbt_shared> $<TARGET_FILE:gbt_static> ${PROJECT_SOURCE_DIR}/include/gbt/gbt.h)
+  $<TARGET_FILE:gbt_shared> $<TARGET_FILE:gbt_static> ${PROJECT_SOURCE_DIR}/include/gbt)

@@ -1,0 +1,64 @@
+/* Models: XGBoost's JSON, both ways. */
+#ifndef GBT_MODEL_H
+#define GBT_MODEL_H
+
+#include "gbt/types.h"
+
+GBT_BEGIN_C
+
+gbt_status gbt_model_load(const char *path, gbt_model **booster);
+gbt_status gbt_model_from_json(const char *text, int64_t size, gbt_model **booster);
+void gbt_model_free(gbt_model *booster);
+
+/* Saves as gbt_output does, so a failure leaves an existing file as it was. */
+gbt_status gbt_model_save(const gbt_model *booster, const char *path);
+
+/* Whether gbt_model_save could write there now: worth asking before a long training. */
+gbt_status gbt_model_check_save(const char *path);
+
+/* Sets `size` to the length of the model's file, and copies its bytes, without a NUL, to `buffer`.
+ * With a NULL buffer it only measures. */
+gbt_status gbt_model_to_json(const gbt_model *booster, char *buffer, int64_t capacity,
+                             int64_t *size);
+
+/* The pointers last as long as the model. */
+typedef struct gbt_model_facts {
+    const char *objective;
+    int64_t features;
+    int64_t outputs;                  /* margins for each row */
+    int64_t rounds;                   /* in the model */
+    const char *const *feature_names; /* [features], or NULL */
+    const char *const *class_names;   /* [class_count], by code */
+    int64_t class_count;              /* 0 if the labels were used as written */
+    bool has_best;                    /* early stopping was asked for, so the next two exist */
+    int64_t best_iteration;           /* counted from 0 */
+    double best_score;
+} gbt_model_facts;
+
+gbt_status gbt_model_describe(const gbt_model *booster, gbt_model_facts *facts);
+
+/* The names of a feature's categories, by code. `count` is 0 if it has none. */
+gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
+                                const char *const **names, int64_t *count);
+
+/* A new model of every `step`th round from `begin` up to `end`, which is left out; an `end` of 0 is
+ * after the last. It has the same base score, and no best round. */
+gbt_status gbt_model_slice(const gbt_model *booster, int64_t begin, int64_t end, int64_t step,
+                           gbt_model **slice);
+
+/* Over the splits on one feature, in all rounds. */
+typedef struct gbt_importance {
+    int64_t feature;
+    double weight;      /* the number of splits */
+    double gain, cover; /* their mean gain, and their mean sum of hessians */
+    double total_gain, total_cover;
+} gbt_importance;
+
+/* Sets `count` to the number of features that some split tests, and lists them by ascending index.
+ * With NULL `items` it only counts. */
+gbt_status gbt_model_importance(const gbt_model *booster, gbt_importance *items, int64_t capacity,
+                                int64_t *count);
+
+GBT_END_C
+
+#endif

@@ -1,0 +1,39 @@
+/* Parameters, with XGBoost's names, aliases and defaults. */
+#ifndef GBT_PARAMS_H
+#define GBT_PARAMS_H
+
+#include "gbt/types.h"
+
+GBT_BEGIN_C
+
+gbt_status gbt_params_create(gbt_params **options);
+void gbt_params_free(gbt_params *options);
+
+/* Sets a key, as in ("max_depth", "8"); a NULL value restores its default. A failure changes
+ * nothing, and its message has the nearest right spelling. */
+gbt_status gbt_params_set(gbt_params *options, const char *key, const char *value);
+
+typedef enum gbt_key_role {
+    GBT_KEY_LIBRARY,      /* gbt_params_set takes it */
+    GBT_KEY_COMMAND_LINE, /* only the gbt program takes it */
+    GBT_KEY_FOREIGN,      /* XGBoost's; taken only with a value that changes nothing here */
+} gbt_key_role;
+
+/* The pointers stay valid for ever. */
+typedef struct gbt_key {
+    gbt_key_role role;
+    const char *name, *group, *help;
+    const char *alias, *default_value; /* each may be NULL */
+    char values[1024];                 /* what it takes, in words */
+} gbt_key;
+
+/* Each describes a key: by its place in the list, whose end gives false, or by name or alias. */
+bool gbt_key_at(int64_t index, gbt_key *key);
+gbt_status gbt_key_find(const char *name, gbt_key *key);
+
+/* The objectives or metrics that a key takes, one for each index until this gives false. */
+bool gbt_key_choice(const char *key, int64_t index, const char **name, const char **summary);
+
+GBT_END_C
+
+#endif

@@ -1,0 +1,151 @@
+/* Training, cross-validation and evaluation. */
+#ifndef GBT_TRAINING_H
+#define GBT_TRAINING_H
+
+#include "gbt/types.h"
+
+GBT_BEGIN_C
+
+typedef struct gbt_validation {
+    const char *name;
+    const gbt_dataset *data;
+} gbt_validation;
+
+typedef struct gbt_score {
+    const char *set, *metric;
+    double value;
+} gbt_score;
+
+/* Runs after each round, on the thread that called gbt_train. `round` starts at 0, or after the
+ * input model's rounds. The scores come set by set, and last only as long as the call. Returning
+ * false ends training, which then succeeds with the model so far. */
+typedef bool gbt_round_callback(void *context, int64_t round, const gbt_score *scores,
+                                int64_t count);
+
+/* Only `data` is required. */
+typedef struct gbt_training {
+    const gbt_params *params;
+    const gbt_dataset *data;
+    const gbt_validation *valid; /* [valid_count] */
+    int64_t valid_count;
+    const gbt_model *model_in; /* the result is a copy of this, with more rounds */
+    gbt_round_callback *on_round;
+    void *context;
+} gbt_training;
+
+typedef struct gbt_training_summary {
+    int64_t rounds; /* trained by this call, kept or not */
+    int64_t ranks;
+    int64_t train_rows, held_out_rows; /* as valid_fraction divided them */
+    double bin_seconds, boost_seconds;
+} gbt_training_summary;
+
+/* The same data and parameters give the same model on any devices. `summary` may be NULL. */
+gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
+                     gbt_training_summary *summary);
+
+/* ---- Training in a loop of your own ----
+ *
+ *     gbt_trainer_create(&training, GBT_WATCH_EVAL_METRIC, &trainer);
+ *     while (!gbt_trainer_is_done(trainer)) {
+ *         gbt_trainer_margins(trainer, NULL, margins, count);
+ *         ... g and h from the margins ...
+ *         gbt_trainer_boost(trainer, g, h, count);
+ *     }
+ *     gbt_trainer_model(trainer, &model);
+ *
+ * One thread at a time may use a trainer, and it may rest for any time between calls. A call that
+ * is refused for its arguments changes nothing. After a failure within a round, such as a GPU's,
+ * the trainer still gives its model of the earlier rounds. */
+
+/* What early stopping follows: eval_metric, or the caller's score with its better direction. */
+typedef enum gbt_watch { GBT_WATCH_EVAL_METRIC, GBT_WATCH_LOWER, GBT_WATCH_HIGHER } gbt_watch;
+
+/* Checks and bins as gbt_train does. The datasets and the callback's context must outlive the
+ * trainer; all else is copied. The callback runs within gbt_trainer_boost. */
+gbt_status gbt_trainer_create(const gbt_training *training, gbt_watch watch, gbt_trainer **handle);
+void gbt_trainer_free(gbt_trainer *handle);
+
+/* Adds a round. With both arrays NULL it uses the objective. Otherwise each holds `count` floats,
+ * [rows][outputs] for the training set: finite, the hessians not negative, and already multiplied
+ * by any row weights. Rows of weight zero never train. The objective still gives the number of
+ * outputs, the base score, the default metric and the step from margins to predictions. */
+gbt_status gbt_trainer_boost(gbt_trainer *handle, const float *gradients, const float *hessians,
+                             int64_t count);
+
+/* Writes the [rows][outputs] margins of the validation set of that name, or with NULL of the
+ * training set. Those are where the next gradients are due: they lack the trees that dropout leaves
+ * out of the next round, and are 0 in rows of weight zero. */
+gbt_status gbt_trainer_margins(gbt_trainer *handle, const char *set, float *result,
+                               int64_t capacity);
+
+/* Gives early stopping the caller's score of the latest round, or before the first, of model_in. A
+ * round may go without one. */
+gbt_status gbt_trainer_note_score(gbt_trainer *handle, double score);
+
+/* Changes eta, lambda, alpha, gamma, min_child_weight, max_delta_step or num_round from the next
+ * round on. Any other key is refused. */
+gbt_status gbt_trainer_set(gbt_trainer *handle, const char *key, const char *value);
+
+/* Whether gbt_train would stop here, for num_round, early stopping, the callback or a failure.
+ * Short of a failure, the caller may go on all the same. */
+bool gbt_trainer_is_done(const gbt_trainer *handle);
+
+typedef struct gbt_trainer_facts {
+    int64_t outputs;         /* margins for each row */
+    int64_t rounds;          /* with model_in's */
+    const gbt_score *scores; /* [score_count] of the latest round; valid until the next */
+    int64_t score_count;
+    bool has_best;
+    int64_t best_iteration;
+    double best_score;
+} gbt_trainer_facts;
+
+gbt_status gbt_trainer_describe(const gbt_trainer *handle, gbt_trainer_facts *facts);
+
+/* A new model, as gbt_train would give it if it ended now. */
+gbt_status gbt_trainer_model(const gbt_trainer *handle, gbt_model **booster);
+
+/* ---- Cross-validation and evaluation ---- */
+
+/* Like gbt_round_callback, with each score's mean over the folds and its standard deviation. */
+typedef bool gbt_folds_callback(void *context, int64_t round, const gbt_score *means,
+                                const double *deviations, int64_t count);
+
+/* Only `data` is required. */
+typedef struct gbt_folds {
+    const gbt_params *params;
+    const gbt_dataset *data;
+    gbt_folds_callback *on_round;
+    void *context;
+} gbt_folds;
+
+typedef struct gbt_folds_summary {
+    int64_t rounds, ranks;
+    bool has_best; /* early stopping was asked for, so the next three exist */
+    int64_t best_iteration;
+    double best_score, best_deviation;
+    double bin_seconds, boost_seconds;
+} gbt_folds_summary;
+
+/* Trains `nfold` models side by side, each scored on the rows that it leaves out, as the set
+ * "test". `seed` draws the folds, which keep queries whole and classes in proportion. Early
+ * stopping follows the mean. The folds take the place of valid_fraction. `summary` may be NULL. */
+gbt_status gbt_cross_validate(const gbt_folds *folds, gbt_folds_summary *summary);
+
+typedef struct gbt_evaluation {
+    int64_t count;
+    struct {
+        char metric[48];
+        double value;
+    } scores[32]; /* [count], in the order of eval_metric */
+} gbt_evaluation;
+
+/* Scores a labelled dataset with the rounds that prediction would use. `options` gives
+ * eval_metric, the rounds and the devices. */
+gbt_status gbt_evaluate(const gbt_model *booster, const gbt_params *options,
+                        const gbt_dataset *dataset, gbt_evaluation *result);
+
+GBT_END_C
+
+#endif
