@@ -4,6 +4,7 @@ project(gbt VERSION 0.1.0 LANGUAGES C CXX)
 option(GBT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GBT_CUDA "Build the CUDA backend if a toolkit is found" ON)
 option(GBT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(GBT_FUZZ "Link the fuzz targets with libFuzzer, which needs clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)

@@ -22,3 +22,7 @@ if(GBT_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${GBT_SANITIZER_FLAGS}>")
   add_link_options(${GBT_SANITIZER_FLAGS})
 endif()
+
+if(GBT_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link -Wno-missing-field-initializers)
+endif()

@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
 # Installs the missing Debian or Ubuntu packages of the given groups; elsewhere it lists them.
-# usage: packages.sh [build] [test] [lint]
+# usage: packages.sh [build] [test] [lint] [fuzz]
 set -euo pipefail
 
 declare -A groups=(
-  [build]="gcc g++ cmake pkg-config libjson-c-dev libutf8proc-dev libfast-float-dev libxxhash-dev"
+  [build]="gcc g++ cmake pkg-config libjson-c-dev libutf8proc-dev libfast-float-dev libxxhash-dev
+           zlib1g-dev libzstd-dev"
   [test]="check libboost-context-dev librandom123-dev locales"
   [lint]="clang-format clang-tidy libomp-dev"
+  [fuzz]="clang libclang-rt-dev libomp-dev"
 )
 
 wanted=()

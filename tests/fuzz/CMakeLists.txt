@@ -1,0 +1,21 @@
+# Each folder here is a fuzz target, with its seeds/. With GBT_FUZZ it links libFuzzer; otherwise it
+# is a test that replays the seeds, among which every finding is kept.
+function(gbt_fuzz name)
+  cmake_parse_arguments(PARSE_ARGV 1 FUZZ "" "" "SOURCES;LIBRARIES")
+  add_executable(fuzz_${name} ${FUZZ_SOURCES} ../file.c)
+  target_include_directories(fuzz_${name} PRIVATE ..)
+  target_link_libraries(fuzz_${name} PRIVATE ${FUZZ_LIBRARIES})
+  if(GBT_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    return()
+  endif()
+  target_sources(fuzz_${name} PRIVATE ../replay.c)
+  file(GLOB seeds CONFIGURE_DEPENDS seeds/*)
+  add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${seeds})
+endfunction()
+
+file(GLOB targets CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list_file ${targets})
+  get_filename_component(folder ${list_file} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
