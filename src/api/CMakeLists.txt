@@ -26,8 +26,8 @@ add_custom_command(OUTPUT gbt.o COMMAND_EXPAND_LISTS VERBATIM
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=gbt_* gbt.o
   DEPENDS gbt_shared)
 add_library(gbt_static STATIC gbt.o)
-target_link_libraries(gbt_static PRIVATE PkgConfig::JSON_C PkgConfig::UTF8PROC OpenMP::OpenMP_C
-  Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(gbt_static PRIVATE PkgConfig::JSON_C PkgConfig::UTF8PROC PkgConfig::COMPRESSION
+  OpenMP::OpenMP_C Threads::Threads m ${CMAKE_DL_LIBS})
 if(GBT_HAVE_CUDA)
   target_link_libraries(gbt_static PRIVATE $<TARGET_PROPERTY:gbt_gpu_kernels,INTERFACE_LINK_LIBRARIES>)
 endif()

@@ -72,6 +72,8 @@ gbt_status table_select(const table *self, const uint8_t *marks, uint8_t wanted,
 }
 
 void table_free(table *self) {
+    if (self->source)
+        self->source->free(self->source);
     memory_free(self->values);
     memory_free(self->row_start);
     memory_free(self->index);

@@ -2,7 +2,7 @@
 #ifndef GBT_DATA_TABLE_H
 #define GBT_DATA_TABLE_H
 
-#include "data/rows.h"
+#include "data/row_source.h"
 #include "data/schema.h"
 
 /* Every array is owned and comes from memory_allocate. Start from {0}. */
@@ -11,6 +11,7 @@ typedef struct table {
     float *values;      /* as in feature_rows, of width schema.features; never infinite */
     int64_t *row_start; /* NULL if dense */
     int32_t *index;
+    row_source *source; /* owned; if not NULL, it gives the features in place of those three */
     /* [label_columns][rows], classes as their codes; NULL if there are none. Each target has a
      * column, and an interval has two, of which only the upper may be infinite. */
     float *labels;

@@ -32,6 +32,7 @@ _Static_assert(sizeof(cpu_level) == sizeof(int32_t), "choices are stored as int3
 static const size_t field_sizes[] = {
     [PARAM_INT32] = sizeof(int32_t),
     [PARAM_INT64] = sizeof(int64_t),
+    [PARAM_BYTES] = sizeof(int64_t),
     [PARAM_REAL] = sizeof(double),
     [PARAM_FRACTION] = sizeof(double),
     [PARAM_BOOL] = sizeof(bool),
@@ -201,6 +202,21 @@ static gbt_status parse_metrics(const param *key, const char *text, metric_list 
     return GBT_OK;
 }
 
+/* A bare number other than 0 is refused: nobody means bytes, and few would mean the same unit. */
+static bool parse_bytes(const char *text, int64_t *bytes) {
+    static const char *const units[] = {"K|KB|KiB", "M|MB|MiB", "G|GB|GiB", "T|TB|TiB"};
+    const size_t digits = strspn(text, "0123456789.");
+    const char *unit = text + digits + strspn(text + digits, " ");
+    double number, scale = 0;
+    if (digits == 0 || !read_real(text, digits, &number))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (word_index(units[i], unit) >= 0)
+            scale = (double)((int64_t)1 << 10 * (i + 1));
+    *bytes = (int64_t)ceil(fmin(number * scale, 0x1p62));
+    return scale > 0 || (number == 0 && !*unit);
+}
+
 static gbt_status parse(const param *key, const char *text, field *value) {
     bool valid = true;
     switch (key->type) {
@@ -209,6 +225,9 @@ static gbt_status parse(const param *key, const char *text, field *value) {
         valid = parse_integer(key, text, &value->int64);
         if (valid && key->type == PARAM_INT32)
             *value = (field){.int32 = (int32_t)value->int64};
+        break;
+    case PARAM_BYTES:
+        valid = parse_bytes(text, &value->int64);
         break;
     case PARAM_REAL:
     case PARAM_FRACTION:

@@ -87,6 +87,7 @@ typedef struct params {
     char *label_column, *weight_column;         /* a name or an index */
     char *ignore_columns, *categorical_columns; /* the same, separated by commas */
     char *positive_label;
+    char *encoding; /* NULL: UTF-8 */
     char *group_column, *base_margin_column, *label_lower_bound, *label_upper_bound;
 
     /* Prediction */
@@ -100,7 +101,13 @@ typedef struct params {
     cpu_level cpu_level;
     int32_t max_cached_hist_node; /* at least 1 */
     double timeout;               /* seconds */
-    char *nccl_path;
+    char *nccl_path, *mpi_path;
+    int64_t max_memory; /* bytes; 0: no limit */
+    char *checkpoint;   /* a folder */
+    double checkpoint_seconds;
+    /* No key sets this: the job's other processes, each of which holds a part of every table and
+     * makes the same calls. Borrowed; NULL in a job of one. */
+    struct communicator *hosts;
 } params;
 
 /* Sets every parameter to its default. */

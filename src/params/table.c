@@ -150,6 +150,8 @@ const param param_table[] = {
 
     {"Input", CHOICE(format, "auto|csv|libsvm"), .start = "auto",
      .help = "The format of the data files; auto goes by their content."},
+    {"Input", TEXT(encoding, "a name that iconv knows, as in windows-1252 or utf-16"),
+     .unset = "utf-8", .help = "The character encoding of the data files."},
     {"Input", CHOICE(header, "auto|0|1"), .start = "auto",
      .help = "Whether a CSV file's first row names the columns."},
     {"Input", TEXT(label_column, "names or indices, separated by commas"), .unset = "0",
@@ -201,6 +203,16 @@ const param param_table[] = {
      .help = "Seconds that a rank waits for the others."},
     {"Execution", TEXT(nccl_path, "a path"), .unset = "searched for",
      .help = "The NCCL library to load for several GPUs."},
+    {"Execution", TEXT(mpi_path, "a path"), .unset = "searched for",
+     .help = "gbt's MPI plug-in, which joins the processes of mpirun or srun."},
+    {"Execution", FIELD(max_memory, PARAM_BYTES), .values = "a size, as in 400M or 1.5G, or 0",
+     .start = "0",
+     .help = "The host memory that a process may take to train; bins that don't fit are paged "
+             "from disk. 0 is no limit."},
+    {"Execution", TEXT(checkpoint, "a folder"),
+     .help = "Where training saves its state. The same command then resumes from there."},
+    {"Execution", REAL(checkpoint_seconds, 0), .start = "600",
+     .help = "The time between checkpoints; 0 saves one after every round."},
 
     {"No effect", FOREIGN("tree_method", "hist|auto"),
      .help = "gbt always uses histograms, and device= chooses where"},

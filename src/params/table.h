@@ -8,6 +8,7 @@ typedef enum param_type {
     /* Each of these is a field of `params`. */
     PARAM_INT32,
     PARAM_INT64,
+    PARAM_BYTES, /* an int64 that may end in K, M, G or T */
     PARAM_REAL,
     PARAM_FRACTION, /* a real whose range leaves out `high` */
     PARAM_BOOL,

@@ -1,0 +1,69 @@
+/* Nameless temporary files. */
+#include "base/scratch_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/portable.h"
+
+static const char *folder(void) {
+    const char *named = getenv("TMPDIR");
+    return named && *named ? named : "/var/tmp";
+}
+
+static gbt_status refuse(int error) {
+    char text[128];
+    return FAIL(GBT_ERROR_IO,
+                "can't keep a temporary file in %s: %s; set TMPDIR to a folder with room", folder(),
+                strerror_r(error, text, sizeof text));
+}
+
+gbt_status scratch_open(int *descriptor) {
+    char path[PATH_MAX];
+    (void)snprintf(path, sizeof path, "%s/gbt-XXXXXX", folder());
+    *descriptor = mkostemp(path, O_CLOEXEC);
+    if (*descriptor < 0)
+        return refuse(errno);
+    (void)unlink(path);
+    return GBT_OK;
+}
+
+gbt_status scratch_write(int descriptor, int64_t offset, const void *from, int64_t bytes) {
+    for (int64_t done = 0; done < bytes;) {
+        ssize_t moved =
+            pwrite(descriptor, (const char *)from + done, (size_t)(bytes - done), offset + done);
+        if (moved < 0 && errno != EINTR)
+            return refuse(errno);
+        done += max_i64(moved, 0);
+    }
+    return GBT_OK;
+}
+
+gbt_status scratch_read(int descriptor, int64_t offset, void *to, int64_t bytes) {
+    for (int64_t done = 0; done < bytes;) {
+        ssize_t moved = pread(descriptor, (char *)to + done, (size_t)(bytes - done), offset + done);
+        if (moved == 0 || (moved < 0 && errno != EINTR))
+            return refuse(moved == 0 ? EIO : errno);
+        done += max_i64(moved, 0);
+    }
+    return GBT_OK;
+}
+
+gbt_status scratch_map(int64_t bytes, void **mapping) {
+    int descriptor;
+    *mapping = NULL;
+    TRY(scratch_open(&descriptor));
+    int error = posix_fallocate(descriptor, 0, bytes);
+    if (!error) {
+        void *made = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+        error = made == MAP_FAILED ? errno : 0;
+        *mapping = error ? NULL : made;
+    }
+    (void)close(descriptor);
+    return error ? refuse(error) : GBT_OK;
+}

@@ -1,0 +1,26 @@
+/* Gathering parts of different sizes. Here a NULL communicator is a job of one rank. */
+#ifndef GBT_COLLECTIVE_GATHER_H
+#define GBT_COLLECTIVE_GATHER_H
+
+#include "collective/collective.h"
+
+static inline int32_t host_count(const communicator *hosts) {
+    return hosts ? comm_size(hosts) : 1;
+}
+
+static inline int32_t host_rank(const communicator *hosts) {
+    return hosts ? comm_rank(hosts) : 0;
+}
+
+/* Start from {0}. */
+typedef struct gathered {
+    char *bytes;    /* the ranks' parts, back to back */
+    int64_t *start; /* [ranks + 1]: where each begins */
+} gathered;
+
+/* The caller frees `all` even after a failure. */
+gbt_status comm_gather_parts(communicator *comm, const void *mine, int64_t bytes, gathered *all,
+                             const char *step);
+void gathered_free(gathered *self);
+
+#endif
