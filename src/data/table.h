@@ -1,4 +1,4 @@
-/* Rows held as floats, with their labels, weights and schema: what readers and hosts supply. */
+/* Rows with their labels, weights and schema: what readers and hosts supply. */
 #ifndef GBT_DATA_TABLE_H
 #define GBT_DATA_TABLE_H
 
@@ -12,6 +12,9 @@ typedef struct table {
     int64_t *row_start; /* NULL if dense */
     int32_t *index;
     row_source *source; /* owned; if not NULL, it gives the features in place of those three */
+    /* In a table that is joined with other hosts', the rows at either end whose features are
+     * theirs. The others are its own rows, which is all that the four above count. */
+    int64_t rows_before, rows_after;
     /* [label_columns][rows], classes as their codes; NULL if there are none. Each target has a
      * column, and an interval has two, of which only the upper may be infinite. */
     float *labels;
@@ -24,13 +27,20 @@ typedef struct table {
     schema schema;
 } table;
 
-static inline feature_rows table_rows(const table *self) {
-    return (feature_rows){self->rows, self->schema.features, self->values, self->row_start,
-                          self->index};
+static inline int64_t table_own_rows(const table *self) {
+    return self->rows - self->rows_before - self->rows_after;
 }
 
-/* Copies the rows whose mark equals `wanted`. A query that loses all its rows vanishes. The caller
- * frees `part`, even after a failure. */
+static inline bool table_is_sparse(const table *self) {
+    return self->source ? self->source->sparse : self->row_start != NULL;
+}
+
+/* Of a table without a source; data/windows.h serves any. */
+static inline feature_rows table_rows(const table *self) {
+    return (feature_rows){table_own_rows(self), self->schema.features, self->values,
+                          self->row_start, self->index};
+}
+
 gbt_status table_select(const table *self, const uint8_t *marks, uint8_t wanted, table *part);
 
 void table_free(table *self);
