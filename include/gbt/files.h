@@ -2,6 +2,7 @@
 #ifndef GBT_FILES_H
 #define GBT_FILES_H
 
+#include "gbt/machine.h"
 #include "gbt/types.h"
 
 GBT_BEGIN_C
@@ -17,6 +18,21 @@ gbt_status gbt_dataset_read_like(const char *path, const gbt_params *options,
 /* Likewise with those of a model: `labelled` to train it further, or not, to predict. */
 gbt_status gbt_dataset_read_for(const char *path, const gbt_params *options,
                                 const gbt_model *booster, bool labelled, gbt_dataset **dataset);
+
+/* Takes the next rows, at least one, on the calling thread. `batch` lasts as long as the call. Any
+ * result but GBT_OK ends the reading, which then returns it. */
+typedef gbt_status gbt_batch_callback(void *context, const gbt_dataset *batch);
+
+/* Reads rows to predict in constant memory. A member of a job gets those of its own part, so the
+ * callback must make no collective call. A fault may come to light after earlier batches were
+ * given. `summary` has no rows to use: it tells how many there were, and has the notes. */
+gbt_status gbt_dataset_read_batches(const char *path, const gbt_params *options,
+                                    const gbt_model *booster, gbt_batch_callback *on_batch,
+                                    void *context, gbt_dataset **summary);
+
+/* Names every file that reading `path` would open, side files included, and opens none. Standard
+ * input has no name. Fails if there is no such file. */
+gbt_status gbt_data_files(const char *path, gbt_line_callback *on_file, void *context);
 
 GBT_END_C
 

@@ -55,3 +55,20 @@ gbt_status gbt_dataset_read_for(const char *path, const gbt_params *options,
                             .classes = booster->model.outputs};
     return read_file(&request, dataset);
 }
+
+gbt_status gbt_dataset_read_batches(const char *path, const gbt_params *options,
+                                    const gbt_model *booster, gbt_batch_callback *on_batch,
+                                    void *context, gbt_dataset **summary) {
+    CLEAR_RESULT(summary);
+    NOT_NULL(on_batch);
+    gbt_dataset *all;
+    TRY(gbt_dataset_read_for(path, options, booster, false, &all));
+    return deliver_dataset(on_batch(context, all), all, summary);
+}
+
+gbt_status gbt_data_files(const char *path, gbt_line_callback *on_file, void *context) {
+    NOT_NULL(path);
+    NOT_NULL(on_file);
+    on_file(context, path);
+    return GBT_OK;
+}
