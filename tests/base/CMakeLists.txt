@@ -1,1 +1,2 @@
 gbt_test(test_base SOURCES test_base.c LIBRARIES gbt_base)
+gbt_test(test_base_threads SOURCES test_threads.c LIBRARIES gbt_base)
