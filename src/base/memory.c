@@ -7,23 +7,50 @@
 
 #include "base/portable.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes)
+#endif
+
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+
+gbt_allocator memory_hooks;
+
+/* Lies just below each block, and says how to give it back. */
+typedef struct receipt {
+    alignas(CACHE_LINE) void *start;
+    size_t bytes;
+    void (*release)(void *context, void *start, size_t bytes); /* NULL for free() */
+    void *context;
+} receipt;
 
 void *memory_allocate(int64_t count, size_t size) {
     size_t bytes;
     if (count < 0 || __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
         return NULL;
-    bool huge = bytes >= HUGE_PAGE;
-    void *block;
-    if (posix_memalign(&block, huge ? HUGE_PAGE : CACHE_LINE, bytes ? bytes : 1) != 0)
+    bool huge = bytes >= HUGE_PAGE && !memory_hooks.allocate;
+    size_t alignment = huge ? HUGE_PAGE : CACHE_LINE;
+    receipt taken = {NULL, alignment + (bytes ? bytes : 1), memory_hooks.free,
+                     memory_hooks.context};
+    if (memory_hooks.allocate)
+        taken.start = memory_hooks.allocate(taken.context, taken.bytes);
+    else if (posix_memalign(&taken.start, CACHE_LINE, taken.bytes) != 0)
         return NULL;
+    if (!taken.start)
+        return NULL;
+    receipt *block =
+        (receipt *)((char *)taken.start + (alignment - (uintptr_t)taken.start % alignment));
+    block[-1] = taken;
+    ASAN_POISON_MEMORY_REGION(block - 1, sizeof *block);
     if (huge)
         (void)madvise(block, bytes, MADV_HUGEPAGE);
     return block;
 }
 
 void memory_expect_gaps(void *block, size_t bytes) {
-    if (block && bytes >= HUGE_PAGE)
+    if (block && bytes >= HUGE_PAGE && !memory_hooks.allocate)
         (void)madvise(block, bytes, MADV_NOHUGEPAGE);
 }
 
@@ -33,7 +60,14 @@ void *memory_zeroed(int64_t count, size_t size) {
 }
 
 void memory_free(void *block) {
-    free(block);
+    if (!block)
+        return;
+    const receipt *taken = (const receipt *)block - 1;
+    ASAN_UNPOISON_MEMORY_REGION(taken, sizeof *taken);
+    if (taken->release)
+        taken->release(taken->context, taken->start, taken->bytes);
+    else
+        free(taken->start);
 }
 
 void *memory_copy(const void *items, int64_t count, size_t size) {

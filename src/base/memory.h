@@ -7,9 +7,13 @@
 #include <stdint.h>
 
 #include "base/status.h"
+#include "gbt/memory.h"
+
+/* The host program's functions; those that it leaves to us are NULL. */
+extern gbt_allocator memory_hooks;
 
 /* `count` items aligned to 64 bytes, or NULL if that overflows or can't be had. A count of zero
- * gives a valid block. Large blocks ask for huge pages. */
+ * gives a valid block. Large blocks ask for huge pages. Only memory_free can free one. */
 void *memory_allocate(int64_t count, size_t size);
 void *memory_zeroed(int64_t count, size_t size);
 void memory_free(void *block);

@@ -81,7 +81,7 @@ static gbt_status load_kernels(const gpu *self) {
 }
 
 gbt_status gpu_open(gpu *self, int ordinal) {
-    *self = (gpu){.ordinal = ordinal, .callers_ordinal = -1};
+    *self = (gpu){.ordinal = ordinal, .callers_ordinal = -1, .hooks = memory_hooks};
     int current;
     TRY(gpu_check(self, cudaGetDevice(&current), "starting"));
     TRY(gpu_check(self, cudaSetDevice(ordinal), "starting"));
@@ -95,29 +95,72 @@ gbt_status gpu_open(gpu *self, int ordinal) {
                      "creating a stream");
 }
 
+static void release(const gpu *self, gpu_block block) {
+    const gbt_allocator *hooks = &self->hooks;
+    if (block.pinned && hooks->pinned_free)
+        hooks->pinned_free(hooks->context, block.start, block.bytes);
+    else if (block.pinned)
+        (void)cudaFreeHost(block.start);
+    else if (hooks->device_free)
+        hooks->device_free(hooks->context, block.start, block.bytes, self->ordinal, self->stream);
+    else
+        (void)cudaFree(block.start);
+}
+
 void gpu_close(gpu *self) {
-    if (self->stream)
+    if (self->stream) {
         (void)cudaStreamSynchronize(self->stream);
-    for (int64_t i = 0; i < self->block_count; i++)
-        (void)cudaFree(self->blocks[i]);
-    if (self->stream)
+        for (int64_t i = 0; i < self->block_count; i++)
+            release(self, self->blocks[i]);
+        (void)cudaStreamSynchronize(self->stream); /* a pool takes them back in its order */
         (void)cudaStreamDestroy(self->stream);
+    }
     memory_free(self->blocks);
     if (self->callers_ordinal >= 0)
         (void)cudaSetDevice(self->callers_ordinal);
 }
 
-void *gpu_allocate(gpu *self, int64_t count, size_t size) {
-    void *block = NULL;
+gbt_status gpu_free_memory(const gpu *self, int64_t *bytes) {
+    const gbt_allocator *hooks = &self->hooks;
+    size_t unused, total;
+    TRY(gpu_check(self, cudaMemGetInfo(&unused, &total), "allocating"));
+    if (hooks->device_spare)
+        unused += hooks->device_spare(hooks->context, self->ordinal);
+    *bytes = (int64_t)unused;
+    return GBT_OK;
+}
+
+static cudaError_t acquire(const gpu *self, gpu_block *block) {
+    const gbt_allocator *hooks = &self->hooks;
+    if (block->pinned && !hooks->pinned_allocate)
+        return cudaMallocHost(&block->start, block->bytes);
+    if (!block->pinned && !hooks->device_allocate)
+        return cudaMalloc(&block->start, block->bytes);
+    block->start = block->pinned ? hooks->pinned_allocate(hooks->context, block->bytes)
+                                 : hooks->device_allocate(hooks->context, block->bytes,
+                                                          self->ordinal, self->stream);
+    return block->start ? cudaSuccess : cudaErrorMemoryAllocation;
+}
+
+static void *allocate(gpu *self, int64_t count, size_t size, bool pinned) {
+    gpu_block block = {NULL, (size_t)max_i64(count, 1) * size, pinned};
     if (self->allocation == GBT_OK)
         self->allocation = RESERVE(self->blocks, self->block_capacity, self->block_count + 1);
     if (self->allocation == GBT_OK)
         self->allocation =
-            gpu_check(self, cudaMalloc(&block, (size_t)max_i64(count, 1) * size), "allocating");
+            gpu_check(self, acquire(self, &block), pinned ? "pinning host memory" : "allocating");
     if (self->allocation != GBT_OK)
         return NULL;
     self->blocks[self->block_count++] = block;
-    return block;
+    return block.start;
+}
+
+void *gpu_allocate(gpu *self, int64_t count, size_t size) {
+    return allocate(self, count, size, false);
+}
+
+void *gpu_allocate_pinned(gpu *self, int64_t count, size_t size) {
+    return allocate(self, count, size, true);
 }
 
 void *gpu_upload(gpu *self, const void *items, int64_t count, size_t size) {

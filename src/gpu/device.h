@@ -4,15 +4,22 @@
 
 #include <cuda_runtime_api.h>
 
+#include "base/memory.h"
 #include "base/portable.h"
-#include "base/status.h"
+
+typedef struct gpu_block {
+    void *start;
+    size_t bytes;
+    bool pinned;
+} gpu_block;
 
 typedef struct gpu {
     int ordinal;
     int callers_ordinal; /* the thread's current device before; -1 if it wasn't changed */
     cudaStream_t stream;
     int multiprocessors;
-    void **blocks; /* all of its memory */
+    gbt_allocator hooks; /* as they were when it was opened */
+    gpu_block *blocks;   /* all of its memory */
     int64_t block_count, block_capacity;
     gbt_status allocation; /* the first failure of gpu_allocate */
 } gpu;
@@ -25,8 +32,14 @@ void gpu_close(gpu *self);
 /* GBT_OK, or a failure that names the device and what it was `doing`. */
 gbt_status gpu_check(const gpu *self, cudaError_t error, const char *doing);
 
-/* These give NULL after any failure; test self->allocation once, after the last. */
+/* What can still be allocated, with what the host program's pool has to spare. */
+gbt_status gpu_free_memory(const gpu *self, int64_t *bytes);
+
+/* These give NULL after any failure; test self->allocation once, after the last. Device memory may
+ * come in the order of self->stream, so another stream must wait for that one before using it, and
+ * be finished before gpu_close. */
 void *gpu_allocate(gpu *self, int64_t count, size_t size);
+void *gpu_allocate_pinned(gpu *self, int64_t count, size_t size); /* host memory */
 /* A copy of host memory, or NULL if `items` is. */
 void *gpu_upload(gpu *self, const void *items, int64_t count, size_t size);
 

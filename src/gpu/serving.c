@@ -45,9 +45,9 @@ static gbt_status allocate_batch(serving *self) {
     const prediction_job *job = self->job;
     const flat_trees *flat = &job->forest->flat;
     gpu *device = self->device;
-    size_t free_bytes, total_bytes;
-    TRY(gpu_check(device, cudaMemGetInfo(&free_bytes, &total_bytes), "allocating"));
-    int64_t quarter = (int64_t)free_bytes / 4 / job->place.sharers;
+    int64_t free_bytes;
+    TRY(gpu_free_memory(device, &free_bytes));
+    int64_t quarter = free_bytes / 4 / job->place.sharers;
     int64_t words = min_i64(1 << 25, quarter / 16), result_words = min_i64(1 << 29, quarter / 4);
     int64_t fitting = min_i64(words / job->outputs, result_words / job->floats);
     self->most_rows = max_i64(1, min_i64(job->rows.count, fitting));

@@ -7,7 +7,6 @@
 
 typedef struct transfer {
     sim_work work;
-    int device;
     void *to;
     const void *from; /* NULL for a fill */
     int filler;
@@ -15,9 +14,26 @@ typedef struct transfer {
     char staged[];
 } transfer;
 
+static bool on_any_device(const void *address, size_t bytes) {
+    return sim_owner(address) != PINNED_HOST && sim_owns(sim_owner(address), address, bytes);
+}
+
+static void reach(const void *address, size_t bytes) {
+    int owner = sim_owner(address);
+    if (owner != NO_DEVICE && !sim_owns(owner, address, bytes))
+        sim_fault("a copy or a fill reached %p after it was freed", address);
+    if (owner != NO_DEVICE && owner != PINNED_HOST)
+        sim_expose(owner);
+}
+
 static bool run_transfer(sim_work *work) {
-    const transfer *job = (transfer *)work;
-    sim_expose(job->device);
+    transfer *job = (transfer *)work;
+    if (job->from && on_any_device(job->from, job->bytes) && on_any_device(job->to, job->bytes)) {
+        reach(job->from, job->bytes); /* only one device is exposed at a time */
+        job->from = memcpy(job->staged, job->from, job->bytes);
+    }
+    reach(job->from, job->bytes);
+    reach(job->to, job->bytes);
     if (job->from)
         memcpy(job->to, job->from, job->bytes);
     else
@@ -28,7 +44,6 @@ static bool run_transfer(sim_work *work) {
 static transfer *create_transfer(void *to, size_t bytes, size_t staged_bytes) {
     transfer *job = sim_allocate(sizeof *job + staged_bytes);
     job->work.run = run_transfer;
-    job->device = sim_current_device();
     job->to = to;
     job->bytes = bytes;
     return job;
@@ -42,16 +57,19 @@ static bool on_host(const void *address, size_t bytes) {
     return address && (sim_owner(address) == NO_DEVICE || sim_owns(PINNED_HOST, address, bytes));
 }
 
+/* Only cudaMemcpyDefault may reach a device other than the current one. */
 static bool is_valid_copy(const void *to, const void *from, size_t bytes,
                           enum cudaMemcpyKind kind) {
     bool any = kind == cudaMemcpyDefault;
-    if (on_device(to, bytes) && on_device(from, bytes))
+    bool to_device = any ? on_any_device(to, bytes) : on_device(to, bytes);
+    bool from_device = any ? on_any_device(from, bytes) : on_device(from, bytes);
+    if (to_device && from_device)
         return (any || kind == cudaMemcpyDeviceToDevice) &&
                ((const char *)to + bytes <= (const char *)from ||
                 (const char *)from + bytes <= (const char *)to);
-    if (on_device(to, bytes))
+    if (to_device)
         return (any || kind == cudaMemcpyHostToDevice) && on_host(from, bytes);
-    return (any || kind == cudaMemcpyDeviceToHost) && on_host(to, bytes) && on_device(from, bytes);
+    return (any || kind == cudaMemcpyDeviceToHost) && on_host(to, bytes) && from_device;
 }
 
 /* A pageable source is read at once, and a pageable destination is waited for. Pinned memory is
@@ -65,7 +83,8 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
     if (!is_valid_copy(dst, src, count, kind))
         return sim_error(cudaErrorInvalidValue);
     bool staged = sim_owner(src) == NO_DEVICE;
-    transfer *job = create_transfer(dst, count, staged ? count : 0);
+    bool among_devices = on_any_device(dst, count) && on_any_device(src, count);
+    transfer *job = create_transfer(dst, count, staged || among_devices ? count : 0);
     job->from = staged ? memcpy(job->staged, src, count) : src;
     sim_enqueue(stream, &job->work);
     if (sim_owner(dst) == NO_DEVICE)

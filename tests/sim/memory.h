@@ -16,6 +16,7 @@ typedef struct sim_allocation {
     char *start;
     size_t size;
     int owner;
+    bool freeing;
     struct sim_allocation *next; /* in its arena, by address */
     struct history *history;     /* the race detector's record, made in the launch `history_of` */
     uint64_t history_of;
