@@ -82,8 +82,12 @@ static gbt_arrays generate(workspace *self, const recipe *kind, int rows) {
         generate_row(self, kind, row);
     for (int query = 0; query < rows / QUERY_ROWS; query++)
         self->query_sizes[query] = QUERY_ROWS;
-    gbt_matrix dense = {rows, COLUMNS, self->values, NULL, NULL};
-    gbt_matrix sparse = {rows, COLUMNS * SPARSE_STRIDE, self->values, self->row_start, self->index};
+    gbt_matrix dense = {.rows = rows, .columns = COLUMNS, .values = self->values};
+    gbt_matrix sparse = {.rows = rows,
+                         .columns = COLUMNS * SPARSE_STRIDE,
+                         .values = self->values,
+                         .row_start = self->row_start,
+                         .index = self->index};
     return (gbt_arrays){.features = kind->sparse ? sparse : dense,
                         .labels = self->labels,
                         .weights = kind->ranked ? NULL : self->weights,
