@@ -1,4 +1,4 @@
-/* Models: XGBoost's JSON, both ways. */
+/* Models: XGBoost's JSON and UBJSON both ways, exports and dumps. */
 #ifndef GBT_MODEL_H
 #define GBT_MODEL_H
 
@@ -6,17 +6,37 @@
 
 GBT_BEGIN_C
 
+/* Each takes JSON or UBJSON, and tells them apart by content. */
 gbt_status gbt_model_load(const char *path, gbt_model **booster);
 gbt_status gbt_model_from_json(const char *text, int64_t size, gbt_model **booster);
 void gbt_model_free(gbt_model *booster);
 
-/* Saves as gbt_output does, so a failure leaves an existing file as it was. */
+/* Saves UBJSON if the name ends in .ubj, and else JSON. It does so as gbt_output does, so a failure
+ * leaves an existing file as it was. */
 gbt_status gbt_model_save(const gbt_model *booster, const char *path);
+
+/* Saves likewise, in a `format`:
+ *   "json", "ubj"            the whole model
+ *   "treelite", "xgboost1"   for Treelite and for XGBoost 1.7; UBJSON if the name ends in .ubj
+ *   "c"                      one C file that predicts
+ *   NULL or ""               by the name: .ubj, .c, or else JSON
+ * A model that the format's reader would predict otherwise from is refused. */
+gbt_status gbt_model_export(const gbt_model *booster, const char *format, const char *path);
+
+typedef struct gbt_dump {
+    const char *format; /* "text" (or NULL), "json" or "dot" */
+    bool stats;         /* adds gains and covers to text and JSON */
+    const char *fmap;   /* the path of a feature map, whose names replace the model's; or NULL */
+    bool numbered;      /* ignores the model's own names, as XGBoost's command line did */
+} gbt_dump;
+
+/* Saves all trees for people to read, as XGBoost 1.7 prints them. `options` may be NULL. */
+gbt_status gbt_model_dump(const gbt_model *booster, const gbt_dump *options, const char *path);
 
 /* Whether gbt_model_save could write there now: worth asking before a long training. */
 gbt_status gbt_model_check_save(const char *path);
 
-/* Sets `size` to the length of the model's file, and copies its bytes, without a NUL, to `buffer`.
+/* Sets `size` to the length of the model's JSON, and copies its bytes, without a NUL, to `buffer`.
  * With a NULL buffer it only measures. */
 gbt_status gbt_model_to_json(const gbt_model *booster, char *buffer, int64_t capacity,
                              int64_t *size);

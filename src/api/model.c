@@ -1,6 +1,8 @@
 /* The public functions on models. */
 #include "api/handles.h"
+#include "io/model_dump.h"
 #include "io/model_file.h"
+#include "io/output_file.h"
 
 gbt_status deliver_model(gbt_status status, gbt_model *made, gbt_model **result) {
     if (status == GBT_OK)
@@ -43,7 +45,19 @@ gbt_status gbt_model_save(const gbt_model *booster, const char *path) {
 
 gbt_status gbt_model_check_save(const char *path) {
     NOT_NULL(path);
-    return model_check_save(path);
+    return output_file_check(path);
+}
+
+gbt_status gbt_model_export(const gbt_model *booster, const char *format, const char *path) {
+    NOT_NULL(booster);
+    NOT_NULL(path);
+    return IN_DEFAULT_MODE(model_export(&booster->model, format, path));
+}
+
+gbt_status gbt_model_dump(const gbt_model *booster, const gbt_dump *options, const char *path) {
+    NOT_NULL(booster);
+    NOT_NULL(path);
+    return IN_DEFAULT_MODE(model_dump(&booster->model, options ? options : &(gbt_dump){0}, path));
 }
 
 gbt_status gbt_model_to_json(const gbt_model *booster, char *buffer, int64_t capacity,

@@ -47,7 +47,9 @@ gbt_status field_array(json_object *parent, const char *name, array_field *resul
     if (!field_find(parent, name))
         return GBT_OK;
     TRY(field_require(parent, name, json_type_array, &result->items));
-    result->count = (int64_t)json_object_array_length(result->items);
+    result->packed = json_object_get_userdata(result->items);
+    result->count =
+        result->packed ? result->packed->count : (int64_t)json_object_array_length(result->items);
     return result->count < INT32_MAX ? GBT_OK : DAMAGED("%s is too long", name);
 }
 
@@ -64,12 +66,21 @@ static json_object *item(const array_field *self, int64_t at) {
     return at < self->count ? json_object_array_get_idx(self->items, (size_t)at) : NULL;
 }
 
-gbt_status item_integer(const array_field *self, int64_t at, int32_t low, int32_t high,
-                        int32_t *value) {
+bool item_is_integer(const array_field *self, int64_t at, int64_t *value) {
+    if (self->packed && at < self->count && is_integer_type(self->packed->type)) {
+        *value = packed_integer(self->packed, at);
+        return true;
+    }
     json_object *found = item(self, at);
     json_type type = json_object_get_type(found);
-    int64_t number = json_object_get_int64(found);
-    if ((type != json_type_int && type != json_type_boolean) || number < low || number > high)
+    *value = json_object_get_int64(found);
+    return type == json_type_int || type == json_type_boolean;
+}
+
+gbt_status item_integer(const array_field *self, int64_t at, int32_t low, int32_t high,
+                        int32_t *value) {
+    int64_t number;
+    if (!item_is_integer(self, at, &number) || number < low || number > high)
         return DAMAGED("%s[%lld] is not an integer from %d to %d", self->name, (long long)at, low,
                        high);
     *value = (int32_t)number;
@@ -77,6 +88,10 @@ gbt_status item_integer(const array_field *self, int64_t at, int32_t low, int32_
 }
 
 gbt_status item_float(const array_field *self, int64_t at, float *value) {
+    if (self->packed && at < self->count) {
+        *value = (float)packed_real(self->packed, at);
+        return GBT_OK;
+    }
     json_object *found = item(self, at);
     if (json_object_is_type(found, json_type_int)) {
         *value = (float)json_object_get_int64(found);

@@ -70,58 +70,62 @@ static bool is_used(const setting *self, const objective *task) {
     return blocks[task->id] && strcmp(blocks[task->id], self->block) == 0;
 }
 
-static void put_value(json_text *text, const setting *self, const loss_settings *loss) {
+static void put_value(document *doc, const setting *self, const loss_settings *loss) {
     const void *place = (const char *)loss + self->offset;
     const alpha_list *alphas = place;
     char digits[NUMBER_TEXT_SIZE];
     switch (self->type) {
     case SETTING_NUMBER:
         (void)format_double(*(const double *)place, digits);
-        text_open(text, digits);
+        text_add(doc->out, digits);
         break;
     case SETTING_FLAG:
-        text_integer(text, *(const bool *)place);
+        put_integer(doc, *(const bool *)place);
         break;
     case SETTING_ALPHAS:
-        text_open(text, "[");
-        for (int32_t i = 0; i < alphas->count; i++)
-            text_float(text, alphas->values[i]);
-        text_close(text, "]");
+        PUT_ARRAY(doc, NULL, ITEMS_ANY, alphas->count, put_float, alphas->values[i]);
         break;
     case SETTING_PAIR_COUNT:
         if (loss->lambdarank_num_pair_per_sample == 0)
-            text_open(text, unset_pair_count);
+            text_add(doc->out, unset_pair_count);
         else
-            text_integer(text, loss->lambdarank_num_pair_per_sample);
+            put_integer(doc, loss->lambdarank_num_pair_per_sample);
         break;
     case SETTING_PAIR_METHOD:
-        text_open(text, pair_methods[loss->lambdarank_pair_method]);
+        text_add(doc->out, pair_methods[loss->lambdarank_pair_method]);
         break;
     case SETTING_DISTRIBUTION:
-        text_open(text, distributions[loss->aft_loss_distribution]);
+        text_add(doc->out, distributions[loss->aft_loss_distribution]);
         break;
     }
 }
 
-void put_objective(json_text *text, const model *self) {
+static void put_block(document *doc, const model *self) {
     const objective *task = self->objective;
-    text_open(text, "\"objective\":{\"name\":");
-    text_string(text, task->name, strlen(task->name));
-    if (blocks[task->id]) {
-        text_key(text, blocks[task->id]);
-        text_open(text, "{");
-        if (task->labels == LABELS_CLASSES)
-            text_parameter(text, "num_class", self->outputs);
-        for (const setting *each = settings; each < settings + COUNT_OF(settings); each++) {
-            if (!is_used(each, task))
-                continue;
-            json_text value = {0};
-            put_value(&value, each, &self->loss);
-            text_nested(text, each->name, &value);
-        }
-        text_close(text, "}");
+    open_object(doc, blocks[task->id]);
+    if (task->labels == LABELS_CLASSES)
+        put_parameter(doc, "num_class", self->outputs);
+    for (const setting *each = settings; each < settings + COUNT_OF(settings); each++) {
+        if (!is_used(each, task))
+            continue;
+        document *value = INNER_DOCUMENT;
+        put_value(value, each, &self->loss);
+        put_nested(doc, each->name, value);
     }
-    text_close(text, "}");
+    close_object(doc);
+}
+
+void put_objective(document *doc, const model *self, bool old) {
+    const objective *task = self->objective;
+    open_object(doc, "objective");
+    put_text(doc, "name", task->name);
+    if (blocks[task->id])
+        put_block(doc, self);
+    if (old && (task->labels == LABELS_RELEVANCE || task->id == OBJECTIVE_SQUARED_LOG_ERROR)) {
+        open_object(doc, task->labels == LABELS_RELEVANCE ? "lambda_rank_param" : "reg_loss_param");
+        close_object(doc);
+    }
+    close_object(doc);
 }
 
 /* The table of parameters knows each one's form and range. */

@@ -4,11 +4,11 @@
 
 #include <json.h>
 
-#include "io/model_text.h"
-#include "tree/model.h"
+#include "io/model_document.h"
 
-/* Writes the member "objective", with just the settings that the model's objective uses. */
-void put_objective(json_text *text, const model *self);
+/* Writes the member "objective", with just the settings that the model's objective uses. `old`
+ * adds the blocks that XGBoost 1.7 can't do without. */
+void put_objective(document *doc, const model *self, bool old);
 
 /* Sets `result->loss` from that member, with defaults for the rest. The objective is set already.
  */

@@ -140,6 +140,29 @@ static gbt_status read_best_round(json_object *attributes, model *result) {
                          &result->best_iteration);
 }
 
+static bool is_own_attribute(const char *name) {
+    static const char *const own[] = {"best_iteration", "best_score", "gbt_base_margin",
+                                      "gbt_categories", "gbt_labels", "gbt_layout"};
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        if (strcmp(name, own[i]) == 0)
+            return true;
+    return false;
+}
+
+static gbt_status read_other_attributes(json_object *attributes, string_list *result) {
+    if (!json_object_is_type(attributes, json_type_object))
+        return GBT_OK;
+    json_object_iter each;
+    json_object_object_foreachC(attributes, each) {
+        if (is_own_attribute(each.key) || !json_object_is_type(each.val, json_type_string))
+            continue;
+        const char *text = json_object_get_string(each.val);
+        TRY(string_list_add(result, each.key, strlen(each.key)));
+        TRY(string_list_add(result, text, strlen(text)));
+    }
+    return GBT_OK;
+}
+
 /* Some of XGBoost's bindings save no feature types; then the splits tell them. Their number is
  * bounded so that a small file can't ask for a huge table. */
 static gbt_status infer_kinds(model *self) {
@@ -175,10 +198,10 @@ static gbt_status check_agreement(const model *self) {
     return GBT_OK;
 }
 
-gbt_status read_document(json_object *document, model *result) {
-    json_object *learner = field_find(document, "learner"), *booster;
+gbt_status read_document(json_object *root, model *result) {
+    json_object *learner = field_find(root, "learner"), *booster;
     if (!learner)
-        return FAIL(GBT_ERROR_MODEL, "this JSON has no 'learner', so it is not a model; from "
+        return FAIL(GBT_ERROR_MODEL, "this document has no 'learner', so it is not a model; from "
                                      "XGBoost, use save_model rather than dump_model");
     array_field weights;
     TRY(find_trees(learner, &booster, &weights));
@@ -186,6 +209,7 @@ gbt_status read_document(json_object *document, model *result) {
     TRY(read_schema(learner, booster, &result->schema));
     TRY(read_trees(booster, &weights, result));
     TRY(read_best_round(field_find(learner, "attributes"), result));
+    TRY(read_other_attributes(field_find(learner, "attributes"), &result->attributes));
     if (!result->schema.kinds)
         TRY(infer_kinds(result));
     return check_agreement(result);

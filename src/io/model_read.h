@@ -2,15 +2,18 @@
 #ifndef GBT_IO_MODEL_READ_H
 #define GBT_IO_MODEL_READ_H
 
-#include <json.h>
+#include "io/model_ubjson.h"
 
-#include "tree/model.h"
+enum { MAX_NESTING = 32, MAX_MODEL_GIB = 8 };
 
 #define DAMAGED(format, ...) FAIL(GBT_ERROR_MODEL, "the model is damaged: " format, __VA_ARGS__)
 #define UNSUPPORTED(format, ...)                                                                   \
     FAIL(GBT_ERROR_MODEL, "gbt can't use this model: " format, __VA_ARGS__)
+#define CUT_SHORT(size)                                                                            \
+    DAMAGED("it is cut short after %lld bytes; copy it again", (long long)(size))
+#define TOO_DEEP() DAMAGED("it nests deeper than the limit of %d levels", MAX_NESTING)
 
-gbt_status read_document(json_object *document, model *result);
+gbt_status read_document(json_object *root, model *result);
 
 /* Fills all of the schema but `features`, which is set already. `booster` holds the trees. */
 gbt_status read_schema(json_object *learner, json_object *booster, schema *result);
@@ -36,14 +39,16 @@ gbt_status field_optional_integer(json_object *parent, const char *name, int32_t
 typedef struct array_field {
     const char *name;
     json_object *items;
-    int64_t count; /* 0 if the member is absent */
+    const packed_array *packed; /* NULL unless UBJSON holds it as numbers of one type */
+    int64_t count;              /* 0 if the member is absent */
 } array_field;
 
 gbt_status field_array(json_object *parent, const char *name, array_field *result);
 /* Likewise, but it must hold `count` items, or else none if `optional`. */
 gbt_status field_sized_array(json_object *parent, const char *name, int64_t count, bool optional,
                              array_field *result);
-/* Booleans count as 0 and 1. */
+/* Whether the item is an integer. Booleans count as 0 and 1. */
+bool item_is_integer(const array_field *self, int64_t at, int64_t *value);
 gbt_status item_integer(const array_field *self, int64_t at, int32_t low, int32_t high,
                         int32_t *value);
 gbt_status item_float(const array_field *self, int64_t at, float *value);

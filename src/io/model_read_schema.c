@@ -31,11 +31,11 @@ static gbt_status read_kinds(json_object *learner, schema *result) {
 
 static gbt_status read_integer_levels(const array_field *values, string_list *levels) {
     for (int64_t i = 0; i < values->count; i++) {
-        json_object *item = json_object_array_get_idx(values->items, (size_t)i);
-        if (!json_object_is_type(item, json_type_int))
+        int64_t level;
+        if (!item_is_integer(values, i, &level))
             return FAIL(GBT_ERROR_MODEL, "gbt can't use this model: its categories are neither "
                                          "text nor integers; convert them before training");
-        TRY(string_list_format(levels, "%lld", (long long)json_object_get_int64(item)));
+        TRY(string_list_format(levels, "%lld", (long long)level));
     }
     return GBT_OK;
 }
@@ -46,6 +46,8 @@ static gbt_status split_levels(const array_field *offsets, const array_field *va
     for (int64_t i = 0; i < values->count; i++) {
         int32_t byte;
         TRY(item_integer(values, i, INT8_MIN, UINT8_MAX, &byte));
+        if (byte == 0)
+            return UNSUPPORTED("%s", "a category's name holds a NUL; rename it before training");
         bytes[i] = (char)byte;
     }
     int32_t start = 0, end;
@@ -161,7 +163,9 @@ gbt_status read_schema(json_object *learner, json_object *booster, schema *resul
     TRY(field_sized_array(learner, "feature_names", result->features, true, &names));
     TRY(read_strings(&names, &result->names));
     TRY(read_kinds(learner, result));
-    TRY(read_category_names(booster, result));
+    TRY(field_find(booster, "cats")
+            ? read_category_names(booster, result)
+            : read_attribute(learner, "gbt_categories", read_category_names, result));
     result->side_margins = field_find(field_find(learner, "attributes"), "gbt_base_margin") != NULL;
     TRY(read_attribute(learner, "gbt_labels", read_classes, result));
     return read_attribute(learner, "gbt_layout", read_layout, result);

@@ -13,6 +13,7 @@ typedef struct tree_reader {
     array_field left, right, feature, value, missing_left, type, weight, gain, cover;
     int32_t *order; /* [count]: the document's number of each node that we keep */
     int32_t *place; /* [count]: the reverse; -1 for a node that the root doesn't reach */
+    bool renumbered;
 } tree_reader;
 
 static gbt_status find_arrays(tree_reader *self) {
@@ -49,7 +50,8 @@ static gbt_status number_nodes(tree_reader *self, int32_t *kept) {
             self->order[(*kept)++] = children[side];
         }
     }
-    if (orderly && *kept == self->count)
+    self->renumbered = !orderly || *kept < self->count;
+    if (!self->renumbered)
         for (int32_t node = 0; node < self->count; node++)
             self->order[node] = self->place[node] = node;
     return GBT_OK;
@@ -146,7 +148,10 @@ static gbt_status read_nodes(tree_reader *self, tree *result) {
 gbt_status read_tree(json_object *source, int32_t features, float scale, tree *result) {
     tree_reader self = {.source = source, .features = features, .scale = scale};
     gbt_status status = read_nodes(&self, result);
-    memory_free(self.order);
+    if (self.renumbered)
+        result->file_ids = self.order;
+    else
+        memory_free(self.order);
     memory_free(self.place);
     return status;
 }

@@ -1,34 +1,47 @@
-/* A growing JSON text. Building json-c's objects for every number would take ten times as long. */
+/* The growing bytes of a model, a dump or generated code, on their way to memory or to a file. */
 #ifndef GBT_IO_MODEL_TEXT_H
 #define GBT_IO_MODEL_TEXT_H
 
-#include "base/string_list.h"
+#include <string.h>
 
-#include <stdbool.h>
+#include "io/output_file.h"
+#include "tree/model.h"
 
-/* Start from {0}, write, then test `failed` once. Values and keys get their commas unasked. */
-typedef struct json_text {
+/* Start from {0}, write, then test `status` once. */
+typedef struct model_text {
     char *bytes; /* [size], for memory_free */
     int64_t size, capacity;
-    bool failed; /* memory ran out */
-} json_text;
+    gbt_status status; /* of the first failure, after which nothing is added */
+    output_file *file; /* where text_drain sends the bytes; may be NULL */
+} model_text;
 
-/* Starts a member or an item with literal text, such as `"trees":[`. */
-void text_open(json_text *self, const char *literal);
-/* Appends literal text as it is, such as `]}`. */
-void text_close(json_text *self, const char *literal);
-/* Starts a member by its name. */
-void text_key(json_text *self, const char *name);
+/* Keeps `status` if it is the first failure. */
+void text_fail(model_text *self, gbt_status status);
+/* Whether there is room for `size` more bytes now. */
+bool text_reserve(model_text *self, size_t size);
 
-void text_integer(json_text *self, int64_t value);
-/* Always a float's token (2.0, not 2), which XGBoost insists on. */
-void text_float(json_text *self, float value);
-void text_string(json_text *self, const char *bytes, size_t length);
+static inline void text_append(model_text *self, const void *bytes, size_t size) {
+    if (self->size + (int64_t)size >= self->capacity && !text_reserve(self, size + 1))
+        return;
+    memcpy(self->bytes + self->size, bytes, size);
+    self->size += (int64_t)size;
+}
 
-/* A member whose value is a number in a string, as XGBoost's parameters are. */
-void text_parameter(json_text *self, const char *name, int64_t value);
-void text_string_list(json_text *self, const char *name, const string_list *list);
-/* A member whose value is all of `inner`, as a string. Frees `inner`. */
-void text_nested(json_text *self, const char *name, json_text *inner);
+static inline void text_add(model_text *self, const char *literal) {
+    text_append(self, literal, strlen(literal));
+}
+
+/* For numbers and short literals: the result is cut at MESSAGE_SIZE. */
+void text_format(model_text *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Appends a JSON string, with its quotes. */
+void text_quote(model_text *self, const char *bytes, size_t length);
+
+/* Moves the bytes to the file, if there is one and they are worth a write. */
+void text_drain(model_text *self);
+
+typedef void model_writer(model_text *out, const model *self, const void *options);
+
+/* Saves what `write` adds, whole or not at all. It runs in the C locale. */
+gbt_status text_save(const char *path, model_writer *write, const model *self, const void *options);
 
 #endif

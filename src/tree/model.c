@@ -6,6 +6,7 @@
 void tree_free(tree *self) {
     memory_free(self->nodes);
     memory_free(self->categories);
+    memory_free(self->file_ids);
     *self = (tree){0};
 }
 
@@ -36,13 +37,22 @@ static gbt_status add_copy(model *self, const tree *original) {
         const tree_node *node = &original->nodes[n];
         categories = max_i32(categories, node->first_category + node->category_count);
     }
-    tree copy = *original;
+    tree copy = {.output = original->output, .node_count = original->node_count};
     copy.nodes = memory_copy(original->nodes, original->node_count, sizeof(tree_node));
     copy.categories = memory_copy(original->categories, categories, sizeof(int32_t));
     if (copy.nodes && copy.categories)
         return model_add_tree(self, copy);
     tree_free(&copy);
     return OUT_OF_MEMORY();
+}
+
+static gbt_status copy_attributes(const string_list *from, string_list *to) {
+    for (int64_t i = 0; i < from->count; i++) {
+        const char *name = from->items[i - i % 2];
+        if (strncmp(name, "best_", strlen("best_")) != 0 && strcmp(name, "niter") != 0)
+            TRY(string_list_add(to, from->items[i], strlen(from->items[i])));
+    }
+    return GBT_OK;
 }
 
 static gbt_status copy_rounds(const model *self, int64_t begin, int64_t end, int32_t step,
@@ -55,6 +65,7 @@ static gbt_status copy_rounds(const model *self, int64_t begin, int64_t end, int
     if (!copy->base_scores)
         return OUT_OF_MEMORY();
     TRY(schema_copy(&self->schema, &copy->schema));
+    TRY(copy_attributes(&self->attributes, &copy->attributes));
     for (int64_t round = begin; round < end; round += step)
         for (int64_t t = 0; t < model_round_trees(self); t++)
             TRY(add_copy(copy, &self->trees[round * model_round_trees(self) + t]));
@@ -88,5 +99,6 @@ void model_free(model *self) {
     memory_free(self->trees);
     memory_free(self->base_scores);
     schema_free(&self->schema);
+    string_list_free(&self->attributes);
     *self = (model){0};
 }

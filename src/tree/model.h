@@ -24,6 +24,7 @@ typedef struct tree {
     int32_t node_count;
     tree_node *nodes;    /* [node_count]; the root is first, and every node is reachable */
     int32_t *categories; /* each node's run is ascending, and below MAX_CATEGORIES; may be NULL */
+    int32_t *file_ids; /* [node_count]: the numbers in a file that had others, for dumps; or NULL */
 } tree;
 
 /* Every array is owned and comes from memory_allocate. Start from {0}. */
@@ -39,6 +40,7 @@ typedef struct model {
     bool stopped_early; /* early stopping was asked for, so the next two exist */
     int32_t best_iteration;
     double best_score;
+    string_list attributes; /* other programs': a name, its value, the next name and so on */
 } model;
 
 static inline int64_t model_round_trees(const model *self) {
@@ -61,7 +63,8 @@ float *model_base_margins(const model *self);
 gbt_status model_add_tree(model *self, tree added);
 /* Drops the trees of round `rounds` and later. */
 void model_truncate(model *self, int32_t rounds);
-/* Fills `copy`, which the caller frees whether or not this succeeds. */
+/* Fills `copy`, which the caller frees whether or not this succeeds. A copy is made to be changed,
+ * so it lacks the attributes in which other programs count rounds. */
 gbt_status model_copy(const model *self, model *copy);
 /* Likewise, with every `step`th round from `begin` up to `end`, which is left out. An `end` of 0
  * is after the last round. A slice has no best round. Refuses a range outside the model. */

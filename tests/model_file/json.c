@@ -263,7 +263,7 @@ static const char *const edits[][3] = {
     {"[2.5E-1]", "[0.5,0.5]", "base_score"},
     {"}}}\r\n", "}}}x", "after its end"},
     {"'learner'", "'leaner'", "not a model"},
-    {"{", "{L", "UBJSON"},
+    {"{", "{L", "cut short"},
     {"{", "binf", "old binary format"},
     {"'gbtree'", "'gblinear'", "gblinear"},
     {"binary:logistic", "reg:mine", "reg:mine"},

@@ -1,0 +1,157 @@
+/* Encodes a document's tokens as JSON or as UBJSON. */
+#include "io/model_document.h"
+
+#include <endian.h>
+#include <stdio.h>
+
+#include "base/maths.h"
+#include "base/memory.h"
+#include "base/number.h"
+
+static void start_value(document *self) {
+    if (self->follows && !self->binary)
+        text_add(self->out, ",");
+    self->follows = true;
+}
+
+/* UBJSON's numbers are big-endian, and have no marker of their own in a typed array. */
+static void put_binary(document *self, char marker, uint64_t bits) {
+    if (self->items == ITEMS_ANY)
+        text_append(self->out, &marker, 1);
+    size_t width = (size_t)item_width(self->items == ITEMS_ANY ? marker : (int)self->items);
+    uint64_t big = htobe64(bits);
+    text_append(self->out, (const char *)&big + sizeof big - width, width);
+}
+
+/* XGBoost reads no length that isn't 64 bits wide. */
+static void put_counted(document *self, const char *bytes, size_t length) {
+    put_binary(self, ITEMS_INT64, length);
+    text_append(self->out, bytes, length);
+}
+
+static void put_name(document *self, const char *name, bool any_text) {
+    start_value(self);
+    self->follows = false;
+    if (self->binary) {
+        put_counted(self, name, strlen(name));
+    } else if (any_text) {
+        text_quote(self->out, name, strlen(name));
+        text_add(self->out, ":");
+    } else {
+        text_add(self->out, "\"");
+        text_add(self->out, name);
+        text_add(self->out, "\":");
+    }
+}
+
+void put_key(document *self, const char *name) {
+    put_name(self, name, false);
+}
+
+static void open_container(document *self, const char *name, const char *bracket) {
+    if (name)
+        put_key(self, name);
+    start_value(self);
+    text_add(self->out, bracket);
+    self->follows = false;
+}
+
+void open_object(document *self, const char *name) {
+    open_container(self, name, "{");
+}
+
+void close_object(document *self) {
+    text_add(self->out, "}");
+    self->follows = true;
+}
+
+void open_array(document *self, const char *name, item_type items) {
+    open_container(self, name, "[");
+    if (!self->binary || items == ITEMS_ANY)
+        return;
+    text_append(self->out, (char[]){'$', (char)items, '#'}, 3);
+    put_binary(self, ITEMS_INT64, 0); /* close_array sets this count */
+    self->items = items;
+    self->first_item = self->out->size;
+}
+
+void close_array(document *self) {
+    model_text *out = self->out;
+    int width = item_width(self->items);
+    if (width == 0) {
+        text_add(out, "]");
+    } else if (out->status == GBT_OK) {
+        uint64_t count = htobe64((uint64_t)((out->size - self->first_item) / width));
+        memcpy(out->bytes + self->first_item - sizeof count, &count, sizeof count);
+    }
+    self->items = ITEMS_ANY;
+    self->follows = true;
+}
+
+void put_integer(document *self, int64_t value) {
+    start_value(self);
+    if (self->binary) {
+        put_binary(self, value == (int32_t)value ? ITEMS_INT32 : ITEMS_INT64, (uint64_t)value);
+        return;
+    }
+    char digits[NUMBER_TEXT_SIZE], *end = digits + sizeof digits, *start = end;
+    uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do
+        *--start = (char)('0' + size % 10);
+    while ((size /= 10) > 0);
+    if (value < 0)
+        *--start = '-';
+    text_append(self->out, start, (size_t)(end - start));
+}
+
+void put_float(document *self, float value) {
+    start_value(self);
+    if (self->binary) {
+        put_binary(self, ITEMS_FLOAT, float_bits(value));
+    } else if (isfinite(value)) {
+        char digits[NUMBER_TEXT_SIZE];
+        text_append(self->out, digits, (size_t)format_float(value, digits));
+        if (!strpbrk(digits, ".e"))
+            text_add(self->out, ".0");
+    } else {
+        text_add(self->out, isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
+    }
+}
+
+static void put_bytes(document *self, const char *bytes, size_t length) {
+    start_value(self);
+    if (self->binary) {
+        text_add(self->out, "S");
+        put_counted(self, bytes, length);
+    } else {
+        text_quote(self->out, bytes, length);
+    }
+}
+
+void put_string(document *self, const char *text) {
+    put_bytes(self, text, strlen(text));
+}
+
+void put_text(document *self, const char *name, const char *text) {
+    put_name(self, name, true);
+    put_string(self, text);
+}
+
+void put_parameter(document *self, const char *name, int64_t value) {
+    char digits[NUMBER_TEXT_SIZE];
+    snprintf(digits, sizeof digits, "%lld", (long long)value);
+    put_key(self, name);
+    put_string(self, digits);
+}
+
+void put_string_list(document *self, const char *name, const string_list *list) {
+    PUT_ARRAY(self, name, ITEMS_ANY, list->count, put_string, list->items[i]);
+}
+
+void put_nested(document *self, const char *name, document *inner) {
+    put_key(self, name);
+    if (inner->out->status == GBT_OK)
+        put_bytes(self, inner->out->bytes, (size_t)inner->out->size);
+    text_fail(self->out, inner->out->status);
+    memory_free(inner->out->bytes);
+}

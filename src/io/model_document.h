@@ -1,0 +1,79 @@
+/* Writes a document as JSON or as UBJSON, through one set of calls. Building json-c's objects for
+ * every number would take ten times as long. */
+#ifndef GBT_IO_MODEL_DOCUMENT_H
+#define GBT_IO_MODEL_DOCUMENT_H
+
+#include "io/model_text.h"
+
+/* What an array holds, by UBJSON's markers. XGBoost insists on a certain one for each array. */
+typedef enum item_type {
+    ITEMS_ANY = 0,
+    ITEMS_INT8 = 'i',
+    ITEMS_UINT8 = 'U',
+    ITEMS_INT16 = 'I',
+    ITEMS_INT32 = 'l',
+    ITEMS_INT64 = 'L',
+    ITEMS_FLOAT = 'd',
+    ITEMS_DOUBLE = 'D'
+} item_type;
+
+/* The bytes of such a number in UBJSON; 0 for any other marker. */
+static inline int item_width(int marker) {
+    switch (marker) {
+    case ITEMS_INT8:
+    case ITEMS_UINT8:
+        return 1;
+    case ITEMS_INT16:
+        return 2;
+    case ITEMS_INT32:
+    case ITEMS_FLOAT:
+        return 4;
+    default:
+        return marker == ITEMS_INT64 || marker == ITEMS_DOUBLE ? 8 : 0;
+    }
+}
+
+/* Set the first two fields. Values and keys get their commas unasked. */
+typedef struct document {
+    model_text *out; /* not to be drained inside an array of numbers */
+    bool binary;     /* UBJSON */
+    bool follows;    /* a value came last */
+    item_type items; /* of the open array */
+    int64_t first_item;
+} document;
+
+/* In each of these, `name` makes the value a member; it is NULL for an item, or for the root. */
+void open_object(document *self, const char *name);
+void close_object(document *self);
+void open_array(document *self, const char *name, item_type items);
+void close_array(document *self);
+
+/* Starts a member. The name needs no escapes. */
+void put_key(document *self, const char *name);
+
+void put_integer(document *self, int64_t value);
+/* In JSON always a float's token (2.0, not 2), which XGBoost insists on. */
+void put_float(document *self, float value);
+void put_string(document *self, const char *text);
+
+/* A member whose name and value may be any text. */
+void put_text(document *self, const char *name, const char *text);
+/* A member whose value is a number in a string, as XGBoost's parameters are. */
+void put_parameter(document *self, const char *name, int64_t value);
+void put_string_list(document *self, const char *name, const string_list *list);
+/* A member whose value is all of `inner`'s text, as a string. Frees that text. */
+void put_nested(document *self, const char *name, document *inner);
+
+/* An empty JSON document for put_nested, which lasts until the end of the block. */
+#define INNER_DOCUMENT (&(document){.out = &(model_text){0}})
+
+/* A member that holds `value`, an expression in `i`, for each i below `count`. */
+#define PUT_ARRAY(self, name, items, count, put, value)                                            \
+    do {                                                                                           \
+        open_array(self, name, items);                                                             \
+        for (int64_t i = 0; i < (count); i++)                                                      \
+            put(self, value);                                                                      \
+        close_array(self);                                                                         \
+    } while (0)
+
+#endif

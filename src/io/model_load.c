@@ -1,0 +1,160 @@
+/* Knows a model's file by its content, and parses it. */
+#include <errno.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+#include "io/model_file.h"
+#include "io/model_read.h"
+
+enum { CHUNK_SIZE = 1 << 16, OLD_HEADER_SIZE = 256 };
+
+/* A file comes in chunks, so that one of another kind is refused at once. */
+typedef struct parser {
+    json_tokener *tokener;
+    json_object *document; /* NULL until it is complete */
+    bool binary;
+    model_text held; /* all of a UBJSON file */
+    int64_t offset;
+} parser;
+
+static const struct {
+    const char *start, *verdict;
+} strangers[] = {
+    {"\x1F\x8B", "is compressed with gzip; unpack it with gzip -d"},
+    {"\x28\xB5\x2F\xFD", "is compressed with zstd; unpack it with zstd -d"},
+    {"\xFD\x37\x7A\x58", "is compressed with xz; unpack it with xz -d"},
+    {"BZh", "is compressed with bzip2; unpack it with bzip2 -d"},
+    {"PK\x03\x04", "is a zip archive; unpack it"},
+    {"\xFF\xFE", "is UTF-16; save it as UTF-8"},
+    {"\xFE\xFF", "is UTF-16; save it as UTF-8"},
+    {"\x80\x02", "is a Python pickle; load it in Python, and call save_model"},
+    {"\x80\x03", "is a Python pickle; load it in Python, and call save_model"},
+    {"\x80\x04", "is a Python pickle; load it in Python, and call save_model"},
+    {"\x80\x05", "is a Python pickle; load it in Python, and call save_model"},
+    {"tree\n", "is a LightGBM model; gbt reads its own and XGBoost's"},
+    {"booster[", "is a dump, which lacks part of the model; use the saved model instead"},
+    {"[\n  {", "is a dump, which lacks part of the model; use the saved model instead"},
+    {"version https://git-lfs", "is a Git LFS pointer; fetch the model with git lfs pull"},
+};
+
+static bool starts_with(const char *text, size_t size, const char *start) {
+    return size >= strlen(start) && memcmp(text, start, strlen(start)) == 0;
+}
+
+/* It may lack its signature, but names its booster after a length of 64 bits. */
+static bool is_old_binary(const char *text, size_t size) {
+    size = size < OLD_HEADER_SIZE ? size : OLD_HEADER_SIZE;
+    return starts_with(text, size, "binf") || memmem(text, size, "\0\0gbtree", 8) ||
+           memmem(text, size, "\0\0gblinear", 10) || memmem(text, size, "\0\0dart", 6);
+}
+
+static size_t leading_space(const char *text, size_t size) {
+    size_t count = 0;
+    while (count < size && text[count] && strchr(" \t\r\n", text[count]))
+        count++;
+    return count;
+}
+
+static gbt_status check_start(const char *text, size_t size) {
+    if (is_old_binary(text, size))
+        return FAIL(GBT_ERROR_MODEL,
+                    "this is XGBoost's old binary format; have an XGBoost before 3.1 load it and "
+                    "save it under a name that ends in .json");
+    for (size_t i = 0; i < COUNT_OF(strangers); i++)
+        if (starts_with(text, size, strangers[i].start))
+            return FAIL(GBT_ERROR_MODEL, "this %s", strangers[i].verdict);
+    size_t space = leading_space(text, size);
+    if (space < size && text[space] != '{')
+        return FAIL(GBT_ERROR_MODEL, "this is neither JSON nor UBJSON, so it is not a model; name "
+                                     "a file that gbt or XGBoost's save_model wrote");
+    return GBT_OK;
+}
+
+static gbt_status check_size(int64_t size) {
+    if (size > (int64_t)MAX_MODEL_GIB << 30)
+        return UNSUPPORTED("it is larger than the limit of %d GiB; train fewer or smaller trees",
+                           MAX_MODEL_GIB);
+    return GBT_OK;
+}
+
+static gbt_status parse_json(parser *self, const char *text, size_t size) {
+    size_t used = 0;
+    if (!self->document) {
+        self->document = json_tokener_parse_ex(self->tokener, text, (int)size);
+        used = json_tokener_get_parse_end(self->tokener);
+        enum json_tokener_error error = json_tokener_get_error(self->tokener);
+        if (error == json_tokener_error_depth)
+            return TOO_DEEP();
+        if (!self->document && error != json_tokener_continue)
+            return DAMAGED("%s at byte %lld", json_tokener_error_desc(error),
+                           (long long)(self->offset + used));
+    }
+    if (self->document && used + leading_space(text + used, size - used) < size)
+        return DAMAGED("%s", "there is more text after its end");
+    return GBT_OK;
+}
+
+static gbt_status parse_chunk(parser *self, const char *text, size_t size) {
+    if (self->offset == 0) {
+        self->binary = size > 1 && text[0] == '{' && text[1] && strchr("iUIlL$#", text[1]);
+        self->offset = starts_with(text, size, "\xEF\xBB\xBF") ? 3 : 0;
+        text += self->offset, size -= (size_t)self->offset;
+        if (!self->binary)
+            TRY(check_start(text, size));
+    }
+    if (self->binary)
+        text_append(&self->held, text, size);
+    else
+        TRY(parse_json(self, text, size));
+    TRY(self->held.status);
+    self->offset += (int64_t)size;
+    return check_size(self->offset);
+}
+
+static gbt_status parse_text(parser *self, const char *text, int64_t size) {
+    TRY(check_size(size));
+    while (self->offset < size)
+        TRY(parse_chunk(self, text + self->offset, min_i64(size - self->offset, CHUNK_SIZE)));
+    return GBT_OK;
+}
+
+static gbt_status parse_stream(parser *self, FILE *stream) {
+    struct stat facts;
+    TRY(check_size(fstat(fileno(stream), &facts) == 0 ? facts.st_size : 0));
+    char chunk[BUFSIZ];
+    for (size_t size; (size = fread(chunk, 1, sizeof chunk, stream)) > 0;)
+        TRY(parse_chunk(self, chunk, size));
+    return ferror(stream) ? FAIL(GBT_ERROR_IO, "%s", strerror(errno)) : GBT_OK;
+}
+
+/* Reads from `stream`, or from `text` if that is NULL. */
+static gbt_status read_model(FILE *stream, const char *text, int64_t size, model *result) {
+    parser self = {.tokener = json_tokener_new_ex(MAX_NESTING)};
+    if (!self.tokener)
+        return OUT_OF_MEMORY();
+    gbt_status status = stream ? parse_stream(&self, stream) : parse_text(&self, text, size);
+    if (status == GBT_OK && self.binary)
+        status = ubjson_parse(self.held.bytes, self.held.size, &self.document);
+    if (status == GBT_OK)
+        status = self.document ? read_document(self.document, result) : CUT_SHORT(self.offset);
+    json_object_put(self.document);
+    json_tokener_free(self.tokener);
+    memory_free(self.held.bytes);
+    return status;
+}
+
+gbt_status model_from_json(const char *text, int64_t size, model *result) {
+    *result = (model){0};
+    return read_model(NULL, text, size, result);
+}
+
+gbt_status model_load(const char *path, model *result) {
+    *result = (model){0};
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return FAIL(GBT_ERROR_IO, "can't read the model %s: %s", path, strerror(errno));
+    gbt_status status = read_model(stream, NULL, 0, result);
+    fclose(stream);
+    return status == GBT_OK ? GBT_OK : FAIL(status, "%s: %s", path, failure_message());
+}

@@ -1,0 +1,29 @@
+/* Parses UBJSON into json-c's objects, so that one reader serves both encodings. */
+#ifndef GBT_IO_MODEL_UBJSON_H
+#define GBT_IO_MODEL_UBJSON_H
+
+#include <json.h>
+
+#include "io/model_document.h"
+
+/* The numbers of a typed array stay in the file's bytes: its object is an empty array that has
+ * this as its user data. */
+typedef struct packed_array {
+    item_type type;
+    const uint8_t *bytes;
+    int64_t count;
+} packed_array;
+
+static inline bool is_integer_type(int type) {
+    return item_width(type) > 0 && type != ITEMS_FLOAT && type != ITEMS_DOUBLE;
+}
+
+/* For an array of integers. */
+int64_t packed_integer(const packed_array *self, int64_t at);
+/* For any array. */
+double packed_real(const packed_array *self, int64_t at);
+
+/* `*result` borrows from `bytes`, and is for json_object_put even after a failure. */
+gbt_status ubjson_parse(const char *bytes, int64_t size, json_object **result);
+
+#endif
