@@ -53,6 +53,7 @@ typedef struct gbt_model_facts {
     bool has_best;                    /* early stopping was asked for, so the next two exist */
     int64_t best_iteration;           /* counted from 0 */
     double best_score;
+    int64_t parallel_trees; /* num_parallel_tree: the trees of one output in a round */
 } gbt_model_facts;
 
 gbt_status gbt_model_describe(const gbt_model *booster, gbt_model_facts *facts);

@@ -86,7 +86,8 @@ gbt_status gbt_model_describe(const gbt_model *booster, gbt_model_facts *facts) 
                                .class_count = self->schema.classes.count,
                                .has_best = self->stopped_early,
                                .best_iteration = self->best_iteration,
-                               .best_score = self->best_score};
+                               .best_score = self->best_score,
+                               .parallel_trees = self->parallel_trees};
     return GBT_OK;
 }
 
