@@ -25,6 +25,7 @@
 #define GBT_GBT_H
 
 #include "gbt/arrays.h"
+#include "gbt/comm.h"
 #include "gbt/dataset.h"
 #include "gbt/files.h"
 #include "gbt/machine.h"

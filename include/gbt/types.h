@@ -22,6 +22,7 @@ typedef struct gbt_dataset gbt_dataset;
 typedef struct gbt_model gbt_model;
 typedef struct gbt_trainer gbt_trainer;
 typedef struct gbt_output gbt_output;
+typedef struct communicator gbt_comm;
 
 /* Such as "0.1.0". */
 const char *gbt_version(void);

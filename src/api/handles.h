@@ -11,6 +11,7 @@
 
 struct gbt_params {
     params values;
+    int32_t shared_threads; /* the nthread that attaching a communicator chose, or 0 */
 };
 
 struct gbt_dataset {
@@ -23,6 +24,7 @@ struct gbt_dataset {
 
 struct gbt_model {
     model model;
+    _Atomic(struct model_layout *) layout; /* made by the first prediction */
 };
 
 /* The handle's values, or the defaults for NULL. */

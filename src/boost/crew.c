@@ -17,7 +17,7 @@ typedef struct verdict {
 
 struct crew {
     crew_plan plan;
-    pthread_t keeper; /* is inside run_ranks for as long as the ranks live */
+    pthread_t keeper; /* is inside run_member for as long as the ranks live */
     bool joined;
     double spin_seconds; /* of a wait that are spent awake, which is cheaper if it is short */
 
@@ -98,13 +98,13 @@ static gbt_status serve(void *context, communicator *comm) {
         answer(self, status);
         return status;
     }
-    return self->plan.caller_leads && comm_rank(comm) == 0 ? lend_rank(self, comm)
-                                                           : do_tasks(self, comm);
+    return self->plan.caller_leads && comm_local_rank(comm) == 0 ? lend_rank(self, comm)
+                                                                 : do_tasks(self, comm);
 }
 
 static void *keep(void *context) {
     crew *self = context;
-    self->of_ranks = verdict_of(run_ranks(self->plan.ranks, self->plan.timeout, serve, self));
+    self->of_ranks = verdict_of(run_member(&self->plan.member, serve, self));
     pthread_mutex_lock(&self->lock);
     self->failed |= self->of_ranks.status != GBT_OK;
     self->pending = 0;
@@ -144,14 +144,18 @@ gbt_status crew_start(const crew_plan *plan, crew **result) {
     crew *self = *result = ALLOCATE(crew, 1);
     if (!self)
         return OUT_OF_MEMORY();
-    bool has_cores = plan->caller_leads && plan->ranks <= parallel_threads(0);
+    crew_plan filled = *plan;
+    if (plan->member.ranks == 0)
+        filled.member = (member_plan){.ranks = plan->ranks, .timeout = plan->timeout};
+    plan = &filled;
+    bool has_cores = plan->caller_leads && plan->member.ranks <= parallel_threads(0);
     *self = (crew){.plan = *plan,
                    .spin_seconds = has_cores ? 50e-6 : 0,
                    .lock = PTHREAD_MUTEX_INITIALIZER,
                    .posted = PTHREAD_COND_INITIALIZER,
                    .answered = PTHREAD_COND_INITIALIZER,
                    .released = PTHREAD_COND_INITIALIZER,
-                   .pending = plan->ranks};
+                   .pending = plan->member.ranks};
     int error = pthread_create(&self->keeper, NULL, keep, self);
     self->joined = error != 0;
     if (!error && await_answers(self))
@@ -166,7 +170,7 @@ gbt_status crew_run(crew *self, rank_main *task, void *context) {
     self->task = task;
     self->context = context;
     self->tasks++;
-    self->pending = self->plan.ranks - self->plan.caller_leads;
+    self->pending = self->plan.member.ranks - self->plan.caller_leads;
     pthread_cond_broadcast(&self->posted);
     pthread_mutex_unlock(&self->lock);
     gbt_status status = self->lent ? task(context, self->lent) : GBT_OK;

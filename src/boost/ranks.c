@@ -47,8 +47,16 @@ placement place_rank(const rank_plan *plan, int32_t rank) {
                        .nccl_path = settings->nccl_path};
 }
 
+member_plan plan_member(const rank_plan *plan) {
+    member_plan member = {plan->settings->hosts, plan->ranks, plan->settings->timeout, 0};
+    for (int32_t rank = 0; plan->gpus == plan->ranks && rank < plan->ranks; rank++)
+        member.gpus |= (uint64_t)1 << place_rank(plan, rank).ordinal % 64;
+    return member;
+}
+
 feature_rows rows_of_rank(feature_rows all, const communicator *comm, int64_t *first) {
-    *first = share_start(all.count, comm_size(comm), comm_rank(comm));
+    *first = share_start(all.count, comm_local_size(comm), comm_local_rank(comm));
     return rows_slice(all, *first,
-                      share_start(all.count, comm_size(comm), comm_rank(comm) + 1) - *first);
+                      share_start(all.count, comm_local_size(comm), comm_local_rank(comm) + 1) -
+                          *first);
 }

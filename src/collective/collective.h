@@ -1,5 +1,6 @@
-/* How the ranks of one job talk: through host memory among threads, and through NCCL among GPUs.
- * Every rank makes the same calls in the same order. `step` names a call in messages. */
+/* How the ranks of one job talk: through host memory among threads, over a wire among processes,
+ * and through NCCL among GPUs. Every rank makes the same calls in the same order. `step` names a
+ * call in messages. After a failure every call on the job's communicators fails. */
 #ifndef GBT_COLLECTIVE_COLLECTIVE_H
 #define GBT_COLLECTIVE_COLLECTIVE_H
 
@@ -20,17 +21,58 @@ typedef gbt_status rank_main(void *context, communicator *comm);
  * most `timeout` seconds. */
 gbt_status run_ranks(int32_t ranks, double timeout, rank_main *run, void *context);
 
+/* One member's share of a job. */
+typedef struct member_plan {
+    communicator *hosts; /* joins the members; NULL if there is one */
+    int32_t ranks;
+    double timeout;
+    uint64_t gpus; /* a bit for each ordinal, if each rank has a GPU of its own; else 0 */
+} member_plan;
+
+/* As run_ranks, but the ranks of all members, in the members' order, form one job. */
+gbt_status run_member(const member_plan *plan, rank_main *run, void *context);
+
+/* In the whole job, and among the member's own threads. */
 int32_t comm_rank(const communicator *comm);
 int32_t comm_size(const communicator *comm);
+int32_t comm_local_rank(const communicator *comm);
+int32_t comm_local_size(const communicator *comm);
 
-/* In host memory. `all` is [size][bytes]. */
+/* Ends a collective call. A failure is made known to the others, wherever they wait, and returned
+ * with its message intact. A success waits for the others, and is returned if all had one. `comm`
+ * may be NULL. Conclude a failure before any clean-up that is itself collective. */
+gbt_status comm_conclude(communicator *comm, gbt_status status, const char *step);
+
+/* A rank's exchanges so far. A job of one rank has none. */
+typedef struct traffic {
+    int64_t calls;
+    int64_t bytes;  /* of the whole buffers that were summed, gathered or broadcast */
+    double seconds; /* that the thread spent in them; NCCL's sums run on behind its back */
+} traffic;
+
+/* `comm` may be NULL. */
+traffic comm_traffic(const communicator *comm);
+
+/* In host memory. `all` is [size][bytes]. comm_broadcast sends rank 0's. */
 gbt_status comm_allgather(communicator *comm, const void *mine, void *all, size_t bytes,
                           const char *step);
 gbt_status comm_broadcast(communicator *comm, void *data, size_t bytes, const char *step);
+gbt_status comm_broadcast_from(communicator *comm, int32_t root, void *data, size_t bytes,
+                               const char *step);
 
-/* Replaces `values` by their sums over all ranks, wrapping on overflow. They lie in host memory,
- * or on the attached device, where the sum takes its place in the order of the stream. */
+/* The next three work in place, in host memory or on the attached device, where they take their
+ * place in the order of the stream. Sums wrap on overflow. */
+
+/* Replaces `values` by their sums over all ranks. */
 gbt_status comm_allreduce(communicator *comm, int64_t *values, int64_t count, const char *step);
+
+/* `blocks` is [size][count]. Block r receives its sums on rank r; the others become undefined. */
+gbt_status comm_reduce_scatter(communicator *comm, int64_t *blocks, int64_t count,
+                               const char *step);
+
+/* `blocks` is [size][count]. Rank r's block r goes to all. */
+gbt_status comm_allgather_blocks(communicator *comm, int64_t *blocks, int64_t count,
+                                 const char *step);
 
 /* All that the collective knows of a device. */
 typedef struct device_link {
@@ -42,11 +84,14 @@ typedef struct device_link {
     gbt_status (*poll)(void *context, bool *idle);
 } device_link;
 
-/* From here on comm_allreduce takes device memory. With `use_nccl` and several ranks it goes
+/* From here on those three take device memory. With `use_nccl` and several ranks they go
  * through NCCL, which needs a GPU of its own for each rank, current on its thread; without, through
  * host memory. Allocate device memory before this and free it after comm_detach_device. */
 gbt_status comm_attach_device(communicator *comm, const device_link *link, bool use_nccl,
                               const char *nccl_path);
+
+/* Whether the job has several ranks, and no member lacks GPUs of its own. */
+bool comm_may_use_nccl(const communicator *comm);
 
 /* Waits until the device's stream is idle, or a rank fails, or time runs out. */
 gbt_status comm_wait_device(communicator *comm, const char *step);

@@ -2,26 +2,53 @@
 #ifndef GBT_COLLECTIVE_COMMUNICATOR_H
 #define GBT_COLLECTIVE_COMMUNICATOR_H
 
-#include "collective/collective.h"
-#include "collective/nccl_loader.h"
+#include "collective/members.h"
+#include "collective/nccl_session.h"
 #include "collective/team.h"
+#include "collective/wire.h"
+
+/* Threads that meet in memory, of which the first talks to the rest of the job, if there is any:
+ * through another communicator, or as the only thread on a wire. */
+typedef struct circle {
+    team *group;
+    communicator *hosts;
+    wire *line;
+    int64_t *first_rank; /* [size of hosts + 1]: of each member */
+    int64_t *parts;      /* likewise: room for the members' parts of an exchange */
+    bool workers;        /* the threads are the library's, and the job's users know only `hosts` */
+    bool may_use_nccl;
+    communicator *ranks; /* [threads] */
+    _Atomic int32_t holders;
+} circle;
 
 struct communicator {
-    int32_t rank, size;
+    int32_t rank, size, local_rank, local_size;
     double timeout;
-    team *group;
+    circle *shared;
+    seat place;
+    traffic sent;
 
     bool attached;
-    device_link link;
     int64_t *staging; /* [staging_capacity]: device values on their way through the host */
     int64_t staging_capacity;
-    nccl_library library;
-    nccl_comm *nccl; /* NULL unless sums go through NCCL */
+    nccl_session device; /* has no handle unless sums go through NCCL */
 };
 
-/* comm_allreduce in host memory, whether or not a device is attached. */
-gbt_status comm_allreduce_host(communicator *comm, int64_t *values, int64_t count,
-                               const char *step);
+/* Collective over `plan->hosts`. Each thread's communicator is then freed by comm_free. */
+gbt_status circle_create(const member_plan *plan, bool workers, circle **result);
+void circle_free(circle *self);
+
+/* In host memory, whether or not a device is attached. comm_relay leaves the counting of traffic
+ * to its caller. A timeout of 0 is the communicator's. */
+gbt_status comm_exchange(communicator *comm, exchange call);
+gbt_status comm_relay(communicator *comm, exchange call);
+void comm_count(communicator *comm, const exchange *call, double started);
+
+/* Fails if another rank is known to have failed. It doesn't wait for ranks that are well. */
+gbt_status comm_check(communicator *comm);
+
+/* Makes a failure known to the whole job, and returns it with its message intact. */
+gbt_status comm_announce(communicator *comm, gbt_status status);
 
 /* Aborts NCCL if it is in use, and forgets the device without calling its link. */
 void comm_drop_device(communicator *comm);

@@ -1,7 +1,4 @@
-/* Sums in device memory, through NCCL or through the host, and waiting for the device. */
-#include <limits.h>
-#include <sched.h>
-
+/* Exchanges in device memory, through NCCL or through the host, and waiting for the device. */
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/portable.h"
@@ -9,96 +6,17 @@
 
 enum { STAGED_VALUES = 1 << 21 }; /* at a time, to bound the host memory of a rank */
 
-typedef gbt_status readiness(communicator *comm, const char *step, bool *ready);
-
-/* Short waits stay awake, as the device idles until the host answers. Long ones sleep for a small
- * share of the time waited so far. */
-static void rest(double waited) {
-    const double awake = 1e-3, longest = 1e-3;
-    if (waited < awake) {
-        sched_yield();
-        return;
-    }
-    double seconds = waited / 32 < longest ? waited / 32 : longest;
-    nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * seconds)}, NULL);
-}
-
-/* NCCL has no timeout, and no way to learn that another thread has given up. */
-static gbt_status poll_until(communicator *comm, readiness *probe, const char *step) {
-    for (double start = clock_seconds();;) {
-        bool ready = false;
-        TRY(probe(comm, step, &ready));
-        /* After the probe: a rank announces its failure before it aborts, and so sums that an abort
-         * cut short are never taken for results. */
-        TRY(team_check(comm->group));
-        if (ready)
-            return GBT_OK;
-        double waited = clock_seconds() - start;
-        if (waited > comm->timeout)
-            return FAIL(GBT_ERROR_COLLECTIVE,
-                        "timed out after %g seconds in %s, waiting for the GPUs", comm->timeout,
-                        step);
-        rest(waited);
-    }
-}
-
-static gbt_status check_nccl(const communicator *comm, nccl_result result, const char *step) {
-    if (result == NCCL_SUCCESS || result == NCCL_IN_PROGRESS)
-        return GBT_OK;
-    const char *detail = comm->library.get_last_error(NULL);
-    return FAIL(GBT_ERROR_DEVICE, "NCCL failed in %s: %s%s%s", step,
-                comm->library.get_error_string(result), detail && *detail ? ": " : "",
-                detail ? detail : "");
-}
-
-static gbt_status probe_nccl(communicator *comm, const char *step, bool *ready) {
-    nccl_result state = NCCL_SUCCESS;
-    TRY(check_nccl(comm, comm->library.get_async_error(comm->nccl, &state), step));
-    *ready = state == NCCL_SUCCESS;
-    return check_nccl(comm, state, step);
-}
-
-static gbt_status probe_stream(communicator *comm, const char *step, bool *ready) {
-    TRY(comm->link.poll(comm->link.context, ready));
-    bool settled;
-    return comm->nccl ? probe_nccl(comm, step, &settled) : GBT_OK;
-}
-
-/* After NCCL_IN_PROGRESS the call's work may not even be on the stream yet. */
-static gbt_status complete_call(communicator *comm, nccl_result result, const char *step) {
-    TRY(check_nccl(comm, result, step));
-    return result == NCCL_IN_PROGRESS ? poll_until(comm, probe_nccl, step) : GBT_OK;
-}
-
 static gbt_status start_nccl(communicator *comm, const char *nccl_path) {
-    const char *step = "the start of NCCL";
-    TRY(nccl_load(nccl_path, &comm->library));
+    TRY(nccl_load(nccl_path, &comm->device.library));
     nccl_id id = {{0}};
     if (comm->rank == 0)
-        TRY(check_nccl(comm, comm->library.get_unique_id(&id), step));
-    TRY(comm_broadcast(comm, &id, sizeof id, step));
-    nccl_config config = {.size = sizeof config,
-                          .magic = NCCL_CONFIG_MAGIC,
-                          .version = NCCL_OLDEST_VERSION,
-                          .blocking = 0,
-                          .cluster_size = INT_MIN,
-                          .min_blocks = INT_MIN,
-                          .max_blocks = INT_MIN,
-                          .split_share = INT_MIN,
-                          .traffic_class = INT_MIN};
-    TRY(check_nccl(comm, comm->library.init_rank(&comm->nccl, comm->size, id, comm->rank, &config),
-                   step));
-    return poll_until(comm, probe_nccl, step);
+        TRY(nccl_make_id(&comm->device.library, &id));
+    TRY(comm_broadcast(comm, &id, sizeof id, "the start of NCCL"));
+    return nccl_start(&comm->device, id);
 }
 
-static gbt_status stop_nccl(communicator *comm) {
-    const char *step = "the shutdown of NCCL";
-    TRY(poll_until(comm, probe_stream, step));
-    TRY(check_nccl(comm, comm->library.finalize(comm->nccl), step));
-    TRY(poll_until(comm, probe_nccl, step));
-    nccl_comm *finalized = comm->nccl;
-    comm->nccl = NULL;
-    return check_nccl(comm, comm->library.destroy(finalized), step);
+bool comm_may_use_nccl(const communicator *comm) {
+    return comm->size > 1 && comm->shared->may_use_nccl;
 }
 
 gbt_status comm_attach_device(communicator *comm, const device_link *link, bool use_nccl,
@@ -106,48 +24,89 @@ gbt_status comm_attach_device(communicator *comm, const device_link *link, bool 
     if (comm->attached)
         return FAIL(GBT_ERROR_ARGUMENT, "rank %d has a device attached already", comm->rank);
     comm->attached = true;
-    comm->link = *link;
-    gbt_status status = use_nccl && comm->size > 1 ? start_nccl(comm, nccl_path) : GBT_OK;
+    comm->device = (nccl_session){
+        .link = *link, .rank = comm->rank, .size = comm->size, comm->timeout, .job = comm};
+    gbt_status status = use_nccl && comm_may_use_nccl(comm) ? start_nccl(comm, nccl_path) : GBT_OK;
     return status == GBT_OK ? GBT_OK : comm_detach_device(comm, status);
 }
 
-static gbt_status allreduce_staged(communicator *comm, int64_t *values, int64_t count,
-                                   const char *step) {
-    const device_link *link = &comm->link;
-    TRY(RESERVE(comm->staging, comm->staging_capacity, min_i64(count, STAGED_VALUES)));
-    for (int64_t first = 0; first < count; first += STAGED_VALUES) {
-        int64_t part = min_i64(count - first, STAGED_VALUES);
-        size_t bytes = (size_t)part * sizeof *values;
-        TRY(link->copy(link->context, comm->staging, values + first, bytes, false));
-        TRY(comm_allreduce_host(comm, comm->staging, part, step));
-        TRY(link->copy(link->context, values + first, comm->staging, bytes, true));
+/* Copies `bytes` of every block, or only of this rank's, between the device and the staging. */
+static gbt_status copy_slices(communicator *comm, const exchange *call, size_t offset, size_t bytes,
+                              bool to_device) {
+    const device_link *link = &comm->device.link;
+    const bool own = call->kind == (to_device ? SCATTER : GATHER);
+    const int32_t end = own ? comm->rank + 1 : call->kind == SUM ? 1 : comm->size;
+    for (int32_t block = own ? comm->rank : 0; block < end; block++) {
+        char *host = (char *)comm->staging + (size_t)block * bytes;
+        char *device = call->data + part_start(call, block) + offset;
+        TRY(link->copy(link->context, to_device ? device : host, to_device ? host : device, bytes,
+                       to_device));
     }
     return GBT_OK;
 }
 
-gbt_status comm_allreduce(communicator *comm, int64_t *values, int64_t count, const char *step) {
-    TRY(team_check(comm->group));
+static gbt_status through_host(communicator *comm, const exchange *call) {
+    const int64_t blocks = call->kind == SUM ? 1 : comm->size;
+    const int64_t values =
+        min_i64((int64_t)(call->unit / sizeof(int64_t)), divide_up(STAGED_VALUES, blocks));
+    TRY(RESERVE(comm->staging, comm->staging_capacity, values * blocks));
+    exchange slice = *call;
+    slice.data = (char *)comm->staging;
+    for (size_t done = 0; done < call->unit; done += slice.unit) {
+        slice.unit =
+            (size_t)min_i64((int64_t)(call->unit - done), values * (int64_t)sizeof(int64_t));
+        TRY(copy_slices(comm, call, done, slice.unit, false));
+        TRY(comm_relay(comm, slice));
+        TRY(copy_slices(comm, call, done, slice.unit, true));
+    }
+    return GBT_OK;
+}
+
+/* The ranks' threads meet first, without waiting for their GPUs, so that NCCL is given only what
+ * every rank is about to give it. If they meet through NCCL too, the two must not overlap. */
+static gbt_status through_nccl(communicator *comm, const exchange *call) {
+    if (comm->place.on_gpu)
+        TRY(nccl_await_stream(&comm->device, call->step));
+    TRY(comm_relay(comm,
+                   (exchange){MEET, NULL, exchange_bytes(call, comm->size), .step = call->step}));
+    return nccl_enqueue(&comm->device, call);
+}
+
+static gbt_status exchange_values(communicator *comm, exchange_kind kind, int64_t *values,
+                                  int64_t count, const char *step) {
     if (comm->size == 1)
-        return GBT_OK;
-    if (!comm->attached)
-        return comm_allreduce_host(comm, values, count, step);
-    if (!comm->nccl)
-        return allreduce_staged(comm, values, count, step);
-    nccl_result result =
-        comm->library.all_reduce(values, values, (size_t)count, NCCL_TYPE_INT64, NCCL_OPERATION_SUM,
-                                 comm->nccl, comm->link.stream);
-    return complete_call(comm, result, step);
+        return team_check(comm->shared->group);
+    const exchange call = {kind, (char *)values, (size_t)count * sizeof *values, .step = step};
+    const double started = clock_seconds();
+    gbt_status status = !comm->attached       ? comm_relay(comm, call)
+                        : comm->device.handle ? through_nccl(comm, &call)
+                                              : through_host(comm, &call);
+    comm_count(comm, &call, started);
+    return status;
+}
+
+gbt_status comm_allreduce(communicator *comm, int64_t *values, int64_t count, const char *step) {
+    return exchange_values(comm, SUM, values, count, step);
+}
+
+gbt_status comm_reduce_scatter(communicator *comm, int64_t *blocks, int64_t count,
+                               const char *step) {
+    return exchange_values(comm, SCATTER, blocks, count, step);
+}
+
+gbt_status comm_allgather_blocks(communicator *comm, int64_t *blocks, int64_t count,
+                                 const char *step) {
+    return exchange_values(comm, GATHER, blocks, count, step);
 }
 
 gbt_status comm_wait_device(communicator *comm, const char *step) {
-    return comm->attached ? poll_until(comm, probe_stream, step) : team_check(comm->group);
+    return comm->attached ? nccl_await_stream(&comm->device, step)
+                          : team_check(comm->shared->group);
 }
 
 void comm_drop_device(communicator *comm) {
-    if (comm->nccl)
-        (void)comm->library.abort(comm->nccl);
+    nccl_abort(&comm->device);
     memory_free(comm->staging);
-    comm->nccl = NULL;
     comm->staging = NULL;
     comm->staging_capacity = 0;
     comm->attached = false;
@@ -156,9 +115,9 @@ void comm_drop_device(communicator *comm) {
 gbt_status comm_detach_device(communicator *comm, gbt_status outcome) {
     if (!comm->attached)
         return outcome;
-    if (outcome == GBT_OK && comm->nccl)
-        outcome = stop_nccl(comm);
-    team_announce(comm->group, comm->rank, outcome);
+    if (outcome == GBT_OK && comm->device.handle)
+        outcome = nccl_stop(&comm->device);
+    outcome = comm_announce(comm, outcome);
     comm_drop_device(comm);
     return outcome;
 }

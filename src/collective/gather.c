@@ -1,33 +1,10 @@
-/* Gathers parts of different sizes, a slice of each at a time. */
+/* Gathers parts of different sizes. */
 #include "collective/gather.h"
 
+#include <string.h>
+
 #include "base/memory.h"
-#include "base/portable.h"
-
-enum { ROUND_BYTES = 8 << 20 }; /* of all ranks' slices */
-
-static gbt_status gather_slices(communicator *comm, const char *mine, int64_t longest,
-                                const gathered *all, const char *step) {
-    const int32_t ranks = comm_size(comm), own = comm_rank(comm);
-    const int64_t *start = all->start, slice = min_i64(longest, divide_up(ROUND_BYTES, ranks));
-    char *slices = ALLOCATE_ZEROED(char, slice *(ranks + 1));
-    if (!slices)
-        return OUT_OF_MEMORY();
-    char *sent = slices + slice * ranks;
-    gbt_status status = GBT_OK;
-    for (int64_t done = 0; done < longest && status == GBT_OK; done += slice) {
-        const int64_t left = start[own + 1] - start[own] - done;
-        if (left > 0)
-            memcpy(sent, mine + done, (size_t)min_i64(slice, left));
-        status = comm_allgather(comm, sent, slices, (size_t)slice, step);
-        for (int32_t rank = 0; status == GBT_OK && rank < ranks; rank++)
-            if (start[rank] + done < start[rank + 1])
-                memcpy(all->bytes + start[rank] + done, slices + rank * slice,
-                       (size_t)min_i64(slice, start[rank + 1] - start[rank] - done));
-    }
-    memory_free(slices);
-    return status;
-}
+#include "collective/communicator.h"
 
 gbt_status comm_gather_parts(communicator *comm, const void *mine, int64_t bytes, gathered *all,
                              const char *step) {
@@ -41,13 +18,15 @@ gbt_status comm_gather_parts(communicator *comm, const void *mine, int64_t bytes
         return all->bytes ? GBT_OK : OUT_OF_MEMORY();
     }
     TRY(comm_allgather(comm, &bytes, all->start + 1, sizeof bytes, step));
-    int64_t longest = 0;
-    for (int32_t rank = 0; rank < ranks; rank++) {
-        longest = max_i64(longest, all->start[rank + 1]);
+    for (int32_t rank = 0; rank < ranks; rank++)
         all->start[rank + 1] += all->start[rank];
-    }
     all->bytes = ALLOCATE(char, all->start[ranks]);
-    return all->bytes ? gather_slices(comm, mine, longest, all, step) : OUT_OF_MEMORY();
+    if (!all->bytes)
+        return OUT_OF_MEMORY();
+    if (bytes > 0)
+        memcpy(all->bytes + all->start[comm->rank], mine, (size_t)bytes);
+    return comm_exchange(comm,
+                         (exchange){GATHER, all->bytes, 1, .start = all->start, .step = step});
 }
 
 void gathered_free(gathered *self) {

@@ -1,12 +1,20 @@
-/* The operations on host memory. Ranks read and write each other's buffers directly. */
+/* The operations on host memory. Threads read and write each other's buffers directly, and the
+ * first of them then carries the result to the job's other members. */
+#include <math.h>
+
+#include "base/clock.h"
 #include "base/portable.h"
 #include "collective/communicator.h"
 
 enum { CHUNK = 2048 }; /* values summed at a time, which stay in the first-level cache */
 
-static void add_values(uint64_t *restrict sums, const uint64_t *restrict values, int64_t count) {
-    for (int64_t i = 0; i < count; i++)
-        sums[i] += values[i];
+/* Sums a range of values into the buffer of rank `to`. */
+static void sum_into(const team_call *calls, int32_t ranks, int32_t to, int64_t first,
+                     int64_t count) {
+    for (int32_t rank = 0; rank < ranks; rank++)
+        if (rank != to)
+            add_values((uint64_t *)calls[to].data + first,
+                       (const uint64_t *)calls[rank].data + first, count);
 }
 
 static void sum_part(const team_call *calls, int32_t ranks, int32_t part, int32_t parts) {
@@ -14,43 +22,134 @@ static void sum_part(const team_call *calls, int32_t ranks, int32_t part, int32_
     int64_t end = share_start(total, parts, part + 1);
     for (int64_t first = share_start(total, parts, part); first < end; first += CHUNK) {
         int64_t count = min_i64(CHUNK, end - first);
-        uint64_t *sums = (uint64_t *)calls[0].output + first;
+        sum_into(calls, ranks, 0, first, count);
         for (int32_t rank = 1; rank < ranks; rank++)
-            add_values(sums, (const uint64_t *)calls[rank].output + first, count);
-        for (int32_t rank = 1; rank < ranks; rank++)
-            memcpy((uint64_t *)calls[rank].output + first, sums, (size_t)count * sizeof *sums);
+            memcpy((uint64_t *)calls[rank].data + first, (uint64_t *)calls[0].data + first,
+                   (size_t)count * sizeof(uint64_t));
     }
 }
 
-static void copy_unless_in_place(void *to, const void *from, size_t bytes) {
-    if (to != from)
-        memcpy(to, from, bytes);
+static void scatter_part(const team_call *calls, int32_t ranks, int32_t part, int32_t parts) {
+    for (int32_t to = part; to < ranks; to += parts) {
+        int64_t end = (int64_t)(calls[to].end / sizeof(uint64_t));
+        for (int64_t first = (int64_t)(calls[to].begin / sizeof(uint64_t)); first < end;
+             first += CHUNK)
+            sum_into(calls, ranks, to, first, min_i64(CHUNK, end - first));
+    }
+}
+
+static void copy_range(const team_call *to, const team_call *from, size_t begin, size_t end) {
+    if (to->data != from->data)
+        memcpy(to->data + begin, from->data + begin, end - begin);
 }
 
 static void gather_part(const team_call *calls, int32_t ranks, int32_t part, int32_t parts) {
-    size_t bytes = calls[0].bytes;
     for (int32_t to = part; to < ranks; to += parts)
         for (int32_t from = 0; from < ranks; from++)
-            copy_unless_in_place((char *)calls[to].output + (size_t)from * bytes, calls[from].input,
-                                 bytes);
+            copy_range(&calls[to], &calls[from], calls[from].begin, calls[from].end);
 }
 
 static void broadcast_part(const team_call *calls, int32_t ranks, int32_t part, int32_t parts) {
     for (int32_t to = part; to < ranks; to += parts)
-        copy_unless_in_place(calls[to].output, calls[0].output, calls[0].bytes);
+        copy_range(&calls[to], &calls[calls[0].root], 0, calls[0].bytes);
 }
 
-gbt_status comm_allreduce_host(communicator *comm, int64_t *values, int64_t count,
-                               const char *step) {
-    size_t bytes = (size_t)count * sizeof *values;
-    return team_meet(comm->group, comm->rank, (team_call){sum_part, NULL, values, bytes, step});
+static void hand_out_part(const team_call *calls, int32_t ranks, int32_t part, int32_t parts) {
+    for (int32_t to = part; to < ranks; to += parts)
+        copy_range(&calls[to], &calls[0], calls[to].begin, calls[to].end);
+}
+
+/* The threads' own share of an exchange. */
+static team_call among_threads(const communicator *comm, const exchange *call) {
+    static team_operation *const operations[] = {[SUM] = sum_part,
+                                                 [BROADCAST] = broadcast_part,
+                                                 [SCATTER] = scatter_part,
+                                                 [GATHER] = gather_part};
+    team_call own = {operations[call->kind], call->data, exchange_bytes(call, comm->size),
+                     .step = call->step, .timeout = call->timeout};
+    own.end = own.bytes;
+    if (call->kind == SCATTER || call->kind == GATHER) {
+        own.begin = part_start(call, comm->rank);
+        own.end = part_start(call, comm->rank + 1);
+    }
+    if (call->kind == SCATTER && comm->shared->hosts)
+        own.operation = sum_part;
+    if (call->kind == BROADCAST) {
+        own.root = call->root - (comm->rank - comm->local_rank);
+        if (own.root < 0 || own.root >= comm->local_size)
+            own.operation = NULL;
+    }
+    return own;
+}
+
+static gbt_status among_members(const circle *self, exchange call) {
+    if (self->line)
+        return wire_exchange(self->line, &call);
+    int32_t root = 0;
+    for (int32_t member = 0; member <= self->hosts->size; member++) {
+        self->parts[member] = part_unit(
+            &call, call.kind == SCATTER || call.kind == GATHER ? self->first_rank[member] : 0);
+        root = self->first_rank[member] <= call.root ? member : root;
+    }
+    call.start = self->parts;
+    call.root = root;
+    return comm_exchange(self->hosts, call);
+}
+
+gbt_status comm_relay(communicator *comm, exchange call) {
+    const circle *self = comm->shared;
+    if (call.timeout <= 0 || call.timeout > comm->timeout)
+        call.timeout = comm->timeout;
+    team_call own = among_threads(comm, &call);
+    TRY(comm->local_size > 1 ? team_meet(self->group, comm->local_rank, own)
+                             : team_check(self->group));
+    if (!self->hosts && !self->line)
+        return GBT_OK;
+    if (comm->local_rank == 0)
+        TRY(team_announce(self->group, ELSEWHERE, among_members(self, call)));
+    if (comm->local_size == 1)
+        return GBT_OK;
+    own.operation = call.kind == MEET      ? NULL
+                    : call.kind == SCATTER ? hand_out_part
+                                           : broadcast_part;
+    own.root = 0;
+    own.timeout = INFINITY; /* the first thread keeps the time */
+    return team_meet(self->group, comm->local_rank, own);
+}
+
+void comm_count(communicator *comm, const exchange *call, double started) {
+    if (comm->size == 1)
+        return;
+    comm->sent.seconds += clock_seconds() - started;
+    if (call->kind == MEET)
+        return;
+    comm->sent.calls++;
+    comm->sent.bytes += (int64_t)exchange_bytes(call, comm->size);
+}
+
+gbt_status comm_exchange(communicator *comm, exchange call) {
+    double started = clock_seconds();
+    gbt_status status = comm_relay(comm, call);
+    comm_count(comm, &call, started);
+    return status;
+}
+
+traffic comm_traffic(const communicator *comm) {
+    return comm ? comm->sent : (traffic){0};
 }
 
 gbt_status comm_allgather(communicator *comm, const void *mine, void *all, size_t bytes,
                           const char *step) {
-    return team_meet(comm->group, comm->rank, (team_call){gather_part, mine, all, bytes, step});
+    if (bytes > 0)
+        memmove((char *)all + (size_t)comm->rank * bytes, mine, bytes);
+    return comm_exchange(comm, (exchange){GATHER, all, bytes, .step = step});
+}
+
+gbt_status comm_broadcast_from(communicator *comm, int32_t root, void *data, size_t bytes,
+                               const char *step) {
+    return comm_exchange(comm, (exchange){BROADCAST, data, bytes, .root = root, .step = step});
 }
 
 gbt_status comm_broadcast(communicator *comm, void *data, size_t bytes, const char *step) {
-    return team_meet(comm->group, comm->rank, (team_call){broadcast_part, NULL, data, bytes, step});
+    return comm_broadcast_from(comm, 0, data, bytes, step);
 }

@@ -39,6 +39,9 @@ typedef nccl_result nccl_init_rank(nccl_comm **comm, int ranks, nccl_id id, int 
                                    nccl_config *config);
 typedef nccl_result nccl_all_reduce(const void *from, void *to, size_t count, int type,
                                     int operation, nccl_comm *comm, void *stream);
+typedef nccl_all_reduce nccl_reduce_scatter; /* `count` is that of one rank's block */
+typedef nccl_result nccl_all_gather(const void *from, void *to, size_t count, int type,
+                                    nccl_comm *comm, void *stream);
 typedef nccl_result nccl_get_async_error(nccl_comm *comm, nccl_result *state);
 typedef nccl_result nccl_end(nccl_comm *comm); /* finalize, destroy and abort */
 typedef const char *nccl_get_error_string(nccl_result result);

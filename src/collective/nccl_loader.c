@@ -23,6 +23,8 @@ static const struct {
     {"ncclGetUniqueId", offsetof(nccl_library, get_unique_id)},
     {"ncclCommInitRankConfig", offsetof(nccl_library, init_rank)},
     {"ncclAllReduce", offsetof(nccl_library, all_reduce)},
+    {"ncclReduceScatter", offsetof(nccl_library, reduce_scatter)},
+    {"ncclAllGather", offsetof(nccl_library, all_gather)},
     {"ncclCommGetAsyncError", offsetof(nccl_library, get_async_error)},
     {"ncclCommFinalize", offsetof(nccl_library, finalize)},
     {"ncclCommDestroy", offsetof(nccl_library, destroy)},

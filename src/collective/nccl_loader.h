@@ -13,6 +13,8 @@ typedef struct nccl_library {
     nccl_get_unique_id *get_unique_id;
     nccl_init_rank *init_rank;
     nccl_all_reduce *all_reduce;
+    nccl_reduce_scatter *reduce_scatter;
+    nccl_all_gather *all_gather;
     nccl_get_async_error *get_async_error;
     nccl_end *finalize, *destroy, *abort;
     nccl_get_error_string *get_error_string;

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/portable.h"
+#include "collective/waiting.h"
 
 /* Below this many bytes over all ranks, the last to arrive does the work alone, which saves the
  * second meeting that shared work needs. */
@@ -19,7 +20,7 @@ static const double spin_seconds = 50e-6;
 
 struct team {
     int32_t size;
-    double timeout;
+    team_names names;
     bool spins; /* each rank can have a core, so a short wait is cheaper awake */
 
     pthread_mutex_t lock;
@@ -34,25 +35,28 @@ struct team {
     char message[MESSAGE_SIZE];
 };
 
-team *team_create(int32_t size, double timeout) {
+/* The arguments for "%s %d". */
+#define NAME(group, rank) (group)->names.noun, (group)->names.first + (rank)
+
+team *team_create(int32_t size, team_names names) {
     team *group = ALLOCATE(team, 1);
     if (!group)
         return NULL;
     *group = (team){.size = size,
-                    .timeout = timeout,
+                    .names = names,
                     .spins = size <= parallel_threads(0),
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .calls = ALLOCATE(team_call, size),
                     .attended = ALLOCATE_ZEROED(int64_t, size)};
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&group->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
+    timed_condition_init(&group->changed);
     if (group->calls && group->attended)
         return group;
     team_free(group);
     return NULL;
+}
+
+void team_rename(team *group, team_names names) {
+    group->names = names;
 }
 
 void team_free(team *group) {
@@ -85,24 +89,25 @@ gbt_status team_announce(team *group, int32_t rank, gbt_status status) {
     return status;
 }
 
+gbt_status team_failure(const team *group) {
+    return group->failure;
+}
+
 gbt_status team_check(const team *group) {
     if (group->failure == GBT_OK)
         return GBT_OK;
-    return FAIL(GBT_ERROR_COLLECTIVE, "rank %d failed: %s", group->failed_rank, group->message);
+    if (group->failed_rank == ELSEWHERE)
+        return FAIL(GBT_ERROR_COLLECTIVE, "%s", group->message);
+    return FAIL(GBT_ERROR_COLLECTIVE, "%s %d failed: %s", NAME(group, group->failed_rank),
+                group->message);
 }
 
 gbt_status team_result(const team *group) {
     if (group->failure == GBT_OK)
         return GBT_OK;
-    if (group->size == 1)
+    if (group->size == 1 || group->failed_rank == ELSEWHERE)
         return FAIL(group->failure, "%s", group->message);
-    return FAIL(group->failure, "rank %d: %s", group->failed_rank, group->message);
-}
-
-static struct timespec deadline_after(double seconds) {
-    const double forever = 1e9;
-    double end = clock_seconds() + (seconds > 0 ? (seconds < forever ? seconds : forever) : 0);
-    return (struct timespec){(time_t)end, (long)(1e9 * (end - (double)(time_t)end))};
+    return FAIL(group->failure, "%s %d: %s", NAME(group, group->failed_rank), group->message);
 }
 
 /* The rest of this file, up to team_meet, is called with the lock held. */
@@ -131,8 +136,9 @@ static gbt_status time_out(team *group, int32_t rank) {
     int32_t absent = 0;
     while (absent < group->size - 1 && group->attended[absent] > group->meeting)
         absent++;
-    set_failure_message("timed out after %g seconds in %s, waiting for rank %d", group->timeout,
-                        group->calls[rank].step, absent);
+    const team_call *call = &group->calls[rank];
+    set_failure_message(TIMED_OUT ", waiting for %s %d", call->timeout, call->step,
+                        NAME(group, absent));
     return record_failure(group, rank, GBT_ERROR_COLLECTIVE);
 }
 
@@ -140,7 +146,7 @@ static gbt_status time_out(team *group, int32_t rank) {
  * meeting takes place for all or for none. */
 static gbt_status await_arrivals(team *group, int32_t rank) {
     int64_t meeting = group->meeting;
-    struct timespec deadline = deadline_after(group->timeout);
+    struct timespec deadline = deadline_after(group->calls[rank].timeout);
     spin(group, meeting);
     for (bool late = false; group->meeting == meeting;) {
         TRY(team_check(group));
@@ -156,11 +162,10 @@ static gbt_status check_agreement(team *group, int32_t rank) {
     for (int32_t other = 1; other < group->size; other++) {
         const team_call *call = &group->calls[other];
         if (call->operation == first->operation && call->bytes == first->bytes &&
-            strcmp(call->step, first->step) == 0)
+            call->root == first->root && strcmp(call->step, first->step) == 0)
             continue;
-        set_failure_message("the ranks disagree: rank 0 is in %s with %zu bytes, and rank %d in "
-                            "%s with %zu bytes",
-                            first->step, first->bytes, other, call->step, call->bytes);
+        set_failure_message(DISAGREEMENT, NAME(group, 0), first->step, first->bytes,
+                            NAME(group, other), call->step, call->bytes);
         return record_failure(group, rank, GBT_ERROR_COLLECTIVE);
     }
     return GBT_OK;
@@ -173,7 +178,7 @@ static gbt_status arrive(team *group, int32_t rank, team_call call, bool shared_
     if (++group->present < group->size)
         return await_arrivals(group, rank);
     TRY(check_agreement(group, rank));
-    if (!shared_work && call.bytes > 0)
+    if (!shared_work && call.operation && call.bytes > 0)
         call.operation(group->calls, group->size, 0, 1);
     end_meeting(group);
     return GBT_OK;
@@ -192,7 +197,7 @@ static void depart(team *group) {
 }
 
 gbt_status team_meet(team *group, int32_t rank, team_call call) {
-    bool shared_work = call.bytes > SHARED_WORK_BYTES / (size_t)group->size;
+    bool shared_work = call.operation && call.bytes > SHARED_WORK_BYTES / (size_t)group->size;
     pthread_mutex_lock(&group->lock);
     gbt_status status = arrive(group, rank, call, shared_work);
     if (status == GBT_OK && shared_work) {

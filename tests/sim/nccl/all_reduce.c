@@ -1,4 +1,5 @@
-/* The stand-in's allreduce. It blocks its stream until every rank's stream has reached its own. */
+/* The stand-in's collectives. Each blocks its stream until every rank's stream has reached its own.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,7 +7,9 @@
 #include "sim/memory.h"
 #include "sim/nccl/stand_in.h"
 
-/* One rank's part in one allreduce. */
+typedef enum collective { ALL_REDUCE, REDUCE_SCATTER, ALL_GATHER } collective;
+
+/* One rank's part in one collective. */
 struct reduction {
     sim_work work;
     nccl_comm *comm;
@@ -14,7 +17,9 @@ struct reduction {
     int64_t place; /* in the stream: the count of work before it */
     const uint64_t *from;
     uint64_t *to;
-    size_t count;
+    collective kind;
+    size_t count;        /* of `to` */
+    size_t given, total; /* the counts of `from`, and of all that is combined */
     bool dead, done;
     reduction *next;
 };
@@ -25,23 +30,26 @@ static bool is_reached(const reduction *part) {
 }
 
 static void sum_all(clique *group) {
-    size_t count = group->ranks[0].waiting->count;
-    uint64_t *sums = sim_allocate((count + 1) * sizeof *sums);
+    const reduction *first = group->ranks[0].waiting;
+    const collective kind = first->kind;
+    const size_t count = first->count;
+    uint64_t *sums = sim_allocate((first->total + 1) * sizeof *sums);
     for (int rank = 0; rank < group->size; rank++) {
         const reduction *part = group->ranks[rank].waiting;
-        if (part->count != count)
+        if (part->count != count || part->kind != kind)
             sim_fault(
                 "the ranks disagree on allreduce %lld: rank 0 has %zu values, rank %d has %zu",
                 (long long)part->comm->completed + 1, count, rank, part->count);
         sim_expose(part->comm->device);
-        for (size_t i = 0; i < count; i++)
-            sums[i] += part->from[i];
+        for (size_t i = 0; i < part->given; i++)
+            sums[(kind == ALL_GATHER ? (size_t)rank * part->given : 0) + i] += part->from[i];
     }
     for (int rank = group->size - 1; rank >= 0; rank--) {
         nccl_comm *comm = &group->ranks[rank];
         sim_expose(comm->device);
         if (count)
-            memcpy(comm->waiting->to, sums, count * sizeof *sums);
+            memcpy(comm->waiting->to, sums + (kind == REDUCE_SCATTER ? (size_t)rank * count : 0),
+                   count * sizeof *sums);
         comm->waiting->done = true;
         comm->waiting = comm->waiting->next;
         comm->completed++;
@@ -95,32 +103,59 @@ void stand_in_enqueue(nccl_comm *comm) {
     sim_enqueue(part->stream, &part->work);
 }
 
-nccl_result ncclAllReduce(const void *from, void *to, size_t count, int type, int operation,
-                          nccl_comm *comm, void *stream) {
+/* Buffers that overlap must lie as NCCL's in-place forms have them. */
+static void check_buffers(const reduction *part, const char *call) {
+    const nccl_comm *comm = part->comm;
+    if (!sim_owns(comm->device, part->from, part->given * sizeof *part->from) ||
+        !sim_owns(comm->device, part->to, part->count * sizeof *part->to))
+        sim_fault("%s on values that aren't within an allocation of device %d", call, comm->device);
+    const size_t rank = (size_t)comm->rank;
+    if (part->from < part->to + part->count && part->to < part->from + part->given &&
+        part->from + (part->kind == REDUCE_SCATTER ? rank * part->count : 0) !=
+            part->to + (part->kind == ALL_GATHER ? rank * part->given : 0))
+        sim_fault("%s on buffers that overlap, and aren't in place", call);
+}
+
+static nccl_result hold(reduction part, int type, int operation, void *stream, const char *call) {
     SIM_LOCKED;
-    if (stand_in_check_ready(comm, __func__) != NCCL_SUCCESS)
+    nccl_comm *comm = part.comm;
+    if (stand_in_check_ready(comm, call) != NCCL_SUCCESS)
         return comm->error;
     if (type != NCCL_TYPE_INT64 || operation != NCCL_OPERATION_SUM)
         sim_fault("the stand-in for NCCL only sums int64");
-    sim_stream *queue;
-    if (sim_find_stream(stream, &queue) != cudaSuccess || queue->device != comm->device)
-        sim_fault("ncclAllReduce on a stream that isn't on device %d", comm->device);
-    size_t bytes = count * sizeof(uint64_t);
-    if (count && (!sim_owns(comm->device, from, bytes) || !sim_owns(comm->device, to, bytes)))
-        sim_fault("ncclAllReduce on values that aren't within an allocation of device %d",
-                  comm->device);
+    if (sim_find_stream(stream, &part.stream) != cudaSuccess || part.stream->device != comm->device)
+        sim_fault("%s on a stream that isn't on device %d", call, comm->device);
+    part.total = part.count * (part.kind == ALL_REDUCE ? 1 : (size_t)comm->clique->size);
+    part.given = part.kind == REDUCE_SCATTER ? part.total : part.count;
+    part.count = part.kind == ALL_GATHER ? part.total : part.count;
+    if (part.count)
+        check_buffers(&part, call);
     comm->calls++;
-    comm->held = sim_allocate(sizeof *comm->held);
-    *comm->held = (reduction){
-        .work.run = run_reduction,
-        .comm = comm,
-        .stream = queue,
-        .from = from,
-        .to = to,
-        .count = count,
-        .dead = comm->rank == sim.dying_rank && comm->calls == sim.dying_call,
-    };
-    queue->promised = true;
+    part.work.run = run_reduction;
+    part.dead = comm->rank == sim.dying_rank && comm->calls == sim.dying_call;
+    comm->held = sim_allocate(sizeof part);
+    *comm->held = part;
+    part.stream->promised = true;
     stand_in_enter(comm, ENQUEUING);
     return NCCL_IN_PROGRESS;
+}
+
+#define PART(which)                                                                                \
+    (reduction) {                                                                                  \
+        .kind = (which), .comm = comm, .from = from, .to = to, .count = count                      \
+    }
+
+nccl_result ncclAllReduce(const void *from, void *to, size_t count, int type, int operation,
+                          nccl_comm *comm, void *stream) {
+    return hold(PART(ALL_REDUCE), type, operation, stream, __func__);
+}
+
+nccl_result ncclReduceScatter(const void *from, void *to, size_t count, int type, int operation,
+                              nccl_comm *comm, void *stream) {
+    return hold(PART(REDUCE_SCATTER), type, operation, stream, __func__);
+}
+
+nccl_result ncclAllGather(const void *from, void *to, size_t count, int type, nccl_comm *comm,
+                          void *stream) {
+    return hold(PART(ALL_GATHER), type, NCCL_OPERATION_SUM, stream, __func__);
 }

@@ -13,6 +13,8 @@ nccl_get_version ncclGetVersion;
 nccl_get_unique_id ncclGetUniqueId;
 nccl_init_rank ncclCommInitRankConfig;
 nccl_all_reduce ncclAllReduce;
+nccl_reduce_scatter ncclReduceScatter;
+nccl_all_gather ncclAllGather;
 nccl_get_async_error ncclCommGetAsyncError;
 nccl_end ncclCommFinalize, ncclCommDestroy, ncclCommAbort;
 nccl_get_error_string ncclGetErrorString;

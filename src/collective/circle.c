@@ -1,0 +1,162 @@
+/* Makes the communicators of a member's threads, and numbers them within the job. */
+#include <stdio.h>
+#include <sys/auxv.h>
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/portable.h"
+#include "collective/communicator.h"
+
+typedef struct introduction {
+    int64_t ranks;
+    uint64_t process, gpus;
+} introduction;
+
+/* The kernel's random bytes tell this process from those of any machine. */
+static uint64_t this_process(void) {
+    uint64_t halves[2];
+    memcpy(halves, (const void *)getauxval(AT_RANDOM), sizeof halves); // NOLINT(*-int-to-ptr)
+    return halves[0] ^ halves[1];
+}
+
+/* NCCL needs a GPU for each rank. */
+static bool have_own_gpus(const introduction *all, int32_t members) {
+    for (int32_t m = 0; m < members; m++) {
+        if (all[m].gpus == 0)
+            return false;
+        for (int32_t earlier = 0; earlier < m; earlier++)
+            if (all[earlier].process == all[m].process && (all[earlier].gpus & all[m].gpus))
+                return false;
+    }
+    return true;
+}
+
+static gbt_status meet_members(circle *self, const member_plan *plan) {
+    const int32_t members = plan->hosts->size;
+    introduction *all = ALLOCATE(introduction, members);
+    self->first_rank = ALLOCATE_ZEROED(int64_t, members + 1);
+    self->parts = ALLOCATE(int64_t, members + 1);
+    gbt_status status = all && self->first_rank && self->parts ? GBT_OK : OUT_OF_MEMORY();
+    if (status == GBT_OK) {
+        all[plan->hosts->rank] = (introduction){plan->ranks, this_process(), plan->gpus};
+        status = comm_exchange(plan->hosts,
+                               (exchange){GATHER, (char *)all, sizeof *all,
+                                          .step = "counting the ranks", .timeout = plan->timeout});
+    }
+    for (int32_t m = 0; status == GBT_OK && m < members; m++)
+        self->first_rank[m + 1] = self->first_rank[m] + all[m].ranks;
+    self->may_use_nccl = status == GBT_OK && have_own_gpus(all, members);
+    memory_free(all);
+    return status;
+}
+
+static seat seat_of_thread(const member_plan *plan, int32_t thread) {
+    seat place =
+        plan->hosts ? plan->hosts->place : (seat){.host_size = 1, .threads = parallel_threads(0)};
+    return (seat){.kind = "threads",
+                  .on_gpu = place.on_gpu,
+                  .host_rank = place.host_rank * plan->ranks + thread,
+                  .host_size = place.host_size * plan->ranks,
+                  .threads = max_i32(1, place.threads / plan->ranks)};
+}
+
+static gbt_status fill_circle(circle *self, const member_plan *plan) {
+    int32_t first = 0, size = plan->ranks;
+    if (plan->hosts) {
+        TRY(meet_members(self, plan));
+        first = (int32_t)self->first_rank[plan->hosts->rank];
+        size = (int32_t)self->first_rank[plan->hosts->size];
+    }
+    self->group =
+        team_create(plan->ranks, plan->hosts && self->workers ? (team_names){"worker", 0}
+                                                              : (team_names){"rank", first});
+    self->ranks = ALLOCATE(communicator, plan->ranks);
+    if (!self->group || !self->ranks)
+        return OUT_OF_MEMORY();
+    const bool hurried = plan->hosts && plan->hosts->timeout < plan->timeout;
+    for (int32_t thread = 0; thread < plan->ranks; thread++)
+        self->ranks[thread] =
+            (communicator){.rank = first + thread,
+                           .size = size,
+                           .local_rank = thread,
+                           .local_size = plan->ranks,
+                           .timeout = hurried ? plan->hosts->timeout : plan->timeout,
+                           .shared = self,
+                           .place = seat_of_thread(plan, thread)};
+    return GBT_OK;
+}
+
+static gbt_status make_circle(const member_plan *plan, bool workers, circle **result) {
+    if (plan->ranks < 1)
+        return FAIL(GBT_ERROR_ARGUMENT, "a job needs at least one rank, not %d", plan->ranks);
+    *result = ALLOCATE(circle, 1);
+    if (!*result)
+        return OUT_OF_MEMORY();
+    **result = (circle){
+        .hosts = plan->hosts, .workers = workers, .may_use_nccl = true, .holders = plan->ranks};
+    return fill_circle(*result, plan);
+}
+
+gbt_status circle_create(const member_plan *plan, bool workers, circle **result) {
+    *result = NULL;
+    gbt_status status = make_circle(plan, workers, result);
+    if (status == GBT_OK)
+        return GBT_OK;
+    circle_free(*result);
+    *result = NULL;
+    return plan->hosts ? comm_announce(plan->hosts, status) : status;
+}
+
+void circle_free(circle *self) {
+    if (!self)
+        return;
+    if (self->line)
+        wire_close(self->line, self->ranks->timeout);
+    team_free(self->group);
+    memory_free(self->first_rank);
+    memory_free(self->parts);
+    memory_free(self->ranks);
+    memory_free(self);
+}
+
+gbt_status members_of_threads(communicator *hosts, int32_t count, double timeout,
+                              communicator **members) {
+    circle *made;
+    TRY(circle_create(&(member_plan){hosts, count, timeout, 0}, false, &made));
+    for (int32_t thread = 0; thread < count; thread++)
+        members[thread] = &made->ranks[thread];
+    return GBT_OK;
+}
+
+void comm_free(communicator *comm) {
+    if (!comm)
+        return;
+    circle *self = comm->shared;
+    char message[MESSAGE_SIZE]; /* of an earlier failure, which the caller may yet read */
+    (void)snprintf(message, sizeof message, "%s", failure_message());
+    team_announce(self->group, comm->local_rank,
+                  FAIL(GBT_ERROR_COLLECTIVE, "it has freed its communicator"));
+    if (--self->holders == 0)
+        circle_free(self);
+    set_failure_message("%s", message);
+}
+
+int32_t comm_rank(const communicator *comm) {
+    return comm->rank;
+}
+
+int32_t comm_size(const communicator *comm) {
+    return comm->size;
+}
+
+int32_t comm_local_rank(const communicator *comm) {
+    return comm->local_rank;
+}
+
+int32_t comm_local_size(const communicator *comm) {
+    return comm->local_size;
+}
+
+seat comm_seat(const communicator *comm) {
+    return comm->place;
+}

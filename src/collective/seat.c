@@ -1,0 +1,74 @@
+/* Makes the communicator of a wire, and finds out which members share a machine and its CPUs. */
+#include <limits.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/portable.h"
+#include "collective/communicator.h"
+
+typedef struct address {
+    char machine[HOST_NAME_MAX + 1];
+    cpu_set_t cpus;
+} address;
+
+static void find_seat(seat *place, const address *all, int32_t size, int32_t rank) {
+    const address *own = &all[rank];
+    int32_t sharers = 0;
+    place->host_rank = place->host_size = 0;
+    for (int32_t other = 0; other < size; other++) {
+        if (memcmp(all[other].machine, own->machine, sizeof own->machine) != 0)
+            continue;
+        cpu_set_t common;
+        CPU_AND(&common, &all[other].cpus, &own->cpus);
+        sharers += CPU_COUNT(&common) > 0;
+        place->host_rank += other < rank;
+        place->host_size++;
+    }
+    place->threads =
+        min_i32(parallel_threads(0), max_i32(1, CPU_COUNT(&own->cpus) / max_i32(1, sharers)));
+}
+
+static gbt_status take_seat(communicator *comm) {
+    address own, *all = ALLOCATE(address, comm->size);
+    if (!all)
+        return OUT_OF_MEMORY();
+    memset(&own, 0, sizeof own);
+    (void)gethostname(own.machine, sizeof own.machine);
+    if (sched_getaffinity(0, sizeof own.cpus, &own.cpus) != 0) /* there are more than it holds */
+        memset(&own.cpus, 0xFF, sizeof own.cpus);
+    gbt_status status = comm_allgather(comm, &own, all, sizeof own, "joining the job");
+    if (status == GBT_OK)
+        find_seat(&comm->place, all, comm->size, comm->rank);
+    memory_free(all);
+    return status;
+}
+
+static gbt_status join(circle *own, wire *line) {
+    communicator *comm = own->ranks;
+    own->line = line;
+    comm->rank = line->rank;
+    comm->size = line->size;
+    comm->place = (seat){.kind = line->ops->kind, .on_gpu = line->ops->on_gpu};
+    team_rename(own->group, (team_names){"rank", line->rank});
+    return comm_conclude(comm, take_seat(comm), "joining the job");
+}
+
+gbt_status member_of_wire(wire *line, double timeout, communicator **member) {
+    circle *own = NULL;
+    gbt_status status = wire_open(line);
+    if (status == GBT_OK)
+        status = circle_create(&(member_plan){.ranks = 1, .timeout = timeout}, false, &own);
+    if (status != GBT_OK) {
+        set_failure_message("rank %d failed: %s", line->rank, failure_message());
+        wire_announce(line, status, timeout);
+        wire_close(line, timeout);
+        return OUT_OF_MEMORY();
+    }
+    status = join(own, line);
+    *member = status == GBT_OK ? own->ranks : NULL;
+    if (status != GBT_OK)
+        comm_free(own->ranks);
+    return status;
+}

@@ -1,0 +1,177 @@
+/* The protocol on a wire: notes first, then the data, a bufferful at a time. */
+#include "collective/wire.h"
+
+#include <stdio.h>
+
+#include "base/memory.h"
+#include "base/portable.h"
+#include "collective/waiting.h"
+
+/* What a rank is about to do. */
+typedef struct note {
+    int16_t failure, kind;
+    int32_t root;
+    uint64_t bytes;
+    char step[64];
+} note;
+
+enum { WORD = sizeof(int64_t) };
+
+size_t wire_room(int32_t size) {
+    const int64_t each = 256 << 10, most = 32 << 20;
+    return (size_t)max_i64(min_i64(size * each, most), size * (int64_t)sizeof(note));
+}
+
+gbt_status wire_open(wire *self) {
+    pthread_mutex_init(&self->lock, NULL);
+    self->buffer = ALLOCATE_ZEROED(char, 2 * (int64_t)wire_room(self->size));
+    self->state = self->buffer ? WIRE_WELL : WIRE_CUT;
+    return self->buffer ? GBT_OK : OUT_OF_MEMORY();
+}
+
+static gbt_status enter_state(wire *self, wire_state state, gbt_status status) {
+    self->state = state;
+    (void)snprintf(self->notice, sizeof self->notice, "%s", failure_message());
+    return status;
+}
+
+static gbt_status known_failure(const wire *self) {
+    return self->state == WIRE_WELL ? GBT_OK : FAIL(GBT_ERROR_COLLECTIVE, "%s", self->notice);
+}
+
+static size_t whole_words(size_t bytes) {
+    return (bytes + WORD - 1) / WORD * WORD;
+}
+
+/* `like` gives the step and the timeout. */
+static gbt_status transfer(wire *self, const exchange *like, exchange_kind kind, size_t unit,
+                           int32_t root) {
+    const exchange call = {kind, self->buffer, whole_words(unit), NULL,
+                           root, like->step,   like->timeout};
+    gbt_status status = self->ops->transfer(self, &call);
+    return status == GBT_OK ? GBT_OK : enter_state(self, WIRE_CUT, status);
+}
+
+static gbt_status hear_failure(wire *self, const exchange *call, int32_t failed) {
+    if (failed == self->rank)
+        memcpy(self->buffer, self->notice, MESSAGE_SIZE);
+    TRY(transfer(self, call, BROADCAST, MESSAGE_SIZE, failed));
+    set_failure_message("%.*s", MESSAGE_SIZE - 1, self->buffer);
+    return enter_state(self, WIRE_FAILED, GBT_ERROR_COLLECTIVE);
+}
+
+/* All ranks see the same notes, and so come to the same verdict. */
+static gbt_status compare_notes(wire *self, const exchange *call, gbt_status failure) {
+    note *notes = (note *)self->buffer;
+    notes[self->rank] = (note){(int16_t)failure, (int16_t)call->kind, call->root,
+                               exchange_bytes(call, self->size), ""};
+    (void)snprintf(notes[self->rank].step, sizeof notes->step, "%s", call->step);
+    TRY(transfer(self, call, GATHER, sizeof *notes, 0));
+    for (int32_t rank = 0; rank < self->size; rank++)
+        if (notes[rank].failure != GBT_OK)
+            return hear_failure(self, call, rank);
+    for (int32_t rank = 1; rank < self->size; rank++)
+        if (memcmp(&notes[rank], notes, sizeof *notes) != 0) {
+            notes->step[sizeof notes->step - 1] = notes[rank].step[sizeof notes->step - 1] = '\0';
+            set_failure_message(DISAGREEMENT, "rank", 0, notes->step, (size_t)notes->bytes, "rank",
+                                rank, notes[rank].step, (size_t)notes[rank].bytes);
+            return enter_state(self, WIRE_FAILED, GBT_ERROR_COLLECTIVE);
+        }
+    return GBT_OK;
+}
+
+static gbt_status move_whole(wire *self, const exchange *call) {
+    const size_t room = wire_room(self->size);
+    const bool is_root = call->root == self->rank;
+    for (size_t done = 0; done < call->unit; done += room) {
+        const size_t bytes = call->unit - done < room ? call->unit - done : room;
+        if (call->kind == SUM || is_root)
+            memcpy(self->buffer, call->data + done, bytes);
+        TRY(transfer(self, call, call->kind, bytes, call->root));
+        if (call->kind == SUM || !is_root)
+            memcpy(call->data + done, self->buffer, bytes);
+    }
+    return GBT_OK;
+}
+
+/* Copies a slice of every part, or only of this rank's, into or out of the buffer. */
+static void copy_slices(const wire *self, const exchange *call, size_t done, size_t slice,
+                        bool inwards) {
+    const bool own = call->kind == (inwards ? GATHER : SCATTER);
+    for (int32_t rank = own ? self->rank : 0; rank < (own ? self->rank + 1 : self->size); rank++) {
+        const size_t begin = part_start(call, rank) + done, end = part_start(call, rank + 1);
+        if (begin >= end)
+            continue;
+        char *buffered = self->buffer + (size_t)rank * slice;
+        memcpy(inwards ? buffered : call->data + begin, inwards ? call->data + begin : buffered,
+               end - begin < slice ? end - begin : slice);
+    }
+}
+
+/* Short parts travel as long as the longest. */
+static gbt_status move_parts(wire *self, const exchange *call) {
+    const size_t room = wire_room(self->size) / (size_t)self->size / WORD * WORD;
+    size_t longest = 0;
+    for (int32_t rank = 0; rank < self->size; rank++) {
+        const size_t bytes = part_start(call, rank + 1) - part_start(call, rank);
+        longest = bytes > longest ? bytes : longest;
+    }
+    for (size_t done = 0; done < longest; done += room) {
+        const size_t slice = longest - done < room ? whole_words(longest - done) : room;
+        copy_slices(self, call, done, slice, true);
+        TRY(transfer(self, call, call->kind, slice, 0));
+        copy_slices(self, call, done, slice, false);
+    }
+    return GBT_OK;
+}
+
+static gbt_status exchange_locked(wire *self, const exchange *call) {
+    TRY(known_failure(self));
+    TRY(compare_notes(self, call, GBT_OK));
+    if (call->kind == MEET)
+        return GBT_OK;
+    return call->kind == SUM || call->kind == BROADCAST ? move_whole(self, call)
+                                                        : move_parts(self, call);
+}
+
+gbt_status wire_exchange(wire *self, const exchange *call) {
+    pthread_mutex_lock(&self->lock);
+    gbt_status status = exchange_locked(self, call);
+    pthread_mutex_unlock(&self->lock);
+    return status;
+}
+
+static const char reporting[] = "reporting a failure";
+
+void wire_announce(wire *self, gbt_status status, double timeout) {
+    /* A rank whose time has run out already doesn't wait that long again. */
+    if (status == GBT_ERROR_COLLECTIVE)
+        timeout = timeout < 10 ? timeout / 10 : 1;
+    pthread_mutex_lock(&self->lock);
+    if (self->state == WIRE_WELL) {
+        (void)enter_state(self, WIRE_FAILED, status);
+        if (self->ops->raise_alarm)
+            self->ops->raise_alarm(self);
+        (void)compare_notes(self, &(exchange){MEET, .step = reporting, timeout}, status);
+    }
+    pthread_mutex_unlock(&self->lock);
+}
+
+gbt_status wire_check(wire *self, double timeout) {
+    if (pthread_mutex_trylock(&self->lock) != 0)
+        return GBT_OK;
+    gbt_status status = known_failure(self);
+    if (status == GBT_OK && self->ops->hears_alarm && self->ops->hears_alarm(self))
+        status = compare_notes(self, &(exchange){MEET, .step = reporting, timeout}, GBT_OK);
+    pthread_mutex_unlock(&self->lock);
+    return status;
+}
+
+void wire_close(wire *self, double timeout) {
+    if (self->ops->parts_together)
+        (void)wire_exchange(self, &(exchange){MEET, .step = "freeing its communicator", timeout});
+    char *buffer = self->buffer;
+    pthread_mutex_destroy(&self->lock);
+    if (self->ops->close(self, timeout))
+        memory_free(buffer);
+}
