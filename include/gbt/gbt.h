@@ -29,6 +29,7 @@
 #include "gbt/dataset.h"
 #include "gbt/files.h"
 #include "gbt/machine.h"
+#include "gbt/memory.h"
 #include "gbt/model.h"
 #include "gbt/output.h"
 #include "gbt/params.h"
