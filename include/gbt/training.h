@@ -22,6 +22,10 @@ typedef struct gbt_score {
 typedef bool gbt_round_callback(void *context, int64_t round, const gbt_score *scores,
                                 int64_t count);
 
+/* Gets the model that gbt_train would give if it ended after `round`, for the length of the call.
+ * It runs after the round's other callback, and may end training in the same way. */
+typedef bool gbt_model_callback(void *context, int64_t round, const gbt_model *so_far);
+
 /* Only `data` is required. */
 typedef struct gbt_training {
     const gbt_params *params;
@@ -30,7 +34,9 @@ typedef struct gbt_training {
     int64_t valid_count;
     const gbt_model *model_in; /* the result is a copy of this, with more rounds */
     gbt_round_callback *on_round;
-    void *context;
+    void *context;                /* of every callback */
+    gbt_model_callback *on_model; /* gbt_train calls it after every model_period rounds */
+    int64_t model_period;         /* 0: never */
 } gbt_training;
 
 typedef struct gbt_training_summary {

@@ -15,6 +15,20 @@ static bool relay_round(void *context, int32_t round, const round_score *scores,
     return proceed;
 }
 
+static gbt_status relay_model(void *context, int32_t round, model *so_far, bool *proceed) {
+    hosted_training *self = context;
+    gbt_model *handle = ALLOCATE_ZEROED(gbt_model, 1);
+    if (!handle)
+        return OUT_OF_MEMORY();
+    handle->model = *so_far;
+    *so_far = (model){0};
+    float_mode_leave(self->hosts_mode);
+    *proceed = self->on_model(self->context, round, handle);
+    self->hosts_mode = float_mode_enter();
+    gbt_model_free(handle);
+    return GBT_OK;
+}
+
 static gbt_status check_training(const gbt_training *training) {
     if (!training || !training->data)
         return FAIL(GBT_ERROR_ARGUMENT, "training%s is NULL", training ? "->data" : "");
@@ -41,6 +55,7 @@ gbt_status training_translate(const gbt_training *training, hosted_training *sel
         valid[i] = (named_table){name, &training->valid[i].data->table};
     }
     self->on_round = training->on_round;
+    self->on_model = training->on_model;
     self->context = training->context;
     self->request =
         (train_request){.params = settings_of(training->params),
@@ -49,6 +64,8 @@ gbt_status training_translate(const gbt_training *training, hosted_training *sel
                         .valid_count = (int32_t)sets,
                         .model_in = training->model_in ? &training->model_in->model : NULL,
                         .on_round = training->on_round ? relay_round : NULL,
+                        .on_model = relay_model,
+                        .model_period = training->on_model ? training->model_period : 0,
                         .context = self};
     return self->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
 }

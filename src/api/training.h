@@ -9,6 +9,7 @@
 typedef struct hosted_training {
     train_request request; /* has its own list of validation sets, and their names */
     gbt_round_callback *on_round;
+    gbt_model_callback *on_model;
     void *context;
     float_mode hosts_mode; /* in which the callback runs */
     gbt_score *scores;     /* room for every metric on every set */

@@ -3,12 +3,27 @@
 
 #include "boost/trainer.h"
 
+static gbt_status train_round(trainer *loop, const train_request *request) {
+    TRY(trainer_boost(loop, NULL));
+    if (request->model_period <= 0 || loop->rounds % request->model_period != 0)
+        return GBT_OK;
+    model so_far = {0};
+    bool proceed = true;
+    gbt_status status = trainer_copy_model(loop, &so_far);
+    if (status == GBT_OK)
+        status =
+            request->on_model(request->context, model_rounds(&loop->grown) - 1, &so_far, &proceed);
+    loop->interrupted |= !proceed;
+    model_free(&so_far);
+    return status;
+}
+
 gbt_status train(const train_request *request, model *result, train_summary *summary) {
     trainer loop;
     *result = (model){0};
     gbt_status status = trainer_open(&loop, request);
     while (status == GBT_OK && !trainer_is_done(&loop))
-        status = trainer_boost(&loop, NULL);
+        status = train_round(&loop, request);
     if (status == GBT_OK)
         status = trainer_finish(&loop, result, summary);
     trainer_free(&loop);

@@ -21,6 +21,9 @@ typedef struct round_score {
  * and last only as long as the call. Returning false ends training with the model so far. */
 typedef bool round_callback(void *context, int32_t round, const round_score *scores, int32_t count);
 
+/* May take `so_far`, leaving zeros. Clearing `proceed` ends training. */
+typedef gbt_status model_callback(void *context, int32_t round, model *so_far, bool *proceed);
+
 typedef struct train_request {
     const params *params;
     const table *data;
@@ -28,6 +31,8 @@ typedef struct train_request {
     int32_t valid_count;
     const model *model_in;    /* NULL, or the model to continue; it isn't changed */
     round_callback *on_round; /* may be NULL */
+    model_callback *on_model; /* called by train() after every model_period rounds */
+    int64_t model_period;     /* 0: never */
     void *context;
     bool custom_metric; /* early stopping follows the host's score, so it needs no set or metric */
     bool custom_is_higher; /* and a higher one is better */
