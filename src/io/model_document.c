@@ -44,38 +44,38 @@ static void put_name(document *self, const char *name, bool any_text) {
     }
 }
 
-void put_key(document *self, const char *name) {
+void doc_key(document *self, const char *name) {
     put_name(self, name, false);
 }
 
 static void open_container(document *self, const char *name, const char *bracket) {
     if (name)
-        put_key(self, name);
+        doc_key(self, name);
     start_value(self);
     text_add(self->out, bracket);
     self->follows = false;
 }
 
-void open_object(document *self, const char *name) {
+void doc_open_object(document *self, const char *name) {
     open_container(self, name, "{");
 }
 
-void close_object(document *self) {
+void doc_close_object(document *self) {
     text_add(self->out, "}");
     self->follows = true;
 }
 
-void open_array(document *self, const char *name, item_type items) {
+void doc_open_array(document *self, const char *name, item_type items) {
     open_container(self, name, "[");
     if (!self->binary || items == ITEMS_ANY)
         return;
     text_append(self->out, (char[]){'$', (char)items, '#'}, 3);
-    put_binary(self, ITEMS_INT64, 0); /* close_array sets this count */
+    put_binary(self, ITEMS_INT64, 0); /* doc_close_array sets this count */
     self->items = items;
     self->first_item = self->out->size;
 }
 
-void close_array(document *self) {
+void doc_close_array(document *self) {
     model_text *out = self->out;
     int width = item_width(self->items);
     if (width == 0) {
@@ -88,7 +88,7 @@ void close_array(document *self) {
     self->follows = true;
 }
 
-void put_integer(document *self, int64_t value) {
+void doc_integer(document *self, int64_t value) {
     start_value(self);
     if (self->binary) {
         put_binary(self, value == (int32_t)value ? ITEMS_INT32 : ITEMS_INT64, (uint64_t)value);
@@ -104,7 +104,7 @@ void put_integer(document *self, int64_t value) {
     text_append(self->out, start, (size_t)(end - start));
 }
 
-void put_float(document *self, float value) {
+void doc_float(document *self, float value) {
     start_value(self);
     if (self->binary) {
         put_binary(self, ITEMS_FLOAT, float_bits(value));
@@ -128,28 +128,28 @@ static void put_bytes(document *self, const char *bytes, size_t length) {
     }
 }
 
-void put_string(document *self, const char *text) {
+void doc_string(document *self, const char *text) {
     put_bytes(self, text, strlen(text));
 }
 
-void put_text(document *self, const char *name, const char *text) {
+void doc_text(document *self, const char *name, const char *text) {
     put_name(self, name, true);
-    put_string(self, text);
+    doc_string(self, text);
 }
 
-void put_parameter(document *self, const char *name, int64_t value) {
+void doc_parameter(document *self, const char *name, int64_t value) {
     char digits[NUMBER_TEXT_SIZE];
     snprintf(digits, sizeof digits, "%lld", (long long)value);
-    put_key(self, name);
-    put_string(self, digits);
+    doc_key(self, name);
+    doc_string(self, digits);
 }
 
-void put_string_list(document *self, const char *name, const string_list *list) {
-    PUT_ARRAY(self, name, ITEMS_ANY, list->count, put_string, list->items[i]);
+void doc_string_list(document *self, const char *name, const string_list *list) {
+    PUT_ARRAY(self, name, ITEMS_ANY, list->count, doc_string, list->items[i]);
 }
 
-void put_nested(document *self, const char *name, document *inner) {
-    put_key(self, name);
+void doc_nested(document *self, const char *name, document *inner) {
+    doc_key(self, name);
     if (inner->out->status == GBT_OK)
         put_bytes(self, inner->out->bytes, (size_t)inner->out->size);
     text_fail(self->out, inner->out->status);

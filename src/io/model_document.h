@@ -43,37 +43,37 @@ typedef struct document {
 } document;
 
 /* In each of these, `name` makes the value a member; it is NULL for an item, or for the root. */
-void open_object(document *self, const char *name);
-void close_object(document *self);
-void open_array(document *self, const char *name, item_type items);
-void close_array(document *self);
+void doc_open_object(document *self, const char *name);
+void doc_close_object(document *self);
+void doc_open_array(document *self, const char *name, item_type items);
+void doc_close_array(document *self);
 
 /* Starts a member. The name needs no escapes. */
-void put_key(document *self, const char *name);
+void doc_key(document *self, const char *name);
 
-void put_integer(document *self, int64_t value);
+void doc_integer(document *self, int64_t value);
 /* In JSON always a float's token (2.0, not 2), which XGBoost insists on. */
-void put_float(document *self, float value);
-void put_string(document *self, const char *text);
+void doc_float(document *self, float value);
+void doc_string(document *self, const char *text);
 
 /* A member whose name and value may be any text. */
-void put_text(document *self, const char *name, const char *text);
+void doc_text(document *self, const char *name, const char *text);
 /* A member whose value is a number in a string, as XGBoost's parameters are. */
-void put_parameter(document *self, const char *name, int64_t value);
-void put_string_list(document *self, const char *name, const string_list *list);
+void doc_parameter(document *self, const char *name, int64_t value);
+void doc_string_list(document *self, const char *name, const string_list *list);
 /* A member whose value is all of `inner`'s text, as a string. Frees that text. */
-void put_nested(document *self, const char *name, document *inner);
+void doc_nested(document *self, const char *name, document *inner);
 
-/* An empty JSON document for put_nested, which lasts until the end of the block. */
+/* An empty JSON document for doc_nested, which lasts until the end of the block. */
 #define INNER_DOCUMENT (&(document){.out = &(model_text){0}})
 
 /* A member that holds `value`, an expression in `i`, for each i below `count`. */
 #define PUT_ARRAY(self, name, items, count, put, value)                                            \
     do {                                                                                           \
-        open_array(self, name, items);                                                             \
+        doc_open_array(self, name, items);                                                         \
         for (int64_t i = 0; i < (count); i++)                                                      \
             put(self, value);                                                                      \
-        close_array(self);                                                                         \
+        doc_close_array(self);                                                                     \
     } while (0)
 
 #endif

@@ -80,16 +80,16 @@ static void put_value(document *doc, const setting *self, const loss_settings *l
         text_add(doc->out, digits);
         break;
     case SETTING_FLAG:
-        put_integer(doc, *(const bool *)place);
+        doc_integer(doc, *(const bool *)place);
         break;
     case SETTING_ALPHAS:
-        PUT_ARRAY(doc, NULL, ITEMS_ANY, alphas->count, put_float, alphas->values[i]);
+        PUT_ARRAY(doc, NULL, ITEMS_ANY, alphas->count, doc_float, alphas->values[i]);
         break;
     case SETTING_PAIR_COUNT:
         if (loss->lambdarank_num_pair_per_sample == 0)
             text_add(doc->out, unset_pair_count);
         else
-            put_integer(doc, loss->lambdarank_num_pair_per_sample);
+            doc_integer(doc, loss->lambdarank_num_pair_per_sample);
         break;
     case SETTING_PAIR_METHOD:
         text_add(doc->out, pair_methods[loss->lambdarank_pair_method]);
@@ -102,30 +102,31 @@ static void put_value(document *doc, const setting *self, const loss_settings *l
 
 static void put_block(document *doc, const model *self) {
     const objective *task = self->objective;
-    open_object(doc, blocks[task->id]);
+    doc_open_object(doc, blocks[task->id]);
     if (task->labels == LABELS_CLASSES)
-        put_parameter(doc, "num_class", self->outputs);
+        doc_parameter(doc, "num_class", self->outputs);
     for (const setting *each = settings; each < settings + COUNT_OF(settings); each++) {
         if (!is_used(each, task))
             continue;
         document *value = INNER_DOCUMENT;
         put_value(value, each, &self->loss);
-        put_nested(doc, each->name, value);
+        doc_nested(doc, each->name, value);
     }
-    close_object(doc);
+    doc_close_object(doc);
 }
 
 void put_objective(document *doc, const model *self, bool old) {
     const objective *task = self->objective;
-    open_object(doc, "objective");
-    put_text(doc, "name", task->name);
+    doc_open_object(doc, "objective");
+    doc_text(doc, "name", task->name);
     if (blocks[task->id])
         put_block(doc, self);
     if (old && (task->labels == LABELS_RELEVANCE || task->id == OBJECTIVE_SQUARED_LOG_ERROR)) {
-        open_object(doc, task->labels == LABELS_RELEVANCE ? "lambda_rank_param" : "reg_loss_param");
-        close_object(doc);
+        doc_open_object(doc,
+                        task->labels == LABELS_RELEVANCE ? "lambda_rank_param" : "reg_loss_param");
+        doc_close_object(doc);
     }
-    close_object(doc);
+    doc_close_object(doc);
 }
 
 /* The table of parameters knows each one's form and range. */

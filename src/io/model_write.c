@@ -13,20 +13,20 @@ static bool splits_categories(const tree_node *node) {
 /* A member that holds `value`, an expression in `i`, for each categorical split. */
 #define PUT_PER_SPLIT(doc, name, items, self, value)                                               \
     do {                                                                                           \
-        open_array(doc, name, items);                                                              \
+        doc_open_array(doc, name, items);                                                          \
         for (int32_t i = 0; i < (self)->node_count; i++)                                           \
             if (splits_categories(&(self)->nodes[i]))                                              \
-                put_integer(doc, value);                                                           \
-        close_array(doc);                                                                          \
+                doc_integer(doc, value);                                                           \
+        doc_close_array(doc);                                                                      \
     } while (0)
 
 static void put_categorical_splits(document *doc, const tree *self) {
     const tree_node *nodes = self->nodes;
-    open_array(doc, "categories", ITEMS_INT32);
+    doc_open_array(doc, "categories", ITEMS_INT32);
     for (int32_t n = 0; n < self->node_count; n++)
         for (int32_t c = 0; splits_categories(&nodes[n]) && c < nodes[n].category_count; c++)
-            put_integer(doc, self->categories[nodes[n].first_category + c]);
-    close_array(doc);
+            doc_integer(doc, self->categories[nodes[n].first_category + c]);
+    doc_close_array(doc);
     int64_t end = 0;
     PUT_PER_SPLIT(doc, "categories_nodes", ITEMS_INT32, self, i);
     PUT_PER_SPLIT(doc, "categories_segments", ITEMS_INT64, self,
@@ -43,25 +43,25 @@ static void put_parents(document *doc, const tree *self) {
     for (int32_t n = 0; n < self->node_count; n++)
         if (self->nodes[n].left)
             parents[self->nodes[n].left] = parents[self->nodes[n].left + 1] = n;
-    PUT_ARRAY(doc, "parents", ITEMS_INT32, self->node_count, put_integer,
+    PUT_ARRAY(doc, "parents", ITEMS_INT32, self->node_count, doc_integer,
               i ? parents[i] : XGBOOST_NO_PARENT);
     memory_free(parents);
 }
 
 #define PUT_FLOATS(name, value)                                                                    \
-    PUT_ARRAY(doc, name, ITEMS_FLOAT, self->node_count, put_float, value)
+    PUT_ARRAY(doc, name, ITEMS_FLOAT, self->node_count, doc_float, value)
 #define PUT_INTEGERS(name, items, value)                                                           \
-    PUT_ARRAY(doc, name, items, self->node_count, put_integer, value)
+    PUT_ARRAY(doc, name, items, self->node_count, doc_integer, value)
 
 static void put_tree(document *doc, const model *owner, int64_t id, model_dialect dialect) {
     const tree *self = &owner->trees[id];
     const tree_node *nodes = self->nodes;
-    open_object(doc, NULL);
+    doc_open_object(doc, NULL);
     PUT_FLOATS("base_weights", nodes[i].weight);
     put_categorical_splits(doc, self);
     PUT_INTEGERS("default_left", ITEMS_UINT8, nodes[i].left && nodes[i].missing_left);
-    put_key(doc, "id");
-    put_integer(doc, id);
+    doc_key(doc, "id");
+    doc_integer(doc, id);
     PUT_INTEGERS("left_children", ITEMS_INT32, nodes[i].left ? nodes[i].left : -1);
     PUT_FLOATS("loss_changes", nodes[i].left ? nodes[i].gain : 0);
     put_parents(doc, self);
@@ -70,35 +70,35 @@ static void put_tree(document *doc, const model *owner, int64_t id, model_dialec
     PUT_INTEGERS("split_indices", ITEMS_INT32, nodes[i].left ? nodes[i].feature : 0);
     PUT_INTEGERS("split_type", ITEMS_UINT8, splits_categories(&nodes[i]));
     PUT_FLOATS("sum_hessian", nodes[i].cover);
-    open_object(doc, "tree_param");
-    put_parameter(doc, "num_deleted", 0);
-    put_parameter(doc, "num_feature", owner->schema.features);
-    put_parameter(doc, "num_nodes", self->node_count);
-    put_parameter(doc, "size_leaf_vector", dialect != DIALECT_XGBOOST1);
-    close_object(doc);
-    close_object(doc);
+    doc_open_object(doc, "tree_param");
+    doc_parameter(doc, "num_deleted", 0);
+    doc_parameter(doc, "num_feature", owner->schema.features);
+    doc_parameter(doc, "num_nodes", self->node_count);
+    doc_parameter(doc, "size_leaf_vector", dialect != DIALECT_XGBOOST1);
+    doc_close_object(doc);
+    doc_close_object(doc);
     text_drain(doc->out);
 }
 
 static void put_booster(document *doc, const model *self, model_dialect dialect) {
-    open_object(doc, "gradient_booster");
-    open_object(doc, "model");
+    doc_open_object(doc, "gradient_booster");
+    doc_open_object(doc, "model");
     if (dialect != DIALECT_TREELITE)
         put_category_names(doc, &self->schema);
-    open_object(doc, "gbtree_model_param");
-    put_parameter(doc, "num_parallel_tree", self->parallel_trees);
-    put_parameter(doc, "num_trees", self->tree_count);
-    close_object(doc);
-    PUT_ARRAY(doc, "iteration_indptr", ITEMS_ANY, model_rounds(self) + 1, put_integer,
+    doc_open_object(doc, "gbtree_model_param");
+    doc_parameter(doc, "num_parallel_tree", self->parallel_trees);
+    doc_parameter(doc, "num_trees", self->tree_count);
+    doc_close_object(doc);
+    PUT_ARRAY(doc, "iteration_indptr", ITEMS_ANY, model_rounds(self) + 1, doc_integer,
               i * model_round_trees(self));
-    PUT_ARRAY(doc, "tree_info", ITEMS_ANY, self->tree_count, put_integer, self->trees[i].output);
-    open_array(doc, "trees", ITEMS_ANY);
+    PUT_ARRAY(doc, "tree_info", ITEMS_ANY, self->tree_count, doc_integer, self->trees[i].output);
+    doc_open_array(doc, "trees", ITEMS_ANY);
     for (int64_t id = 0; id < self->tree_count; id++)
         put_tree(doc, self, id, dialect);
-    close_array(doc);
-    close_object(doc);
-    put_text(doc, "name", "gbtree");
-    close_object(doc);
+    doc_close_array(doc);
+    doc_close_object(doc);
+    doc_text(doc, "name", "gbtree");
+    doc_close_object(doc);
 }
 
 static void put_shape(document *doc, const model *self, model_dialect dialect) {
@@ -106,16 +106,16 @@ static void put_shape(document *doc, const model *self, model_dialect dialect) {
     /* One intercept has no brackets, since XGBoost 1.7 reads "[0.25]" as 0.5. */
     document *scores = INNER_DOCUMENT;
     if (self->outputs == 1 || dialect == DIALECT_XGBOOST1)
-        put_float(scores, self->base_scores[0]);
+        doc_float(scores, self->base_scores[0]);
     else
-        PUT_ARRAY(scores, NULL, ITEMS_ANY, self->outputs, put_float, self->base_scores[i]);
-    open_object(doc, "learner_model_param");
-    put_nested(doc, "base_score", scores);
-    put_parameter(doc, "boost_from_average", 0);
-    put_parameter(doc, "num_class", classes ? self->outputs : 0);
-    put_parameter(doc, "num_feature", self->schema.features);
-    put_parameter(doc, "num_target", classes ? 1 : self->outputs);
-    close_object(doc);
+        PUT_ARRAY(scores, NULL, ITEMS_ANY, self->outputs, doc_float, self->base_scores[i]);
+    doc_open_object(doc, "learner_model_param");
+    doc_nested(doc, "base_score", scores);
+    doc_parameter(doc, "boost_from_average", 0);
+    doc_parameter(doc, "num_class", classes ? self->outputs : 0);
+    doc_parameter(doc, "num_feature", self->schema.features);
+    doc_parameter(doc, "num_target", classes ? 1 : self->outputs);
+    doc_close_object(doc);
 }
 
 void write_document(model_text *out, const model *self, const void *form) {
@@ -123,14 +123,14 @@ void write_document(model_text *out, const model *self, const void *form) {
     const bool old = chosen->dialect == DIALECT_XGBOOST1;
     const int version[] = {old ? 1 : 3, old ? 7 : 4, 0};
     document doc = {.out = out, .binary = chosen->binary};
-    open_object(&doc, NULL);
-    open_object(&doc, "learner");
+    doc_open_object(&doc, NULL);
+    doc_open_object(&doc, "learner");
     put_description(&doc, self, chosen->dialect);
     put_booster(&doc, self, chosen->dialect);
     put_shape(&doc, self, chosen->dialect);
     put_objective(&doc, self, old);
-    close_object(&doc);
-    PUT_ARRAY(&doc, "version", ITEMS_ANY, 3, put_integer, version[i]);
-    close_object(&doc);
+    doc_close_object(&doc);
+    PUT_ARRAY(&doc, "version", ITEMS_ANY, 3, doc_integer, version[i]);
+    doc_close_object(&doc);
     text_add(out, chosen->binary ? "" : "\n");
 }

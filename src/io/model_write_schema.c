@@ -25,26 +25,26 @@ static bool all_integers(const string_list *levels) {
 
 static void put_text_levels(document *doc, const string_list *levels) {
     int64_t offset = 0;
-    PUT_ARRAY(doc, "offsets", ITEMS_INT32, levels->count + (levels->count > 0), put_integer,
+    PUT_ARRAY(doc, "offsets", ITEMS_INT32, levels->count + (levels->count > 0), doc_integer,
               offset += i > 0 ? (int64_t)strlen(levels->items[i - 1]) : 0);
-    open_array(doc, "values", ITEMS_INT8);
+    doc_open_array(doc, "values", ITEMS_INT8);
     for (int64_t i = 0; i < levels->count; i++)
         for (const char *byte = levels->items[i]; *byte; byte++)
-            put_integer(doc, (signed char)*byte);
-    close_array(doc);
+            doc_integer(doc, (signed char)*byte);
+    doc_close_array(doc);
 }
 
 static void put_levels(document *doc, const string_list *levels) {
-    open_object(doc, NULL);
+    doc_open_object(doc, NULL);
     if (all_integers(levels)) {
-        put_key(doc, "type");
-        put_integer(doc, XGBOOST_INT64_ARRAY);
-        PUT_ARRAY(doc, "values", ITEMS_INT64, levels->count, put_integer,
+        doc_key(doc, "type");
+        doc_integer(doc, XGBOOST_INT64_ARRAY);
+        PUT_ARRAY(doc, "values", ITEMS_INT64, levels->count, doc_integer,
                   level_number(levels->items[i]));
     } else {
         put_text_levels(doc, levels);
     }
-    close_object(doc);
+    doc_close_object(doc);
 }
 
 /* XGBoost searches its names in this order, and misses some beyond ASCII in any other. */
@@ -87,7 +87,7 @@ static void put_sorted_codes(document *doc, const string_list *levels) {
     if (!codes)
         text_fail(doc->out, OUT_OF_MEMORY());
     for (int32_t i = 0; codes && i < levels->count; i++)
-        put_integer(doc, codes[i]);
+        doc_integer(doc, codes[i]);
     memory_free(codes);
 }
 
@@ -101,60 +101,60 @@ static bool names_categories(const schema *columns) {
 void put_category_names(document *doc, const schema *columns) {
     const feature_kind *kinds = columns->kinds;
     int64_t features = names_categories(columns) ? columns->features : 0, offset = 0;
-    open_object(doc, "cats");
+    doc_open_object(doc, "cats");
     PUT_ARRAY(doc, "enc", ITEMS_ANY, features, put_levels, &kinds[i].levels);
-    PUT_ARRAY(doc, "feature_segments", ITEMS_INT32, features + (features > 0), put_integer,
+    PUT_ARRAY(doc, "feature_segments", ITEMS_INT32, features + (features > 0), doc_integer,
               offset += i > 0 ? kinds[i - 1].levels.count : 0);
     PUT_ARRAY(doc, "sorted_idx", ITEMS_INT32, features, put_sorted_codes, &kinds[i].levels);
-    close_object(doc);
+    doc_close_object(doc);
 }
 
 /* The label and the weight are always there, as -1 if they have no column. */
 static void put_role(document *doc, column_role role, const column_list *list) {
     if (list->count > 1) {
-        PUT_ARRAY(doc, column_roles[role].key, ITEMS_ANY, list->count, put_integer, list->items[i]);
+        PUT_ARRAY(doc, column_roles[role].key, ITEMS_ANY, list->count, doc_integer, list->items[i]);
     } else if (list->count == 1 || role == ROLE_LABEL || role == ROLE_WEIGHT) {
-        put_key(doc, column_roles[role].key);
-        put_integer(doc, list->count ? list->items[0] : -1);
+        doc_key(doc, column_roles[role].key);
+        doc_integer(doc, list->count ? list->items[0] : -1);
     }
 }
 
 static void put_layout(document *doc, const schema *columns) {
     const file_layout *layout = &columns->layout;
-    put_key(doc, "columns");
-    put_integer(doc, layout->columns);
-    PUT_ARRAY(doc, "feature_columns", ITEMS_ANY, columns->features, put_integer,
+    doc_key(doc, "columns");
+    doc_integer(doc, layout->columns);
+    PUT_ARRAY(doc, "feature_columns", ITEMS_ANY, columns->features, doc_integer,
               layout->feature_columns[i]);
-    put_string_list(doc, "header", &layout->names);
+    doc_string_list(doc, "header", &layout->names);
     for (column_role role = 0; role < ROLE_COUNT; role++)
         put_role(doc, role, &layout->roles[role]);
 }
 
 static void put_classes(document *doc, const schema *columns) {
-    put_string_list(doc, "classes", &columns->classes);
+    doc_string_list(doc, "classes", &columns->classes);
 }
 
 /* XGBoost's attributes are strings, so ours hold JSON objects as text. */
 static void put_attribute(document *doc, const char *name, void (*put)(document *, const schema *),
                           const schema *columns) {
     document *inner = INNER_DOCUMENT;
-    open_object(inner, NULL);
+    doc_open_object(inner, NULL);
     put(inner, columns);
-    close_object(inner);
-    put_nested(doc, name, inner);
+    doc_close_object(inner);
+    doc_nested(doc, name, inner);
 }
 
 static void put_attributes(document *doc, const model *self, model_dialect dialect) {
     const schema *columns = &self->schema;
-    open_object(doc, "attributes");
+    doc_open_object(doc, "attributes");
     if (self->stopped_early) {
         char score[NUMBER_TEXT_SIZE];
         (void)format_double(self->best_score, score);
-        put_parameter(doc, "best_iteration", self->best_iteration);
-        put_text(doc, "best_score", score);
+        doc_parameter(doc, "best_iteration", self->best_iteration);
+        doc_text(doc, "best_score", score);
     }
     if (columns->side_margins)
-        put_parameter(doc, "gbt_base_margin", 1);
+        doc_parameter(doc, "gbt_base_margin", 1);
     if (dialect == DIALECT_TREELITE && names_categories(columns))
         put_attribute(doc, "gbt_categories", put_category_names, columns);
     if (columns->classes.count > 0)
@@ -162,17 +162,17 @@ static void put_attributes(document *doc, const model *self, model_dialect diale
     if (columns->layout.columns > 0)
         put_attribute(doc, "gbt_layout", put_layout, columns);
     for (int64_t i = 0; i < self->attributes.count; i += 2)
-        put_text(doc, self->attributes.items[i], self->attributes.items[i + 1]);
-    close_object(doc);
+        doc_text(doc, self->attributes.items[i], self->attributes.items[i + 1]);
+    doc_close_object(doc);
 }
 
 void put_description(document *doc, const model *self, model_dialect dialect) {
     const schema *columns = &self->schema;
     put_attributes(doc, self, dialect);
-    put_string_list(doc, "feature_names", &columns->names);
+    doc_string_list(doc, "feature_names", &columns->names);
     bool typed = columns->names.count > 0;
     for (int32_t f = 0; columns->kinds && f < columns->features; f++)
         typed |= columns->kinds[f].categorical;
-    PUT_ARRAY(doc, "feature_types", ITEMS_ANY, typed ? columns->features : 0, put_string,
+    PUT_ARRAY(doc, "feature_types", ITEMS_ANY, typed ? columns->features : 0, doc_string,
               is_categorical(columns, (int32_t)i) ? "c" : "float");
 }
