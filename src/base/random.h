@@ -10,7 +10,6 @@
 
 /* The numbers decide which rows a seed picks, so they never change. */
 typedef enum random_purpose {
-    RANDOM_CUT_SAMPLE = 1,
     RANDOM_HOLD_OUT = 2,
     RANDOM_ROWS = 3,
     RANDOM_COLUMNS = 4,

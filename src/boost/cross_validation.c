@@ -3,8 +3,14 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "boost/agreement.h"
+#include "boost/binned_input.h"
 #include "boost/folds.h"
 #include "boost/trainer.h"
+#include "collective/gather.h"
+#include "data/bin_layout.h"
+#include "data/binned.h"
+#include "data/selection.h"
 
 typedef struct fold {
     params settings; /* the study's, with its own GPU if there are several */
@@ -17,26 +23,36 @@ typedef struct fold {
 typedef struct study {
     params settings; /* borrows the request's texts */
     fold *folds;     /* [settings.nfold] */
-    rank_plan plan;
-    int32_t lanes; /* folds that advance at once */
+    model start;
+    train_request request;
+    training_run whole; /* has the table, joined and checked, and its layout */
+    table binned;       /* in place of features that would be read again for every fold */
+    int32_t lanes;      /* folds that advance at once */
     arena memory;
 } study;
 
 /* Checks the whole table, so that messages count its rows, and fixes the number of classes, as a
  * fold may lack the last. */
-static gbt_status check_whole(params *settings, const table *data) {
-    params plain = *settings;
-    plain.early_stopping_rounds = 0;
-    plain.eval_train = false;
-    model start = {0};
-    const train_request request = {.params = &plain, .data = data, .evaluate_only = true};
-    training_run run = {.request = &request, .result = &start};
-    gbt_status status = run_prepare(&run);
-    if (status == GBT_OK && start.objective->labels == LABELS_CLASSES)
-        settings->num_class = start.outputs;
-    run_free(&run);
-    model_free(&start);
-    return status;
+static gbt_status prepare_whole(study *self, const table *data) {
+    params *plain = ARENA_ARRAY(&self->memory, params, 1);
+    if (!plain)
+        return OUT_OF_MEMORY();
+    TRY(hosts_agree(&(train_request){.params = &self->settings}));
+    *plain = self->settings;
+    plain->early_stopping_rounds = 0;
+    plain->eval_train = false;
+    self->request = (train_request){.params = plain, .data = data, .evaluate_only = true};
+    training_run *run = &self->whole;
+    *run = (training_run){.request = &self->request, .result = &self->start};
+    TRY(run_prepare(run));
+    if (self->start.objective->labels == LABELS_CLASSES)
+        self->settings.num_class = self->start.outputs;
+    table *joined = run->sets.given;
+    if (joined->source && !table_bins_of(joined)) {
+        TRY(table_bin(joined, cut_request_for(plain), &self->binned));
+        joined->source = self->binned.source;
+    }
+    return layout_for(joined, plain, &run->own_layout, &run->layout);
 }
 
 static gbt_status in_fold(gbt_status status, int32_t index) {
@@ -52,12 +68,13 @@ static void place_fold(const study *self, int32_t index, fold *own) {
         own->settings.device =
             (device_list){.cuda = true,
                           .count = 1,
-                          .ordinals = {place_rank(&self->plan, index % self->lanes).ordinal}};
+                          .ordinals = {place_rank(&self->whole.plan, index % self->lanes).ordinal}};
     own->test = (named_table){"test", &own->held};
     own->request = (train_request){.params = &own->settings,
                                    .data = &own->kept,
                                    .valid = &own->test,
                                    .valid_count = 1,
+                                   .layout = &self->whole.layout,
                                    .any_thread = self->lanes > 1};
 }
 
@@ -120,20 +137,22 @@ static gbt_status boost_folds(study *self, const folds_request *request, folds_s
         if (plan->watched >= 0 &&
             note_round(&summary->best, settings, round, means[plan->watched].value))
             summary->best_deviation = deviations[plan->watched];
-        if (request->on_round)
-            go_on = request->on_round(request->context, round, means, deviations, plan->count);
-        go_on &= !patience_is_over(&summary->best, settings);
+        int64_t stops = request->on_round &&
+                        !request->on_round(request->context, round, means, deviations, plan->count);
+        if (settings->hosts)
+            TRY(comm_allreduce(settings->hosts, &stops, 1, "ending a round"));
+        go_on = stops == 0 && !patience_is_over(&summary->best, settings);
     }
     return GBT_OK;
 }
 
 static gbt_status run_study(study *self, const folds_request *request, folds_summary *summary) {
     double started = clock_seconds();
-    TRY(check_whole(&self->settings, request->data));
-    TRY(plan_ranks(&self->settings, &self->plan));
-    self->lanes = max_i32(self->plan.gpus, 1);
-    TRY(open_folds(self, request->data));
-    summary->ranks = self->plan.ranks;
+    TRY(prepare_whole(self, request->data));
+    const bool alone = host_count(self->settings.hosts) == 1;
+    self->lanes = alone ? max_i32(self->whole.plan.gpus, 1) : 1;
+    TRY(open_folds(self, self->whole.sets.given));
+    summary->ranks = self->whole.plan.ranks;
     summary->bin_seconds = clock_seconds() - started;
     TRY(boost_folds(self, request, summary));
     summary->boost_seconds = clock_seconds() - started - summary->bin_seconds;
@@ -145,6 +164,7 @@ gbt_status cross_validate(const folds_request *request, folds_summary *summary) 
     self.settings.valid_fraction = 0;
     self.settings.early_stopping_set = NULL;
     self.settings.save_best = true;
+    self.settings.checkpoint = NULL;
     *summary = (folds_summary){0};
     gbt_status status = run_study(&self, request, summary);
     for (int32_t f = 0; self.folds && f < self.settings.nfold; f++) {
@@ -152,6 +172,9 @@ gbt_status cross_validate(const folds_request *request, folds_summary *summary) 
         table_free(&self.folds[f].kept);
         table_free(&self.folds[f].held);
     }
+    run_free(&self.whole);
+    model_free(&self.start);
+    table_free(&self.binned);
     arena_free(&self.memory);
     return status;
 }

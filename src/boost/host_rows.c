@@ -41,10 +41,12 @@ static int64_t take_row(row_cursor *self) {
 static row_cursor cursor_at_shard(const rank *self, int32_t set) {
     const table *given = self->run->request->data;
     const shard *part = &self->job.loss.sets[set];
-    if (set > 0 || part->total_rows == given->rows)
-        return (row_cursor){NULL, part->first_row};
+    const run_set *used = &self->run->sets.items[set];
+    const int64_t first = part->first_row - used->table->rows_before;
+    if (set > 0 || used->own.count == given->rows)
+        return (row_cursor){NULL, first};
     row_cursor cursor = {given->weights, 0};
-    for (int64_t row = 0; row < part->first_row; row++)
+    for (int64_t row = 0; row < first; row++)
         take_row(&cursor);
     return cursor;
 }

@@ -2,8 +2,13 @@
 #include "boost/run.h"
 
 #include "base/parallel.h"
+#include "boost/binned_input.h"
+#include "boost/dropout.h"
 #include "boost/predict.h"
 #include "data/bin_layout.h"
+#include "data/bin_matrix.h"
+#include "data/binned.h"
+#include "data/windows.h"
 #include "loss/base_scores.h"
 #include "loss/labels.h"
 
@@ -37,23 +42,23 @@ static gbt_status count_outputs(const params *settings, const table *data, int32
     return GBT_OK;
 }
 
-static gbt_status start_afresh(const train_request *request, model *result) {
+static gbt_status start_afresh(const train_request *request, const table *data, model *result) {
     const params *settings = request->params;
     result->objective = params_objective(settings);
     result->loss = settings->loss;
     result->loss.max_delta_step = delta_step_for(settings, result->objective->id);
     result->parallel_trees = settings->num_parallel_tree;
-    TRY(count_outputs(settings, request->data, &result->outputs));
-    return schema_copy(&request->data->schema, &result->schema);
+    TRY(count_outputs(settings, data, &result->outputs));
+    return schema_copy(&data->schema, &result->schema);
 }
 
-static gbt_status start_from_model(const train_request *request, model *result) {
+static gbt_status start_from_model(const train_request *request, const table *data, model *result) {
     const params *settings = request->params;
     const model *earlier = request->model_in;
     TRY(check_model_task(earlier, settings));
     if (model_rounds(earlier) > INT32_MAX - settings->num_round)
         return FAIL(GBT_ERROR_ARGUMENT, "num_round takes the model past %d rounds", INT32_MAX);
-    const schema *own = &request->data->schema, *known = &earlier->schema;
+    const schema *own = &data->schema, *known = &earlier->schema;
     for (int32_t f = 0; known->kinds && f < min_i32(own->features, known->features); f++)
         if (is_categorical(known, f) && !is_categorical(own, f))
             return FAIL(GBT_ERROR_DATA,
@@ -62,7 +67,7 @@ static gbt_status start_from_model(const train_request *request, model *result) 
                         f);
     TRY(model_copy(earlier, result));
     params_merge_loss(settings, result->objective, &result->loss); /* the model's, unless given */
-    if (!request->data->row_start || own->features <= known->features)
+    if (!table_is_sparse(data) || own->features <= known->features)
         return GBT_OK;
     if (known->kinds || known->names.count > 0 || known->layout.columns > 0)
         return FAIL(GBT_ERROR_DATA,
@@ -96,15 +101,43 @@ static gbt_status choose_base_scores(const training_run *run, model *result) {
     return GBT_OK;
 }
 
+typedef struct starting {
+    const training_run *run;
+    const table *data;
+    float *margins; /* [data->rows][outputs], of which the host's own are written */
+} starting;
+
+static gbt_status predict_window(void *context, int64_t first, feature_rows rows) {
+    const starting *self = context;
+    const int64_t at = (self->data->rows_before + first) * self->run->outputs;
+    const float *given = self->data->base_margins;
+    return predict_all_rounds_from(self->run->result, self->run->request->params, rows,
+                                   given ? given + at : NULL, self->margins + at);
+}
+
 static gbt_status predict_start(training_run *run) {
+    const int threads = parallel_threads(run->request->params->nthread);
     for (run_set *set = run->sets.items; set < run->sets.items + run->sets.count; set++) {
-        float *margins = ARENA_ARRAY(&run->sets.memory, float, set->table->rows * run->outputs);
-        if (!margins)
+        starting start = {run, set->table,
+                          ARENA_ARRAY(&run->sets.memory, float, set->table->rows * run->outputs)};
+        if (!start.margins)
             return OUT_OF_MEMORY();
-        TRY(predict_all_rounds_from(run->result, run->request->params, table_rows(set->table),
-                                    set->table->base_margins, margins));
-        set->margins = margins;
+        TRY(table_windows(set->table, 0, set->own.count, threads, predict_window, &start));
+        set->margins = start.margins;
     }
+    return GBT_OK;
+}
+
+/* Rows that are held out have a say in the cuts, as they would have in a binned cache. */
+static gbt_status choose_layout(training_run *run) {
+    const train_request *request = run->request;
+    if (request->layout) {
+        run->layout = *request->layout;
+        return GBT_OK;
+    }
+    TRY(layout_for(run->sets.given, request->params, &run->own_layout, &run->layout));
+    for (int32_t v = 0; v < request->valid_count; v++)
+        TRY(check_bins_validate(request->valid[v].table, request->valid[v].name, &run->layout));
     return GBT_OK;
 }
 
@@ -124,7 +157,10 @@ gbt_status run_prepare(training_run *run) {
     const params *settings = request->params;
     model *result = run->result;
     TRY(plan_ranks(settings, &run->plan));
-    TRY(request->model_in ? start_from_model(request, result) : start_afresh(request, result));
+    TRY(sets_join(request, &run->sets));
+    const table *data = run->sets.given;
+    TRY(request->model_in ? start_from_model(request, data, result)
+                          : start_afresh(request, data, result));
     run->objective = result->objective->id;
     run->outputs = result->outputs;
     run->first_round = model_rounds(result);
@@ -138,12 +174,13 @@ gbt_status run_prepare(training_run *run) {
         return OUT_OF_MEMORY();
     if (request->evaluate_only)
         return GBT_OK;
-    return bin_layout_build(run->sets.items[0].table, settings->max_bin,
-                            parallel_threads(settings->nthread), &run->layout);
+    TRY(choose_layout(run));
+    return sets_hold_rows(&run->sets, uses_dropout(settings) ? 0 : 1,
+                          parallel_threads(settings->nthread));
 }
 
 void run_free(training_run *run) {
-    bin_layout_free(&run->layout);
+    bin_layout_free(&run->own_layout);
     memory_free(run->base_margins);
     sets_free(&run->sets);
 }
@@ -152,10 +189,12 @@ void run_free(training_run *run) {
 static gbt_status take_shard(const training_run *run, const run_set *set, const communicator *comm,
                              arena *memory, shard *own) {
     const table *data = set->table;
-    const int32_t ranks = comm_size(comm), rank = comm_rank(comm);
-    int64_t first = nearest_query_start(data, share_start(data->rows, ranks, rank));
-    int64_t end = nearest_query_start(data, share_start(data->rows, ranks, rank + 1));
-    *own = (shard){.rows = rows_slice(table_rows(data), first, end - first),
+    const int32_t ranks = comm_local_size(comm), rank = comm_local_rank(comm);
+    const int64_t before = data->rows_before, rows = set->own.count;
+    int64_t first = nearest_query_start(data, before + share_start(rows, ranks, rank));
+    int64_t end = nearest_query_start(data, before + share_start(rows, ranks, rank + 1));
+    *own = (shard){.rows = set->own.values ? rows_slice(set->own, first - before, end - first)
+                                           : (feature_rows){.count = end - first},
                    .first_row = first,
                    .total_rows = data->rows,
                    .labels = data->labels,
@@ -188,5 +227,17 @@ gbt_status run_loss_job(const training_run *run, const communicator *comm, arena
                       .set_count = run->sets.count,
                       .stored_gradients = !direct && !run->request->evaluate_only,
                       .settings = *settings};
+    return GBT_OK;
+}
+
+gbt_status run_bin_rows(const training_run *run, const shard *own, int threads, bool paged,
+                        bin_matrix *matrix) {
+    const table *data = run->sets.items[0].table;
+    const int64_t first = own->first_row - data->rows_before, end = first + own->rows.count;
+    const table_bins *bins = table_bins_of(data);
+    if (!bins || run->request->evaluate_only)
+        return bin_matrix_build(&run->layout, (bin_request){data, first, end, threads, paged},
+                                matrix);
+    *matrix = bin_matrix_view(&bins->matrix, first, end);
     return GBT_OK;
 }

@@ -12,7 +12,8 @@ typedef struct training_run {
     rank_plan plan;
     run_sets sets;
     score_plan scores;
-    bin_layout layout;
+    bin_layout layout; /* the request's, the binned table's, or else: */
+    bin_layout own_layout;
     objective_id objective;
     int32_t outputs, first_round;
     float *base_margins;
@@ -31,6 +32,11 @@ void run_free(training_run *run);
 /* The calling rank's shards of the run's sets, in `memory`. */
 gbt_status run_loss_job(const training_run *run, const communicator *comm, arena *memory,
                         loss_job *job);
+
+/* The bins of a rank's shard of the training set: a view if the table has them, or else made now,
+ * `paged` as in bin_request. The caller frees `matrix` even after a failure. */
+gbt_status run_bin_rows(const training_run *run, const shard *own, int threads, bool paged,
+                        bin_matrix *matrix);
 
 /* Makes the training set's gradients ready for the trees of `round`, from its margins as they are.
  */

@@ -5,11 +5,16 @@
 
 #include "base/exact_sum.h"
 #include "base/random.h"
+#include "boost/agreement.h"
+#include "boost/binned_input.h"
+#include "data/join.h"
+#include "data/selection.h"
+#include "data/windows.h"
 #include "loss/labels.h"
 
 static gbt_status check_features(const schema *expected, const table *data, const char *name) {
     const schema *own = &data->schema;
-    if (!data->row_start && own->features != expected->features)
+    if (!table_is_sparse(data) && own->features != expected->features)
         return FAIL(GBT_ERROR_DATA, "%s has %d features, where %d are expected", name,
                     own->features, expected->features);
     const char *difference = names_conflict(&own->classes, &expected->classes)
@@ -37,7 +42,8 @@ static gbt_status check_table(const model *start, const table *data, const char 
             name, max_i32(data->margin_columns, 1), start->outputs);
     if (total_weight(data) == 0)
         return FAIL(GBT_ERROR_DATA, "all weights of %s are zero", name);
-    return check_features(&start->schema, data, name);
+    TRY(check_features(&start->schema, data, name));
+    return check_bins_serve(data, start, false);
 }
 
 static gbt_status add_set(run_sets *sets, const char *name, const table *data) {
@@ -50,11 +56,13 @@ static gbt_status add_set(run_sets *sets, const char *name, const table *data) {
     exact_sum queries = {0};
     for (int64_t q = 0; q < data->queries; q++)
         exact_add(&queries, row_weight(data->weights, data->query_start[q]));
-    sets->items[sets->count++] = (run_set){.name = name,
-                                           .table = data,
-                                           .weight = total_weight(data),
-                                           .query_weight = exact_value(&queries),
-                                           .margins = data->base_margins};
+    sets->items[sets->count++] =
+        (run_set){.name = name,
+                  .table = data,
+                  .own = {.count = table_own_rows(data), .width = data->schema.features},
+                  .weight = total_weight(data),
+                  .query_weight = exact_value(&queries),
+                  .margins = data->base_margins};
     return GBT_OK;
 }
 
@@ -66,14 +74,10 @@ static int64_t unit_start(const table *data, int64_t unit) {
 }
 
 /* Rows of weight zero don't count as positions, so they don't even change which rows are chosen. */
-static gbt_status mark_rows(const params *settings, const table *data, uint8_t *marks,
-                            int64_t *kept) {
+static gbt_status mark_rows(const params *settings, const table *data, uint8_t *marks) {
     int64_t units = 0;
-    *kept = 0;
-    for (int64_t row = 0; row < data->rows; row++) {
+    for (int64_t row = 0; row < data->rows; row++)
         marks[row] = row_weight(data->weights, row) > 0 ? KEPT : DROPPED;
-        *kept += marks[row] == KEPT;
-    }
     if (settings->valid_fraction == 0)
         return GBT_OK;
     for (int64_t unit = 0; unit < (data->queries ? data->queries : data->rows); unit++)
@@ -89,44 +93,79 @@ static gbt_status mark_rows(const params *settings, const table *data, uint8_t *
             position += marks[unit_start(data, ++unit)] != DROPPED;
         int64_t first = unit_start(data, unit), rows = unit_start(data, unit + 1) - first;
         memset(marks + first, HELD_OUT, (size_t)rows);
-        *kept -= rows;
     }
     return GBT_OK;
 }
 
-static gbt_status divide_rows(const train_request *request, run_sets *sets) {
-    const table *data = request->data;
-    uint8_t *marks = ARENA_ARRAY(&sets->memory, uint8_t, data->rows);
-    if (!marks)
+static gbt_status select_parts(const params *settings, run_sets *sets, uint8_t *marks) {
+    TRY(mark_rows(settings, sets->given, marks));
+    TRY(table_select(sets->given, marks, KEPT, &sets->kept));
+    return settings->valid_fraction > 0
+               ? table_select(sets->given, marks, HELD_OUT, &sets->held_out)
+               : GBT_OK;
+}
+
+static gbt_status divide_rows(const params *settings, run_sets *sets) {
+    if (settings->valid_fraction == 0 && !table_has_weightless_rows(sets->given))
+        return add_set(sets, "train", sets->given);
+    uint8_t *marks = ALLOCATE(uint8_t, sets->given->rows);
+    gbt_status status = marks ? select_parts(settings, sets, marks) : OUT_OF_MEMORY();
+    memory_free(marks);
+    TRY(status);
+    return add_set(sets, "train", &sets->kept);
+}
+
+typedef struct set_title {
+    char text[256];
+} set_title;
+
+/* Of the request's table that is given at this place. */
+static set_title title_of(const train_request *request, int32_t place) {
+    set_title title;
+    if (place > 0)
+        (void)snprintf(title.text, sizeof title.text, "the validation set \"%s\"",
+                       request->valid[place - 1].name);
+    else
+        (void)snprintf(title.text, sizeof title.text, "the %s",
+                       request->evaluate_only ? "data" : "training set");
+    return title;
+}
+
+gbt_status sets_join(const train_request *request, run_sets *sets) {
+    *sets = (run_sets){0};
+    sets->items = ARENA_ARRAY(&sets->memory, run_set, (int64_t)request->valid_count + 2);
+    sets->given = ARENA_ARRAY(&sets->memory, table, (int64_t)request->valid_count + 1);
+    if (sets->memory.failed)
         return OUT_OF_MEMORY();
-    int64_t kept;
-    TRY(mark_rows(request->params, data, marks, &kept));
-    if (kept < data->rows)
-        TRY(table_select(data, marks, KEPT, &sets->kept));
-    if (request->params->valid_fraction > 0)
-        TRY(table_select(data, marks, HELD_OUT, &sets->held_out));
-    return add_set(sets, "train", kept < data->rows ? &sets->kept : data);
+    communicator *hosts = request->layout ? NULL : request->params->hosts;
+    if (hosts)
+        TRY(hosts_agree(request));
+    for (int32_t place = 0; place <= request->valid_count; place++)
+        TRY(table_join(place ? request->valid[place - 1].table : request->data, hosts,
+                       title_of(request, place).text, &sets->memory, &sets->given[place]));
+    return GBT_OK;
 }
 
 gbt_status sets_gather(const train_request *request, const model *start, run_sets *sets) {
-    *sets = (run_sets){0};
-    sets->items = ARENA_ARRAY(&sets->memory, run_set, (int64_t)request->valid_count + 2);
-    if (!sets->items)
-        return OUT_OF_MEMORY();
-    TRY(check_table(start, request->data,
-                    request->evaluate_only ? "the data" : "the training set"));
-    TRY(request->evaluate_only ? add_set(sets, "test", request->data) : divide_rows(request, sets));
-    for (int32_t v = 0; v < request->valid_count; v++) {
-        const named_table *valid = &request->valid[v];
-        char name[256];
-        (void)snprintf(name, sizeof name, "the validation set \"%s\"", valid->name);
-        TRY(check_table(start, valid->table, name));
-        if (request->params->eval_train && strcmp(valid->name, "train") == 0)
+    TRY(check_table(start, sets->given, title_of(request, 0).text));
+    TRY(request->evaluate_only ? add_set(sets, "test", sets->given)
+                               : divide_rows(request->params, sets));
+    for (int32_t place = 1; place <= request->valid_count; place++) {
+        const char *name = request->valid[place - 1].name;
+        const set_title title = title_of(request, place);
+        TRY(check_table(start, &sets->given[place], title.text));
+        if (request->params->eval_train && strcmp(name, "train") == 0)
             return FAIL(GBT_ERROR_ARGUMENT, "eval_train makes a set named \"train\"; rename %s",
-                        name);
-        TRY(add_set(sets, valid->name, valid->table));
+                        title.text);
+        TRY(add_set(sets, name, &sets->given[place]));
     }
     return sets->held_out.rows > 0 ? add_set(sets, "valid", &sets->held_out) : GBT_OK;
+}
+
+gbt_status sets_hold_rows(run_sets *sets, int32_t first_set, int threads) {
+    for (run_set *set = sets->items + first_set; set < sets->items + sets->count; set++)
+        TRY(table_hold(set->table, 0, set->own.count, threads, &set->room, &set->own));
+    return GBT_OK;
 }
 
 gbt_status set_order_times(run_sets *sets, run_set *set) {
@@ -140,6 +179,8 @@ gbt_status set_order_times(run_sets *sets, run_set *set) {
 }
 
 void sets_free(run_sets *sets) {
+    for (int32_t s = 0; s < sets->count; s++)
+        row_buffer_free(&sets->items[s].room);
     table_free(&sets->kept);
     table_free(&sets->held_out);
     arena_free(&sets->memory);

@@ -11,7 +11,9 @@
 
 typedef struct run_set {
     const char *name;
-    const table *table;
+    const table *table;   /* joined */
+    feature_rows own;     /* this host's rows; without values unless trees are walked on them */
+    row_buffer room;      /* theirs, if the table doesn't hold them */
     double weight;        /* of all rows */
     double query_weight;  /* of all queries, each of which weighs as much as one of its rows */
     const float *margins; /* [rows][outputs] to start from, or NULL for the base score */
@@ -24,14 +26,22 @@ typedef struct run_set {
 typedef struct run_sets {
     run_set *items; /* the training rows, then the validation sets, then the held-out rows */
     int32_t count;
-    table kept, held_out; /* parts of the request's table, where it isn't used whole */
+    table *given;         /* [1 + valid_count]: the request's tables, joined */
+    table kept, held_out; /* parts of the first, where it isn't used whole */
     arena memory;
 } run_sets;
 
+/* Joins the request's tables with the other hosts'. The caller frees `sets` even after a failure.
+ */
+gbt_status sets_join(const train_request *request, run_sets *sets);
+
 /* Drops training rows of weight zero, holds out valid_fraction of the others (or of their queries),
  * and checks every set's labels and features against `start`, the model before the first new round.
- * The caller frees `sets` even after a failure. */
+ */
 gbt_status sets_gather(const train_request *request, const model *start, run_sets *sets);
+
+/* Gives `own` of the sets from `first_set` on their values. */
+gbt_status sets_hold_rows(run_sets *sets, int32_t first_set, int threads);
 
 /* Gives the set its `times`, unless it has them. */
 gbt_status set_order_times(run_sets *sets, run_set *set);

@@ -2,6 +2,7 @@
 #ifndef GBT_BOOST_TRAIN_H
 #define GBT_BOOST_TRAIN_H
 
+#include "data/bins.h"
 #include "data/table.h"
 #include "params/params.h"
 #include "tree/model.h"
@@ -39,6 +40,8 @@ typedef struct train_request {
     bool custom_gradients; /* a round may come with the host's gradients */
     bool any_thread;       /* rounds may be asked for from another thread than the first call */
     bool evaluate_only;    /* no tree will be grown, so no cuts are needed */
+    /* NULL, or how to bin tables that are selections of one that the hosts have joined already. */
+    const bin_layout *layout;
 } train_request;
 
 typedef struct train_summary {

@@ -209,7 +209,7 @@ bool trainer_is_done(const trainer *self) {
 }
 
 int64_t trainer_set_rows(const trainer *self, int32_t set) {
-    return (set == 0 ? self->run.request->data : self->run.sets.items[set].table)->rows;
+    return set == 0 ? self->run.request->data->rows : self->run.sets.items[set].own.count;
 }
 
 gbt_status trainer_margins(trainer *self, int32_t set, float *margins) {
@@ -218,7 +218,7 @@ gbt_status trainer_margins(trainer *self, int32_t set, float *margins) {
         TRY(drop_trees(self));
     }
     int64_t rows = trainer_set_rows(self, set);
-    if (rows > self->run.sets.items[set].table->rows)
+    if (rows > self->run.sets.items[set].own.count)
         memset(margins, 0, (size_t)(rows * self->run.outputs) * sizeof *margins);
     return on_ranks(self, margins_task, (order){.set = set, .margins = margins});
 }

@@ -2,17 +2,16 @@
 #include "data/bin_layout.h"
 
 #include "base/memory.h"
-#include "data/cuts.h"
 
 /* A cell costs about a fifth of a sparse entry in a histogram, and half its memory. */
 enum { CELLS_PER_ENTRY = 5, UNUSED = -1 };
 
 /* The feature's cell_bytes, or UNUSED. */
-static int storage_of(const table *data, const feature_cuts *cuts) {
-    int32_t codes = cuts->bins + (cuts->present < data->rows);
+static int storage_of(const table_cuts *all, const feature_cuts *cuts) {
+    int32_t codes = cuts->bins + (cuts->present < all->rows);
     if (codes < 2)
         return UNUSED;
-    if (data->row_start && cuts->present * CELLS_PER_ENTRY < data->rows)
+    if (all->sparse && cuts->present * CELLS_PER_ENTRY < all->rows)
         return 0;
     return codes <= NARROW_CODES ? 1 : codes <= UINT16_MAX + 1 ? 2 : 4;
 }
@@ -38,13 +37,12 @@ static void make_tiles(bin_layout *layout) {
     }
 }
 
-static void add_features(const table *data, const table_cuts *cuts, int cell_bytes,
-                         bin_layout *layout) {
+static void add_features(const table_cuts *cuts, int cell_bytes, bin_layout *layout) {
     int32_t place = -1;
     for (const feature_cuts *feature = cuts->features; feature < cuts->features + cuts->count;
          feature++) {
-        place += storage_of(data, feature) != UNUSED;
-        if (storage_of(data, feature) != cell_bytes)
+        place += storage_of(cuts, feature) != UNUSED;
+        if (storage_of(cuts, feature) != cell_bytes)
             continue;
         int32_t index = layout->feature_count++;
         layout->ids[place] = feature->id;
@@ -58,13 +56,15 @@ static void add_features(const table *data, const table_cuts *cuts, int cell_byt
                                                    .cell_bytes = (uint8_t)cell_bytes,
                                                    .categorical = feature->categorical};
         layout->sparse_bins += cell_bytes ? 0 : feature->bins;
+        layout->row_entries += cell_bytes ? 0 : (double)feature->present / (double)cuts->rows;
         layout->column_bytes += cell_bytes;
         if (feature->categorical)
             layout->most_levels = max_i32(layout->most_levels, feature->bins);
     }
 }
 
-static gbt_status lay_out(const table *data, const table_cuts *cuts, bin_layout *layout) {
+gbt_status bin_layout_build(const table_cuts *cuts, bin_layout *layout) {
+    *layout = (bin_layout){0};
     const int64_t most_bins = 1 << 29;
     int64_t bins = 0;
     for (int32_t f = 0; f < cuts->count; f++)
@@ -82,11 +82,11 @@ static gbt_status lay_out(const table *data, const table_cuts *cuts, bin_layout 
         return OUT_OF_MEMORY();
     static const int cell_sizes[] = {1, 2, 4, 0};
     for (size_t i = 0; i < COUNT_OF(cell_sizes); i++)
-        add_features(data, cuts, cell_sizes[i], layout);
+        add_features(cuts, cell_sizes[i], layout);
     make_tiles(layout);
     for (int32_t f = 0; f < cuts->count; f++) {
         int32_t index = bin_layout_find(layout, cuts->features[f].id);
-        if (index >= 0)
+        if (index >= 0 && cuts->features[f].bins > 0)
             memcpy(layout->edges + layout->features[index].first_bin, cuts->features[f].edges,
                    (size_t)cuts->features[f].bins * sizeof(float));
     }
@@ -105,16 +105,6 @@ void bin_layout_of_part(const bin_layout *whole, int32_t count, bin_layout *part
                          .features = part->features,
                          .tiles = part->tiles};
     make_tiles(part);
-}
-
-gbt_status bin_layout_build(const table *data, int32_t max_bin, int threads, bin_layout *layout) {
-    *layout = (bin_layout){0};
-    table_cuts cuts;
-    gbt_status status = cuts_build(data, max_bin, threads, &cuts);
-    if (status == GBT_OK)
-        status = lay_out(data, &cuts, layout);
-    cuts_free(&cuts);
-    return status;
 }
 
 void bin_layout_free(bin_layout *layout) {

@@ -3,10 +3,10 @@
 #define GBT_DATA_BIN_LAYOUT_H
 
 #include "data/bins.h"
-#include "data/table.h"
+#include "data/cuts.h"
 
-/* Cuts the features of `data` and lays them out. The caller frees `layout` even after a failure. */
-gbt_status bin_layout_build(const table *data, int32_t max_bin, int threads, bin_layout *layout);
+/* The caller frees `layout` even after a failure. */
+gbt_status bin_layout_build(const table_cuts *cuts, bin_layout *layout);
 void bin_layout_free(bin_layout *layout);
 
 /* The index of the feature with this id, or -1 if it was left out. */

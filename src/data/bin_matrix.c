@@ -1,17 +1,31 @@
 /* Bins rows block by block: first into the columns, and from there into the tiles. */
 #include "data/bin_matrix.h"
 
+#include <sys/mman.h>
+
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "base/scratch_file.h"
 #include "data/feature_index.h"
+#include "data/windows.h"
 
-enum { BLOCK_ROWS = 256, ROW_PADDING = 64 };
+enum { BLOCK_ROWS = 256 };
+
+/* A matrix's arrays: allocated, or each mapped from its own file. */
+typedef struct bin_storage {
+    void *arrays[4];
+    int64_t bytes[4];
+    int count;
+} bin_storage;
 
 typedef struct binning {
     const bin_layout *layout;
-    feature_rows rows;
-    bin_matrix *matrix;
-    feature_index used; /* the layout's ids, for sparse rows */
+    bin_request request;
+    bin_matrix *whole;
+    feature_index used;  /* the layout's ids, for sparse rows */
+    parallel_task *task; /* for each block of a window */
+    feature_rows rows;   /* the window */
+    bin_matrix matrix;   /* its view */
 } binning;
 
 PORTABLE void store_code(uint8_t *cells, int cell_bytes, int64_t at, int32_t code) {
@@ -60,12 +74,12 @@ static void bin_dense_block(void *context, int64_t block, int thread) {
         const binned_feature feature = self->layout->features[f];
         const float *edges = self->layout->edges + feature.first_bin;
         const float *values = self->rows.values + feature.id;
-        uint8_t *column = column_cells(self->matrix, &feature);
+        uint8_t *column = column_cells(&self->matrix, &feature);
         for (int64_t row = first, width = self->rows.width; row < end; row++)
             store_code(column, feature.cell_bytes, row,
                        code_of_value(edges, feature.bins, values[row * width]));
     }
-    bin_matrix_fill_tiles(self->layout, self->matrix, first, end);
+    bin_matrix_fill_tiles(self->layout, &self->matrix, first, end);
 }
 
 /* NULL if the entry is missing or its feature was left out. */
@@ -86,7 +100,7 @@ static void count_sparse_block(void *context, int64_t block, int thread) {
             const binned_feature *feature = feature_of_entry(self, e);
             count += feature && feature->cell_bytes == 0;
         }
-        self->matrix->row_start[row + 1] = count;
+        self->matrix.row_start[row + 1] = count;
     }
 }
 
@@ -94,7 +108,7 @@ static void bin_sparse_block(void *context, int64_t block, int thread) {
     (void)thread;
     const binning *self = context;
     const bin_layout *layout = self->layout;
-    const bin_matrix *matrix = self->matrix;
+    const bin_matrix *matrix = &self->matrix;
     int64_t first = block * BLOCK_ROWS, end = min_i64(first + BLOCK_ROWS, self->rows.count);
     for (int32_t f = 0; f < layout->tiled_features; f++) {
         const binned_feature feature = layout->features[f];
@@ -116,51 +130,95 @@ static void bin_sparse_block(void *context, int64_t block, int thread) {
                 matrix->entries[next++] = feature->first_bin + code;
         }
     }
-    bin_matrix_fill_tiles(self->layout, self->matrix, first, end);
+    bin_matrix_fill_tiles(self->layout, &self->matrix, first, end);
 }
 
-static gbt_status bin_sparse(binning *self, int64_t blocks, int threads) {
-    bin_matrix *matrix = self->matrix;
-    TRY(feature_index_build(&self->used, self->layout->ids, self->layout->feature_count));
-    if (self->layout->tiled_features < self->layout->feature_count) {
-        matrix->row_start = ALLOCATE_ZEROED(int64_t, matrix->rows + 1);
-        if (!matrix->row_start)
-            return OUT_OF_MEMORY();
-        parallel_for(threads, blocks, count_sparse_block, self);
-        for (int64_t row = 0; row < matrix->rows; row++)
-            matrix->row_start[row + 1] += matrix->row_start[row];
-        matrix->entries = ALLOCATE(int32_t, matrix->row_start[matrix->rows]);
-        if (!matrix->entries)
-            return OUT_OF_MEMORY();
-    }
-    parallel_for(threads, blocks, bin_sparse_block, self);
+static gbt_status run_on_window(void *context, int64_t first, feature_rows rows) {
+    binning *self = context;
+    first -= self->request.first;
+    self->rows = rows;
+    self->matrix = bin_matrix_view(self->whole, first, first + rows.count);
+    parallel_for(self->request.threads, divide_up(rows.count, BLOCK_ROWS), self->task, self);
     return GBT_OK;
 }
 
-gbt_status bin_matrix_build(const bin_layout *layout, feature_rows rows, int threads,
-                            bin_matrix *matrix) {
-    int64_t padded_rows = divide_up(rows.count, ROW_PADDING) * ROW_PADDING;
-    *matrix = (bin_matrix){.rows = rows.count,
-                           .padded_rows = padded_rows,
-                           .tiles = ALLOCATE(uint8_t, padded_rows * layout->tile_bytes),
-                           .columns = ALLOCATE(uint8_t, padded_rows * layout->column_bytes)};
-    if (!matrix->tiles || !matrix->columns)
+static gbt_status run_on_blocks(binning *self, parallel_task *task) {
+    const bin_request request = self->request;
+    self->task = task;
+    return table_windows(request.data, request.first, request.end, request.threads, run_on_window,
+                         self);
+}
+
+/* `array` is the address of one of the matrix's pointers. */
+static gbt_status make_array(bin_matrix *matrix, void *array, int64_t count, size_t size) {
+    bin_storage *storage = matrix->storage;
+    const int64_t bytes = max_i64(count * (int64_t)size, 1);
+    void *made = NULL;
+    if (matrix->paged)
+        TRY(scratch_map(bytes, &made));
+    else if (!(made = memory_allocate(bytes, 1)))
         return OUT_OF_MEMORY();
-    binning self = {.layout = layout, .rows = rows, .matrix = matrix};
-    int64_t blocks = divide_up(rows.count, BLOCK_ROWS);
-    if (!rows.row_start) {
-        parallel_for(threads, blocks, bin_dense_block, &self);
-        return GBT_OK;
+    storage->arrays[storage->count] = made;
+    storage->bytes[storage->count++] = bytes;
+    memcpy(array, &made, sizeof made);
+    return GBT_OK;
+}
+
+static gbt_status bin_sparse(binning *self) {
+    bin_matrix *matrix = self->whole;
+    TRY(feature_index_build(&self->used, self->layout->ids, self->layout->feature_count));
+    if (self->layout->tiled_features < self->layout->feature_count) {
+        TRY(make_array(matrix, &matrix->row_start, matrix->rows + 1, sizeof(int64_t)));
+        TRY(run_on_blocks(self, count_sparse_block));
+        matrix->row_start[0] = 0;
+        for (int64_t row = 0; row < matrix->rows; row++)
+            matrix->row_start[row + 1] += matrix->row_start[row];
+        TRY(make_array(matrix, &matrix->entries, bin_matrix_entries(matrix), sizeof(int32_t)));
     }
-    gbt_status status = bin_sparse(&self, blocks, threads);
+    return run_on_blocks(self, bin_sparse_block);
+}
+
+gbt_status bin_matrix_build(const bin_layout *layout, bin_request request, bin_matrix *matrix) {
+    const int64_t rows = request.end - request.first;
+    *matrix = (bin_matrix){.rows = rows,
+                           .padded_rows = divide_up(rows, ROW_PADDING) * ROW_PADDING,
+                           .paged = request.paged,
+                           .storage = ALLOCATE_ZEROED(bin_storage, 1)};
+    if (!matrix->storage)
+        return OUT_OF_MEMORY();
+    TRY(make_array(matrix, &matrix->tiles, matrix->padded_rows, (size_t)layout->tile_bytes));
+    TRY(make_array(matrix, &matrix->columns, matrix->padded_rows, (size_t)layout->column_bytes));
+    if (layout->feature_count == 0)
+        return GBT_OK;
+    binning self = {.layout = layout, .request = request, .whole = matrix};
+    gbt_status status =
+        table_is_sparse(request.data) ? bin_sparse(&self) : run_on_blocks(&self, bin_dense_block);
     feature_index_free(&self.used);
     return status;
 }
 
 void bin_matrix_free(bin_matrix *matrix) {
-    memory_free(matrix->tiles);
-    memory_free(matrix->columns);
-    memory_free(matrix->row_start);
-    memory_free(matrix->entries);
+    bin_storage *storage = matrix->storage;
+    for (int i = 0; storage && i < storage->count; i++)
+        if (matrix->paged)
+            (void)munmap(storage->arrays[i], (size_t)storage->bytes[i]);
+        else
+            memory_free(storage->arrays[i]);
+    memory_free(storage);
     *matrix = (bin_matrix){0};
+}
+
+int64_t bin_matrix_expected_bytes(const bin_layout *layout, int64_t rows) {
+    const bool sparse = layout->tiled_features < layout->feature_count;
+    return rows * (layout->tile_bytes + layout->column_bytes + sparse * (int64_t)sizeof(int64_t)) +
+           (int64_t)((double)rows * layout->row_entries) * (int64_t)sizeof(int32_t);
+}
+
+bin_matrix bin_matrix_view(const bin_matrix *matrix, int64_t first, int64_t end) {
+    bin_matrix view = *matrix;
+    view.rows = end - first;
+    view.first_row += first;
+    view.row_start = matrix->row_start ? matrix->row_start + first : NULL;
+    view.storage = NULL;
+    return view;
 }

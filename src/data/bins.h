@@ -39,6 +39,7 @@ typedef struct bin_layout {
     int32_t total_bins, sparse_bins;
     int32_t most_levels;              /* of a categorical feature; 0 if there is none */
     int32_t tile_bytes, column_bytes; /* of one row, in all tiles and in all columns */
+    double row_entries;               /* of sparse features, in an average row */
     binned_feature *features;         /* [feature_count] */
     bin_tile *tiles;                  /* [tile_count] */
     float *edges;                     /* [total_bins]: as in feature_cuts */
@@ -53,14 +54,19 @@ typedef struct bin_matrix {
     uint8_t *columns;    /* [tiled feature][padded_rows] */
     int64_t *row_start;  /* [rows + 1] offsets into `entries`; NULL if no feature is sparse */
     int32_t *entries;    /* histogram bins, ascending within a row */
+    /* A view's rows begin this far into each tile and column, and its offsets not at zero. */
+    int64_t first_row;
+    bool paged; /* the arrays are mapped from a file, and best read in their order */
+    struct bin_storage *storage; /* what owns them; NULL in a view */
 } bin_matrix;
 
 PORTABLE uint8_t *tile_cells(const bin_matrix *matrix, const bin_tile *tile) {
-    return matrix->tiles + tile->offset * matrix->padded_rows;
+    return matrix->tiles + tile->offset * matrix->padded_rows + matrix->first_row * tile->stride;
 }
 
 PORTABLE uint8_t *column_cells(const bin_matrix *matrix, const binned_feature *feature) {
-    return matrix->columns + feature->column_offset * matrix->padded_rows;
+    return matrix->columns + feature->column_offset * matrix->padded_rows +
+           matrix->first_row * feature->cell_bytes;
 }
 
 /* The code of `value`; `edges` are the feature's own. */

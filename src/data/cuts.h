@@ -1,7 +1,9 @@
-/* Chooses each feature's bins. The result depends on the rows and their order alone. */
+/* Chooses each feature's bins. The result depends on the values and their rows' order alone: not on
+ * threads, hosts, or whether the rows are dense, sparse or made by a source. */
 #ifndef GBT_DATA_CUTS_H
 #define GBT_DATA_CUTS_H
 
+#include "collective/collective.h"
 #include "data/table.h"
 
 typedef struct feature_cuts {
@@ -13,14 +15,24 @@ typedef struct feature_cuts {
 } feature_cuts;
 
 typedef struct table_cuts {
+    int64_t rows; /* that they were made from */
+    bool sparse;  /* as those rows were */
+    int32_t max_bin;
     int32_t count;
     feature_cuts *features; /* by ascending id; a sparse table's unused ids are left out */
 } table_cuts;
 
+typedef struct cut_request {
+    int32_t max_bin;
+    int threads;
+    int64_t max_memory;  /* bytes, or 0; wide rows may be read several times to stay within it */
+    communicator *hosts; /* that `data` is joined with, or NULL */
+} cut_request;
+
 /* A numeric feature gets at most `max_bin` bins, one fewer if it has missing values. Every distinct
- * value gets its own if they fit, and every category always. The caller frees `cuts` even after a
- * failure. */
-gbt_status cuts_build(const table *data, int32_t max_bin, int threads, table_cuts *cuts);
+ * value gets its own if they fit, and every category always. Rows of weight zero don't count. The
+ * caller frees `cuts` even after a failure. */
+gbt_status cuts_build(const table *data, cut_request request, table_cuts *cuts);
 void cuts_free(table_cuts *cuts);
 
 #endif

@@ -41,7 +41,11 @@ static inline feature_rows table_rows(const table *self) {
                           self->row_start, self->index};
 }
 
-gbt_status table_select(const table *self, const uint8_t *marks, uint8_t wanted, table *part);
+bool table_has_weightless_rows(const table *self);
+
+/* Copies all but the features of rows `first` to `end`, which are whole queries. The caller frees
+ * `part`, even after a failure. */
+gbt_status table_copy_annotations(const table *self, int64_t first, int64_t end, table *part);
 
 void table_free(table *self);
 

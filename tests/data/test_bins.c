@@ -11,9 +11,13 @@ typedef struct binned {
 } binned;
 
 static void bin(binned *self, int32_t max_bin) {
-    ck_assert_int_eq(bin_layout_build(&self->data, max_bin, 2, &self->layout), GBT_OK);
-    ck_assert_int_eq(bin_matrix_build(&self->layout, table_rows(&self->data), 2, &self->matrix),
-                     GBT_OK);
+    table_cuts cuts;
+    ck_assert_int_eq(
+        cuts_build(&self->data, (cut_request){.max_bin = max_bin, .threads = 2}, &cuts), GBT_OK);
+    ck_assert_int_eq(bin_layout_build(&cuts, &self->layout), GBT_OK);
+    cuts_free(&cuts);
+    const bin_request all = {.data = &self->data, .end = self->data.rows, .threads = 2};
+    ck_assert_int_eq(bin_matrix_build(&self->layout, all, &self->matrix), GBT_OK);
 }
 
 static binned bin_column(int32_t rows, float (*value_at)(int32_t row), int32_t max_bin) {

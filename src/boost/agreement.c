@@ -1,0 +1,75 @@
+/* Compares digests of the hosts' requests. */
+#include "boost/agreement.h"
+
+#include "base/digest.h"
+#include "base/memory.h"
+#include "collective/gather.h"
+#include "params/digest.h"
+
+static uint64_t tree_digest(uint64_t digest, const tree *self) {
+    for (const tree_node *node = self->nodes; node < self->nodes + self->node_count; node++) {
+        const uint32_t fields[] = {(uint32_t)node->left, float_bits(node->value),
+                                   node->left ? (uint32_t)node->feature : (uint32_t)self->output,
+                                   node->left && node->missing_left};
+        digest = digest_bytes(digest, fields, sizeof fields);
+        if (node->categorical && node->category_count > 0)
+            digest = digest_bytes(digest, self->categories + node->first_category,
+                                  (size_t)node->category_count * sizeof(int32_t));
+    }
+    return digest;
+}
+
+uint64_t model_digest(const model *self) {
+    if (!self)
+        return 0;
+    uint64_t digest = digest_bytes(0, self->objective->name, strlen(self->objective->name));
+    digest = digest_bytes(digest, self->base_scores, (size_t)self->outputs * sizeof(float));
+    for (int64_t t = 0; t < self->tree_count; t++)
+        digest = tree_digest(digest, &self->trees[t]);
+    return digest;
+}
+
+/* The digests of a request: these, and then one for each key. */
+enum { OF_MODEL, OF_SETS, OF_CALL, OF_KEYS };
+
+static const char *subject_of(int32_t place) {
+    static const char *const subjects[OF_KEYS] = {"model_in", "the validation sets' names",
+                                                  "the kind of call"};
+    return place < OF_KEYS ? subjects[place] : param_table[place - OF_KEYS].name;
+}
+
+static void digest_request(const train_request *request, uint64_t *digests) {
+    const params *settings = request->params;
+    digests[OF_MODEL] = model_digest(request->model_in);
+    for (const named_table *set = request->valid;
+         set && set < request->valid + request->valid_count; set++)
+        digests[OF_SETS] = digest_bytes(digests[OF_SETS], set->name, strlen(set->name) + 1);
+    const bool call[] = {request->custom_metric, request->custom_is_higher,
+                         request->custom_gradients, request->evaluate_only,
+                         settings->checkpoint != NULL};
+    digests[OF_CALL] = digest_bytes(0, call, sizeof call);
+    for (int32_t k = 0; k < param_count; k++)
+        if (param_shapes_training(&param_table[k]))
+            digests[OF_KEYS + k] = param_digest(settings, &param_table[k]);
+}
+
+gbt_status hosts_agree(const train_request *request) {
+    communicator *hosts = request->params->hosts;
+    const int64_t count = OF_KEYS + param_count, ranks = host_count(hosts);
+    if (ranks == 1)
+        return GBT_OK;
+    uint64_t *all = ALLOCATE_ZEROED(uint64_t, count * (ranks + 1));
+    if (!all)
+        return OUT_OF_MEMORY();
+    uint64_t *mine = all + count * ranks;
+    digest_request(request, mine);
+    gbt_status status =
+        comm_allgather(hosts, mine, all, (size_t)count * sizeof *all, "comparing parameters");
+    for (int64_t at = count; status == GBT_OK && at < count * ranks; at++)
+        if (all[at] != all[at % count])
+            status = FAIL(GBT_ERROR_ARGUMENT,
+                          "rank %d differs from rank 0 in %s; give all ranks the same parameters",
+                          (int)(at / count), subject_of((int32_t)(at % count)));
+    memory_free(all);
+    return status;
+}

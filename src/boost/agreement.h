@@ -1,0 +1,14 @@
+/* Checks that all hosts were asked for the same training. */
+#ifndef GBT_BOOST_AGREEMENT_H
+#define GBT_BOOST_AGREEMENT_H
+
+#include "boost/train.h"
+
+/* Of all that bears on a model's margins; `self` may be NULL. */
+uint64_t model_digest(const model *self);
+
+/* Fails on all hosts, naming a rank and what it has that differs: a key, the input model or the
+ * validation sets' names. */
+gbt_status hosts_agree(const train_request *request);
+
+#endif

@@ -1,0 +1,25 @@
+/* The bins that a table is trained on, and when a table that has only bins can stand in for the
+ * values that they were made from. Each check passes any other table. */
+#ifndef GBT_BOOST_BINNED_INPUT_H
+#define GBT_BOOST_BINNED_INPUT_H
+
+#include "data/bins.h"
+#include "data/cuts.h"
+#include "params/params.h"
+#include "tree/model.h"
+
+cut_request cut_request_for(const params *settings);
+
+/* Sets `layout` to that of a joined table's bins, or to a new one, which `made` then owns. The
+ * caller starts `made` from {0}, and frees it even after a failure. */
+gbt_status layout_for(const table *data, const params *settings, bin_layout *made,
+                      bin_layout *layout);
+
+/* Whether the model's trees send its rows as they would the values. Rows of weight zero have no
+ * say in the cuts, so with `every_row` there must be none. */
+gbt_status check_bins_serve(const table *data, const model *self, bool every_row);
+
+/* Whether any tree that is grown on `layout` will. `name` is the table's, as a validation set. */
+gbt_status check_bins_validate(const table *data, const char *name, const bin_layout *layout);
+
+#endif

@@ -1,0 +1,195 @@
+/* Samples a column and counts its distinct values, and from those chooses its bins. */
+#include "data/column_survey.h"
+
+#include "base/memory.h"
+#include "base/sort.h"
+
+static inline uint32_t *slot_of(const value_set *set, uint32_t order) {
+    uint32_t at = (uint32_t)(order * 0x9E3779B97F4A7C15U >> 40);
+    while (set->slots[at & set->mask] != order && set->slots[at & set->mask] != 0)
+        at++;
+    return &set->slots[at & set->mask];
+}
+
+static gbt_status grow_set(value_set *set) {
+    enum { LEAST_SLOTS = 256 };
+    const uint32_t slots = set->slots ? 4 * (set->mask + 1) : LEAST_SLOTS;
+    value_set larger = {ALLOCATE_ZEROED(uint32_t, slots), slots - 1, set->count};
+    if (!larger.slots)
+        return OUT_OF_MEMORY();
+    for (uint32_t at = 0; set->slots && at <= set->mask; at++)
+        if (set->slots[at])
+            *slot_of(&larger, set->slots[at]) = set->slots[at];
+    memory_free(set->slots);
+    *set = larger;
+    return GBT_OK;
+}
+
+static inline gbt_status note_distinct(column_survey *self, uint32_t order) {
+    value_set *set = &self->distinct;
+    if (self->too_many || *slot_of(set, order))
+        return GBT_OK;
+    *slot_of(set, order) = order;
+    self->too_many = ++set->count > self->max_bin && !self->categorical;
+    return 4 * (uint32_t)set->count > set->mask ? grow_set(set) : GBT_OK;
+}
+
+gbt_status survey_expect(column_survey *self, int64_t present) {
+    const int64_t size = sample_size_for(self->max_bin);
+    self->present = present;
+    self->bar = self->categorical ? 0
+                : present <= size ? ALL_TICKETS
+                                  : (int32_t)divide_up(size * ALL_TICKETS, present);
+    if (self->counts_distinct || self->bar == ALL_TICKETS)
+        return GBT_OK;
+    self->counts_distinct = true;
+    TRY(grow_set(&self->distinct));
+    for (int64_t i = 0; i < self->sampled && !self->too_many; i++)
+        TRY(note_distinct(self, self->sample[i]));
+    return GBT_OK;
+}
+
+static void thin_sample(column_survey *self) {
+    int64_t kept = 0;
+    for (int64_t i = 0; i < self->sampled; i++) {
+        self->sample[kept] = self->sample[i];
+        self->tickets[kept] = self->tickets[i];
+        kept += self->tickets[i] < self->bar;
+    }
+    self->sampled = kept;
+}
+
+/* Thins a full sample, and lets it grow only if that freed little. */
+static gbt_status make_room(column_survey *self, int64_t more) {
+    if (self->sampled + more <= self->ticket_room)
+        return GBT_OK;
+    thin_sample(self);
+    const int64_t expected = min_i64(self->present, sample_size_for(self->max_bin));
+    const int64_t needed =
+        max_i64(self->sampled + self->sampled / 16, expected + expected / 8) + more;
+    TRY(RESERVE(self->sample, self->sample_room, needed));
+    return RESERVE(self->tickets, self->ticket_room, needed);
+}
+
+gbt_status survey_note(column_survey *self, const float *values, int64_t stride,
+                       const uint16_t *tickets, int32_t count) {
+    for (int32_t i = 0; self->counts_distinct && !self->too_many && i < count; i++)
+        if (!isnan(values[i * stride]))
+            TRY(note_distinct(self, float_order(values[i * stride])));
+    if (self->bar == 0)
+        return GBT_OK;
+    TRY(make_room(self, count));
+    uint32_t *restrict sample = self->sample;
+    uint16_t *restrict kept = self->tickets;
+    int64_t sampled = self->sampled;
+    for (int32_t i = 0, bar = self->bar; i < count; i++) {
+        sample[sampled] = float_order(values[i * stride]);
+        kept[sampled] = tickets[i];
+        sampled += (tickets[i] < bar) & !isnan(values[i * stride]);
+    }
+    self->sampled = sampled;
+    return GBT_OK;
+}
+
+void survey_put(column_survey *self, byte_writer *out) {
+    const value_set *set = &self->distinct;
+    thin_sample(self);
+    put_number(out, self->sampled);
+    put_items(out, self->sample, self->sampled, sizeof *self->sample);
+    put_number(out, set->count);
+    for (uint32_t at = 0; set->slots && at <= set->mask; at++)
+        if (set->slots[at])
+            put_items(out, &set->slots[at], 1, sizeof *set->slots);
+}
+
+gbt_status survey_take(column_survey *self, byte_reader *in) {
+    const int64_t count = take_count(in, sizeof *self->sample);
+    const void *sample = take_items(in, count, sizeof *self->sample);
+    if (sample && count > 0) {
+        TRY(make_room(self, count));
+        memcpy(self->sample + self->sampled, sample, (size_t)count * sizeof *self->sample);
+        memset(self->tickets + self->sampled, 0, (size_t)count * sizeof *self->tickets);
+        self->sampled += count;
+    }
+    uint32_t order;
+    const int64_t distinct = take_count(in, sizeof order);
+    const char *orders = take_items(in, distinct, sizeof order);
+    for (int64_t i = 0; orders && i < distinct; i++) {
+        memcpy(&order, orders + i * sizeof order, sizeof order);
+        TRY(note_distinct(self, order));
+    }
+    return GBT_OK;
+}
+
+static int64_t run_length(const uint32_t *sorted, int64_t count, int64_t first) {
+    int64_t end = first + 1;
+    while (end < count && sorted[end] == sorted[first])
+        end++;
+    return end - first;
+}
+
+/* Writes at most `limit` edges of bins that hold about equal shares of the sample, and returns
+ * their number. A value that fills a share by itself gets a bin of its own, and the other values
+ * divide the other bins, so that a column of mostly zeros still uses them all. */
+static int32_t quantile_edges(const uint32_t *sorted, int64_t count, int32_t limit, float *edges) {
+    int64_t heavy_left = 0, light_rows_left = 0, values_left = 0;
+    for (int64_t at = 0, length; at < count; at += length, values_left++) {
+        length = run_length(sorted, count, at);
+        heavy_left += length * limit > count;
+        light_rows_left += length * limit > count ? 0 : length;
+    }
+    int32_t bins = 0;
+    int64_t in_bin = 0; /* light rows in the open bin */
+    bool after_heavy = false;
+    for (int64_t at = 0, length; at < count; at += length, values_left--) {
+        length = run_length(sorted, count, at);
+        bool heavy = length * limit > count;
+        int64_t spare = limit - bins - heavy_left;
+        bool full = after_heavy || in_bin * spare >= light_rows_left || values_left <= limit - bins;
+        if (bins == 0 || (bins < limit && (heavy || (spare > 0 && full)))) {
+            edges[bins++] = float_from_order(sorted[at]);
+            in_bin = 0;
+        }
+        in_bin += heavy ? 0 : length;
+        light_rows_left -= heavy ? 0 : length;
+        heavy_left -= heavy;
+        after_heavy = heavy;
+    }
+    return bins;
+}
+
+/* Gathers the set's values at the start of its slots, which ends its use as a set. */
+static uint32_t *list_distinct(const value_set *set) {
+    for (uint32_t at = 0, count = 0; at <= set->mask; at++)
+        if (set->slots[at])
+            set->slots[count++] = set->slots[at];
+    return set->slots;
+}
+
+gbt_status survey_cut(column_survey *self, int64_t rows, feature_cuts *cuts) {
+    const int32_t limit =
+        self->categorical ? self->distinct.count : self->max_bin - (self->present < rows);
+    const bool all_fit = self->counts_distinct && self->distinct.count <= limit;
+    if (!all_fit && self->bar < ALL_TICKETS)
+        thin_sample(self);
+    uint32_t *orders = all_fit ? list_distinct(&self->distinct) : self->sample;
+    const int64_t count = all_fit ? self->distinct.count : self->sampled;
+    uint32_t *scratch = ALLOCATE(uint32_t, count);
+    *cuts = (feature_cuts){.id = self->id,
+                           .categorical = self->categorical,
+                           .present = self->present,
+                           .edges = scratch ? ALLOCATE(float, min_i64(limit, count)) : NULL};
+    if (cuts->edges) {
+        sort_u32(orders, scratch, count);
+        cuts->bins = quantile_edges(orders, count, limit, cuts->edges);
+    }
+    memory_free(scratch);
+    return cuts->edges ? GBT_OK : OUT_OF_MEMORY();
+}
+
+void survey_free(column_survey *self) {
+    memory_free(self->sample);
+    memory_free(self->tickets);
+    memory_free(self->distinct.slots);
+    *self = (column_survey){0};
+}

@@ -1,0 +1,64 @@
+/* What is learnt of one column's values, in any order and on any host, to cut it into bins.
+ *
+ * Every row has a ticket, which its position in the whole table decides. A column's sample is its
+ * values whose ticket is below a bar, and the bar falls as their number grows. So the sample
+ * doesn't depend on how rows arrive, and nobody has to know their number beforehand. */
+#ifndef GBT_DATA_COLUMN_SURVEY_H
+#define GBT_DATA_COLUMN_SURVEY_H
+
+#include "base/bytes.h"
+#include "base/maths.h"
+#include "data/cuts.h"
+
+/* Multiples of the golden ratio, which spread evenly over any run of rows and any period. */
+static inline uint16_t row_ticket(int64_t row) {
+    return (uint16_t)((uint64_t)row * 0x9E3779B97F4A7C15U >> 48);
+}
+
+enum { ALL_TICKETS = 1 << 16, SAMPLED_BYTES = sizeof(uint32_t) + sizeof(uint16_t) };
+
+/* About how many values a sample has, unless it has them all. */
+static inline int64_t sample_size_for(int32_t max_bin) {
+    return max_i64(1 << 17, 16 * (int64_t)max_bin);
+}
+
+/* A hash set of values, as their float_order. */
+typedef struct value_set {
+    uint32_t *slots; /* [mask + 1], 0 where empty; NULL before the first value */
+    uint32_t mask;
+    int32_t count;
+} value_set;
+
+/* Set the first three, and leave the rest zero. */
+typedef struct column_survey {
+    int32_t id, max_bin;
+    bool categorical;
+
+    int64_t present;
+    int32_t bar;
+    uint32_t *sample;  /* [sampled]: float_order; some may be above the bar */
+    uint16_t *tickets; /* [sampled] */
+    int64_t sampled, sample_room, ticket_room;
+
+    /* Kept once the sample lacks some values, for as long as each could have a bin. */
+    value_set distinct;
+    bool counts_distinct, too_many;
+} column_survey;
+
+/* Says how many values the column has, with those that are yet to be noted. */
+gbt_status survey_expect(column_survey *self, int64_t present);
+
+/* Notes `count` values that lie `stride` apart, of which NaN is missing. `tickets` are theirs. */
+gbt_status survey_note(column_survey *self, const float *values, int64_t stride,
+                       const uint16_t *tickets, int32_t count);
+
+/* Hands over to another host what this one noted. Both expect all hosts' values. */
+void survey_put(column_survey *self, byte_writer *out);
+gbt_status survey_take(column_survey *self, byte_reader *in);
+
+/* Ends the survey of a table of `rows` rows. The caller frees `cuts->edges` in any case. */
+gbt_status survey_cut(column_survey *self, int64_t rows, feature_cuts *cuts);
+
+void survey_free(column_survey *self);
+
+#endif

@@ -1,0 +1,246 @@
+/* Takes rows to their columns' surveys, a window at a time, and pools the surveys of all hosts. */
+#include "data/survey.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "collective/gather.h"
+#include "data/feature_index.h"
+#include "data/windows.h"
+
+enum {
+    GROUP_WIDTH = 16, /* dense columns taken together: one cache line of a row */
+    SCAN_ROWS = 256,
+};
+
+static column_survey *find_column(const table_survey *self, int32_t id) {
+    int32_t at = 0;
+    for (int32_t count = self->count; count > 1; count -= count / 2)
+        at += self->columns[at + count / 2].id <= id ? count / 2 : 0;
+    return self->count > 0 && self->columns[at].id == id ? &self->columns[at] : NULL;
+}
+
+gbt_status survey_add_columns(table_survey *self, const int32_t *ids, int32_t count) {
+    int32_t total = self->count;
+    for (int32_t i = 0; i < count; i++)
+        total += !find_column(self, ids[i]);
+    if (total == self->count)
+        return GBT_OK;
+    column_survey *merged = ALLOCATE(column_survey, total);
+    if (!merged)
+        return OUT_OF_MEMORY();
+    for (int32_t at = 0, old = 0, added = 0; at < total; at++) {
+        if (old < self->count && (added == count || self->columns[old].id <= ids[added]))
+            merged[at] = self->columns[old++];
+        else
+            merged[at] =
+                (column_survey){.id = ids[added],
+                                .max_bin = self->request.max_bin,
+                                .categorical = is_categorical(&self->data->schema, ids[added])};
+        added += added < count && merged[at].id == ids[added];
+    }
+    memory_free(self->columns);
+    self->columns = merged;
+    self->count = total;
+    return GBT_OK;
+}
+
+typedef struct window {
+    table_survey *owner;
+    feature_rows rows;
+    int64_t first_row;   /* in the whole table */
+    int32_t group_width; /* dense */
+    /* Sparse: the entries that aren't missing, column after column. */
+    feature_index used;
+    int64_t *column_start; /* [used.count + 1] */
+    float *values;
+    uint16_t *tickets;
+} window;
+
+/* Some neighbouring columns of a dense window. */
+typedef struct column_group {
+    column_survey *columns;
+    int32_t width;
+    const float *values; /* of the first of them */
+    int64_t stride;
+} column_group;
+
+static gbt_status expect_group(const column_group *group, int64_t rows) {
+    int64_t present[GROUP_WIDTH] = {0};
+    for (int64_t row = 0; row < rows; row++)
+        for (int32_t c = 0; c < group->width; c++)
+            present[c] += !isnan(group->values[row * group->stride + c]);
+    for (int32_t c = 0; c < group->width; c++)
+        TRY(survey_expect(&group->columns[c], group->columns[c].present + present[c]));
+    return GBT_OK;
+}
+
+/* A column that has too many values to count needs only the few rows below its bar. */
+static gbt_status note_group(const column_group *group, int64_t first_row, int64_t first,
+                             int32_t count) {
+    const float *values = group->values + first * group->stride;
+    uint16_t tickets[SCAN_ROWS], low_tickets[SCAN_ROWS];
+    int32_t low_rows[SCAN_ROWS], low = 0, bar = 0;
+    for (int32_t c = 0; c < group->width; c++)
+        bar = max_i32(bar, group->columns[c].too_many ? group->columns[c].bar : 0);
+    for (int32_t i = 0; i < count; i++) {
+        low_tickets[low] = tickets[i] = row_ticket(first_row + first + i);
+        low_rows[low] = i;
+        low += tickets[i] < bar;
+    }
+    for (int32_t c = 0; c < group->width; c++) {
+        column_survey *column = &group->columns[c];
+        if (!column->too_many) {
+            TRY(survey_note(column, values + c, group->stride, tickets, count));
+            continue;
+        }
+        float low_values[SCAN_ROWS];
+        for (int32_t i = 0; i < low; i++)
+            low_values[i] = values[low_rows[i] * group->stride + c];
+        TRY(survey_note(column, low_values, 1, low_tickets, low));
+    }
+    return GBT_OK;
+}
+
+static gbt_status survey_group(void *context, int64_t task, int thread) {
+    (void)thread;
+    const window *self = context;
+    const int32_t skipped = (int32_t)task * self->group_width;
+    column_survey *columns = self->owner->columns + skipped;
+    const column_group group = {columns, min_i32(self->group_width, self->owner->count - skipped),
+                                self->rows.values + columns->id, self->rows.width};
+    TRY(expect_group(&group, self->rows.count));
+    for (int64_t first = 0; first < self->rows.count; first += SCAN_ROWS)
+        TRY(note_group(&group, self->first_row, first,
+                       (int32_t)min_i64(SCAN_ROWS, self->rows.count - first)));
+    return GBT_OK;
+}
+
+static gbt_status survey_sparse_column(void *context, int64_t position, int thread) {
+    (void)thread;
+    const window *self = context;
+    column_survey *column = find_column(self->owner, self->used.ids[position]);
+    const int64_t start = self->column_start[position], end = self->column_start[position + 1];
+    TRY(survey_expect(column, column->present + end - start));
+    for (int64_t at = start; at < end; at += SCAN_ROWS)
+        TRY(survey_note(column, self->values + at, 1, self->tickets + at,
+                        (int32_t)min_i64(SCAN_ROWS, end - at)));
+    return GBT_OK;
+}
+
+static gbt_status survey_sparse(window *self) {
+    const feature_rows rows = self->rows;
+    const int64_t first = rows.row_start[0], end = rows.row_start[rows.count];
+    TRY(feature_index_build(&self->used, rows.index + first, end - first));
+    TRY(survey_add_columns(self->owner, self->used.ids, self->used.count));
+    self->values = ALLOCATE(float, end - first);
+    self->tickets = ALLOCATE(uint16_t, end - first);
+    self->column_start = ALLOCATE_ZEROED(int64_t, (int64_t)self->used.count + 2);
+    if (!self->values || !self->tickets || !self->column_start)
+        return OUT_OF_MEMORY();
+    int64_t *next = self->column_start + 1; /* a column's start, then its end once it is filled */
+    for (int64_t e = first; e < end; e++)
+        next[feature_position(&self->used, rows.index[e]) + 1] += !isnan(rows.values[e]);
+    for (int32_t f = 0; f < self->used.count; f++)
+        next[f + 1] += next[f];
+    for (int64_t row = 0; row < rows.count; row++)
+        for (int64_t e = rows.row_start[row]; e < rows.row_start[row + 1]; e++) {
+            if (isnan(rows.values[e]))
+                continue;
+            const int64_t at = next[feature_position(&self->used, rows.index[e])]++;
+            self->values[at] = rows.values[e];
+            self->tickets[at] = row_ticket(self->first_row + row);
+        }
+    return parallel_try(self->owner->request.threads, self->used.count, survey_sparse_column, self);
+}
+
+static gbt_status survey_window(void *context, int64_t first, feature_rows rows) {
+    table_survey *owner = context;
+    const int threads = owner->request.threads;
+    window self = {.owner = owner, .rows = rows, .first_row = owner->data->rows_before + first};
+    if (!rows.row_start) {
+        self.group_width = min_i32(GROUP_WIDTH, (int32_t)divide_up(owner->count, threads));
+        return parallel_try(threads, divide_up(owner->count, self.group_width), survey_group,
+                            &self);
+    }
+    gbt_status status = survey_sparse(&self);
+    feature_index_free(&self.used);
+    memory_free(self.column_start);
+    memory_free(self.values);
+    memory_free(self.tickets);
+    return status;
+}
+
+gbt_status survey_rows(table_survey *self) {
+    return table_windows(self->data, 0, table_own_rows(self->data), self->request.threads,
+                         survey_window, self);
+}
+
+void survey_clear(table_survey *self) {
+    for (int32_t c = 0; c < self->count; c++)
+        survey_free(&self->columns[c]);
+    memory_free(self->columns);
+    self->columns = NULL;
+    self->count = 0;
+}
+
+/* What a host says of a column before the samples travel, so that they can be thinned first. */
+typedef struct column_count {
+    int64_t id, present;
+} column_count;
+
+static gbt_status expect_counts(table_survey *self, const column_count *counts, int64_t count) {
+    int32_t *ids = ALLOCATE(int32_t, count);
+    if (!ids)
+        return OUT_OF_MEMORY();
+    for (int64_t i = 0; i < count; i++)
+        ids[i] = (int32_t)counts[i].id;
+    gbt_status status = survey_add_columns(self, ids, (int32_t)count);
+    for (int64_t i = 0; status == GBT_OK && i < count; i++) {
+        column_survey *column = find_column(self, ids[i]);
+        status = survey_expect(column, column->present + counts[i].present);
+    }
+    memory_free(ids);
+    return status;
+}
+
+static void put_count(column_survey *column, byte_writer *out) {
+    put_items(out, &(column_count){column->id, column->present}, 1, sizeof(column_count));
+}
+
+static gbt_status take_counts(table_survey *self, byte_reader *in) {
+    return expect_counts(self, (const column_count *)in->at,
+                         (in->end - in->at) / (int64_t)sizeof(column_count));
+}
+
+static gbt_status take_surveys(table_survey *self, byte_reader *in) {
+    for (int32_t c = 0; c < self->count; c++)
+        TRY(survey_take(&self->columns[c], in));
+    return GBT_OK;
+}
+
+/* Every host puts something of each column, and takes what each of the others put. */
+static gbt_status exchange(table_survey *self, void (*put)(column_survey *, byte_writer *),
+                           gbt_status (*take)(table_survey *, byte_reader *)) {
+    communicator *hosts = self->request.hosts;
+    byte_writer mine = {0};
+    gathered all = {0};
+    for (int32_t c = 0; c < self->count; c++)
+        put(&self->columns[c], &mine);
+    gbt_status status =
+        mine.failed ? OUT_OF_MEMORY()
+                    : comm_gather_parts(hosts, mine.bytes, mine.size, &all, "choosing the cuts");
+    memory_free(mine.bytes);
+    for (int32_t host = 0; status == GBT_OK && host < comm_size(hosts); host++)
+        if (host != comm_rank(hosts))
+            status = take(self, &(byte_reader){.at = all.bytes + all.start[host],
+                                               .end = all.bytes + all.start[host + 1]});
+    gathered_free(&all);
+    return status;
+}
+
+gbt_status survey_pool(table_survey *self) {
+    if (host_count(self->request.hosts) == 1)
+        return GBT_OK;
+    TRY(exchange(self, put_count, take_counts));
+    return exchange(self, survey_put, take_surveys);
+}
