@@ -110,6 +110,11 @@ static double score_fold(const rows *data, const uint16_t *folds, int fold) {
 
 START_TEST(the_mean_and_deviation_are_those_of_separate_trainings) {
     bench *data = bench_create(false);
+    /* Folds share the whole table's cuts. With few values, those are also each fold's own. */
+    for (int at = 0; at < ROWS * COLUMNS; at++)
+        data->train.values[at] = floorf(data->train.values[at] * 8);
+    gbt_dataset_free(data->train.data);
+    ASSERT_OK(gbt_dataset_create(&data->train.arrays, &data->train.data));
     uint16_t folds[ROWS];
     deal(data->train.data, NULL, folds);
     double mean = 0, square = 0;
