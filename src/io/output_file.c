@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40 };
+enum { MAX_LINKS = 40, DESCRIPTOR_PATH_SIZE = 32 };
 
 static gbt_status cannot_write(const char *name, int error) {
     return FAIL(GBT_ERROR_IO, "can't write %s: %s", name, strerror(error));
@@ -41,22 +41,53 @@ static gbt_status follow_links(output_file *self) {
     return cannot_write(self->name, ELOOP);
 }
 
-/* `old` is the file to replace, or NULL. mkstemp would ignore the umask. */
-static gbt_status create_temporary(output_file *self, const struct stat *old) {
+static void path_of_descriptor(const output_file *self, char path[DESCRIPTOR_PATH_SIZE]) {
+    snprintf(path, DESCRIPTOR_PATH_SIZE, "/proc/self/fd/%d", self->descriptor);
+}
+
+/* Gives a temporary name to the open file, or if there is none, to a new one. mkstemp would ignore
+ * the umask. */
+static gbt_status name_temporary(output_file *self) {
     static atomic_uint serial;
-    TRY(follow_links(self));
-    if (old && access(self->target, W_OK) != 0)
-        return cannot_write(self->name, errno);
-    char name[64], path[PATH_MAX];
+    char name[64], path[PATH_MAX], open_file[DESCRIPTOR_PATH_SIZE];
+    path_of_descriptor(self, open_file);
+    int result;
     do {
         snprintf(name, sizeof name, ".gbt-%ld-%u.tmp", (long)getpid(), serial++);
         if (!beside(self->target, name, path))
             return cannot_write(self->name, ENAMETOOLONG);
-        self->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    } while (self->descriptor < 0 && errno == EEXIST);
-    if (self->descriptor < 0)
+        if (self->nameless)
+            result = linkat(AT_FDCWD, open_file, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+        else
+            result = self->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    } while (result < 0 && errno == EEXIST);
+    if (result < 0)
         return cannot_write(self->name, errno);
     memcpy(self->temporary, path, strlen(path) + 1);
+    return GBT_OK;
+}
+
+/* A file without a name leaves nothing behind when the process is killed. NFS has none such, and
+ * naming it later takes /proc. */
+static bool open_nameless(output_file *self) {
+    char folder[PATH_MAX], open_file[DESCRIPTOR_PATH_SIZE];
+    if (!beside(self->target, ".", folder))
+        return false;
+    self->descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    path_of_descriptor(self, open_file);
+    self->nameless = self->descriptor >= 0 && access(open_file, F_OK) == 0;
+    if (!self->nameless)
+        output_file_close(self);
+    return self->nameless;
+}
+
+/* `old` is the file to replace, or NULL. */
+static gbt_status create_temporary(output_file *self, const struct stat *old) {
+    TRY(follow_links(self));
+    if (old && access(self->target, W_OK) != 0)
+        return cannot_write(self->name, errno);
+    if (!open_nameless(self))
+        TRY(name_temporary(self));
     if (old) /* some file systems have no modes */
         (void)fchmod(self->descriptor, old->st_mode & 0777);
     return GBT_OK;
@@ -120,9 +151,12 @@ gbt_status output_file_write(output_file *self, const void *bytes, size_t size) 
 gbt_status output_file_commit(output_file *self) {
     if (self->failed)
         return FAIL(GBT_ERROR_IO, "can't finish %s: an earlier write failed", self->name);
-    self->failed = self->temporary[0] && fsync(self->descriptor) != 0;
+    self->failed = (self->nameless || self->temporary[0]) && fsync(self->descriptor) != 0;
     if (self->failed)
         return cannot_write(self->name, errno);
+    if (self->nameless)
+        TRY(name_temporary(self));
+    self->nameless = false;
     int closed = close(self->descriptor);
     self->descriptor = -1;
     if (closed != 0 || (self->temporary[0] && rename(self->temporary, self->target) != 0))

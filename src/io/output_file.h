@@ -13,9 +13,10 @@
 typedef struct output_file {
     int descriptor;           /* -1 once closed */
     bool failed;              /* a write failed, so the content is incomplete */
+    bool nameless;            /* the temporary file gets a name only when it is complete */
     char name[PATH_MAX];      /* as given, for messages */
     char target[PATH_MAX];    /* with links followed */
-    char temporary[PATH_MAX]; /* empty when writing in place */
+    char temporary[PATH_MAX]; /* empty while nameless, and when writing in place */
 } output_file;
 
 /* The caller calls output_file_close, whether or not this succeeds. */
