@@ -15,7 +15,7 @@ gbt_status gbt_params_set(gbt_params *options, const char *key, const char *valu
 
 typedef enum gbt_key_role {
     GBT_KEY_LIBRARY,      /* gbt_params_set takes it */
-    GBT_KEY_COMMAND_LINE, /* only the gbt program takes it */
+    GBT_KEY_COMMAND_LINE, /* the gbt program's; the library takes only its default */
     GBT_KEY_FOREIGN,      /* XGBoost's; taken only with a value that changes nothing here */
 } gbt_key_role;
 
@@ -30,6 +30,13 @@ typedef struct gbt_key {
 /* Each describes a key: by its place in the list, whose end gives false, or by name or alias. */
 bool gbt_key_at(int64_t index, gbt_key *key);
 gbt_status gbt_key_find(const char *name, gbt_key *key);
+
+/* Checks the value of a key that takes an integer, a flag or one of some words, and gives it as a
+ * number: for a word, its place from 0. Another key's value gives 0, unchecked. */
+gbt_status gbt_key_number(const char *key, const char *value, int64_t *number);
+
+/* The one of `count` words that `word` is likeliest to be a misspelling of, or NULL. */
+const char *gbt_nearest_word(const char *word, const char *const *words, int64_t count);
 
 /* The objectives or metrics that a key takes, one for each index until this gives false. */
 bool gbt_key_choice(const char *key, int64_t index, const char **name, const char **summary);

@@ -4,10 +4,12 @@
 #include "api/handles.h"
 #include "base/number.h"
 #include "base/parallel.h"
+#include "io/output_parts.h"
 #include "io/write_rows.h"
 
 struct gbt_output {
     output_file file;
+    communicator *hosts; /* NULL unless a job writes it together */
 };
 
 gbt_status gbt_output_check(const char *path) {
@@ -15,18 +17,31 @@ gbt_status gbt_output_check(const char *path) {
     return output_file_check(path);
 }
 
-gbt_status gbt_output_open(const char *path, gbt_output **output) {
-    CLEAR_RESULT(output);
-    NOT_NULL(path);
-    gbt_output *made = ALLOCATE(gbt_output, 1);
-    if (!made)
+static gbt_status open_part(const char *path, communicator *hosts, gbt_output **output) {
+    if (output)
+        *output = NULL;
+    if (!output || !path)
+        return FAIL(GBT_ERROR_ARGUMENT, "gbt_output_open: %s is NULL", output ? "path" : "output");
+    *output = ALLOCATE(gbt_output, 1);
+    if (!*output)
         return OUT_OF_MEMORY();
-    gbt_status status = output_file_open(&made->file, path);
-    if (status == GBT_OK)
-        *output = made;
-    else
-        gbt_output_free(made);
+    (*output)->hosts = hosts;
+    return output_parts_open(&(*output)->file, path, hosts);
+}
+
+gbt_status gbt_output_open_together(const char *path, const gbt_params *options,
+                                    gbt_output **output) {
+    communicator *hosts = settings_of(options)->hosts;
+    const gbt_status status = comm_conclude(hosts, open_part(path, hosts, output), __func__);
+    if (status != GBT_OK && output) {
+        gbt_output_free(*output);
+        *output = NULL;
+    }
     return status;
+}
+
+gbt_status gbt_output_open(const char *path, gbt_output **output) {
+    return gbt_output_open_together(path, NULL, output);
 }
 
 gbt_status gbt_output_write(gbt_output *output, const char *bytes, int64_t size) {
@@ -77,7 +92,8 @@ gbt_status gbt_output_write_pairs(gbt_output *output, const int64_t *indices, co
 
 gbt_status gbt_output_commit(gbt_output *output) {
     NOT_NULL(output);
-    return output_file_commit(&output->file);
+    return comm_conclude(output->hosts, output_parts_commit(&output->file, output->hosts),
+                         __func__);
 }
 
 void gbt_output_free(gbt_output *output) {

@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include "api/handles.h"
+#include "params/spelling.h"
 #include "params/table.h"
 
 _Static_assert(sizeof((gbt_key){0}.values) == PARAM_VALUES_SIZE, "one size for descriptions");
@@ -82,6 +83,24 @@ gbt_status gbt_key_find(const char *name, gbt_key *key) {
     TRY(param_find(name, &entry));
     describe(entry, key);
     return GBT_OK;
+}
+
+gbt_status gbt_key_number(const char *key, const char *value, int64_t *number) {
+    NOT_NULL(key);
+    NOT_NULL(value);
+    NOT_NULL(number);
+    const param *entry;
+    TRY(param_find(key, &entry));
+    return IN_DEFAULT_MODE(param_number(entry, value, number));
+}
+
+const char *gbt_nearest_word(const char *word, const char *const *words, int64_t count) {
+    spelling guess = {.word = word};
+    const char *nearest = NULL;
+    for (int64_t i = 0; word && words && i < count; i++)
+        if (words[i] && spelling_offer(&guess, words[i], strlen(words[i])))
+            nearest = words[i];
+    return nearest;
 }
 
 bool gbt_key_choice(const char *key, int64_t index, const char **name, const char **summary) {

@@ -8,6 +8,8 @@
 /* A name that ends in [NAME] stands for every key with some text in those brackets. */
 static bool has_name(const param *self, const char *key) {
     const char *bracket = strstr(self->name, "[NAME]");
+    if (!bracket && strncmp(key, "bst:", 4) == 0) /* early XGBoost's mark on a tree's keys */
+        key += 4;
     if (!bracket)
         return strcmp(self->name, key) == 0 || (self->alias && strcmp(self->alias, key) == 0);
     size_t stem = (size_t)(bracket - self->name) + 1, length = strlen(key);
@@ -88,7 +90,7 @@ static void describe_range(const param *self, char text[PARAM_VALUES_SIZE]) {
 
 void param_describe_values(const param *self, char text[PARAM_VALUES_SIZE]) {
     text[0] = '\0';
-    switch (self->type) {
+    switch (param_value_type(self)) {
     case PARAM_INT32:
     case PARAM_INT64:
     case PARAM_REAL:

@@ -87,7 +87,7 @@ static gbt_status refuse(const param *key, const char *value) {
     const char *name, *summary;
     for (int32_t i = 0; param_named_value(key, i, &name, &summary); i++)
         spelling_offer(&guess, name, strlen(name));
-    if (key->type == PARAM_CHOICE)
+    if (param_value_type(key) == PARAM_CHOICE)
         offer_words(&guess, key->values);
     char values[PARAM_VALUES_SIZE];
     param_describe_values(key, values);
@@ -139,6 +139,7 @@ static bool parse_devices(const char *text, device_list *devices) {
         return strcmp(text, "cpu") == 0;
     if (!text[stem])
         return parse_ordinals("0", devices);
+    devices->numbered = !devices->all;
     return devices->all || (text[stem] == ':' && parse_ordinals(text + stem + 1, devices));
 }
 
@@ -217,15 +218,26 @@ static bool parse_bytes(const char *text, int64_t *bytes) {
     return scale > 0 || (number == 0 && !*unit);
 }
 
+gbt_status param_number(const param *key, const char *text, int64_t *number) {
+    const param_type type = param_value_type(key);
+    *number = 0;
+    if (type == PARAM_INT32 || type == PARAM_INT64)
+        return parse_integer(key, text, number) ? GBT_OK : refuse(key, text);
+    if (type == PARAM_BOOL || type == PARAM_CHOICE)
+        *number = choice_index(type == PARAM_BOOL ? "0|1" : key->values, text);
+    return *number >= 0 ? GBT_OK : refuse(key, text);
+}
+
 static gbt_status parse(const param *key, const char *text, field *value) {
     bool valid = true;
     switch (key->type) {
     case PARAM_INT32:
-    case PARAM_INT64:
-        valid = parse_integer(key, text, &value->int64);
-        if (valid && key->type == PARAM_INT32)
-            *value = (field){.int32 = (int32_t)value->int64};
+    case PARAM_CHOICE:
+        TRY(param_number(key, text, &value->int64));
+        *value = (field){.int32 = (int32_t)value->int64};
         break;
+    case PARAM_INT64:
+        return param_number(key, text, &value->int64);
     case PARAM_BYTES:
         valid = parse_bytes(text, &value->int64);
         break;
@@ -234,12 +246,8 @@ static gbt_status parse(const param *key, const char *text, field *value) {
         valid = parse_real(key, text, &value->real);
         break;
     case PARAM_BOOL:
-        valid = choice_index("0|1", text) >= 0;
-        value->flag = choice_index("0|1", text) == 1;
-        break;
-    case PARAM_CHOICE:
-        value->int32 = choice_index(key->values, text);
-        valid = value->int32 >= 0;
+        TRY(param_number(key, text, &value->int64));
+        *value = (field){.flag = value->int64 == 1};
         break;
     case PARAM_DEVICES:
         valid = parse_devices(text, &value->devices);
@@ -258,6 +266,8 @@ static gbt_status parse(const param *key, const char *text, field *value) {
     case PARAM_METRICS:
         return parse_metrics(key, text, &value->metrics);
     case PARAM_COMMAND_LINE:
+        if (key->start && choice_index(key->start, text) == 0)
+            return GBT_OK;
         return FAIL(GBT_ERROR_ARGUMENT, "%s is a key of the gbt program, not of the library",
                     key->name);
     case PARAM_FOREIGN:

@@ -12,6 +12,7 @@ enum { MAX_DEVICES = 64 };
 typedef struct device_list {
     bool cuda;
     bool all;      /* cuda:all */
+    bool numbered; /* the ordinals were given */
     int32_t count; /* of ordinals; plain "cuda" is ordinal 0; 0 for cpu and cuda:all */
     int32_t ordinals[MAX_DEVICES]; /* no ordinal twice */
 } device_list;

@@ -24,16 +24,17 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
     return cost[a_length][b_length];
 }
 
-void spelling_offer(spelling *self, const char *candidate, size_t length) {
+bool spelling_offer(spelling *self, const char *candidate, size_t length) {
     size_t word_length = strlen(self->word);
     if (word_length > SPELLING_MAX_LENGTH || length > SPELLING_MAX_LENGTH)
-        return;
+        return false;
     int distance = edit_distance(self->word, (int)word_length, candidate, (int)length);
     bool is_part = word_length >= 4 && memmem(candidate, length, self->word, word_length);
     bool plausible = is_part || 3 * distance <= max_i32((int)word_length, (int)length);
-    if (plausible && (!self->nearest[0] || distance < self->distance)) {
-        self->distance = distance;
-        memcpy(self->nearest, candidate, length);
-        self->nearest[length] = '\0';
-    }
+    if (!plausible || (self->nearest[0] && distance >= self->distance))
+        return false;
+    self->distance = distance;
+    memcpy(self->nearest, candidate, length);
+    self->nearest[length] = '\0';
+    return true;
 }

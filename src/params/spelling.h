@@ -2,6 +2,7 @@
 #ifndef GBT_PARAMS_SPELLING_H
 #define GBT_PARAMS_SPELLING_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 enum { SPELLING_MAX_LENGTH = 63 };
@@ -13,7 +14,7 @@ typedef struct spelling {
     char nearest[SPELLING_MAX_LENGTH + 1]; /* empty while no candidate is a plausible match */
 } spelling;
 
-/* Of equally near candidates the first one stays. */
-void spelling_offer(spelling *self, const char *candidate, size_t length);
+/* Says whether the candidate is now the nearest. Of equally near ones the first stays. */
+bool spelling_offer(spelling *self, const char *candidate, size_t length);
 
 #endif

@@ -13,21 +13,46 @@
 #define ALPHAS(field)                                                                              \
     LOSS(field, PARAM_ALPHAS),                                                                     \
         .high = 1, .values = "up to 128 ascending numbers from 0 to 1, as in 0.9 or [0.1,0.5]"
-#define PATH(key) .name = (key), .type = PARAM_COMMAND_LINE, .values = "a path"
+#define PROGRAM(key, kind) .name = (key), .type = PARAM_COMMAND_LINE, .written_as = (kind)
+#define PATH(key) PROGRAM(key, PARAM_TEXT), .values = "a path"
+#define COUNT(key, from) PROGRAM(key, PARAM_INT32), .low = (from), .high = INT32_MAX
 #define FOREIGN(key, harmless) .name = (key), .type = PARAM_FOREIGN, .values = (harmless)
 #define NOT_YET(key, harmless)                                                                     \
     { "Not implemented", FOREIGN(key, harmless), .help = "gbt doesn't implement it yet" }
 
 const param param_table[] = {
-    {"Files", PATH("data"), .help = "The rows to train on, or to predict: CSV or libsvm."},
-    {"Files", PATH("test:data"), .unset = "data", .help = "The rows to predict."},
+    {"Files", PATH("data"), .alias = "train_path",
+     .help = "The rows to train on, or to predict: CSV or libsvm, as a file, a folder, a glob or - "
+             "for standard input; or a binned cache."},
+    {"Files", PATH("test:data"), .alias = "test_path", .unset = "data",
+     .help = "The rows to predict."},
     {"Files", PATH("eval[NAME]"), .help = "A validation set, scored as NAME after each round."},
-    {"Files", PATH("model_in"), .unset = "model_out, when predicting",
-     .help = "The model to predict with; as an argument of train, the model to continue."},
-    {"Files", PATH("model_out"), .start = "model.json", .help = "Where train saves the model."},
+    {"Files", PATH("model_in"), .unset = "model_out, except for train",
+     .help = "The model to use; as an argument of train, the model to continue."},
+    {"Files", PATH("model_out"), .start = "model.json",
+     .help = "Where train saves the model: as UBJSON for .ubj, nowhere for NONE, else as JSON. As "
+             "an argument of export, where that writes."},
+    {"Files", PATH("model_dir"), .unset = "the working directory",
+     .help = "The folder for the models of save_period, and for the last one if model_out is "
+             "unset."},
+    {"Files", COUNT("save_period", 0), .start = "0",
+     .help = "Also save the model after every so many rounds, named as in 0010.model; 0 never."},
+    {"Files", PROGRAM("model_format", PARAM_CHOICE), .values = "json|ubj|treelite|xgboost1|c",
+     .unset = "by the ending of model_out, else json",
+     .help = "What export writes: XGBoost's JSON or UBJSON, JSON for Treelite or for XGBoost 1.x, "
+             "or C source."},
     {"Files", PATH("name_pred"), .start = "stdout", .help = "Where predict writes."},
+    {"Files", PATH("name_dump"), .start = "stdout", .help = "Where dump writes."},
+    {"Files", PROGRAM("dump_format", PARAM_CHOICE), .values = "text|json|dot", .start = "text",
+     .help = "How dump prints the trees."},
+    {"Files", PROGRAM("dump_stats", PARAM_BOOL), .start = "0",
+     .help = "Add each node's gain and cover to the dump."},
+    {"Files", PATH("fmap"), .alias = "name_fmap",
+     .help =
+         "Names the features in a dump: lines of index, name and type (i, q, int, float or c)."},
+    {"Files", PATH("cache_out"), .help = "Where bin writes the binned cache."},
     {"Files", PATH("report"), .help = "Where to write the run's scores and times, as JSON."},
-    {"Files", "verbosity", .type = PARAM_COMMAND_LINE, .values = "0, 1, 2 or 3", .start = "1",
+    {"Files", PROGRAM("verbosity", PARAM_CHOICE), .values = "0|1|2|3", .start = "1",
      .help = "0 logs errors only; 2 and 3 add the time of each phase."},
 
     {"Task", FIELD(objective, PARAM_OBJECTIVE), .unset = "reg:squarederror, or model_in's",
@@ -183,7 +208,7 @@ const param param_table[] = {
      .help = "The first round to predict with."},
     {"Prediction", INTEGER(iteration_end, 0, INT32_MAX), .start = "0",
      .help = "The round to stop before; 0 goes through the best one, or else the last."},
-    {"Prediction", "importance_type", .type = PARAM_COMMAND_LINE,
+    {"Prediction", PROGRAM("importance_type", PARAM_CHOICE),
      .values = "weight|gain|cover|total_gain|total_cover", .start = "gain",
      .help = "What importance sorts features by: the number of their splits, or the mean or total "
              "of their gains or covers."},
@@ -214,6 +239,17 @@ const param param_table[] = {
     {"Execution", REAL(checkpoint_seconds, 0), .start = "600",
      .help = "The time between checkpoints; 0 saves one after every round."},
 
+    {"XGBoost's command line", PROGRAM("task", PARAM_CHOICE), .values = "train|pred|dump",
+     .start = "train", .help = "The command of `gbt CONFIG`."},
+    {"XGBoost's command line", PROGRAM("pred_margin", PARAM_BOOL), .start = "0",
+     .help = "1 means output=margin."},
+    {"XGBoost's command line", COUNT("ntree_limit", 0), .start = "0",
+     .help = "iteration_end times the model's num_parallel_tree; too many means all."},
+    {"XGBoost's command line", COUNT("gpu_id", -1), .start = "-1",
+     .help = "The first GPU of tree_method=gpu_hist, which the gbt program takes for device=cuda."},
+    {"XGBoost's command line", PROGRAM("n_gpus", PARAM_INT32), .low = -1, .high = MAX_DEVICES,
+     .start = "0", .help = "How many GPUs tree_method=gpu_hist takes; 0 means one, and -1 all."},
+
     {"No effect", FOREIGN("tree_method", "hist|auto"),
      .help = "gbt always uses histograms, and device= chooses where"},
     {"No effect", FOREIGN("updater", "grow_quantile_histmaker"),
@@ -221,8 +257,6 @@ const param param_table[] = {
     {"No effect", FOREIGN("num_target", NULL), .help = "each column of label_column is a target"},
     {"No effect", FOREIGN("silent", NULL), .help = "verbosity=0 silences the log"},
     {"No effect", FOREIGN("predictor", NULL), .help = "device= chooses where to predict"},
-    {"No effect", FOREIGN("gpu_id", "-1"), .help = "device=cuda:N chooses a GPU"},
-    {"No effect", FOREIGN("n_gpus", "0"), .help = "device=cuda:all uses every GPU"},
     {"No effect", FOREIGN("fail_on_invalid_gpu_id", NULL), .help = "a missing GPU always fails"},
     {"No effect", FOREIGN("validate_parameters", NULL), .help = "keys are always checked"},
     {"No effect", FOREIGN("enable_categorical", NULL), .help = "categories are always native"},
@@ -233,7 +267,18 @@ const param param_table[] = {
     {"No effect", FOREIGN("sparse_threshold", NULL), .help = "gbt chooses its own layout"},
     {"No effect", FOREIGN("use_buffer", NULL), .help = "gbt writes no buffer files"},
     {"No effect", FOREIGN("use_rmm", NULL), .help = "gbt allocates device memory itself"},
-    {"No effect", FOREIGN("pred_margin", "0"), .help = "output=margin predicts margins"},
+    {"No effect", FOREIGN("dsplit", "auto|row"), .help = "ranks always share out the rows"},
+    {"No effect", FOREIGN("booster_type", "0"), .help = "gbt always boosts trees"},
+    {"No effect", FOREIGN("num_feature", NULL), .help = "the data decides the features"},
+    {"No effect", FOREIGN("num_pbuffer", NULL), .help = "gbt sizes its own buffers"},
+    {"No effect", FOREIGN("debug_verbose", NULL), .help = "verbosity=2 logs more"},
+    {"No effect", FOREIGN("sketch_ratio", NULL), .help = "max_bin sets the number of bins"},
+    {"No effect", FOREIGN("opt_dense_col", NULL), .help = "gbt chooses its own layout"},
+    {"No effect", FOREIGN("cache_opt", NULL), .help = "gbt chooses its own layout"},
+    {"No effect", FOREIGN("default_direction", "learn"),
+     .help = "each split learns where missing values go"},
+    {"No effect", FOREIGN("num_pairsample", "1"),
+     .help = "lambdarank_num_pair_per_sample sets the number of pairs"},
 
     NOT_YET("multi_strategy", "one_output_per_tree"),
     NOT_YET("boost_from_average", "1"),
@@ -244,14 +289,6 @@ const param param_table[] = {
     NOT_YET("feature_selector", ""),
     NOT_YET("top_k", "0"),
     NOT_YET("lambda_bias", "0"),
-    NOT_YET("task", ""),
-    NOT_YET("save_period", "0"),
-    NOT_YET("model_dir", ""),
-    NOT_YET("ntree_limit", "0"),
-    NOT_YET("name_dump", ""),
-    NOT_YET("dump_format", "text"),
-    NOT_YET("dump_stats", "0"),
-    NOT_YET("fmap", ""),
 };
 
 const int32_t param_count = COUNT_OF(param_table);

@@ -28,12 +28,13 @@ typedef enum param_type {
 typedef struct param {
     const char *group, *name, *alias; /* the alias may be NULL */
     param_type type;
-    size_t offset;     /* of the field */
-    const char *start; /* the default, as text to parse; NULL if the field starts unset */
-    const char *unset; /* what happens while it is unset */
-    double low, high;  /* a number's range, inclusive */
+    param_type written_as; /* for PARAM_COMMAND_LINE: the type of its value */
+    size_t offset;         /* of the field */
+    const char *start;     /* the default, as text to parse; NULL if the field starts unset */
+    const char *unset;     /* what happens while it is unset */
+    double low, high;      /* a number's range, inclusive */
     /* A choice's words, separated by '|'. For a foreign key likewise, with "" for none and NULL
-     * for any. For text, devices and the command line's keys, a description. */
+     * for any. For text and devices, a description. */
     const char *values;
     const char *help;
 } param;
@@ -43,6 +44,14 @@ extern const int32_t param_count;
 
 /* Finds a key by name or alias. The failure names the nearest right spelling. */
 gbt_status param_find(const char *key, const param **found);
+
+static inline param_type param_value_type(const param *self) {
+    return self->type == PARAM_COMMAND_LINE ? self->written_as : self->type;
+}
+
+/* Parses the value of a key that takes an integer, a flag or a choice, whose words count from 0.
+ * Another key's value gives 0, unchecked. */
+gbt_status param_number(const param *key, const char *text, int64_t *number);
 
 /* The name and summary of the objective or metric at `index`; false past the last one, and for
  * other types. */

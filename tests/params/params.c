@@ -37,7 +37,7 @@ END_TEST
 START_TEST(each_type_reaches_its_field) {
     params p;
     params_init(&p);
-    set(&p, "learning_rate", "1e-2");
+    set(&p, "bst:learning_rate", "1e-2");
     set(&p, "random_state", "-9223372036854775807");
     set(&p, "save_best", "False");
     set(&p, "header", "yes");
@@ -62,9 +62,10 @@ START_TEST(devices_are_listed) {
     params p;
     params_init(&p);
     set(&p, "device", "cuda");
-    ck_assert(p.device.cuda && p.device.count == 1 && p.device.ordinals[0] == 0);
+    ck_assert(p.device.cuda && p.device.count == 1 && p.device.ordinals[0] == 0 &&
+              !p.device.numbered);
     set(&p, "device", "cuda:3,0");
-    ck_assert(p.device.count == 2 && p.device.ordinals[0] == 3 && !p.device.all);
+    ck_assert(p.device.count == 2 && p.device.ordinals[0] == 3 && p.device.numbered);
     set(&p, "device", "cuda:all");
     ck_assert(p.device.all && p.device.count == 0);
 }
@@ -75,6 +76,8 @@ START_TEST(xgboost_keys_pass_only_where_they_change_nothing) {
     params_init(&p);
     set(&p, "tree_method", "hist");
     set(&p, "silent", "7");
+    set(&p, "pred_margin", "false");
+    set(&p, "gpu_id", "-1");
     set(&p, "boost_from_average", "1.0");
     ck_assert_int_eq(params_set(&p, "boost_from_average", "0"), GBT_ERROR_ARGUMENT);
 }
@@ -161,6 +164,7 @@ static const char *const refusals[][3] = {
     {"device", "cuda:-1", "cuda:all"},
     {"lambdarank_unbiased", "1", "doesn't implement"},
     {"tree_method", "gpu_hist", "device="},
+    {"pred_margin", "1", "gbt program"},
     {"data", "a.csv", "gbt program"},
 };
 
