@@ -1,6 +1,7 @@
 /* The table of commands. */
 #include "command.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -10,19 +11,19 @@ const command commands[] = {
      "Logs each round's scores to standard error, and saves the model as XGBoost's JSON.",
      KEYS("data", "objective", "num_round", "eta", "max_depth", "eval[NAME]", "valid_fraction",
           "early_stopping_rounds", "label_column", "device", "model_in", "model_out", "report"),
-     run_train},
+     run_train, .shards = true},
     {"predict", "[CONFIG] [key=value ...]", "predict a file's rows with a saved model",
      "Writes one line for each row. The config file that trained a model also serves it.\n"
      "output=class prints the label's own text. output=shap ends each output's values with the\n"
      "bias, and above a million features prints index:value pairs.",
      KEYS("model_in", "data", "test:data", "name_pred", "output", "iteration_begin",
           "iteration_end", "device", "report"),
-     run_predict},
+     run_predict, .shards = true},
     {"eval", "[CONFIG] [key=value ...]", "score a saved model on a labelled file",
      "Prints each metric and its value, as CSV. It uses the rounds that predict would.",
      KEYS("model_in", "data", "test:data", "eval_metric", "iteration_begin", "iteration_end",
           "device", "report"),
-     run_eval},
+     run_eval, .shards = true},
     {"cv", "[CONFIG] [key=value ...]", "cross-validate a set of parameters",
      "Trains one model for each fold, side by side, and saves none. Folds keep queries whole and\n"
      "classes in proportion. Logs each round's scores as MEAN+DEVIATION, and prints those of the\n"
@@ -30,17 +31,25 @@ const command commands[] = {
      "eval[NAME] and valid_fraction.",
      KEYS("data", "nfold", "seed", "objective", "num_round", "eval_metric", "eval_train",
           "early_stopping_rounds", "device", "report"),
-     run_cv},
+     run_cv, .shards = true},
     {"importance", "[CONFIG] [key=value ...]", "list the features that a saved model splits on",
      "Prints CSV: each feature's number of splits (weight), their mean gain and cover, and the\n"
      "totals of both. The rows are sorted by importance_type, or else by gain.",
-     KEYS("model_in", "importance_type", "report"), run_importance},
+     KEYS("model_in", "importance_type", "report"), run_importance, .shards = false},
+    {"dump", "[CONFIG] [key=value ...]", "print a saved model's trees",
+     "Prints every tree as XGBoost does: as indented text, as JSON, or as a graph for Graphviz.",
+     KEYS("model_in", "dump_format", "dump_stats", "fmap", "name_dump"), run_dump, .shards = false},
+    {"export", "[CONFIG] [key=value ...]", "convert a saved model for another program",
+     "Writes to the model_out that is given as an argument, or else to standard output. It never\n"
+     "replaces the model that it reads.",
+     KEYS("model_in", "model_format", "model_out"), run_export, .shards = false},
     {"doctor", "[key=value ...]", "describe this machine, and prove its devices against the CPU",
      "Trains small cases at each CPU level, on each GPU and on all GPUs together. Exits with 1\n"
      "unless every model, score, prediction and SHAP value equals the baseline CPU's, bit for bit.",
-     KEYS("nccl_path", "timeout"), run_doctor},
+     KEYS("nccl_path", "timeout"), run_doctor, .shards = false},
     {"help", "[COMMAND | KEY | parameters]", "explain a command or a key, or list all keys",
-     "`gbt help parameters` prints the reference page of all keys.", NULL, NULL},
+     "`gbt help parameters` prints the reference page of all keys.", NULL, run_help,
+     .shards = false},
 };
 
 const int command_count = sizeof commands / sizeof *commands;
@@ -50,4 +59,18 @@ const command *command_find(const char *name) {
         if (strcmp(commands[i].name, name) == 0)
             return &commands[i];
     return NULL;
+}
+
+outcome command_refuse(const char *word) {
+    const char *names[sizeof commands / sizeof *commands];
+    char list[256];
+    size_t used = 0;
+    for (int i = 0; i < command_count; i++) {
+        names[i] = commands[i].name;
+        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", names[i]);
+    }
+    const char *nearest = gbt_nearest_word(word, names, command_count);
+    return COMPLAIN(
+        WRONG_CALL, "'%s' is neither a command nor a config file; %s%s%s commands are %s", word,
+        nearest ? "did you mean '" : "", nearest ? nearest : "", nearest ? "'? The" : "the", list);
 }

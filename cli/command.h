@@ -2,22 +2,29 @@
 #ifndef GBT_CLI_COMMAND_H
 #define GBT_CLI_COMMAND_H
 
+#include "paths.h"
 #include "report.h"
 #include "settings.h"
 
 typedef struct job {
+    const struct command *command;
+    const char *topic; /* of help, or NULL for the overview */
     settings settings;
     gbt_params *params;
     report report;
-    gbt_model *model;  /* model_in, once it is loaded */
-    gbt_dataset *data; /* likewise */
+    gbt_comm *comm;       /* NULL when the process is alone */
+    int64_t rank, ranks;  /* of the processes; rank 0 writes the outputs */
+    path_text model_path; /* where train saves, and so where the others look for a model */
+    gbt_model *model;     /* model_in, once it is loaded */
+    gbt_dataset *data;    /* likewise */
 } job;
 
 typedef struct command {
     const char *name, *usage, *summary;
     const char *details;
-    const char *const *keys;   /* its main ones, ended by NULL */
-    outcome (*run)(job *call); /* NULL for help, which takes no keys */
+    const char *const *keys; /* its main ones, ended by NULL */
+    outcome (*run)(job *call);
+    bool shards; /* the processes of a job share out its rows; otherwise rank 0 alone runs it */
 } command;
 
 extern const command commands[];
@@ -26,14 +33,17 @@ extern const int command_count;
 /* NULL if there is none of that name. */
 const command *command_find(const char *name);
 
+/* Complains of a word that is no command, with the nearest one. */
+outcome command_refuse(const char *word);
+
 outcome run_train(job *call);
 outcome run_predict(job *call);
 outcome run_eval(job *call);
 outcome run_cv(job *call);
 outcome run_importance(job *call);
+outcome run_dump(job *call);
+outcome run_export(job *call);
 outcome run_doctor(job *call);
-
-/* A NULL topic gives the overview. */
-outcome run_help(const char *topic);
+outcome run_help(job *call);
 
 #endif

@@ -62,26 +62,28 @@ static outcome parse_text(char *text, const char *path, settings *result) {
     return DONE;
 }
 
-/* `text` has room for MAX_CONFIG_BYTES and a NUL. */
+/* `text` has room for a byte more than MAX_CONFIG_BYTES, and a NUL. */
 static outcome read_text(const char *path, char *text) {
     FILE *file = fopen(path, "rb");
-    size_t size = file ? fread(text, 1, MAX_CONFIG_BYTES, file) : 0;
+    size_t size = file ? fread(text, 1, MAX_CONFIG_BYTES + 1, file) : 0;
     int error = !file || ferror(file) ? errno : 0;
     if (file)
         fclose(file);
     text[size] = '\0';
     if (error)
         return COMPLAIN(WRONG_CALL, "can't read the config file %s: %s", path, strerror(error));
-    if (size == MAX_CONFIG_BYTES || strlen(text) < size)
+    if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
+        return COMPLAIN(WRONG_CALL, "the config file %s is UTF-16; save it as UTF-8", path);
+    if (size > MAX_CONFIG_BYTES || strlen(text) < size)
         return COMPLAIN(WRONG_CALL,
-                        "%s is not a config file, which is short UTF-8 text; a data file is given "
-                        "as data=FILE",
-                        path);
+                        "%s is not a config file, which is UTF-8 text of at most %d MiB; a data "
+                        "file is given as data=FILE",
+                        path, MAX_CONFIG_BYTES >> 20);
     return DONE;
 }
 
 outcome config_read(const char *path, settings *result) {
-    char *text = malloc(MAX_CONFIG_BYTES + 1);
+    char *text = malloc(MAX_CONFIG_BYTES + 2);
     outcome status = text ? read_text(path, text) : NO_MEMORY();
     if (status == DONE)
         status = parse_text(text, path, result);

@@ -8,7 +8,7 @@ static outcome check_call(job *call) {
     const setting *model_in = settings_find(keys, "model_in");
     if (model_in && is_argument(model_in))
         return COMPLAIN(WRONG_CALL, "cv trains every fold afresh, so leave model_in out");
-    return checked(gbt_devices_check(call->params, &call->report.devices));
+    return check_devices(call);
 }
 
 static void log_replaced_keys(const settings *keys) {
@@ -22,9 +22,7 @@ static void log_replaced_keys(const settings *keys) {
 outcome run_cv(job *call) {
     report *done = &call->report;
     STEP(check_call(call));
-    double start = now();
-    STEP(load_data(call, settings_text(&call->settings, "data"), true));
-    done->seconds.read = now() - start;
+    STEP(load_data(call, settings_text(&call->settings, "data")));
     settings_log_notices(&call->settings);
     log_replaced_keys(&call->settings);
 

@@ -4,10 +4,12 @@
 #include "inputs.h"
 
 outcome run_eval(job *call) {
-    const char *path = find_test_data(&call->settings);
+    const char *path = test_data_path(&call->settings);
     if (!path)
         return COMPLAIN(WRONG_CALL, "there is nothing to score; add data=FILE");
-    STEP(load_model_and_data(call, path, true));
+    STEP(load_model_to_predict(call));
+    STEP(load_data(call, path));
+    settings_log_notices(&call->settings);
     double start = now();
     gbt_evaluation result;
     CALL(gbt_evaluate(call->model, call->params, call->data, &result));

@@ -1,9 +1,12 @@
 /* Compares the files that keys name. */
 #include "files.h"
 
-#include <stdio.h>
+#include <dirent.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include "inputs.h"
 
 /* A file that exists is known by its inode, and one that doesn't by its folder's and its name. */
 typedef struct identity {
@@ -23,37 +26,87 @@ static bool identify(const char *path, identity *result) {
     return stat(folder, &result->node) == 0;
 }
 
-static bool same_file(const char *path, const char *other) {
-    identity a, b;
-    return identify(path, &a) && identify(other, &b) && a.node.st_dev == b.node.st_dev &&
-           a.node.st_ino == b.node.st_ino && strcmp(a.name, b.name) == 0;
+/* An output, and what it has been found to clash with. */
+typedef struct guard {
+    const char *key, *path;
+    identity file;
+    const char *other_key; /* whose files are being compared */
+    outcome result;
+} guard;
+
+static void compare(void *context, const char *path) {
+    guard *self = context;
+    const identity *own = &self->file;
+    identity other;
+    if (self->result == DONE && path && path[0] && identify(path, &other) &&
+        own->node.st_dev == other.node.st_dev && own->node.st_ino == other.node.st_ino &&
+        strcmp(own->name, other.name) == 0)
+        self->result = COMPLAIN(WRONG_CALL, "%s=%s would overwrite %s (%s); choose another name",
+                                self->key, self->path, path, self->other_key);
 }
 
-/* A data key may end in ?format=... */
-static bool names_file(const char *value, const char *path) {
-    const char *options = strrchr(value, '?');
-    char bare[FILENAME_MAX];
-    snprintf(bare, sizeof bare, "%.*s", options ? (int)(options - value) : 0, value);
-    return same_file(value, path) || (options && same_file(bare, path));
+static void protect(guard *self, const char *key, const char *path) {
+    self->other_key = key;
+    if (strcmp(key, self->key) != 0)
+        compare(self, path);
 }
 
-static outcome check_against(const char *output_key, const char *path, const char *key,
-                             const char *value) {
-    bool in_place = strcmp(output_key, "model_out") == 0 && strcmp(key, "model_in") == 0;
-    if (!value || in_place || strcmp(key, output_key) == 0 || !names_file(value, path))
+/* Rows that can't be found are for the command that reads them to complain of. */
+static void protect_rows(guard *self, const setting *item) {
+    protect(self, item->key, is_standard_input(item->value) ? "/dev/stdin" : item->value);
+    (void)gbt_data_files(item->value, compare, self);
+}
+
+static outcome check_clashes(const job *call, const char *key, const char *path, bool of_train) {
+    const settings *keys = &call->settings;
+    guard self = {.key = key, .path = path};
+    if (!identify(path, &self.file))
         return DONE;
-    return COMPLAIN(WRONG_CALL, "%s=%s would overwrite %s (%s); choose another name", output_key,
-                    path, value, key);
+    protect(&self, "the config file", keys->config);
+    protect(&self, "fmap", settings_text(keys, "fmap"));
+    protect(&self, "report", settings_text(keys, "report"));
+    if (!of_train) {
+        protect(&self, "model_in", input_model_path(call));
+        protect(&self, "model_out", call->model_path.text);
+    }
+    for (int i = 0; i < keys->count; i++)
+        if (names_rows(&keys->items[i]))
+            protect_rows(&self, &keys->items[i]);
+    return self.result;
 }
 
-outcome check_overwrites_nothing(const settings *keys, const char *output_key, const char *path) {
-    static const char *const file_keys[] = {"data", "test:data", "model_in", "report"};
-    STEP(check_against(output_key, path, "the config file", keys->config));
-    STEP(check_against(output_key, path, "model_out", settings_text_or_default(keys, "model_out")));
-    for (size_t i = 0; i < sizeof file_keys / sizeof *file_keys; i++)
-        STEP(check_against(output_key, path, file_keys[i], settings_text(keys, file_keys[i])));
-    for (int i = 0; i < keys->count; i++)
-        if (is_validation_set(&keys->items[i]))
-            STEP(check_against(output_key, path, keys->items[i].key, keys->items[i].value));
-    return DONE;
+outcome check_output(const job *call, const char *key, const char *path) {
+    if (call->rank > 0)
+        return DONE;
+    STEP(check_clashes(call, key, path, false));
+    return checked(gbt_output_check(path));
+}
+
+/* Only a file that exists can be an input, so the folder says which names need a look. */
+static outcome check_numbered_models(const job *call) {
+    const char *name = settings_text(&call->settings, "model_dir");
+    CALL(gbt_output_check(numbered_model_path(&call->settings, 0).text));
+    DIR *folder = opendir(name ? name : ".");
+    outcome result = DONE;
+    for (const struct dirent *entry; folder && result == DONE && (entry = readdir(folder));) {
+        char *ending;
+        const path_text path =
+            numbered_model_path(&call->settings, strtoll(entry->d_name, &ending, 10));
+        if (strcmp(ending, ".model") == 0)
+            result = check_clashes(call, "save_period's model", path.text, true);
+    }
+    if (folder)
+        closedir(folder);
+    return result;
+}
+
+outcome check_saved_models(const job *call) {
+    const char *path = call->model_path.text;
+    if (call->rank > 0)
+        return DONE;
+    if (path[0]) {
+        STEP(check_clashes(call, "model_out", path, true));
+        CALL(gbt_model_check_save(path));
+    }
+    return settings_number(&call->settings, "save_period") > 0 ? check_numbered_models(call) : DONE;
 }

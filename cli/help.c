@@ -6,7 +6,8 @@
 
 static void print_overview(void) {
     puts("gbt: gradient-boosted trees on CPUs and GPUs\n\n"
-         "usage: gbt COMMAND [CONFIG] [key=value ...]\n");
+         "usage: gbt COMMAND [CONFIG] [key=value ...]\n"
+         "       gbt CONFIG [key=value ...]      as XGBoost's former command line\n");
     for (int i = 0; i < command_count; i++)
         printf("  %-11s %s\n", commands[i].name, commands[i].summary);
     puts("\nA config file has one `key = value` a line. Arguments override it, and --key=value\n"
@@ -45,7 +46,8 @@ static void print_key(const gbt_key *key) {
 static void print_table_head(const gbt_key *first) {
     printf("\n## %s\n\n", first->group);
     if (first->role == GBT_KEY_FOREIGN)
-        puts("An accepted value of these keys gets a notice. Any other value is an error.\n\n"
+        puts("An accepted value of these keys gets a notice. Any other value is an error, but for\n"
+             "the [old spellings](xgboost-cli.md) of `tree_method` and `updater`.\n\n"
              "| key | accepted | why |\n|---|---|---|");
     else
         puts("| key (alias) | default | takes | meaning |\n|---|---|---|---|");
@@ -69,8 +71,9 @@ static void print_choices(const char *key, const char *title) {
 
 static void print_reference(void) {
     puts("# Parameters\n\n"
-         "The keys of config files, arguments and `gbt_params_set`. Those under Files belong to\n"
-         "the `gbt` program alone. Those under Execution never change a result.\n\n"
+         "The keys of config files, arguments and `gbt_params_set`. Those under Files and under\n"
+         "XGBoost's command line belong to the `gbt` program alone. Those under Execution never\n"
+         "change a result.\n\n"
          "This page is the output of `gbt help parameters`; `make docs` rewrites it.");
     const char *group = "";
     gbt_key key;
@@ -84,10 +87,13 @@ static void print_reference(void) {
     print_choices("eval_metric", "Metrics");
 }
 
-outcome run_help(const char *topic) {
+outcome run_help(job *call) {
+    const char *topic = call->topic;
     gbt_key key;
     if (!topic) {
         print_overview();
+    } else if (strcmp(topic, "--version") == 0) {
+        printf("gbt %s\n", gbt_version());
     } else if (command_find(topic)) {
         return print_command(command_find(topic));
     } else if (strcmp(topic, "parameters") == 0) {

@@ -1,11 +1,11 @@
 /* gbt importance. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "csv_cell.h"
 #include "inputs.h"
 
+/* In the order of importance_type's words. */
 enum { WEIGHT, GAIN, COVER, TOTAL_GAIN, TOTAL_COVER, MEASURES };
 
 static const char *const measure_names[MEASURES] = {"weight", "gain", "cover", "total_gain",
@@ -14,20 +14,6 @@ static const char *const measure_names[MEASURES] = {"weight", "gain", "cover", "
 static double measure_of(const gbt_importance *item, int measure) {
     return (const double[MEASURES]){item->weight, item->gain, item->cover, item->total_gain,
                                     item->total_cover}[measure];
-}
-
-static outcome choose_order(const settings *keys, int *order) {
-    const setting *given = settings_find(keys, "importance_type");
-    *order = GAIN;
-    if (!given)
-        return DONE;
-    for (*order = 0; *order < MEASURES; ++*order)
-        if (strcmp(given->value, measure_names[*order]) == 0)
-            return DONE;
-    return COMPLAIN(WRONG_CALL,
-                    "%simportance_type can't be '%s'; it takes weight, gain, cover, total_gain or "
-                    "total_cover",
-                    given->place, given->value);
 }
 
 /* The largest first, and equals by their index. */
@@ -70,12 +56,8 @@ static outcome print_table(job *call, gbt_importance *items, int64_t count, int 
 }
 
 outcome run_importance(job *call) {
-    int order;
-    STEP(choose_order(&call->settings, &order));
-    double start = now();
+    int order = (int)settings_number(&call->settings, "importance_type");
     STEP(load_model(call));
-    call->report.seconds.read = now() - start;
-    call->report.features = call->report.model.features;
     int64_t count;
     CALL(gbt_model_importance(call->model, NULL, 0, &count));
     gbt_importance *items = calloc((size_t)count + 1, sizeof *items);

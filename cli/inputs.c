@@ -1,13 +1,36 @@
 /* Loads the model and the data of a call. */
 #include "inputs.h"
 
-#include <stddef.h>
+#include "old_keys.h"
+#include "ranks.h"
+
+outcome check_devices(job *call) {
+    CALL(gbt_devices_check(call->params, &call->report.devices));
+    return ranks_sum(call, &call->report.devices.ranks);
+}
+
+const char *input_model_path(const job *call) {
+    const char *path = settings_text(&call->settings, "model_in");
+    return path ? path : call->model_path.text;
+}
 
 outcome load_model(job *call) {
-    const char *path = settings_text(&call->settings, "model_in");
-    CALL(gbt_model_load(path ? path : settings_text_or_default(&call->settings, "model_out"),
-                        &call->model));
-    return checked(gbt_model_describe(call->model, &call->report.model));
+    report *done = &call->report;
+    if (!input_model_path(call)[0])
+        return COMPLAIN(WRONG_CALL, "there is no model, as model_out is NONE; add model_in=FILE");
+    const double start = now();
+    CALL(gbt_model_load(input_model_path(call), &call->model));
+    STEP(ranks_check_file(call, input_model_path(call)));
+    done->seconds.read += now() - start;
+    CALL(gbt_model_describe(call->model, &done->model));
+    done->features = done->model.features;
+    return DONE;
+}
+
+outcome load_model_to_predict(job *call) {
+    STEP(check_devices(call));
+    STEP(load_model(call));
+    return apply_tree_limit(call);
 }
 
 outcome log_dataset(const gbt_dataset *dataset) {
@@ -18,29 +41,19 @@ outcome log_dataset(const gbt_dataset *dataset) {
     return DONE;
 }
 
-outcome load_data(job *call, const char *path, bool labelled) {
-    CALL(call->model ? gbt_dataset_read_for(path, call->params, call->model, labelled, &call->data)
-                     : gbt_dataset_read(path, call->params, &call->data));
+outcome report_data(job *call) {
     gbt_dataset_facts facts;
     CALL(gbt_dataset_describe(call->data, &facts));
     call->report.rows = facts.rows;
     call->report.features = facts.features;
+    STEP(ranks_sum(call, &call->report.rows));
     return log_dataset(call->data);
 }
 
-const char *find_test_data(const settings *keys) {
-    const setting *test = settings_find(keys, "test:data"), *data = settings_find(keys, "data");
-    if (test && (is_argument(test) || !data || !is_argument(data)))
-        return test->value;
-    return data ? data->value : NULL;
-}
-
-outcome load_model_and_data(job *call, const char *path, bool labelled) {
-    CALL(gbt_devices_check(call->params, &call->report.devices));
-    double start = now();
-    STEP(load_model(call));
-    STEP(load_data(call, path, labelled));
-    call->report.seconds.read = now() - start;
-    settings_log_notices(&call->settings);
-    return DONE;
+outcome load_data(job *call, const char *path) {
+    const double start = now();
+    CALL(call->model ? gbt_dataset_read_for(path, call->params, call->model, true, &call->data)
+                     : gbt_dataset_read(path, call->params, &call->data));
+    call->report.seconds.read += now() - start;
+    return report_data(call);
 }

@@ -4,18 +4,21 @@
 
 #include "command.h"
 
-/* Loads model_in, or else model_out. */
+/* Refuses devices that can't be had, and gives the report those of the whole job. */
+outcome check_devices(job *call);
+
+/* model_in, or else where train would save; empty if that is nowhere. */
+const char *input_model_path(const job *call);
 outcome load_model(job *call);
 
+/* Likewise, to predict with: it checks the devices first, and applies ntree_limit. */
+outcome load_model_to_predict(job *call);
+
 /* Reads the file for the job's model, or if there is none, to train on. */
-outcome load_data(job *call, const char *path, bool labelled);
+outcome load_data(job *call, const char *path);
 
-/* The file that predict and eval work on, or NULL: an argument before the config file, and then
- * test:data before data. */
-const char *find_test_data(const settings *keys);
-
-/* Checks the devices, and loads the model and such a file. */
-outcome load_model_and_data(job *call, const char *path, bool labelled);
+/* Gives the report the size of the job's data, and logs what was understood of it. */
+outcome report_data(job *call);
 
 /* Logs what the reader understood. */
 outcome log_dataset(const gbt_dataset *dataset);

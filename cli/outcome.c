@@ -1,22 +1,29 @@
-/* Writes the log and errors to standard error. */
+/* Writes the log to standard error, and keeps the reason for a failure. */
 #include "outcome.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+#include <time.h>
 
 static int verbosity = LOG_NORMAL;
+static char reason[2 * FILENAME_MAX];
 
 void set_verbosity(int level) {
     verbosity = level;
 }
 
-void print_error(const char *format, ...) {
+void set_complaint(const char *format, ...) {
+    char text[sizeof reason];
     va_list arguments;
     va_start(arguments, format);
-    fputs("gbt: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    memcpy(reason, text, sizeof reason);
+}
+
+const char *complaint(void) {
+    return reason;
 }
 
 void log_text(log_level level, const char *format, ...) {
@@ -25,4 +32,10 @@ void log_text(log_level level, const char *format, ...) {
     if (verbosity >= (int)level)
         vfprintf(stderr, format, arguments);
     va_end(arguments);
+}
+
+void log_clock(log_level level) {
+    struct tm local = {0};
+    localtime_r(&(time_t){time(NULL)}, &local);
+    log_text(level, "[%02d:%02d:%02d] ", local.tm_hour, local.tm_min, local.tm_sec);
 }

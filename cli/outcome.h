@@ -4,15 +4,23 @@
 
 #include <gbt/gbt.h>
 
-/* The exit statuses. Whoever makes a failing one has printed the reason. */
-typedef enum outcome { DONE = 0, FAILED = 1, WRONG_CALL = 2 } outcome;
+/* The exit statuses. Whoever makes another than DONE has set the complaint. */
+typedef enum outcome {
+    DONE = 0,
+    FAILED = 1,
+    WRONG_CALL = 2,
+    INTERRUPTED = 130, /* by SIGINT */
+    TERMINATED = 143,  /* by SIGTERM */
+} outcome;
 
-void print_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* The reason that the program ends with. The arguments may include complaint(). */
+void set_complaint(const char *format, ...) __attribute__((format(printf, 1, 2)));
+const char *complaint(void);
 
-#define COMPLAIN(result, ...) (print_error(__VA_ARGS__), (result))
+#define COMPLAIN(result, ...) (set_complaint(__VA_ARGS__), (result))
 #define NO_MEMORY() COMPLAIN(FAILED, "out of memory")
 
-/* Prints the library's message if `status` is a failure. */
+/* Complains with the library's message if `status` is a failure. */
 static inline outcome checked(gbt_status status) {
     if (status == GBT_OK)
         return DONE;
@@ -28,11 +36,15 @@ static inline outcome checked(gbt_status status) {
     } while (0)
 #define CALL(call) STEP(checked(call))
 
-typedef enum log_level { LOG_NORMAL = 1, LOG_DETAIL = 2 } log_level;
+typedef enum log_level { LOG_ALWAYS = 0, LOG_NORMAL = 1, LOG_DETAIL = 2 } log_level;
 
+/* Below 0, nothing is logged. */
 void set_verbosity(int level);
 
 /* Writes to standard error if the verbosity reaches `level`. */
 void log_text(log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Starts a line as XGBoost does, with the time of day. */
+void log_clock(log_level level);
 
 #endif

@@ -16,7 +16,11 @@ typedef struct prediction {
     int64_t width;    /* floats for each row */
     int64_t *indices; /* [width] if SHAP values are printed as pairs, or NULL */
     char **classes;   /* [class_count] cells if classes are printed by name, or NULL */
-    float *values;    /* [rows of a batch][width] */
+    float *values;    /* [capacity][width] */
+    int64_t capacity;
+    job *call;
+    outcome result;     /* of the latest batch */
+    int64_t line_width; /* values on a line: a row's, or in XGBoost's form one */
     gbt_output *output;
 } prediction;
 
@@ -82,7 +86,7 @@ static outcome write_classes(const prediction *self, int64_t class_count, int64_
             CALL(gbt_output_write(self->output, self->classes[code], (int64_t)size));
             used = 0;
         }
-        text[used++] = (at + 1) % self->width ? ',' : '\n';
+        text[used++] = (at + 1) % self->line_width ? ',' : '\n';
     }
     return checked(gbt_output_write(self->output, text, (int64_t)used));
 }
@@ -90,24 +94,34 @@ static outcome write_classes(const prediction *self, int64_t class_count, int64_
 static outcome write_batch(const job *call, const prediction *self, int64_t rows) {
     if (self->classes)
         return write_classes(self, call->report.model.class_count, rows * self->width);
-    return checked(
-        self->indices
-            ? gbt_output_write_pairs(self->output, self->indices, self->values, rows, self->width)
-            : gbt_output_write_rows(self->output, call->params, self->values, rows, self->width));
+    if (self->indices)
+        return checked(
+            gbt_output_write_pairs(self->output, self->indices, self->values, rows, self->width));
+    return checked(gbt_output_write_rows(self->output, call->params, self->values,
+                                         rows * self->width / self->line_width, self->line_width));
 }
 
-static outcome predict_batches(job *call, prediction *self) {
+static outcome make_room(prediction *self, int64_t rows) {
+    const int64_t most = self->width < BATCH_FLOATS ? BATCH_FLOATS / self->width : 1;
+    rows = rows < most ? rows : most;
+    if (rows <= self->capacity)
+        return DONE;
+    free(self->values);
+    self->capacity = rows;
+    self->values = reallocarray(NULL, (size_t)(rows * self->width), sizeof(float));
+    return self->values ? DONE : NO_MEMORY();
+}
+
+static outcome predict_batch(job *call, prediction *self, const gbt_dataset *batch) {
     report *done = &call->report;
-    int64_t most = self->width < BATCH_FLOATS ? BATCH_FLOATS / self->width : 1;
-    most = most < done->rows ? most : done->rows;
-    self->values = reallocarray(NULL, (size_t)(most * self->width) + 1, sizeof(float));
-    if (!self->values)
-        return NO_MEMORY();
-    for (int64_t first = 0; first < done->rows; first += most) {
-        int64_t rows = most < done->rows - first ? most : done->rows - first;
+    gbt_dataset_facts facts;
+    CALL(gbt_dataset_describe(batch, &facts));
+    STEP(make_room(self, facts.rows));
+    for (int64_t first = 0; first < facts.rows; first += self->capacity) {
+        int64_t rows = self->capacity < facts.rows - first ? self->capacity : facts.rows - first;
         double start = now();
         CALL((self->indices ? gbt_predict_compact_shap : gbt_predict_part)(
-            call->model, call->params, call->data, first, rows, self->values, rows * self->width));
+            call->model, call->params, batch, first, rows, self->values, rows * self->width));
         double predicted = now();
         STEP(write_batch(call, self, rows));
         done->seconds.predict += predicted - start;
@@ -116,29 +130,52 @@ static outcome predict_batches(job *call, prediction *self) {
     return DONE;
 }
 
-static outcome predict_and_write(job *call, prediction *self) {
+static gbt_status take_batch(void *context, const gbt_dataset *batch) {
+    prediction *self = context;
+    self->result = predict_batch(self->call, self, batch);
+    return self->result == DONE ? GBT_OK : GBT_ERROR_IO;
+}
+
+/* The time that no batch spent on predicting or writing is the reader's. */
+static outcome stream_rows(job *call, prediction *self, const char *data) {
     report *done = &call->report;
-    const char *data = find_test_data(&call->settings);
+    const double start = now();
+    const gbt_status status =
+        gbt_dataset_read_batches(data, call->params, call->model, take_batch, self, &call->data);
+    STEP(self->result);
+    CALL(status);
+    done->seconds.read += now() - start - done->seconds.predict - done->seconds.save;
+    return report_data(call);
+}
+
+static outcome predict_and_write(job *call, prediction *self) {
+    const settings *keys = &call->settings;
+    report *done = &call->report;
+    const char *data = test_data_path(keys), *path = output_path(keys, "name_pred", "pred.txt");
     if (!data)
-        return COMPLAIN(WRONG_CALL, "there is nothing to predict; add data=FILE");
-    const char *name = settings_text_or_default(&call->settings, "name_pred");
-    const char *path = strcmp(name, "stdout") == 0 || strcmp(name, "-") == 0 ? "/dev/stdout" : name;
-    STEP(check_overwrites_nothing(&call->settings, "name_pred", path));
-    CALL(gbt_output_check(path));
-    STEP(load_model_and_data(call, data, false));
+        return COMPLAIN(WRONG_CALL, "there is nothing to predict; add %sdata=FILE",
+                        keys->xgboost_form ? "test:" : "");
+    STEP(check_output(call, "name_pred", path));
+    STEP(load_model_to_predict(call));
     STEP(plan_rows(call, self));
-    CALL(gbt_output_open(path, &self->output));
-    STEP(predict_batches(call, self));
+    self->line_width = keys->xgboost_form ? 1 : self->width;
+    CALL(gbt_output_open_together(path, call->params, &self->output));
+    STEP(stream_rows(call, self, data));
+    settings_log_notices(keys);
     double start = now();
     CALL(gbt_output_commit(self->output));
     done->seconds.save += now() - start;
-    if (path == name)
+    if (keys->xgboost_form) {
+        log_clock(LOG_NORMAL);
+        log_text(LOG_NORMAL, "Writing prediction to %s\n", path);
+    } else if (strcmp(path, STANDARD_OUTPUT) != 0) {
         log_text(LOG_NORMAL, "predicted %lld rows; saved to %s\n", (long long)done->rows, path);
+    }
     return DONE;
 }
 
 outcome run_predict(job *call) {
-    prediction self = {0};
+    prediction self = {.call = call};
     outcome result = predict_and_write(call, &self);
     gbt_output_free(self.output);
     for (int64_t code = 0; self.classes && code < call->report.model.class_count; code++)

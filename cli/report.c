@@ -54,16 +54,20 @@ void report_add_score(report *self, const gbt_score *score) {
 bool report_round(void *context, int64_t round, const gbt_score *scores, const double *deviations,
                   int64_t count) {
     report *self = context;
-    log_text(LOG_NORMAL, "[%lld]", (long long)round);
+    const log_level level = self->xgboost_log ? LOG_ALWAYS : LOG_NORMAL;
+    if (self->xgboost_log)
+        log_clock(level);
+    log_text(level, "[%lld]", (long long)round);
     for (int64_t i = 0; i < count; i++) {
-        log_text(LOG_NORMAL, "\t%s-%s:%.6g", scores[i].set, scores[i].metric, scores[i].value);
+        log_text(level, self->xgboost_log ? "\t%s-%s:%.17f" : "\t%s-%s:%.6g", scores[i].set,
+                 scores[i].metric, scores[i].value);
         report_add_score(self, &scores[i]);
         if (deviations) {
-            log_text(LOG_NORMAL, "+%.6g", deviations[i]);
+            log_text(level, "+%.6g", deviations[i]);
             append(self, &self->deviation, &scores[i], deviations[i]);
         }
     }
-    log_text(LOG_NORMAL, "\n");
+    log_text(level, "\n");
     return true;
 }
 
@@ -129,6 +133,10 @@ static void fill(report *self, json_object *root) {
     put_seconds(self, seconds, "boost", self->seconds.boost);
     put_seconds(self, seconds, "predict", self->seconds.predict);
     put_seconds(self, seconds, "save", self->seconds.save);
+    json_object *collective = put(self, root, "collective", json_object_new_object());
+    put(self, collective, "calls", json_object_new_int64(self->collective.calls));
+    put(self, collective, "bytes", json_object_new_int64(self->collective.bytes));
+    put_seconds(self, collective, "seconds", self->collective.seconds);
 }
 
 static outcome write_line(const char *path, const char *text, gbt_output **output) {

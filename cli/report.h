@@ -6,6 +6,11 @@
 
 struct json_object;
 
+typedef struct report_traffic {
+    int64_t calls, bytes;
+    double seconds;
+} report_traffic;
+
 /* Start from {0}. */
 typedef struct report {
     int64_t rows, features, rounds;
@@ -14,10 +19,12 @@ typedef struct report {
     struct json_object *history;    /* set, then metric, then a score for each round; or NULL */
     struct json_object *deviation;  /* likewise, over the folds */
     struct json_object *importance; /* feature, then measure; or NULL */
+    bool xgboost_log;               /* rounds are logged as XGBoost's command line did */
     bool failed;                    /* memory ran out */
     struct {
         double read, bin, boost, predict, save;
     } seconds;
+    report_traffic collective; /* of rank 0 */
 } report;
 
 /* Seconds since some fixed moment. */

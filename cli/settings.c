@@ -20,7 +20,7 @@ static setting *make_room(settings *self, const char *key, bool unset, bool argu
             continue;
         if (!accumulates(key))
             return earlier;
-        if (unset || is_argument(earlier) != argument) {
+        if (unset || (is_argument(earlier) != argument && !self->xgboost_form)) {
             free(earlier->value);
             earlier->value = NULL;
         }
@@ -37,10 +37,13 @@ static void setting_free(setting *self) {
     free(self->key);
     free(self->value);
     free(self->place);
+    free(self->hidden);
 }
 
 outcome settings_add(settings *self, const char *key, const char *value, const char *place) {
     gbt_key known;
+    if (++self->given > MAX_KEYS)
+        return COMPLAIN(WRONG_CALL, "%sa call takes at most %d keys", place, MAX_KEYS);
     if (gbt_key_find(key, &known) != GBT_OK)
         return COMPLAIN(WRONG_CALL, "%s%s", place, gbt_last_error());
     const char *name = strchr(known.name, '[') ? key : known.name;
@@ -50,8 +53,14 @@ outcome settings_add(settings *self, const char *key, const char *value, const c
     setting *item = make_room(self, name, unset, !place[0]);
     if (!item)
         return NO_MEMORY();
-    setting_free(item);
-    *item = (setting){strdup(name), unset ? NULL : strdup(value), strdup(place)};
+    setting old = *item;
+    *item = (setting){strdup(name), unset ? NULL : strdup(value), strdup(place), NULL, NULL};
+    if (old.place && !place[0] && !unset) {
+        char **of_file = is_argument(&old) ? &old.hidden : &old.value;
+        item->hidden = *of_file;
+        *of_file = NULL;
+    }
+    setting_free(&old);
     return item->key && item->place && (item->value || unset) ? DONE : NO_MEMORY();
 }
 
@@ -109,7 +118,7 @@ void settings_free(settings *self) {
     free(self->items);
 }
 
-const setting *settings_find(const settings *self, const char *key) {
+setting *settings_find(const settings *self, const char *key) {
     for (int i = 0; i < self->count; i++)
         if (self->items[i].value && strcmp(self->items[i].key, key) == 0)
             return &self->items[i];
@@ -127,15 +136,36 @@ const char *settings_text_or_default(const settings *self, const char *key) {
     return value || gbt_key_find(key, &known) != GBT_OK ? value : known.default_value;
 }
 
+int64_t settings_number(const settings *self, const char *key) {
+    int64_t number = 0;
+    (void)gbt_key_number(key, settings_text_or_default(self, key), &number);
+    return number;
+}
+
 bool is_validation_set(const setting *self) {
     return self->value && strncmp(self->key, "eval[", strlen("eval[")) == 0;
+}
+
+bool names_rows(const setting *self) {
+    return is_validation_set(self) ||
+           (self->value && (strcmp(self->key, "data") == 0 || strcmp(self->key, "test:data") == 0));
+}
+
+outcome settings_check(const settings *self) {
+    int64_t number;
+    for (int i = 0; i < self->count; i++) {
+        const setting *item = &self->items[i];
+        if (item->value && gbt_key_number(item->key, item->value, &number) != GBT_OK)
+            return COMPLAIN(WRONG_CALL, "%s%s", item->place, gbt_last_error());
+    }
+    return DONE;
 }
 
 /* `list` holds the values of the accumulating key so far. */
 static outcome apply(const setting *item, gbt_params *params, char **list) {
     gbt_key known;
     CALL(gbt_key_find(item->key, &known));
-    if (!item->value || known.role == GBT_KEY_COMMAND_LINE)
+    if (!item->value || item->idle || known.role == GBT_KEY_COMMAND_LINE)
         return DONE;
     const char *value = item->value;
     if (accumulates(item->key)) {
@@ -164,8 +194,8 @@ void settings_log_notices(const settings *self) {
         const setting *item = &self->items[i];
         gbt_key known;
         if (item->value && gbt_key_find(item->key, &known) == GBT_OK &&
-            known.role == GBT_KEY_FOREIGN)
+            (item->idle || known.role == GBT_KEY_FOREIGN))
             log_text(LOG_NORMAL, "notice: %s%s=%s has no effect: %s\n", item->place, item->key,
-                     item->value, known.help);
+                     item->value, item->idle ? item->idle : known.help);
     }
 }

@@ -1,29 +1,56 @@
 /* gbt train. */
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "files.h"
 #include "inputs.h"
+#include "ranks.h"
+#include "signals.h"
 
 /* What the command owns, beyond its job. */
 typedef struct training {
     gbt_model *model;
     gbt_validation *valid; /* [valid_count], with their names and data */
     int valid_count;
+    job *call;
+    int64_t first_round; /* the rounds of model_in */
+    outcome saved;       /* of save_period's latest model */
+    int64_t stopped_by;  /* the signal for which the callback ended training, or 0 */
 } training;
 
-static outcome check_call(job *call, const char *model_out) {
+static outcome check_one_standard_input(const settings *keys) {
+    const setting *first = settings_find(keys, "data");
+    first = is_standard_input(first->value) ? first : NULL;
+    for (const setting *item = keys->items; item < keys->items + keys->count; item++) {
+        if (!is_validation_set(item) || !is_standard_input(item->value))
+            continue;
+        if (first)
+            return COMPLAIN(WRONG_CALL,
+                            "%s%s and %s both read standard input, which can be read only once; "
+                            "name a file for one of them",
+                            item->place, first->key, item->key);
+        first = item;
+    }
+    return DONE;
+}
+
+static outcome check_call(job *call) {
     const setting *model_in = settings_find(&call->settings, "model_in");
-    if (model_in && !is_argument(model_in))
+    if (model_in && !is_argument(model_in) && !call->settings.xgboost_form)
         return COMPLAIN(WRONG_CALL,
                         "%strain continues a model only when model_in is an argument: give it "
                         "there, or remove this line (predict reads model_out by default)",
                         model_in->place);
     if (!settings_text(&call->settings, "data"))
         return COMPLAIN(WRONG_CALL, "there is nothing to train on; add data=FILE");
-    STEP(check_overwrites_nothing(&call->settings, "model_out", model_out));
-    CALL(gbt_model_check_save(model_out));
-    return checked(gbt_devices_check(call->params, &call->report.devices));
+    STEP(check_one_standard_input(&call->settings));
+    STEP(check_saved_models(call));
+    setting *format = settings_find(&call->settings, "model_format");
+    if (format && is_argument(format))
+        format->idle = "train goes by the ending of model_out, and `gbt export` converts a model";
+    return check_devices(call);
 }
 
 static outcome read_validation_set(job *call, const setting *key, training *self) {
@@ -33,7 +60,9 @@ static outcome read_validation_set(job *call, const setting *key, training *self
     if (!set->name)
         return NO_MEMORY();
     gbt_dataset *data;
+    const double start = now();
     CALL(gbt_dataset_read_like(key->value, call->params, call->data, &data));
+    call->report.seconds.read += now() - start;
     set->data = data;
     return log_dataset(data);
 }
@@ -42,7 +71,8 @@ static outcome read_inputs(job *call, training *self) {
     const settings *keys = &call->settings;
     if (settings_text(keys, "model_in"))
         STEP(load_model(call));
-    STEP(load_data(call, settings_text(keys, "data"), true));
+    STEP(load_data(call, settings_text(keys, "data")));
+    self->first_round = call->report.model.rounds;
     self->valid = calloc((size_t)keys->count, sizeof *self->valid);
     if (!self->valid)
         return NO_MEMORY();
@@ -52,8 +82,33 @@ static outcome read_inputs(job *call, training *self) {
     return DONE;
 }
 
-static bool log_round(void *context, int64_t round, const gbt_score *scores, int64_t count) {
-    return report_round(context, round, scores, NULL, count);
+/* XGBoost's form counts a continued model's rounds afresh, in the log and in file names. */
+static int64_t shown_round(const training *self, int64_t round) {
+    return self->call->settings.xgboost_form ? round - self->first_round : round;
+}
+
+static bool take_round(void *context, int64_t round, const gbt_score *scores, int64_t count) {
+    training *self = context;
+    report_round(&self->call->report, shown_round(self, round), scores, NULL, count);
+    if (signals_noted() &&
+        round + 1 - self->first_round < settings_number(&self->call->settings, "num_round"))
+        self->stopped_by = signals_noted();
+    return !self->stopped_by;
+}
+
+static outcome save_model(job *call, const gbt_model *model, const char *path) {
+    const double start = now();
+    if (call->rank == 0 && path[0])
+        CALL(gbt_model_save(model, path));
+    call->report.seconds.save += now() - start;
+    return DONE;
+}
+
+static bool take_model(void *context, int64_t round, const gbt_model *so_far) {
+    training *self = context;
+    const path_text path = numbered_model_path(&self->call->settings, shown_round(self, round) + 1);
+    self->saved = save_model(self->call, so_far, path.text);
+    return self->saved == DONE;
 }
 
 static void log_closing(const gbt_training_summary *summary, const report *done, const char *path) {
@@ -62,42 +117,66 @@ static void log_closing(const gbt_training_summary *summary, const report *done,
     if (summary->held_out_rows > 0)
         log_text(LOG_NORMAL, " (%lld held out)", (long long)summary->held_out_rows);
     report_log_best(done);
-    log_text(LOG_NORMAL, "; saved to %s\n", path);
+    log_text(LOG_NORMAL, "; %s%s\n", path[0] ? "saved to " : "not saved, as model_out is NONE",
+             path);
+}
+
+static outcome end_by_signal(job *call, const training *self) {
+    const char *folder = settings_text(&call->settings, "checkpoint"),
+               *name = call->model_path.text;
+    const long long rounds = call->report.rounds;
+    if (self->stopped_by == SIGTERM)
+        return COMPLAIN(TERMINATED,
+                        "stopped by SIGTERM after %lld rounds, which %s holds; run the same "
+                        "command again to resume",
+                        rounds, folder);
+    struct stat file;
+    if (!name[0] || (stat(name, &file) == 0 && !S_ISREG(file.st_mode)))
+        name = "model.json";
+    const path_text path = unused_path(name, "interrupted");
+    STEP(save_model(call, self->model, path.text));
+    return COMPLAIN(INTERRUPTED, "interrupted after %lld rounds; the model so far is in %s; %s",
+                    rounds, path.text,
+                    folder ? "run the same command again to resume" : "model_in= continues it");
 }
 
 static outcome train_and_save(job *call, training *self) {
+    const settings *keys = &call->settings;
     report *done = &call->report;
-    const char *model_out = settings_text_or_default(&call->settings, "model_out");
-    STEP(check_call(call, model_out));
-    double start = now();
+    STEP(check_call(call));
     STEP(read_inputs(call, self));
-    done->seconds.read = now() - start;
-    settings_log_notices(&call->settings);
+    settings_log_notices(keys);
 
     gbt_training request = {.params = call->params,
                             .data = call->data,
                             .valid = self->valid,
                             .valid_count = self->valid_count,
                             .model_in = call->model,
-                            .on_round = log_round,
-                            .context = done};
+                            .on_round = take_round,
+                            .model_period = settings_number(keys, "save_period"),
+                            .on_model = take_model,
+                            .context = self};
     gbt_training_summary summary;
-    CALL(gbt_train(&request, &self->model, &summary));
+    signals_defer(settings_text(keys, "checkpoint"));
+    const gbt_status status = gbt_train(&request, &self->model, &summary);
+    STEP(self->saved);
+    CALL(status);
     done->rounds = summary.rounds;
     done->devices.ranks = summary.ranks;
     done->seconds.bin = summary.bin_seconds;
-    done->seconds.boost = summary.boost_seconds;
+    done->seconds.boost = summary.boost_seconds - done->seconds.save;
+    STEP(ranks_max(call, &self->stopped_by));
+    if (self->stopped_by)
+        return end_by_signal(call, self);
 
-    start = now();
-    CALL(gbt_model_save(self->model, model_out));
-    done->seconds.save = now() - start;
+    STEP(save_model(call, self->model, call->model_path.text));
     CALL(gbt_model_describe(self->model, &done->model));
-    log_closing(&summary, done, model_out);
+    log_closing(&summary, done, call->model_path.text);
     return DONE;
 }
 
 outcome run_train(job *call) {
-    training self = {0};
+    training self = {.call = call};
     outcome result = train_and_save(call, &self);
     for (int i = 0; i < self.valid_count; i++) {
         free((char *)self.valid[i].name);

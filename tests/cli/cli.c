@@ -74,8 +74,22 @@ static const struct {
     const char *config, *words, *message;
 } refusals[] = {
     {2, "", "", "gbt help"},
-    {2, "", "trian", "train, predict"},
-    {2, "", "c.conf", "gbt train c.conf"},
+    {2, "", "trian", "did you mean 'train'? The commands are train, predict"},
+    {2, "", "absent.conf", "neither a command nor a config file; the commands are"},
+    {2, "", "data=d.csv", "gbt train data=d.csv"},
+    {2, "", "train task=pred", "contradicts"},
+    {2, "task = perd", "c.conf", "c.conf:1: task can't be 'perd'; did you mean 'pred'"},
+    {2, "data = d.csv", "c.conf task=pred", "test:data=FILE"},
+    {2, "save_period = -1", "c.conf", "c.conf:1: save_period"},
+    {2, "updater = refresh", "c.conf", "c.conf:1: updater"},
+    {2,
+     "\xff\xfe"
+     "d",
+     "c.conf", "UTF-16"},
+    {2, "", "export model_format=ubjson", "takes json, ubj, treelite"},
+    {2, "", "dump model_out=NONE", "add model_in=FILE"},
+    {2, "", "train data=- eval[v]=-?format=csv", "data and eval[v] both read standard input"},
+    {1, "", "train data=absent.csv save_period=1 model_out=m model_dir=no", "can't write no/"},
     {2, "", "train", "data=FILE"},
     {2, "", "predict", "data=FILE"},
     {2, "", "train absent.conf", "absent.conf"},
@@ -100,11 +114,10 @@ static const struct {
     {2, "", "train c.conf data=d.csv model_out=c.conf", "the config file"},
     {2, "", "train data=d.csv report=./model.json", "would overwrite"},
     {2, "", "predict data=d.csv name_pred=d.csv", "would overwrite"},
-    {2, "", "train data=absent.csv model_out=m.ubj", "UBJSON"},
     {1, "", "train data=absent.csv model_out=absent/m.json", "can't write absent/m.json"},
     {1, "", "train data=absent.csv", "absent.csv"},
     {1, "", "predict data=d.csv", "model.json"},
-    {1, "", "predict data=d.csv model_in=t.csv", "not a JSON model"},
+    {1, "", "predict data=d.csv model_in=t.csv", "t.csv"},
 };
 
 START_TEST(a_refusal_explains_and_loses_nothing) {
@@ -113,6 +126,19 @@ START_TEST(a_refusal_explains_and_loses_nothing) {
     gbt(refusals[_i].status, refusals[_i].words);
     ASSERT_CONTAINS(err, refusals[_i].message);
     ck_assert(!out[0] && access("model.json", F_OK) != 0 && count_in_file("d.csv", "4,4\n") == 1);
+}
+END_TEST
+
+START_TEST(a_config_has_limits) {
+    shell(0, "yes 'seed = 1' | head -n 9999 > c.conf");
+    gbt(2, "train c.conf");
+    ASSERT_CONTAINS(err, "add data=FILE");
+    gbt(2, "train c.conf seed=2 seed=3");
+    ASSERT_CONTAINS(err, "at most 10000 keys");
+    shell(2, "head -c 16777216 /dev/zero | tr '\\0' '#' | $GBT train /dev/stdin");
+    ASSERT_CONTAINS(err, "add data=FILE");
+    shell(2, "yes '#' | $GBT train /dev/stdin");
+    ASSERT_CONTAINS(err, "at most 16 MiB");
 }
 END_TEST
 
@@ -160,6 +186,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_report_has_a_best_round_only_with_early_stopping);
     tcase_add_loop_test(tests, a_refusal_explains_and_loses_nothing, 0,
                         sizeof refusals / sizeof *refusals);
+    tcase_add_test(tests, a_config_has_limits);
     tcase_add_test(tests, a_missing_gpu_is_found_before_any_data_is_read);
     tcase_add_test(tests, help_explains_commands_and_keys);
     tcase_add_test(tests, the_reference_page_is_current);

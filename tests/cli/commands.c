@@ -1,4 +1,4 @@
-/* eval, cv, importance and the outputs of predict. */
+/* eval, cv, importance, dump, export and the outputs of predict. */
 #include <unistd.h>
 
 #include "cli/program.h"
@@ -43,7 +43,7 @@ START_TEST(importance_is_one_sorted_table) {
     gbt(0, "importance importance_type=weight");
     ASSERT_CONTAINS(out, "total_cover\n007,");
     gbt(2, "importance importance_type=gian");
-    ASSERT_CONTAINS(err, "it takes weight, gain");
+    ASSERT_CONTAINS(err, "did you mean 'gain'? It takes weight, gain");
 }
 END_TEST
 
@@ -89,7 +89,40 @@ START_TEST(a_large_output_keeps_its_rows_across_batches) {
 }
 END_TEST
 
+START_TEST(dump_prints_to_standard_output) {
+    write_data();
+    gbt(0, "train data=d.csv eta=1 lambda=0 num_round=1");
+    gbt(0, "dump");
+    ck_assert_str_eq(out, "booster[0]:\n0:[a<3] yes=1,no=2,missing=2\n\t1:leaf=-2\n\t2:leaf=2\n");
+    gbt(0, "dump dump_format=JSON dump_stats=yes name_dump=d.json");
+    ck_assert(!out[0] && count_in_file("d.json", "\"gain\": 16,") == 1);
+}
+END_TEST
+
+START_TEST(export_leaves_its_input_alone) {
+    write_data();
+    write_text("c.conf", "data = d.csv\nmodel_out = m.json\n");
+    shell(0, "$GBT train c.conf && cp m.json before.json");
+    gbt(0, "export c.conf");
+    ck_assert(same_bytes("out.log", "m.json"));
+    gbt(0, "export c.conf model_out=x.ubj model_out=m.ubj");
+    gbt(0, "export c.conf model_in=m.ubj model_format=c");
+    shell(0, "$GBT export c.conf model_out=m.c && $GBT export c.conf model_format=c | cmp - m.c");
+    ck_assert(!same_bytes("m.ubj", "m.json") && count_in_file("m.c", "float") > 0);
+    gbt(2, "export c.conf model_format=c model_out=./m.json");
+    ASSERT_CONTAINS(err, "would overwrite m.json");
+    gbt(0, "export model_in=m.ubj model_out=model.json");
+    ck_assert(same_bytes("m.json", "before.json") && same_bytes("m.json", "model.json"));
+    gbt(0, "export c.conf model_format=c model_out=stdout");
+    write_text("e.conf", "model_in = m.json\nmodel_format = c\nmodel_out = e.txt\n");
+    gbt(0, "export e.conf");
+    ck_assert(same_bytes("e.txt", "m.c") && !exists("stdout"));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, dump_prints_to_standard_output);
+    tcase_add_test(tests, export_leaves_its_input_alone);
     tcase_add_test(tests, eval_scores_the_rounds_that_predict_uses);
     tcase_add_test(tests, cv_takes_the_config_of_a_training);
     tcase_add_test(tests, importance_is_one_sorted_table);

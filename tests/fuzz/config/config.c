@@ -1,0 +1,35 @@
+/* Config files, down to the parsers of their values. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz.h"
+#include "old_keys.h"
+
+static outcome read_config(settings *keys, const char *path, gbt_params **params) {
+    char *words[] = {(char *)path, "eval_metric=mae", "model_out=m.json"};
+    STEP(settings_gather(keys, keys->xgboost_form ? 1 : 3, words));
+    STEP(settings_check(keys));
+    STEP(translate_old_keys(keys));
+    (void)saved_model_path(keys, settings_text(keys, "model_out"));
+    CALL(gbt_params_create(params));
+    return settings_apply(keys, *params);
+}
+
+/* A refusal says why, and names the file unless an argument was one key or metric too many. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const char *path = fuzz_file(data, size);
+    for (int form = 0; form < 2; form++) {
+        settings keys = {.xgboost_form = form};
+        gbt_params *params = NULL;
+        set_complaint("%s", "");
+        const outcome result = read_config(&keys, path, &params);
+        if (result != DONE && (result != WRONG_CALL || !strstr(complaint(), form ? path : " ")))
+            abort();
+        for (int i = 0; i < keys.count; i++)
+            if (keys.items[i].value && strpbrk(keys.items[i].value, "\r\n"))
+                abort();
+        gbt_params_free(params);
+        settings_free(&keys);
+    }
+    return 0;
+}
