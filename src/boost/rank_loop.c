@@ -42,7 +42,7 @@ gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
     self->scores = ARENA_ARRAY(&self->memory, round_score, run->scores.count);
     if (self->memory.failed)
         return OUT_OF_MEMORY();
-    self->job = (training_job){.place = place_rank(&run->plan, comm_rank(comm)),
+    self->job = (training_job){.place = place_rank(&run->plan, comm_local_rank(comm)),
                                .comm = comm,
                                .layout = &run->layout,
                                .matrix = &self->matrix};
