@@ -2,6 +2,7 @@
 #ifndef GBT_TRAINING_H
 #define GBT_TRAINING_H
 
+#include "gbt/machine.h"
 #include "gbt/types.h"
 
 GBT_BEGIN_C
@@ -18,7 +19,7 @@ typedef struct gbt_score {
 
 /* Runs after each round, on the thread that called gbt_train. `round` starts at 0, or after the
  * input model's rounds. The scores come set by set, and last only as long as the call. Returning
- * false ends training, which then succeeds with the model so far. */
+ * false ends training, on every member of a job, which then succeeds with the model so far. */
 typedef bool gbt_round_callback(void *context, int64_t round, const gbt_score *scores,
                                 int64_t count);
 
@@ -37,13 +38,17 @@ typedef struct gbt_training {
     void *context;                /* of every callback */
     gbt_model_callback *on_model; /* gbt_train calls it after every model_period rounds */
     int64_t model_period;         /* 0: never */
+    gbt_line_callback *on_note;   /* gets lines for a log, such as that a checkpoint is resumed */
 } gbt_training;
 
 typedef struct gbt_training_summary {
-    int64_t rounds; /* trained by this call, kept or not */
-    int64_t ranks;
+    int64_t rounds;                    /* beyond model_in's, kept or not */
+    int64_t ranks;                     /* of the whole job, like the rows */
     int64_t train_rows, held_out_rows; /* as valid_fraction divided them */
     double bin_seconds, boost_seconds;
+    int64_t resumed_rounds;                     /* those of `rounds` that came from a checkpoint */
+    int64_t collective_calls, collective_bytes; /* of this member's first rank, while boosting */
+    double collective_seconds;                  /* that it spent in them */
 } gbt_training_summary;
 
 /* The same data and parameters give the same model on any devices. `summary` may be NULL. */
@@ -62,7 +67,11 @@ gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
  *
  * One thread at a time may use a trainer, and it may rest for any time between calls. A call that
  * is refused for its arguments changes nothing. After a failure within a round, such as a GPU's,
- * the trainer still gives its model of the earlier rounds. */
+ * the trainer still gives its model of the earlier rounds.
+ *
+ * With a gbt_comm, margins and gradients are those of the member's own rows, and all calls but
+ * is_done, describe and model are collective. Scores and changed keys must be the same on all
+ * members, and any failure, even of an argument, ends the trainer on all. */
 
 /* What early stopping follows: eval_metric, or the caller's score with its better direction. */
 typedef enum gbt_watch { GBT_WATCH_EVAL_METRIC, GBT_WATCH_LOWER, GBT_WATCH_HIGHER } gbt_watch;

@@ -29,6 +29,17 @@ static gbt_status relay_model(void *context, int32_t round, model *so_far, bool 
     return GBT_OK;
 }
 
+static void relay_note(void *context, const char *line) {
+    hosted_training *self = context;
+    float_mode_leave(self->hosts_mode);
+    self->on_note(self->context, line);
+    self->hosts_mode = float_mode_enter();
+}
+
+communicator *training_hosts(const gbt_training *training) {
+    return training ? settings_of(training->params)->hosts : NULL;
+}
+
 static gbt_status check_training(const gbt_training *training) {
     if (!training || !training->data)
         return FAIL(GBT_ERROR_ARGUMENT, "training%s is NULL", training ? "->data" : "");
@@ -56,6 +67,7 @@ gbt_status training_translate(const gbt_training *training, hosted_training *sel
     }
     self->on_round = training->on_round;
     self->on_model = training->on_model;
+    self->on_note = training->on_note;
     self->context = training->context;
     self->request =
         (train_request){.params = settings_of(training->params),
@@ -66,6 +78,7 @@ gbt_status training_translate(const gbt_training *training, hosted_training *sel
                         .on_round = training->on_round ? relay_round : NULL,
                         .on_model = relay_model,
                         .model_period = training->on_model ? training->model_period : 0,
+                        .on_note = training->on_note ? relay_note : NULL,
                         .context = self};
     return self->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
 }
@@ -82,14 +95,25 @@ static gbt_status run(const gbt_training *training, model *result, train_summary
 
 gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
                      gbt_training_summary *summary) {
-    CLEAR_RESULT(booster);
+    communicator *hosts = training_hosts(training);
+    if (!booster)
+        return comm_conclude(hosts, FAIL(GBT_ERROR_ARGUMENT, "%s: booster is NULL", __func__),
+                             __func__);
+    *booster = NULL;
     gbt_model *made = ALLOCATE_ZEROED(gbt_model, 1);
-    if (!made)
-        return OUT_OF_MEMORY();
     train_summary done = {0};
-    TRY(deliver_model(run(training, &made->model, &done), made, booster));
+    gbt_status status = made ? run(training, &made->model, &done) : OUT_OF_MEMORY();
+    TRY(deliver_model(comm_conclude(hosts, status, __func__), made, booster));
     if (summary)
-        *summary = (gbt_training_summary){done.rounds,        done.ranks,       done.train_rows,
-                                          done.held_out_rows, done.bin_seconds, done.boost_seconds};
+        *summary = (gbt_training_summary){.rounds = done.rounds,
+                                          .ranks = done.ranks,
+                                          .train_rows = done.train_rows,
+                                          .held_out_rows = done.held_out_rows,
+                                          .bin_seconds = done.bin_seconds,
+                                          .boost_seconds = done.boost_seconds,
+                                          .resumed_rounds = done.resumed_rounds,
+                                          .collective_calls = done.sent.calls,
+                                          .collective_bytes = done.sent.bytes,
+                                          .collective_seconds = done.sent.seconds};
     return GBT_OK;
 }

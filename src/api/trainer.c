@@ -10,6 +10,8 @@ struct gbt_trainer {
 
 static gbt_status open_trainer(gbt_trainer *self, const gbt_training *training, gbt_watch watch) {
     train_request *request = &self->hosted.request;
+    if (watch != GBT_WATCH_EVAL_METRIC && watch != GBT_WATCH_LOWER && watch != GBT_WATCH_HIGHER)
+        return FAIL(GBT_ERROR_ARGUMENT, "gbt_trainer_create: watch isn't a gbt_watch");
     TRY(training_translate(training, &self->hosted));
     TRY(settings_copy(request->params, &self->settings));
     request->params = &self->settings;
@@ -23,13 +25,15 @@ static gbt_status open_trainer(gbt_trainer *self, const gbt_training *training, 
 }
 
 gbt_status gbt_trainer_create(const gbt_training *training, gbt_watch watch, gbt_trainer **handle) {
-    CLEAR_RESULT(handle);
-    REQUIRE(watch == GBT_WATCH_EVAL_METRIC || watch == GBT_WATCH_LOWER || watch == GBT_WATCH_HIGHER,
-            "watch isn't a gbt_watch");
+    communicator *hosts = training_hosts(training);
+    if (!handle)
+        return comm_conclude(hosts, FAIL(GBT_ERROR_ARGUMENT, "%s: handle is NULL", __func__),
+                             __func__);
+    *handle = NULL;
     gbt_trainer *made = ALLOCATE_ZEROED(gbt_trainer, 1);
-    if (!made)
-        return OUT_OF_MEMORY();
-    gbt_status status = IN_DEFAULT_MODE(open_trainer(made, training, watch));
+    gbt_status status =
+        made ? IN_DEFAULT_MODE(open_trainer(made, training, watch)) : OUT_OF_MEMORY();
+    status = comm_conclude(hosts, status, __func__);
     if (status == GBT_OK)
         *handle = made;
     else
@@ -52,17 +56,40 @@ static int64_t count_margins(const trainer *loop, int32_t set) {
     return trainer_set_rows(loop, set) * loop->run.outputs;
 }
 
+/* All hosts give gradients, or none. One without rows has no say, as its arrays may be NULL. */
+static gbt_status agree_on_gradients(const trainer *loop, bool *given) {
+    communicator *hosts = loop->run.request->params->hosts;
+    const bool has_rows = trainer_set_rows(loop, 0) > 0;
+    int64_t givers = has_rows && *given;
+    if (!hosts)
+        return GBT_OK;
+    TRY(comm_allreduce(hosts, &givers, 1, "starting a round"));
+    if (givers > 0 && has_rows && !*given)
+        return FAIL(GBT_ERROR_ARGUMENT, "other ranks gave gradients; give them on all, or on none");
+    *given = givers > 0;
+    return GBT_OK;
+}
+
+static gbt_status boost(trainer *loop, host_gradients arrays, int64_t count) {
+    bool given = arrays.gradients != NULL;
+    if (given != (arrays.hessians != NULL))
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "gbt_trainer_boost: give both gradients and hessians, or neither");
+    if (given && count != count_margins(loop, 0))
+        return FAIL(GBT_ERROR_ARGUMENT, "there are %lld gradients, but %lld rows of %d outputs",
+                    (long long)count, (long long)trainer_set_rows(loop, 0), loop->run.outputs);
+    TRY(agree_on_gradients(loop, &given));
+    TRY(trainer_boost(loop, given ? &arrays : NULL));
+    return trainer_share_stop(loop);
+}
+
 gbt_status gbt_trainer_boost(gbt_trainer *handle, const float *gradients, const float *hessians,
                              int64_t count) {
     NOT_NULL(handle);
-    REQUIRE(!gradients == !hessians, "give both gradients and hessians, or neither");
     trainer *loop = &handle->loop;
-    if (gradients && count != count_margins(loop, 0))
-        return FAIL(GBT_ERROR_ARGUMENT, "there are %lld gradients, but %lld rows of %d outputs",
-                    (long long)count, (long long)trainer_set_rows(loop, 0), loop->run.outputs);
-    const host_gradients given = {gradients, hessians};
     handle->hosted.hosts_mode = float_mode_enter();
-    gbt_status status = trainer_boost(loop, gradients ? &given : NULL);
+    gbt_status status =
+        trainer_conclude(loop, boost(loop, (host_gradients){gradients, hessians}, count), __func__);
     scores_translate(loop->scores, loop->score_count, handle->hosted.scores);
     float_mode_leave(handle->hosted.hosts_mode);
     return status;
@@ -76,29 +103,36 @@ static gbt_status find_set(const run_sets *sets, const char *name, int32_t *set)
                 name);
 }
 
-gbt_status gbt_trainer_margins(gbt_trainer *handle, const char *set, float *result,
-                               int64_t capacity) {
-    NOT_NULL(handle);
-    NOT_NULL(result);
-    trainer *loop = &handle->loop;
+static gbt_status give_margins(trainer *loop, const char *set, float *result, int64_t capacity) {
     int32_t index = 0;
     if (set)
         TRY(find_set(&loop->run.sets, set, &index));
+    if (!result && count_margins(loop, index) > 0)
+        return FAIL(GBT_ERROR_ARGUMENT, "gbt_trainer_margins: result is NULL");
     if (capacity < count_margins(loop, index))
         return FAIL(GBT_ERROR_ARGUMENT, "the result has no room for %lld rows of %d floats",
                     (long long)trainer_set_rows(loop, index), loop->run.outputs);
-    return IN_DEFAULT_MODE(trainer_margins(loop, index, result));
+    return trainer_margins(loop, index, result);
+}
+
+/* The end of a public function that is `call` on every host. */
+#define CONCLUDED(handle, call) IN_DEFAULT_MODE(trainer_conclude(&(handle)->loop, call, __func__))
+
+gbt_status gbt_trainer_margins(gbt_trainer *handle, const char *set, float *result,
+                               int64_t capacity) {
+    NOT_NULL(handle);
+    return CONCLUDED(handle, give_margins(&handle->loop, set, result, capacity));
 }
 
 gbt_status gbt_trainer_note_score(gbt_trainer *handle, double score) {
     NOT_NULL(handle);
-    return IN_DEFAULT_MODE(trainer_note_score(&handle->loop, score));
+    return CONCLUDED(handle, trainer_note_score(&handle->loop, score));
 }
 
 gbt_status gbt_trainer_set(gbt_trainer *handle, const char *key, const char *value) {
     NOT_NULL(handle);
-    NOT_NULL(key);
-    return IN_DEFAULT_MODE(trainer_set(&handle->loop, &handle->settings, key, value));
+    return CONCLUDED(handle, key ? trainer_set(&handle->loop, &handle->settings, key, value)
+                                 : FAIL(GBT_ERROR_ARGUMENT, "%s: key is NULL", __func__));
 }
 
 bool gbt_trainer_is_done(const gbt_trainer *handle) {

@@ -21,9 +21,9 @@ static bool relay_round(void *context, int32_t round, const round_score *means,
     return proceed;
 }
 
-gbt_status gbt_cross_validate(const gbt_folds *folds, gbt_folds_summary *summary) {
-    NOT_NULL(folds);
-    NOT_NULL(folds->data);
+static gbt_status run_folds(const gbt_folds *folds, gbt_folds_summary *summary) {
+    if (!folds->data)
+        return FAIL(GBT_ERROR_ARGUMENT, "gbt_cross_validate: folds->data is NULL");
     relay link = {folds, float_mode_enter()};
     const folds_request request = {settings_of(folds->params), &folds->data->table,
                                    folds->on_round ? relay_round : NULL, &link};
@@ -40,6 +40,11 @@ gbt_status gbt_cross_validate(const gbt_folds *folds, gbt_folds_summary *summary
                                        .bin_seconds = done.bin_seconds,
                                        .boost_seconds = done.boost_seconds};
     return status;
+}
+
+gbt_status gbt_cross_validate(const gbt_folds *folds, gbt_folds_summary *summary) {
+    NOT_NULL(folds);
+    return comm_conclude(settings_of(folds->params)->hosts, run_folds(folds, summary), __func__);
 }
 
 _Static_assert(COUNT_OF((gbt_evaluation){0}.scores) >= MAX_METRICS &&
@@ -59,10 +64,15 @@ static bool keep_scores(void *context, int32_t round, const round_score *scores,
 
 gbt_status gbt_evaluate(const gbt_model *booster, const gbt_params *options,
                         const gbt_dataset *dataset, gbt_evaluation *result) {
-    NOT_NULL(booster);
-    NOT_NULL(dataset);
-    NOT_NULL(result);
+    const params *settings = settings_of(options);
+    const char *absent = !booster ? "booster" : !dataset ? "dataset" : !result ? "result" : NULL;
+    if (absent)
+        return comm_conclude(settings->hosts,
+                             FAIL(GBT_ERROR_ARGUMENT, "%s: %s is NULL", __func__, absent),
+                             __func__);
     *result = (gbt_evaluation){0};
-    return IN_DEFAULT_MODE(
-        evaluate(&booster->model, settings_of(options), &dataset->table, keep_scores, result));
+    return comm_conclude(
+        settings->hosts,
+        IN_DEFAULT_MODE(evaluate(&booster->model, settings, &dataset->table, keep_scores, result)),
+        __func__);
 }

@@ -17,6 +17,7 @@ static params scoring_settings(const params *given) {
     result.cpu_level = given->cpu_level;
     result.timeout = given->timeout;
     result.nccl_path = given->nccl_path;
+    result.hosts = given->hosts;
     return result;
 }
 
@@ -26,7 +27,7 @@ static gbt_status score(const model *used, const params *given, const table *dat
     const train_request request = {
         .params = &settings, .data = data, .model_in = used, .evaluate_only = true};
     trainer run;
-    gbt_status status = trainer_open(&run, &request);
+    gbt_status status = trainer_conclude(&run, trainer_open(&run, &request), "evaluating");
     if (status == GBT_OK)
         on_scores(context, model_rounds(used) - 1, run.scores, run.score_count);
     trainer_free(&run);

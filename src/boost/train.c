@@ -3,8 +3,7 @@
 
 #include "boost/trainer.h"
 
-static gbt_status train_round(trainer *loop, const train_request *request) {
-    TRY(trainer_boost(loop, NULL));
+static gbt_status offer_model(trainer *loop, const train_request *request) {
     if (request->model_period <= 0 || loop->rounds % request->model_period != 0)
         return GBT_OK;
     model so_far = {0};
@@ -18,12 +17,19 @@ static gbt_status train_round(trainer *loop, const train_request *request) {
     return status;
 }
 
+static gbt_status train_round(trainer *loop, const train_request *request) {
+    TRY(trainer_boost(loop, NULL));
+    TRY(offer_model(loop, request));
+    return trainer_share_stop(loop);
+}
+
 gbt_status train(const train_request *request, model *result, train_summary *summary) {
     trainer loop;
     *result = (model){0};
     gbt_status status = trainer_open(&loop, request);
     while (status == GBT_OK && !trainer_is_done(&loop))
         status = train_round(&loop, request);
+    status = trainer_conclude(&loop, status, "training");
     if (status == GBT_OK)
         status = trainer_finish(&loop, result, summary);
     trainer_free(&loop);

@@ -2,6 +2,7 @@
 #ifndef GBT_BOOST_TRAIN_H
 #define GBT_BOOST_TRAIN_H
 
+#include "collective/collective.h"
 #include "data/bins.h"
 #include "data/table.h"
 #include "params/params.h"
@@ -25,6 +26,9 @@ typedef bool round_callback(void *context, int32_t round, const round_score *sco
 /* May take `so_far`, leaving zeros. Clearing `proceed` ends training. */
 typedef gbt_status model_callback(void *context, int32_t round, model *so_far, bool *proceed);
 
+/* Gets a line for the log. */
+typedef void note_callback(void *context, const char *line);
+
 typedef struct train_request {
     const params *params;
     const table *data;
@@ -34,6 +38,7 @@ typedef struct train_request {
     round_callback *on_round; /* may be NULL */
     model_callback *on_model; /* called by train() after every model_period rounds */
     int64_t model_period;     /* 0: never */
+    note_callback *on_note;   /* may be NULL */
     void *context;
     bool custom_metric; /* early stopping follows the host's score, so it needs no set or metric */
     bool custom_is_higher; /* and a higher one is better */
@@ -45,10 +50,12 @@ typedef struct train_request {
 } train_request;
 
 typedef struct train_summary {
-    int32_t rounds; /* trained by this call, kept or not */
+    int32_t rounds;         /* beyond the input model's, kept or not */
+    int32_t resumed_rounds; /* those of them that came from a checkpoint */
     int32_t ranks;
     int64_t train_rows, held_out_rows;
     double bin_seconds, boost_seconds;
+    traffic sent; /* by this host's first rank */
 } train_summary;
 
 /* Checks everything that depends on more than one parameter or on the data: labels, metrics,

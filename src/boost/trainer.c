@@ -1,8 +1,10 @@
 /* The boosting loop. */
 #include "boost/trainer.h"
 
+#include <stdio.h>
+
 #include "base/clock.h"
-#include "params/table.h"
+#include "params/digest.h"
 
 /* What the ranks are asked to do. */
 typedef struct order {
@@ -13,7 +15,7 @@ typedef struct order {
 } order;
 
 static rank *rank_of(const order *work, const communicator *comm) {
-    return &work->trainer->ranks[comm_rank(comm)];
+    return &work->trainer->ranks[comm_local_rank(comm)];
 }
 
 static gbt_status open_task(void *context, communicator *comm) {
@@ -23,7 +25,7 @@ static gbt_status open_task(void *context, communicator *comm) {
 
 static gbt_status close_rank(void *context, communicator *comm, gbt_status outcome) {
     trainer *self = context;
-    return rank_close(&self->ranks[comm_rank(comm)], outcome);
+    return rank_close(&self->ranks[comm_local_rank(comm)], outcome);
 }
 
 static gbt_status score_task(void *context, communicator *comm) {
@@ -56,6 +58,14 @@ static gbt_status end_ranks(trainer *self) {
     return crew_stop(ending);
 }
 
+/* Keeps the message of the failure that led here. */
+static void abandon_ranks(trainer *self) {
+    char message[MESSAGE_SIZE];
+    (void)snprintf(message, sizeof message, "%s", failure_message());
+    if (end_ranks(self) != GBT_OK)
+        set_failure_message("%s", message);
+}
+
 static gbt_status check_alive(const trainer *self) {
     return self->crew ? GBT_OK
                       : FAIL(GBT_ERROR_ARGUMENT, "this trainer has failed; take its model, and "
@@ -67,12 +77,31 @@ static gbt_status on_ranks(trainer *self, rank_main *task, order work) {
     work.trainer = self;
     gbt_status status = crew_run(self->crew, task, &work);
     if (status != GBT_OK)
-        (void)end_ranks(self);
+        abandon_ranks(self);
     return status;
 }
 
 static const params *settings_of_run(const trainer *self) {
     return self->run.request->params;
+}
+
+gbt_status trainer_conclude(trainer *self, gbt_status status, const char *step) {
+    communicator *hosts = settings_of_run(self)->hosts;
+    status = comm_conclude(hosts, status, step);
+    if (hosts && status != GBT_OK)
+        abandon_ranks(self);
+    return status;
+}
+
+/* Fails on the hosts whose `value` isn't that of the first. */
+static gbt_status match_first_host(const trainer *self, uint64_t value, const char *what) {
+    communicator *hosts = settings_of_run(self)->hosts;
+    uint64_t first = value;
+    if (hosts)
+        TRY(comm_broadcast(hosts, &first, sizeof first, "comparing arguments"));
+    return first == value ? GBT_OK
+                          : FAIL(GBT_ERROR_ARGUMENT,
+                                 "%s differs from rank 0's; give all ranks the same", what);
 }
 
 static void note_score(trainer *self, double score) {
@@ -113,8 +142,7 @@ static gbt_status start_ranks(trainer *self) {
     if (!self->ranks || !self->scores)
         return OUT_OF_MEMORY();
     /* A GPU is current on one thread, so its rank can't follow a host from thread to thread. */
-    const crew_plan plan = {.ranks = run->plan.ranks,
-                            .timeout = settings_of_run(self)->timeout,
+    const crew_plan plan = {.member = plan_member(&run->plan),
                             .caller_leads = run->plan.gpus == 0 || !run->request->any_thread,
                             .farewell = close_rank,
                             .context = self};
@@ -143,7 +171,7 @@ gbt_status trainer_open(trainer *self, const train_request *request) {
 }
 
 void trainer_free(trainer *self) {
-    (void)end_ranks(self);
+    abandon_ranks(self);
     memory_free(self->ranks);
     memory_free(self->scores);
     dropout_free(&self->dropout);
@@ -202,6 +230,15 @@ gbt_status trainer_boost(trainer *self, const host_gradients *given) {
     return GBT_OK;
 }
 
+gbt_status trainer_share_stop(trainer *self) {
+    communicator *hosts = settings_of_run(self)->hosts;
+    int64_t stops = self->interrupted;
+    if (hosts)
+        TRY(comm_allreduce(hosts, &stops, 1, "ending a round"));
+    self->interrupted = stops > 0;
+    return GBT_OK;
+}
+
 bool trainer_is_done(const trainer *self) {
     const params *settings = settings_of_run(self);
     return !self->crew || self->rounds >= settings->num_round || self->interrupted ||
@@ -233,6 +270,8 @@ gbt_status trainer_note_score(trainer *self, double score) {
         return FAIL(GBT_ERROR_ARGUMENT, "round %d has its score already", round);
     if (!isfinite(score))
         return FAIL(GBT_ERROR_DATA, "the score of round %d is not finite", round);
+    TRY(match_first_host(self, double_bits(score),
+                         "the score, which must be that of all ranks' rows,"));
     note_score(self, score);
     return GBT_OK;
 }
@@ -260,7 +299,9 @@ gbt_status trainer_set(trainer *self, params *settings, const char *key, const c
         strcmp(found->name, "max_delta_step") == 0)
         return FAIL(GBT_ERROR_ARGUMENT,
                     "max_delta_step can't change between rounds, as it is part of count:poisson");
+    TRY(match_first_host(self, (uint64_t)(found - param_table), "the key"));
     TRY(params_set(settings, key, value));
+    TRY(match_first_host(self, param_digest(settings, found), key));
     for (int32_t r = 0; r < self->run.plan.ranks; r++)
         rank_update_rules(&self->ranks[r]);
     return GBT_OK;
@@ -283,15 +324,17 @@ gbt_status trainer_copy_model(const trainer *self, model *result) {
 
 gbt_status trainer_finish(trainer *self, model *result, train_summary *summary) {
     *result = (model){0};
+    const communicator *comm = self->ranks[0].job.comm;
+    *summary = (train_summary){.rounds = self->rounds,
+                               .ranks = comm_size(comm),
+                               .train_rows = self->run.sets.items[0].table->rows,
+                               .held_out_rows = self->run.sets.held_out.rows,
+                               .bin_seconds = self->boost_started - self->started,
+                               .sent = comm_traffic(comm)};
     TRY(end_ranks(self));
     *result = self->grown;
     self->grown = (model){0};
     finish_model(self, result);
-    *summary = (train_summary){.rounds = self->rounds,
-                               .ranks = self->run.plan.ranks,
-                               .train_rows = self->run.sets.items[0].table->rows,
-                               .held_out_rows = self->run.sets.held_out.rows,
-                               .bin_seconds = self->boost_started - self->started,
-                               .boost_seconds = clock_seconds() - self->boost_started};
+    summary->boost_seconds = clock_seconds() - self->boost_started;
     return GBT_OK;
 }

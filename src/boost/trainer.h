@@ -33,10 +33,16 @@ void trainer_free(trainer *self);
  * keeps the earlier rounds and can add no more. */
 gbt_status trainer_boost(trainer *self, const host_gradients *given);
 
+/* Collective: after a round, makes one host's interruption that of all. */
+gbt_status trainer_share_stop(trainer *self);
+
+/* Ends a collective call as comm_conclude does. Among hosts any failure ends the ranks. */
+gbt_status trainer_conclude(trainer *self, gbt_status status, const char *step);
+
 /* Whether num_round, early stopping, the callback or a failure of the ranks says to stop. */
 bool trainer_is_done(const trainer *self);
 
-/* The rows of a set, as the host gave it. */
+/* The rows of a set, as this host gave it. */
 int64_t trainer_set_rows(const trainer *self, int32_t set);
 
 /* Writes a set's [rows][outputs] margins. Those of the training set lack the trees that the coming
