@@ -152,7 +152,7 @@ static gbt_status run_study(study *self, const folds_request *request, folds_sum
     const bool alone = host_count(self->settings.hosts) == 1;
     self->lanes = alone ? max_i32(self->whole.plan.gpus, 1) : 1;
     TRY(open_folds(self, self->whole.sets.given));
-    summary->ranks = self->whole.plan.ranks;
+    summary->ranks = comm_size(self->folds[0].trainer.ranks[0].job.comm);
     summary->bin_seconds = clock_seconds() - started;
     TRY(boost_folds(self, request, summary));
     summary->boost_seconds = clock_seconds() - started - summary->bin_seconds;
@@ -166,7 +166,8 @@ gbt_status cross_validate(const folds_request *request, folds_summary *summary) 
     self.settings.save_best = true;
     self.settings.checkpoint = NULL;
     *summary = (folds_summary){0};
-    gbt_status status = run_study(&self, request, summary);
+    gbt_status status =
+        comm_conclude(self.settings.hosts, run_study(&self, request, summary), "cross-validating");
     for (int32_t f = 0; self.folds && f < self.settings.nfold; f++) {
         trainer_free(&self.folds[f].trainer);
         table_free(&self.folds[f].kept);

@@ -99,13 +99,13 @@ gbt_status table_bins_attach(table *self, table_bins **bins) {
     *bins = ALLOCATE(table_bins, 1);
     if (!*bins)
         return OUT_OF_MEMORY();
-    **bins = (table_bins){.source = {.load = decode_block, .free = free_bins},
-                          .width = self->schema.features};
+    **bins = (table_bins){.source = {.load = decode_block, .free = free_bins}};
     self->source = &(*bins)->source;
     return GBT_OK;
 }
 
-gbt_status table_bins_ready(table_bins *self) {
+gbt_status table_bins_ready(table_bins *self, int32_t features) {
+    self->width = features;
     const bin_matrix *matrix = &self->matrix;
     const int64_t rows = matrix->rows;
     const int64_t width = self->cuts.sparse ? self->layout.tiled_features : self->width;
@@ -140,5 +140,6 @@ gbt_status table_bin(const table *joined, cut_request request, table *result) {
     TRY(bin_matrix_build(&bins->layout,
                          (bin_request){joined, 0, rows, request.threads, .paged = paged},
                          &bins->matrix));
-    return table_bins_ready(bins);
+    bins->is_part = rows < joined->rows;
+    return table_bins_ready(bins, joined->schema.features);
 }

@@ -28,6 +28,7 @@ gbt_status table_copy_annotations(const table *self, int64_t first, int64_t end,
     const int64_t rows = end - first, margins = self->margin_columns;
     *part = (table){
         .rows = rows,
+        .source = part->source,
         .labels = self->labels ? ALLOCATE(float, rows * self->label_columns) : NULL,
         .label_columns = self->label_columns,
         .weights = self->weights ? memory_copy(self->weights + first, rows, sizeof(float)) : NULL,

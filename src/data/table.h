@@ -43,8 +43,8 @@ static inline feature_rows table_rows(const table *self) {
 
 bool table_has_weightless_rows(const table *self);
 
-/* Copies all but the features of rows `first` to `end`, which are whole queries. The caller frees
- * `part`, even after a failure. */
+/* Copies all but the features of rows `first` to `end`, which are whole queries, into a table that
+ * has at most a source. The caller frees `part`, even after a failure. */
 gbt_status table_copy_annotations(const table *self, int64_t first, int64_t end, table *part);
 
 void table_free(table *self);

@@ -75,8 +75,8 @@ static const char *metric_need(metric_id id, bool in_queries, float label) {
     case METRIC_GAMMA_DEVIANCE:
     case METRIC_TWEEDIE:
     case METRIC_NDCG:
-        return label >= 0 ? NULL : "labels that aren't negative; choose another eval_metric";
     case METRIC_MAP:
+        return label >= 0 ? NULL : "labels that aren't negative; choose another eval_metric";
     case METRIC_PRECISION:
         return label == 0 || label == 1 ? NULL : "labels that are 0 or 1; use eval_metric=ndcg";
     case METRIC_LOGLOSS:
