@@ -130,7 +130,7 @@ static gbt_status parse_stream(parser *self, FILE *stream) {
 
 /* Reads from `stream`, or from `text` if that is NULL. */
 static gbt_status read_model(FILE *stream, const char *text, int64_t size, model *result) {
-    parser self = {.tokener = json_tokener_new_ex(MAX_NESTING)};
+    parser self = {.tokener = json_tokener_new_ex(MAX_NESTING + 1)};
     if (!self.tokener)
         return OUT_OF_MEMORY();
     gbt_status status = stream ? parse_stream(&self, stream) : parse_text(&self, text, size);

@@ -83,7 +83,7 @@ static void put_tree(document *doc, const model *owner, int64_t id, model_dialec
 static void put_booster(document *doc, const model *self, model_dialect dialect) {
     doc_open_object(doc, "gradient_booster");
     doc_open_object(doc, "model");
-    if (dialect != DIALECT_TREELITE)
+    if (dialect == DIALECT_CURRENT)
         put_category_names(doc, &self->schema);
     doc_open_object(doc, "gbtree_model_param");
     doc_parameter(doc, "num_parallel_tree", self->parallel_trees);

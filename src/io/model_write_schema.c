@@ -155,7 +155,7 @@ static void put_attributes(document *doc, const model *self, model_dialect diale
     }
     if (columns->side_margins)
         doc_parameter(doc, "gbt_base_margin", 1);
-    if (dialect == DIALECT_TREELITE && names_categories(columns))
+    if (dialect != DIALECT_CURRENT && names_categories(columns))
         put_attribute(doc, "gbt_categories", put_category_names, columns);
     if (columns->classes.count > 0)
         put_attribute(doc, "gbt_labels", put_classes, columns);

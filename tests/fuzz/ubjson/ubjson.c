@@ -1,0 +1,43 @@
+/* Any bytes as UBJSON: they are refused, or give a model that both encodings keep exactly. */
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "fuzz.h"
+#include "io/model_file.h"
+#include "io/model_ubjson.h"
+#include "io/model_write.h"
+
+static model_text encoded(const model *self, bool binary) {
+    model_text out = {0};
+    write_document(&out, self, &(document_form){.binary = binary});
+    return out;
+}
+
+static void check_round_trip(const model *self, bool binary) {
+    model again;
+    model_text saved = encoded(self, binary);
+    if (model_from_json(saved.bytes, saved.size, &again) != GBT_OK)
+        abort();
+    model_text before = encoded(self, false), after = encoded(&again, false);
+    if (before.size != after.size || memcmp(before.bytes, after.bytes, (size_t)after.size) != 0)
+        abort();
+    memory_free(saved.bytes);
+    memory_free(before.bytes);
+    memory_free(after.bytes);
+    model_free(&again);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    json_object *root;
+    gbt_status status = ubjson_parse((const char *)data, (int64_t)size, &root);
+    json_object_put(root);
+    if (status != GBT_OK)
+        return 0;
+    model loaded;
+    if (model_from_json((const char *)data, (int64_t)size, &loaded) == GBT_OK) {
+        check_round_trip(&loaded, true);
+        check_round_trip(&loaded, false);
+    }
+    model_free(&loaded);
+    return 0;
+}
