@@ -24,7 +24,7 @@ typedef struct dumper {
 } dumper;
 
 static int32_t node_id(const dumper *self, int32_t node) {
-    return self->tree->file_ids ? self->tree->file_ids[node] : node;
+    return self->tree->nodes[node].file_id ? self->tree->nodes[node].file_id : node;
 }
 
 static mapped_type type_of(const dumper *self, const tree_node *node) {

@@ -13,7 +13,6 @@ typedef struct tree_reader {
     array_field left, right, feature, value, missing_left, type, weight, gain, cover;
     int32_t *order; /* [count]: the document's number of each node that we keep */
     int32_t *place; /* [count]: the reverse; -1 for a node that the root doesn't reach */
-    bool renumbered;
 } tree_reader;
 
 static gbt_status find_arrays(tree_reader *self) {
@@ -50,8 +49,7 @@ static gbt_status number_nodes(tree_reader *self, int32_t *kept) {
             self->order[(*kept)++] = children[side];
         }
     }
-    self->renumbered = !orderly || *kept < self->count;
-    if (!self->renumbered)
+    if (orderly && *kept == self->count)
         for (int32_t node = 0; node < self->count; node++)
             self->order[node] = self->place[node] = node;
     return GBT_OK;
@@ -74,6 +72,7 @@ static gbt_status read_split(const tree_reader *self, int32_t at, tree_node *nod
 
 static gbt_status read_node(const tree_reader *self, int32_t at, tree_node *node) {
     int32_t left;
+    node->file_id = at;
     TRY(item_integer(&self->left, at, -1, self->count - 1, &left));
     TRY(item_float(&self->value, at, &node->value));
     TRY(item_float(&self->weight, at, &node->weight));
@@ -148,10 +147,7 @@ static gbt_status read_nodes(tree_reader *self, tree *result) {
 gbt_status read_tree(json_object *source, int32_t features, float scale, tree *result) {
     tree_reader self = {.source = source, .features = features, .scale = scale};
     gbt_status status = read_nodes(&self, result);
-    if (self.renumbered)
-        result->file_ids = self.order;
-    else
-        memory_free(self.order);
+    memory_free(self.order);
     memory_free(self.place);
     return status;
 }

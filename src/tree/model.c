@@ -6,7 +6,6 @@
 void tree_free(tree *self) {
     memory_free(self->nodes);
     memory_free(self->categories);
-    memory_free(self->file_ids);
     *self = (tree){0};
 }
 
@@ -37,7 +36,7 @@ static gbt_status add_copy(model *self, const tree *original) {
         const tree_node *node = &original->nodes[n];
         categories = max_i32(categories, node->first_category + node->category_count);
     }
-    tree copy = {.output = original->output, .node_count = original->node_count};
+    tree copy = *original;
     copy.nodes = memory_copy(original->nodes, original->node_count, sizeof(tree_node));
     copy.categories = memory_copy(original->categories, categories, sizeof(int32_t));
     if (copy.nodes && copy.categories)

@@ -17,6 +17,7 @@ typedef struct tree_node {
     float weight;                           /* what the node would output as a leaf, before eta */
     float gain;                             /* 0 for a leaf; at most FLT_MAX */
     float cover;                            /* the sum of hessians */
+    int32_t file_id;                        /* for dumps: its number in a file; or 0 */
 } tree_node;
 
 typedef struct tree {
@@ -24,7 +25,6 @@ typedef struct tree {
     int32_t node_count;
     tree_node *nodes;    /* [node_count]; the root is first, and every node is reachable */
     int32_t *categories; /* each node's run is ascending, and below MAX_CATEGORIES; may be NULL */
-    int32_t *file_ids; /* [node_count]: the numbers in a file that had others, for dumps; or NULL */
 } tree;
 
 /* Every array is owned and comes from memory_allocate. Start from {0}. */

@@ -15,6 +15,7 @@ static model drawn(objective_id id, int32_t alphas, drawn_rows *rows) {
     params defaults = params_of("");
     loss_settings loss = defaults.loss;
     params_free(&defaults);
+    loss.max_delta_step = 1;
     loss.quantile_alpha = loss.expectile_alpha = (alpha_list){alphas, {0.2F, 0.5F, 0.8F}};
     int32_t targets = takes_several_targets(&objectives[id]) ? 2 : 1;
     model_shape shape = {.objective = id,

@@ -15,7 +15,7 @@ static gbt_model *check_stored(const char *name, int encoding, const float *due,
     gbt_dataset *rows;
     float found[12];
     ASSERT_OK(gbt_model_load(path, &model));
-    ASSERT_OK(gbt_dataset_read_for("rows.csv", NULL, model, &rows));
+    ASSERT_OK(gbt_dataset_read_for("rows.csv", NULL, model, false, &rows));
     ASSERT_OK(gbt_predict_dataset(model, NULL, rows, found, count));
     for (int64_t i = 0; i < count; i++)
         ck_assert_float_eq(found[i], due[i]);
