@@ -3,6 +3,7 @@ project(gbt VERSION 0.1.0 LANGUAGES C CXX)
 
 option(GBT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GBT_CUDA "Build the CUDA backend if a toolkit is found" ON)
+option(GBT_MPI "Build a plug-in for each of Open MPI and MPICH that is found" ON)
 option(GBT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(GBT_FUZZ "Link the fuzz targets with libFuzzer, which needs clang" OFF)
 
@@ -13,8 +14,13 @@ endif()
 find_package(PkgConfig REQUIRED)
 include(cmake/compiler.cmake)
 include(cmake/cuda.cmake)
+include(cmake/nccl.cmake)
+include(GNUInstallDirs)
 add_subdirectory(src)
 add_subdirectory(cli)
+
+install(TARGETS gbt gbt_shared gbt_static)
+install(DIRECTORY include/gbt TYPE INCLUDE)
 
 if(GBT_TESTS)
   enable_testing()

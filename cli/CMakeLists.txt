@@ -9,4 +9,5 @@ target_link_libraries(gbt_cli PRIVATE PkgConfig::JSON_C INTERFACE gbt_api)
 
 add_executable(gbt)
 target_link_libraries(gbt PRIVATE gbt_cli gbt_gpu)
+add_dependencies(gbt gbt_mpi_plugins)
 set_target_properties(gbt PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -6,7 +6,8 @@ set -euo pipefail
 declare -A groups=(
   [build]="gcc g++ cmake pkg-config libjson-c-dev libutf8proc-dev libfast-float-dev libxxhash-dev
            zlib1g-dev libzstd-dev"
-  [test]="check libboost-context-dev librandom123-dev locales"
+  [test]="check libboost-context-dev librandom123-dev locales libopenmpi-dev openmpi-bin libmpich-dev
+          mpich"
   [lint]="clang-format clang-tidy libomp-dev"
   [fuzz]="clang libclang-rt-dev libomp-dev"
 )

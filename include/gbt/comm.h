@@ -25,6 +25,37 @@ gbt_status gbt_comm_create_threads(const gbt_params *options, gbt_comm *hosts, i
  * if there are no others. It fails if there are, and they can't be reached. */
 gbt_status gbt_comm_join_launcher(const gbt_params *options, gbt_comm **comm);
 
+/* Joins the ranks of the caller's own MPI_Comm, given by its address. MPI must be running, with
+ * MPI_THREAD_SERIALIZED or more, until gbt_comm_free. gbt's messages use a duplicate. */
+gbt_status gbt_comm_create_mpi(const gbt_params *options, const void *mpi_comm, gbt_comm **comm);
+
+/* The bytes of an ncclUniqueId. */
+typedef struct gbt_nccl_id {
+    char bytes[128];
+} gbt_nccl_id;
+
+/* One member makes an id, and the caller passes it to the others. Each id serves one communicator,
+ * whose every exchange goes through NCCL, on the first GPU of the member's `device`. */
+gbt_status gbt_comm_make_nccl_id(const gbt_params *options, gbt_nccl_id *id);
+gbt_status gbt_comm_create_nccl(const gbt_params *options, const gbt_nccl_id *id, int64_t rank,
+                                int64_t size, gbt_comm **comm);
+
+/* The caller's own collectives, on host memory. Each returns 0, or else fails the job; it must
+ * return within `timeout` seconds, as the library can't interrupt it. A member's calls come one at
+ * a time, but on any thread. */
+typedef struct gbt_comm_callbacks {
+    int64_t rank, size;
+    void *context;
+    /* Replaces `values` by their sums over all ranks, wrapping on overflow. */
+    int (*allreduce)(void *context, int64_t *values, int64_t count, double timeout);
+    /* `all` is [size][bytes], and doesn't overlap `mine`. */
+    int (*allgather)(void *context, const void *mine, void *all, int64_t bytes, double timeout);
+    int (*broadcast)(void *context, void *data, int64_t bytes, int64_t root, double timeout);
+} gbt_comm_callbacks;
+
+gbt_status gbt_comm_create_callbacks(const gbt_params *options, const gbt_comm_callbacks *callbacks,
+                                     gbt_comm **comm);
+
 /* Makes calls with `options` collective; NULL undoes that. `comm` must outlive their use. Unless
  * nthread is set, it becomes the member's share of the CPUs. */
 gbt_status gbt_params_set_comm(gbt_params *options, gbt_comm *comm);

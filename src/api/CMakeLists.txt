@@ -7,6 +7,7 @@ set(layers api boost io cpu tree params loss data collective base)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:gbt_\\0>" OUTPUT_VARIABLE objects)
 
 add_library(gbt_shared SHARED ${objects})
+add_dependencies(gbt_shared gbt_mpi_plugins)
 target_link_libraries(gbt_shared PRIVATE gbt_api gbt_gpu)
 target_link_options(gbt_shared PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:--exclude-libs,ALL")
@@ -19,6 +20,10 @@ if(GBT_HAVE_CUDA)
 else()
   list(APPEND objects $<TARGET_OBJECTS:gbt_gpu_absent>)
 endif()
+list(APPEND objects $<TARGET_OBJECTS:gbt_nccl>)
+if(GBT_NCCL STREQUAL "static")
+  list(APPEND objects ${GBT_NCCL_FILE})
+endif()
 add_custom_command(OUTPUT gbt.o COMMAND_EXPAND_LISTS VERBATIM
   COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o gbt.o ${objects}
           -l:libstdc++.a
@@ -30,6 +35,9 @@ target_link_libraries(gbt_static PRIVATE PkgConfig::JSON_C PkgConfig::UTF8PROC P
   OpenMP::OpenMP_C Threads::Threads m ${CMAKE_DL_LIBS})
 if(GBT_HAVE_CUDA)
   target_link_libraries(gbt_static PRIVATE $<TARGET_PROPERTY:gbt_gpu_kernels,INTERFACE_LINK_LIBRARIES>)
+endif()
+if(GBT_NCCL STREQUAL "shared")
+  target_link_libraries(gbt_static PRIVATE ${GBT_NCCL_FILE})
 endif()
 
 foreach(library gbt_shared gbt_static)

@@ -1,8 +1,9 @@
 /* The public functions on communicators. */
 #include "api/handles.h"
-#include "collective/members.h"
+#include "boost/ranks.h"
+#include "gpu/port.h"
 
-enum { MOST_THREADS = 4096 };
+enum { MOST_THREADS = 4096, MOST_MEMBERS = 65536 };
 
 gbt_status gbt_comm_create_threads(const gbt_params *options, gbt_comm *hosts, int64_t count,
                                    gbt_comm **members) {
@@ -15,8 +16,51 @@ gbt_status gbt_comm_create_threads(const gbt_params *options, gbt_comm *hosts, i
 
 gbt_status gbt_comm_join_launcher(const gbt_params *options, gbt_comm **comm) {
     CLEAR_RESULT(comm);
-    (void)options;
-    return GBT_OK;
+    const params *settings = settings_of(options);
+    return member_of_launch(settings->mpi_path, settings->timeout, comm);
+}
+
+gbt_status gbt_comm_create_mpi(const gbt_params *options, const void *mpi_comm, gbt_comm **comm) {
+    CLEAR_RESULT(comm);
+    NOT_NULL(mpi_comm);
+    const params *settings = settings_of(options);
+    return member_of_mpi(mpi_comm, settings->mpi_path, settings->timeout, comm);
+}
+
+static bool is_place(int64_t rank, int64_t size) {
+    return rank >= 0 && rank < size && size <= MOST_MEMBERS;
+}
+
+static const char wrong_place[] = "rank must be from 0 to size - 1, and size at most 65536";
+
+gbt_status gbt_comm_make_nccl_id(const gbt_params *options, gbt_nccl_id *id) {
+    NOT_NULL(id);
+    return nccl_ticket_id(settings_of(options)->nccl_path, id);
+}
+
+gbt_status gbt_comm_create_nccl(const gbt_params *options, const gbt_nccl_id *id, int64_t rank,
+                                int64_t size, gbt_comm **comm) {
+    CLEAR_RESULT(comm);
+    NOT_NULL(id);
+    REQUIRE(is_place(rank, size), wrong_place);
+    const params *settings = settings_of(options);
+    REQUIRE(settings->device.cuda, "NCCL needs a GPU: set device, as in cuda:1");
+    rank_plan plan;
+    TRY(plan_ranks(settings, &plan));
+    const nccl_ticket ticket = {*id,           (int32_t)rank,
+                                (int32_t)size, place_rank(&plan, 0).ordinal,
+                                &gpu_port,     settings->nccl_path};
+    return member_of_nccl(&ticket, settings->timeout, comm);
+}
+
+gbt_status gbt_comm_create_callbacks(const gbt_params *options, const gbt_comm_callbacks *callbacks,
+                                     gbt_comm **comm) {
+    CLEAR_RESULT(comm);
+    NOT_NULL(callbacks);
+    REQUIRE(callbacks->allreduce && callbacks->allgather && callbacks->broadcast,
+            "all three callbacks are needed");
+    REQUIRE(is_place(callbacks->rank, callbacks->size), wrong_place);
+    return member_of_callbacks(callbacks, settings_of(options)->timeout, comm);
 }
 
 gbt_status gbt_params_set_comm(gbt_params *options, gbt_comm *comm) {

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "collective/turns.h"
 
 /* A status with its message, on the way from one thread to another. */
 typedef struct verdict {
@@ -19,6 +20,7 @@ struct crew {
     crew_plan plan;
     pthread_t keeper; /* is inside run_member for as long as the ranks live */
     bool joined;
+    bool takes_turns;    /* on the GPUs, with the process's other jobs */
     double spin_seconds; /* of a wait that are spent awake, which is cheaper if it is short */
 
     pthread_mutex_t lock; /* guards the rest */
@@ -80,11 +82,16 @@ static bool await_task(crew *self, int64_t done) {
     return posted;
 }
 
+static gbt_status perform(const crew *self, communicator *comm) {
+    TRY(self->task(self->context, comm));
+    return self->takes_turns ? comm_wait_device(comm, "waiting for the GPUs") : GBT_OK;
+}
+
 static gbt_status do_tasks(crew *self, communicator *comm) {
     gbt_status status = GBT_OK;
     answer(self, status);
     for (int64_t done = 0; status == GBT_OK && await_task(self, done); done++) {
-        status = self->task(self->context, comm);
+        status = perform(self, comm);
         answer(self, status);
     }
     return self->plan.farewell(self->plan.context, comm, status);
@@ -92,6 +99,8 @@ static gbt_status do_tasks(crew *self, communicator *comm) {
 
 static gbt_status serve(void *context, communicator *comm) {
     crew *self = context;
+    if (comm_local_rank(comm) == 0)
+        self->takes_turns = self->plan.member.gpus != 0 && comm_may_use_nccl(comm);
     bool present = true; /* no rank may sleep unless all have started */
     gbt_status status = comm_broadcast(comm, &present, sizeof present, "starting");
     if (status != GBT_OK) {
@@ -165,7 +174,7 @@ gbt_status crew_start(const crew_plan *plan, crew **result) {
     return FAIL(GBT_ERROR_MEMORY, "can't start a thread: %s", strerror(error));
 }
 
-gbt_status crew_run(crew *self, rank_main *task, void *context) {
+static gbt_status run_task(crew *self, rank_main *task, void *context) {
     pthread_mutex_lock(&self->lock);
     self->task = task;
     self->context = context;
@@ -173,14 +182,32 @@ gbt_status crew_run(crew *self, rank_main *task, void *context) {
     self->pending = self->plan.member.ranks - self->plan.caller_leads;
     pthread_cond_broadcast(&self->posted);
     pthread_mutex_unlock(&self->lock);
-    gbt_status status = self->lent ? task(context, self->lent) : GBT_OK;
+    gbt_status status = self->lent ? perform(self, self->lent) : GBT_OK;
     return status == GBT_OK && await_answers(self) ? GBT_OK : disband(self, status);
+}
+
+/* Runs a task, or without one ends the ranks. */
+static gbt_status in_turn(crew *self, rank_main *task, void *context) {
+    gbt_status status = self->takes_turns ? turn_take(&self->plan.member) : GBT_OK;
+    if (status != GBT_OK) {
+        const verdict refusal = verdict_of(status);
+        (void)disband(self, status);
+        return adopt(&refusal);
+    }
+    status = task ? run_task(self, task, context) : disband(self, GBT_OK);
+    if (self->takes_turns)
+        turn_end(&self->plan.member);
+    return status;
+}
+
+gbt_status crew_run(crew *self, rank_main *task, void *context) {
+    return in_turn(self, task, context);
 }
 
 gbt_status crew_stop(crew *self) {
     if (!self)
         return GBT_OK;
-    gbt_status status = self->joined ? GBT_OK : disband(self, GBT_OK);
+    gbt_status status = self->joined ? GBT_OK : in_turn(self, NULL, NULL);
     pthread_cond_destroy(&self->posted);
     pthread_cond_destroy(&self->answered);
     pthread_cond_destroy(&self->released);

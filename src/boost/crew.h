@@ -19,7 +19,8 @@ typedef struct crew_plan {
     void *context; /* the farewell's */
 } crew_plan;
 
-/* `result` is NULL after a failure. One thread at a time may use a crew. */
+/* `result` is NULL after a failure. One thread at a time may use a crew. With hosts, all three
+ * calls are collective. */
 gbt_status crew_start(const crew_plan *plan, crew **result);
 
 /* Runs `task` on every rank, and waits for all. A failure, reported as by run_ranks, ends the

@@ -2,13 +2,43 @@
 #include "boost/ranks.h"
 
 #include "base/parallel.h"
+#include "collective/members.h"
 #include "cpu/backend.h"
 #include "gpu/backend.h"
+
+/* Every process of a launch has the same keys, so its place on its machine chooses its GPU. A
+ * process that sees just one may have been given its own; if not, NCCL says so. */
+static gbt_status choose_launched_gpu(const device_list *devices, seat place, int32_t present,
+                                      rank_plan *plan) {
+    if (devices->all && place.host_size > 1)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "with device=cuda:all the %d processes on this machine would each take every "
+                    "GPU; use device=cuda, or start one process on each machine",
+                    place.host_size);
+    if (devices->all || present == 1)
+        return GBT_OK;
+    plan->first_gpu = place.host_rank;
+    if (place.host_size <= present)
+        return GBT_OK;
+    return FAIL(GBT_ERROR_DEVICE,
+                "this machine has %d processes of the job and %d GPUs; start at most one process "
+                "for each GPU",
+                place.host_size, present);
+}
 
 static gbt_status plan_gpus(const params *settings, rank_plan *plan) {
     const device_list *devices = &settings->device;
     int32_t present;
+    const seat place = settings->hosts ? comm_seat(settings->hosts) : (seat){0};
+    if (place.launched && devices->numbered)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "under mpirun or srun every process would take the same cuda:%d; use "
+                    "device=cuda, which gives each its own GPU, and choose GPUs with "
+                    "CUDA_VISIBLE_DEVICES",
+                    devices->ordinals[0]);
     TRY(gpu_count(&present));
+    if (place.launched)
+        TRY(choose_launched_gpu(devices, place, present, plan));
     for (int32_t i = 0; i < devices->count; i++)
         if (devices->ordinals[i] >= present)
             return FAIL(
@@ -42,7 +72,8 @@ placement place_rank(const rank_plan *plan, int32_t rank) {
     int32_t gpu = plan->gpus > 1 ? rank : 0;
     return (placement){.threads = max_i32(1, parallel_threads(settings->nthread) / plan->ranks),
                        .cpu_level = settings->cpu_level,
-                       .ordinal = settings->device.all ? gpu : settings->device.ordinals[gpu],
+                       .ordinal = plan->first_gpu +
+                                  (settings->device.all ? gpu : settings->device.ordinals[gpu]),
                        .sharers = settings->workers,
                        .nccl_path = settings->nccl_path};
 }

@@ -7,8 +7,9 @@
 typedef struct rank_plan {
     const params *settings;
     const backend_ops *ops;
-    int32_t ranks; /* this member's */
-    int32_t gpus;  /* in use; 0 on the CPU */
+    int32_t ranks;     /* this member's */
+    int32_t gpus;      /* in use; 0 on the CPU */
+    int32_t first_gpu; /* what plain `cuda` stands for */
 } rank_plan;
 
 /* Fails, saying why, if a device or the CPU level can't be had. */

@@ -3,6 +3,7 @@
 #define GBT_COLLECTIVE_MEMBERS_H
 
 #include "collective/collective.h"
+#include "gbt/comm.h"
 
 /* Where a member is. */
 typedef struct seat {
@@ -22,6 +23,38 @@ bool comm_is_cut_off(const communicator *comm);
  * collective, and they join the threads of its other members. */
 gbt_status members_of_threads(communicator *hosts, int32_t count, double timeout,
                               communicator **members);
+
+/* The rest make one member, and are collective. `mpi_path` and `nccl_path` may be NULL. */
+
+/* NULL, unless this process is one of several that mpirun or srun started. */
+gbt_status member_of_launch(const char *mpi_path, double timeout, communicator **member);
+
+/* `mpi_comm` points to an MPI_Comm. */
+gbt_status member_of_mpi(const void *mpi_comm, const char *mpi_path, double timeout,
+                         communicator **member);
+
+gbt_status member_of_callbacks(const gbt_comm_callbacks *callbacks, double timeout,
+                               communicator **member);
+
+/* How a wire gets a stream and `bytes` of memory on a GPU, which becomes current on the thread.
+ * If `link->context` is set, close it even after a failure. */
+typedef struct device_port {
+    gbt_status (*open)(int32_t ordinal, size_t bytes, device_link *link, char **memory);
+    void (*close)(void *context);
+} device_port;
+
+typedef struct nccl_ticket {
+    gbt_nccl_id id;
+    int32_t rank, size, ordinal;
+    const device_port *port;
+    const char *nccl_path;
+} nccl_ticket;
+
+gbt_status nccl_ticket_id(const char *nccl_path, gbt_nccl_id *id);
+gbt_status member_of_nccl(const nccl_ticket *ticket, double timeout, communicator **member);
+
+/* Loads the plug-ins for MPI, without starting it, and writes what they are for into `text`. */
+gbt_status mpi_describe(const char *mpi_path, char *text, size_t size);
 
 /* Frees a member, which may be NULL. Others that still wait for it fail. */
 void comm_free(communicator *comm);

@@ -2,6 +2,7 @@
 #include "collective/nccl_session.h"
 
 #include <limits.h>
+#include <stdio.h>
 
 #include "collective/communicator.h"
 #include "collective/waiting.h"
@@ -61,6 +62,13 @@ static gbt_status probe_stream(nccl_session *self, const char *step, bool *ready
 static gbt_status complete_call(nccl_session *self, nccl_result result, const char *step) {
     TRY(check_nccl(&self->library, result, step));
     return poll_until(self, probe_nccl, step);
+}
+
+gbt_status nccl_describe(const char *nccl_path, char *text, size_t size) {
+    nccl_library library;
+    TRY(nccl_load(nccl_path, &library));
+    (void)snprintf(text, size, "%d.%d.%d (%s)", VERSION_PARTS(library.version), library.file);
+    return GBT_OK;
 }
 
 gbt_status nccl_make_id(const nccl_library *library, nccl_id *id) {

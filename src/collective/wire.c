@@ -19,7 +19,7 @@ enum { WORD = sizeof(int64_t) };
 
 size_t wire_room(int32_t size) {
     const int64_t each = 256 << 10, most = 32 << 20;
-    return (size_t)max_i64(min_i64(size * each, most), size * (int64_t)sizeof(note));
+    return (size_t)size * (size_t)max_i64(min_i64(each, most / size / WORD * WORD), sizeof(note));
 }
 
 gbt_status wire_open(wire *self) {
@@ -110,7 +110,7 @@ static void copy_slices(const wire *self, const exchange *call, size_t done, siz
 
 /* Short parts travel as long as the longest. */
 static gbt_status move_parts(wire *self, const exchange *call) {
-    const size_t room = wire_room(self->size) / (size_t)self->size / WORD * WORD;
+    const size_t room = wire_room(self->size) / (size_t)self->size;
     size_t longest = 0;
     for (int32_t rank = 0; rank < self->size; rank++) {
         const size_t bytes = part_start(call, rank + 1) - part_start(call, rank);

@@ -37,7 +37,7 @@ struct wire {
     pthread_mutex_t lock;
 };
 
-/* The most bytes of one transfer. */
+/* The most bytes of one transfer: as many whole words for each rank. */
 size_t wire_room(int32_t size);
 
 /* Collective. Takes over `line`, even if it fails. */

@@ -1,6 +1,4 @@
-/* Finds NCCL with dlopen, and says what was tried if it can't. */
-#include "collective/nccl_loader.h"
-
+/* GBT_NCCL=dlopen: finds NCCL with dlopen, and says what was tried if it can't. */
 #include <dlfcn.h>
 #include <glob.h>
 #include <limits.h>
@@ -10,28 +8,16 @@
 #include <sys/stat.h>
 
 #include "base/portable.h"
-#include "collective/collective.h"
+#include "collective/nccl_loader.h"
 
 #define LIBRARY_NAME "libnccl.so.2"
-#define VERSION_PARTS(version) (version) / 10000, (version) / 100 % 100, (version) % 100
+
+#define SYMBOL(field, name) {#name, offsetof(nccl_library, field)},
 
 static const struct {
     const char *name;
     size_t offset;
-} symbols[] = {
-    {"ncclGetVersion", offsetof(nccl_library, get_version)},
-    {"ncclGetUniqueId", offsetof(nccl_library, get_unique_id)},
-    {"ncclCommInitRankConfig", offsetof(nccl_library, init_rank)},
-    {"ncclAllReduce", offsetof(nccl_library, all_reduce)},
-    {"ncclReduceScatter", offsetof(nccl_library, reduce_scatter)},
-    {"ncclAllGather", offsetof(nccl_library, all_gather)},
-    {"ncclCommGetAsyncError", offsetof(nccl_library, get_async_error)},
-    {"ncclCommFinalize", offsetof(nccl_library, finalize)},
-    {"ncclCommDestroy", offsetof(nccl_library, destroy)},
-    {"ncclCommAbort", offsetof(nccl_library, abort)},
-    {"ncclGetErrorString", offsetof(nccl_library, get_error_string)},
-    {"ncclGetLastError", offsetof(nccl_library, get_last_error)},
-};
+} symbols[] = {FOR_EACH_NCCL_FUNCTION(SYMBOL)};
 
 /* Where pip installs: the value of `variable`, if one is named, followed by `folder`. */
 static const struct {
@@ -131,11 +117,4 @@ gbt_status nccl_load(const char *nccl_path, nccl_library *library) {
                 "libnccl2 or pip's nvidia-nccl package, set nccl_path= to a " LIBRARY_NAME
                 ", or use one GPU",
                 VERSION_PARTS(NCCL_OLDEST_VERSION), search.tried);
-}
-
-gbt_status nccl_describe(const char *nccl_path, char *text, size_t size) {
-    nccl_library library;
-    TRY(nccl_load(nccl_path, &library));
-    (void)snprintf(text, size, "%d.%d.%d (%s)", VERSION_PARTS(library.version), library.file);
-    return GBT_OK;
 }

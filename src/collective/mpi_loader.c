@@ -1,0 +1,143 @@
+/* Recognises launchers, and finds the MPI plug-in with dlopen. */
+#include "collective/mpi_loader.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/portable.h"
+#include "collective/members.h"
+
+typedef enum flavour { OPEN_MPI, MPICH, FLAVOURS } flavour;
+
+static const char *const plugin_names[] = {"libgbt-openmpi.so", "libgbt-mpich.so"};
+
+/* The first that is set counts, as mpirun's processes may inherit Slurm's. SLURM_NTASKS is no
+ * sign: a batch script has it too. */
+static const struct {
+    const char *variable;
+    bool is_size;
+    flavour speaks;
+} launchers[] = {
+    {"OMPI_COMM_WORLD_SIZE", true, OPEN_MPI},
+    {"PMI_SIZE", true, MPICH},
+    {"PMI_PORT", false, MPICH},
+    {"SLURM_STEP_NUM_TASKS", true, OPEN_MPI},
+    {"PMIX_RANK", false, OPEN_MPI},
+};
+
+static size_t find_launcher(void) {
+    size_t i = 0;
+    while (i < COUNT_OF(launchers) && !secure_getenv(launchers[i].variable))
+        i++;
+    return i;
+}
+
+launch launch_find(void) {
+    const size_t i = find_launcher();
+    const char *value = i < COUNT_OF(launchers) ? secure_getenv(launchers[i].variable) : NULL;
+    if (!value)
+        return (launch){NULL, 1};
+    return (launch){launchers[i].variable, launchers[i].is_size ? strtol(value, NULL, 10) : 0};
+}
+
+static int note_mpi_file(struct dl_phdr_info *object, size_t size, void *file) {
+    (void)size;
+    const char *name = strrchr(object->dlpi_name, '/');
+    if (!name || strncmp(name, "/libmpi", strlen("/libmpi")) != 0)
+        return 0;
+    *(const char **)file = object->dlpi_name;
+    return 1;
+}
+
+/* FLAVOURS if none is. A Python module's MPI isn't among the global symbols. */
+static flavour loaded_flavour(void) {
+    const char *file = NULL;
+    dl_iterate_phdr(note_mpi_file, &file);
+    void *library = file ? dlopen(file, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!library)
+        return FLAVOURS;
+    flavour found = dlsym(library, "ompi_mpi_comm_world") ? OPEN_MPI : MPICH;
+    dlclose(library);
+    return found;
+}
+
+static gbt_status open_plugin(const char *file, const mpi_plugin **plugin) {
+    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return FAIL(GBT_ERROR_COLLECTIVE, "%s", dlerror());
+    *plugin = dlsym(library, MPI_PLUGIN_SYMBOL);
+    return *plugin ? GBT_OK : FAIL(GBT_ERROR_COLLECTIVE, "%s is not this gbt's plug-in", file);
+}
+
+/* That of libgbt.so, or of the program that holds this code. */
+static void find_own_folder(char *folder) {
+    Dl_info place;
+    struct link_map *object = NULL;
+    (void)dladdr1(plugin_names, &place, (void **)&object, RTLD_DL_LINKMAP);
+    if (!realpath(object && *object->l_name ? object->l_name : "/proc/self/exe", folder))
+        *folder = '\0';
+    char *slash = strrchr(folder, '/');
+    if (slash)
+        *slash = '\0';
+}
+
+static gbt_status find_plugin(const char *mpi_path, flavour wanted, const mpi_plugin **plugin) {
+    /* A build folder, an installed library's, and an installed program's. */
+    static const char *const places[] = {"", "gbt/", GBT_PLUGINS_FROM_PROGRAM "/"};
+    char own[PATH_MAX], file[2 * PATH_MAX];
+    struct stat facts;
+    const bool given = mpi_path && *mpi_path;
+    if (given && (stat(mpi_path, &facts) != 0 || !S_ISDIR(facts.st_mode))) {
+        (void)snprintf(file, sizeof file, "%s%s", strchr(mpi_path, '/') ? "" : "./", mpi_path);
+        return open_plugin(file, plugin);
+    }
+    find_own_folder(own);
+    const char *folder = given ? mpi_path : own;
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        (void)snprintf(file, sizeof file, "%s/%s%s", folder, places[i], plugin_names[wanted]);
+        if (access(file, F_OK) == 0)
+            return open_plugin(file, plugin);
+    }
+    return FAIL(GBT_ERROR_COLLECTIVE, "there is no %s in %s", plugin_names[wanted], folder);
+}
+
+static gbt_status refuse(void) {
+    return FAIL(
+        GBT_ERROR_COLLECTIVE,
+        "gbt's MPI plug-in can't be loaded (%s). Install libopenmpi-dev or libmpich-dev and "
+        "build gbt again, or set mpi_path= to the plug-in",
+        failure_message());
+}
+
+gbt_status mpi_load(const char *mpi_path, const mpi_plugin **plugin) {
+    const flavour loaded = loaded_flavour();
+    const size_t launcher = find_launcher();
+    const flavour wanted = loaded != FLAVOURS               ? loaded
+                           : launcher < COUNT_OF(launchers) ? launchers[launcher].speaks
+                                                            : OPEN_MPI;
+    if (find_plugin(mpi_path, wanted, plugin) == GBT_OK)
+        return GBT_OK;
+    /* srun serves either. */
+    if (loaded == FLAVOURS && secure_getenv("SLURM_STEP_NUM_TASKS") &&
+        !secure_getenv(launchers[0].variable) &&
+        find_plugin(mpi_path, wanted == MPICH ? OPEN_MPI : MPICH, plugin) == GBT_OK)
+        return GBT_OK;
+    return refuse();
+}
+
+gbt_status mpi_describe(const char *mpi_path, char *text, size_t size) {
+    const mpi_plugin *plugins[FLAVOURS] = {0};
+    char names[FLAVOURS][64] = {""};
+    for (int each = FLAVOURS - 1; each >= 0; each--)
+        if (find_plugin(mpi_path, (flavour)each, &plugins[each]) == GBT_OK &&
+            (each == MPICH || plugins[each] != plugins[MPICH]))
+            plugins[each]->describe(names[each], sizeof *names);
+    (void)snprintf(text, size, "%s%s%s", names[OPEN_MPI],
+                   *names[OPEN_MPI] && *names[MPICH] ? ", " : "", names[MPICH]);
+    return *text ? GBT_OK : refuse();
+}

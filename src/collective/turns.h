@@ -1,0 +1,12 @@
+/* Jobs of one process that share GPUs take turns: NCCL deadlocks if two jobs' calls reach the GPUs
+ * in different orders. A job's GPUs are idle between its turns. */
+#ifndef GBT_COLLECTIVE_TURNS_H
+#define GBT_COLLECTIVE_TURNS_H
+
+#include "collective/collective.h"
+
+/* Collective over the plan's hosts. It waits for other jobs without a timeout: theirs ends them. */
+gbt_status turn_take(const member_plan *plan);
+void turn_end(const member_plan *plan);
+
+#endif

@@ -1,0 +1,252 @@
+/* The wire of an MPI communicator. MPI has no timeouts, and its requests can't be taken back, so
+ * every call is polled, and works on memory that can be abandoned. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "collective/communicator.h"
+#include "collective/errand.h"
+#include "collective/mpi_loader.h"
+#include "collective/waiting.h"
+
+/* From this many bytes for each rank, a sum is a scatter and a gather. */
+enum { LONG_PART = 4 << 10, NOBODY = -1 };
+
+/* What ranks tell each other beside their exchanges. GAVE_UP's word is the rank that was missed. */
+typedef enum signal_tag { ALARM, ROLL_CALL, PRESENT, GAVE_UP } signal_tag;
+
+typedef struct mpi_wire {
+    wire base;
+    const mpi_plugin *mpi;
+    mpi_channel channel;
+    errand *keeper; /* the thread that started MPI, if gbt did */
+    bool *present;  /* [size]: since this rank's roll call */
+    bool alarmed;
+    bool signalled; /* signals may be under way, so the channel is never freed for another use */
+    int quitter, missed;
+} mpi_wire;
+
+static gbt_status check(const mpi_wire *self, int error, const char *step) {
+    if (error == 0)
+        return GBT_OK;
+    char reason[MESSAGE_SIZE / 2];
+    self->mpi->explain(error, reason, sizeof reason);
+    return FAIL(GBT_ERROR_COLLECTIVE, "MPI failed in %s: %s", step, reason);
+}
+
+static void tell(mpi_wire *self, int to, signal_tag tag) {
+    static const int nothing = 0;
+    self->signalled = true;
+    (void)self->mpi->tell(&self->channel, to, (int)tag, tag == GAVE_UP ? &self->missed : &nothing);
+}
+
+static void tell_all(mpi_wire *self, signal_tag tag) {
+    for (int rank = 0; rank < self->base.size; rank++)
+        if (rank != self->base.rank)
+            tell(self, rank, tag);
+}
+
+static void hear_signals(mpi_wire *self) {
+    for (int from, tag, word;
+         self->mpi->listen(&self->channel, &from, &tag, &word) == 0 && from != NOBODY;) {
+        self->present[from] = self->signalled = true;
+        self->alarmed |= tag == ALARM || tag == GAVE_UP;
+        if (tag == ROLL_CALL)
+            tell(self, from, PRESENT);
+        if (tag == GAVE_UP && self->quitter == NOBODY) {
+            self->quitter = from;
+            self->missed = word;
+        }
+    }
+}
+
+static gbt_status give_up(mpi_wire *self, const exchange *call, bool called_roll) {
+    if (self->quitter != NOBODY) {
+        set_failure_message("rank %d timed out in %s", self->quitter, call->step);
+    } else {
+        for (int rank = self->base.size - 1; called_roll && rank >= 0; rank--)
+            if (!self->present[rank] && rank != self->base.rank)
+                self->missed = rank;
+        tell_all(self, GAVE_UP);
+        set_failure_message(TIMED_OUT, call->timeout, call->step);
+    }
+    if (self->missed == NOBODY)
+        return GBT_ERROR_COLLECTIVE;
+    return FAIL(GBT_ERROR_COLLECTIVE, "%s, waiting for rank %d", failure_message(), self->missed);
+}
+
+/* Waits for the request that `error` began. Near the end it asks who is there, to know who isn't.
+ */
+static gbt_status await(mpi_wire *self, int error, const exchange *call) {
+    const double start = clock_seconds(), listening = 1e-3, roll_call = 0.75 * call->timeout;
+    for (bool done = false, called_roll = false;;) {
+        TRY(check(self, error ? error : self->mpi->test(&self->channel, &done), call->step));
+        if (done)
+            return GBT_OK;
+        const double waited = clock_seconds() - start;
+        if (waited > listening)
+            hear_signals(self);
+        if (self->quitter != NOBODY || waited > call->timeout)
+            return give_up(self, call, called_roll && self->base.buffer);
+        if (!called_roll && waited > roll_call) {
+            called_roll = true;
+            memset(self->present, 0, (size_t)self->base.size * sizeof *self->present);
+            tell_all(self, ROLL_CALL);
+        }
+        rest(call->unit < LONG_PART ? waited
+                                    : waited / 64); /* data moves only while it is polled */
+    }
+}
+
+/* Sends each rank its part, and sums those that come back. */
+static gbt_status scatter(mpi_wire *self, const exchange *call) {
+    const wire *base = &self->base;
+    char *received = base->buffer + wire_room(base->size);
+    TRY(await(self, self->mpi->trade(&self->channel, call->data, received, (int)call->unit), call));
+    for (int32_t rank = 0; rank < base->size; rank++)
+        if (rank != base->rank)
+            add_values((uint64_t *)(call->data + part_start(call, base->rank)),
+                       (const uint64_t *)(received + part_start(call, rank)),
+                       (int64_t)(call->unit / sizeof(uint64_t)));
+    return GBT_OK;
+}
+
+static gbt_status transfer(wire *base, const exchange *call) {
+    mpi_wire *self = (mpi_wire *)base;
+    mpi_channel *channel = &self->channel;
+    const size_t size = (size_t)base->size;
+    exchange parts = *call;
+    if (call->kind == BROADCAST)
+        return await(self, self->mpi->broadcast(channel, call->data, (int)call->unit, call->root),
+                     call);
+    if (call->kind == SUM && call->unit < size * LONG_PART)
+        return await(self, self->mpi->sum(channel, call->data, (int)call->unit), call);
+    if (call->kind == SUM)
+        parts.unit = (call->unit / sizeof(uint64_t) + size - 1) / size * sizeof(uint64_t);
+    if (call->kind != GATHER)
+        TRY(scatter(self, &parts));
+    if (call->kind == SCATTER)
+        return GBT_OK;
+    return await(self, self->mpi->gather(channel, call->data, (int)parts.unit), &parts);
+}
+
+static void raise_alarm(wire *base) {
+    tell_all((mpi_wire *)base, ALARM);
+}
+
+static bool hears_alarm(wire *base) {
+    mpi_wire *self = (mpi_wire *)base;
+    hear_signals(self);
+    return self->alarmed;
+}
+
+static gbt_status start_mpi(void *context) {
+    const mpi_wire *self = context;
+    return check(self, self->mpi->start(), "its start");
+}
+
+static gbt_status finish_mpi(void *context) {
+    const mpi_wire *self = context;
+    return check(self, self->mpi->finish(), "its shutdown");
+}
+
+/* With a wire that is cut MPI's shutdown would hang. Without that shutdown, the launcher ends the
+ * other processes when this one exits. */
+static bool close_wire(wire *base, double timeout) {
+    mpi_wire *self = (mpi_wire *)base;
+    const bool cut = base->state == WIRE_CUT;
+    if (!cut) {
+        hear_signals(self);
+        if (!self->signalled)
+            self->mpi->close(&self->channel);
+        if (self->keeper)
+            (void)errand_run(self->keeper, finish_mpi, self, timeout, "the shutdown of MPI");
+    }
+    if (!errand_stop(self->keeper) || (cut && self->present))
+        return false;
+    memory_free(self->present);
+    memory_free(self);
+    return true;
+}
+
+static gbt_status check_running(const mpi_plugin *mpi) {
+    const mpi_state state = mpi->state();
+    if (state == ONE_THREAD_ONLY)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "gbt calls MPI from several threads, one at a time; start it "
+                    "with MPI_Init_thread and MPI_THREAD_SERIALIZED");
+    if (state == RUNNING)
+        return GBT_OK;
+    return FAIL(GBT_ERROR_ARGUMENT, "%s",
+                state == FINISHED ? "MPI has been shut down, and can't start again in this process"
+                                  : "MPI isn't running; call MPI_Init_thread first, and use a "
+                                    "plug-in that was built for the same MPI");
+}
+
+static gbt_status open_channel(mpi_wire *self, const void *mpi_comm, double timeout) {
+    if (!mpi_comm && self->mpi->state() == NOT_STARTED) {
+        TRY(errand_start(&self->keeper));
+        TRY(errand_run(self->keeper, start_mpi, self, timeout,
+                       "the start of MPI, which waits for all of the job's processes"));
+    }
+    TRY(check_running(self->mpi));
+    const exchange call = {MEET, .step = "joining the job", .timeout = timeout};
+    TRY(check(self, self->mpi->open(&self->channel, mpi_comm, &self->base.rank, &self->base.size),
+              call.step));
+    self->present = ALLOCATE_ZEROED(bool, self->base.size);
+    return self->present ? await(self, 0, &call) : OUT_OF_MEMORY();
+}
+
+/* A NULL `mpi_comm` is the launcher's world. */
+static gbt_status join(const mpi_plugin *mpi, const void *mpi_comm, double timeout,
+                       communicator **member) {
+    static const wire_ops ops = {.kind = "MPI",
+                                 .parts_together = true,
+                                 .transfer = transfer,
+                                 .raise_alarm = raise_alarm,
+                                 .hears_alarm = hears_alarm,
+                                 .close = close_wire};
+    mpi_wire *self = ALLOCATE(mpi_wire, 1);
+    if (!self)
+        return OUT_OF_MEMORY();
+    *self = (mpi_wire){
+        .base = {&ops, .state = WIRE_CUT}, .mpi = mpi, .quitter = NOBODY, .missed = NOBODY};
+    gbt_status status = open_channel(self, mpi_comm, timeout);
+    if (status == GBT_OK)
+        return member_of_wire(&self->base, timeout, member);
+    (void)close_wire(&self->base, timeout);
+    return status;
+}
+
+gbt_status member_of_mpi(const void *mpi_comm, const char *mpi_path, double timeout,
+                         communicator **member) {
+    const mpi_plugin *mpi;
+    TRY(mpi_load(mpi_path, &mpi));
+    return join(mpi, mpi_comm, timeout, member);
+}
+
+gbt_status member_of_launch(const char *mpi_path, double timeout, communicator **member) {
+    const launch started = launch_find();
+    const mpi_plugin *mpi;
+    if (started.size == 1)
+        return GBT_OK;
+    if (mpi_load(mpi_path, &mpi) != GBT_OK)
+        return FAIL(GBT_ERROR_COLLECTIVE,
+                    "%s says that this process is one of several, which would each make their own "
+                    "model, as %s",
+                    started.variable, failure_message());
+    TRY(join(mpi, NULL, timeout, member));
+    const int32_t size = (*member)->size;
+    (*member)->place.launched = true;
+    if (started.size == 0 || started.size == size)
+        return GBT_OK;
+    comm_free(*member);
+    *member = NULL;
+    char name[64];
+    mpi->describe(name, sizeof name);
+    return FAIL(
+        GBT_ERROR_COLLECTIVE,
+        "%s says that the job has %ld processes, but %s has joined %d; use that MPI's own "
+        "mpirun, give srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH, or set mpi_path=",
+        started.variable, started.size, name, size);
+}
