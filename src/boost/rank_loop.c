@@ -52,7 +52,8 @@ gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
     TRY(grow_configure(&self->job, run->request->params, &run->result->schema, &self->memory));
     rank_update_rules(self);
     self->job.walk = plan_walks(self);
-    TRY(run_bin_rows(run, self->job.loss.sets, self->job.place.threads, false, &self->matrix));
+    TRY(run_bin_rows(run, &run->layout, self->job.loss.sets, self->job.place.threads, false,
+                     &self->matrix));
     TRY(run->plan.ops->open(&self->job, &self->device));
     return grow_agree_on_pool(&self->job, self->device);
 }

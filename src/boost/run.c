@@ -230,14 +230,13 @@ gbt_status run_loss_job(const training_run *run, const communicator *comm, arena
     return GBT_OK;
 }
 
-gbt_status run_bin_rows(const training_run *run, const shard *own, int threads, bool paged,
-                        bin_matrix *matrix) {
+gbt_status run_bin_rows(const training_run *run, const bin_layout *layout, const shard *own,
+                        int threads, bool paged, bin_matrix *matrix) {
     const table *data = run->sets.items[0].table;
     const int64_t first = own->first_row - data->rows_before, end = first + own->rows.count;
     const table_bins *bins = table_bins_of(data);
     if (!bins || run->request->evaluate_only)
-        return bin_matrix_build(&run->layout, (bin_request){data, first, end, threads, paged},
-                                matrix);
+        return bin_matrix_build(layout, (bin_request){data, first, end, threads, paged}, matrix);
     *matrix = bin_matrix_view(&bins->matrix, first, end);
     return GBT_OK;
 }

@@ -34,9 +34,10 @@ gbt_status run_loss_job(const training_run *run, const communicator *comm, arena
                         loss_job *job);
 
 /* The bins of a rank's shard of the training set: a view if the table has them, or else made now,
- * `paged` as in bin_request. The caller frees `matrix` even after a failure. */
-gbt_status run_bin_rows(const training_run *run, const shard *own, int threads, bool paged,
-                        bin_matrix *matrix);
+ * `paged` as in bin_request. `layout` is the run's, perhaps without its tiles. The caller frees
+ * `matrix` even after a failure. */
+gbt_status run_bin_rows(const training_run *run, const bin_layout *layout, const shard *own,
+                        int threads, bool paged, bin_matrix *matrix);
 
 /* Makes the training set's gradients ready for the trees of `round`, from its margins as they are.
  */

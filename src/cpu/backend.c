@@ -104,7 +104,7 @@ static gbt_status cpu_copy(backend *base, void *to, const void *from, size_t byt
 static void fill_tiles(cpu_state *self, const void *context, int64_t first, int32_t count,
                        thread_scratch *scratch) {
     (void)context, (void)scratch;
-    bin_matrix_fill_tiles(self->features, &self->matrix, first, first + count);
+    bin_matrix_fill_tiles(self->features, &self->matrix, &self->matrix, first, first + count);
 }
 
 static gbt_status cpu_adopt_plan(backend *base, const tree_plan *plan, const bin_layout *features) {

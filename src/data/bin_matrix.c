@@ -38,8 +38,8 @@ PORTABLE void store_code(uint8_t *cells, int cell_bytes, int64_t at, int32_t cod
 }
 
 /* Words are joined a column at a time, which vectorises, and only then spread over the rows. */
-static void fill_tile(const bin_layout *layout, const bin_matrix *matrix, const bin_tile *tile,
-                      int64_t first, int64_t count) {
+static void fill_tile(const bin_layout *layout, const bin_matrix *matrix, const bin_matrix *to,
+                      const bin_tile *tile, int64_t first, int64_t count) {
     const int64_t words = tile->stride / 4;
     uint32_t joined[TILE_BYTES / 4][BLOCK_ROWS];
     for (int32_t word = 0; word < words; word++) {
@@ -51,7 +51,7 @@ static void fill_tile(const bin_layout *layout, const bin_matrix *matrix, const 
             for (int64_t i = 0; i < count; i++)
                 joined[word][i] = tile_word(from, tile->cell_bytes, first + i);
     }
-    uint32_t *cells = (uint32_t *)tile_cells(matrix, tile) + first * words;
+    uint32_t *cells = (uint32_t *)tile_cells(to, tile) + first * words;
 #pragma GCC unroll 4
     for (int64_t size = 1; size <= TILE_BYTES / 4; size *= 2) /* a constant in each copy */
         for (int64_t i = 0; size == words && i < count; i++)
@@ -59,11 +59,11 @@ static void fill_tile(const bin_layout *layout, const bin_matrix *matrix, const 
                 cells[i * size + word] = joined[word][i];
 }
 
-void bin_matrix_fill_tiles(const bin_layout *layout, const bin_matrix *matrix, int64_t first,
-                           int64_t end) {
+void bin_matrix_fill_tiles(const bin_layout *layout, const bin_matrix *from, const bin_matrix *to,
+                           int64_t first, int64_t end) {
     for (int32_t t = 0; t < layout->tile_count; t++)
         for (int64_t row = first; row < end; row += BLOCK_ROWS)
-            fill_tile(layout, matrix, &layout->tiles[t], row, min_i64(BLOCK_ROWS, end - row));
+            fill_tile(layout, from, to, &layout->tiles[t], row, min_i64(BLOCK_ROWS, end - row));
 }
 
 static void bin_dense_block(void *context, int64_t block, int thread) {
@@ -79,7 +79,7 @@ static void bin_dense_block(void *context, int64_t block, int thread) {
             store_code(column, feature.cell_bytes, row,
                        code_of_value(edges, feature.bins, values[row * width]));
     }
-    bin_matrix_fill_tiles(self->layout, &self->matrix, first, end);
+    bin_matrix_fill_tiles(self->layout, &self->matrix, &self->matrix, first, end);
 }
 
 /* NULL if the entry is missing or its feature was left out. */
@@ -130,7 +130,7 @@ static void bin_sparse_block(void *context, int64_t block, int thread) {
                 matrix->entries[next++] = feature->first_bin + code;
         }
     }
-    bin_matrix_fill_tiles(self->layout, &self->matrix, first, end);
+    bin_matrix_fill_tiles(self->layout, &self->matrix, &self->matrix, first, end);
 }
 
 static gbt_status run_on_window(void *context, int64_t first, feature_rows rows) {
