@@ -1,1 +1,3 @@
-gbt_test(test_bins SOURCES test_bins.c LIBRARIES gbt_data)
+foreach(topic bins surveys windows)
+  gbt_test(test_${topic} SOURCES test_${topic}.c LIBRARIES gbt_data)
+endforeach()
