@@ -67,12 +67,12 @@ void doc_nested(document *self, const char *name, document *inner);
 /* An empty JSON document for doc_nested, which lasts until the end of the block. */
 #define INNER_DOCUMENT (&(document){.out = &(model_text){0}})
 
-/* A member that holds `value`, an expression in `i`, for each i below `count`. */
-#define PUT_ARRAY(self, name, items, count, put, value)                                            \
+/* A member that holds what `put` writes of expressions in `i`, for each i below `count`. */
+#define PUT_ARRAY(self, name, items, count, put, ...)                                              \
     do {                                                                                           \
         doc_open_array(self, name, items);                                                         \
         for (int64_t i = 0; i < (count); i++)                                                      \
-            put(self, value);                                                                      \
+            put(self, __VA_ARGS__);                                                                \
         doc_close_array(self);                                                                     \
     } while (0)
 

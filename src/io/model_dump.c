@@ -147,7 +147,8 @@ static void add_stats(const dumper *self, const tree_node *node) {
 }
 
 static void add_text_node(const dumper *self, const tree_node *node, int32_t id, int32_t depth) {
-    indent(self, depth);
+    bool indicator = node->left && type_of(self, node) == MAPPED_INDICATOR;
+    indent(self, indicator ? 0 : depth); /* as in XGBoost 1.7 */
     text_format(self->out, node->left ? "%d:[" : "%d:", id);
     if (node->left)
         add_split(self, node);

@@ -76,13 +76,17 @@ static gbt_status find_trees(json_object *learner, json_object **booster, array_
     return field_array(dart ? outer : *booster, "weight_drop", weights);
 }
 
-static gbt_status add_tree(json_object *source, float scale, model *result) {
+static gbt_status check_leaves(json_object *source) {
     int32_t leaf_size = 1;
     TRY(field_optional_integer(field_find(source, "tree_param"), "size_leaf_vector", 0, INT32_MAX,
                                &leaf_size));
     if (leaf_size > 1)
         return UNSUPPORTED("%s", "it has vector leaves; train it with "
                                  "multi_strategy=one_output_per_tree");
+    return GBT_OK;
+}
+
+static gbt_status add_tree(json_object *source, float scale, model *result) {
     tree added = {.output =
                       (int32_t)(result->tree_count / result->parallel_trees % result->outputs)};
     gbt_status status = read_tree(source, result->schema.features, scale, &added);
@@ -117,6 +121,8 @@ static gbt_status read_trees(json_object *booster, const array_field *weights, m
     array_field trees, outputs;
     TRY(field_sized_array(booster, "trees", count, false, &trees));
     TRY(field_sized_array(booster, "tree_info", count, false, &outputs));
+    for (int32_t t = 0; t < count; t++)
+        TRY(check_leaves(json_object_array_get_idx(trees.items, (size_t)t)));
     TRY(check_rounds(booster, count, result));
     for (int32_t t = 0; t < count; t++) {
         float scale = 1;
@@ -206,11 +212,12 @@ gbt_status read_document(json_object *root, model *result) {
     array_field weights;
     TRY(find_trees(learner, &booster, &weights));
     TRY(read_task(learner, result));
-    TRY(read_schema(learner, booster, &result->schema));
+    TRY(read_schema(learner, result));
     TRY(read_trees(booster, &weights, result));
     TRY(read_best_round(field_find(learner, "attributes"), result));
     TRY(read_other_attributes(field_find(learner, "attributes"), &result->attributes));
     if (!result->schema.kinds)
         TRY(infer_kinds(result));
+    TRY(read_levels_by_code(learner, booster, result));
     return check_agreement(result);
 }

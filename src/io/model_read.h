@@ -15,8 +15,10 @@ enum { MAX_NESTING = 32, MAX_MODEL_GIB = 8 };
 
 gbt_status read_document(json_object *root, model *result);
 
-/* Fills all of the schema but `features`, which is set already. `booster` holds the trees. */
-gbt_status read_schema(json_object *learner, json_object *booster, schema *result);
+/* Fills the schema but for `features`, which is set already, and the categories' names. */
+gbt_status read_schema(json_object *learner, model *result);
+/* Adds those names, once the features' kinds are known. `booster` holds the trees. */
+gbt_status read_levels_by_code(json_object *learner, json_object *booster, model *result);
 
 /* Fills `result`, which the caller frees even after a failure, with leaves times `scale`. */
 gbt_status read_tree(json_object *source, int32_t features, float scale, tree *result);

@@ -29,13 +29,17 @@ static gbt_status read_kinds(json_object *learner, schema *result) {
     return GBT_OK;
 }
 
-static gbt_status read_integer_levels(const array_field *values, string_list *levels) {
+/* UBJSON holds an unsigned type's numbers as signed ones. */
+static gbt_status read_integer_levels(const array_field *values, level_type type,
+                                      string_list *levels) {
     for (int64_t i = 0; i < values->count; i++) {
         int64_t level;
         if (!item_is_integer(values, i, &level))
             return FAIL(GBT_ERROR_MODEL, "gbt can't use this model: its categories are neither "
                                          "text nor integers; convert them before training");
-        TRY(string_list_format(levels, "%lld", (long long)level));
+        level = as_level_type(level, type);
+        TRY(type == LEVELS_UINT64 ? string_list_format(levels, "%llu", (unsigned long long)level)
+                                  : string_list_format(levels, "%lld", (long long)level));
     }
     return GBT_OK;
 }
@@ -58,7 +62,7 @@ static gbt_status split_levels(const array_field *offsets, const array_field *va
     return GBT_OK;
 }
 
-static gbt_status read_levels(json_object *source, string_list *levels) {
+static gbt_status read_levels(json_object *source, uint8_t *type, string_list *levels) {
     array_field offsets, values;
     TRY(field_array(source, "offsets", &offsets));
     TRY(field_array(source, "values", &values));
@@ -67,27 +71,38 @@ static gbt_status read_levels(json_object *source, string_list *levels) {
         return FAIL(GBT_ERROR_MODEL,
                     "gbt can't use this model: a feature has %lld categories, and the limit is %d",
                     (long long)count, MAX_CATEGORIES);
+    int32_t found = offsets.items ? LEVELS_TEXT : LEVELS_INT64;
     if (!offsets.items)
-        return read_integer_levels(&values, levels);
+        TRY(field_optional_integer(source, "type", LEVELS_INT8, LEVELS_UINT64, &found));
+    *type = (uint8_t)found;
+    if (!offsets.items)
+        return read_integer_levels(&values, found, levels);
     char *bytes = ALLOCATE(char, values.count);
     gbt_status status = bytes ? split_levels(&offsets, &values, bytes, levels) : OUT_OF_MEMORY();
     memory_free(bytes);
     return status;
 }
 
-static gbt_status read_category_names(json_object *booster, schema *result) {
-    array_field columns;
-    TRY(field_sized_array(field_find(booster, "cats"), "enc", result->features, true, &columns));
-    for (int32_t f = 0; f < columns.count; f++)
-        if (is_categorical(result, f))
-            TRY(read_levels(json_object_array_get_idx(columns.items, f), &result->kinds[f].levels));
+static gbt_status read_category_names(json_object *booster, model *result) {
+    schema *columns = &result->schema;
+    array_field lists;
+    TRY(field_sized_array(field_find(booster, "cats"), "enc", columns->features, true, &lists));
+    if (lists.count == 0 || !columns->kinds)
+        return GBT_OK;
+    result->level_types = ALLOCATE_ZEROED(uint8_t, lists.count);
+    if (!result->level_types)
+        return OUT_OF_MEMORY();
+    for (int32_t f = 0; f < lists.count; f++)
+        if (is_categorical(columns, f))
+            TRY(read_levels(json_object_array_get_idx(lists.items, f), &result->level_types[f],
+                            &columns->kinds[f].levels));
     return GBT_OK;
 }
 
-static gbt_status read_classes(json_object *source, schema *result) {
+static gbt_status read_classes(json_object *source, model *result) {
     array_field classes;
     TRY(field_array(source, "classes", &classes));
-    return read_strings(&classes, &result->classes);
+    return read_strings(&classes, &result->schema.classes);
 }
 
 /* A role has a list of columns, or one column; or -1 or no member if it has none. */
@@ -132,21 +147,21 @@ static gbt_status read_places(json_object *source, bool *taken, schema *result) 
     return GBT_OK;
 }
 
-static gbt_status read_layout(json_object *source, schema *result) {
-    file_layout *layout = &result->layout;
+static gbt_status read_layout(json_object *source, model *result) {
+    file_layout *layout = &result->schema.layout;
     TRY(field_integer(source, "columns", 1, MAX_COLUMNS, &layout->columns));
     array_field header;
     TRY(field_sized_array(source, "header", layout->columns, true, &header));
     TRY(read_strings(&header, &layout->names));
     bool *taken = ALLOCATE_ZEROED(bool, layout->columns);
-    gbt_status status = taken ? read_places(source, taken, result) : OUT_OF_MEMORY();
+    gbt_status status = taken ? read_places(source, taken, &result->schema) : OUT_OF_MEMORY();
     memory_free(taken);
     return status;
 }
 
 /* XGBoost's attributes are strings, so ours hold JSON objects as text. */
 static gbt_status read_attribute(json_object *learner, const char *name,
-                                 gbt_status (*read)(json_object *, schema *), schema *result) {
+                                 gbt_status (*read)(json_object *, model *), model *result) {
     json_object *attributes = field_find(learner, "attributes");
     if (!field_find(attributes, name))
         return GBT_OK;
@@ -158,15 +173,20 @@ static gbt_status read_attribute(json_object *learner, const char *name,
     return status;
 }
 
-gbt_status read_schema(json_object *learner, json_object *booster, schema *result) {
+gbt_status read_schema(json_object *learner, model *result) {
+    schema *columns = &result->schema;
     array_field names;
-    TRY(field_sized_array(learner, "feature_names", result->features, true, &names));
-    TRY(read_strings(&names, &result->names));
-    TRY(read_kinds(learner, result));
-    TRY(field_find(booster, "cats")
-            ? read_category_names(booster, result)
-            : read_attribute(learner, "gbt_categories", read_category_names, result));
-    result->side_margins = field_find(field_find(learner, "attributes"), "gbt_base_margin") != NULL;
+    TRY(field_sized_array(learner, "feature_names", columns->features, true, &names));
+    TRY(read_strings(&names, &columns->names));
+    TRY(read_kinds(learner, columns));
+    columns->side_margins =
+        field_find(field_find(learner, "attributes"), "gbt_base_margin") != NULL;
     TRY(read_attribute(learner, "gbt_labels", read_classes, result));
     return read_attribute(learner, "gbt_layout", read_layout, result);
+}
+
+gbt_status read_levels_by_code(json_object *learner, json_object *booster, model *result) {
+    return field_find(booster, "cats")
+               ? read_category_names(booster, result)
+               : read_attribute(learner, "gbt_categories", read_category_names, result);
 }

@@ -84,7 +84,7 @@ static void put_booster(document *doc, const model *self, model_dialect dialect)
     doc_open_object(doc, "gradient_booster");
     doc_open_object(doc, "model");
     if (dialect == DIALECT_CURRENT)
-        put_category_names(doc, &self->schema);
+        put_category_names(doc, self);
     doc_open_object(doc, "gbtree_model_param");
     doc_parameter(doc, "num_parallel_tree", self->parallel_trees);
     doc_parameter(doc, "num_trees", self->tree_count);

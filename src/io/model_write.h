@@ -18,7 +18,7 @@ void write_document(model_text *out, const model *self, const void *form);
 /* Writes the members "attributes", "feature_names" and "feature_types". */
 void put_description(document *doc, const model *self, model_dialect dialect);
 /* Writes the member "cats". */
-void put_category_names(document *doc, const schema *columns);
+void put_category_names(document *doc, const model *self);
 
 /* The codes of `levels`, ordered by `compare` on their names, for memory_free; NULL if memory ran
  * out. */

@@ -6,21 +6,28 @@
 #include "base/number.h"
 #include "io/model_write.h"
 
-enum { XGBOOST_INT64_ARRAY = 15 };
-
 static long long level_number(const char *level) {
     return strtoll(level, NULL, 10);
 }
 
-/* pandas reads such a column as integers, and XGBoost matches categories of one type only. */
-static bool all_integers(const string_list *levels) {
+static bool all_of_type(const string_list *levels, level_type type) {
     for (int64_t i = 0; i < levels->count; i++) {
         char plain[NUMBER_TEXT_SIZE];
-        snprintf(plain, sizeof plain, "%lld", level_number(levels->items[i]));
+        snprintf(plain, sizeof plain, "%lld",
+                 (long long)as_level_type(level_number(levels->items[i]), type));
         if (strcmp(plain, levels->items[i]) != 0)
             return false;
     }
     return levels->count > 0;
+}
+
+/* The type that a loaded model had, while its names fit that; else the one that pandas reads. */
+static level_type type_of_levels(const model *self, int64_t feature) {
+    const string_list *levels = &self->schema.kinds[feature].levels;
+    level_type had = self->level_types ? self->level_types[feature] : LEVELS_UNKNOWN;
+    if (had == LEVELS_TEXT || (had != LEVELS_UNKNOWN && all_of_type(levels, had)))
+        return had;
+    return all_of_type(levels, LEVELS_INT64) ? LEVELS_INT64 : LEVELS_TEXT;
 }
 
 static void put_text_levels(document *doc, const string_list *levels) {
@@ -34,15 +41,18 @@ static void put_text_levels(document *doc, const string_list *levels) {
     doc_close_array(doc);
 }
 
-static void put_levels(document *doc, const string_list *levels) {
+static void put_levels(document *doc, const model *self, int64_t feature) {
+    static const item_type by_width[] = {ITEMS_INT8, ITEMS_INT16, ITEMS_INT32, ITEMS_INT64};
+    const string_list *levels = &self->schema.kinds[feature].levels;
+    level_type type = type_of_levels(self, feature);
     doc_open_object(doc, NULL);
-    if (all_integers(levels)) {
-        doc_key(doc, "type");
-        doc_integer(doc, XGBOOST_INT64_ARRAY);
-        PUT_ARRAY(doc, "values", ITEMS_INT64, levels->count, doc_integer,
-                  level_number(levels->items[i]));
-    } else {
+    if (type == LEVELS_TEXT) {
         put_text_levels(doc, levels);
+    } else {
+        item_type items = type == LEVELS_UINT8 ? ITEMS_UINT8 : by_width[(type - LEVELS_INT8) / 2];
+        doc_key(doc, "type");
+        doc_integer(doc, type);
+        PUT_ARRAY(doc, "values", items, levels->count, doc_integer, level_number(levels->items[i]));
     }
     doc_close_object(doc);
 }
@@ -81,9 +91,10 @@ int32_t *sorted_codes(const string_list *levels, int (*compare)(const char *, co
     return codes;
 }
 
-static void put_sorted_codes(document *doc, const string_list *levels) {
-    int32_t *codes =
-        sorted_codes(levels, all_integers(levels) ? compare_numbers : compare_signed_bytes);
+static void put_sorted_codes(document *doc, const model *self, int64_t feature) {
+    const string_list *levels = &self->schema.kinds[feature].levels;
+    bool text = type_of_levels(self, feature) == LEVELS_TEXT;
+    int32_t *codes = sorted_codes(levels, text ? compare_signed_bytes : compare_numbers);
     if (!codes)
         text_fail(doc->out, OUT_OF_MEMORY());
     for (int32_t i = 0; codes && i < levels->count; i++)
@@ -98,14 +109,15 @@ static bool names_categories(const schema *columns) {
     return false;
 }
 
-void put_category_names(document *doc, const schema *columns) {
+void put_category_names(document *doc, const model *self) {
+    const schema *columns = &self->schema;
     const feature_kind *kinds = columns->kinds;
     int64_t features = names_categories(columns) ? columns->features : 0, offset = 0;
     doc_open_object(doc, "cats");
-    PUT_ARRAY(doc, "enc", ITEMS_ANY, features, put_levels, &kinds[i].levels);
+    PUT_ARRAY(doc, "enc", ITEMS_ANY, features, put_levels, self, i);
     PUT_ARRAY(doc, "feature_segments", ITEMS_INT32, features + (features > 0), doc_integer,
               offset += i > 0 ? kinds[i - 1].levels.count : 0);
-    PUT_ARRAY(doc, "sorted_idx", ITEMS_INT32, features, put_sorted_codes, &kinds[i].levels);
+    PUT_ARRAY(doc, "sorted_idx", ITEMS_INT32, features, put_sorted_codes, self, i);
     doc_close_object(doc);
 }
 
@@ -119,7 +131,8 @@ static void put_role(document *doc, column_role role, const column_list *list) {
     }
 }
 
-static void put_layout(document *doc, const schema *columns) {
+static void put_layout(document *doc, const model *self) {
+    const schema *columns = &self->schema;
     const file_layout *layout = &columns->layout;
     doc_key(doc, "columns");
     doc_integer(doc, layout->columns);
@@ -130,16 +143,16 @@ static void put_layout(document *doc, const schema *columns) {
         put_role(doc, role, &layout->roles[role]);
 }
 
-static void put_classes(document *doc, const schema *columns) {
-    doc_string_list(doc, "classes", &columns->classes);
+static void put_classes(document *doc, const model *self) {
+    doc_string_list(doc, "classes", &self->schema.classes);
 }
 
 /* XGBoost's attributes are strings, so ours hold JSON objects as text. */
-static void put_attribute(document *doc, const char *name, void (*put)(document *, const schema *),
-                          const schema *columns) {
+static void put_attribute(document *doc, const char *name, void (*put)(document *, const model *),
+                          const model *self) {
     document *inner = INNER_DOCUMENT;
     doc_open_object(inner, NULL);
-    put(inner, columns);
+    put(inner, self);
     doc_close_object(inner);
     doc_nested(doc, name, inner);
 }
@@ -156,11 +169,11 @@ static void put_attributes(document *doc, const model *self, model_dialect diale
     if (columns->side_margins)
         doc_parameter(doc, "gbt_base_margin", 1);
     if (dialect != DIALECT_CURRENT && names_categories(columns))
-        put_attribute(doc, "gbt_categories", put_category_names, columns);
+        put_attribute(doc, "gbt_categories", put_category_names, self);
     if (columns->classes.count > 0)
-        put_attribute(doc, "gbt_labels", put_classes, columns);
+        put_attribute(doc, "gbt_labels", put_classes, self);
     if (columns->layout.columns > 0)
-        put_attribute(doc, "gbt_layout", put_layout, columns);
+        put_attribute(doc, "gbt_layout", put_layout, self);
     for (int64_t i = 0; i < self->attributes.count; i += 2)
         doc_text(doc, self->attributes.items[i], self->attributes.items[i + 1]);
     doc_close_object(doc);

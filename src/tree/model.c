@@ -61,7 +61,9 @@ static gbt_status copy_rounds(const model *self, int64_t begin, int64_t end, int
                     .loss = self->loss,
                     .parallel_trees = self->parallel_trees,
                     .base_scores = memory_copy(self->base_scores, self->outputs, sizeof(float))};
-    if (!copy->base_scores)
+    if (self->level_types)
+        copy->level_types = memory_copy(self->level_types, self->schema.features, 1);
+    if (!copy->base_scores || (self->level_types && !copy->level_types))
         return OUT_OF_MEMORY();
     TRY(schema_copy(&self->schema, &copy->schema));
     TRY(copy_attributes(&self->attributes, &copy->attributes));
@@ -99,5 +101,6 @@ void model_free(model *self) {
     memory_free(self->base_scores);
     schema_free(&self->schema);
     string_list_free(&self->attributes);
+    memory_free(self->level_types);
     *self = (model){0};
 }

@@ -84,6 +84,31 @@ START_TEST(splits_tell_the_kinds_where_no_types_were_saved) {
     model m;
     ck_assert_int_eq(load_edited("['float','c','c']", "[]", &m), GBT_OK);
     ck_assert(is_categorical(&m.schema, 1) && !is_categorical(&m.schema, 0));
+    ck_assert_int_eq(m.schema.kinds[1].levels.count, 2);
+    model_free(&m);
+}
+END_TEST
+
+/* Categories as they are read, their first name, and as they are written. */
+static const char *const typed_levels[][3] = {
+    {"'type':12,'values':[-1,9]", "65535", "{\"type\":12,\"values\":[65535,9]}"},
+    {"'type':10,'values':[255,9]", "255", "{\"type\":10,\"values\":[255,9]}"},
+    {"'type':13,'values':[-7,9]", "-7", "{\"type\":13,\"values\":[-7,9]}"},
+    {"'offsets':[0,1,2],'values':[55,57]", "7", "{\"offsets\":[0,1,2],\"values\":[55,57]}"},
+};
+
+START_TEST(categories_keep_their_type) {
+    model read, copy, m;
+    ck_assert_int_eq(load_edited("'type':15,'values':[10,9]", typed_levels[_i][0], &read), GBT_OK);
+    ck_assert(model_copy(&read, &copy) == GBT_OK && model_save(&copy, "m.ubj") == GBT_OK);
+    model_free(&read);
+    model_free(&copy);
+    ck_assert_int_eq(model_load("m.ubj", &read), GBT_OK);
+    round_trip(&read, &m);
+    ck_assert_str_eq(m.schema.kinds[2].levels.items[0], typed_levels[_i][1]);
+    char *text = read_text("second.json", NULL);
+    ASSERT_CONTAINS(text, typed_levels[_i][2]);
+    free(text);
     model_free(&m);
 }
 END_TEST
@@ -277,7 +302,7 @@ static const char *const edits[][3] = {
     {"'tree_info'", "'iteration_indptr':[0,0,1],'tree_info'", "one num_parallel_tree"},
     {"'best_score':'0.25'", LAYOUT("[3,2]"), "column 2 has two roles"},
     {"'best_score':'0.25'", LAYOUT("5"), "label_column"},
-    {"'size_leaf_vector':'0'", "'size_leaf_vector':'2'", "vector leaves"},
+    {"'0'}}]", "'2'}}],'iteration_indptr':[0,0,1]", "vector leaves"},
     {"'num_parallel_tree':'1'", "'num_parallel_tree':'4'", "whole rounds of 4"},
     {"'num_target':'1'", "'num_target':'2'", "whole rounds of 2"},
 };
@@ -310,6 +335,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, dropout_weights_are_folded_into_the_leaves);
     tcase_add_test(tests, splits_tell_the_kinds_where_no_types_were_saved);
     tcase_add_test(tests, floats_read_back_exactly_in_a_model_of_two_billion_features);
+    tcase_add_loop_test(tests, categories_keep_their_type, 0, COUNT_OF(typed_levels));
     tcase_add_test(tests, classes_and_layout_survive);
     tcase_add_test(tests, a_layout_may_have_only_a_label_and_a_weight);
     tcase_add_loop_test(tests, every_objective_keeps_its_own_settings_outputs_and_forests, 0,
