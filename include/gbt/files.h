@@ -1,4 +1,5 @@
-/* Datasets from CSV and libsvm files. */
+/* Datasets from files. A path is any value of data=: a CSV, libsvm or cache file, a folder, a
+ * pattern, or "-". With a communicator, every member reads the same path and gets its own part. */
 #ifndef GBT_FILES_H
 #define GBT_FILES_H
 
@@ -8,7 +9,8 @@
 GBT_BEGIN_C
 
 /* Reads a CSV or libsvm file to train on. Its content decides the columns' kinds, the categories
- * and the classes; `options` gives the objective and the input keys. */
+ * and the classes; `options` gives the objective and the input keys. Large labelled files are read
+ * again whenever their features are needed, so they must not change while the dataset is in use. */
 gbt_status gbt_dataset_read(const char *path, const gbt_params *options, gbt_dataset **dataset);
 
 /* Reads a validation file, with the columns, categories and classes of a training set. */

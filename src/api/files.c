@@ -1,15 +1,36 @@
 /* The public functions that read data files. */
 #include "api/handles.h"
-#include "io/read_table.h"
+#include "io/cache.h"
+#include "io/share.h"
+
+static gbt_status fill(const read_request *request, gbt_dataset *made) {
+    made->objective = request->objective;
+    made->classes = request->classes;
+    if (!cache_is(request->path))
+        return read_table(request, &made->table, &made->notes);
+    TRY(cache_read(request, &made->table, &made->notes));
+    bool is_batch = request->on_batch && made->table.rows > 0;
+    return is_batch ? request->on_batch(request->context, &made->table) : GBT_OK;
+}
 
 static gbt_status read_file(const read_request *request, gbt_dataset **dataset) {
     gbt_dataset *made = ALLOCATE_ZEROED(gbt_dataset, 1);
-    if (!made)
-        return OUT_OF_MEMORY();
-    made->objective = request->objective;
-    made->classes = request->classes;
-    return deliver_dataset(IN_DEFAULT_MODE(read_table(request, &made->table, &made->notes)), made,
+    gbt_status status = made ? IN_DEFAULT_MODE(fill(request, made)) : OUT_OF_MEMORY();
+    return deliver_dataset(comm_conclude(request->params->hosts, status, READING_STEP), made,
                            dataset);
+}
+
+/* The other members must learn of a wrong call too. */
+static gbt_status check_call(const char *call, const gbt_params *options, bool complete,
+                             const char *needs, gbt_dataset **dataset) {
+    if (dataset)
+        *dataset = NULL;
+    if (dataset && complete)
+        return GBT_OK;
+    (void)comm_conclude(
+        settings_of(options)->hosts,
+        FAIL(GBT_ERROR_ARGUMENT, "%s: %s or the place for the result is NULL", call, needs), call);
+    return GBT_ERROR_ARGUMENT;
 }
 
 static read_request training_request(const char *path, const gbt_params *handle) {
@@ -21,17 +42,14 @@ static read_request training_request(const char *path, const gbt_params *handle)
 }
 
 gbt_status gbt_dataset_read(const char *path, const gbt_params *options, gbt_dataset **dataset) {
-    CLEAR_RESULT(dataset);
-    NOT_NULL(path);
+    TRY(check_call(__func__, options, path != NULL, "path", dataset));
     read_request request = training_request(path, options);
     return read_file(&request, dataset);
 }
 
 gbt_status gbt_dataset_read_like(const char *path, const gbt_params *options,
                                  const gbt_dataset *training, gbt_dataset **dataset) {
-    CLEAR_RESULT(dataset);
-    NOT_NULL(path);
-    NOT_NULL(training);
+    TRY(check_call(__func__, options, path && training, "path, training", dataset));
     read_request request = training_request(path, options);
     request.like = &training->table.schema;
     if (training->objective) {
@@ -43,32 +61,73 @@ gbt_status gbt_dataset_read_like(const char *path, const gbt_params *options,
     return read_file(&request, dataset);
 }
 
+static read_request model_request(const char *path, const gbt_params *options,
+                                  const gbt_model *booster, bool labelled) {
+    return (read_request){.path = path,
+                          .params = settings_of(options),
+                          .like = &booster->model.schema,
+                          .objective = labelled ? booster->model.objective : NULL,
+                          .classes = booster->model.outputs};
+}
+
 gbt_status gbt_dataset_read_for(const char *path, const gbt_params *options,
                                 const gbt_model *booster, bool labelled, gbt_dataset **dataset) {
-    CLEAR_RESULT(dataset);
-    NOT_NULL(path);
-    NOT_NULL(booster);
-    read_request request = {.path = path,
-                            .params = settings_of(options),
-                            .like = &booster->model.schema,
-                            .objective = labelled ? booster->model.objective : NULL,
-                            .classes = booster->model.outputs};
+    TRY(check_call(__func__, options, path && booster, "path, booster", dataset));
+    read_request request = model_request(path, options, booster, labelled);
     return read_file(&request, dataset);
+}
+
+typedef struct batch_caller {
+    gbt_batch_callback *on_batch;
+    void *context;
+    float_mode hosts_mode;
+} batch_caller;
+
+static gbt_status give_batch(void *context, const table *rows) {
+    batch_caller *self = context;
+    const gbt_dataset batch = {.table = *rows};
+    set_failure_message("the batch callback ended the reading"); /* unless a call in it fails */
+    float_mode_leave(self->hosts_mode);
+    gbt_status status = self->on_batch(self->context, &batch);
+    self->hosts_mode = float_mode_enter();
+    return status;
+}
+
+static gbt_status refuse_rows(const row_source *source, int64_t block, row_buffer *buffer,
+                              feature_rows *rows) {
+    (void)source, (void)block, (void)buffer, (void)rows;
+    return FAIL(GBT_ERROR_ARGUMENT, "this dataset only sums up batches, and has no rows to use");
+}
+
+static void free_nothing(row_source *source) {
+    (void)source;
 }
 
 gbt_status gbt_dataset_read_batches(const char *path, const gbt_params *options,
                                     const gbt_model *booster, gbt_batch_callback *on_batch,
                                     void *context, gbt_dataset **summary) {
-    CLEAR_RESULT(summary);
-    NOT_NULL(on_batch);
-    gbt_dataset *all;
-    TRY(gbt_dataset_read_for(path, options, booster, false, &all));
-    return deliver_dataset(on_batch(context, all), all, summary);
+    static const int64_t all_rows[] = {0, INT64_MAX};
+    static row_source no_rows = {refuse_rows, free_nothing, .blocks = 1, .block_start = all_rows};
+    TRY(check_call(__func__, options, path && booster && on_batch, "path, booster, on_batch",
+                   summary));
+    batch_caller caller = {on_batch, context, float_mode_enter()};
+    read_request request = model_request(path, options, booster, false);
+    request.on_batch = give_batch;
+    request.context = &caller;
+    gbt_status status = read_file(&request, summary);
+    float_mode_leave(caller.hosts_mode);
+    if (status == GBT_OK && !(*summary)->table.source)
+        (*summary)->table.source = &no_rows;
+    return status;
 }
 
 gbt_status gbt_data_files(const char *path, gbt_line_callback *on_file, void *context) {
     NOT_NULL(path);
     NOT_NULL(on_file);
-    on_file(context, path);
-    return GBT_OK;
+    string_list files = {0};
+    gbt_status status = path_list_inputs(path, &files);
+    for (int64_t i = 0; i < files.count && status == GBT_OK; i++)
+        on_file(context, files.items[i]);
+    string_list_free(&files);
+    return status;
 }

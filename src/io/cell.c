@@ -129,3 +129,13 @@ bool looks_like_formatted_number(span text) {
             return false;
     return span_length(text) <= LONGEST_UNIT;
 }
+
+bool find_unit(span text, amount_unit *unit) {
+    *unit = (amount_unit){""};
+    if (!looks_like_formatted_number(text) || looks_like_date(text))
+        return false;
+    for (size_t used = 0; text.begin < text.end && used + 1 < sizeof unit->text; text.begin++)
+        if (!is_digit(*text.begin) && !strchr("+-.,' ", *text.begin))
+            unit->text[used++] = *text.begin;
+    return true;
+}

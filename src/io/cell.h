@@ -35,4 +35,12 @@ static inline bool is_code(double value, int32_t limit) {
 bool looks_like_date(span text);
 bool looks_like_formatted_number(span text);
 
+/* All of a formatted number but its digits, signs, marks and spaces: "$", "kg" or "%". */
+typedef struct amount_unit {
+    char text[32];
+} amount_unit;
+
+/* False if `text` isn't one formatted number, as a date or the range 18-24 isn't. */
+bool find_unit(span text, amount_unit *unit);
+
 #endif

@@ -1,9 +1,10 @@
-/* Cutting a file into chunks of whole lines, and joining their rows. */
+/* Gives chunks their places in the result, has them parsed, and joins their rows. */
 #include "io/chunks.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "io/labels.h"
+#include "io/side_margins.h"
 
 typedef struct sweep {
     reading *owner;
@@ -29,80 +30,45 @@ gbt_status chunks_each(reading *self, chunk_task *run, void *context) {
     return parallel_try(self->threads, divide_up(self->chunk_count, step), sweep_task, &all);
 }
 
-/* What follows a block's last line end, and so belongs to the next chunk. */
-typedef struct block_tail {
-    int64_t bytes, marks;
-} block_tail;
-
-typedef struct cutting {
-    reading *owner;
-    mark_counter *count_marks;
-    block_tail *tails; /* [blocks] */
-} cutting;
-
-static gbt_status count_block(void *context, chunk *block, int thread) {
-    cutting *self = context;
-    const input *file = &self->owner->file;
-    text_buffer *buffer = &self->owner->workers[thread].buffer;
-    bool last = block->offset + block->bytes == file->size;
-    TRY(input_read(file, block->offset, block->bytes + !last, buffer));
-    span text = {buffer->bytes, buffer->bytes + block->bytes};
-    span tail = {last ? text.end : after_last_line_end(text), text.end};
-    text.end = tail.begin;
-    block->lines = count_line_ends(text) + (last && text.end[-1] != '\n');
-    block->marks = self->count_marks(text);
-    self->tails[block - self->owner->chunks] =
-        (block_tail){tail.end - tail.begin, self->count_marks(tail)};
-    return GBT_OK;
-}
-
-/* Turns even blocks into chunks, in place. A block without a line end goes wholly to the next. */
-static void move_tails(reading *self, const block_tail *tails, int64_t line) {
-    block_tail carried = {0};
-    int64_t kept = 0;
-    for (int64_t i = 0; i < self->chunk_count; i++) {
-        chunk block = self->chunks[i];
-        if (block.lines > 0) {
-            self->chunks[kept++] = (chunk){.offset = block.offset - carried.bytes,
-                                           .bytes = carried.bytes + block.bytes - tails[i].bytes,
-                                           .line = line,
-                                           .lines = block.lines,
-                                           .marks = carried.marks + block.marks};
-            line += block.lines;
-            carried = (block_tail){0};
-        }
-        carried.bytes += tails[i].bytes;
-        carried.marks += tails[i].marks;
-    }
-    self->chunk_count = kept;
-}
-
-gbt_status chunks_cut(reading *self, int64_t offset, int64_t line, mark_counter *count_marks) {
-    self->chunk_count = divide_up(self->file.size - offset, self->chunk_bytes);
-    self->chunks = ALLOCATE(chunk, self->chunk_count);
-    if (!self->chunks)
-        return OUT_OF_MEMORY();
-    for (int64_t i = 0; i < self->chunk_count; i++, offset += self->chunk_bytes)
-        self->chunks[i] = (chunk){.offset = offset,
-                                  .bytes = min_i64(self->chunk_bytes, self->file.size - offset)};
-    cutting cut = {self, count_marks, ALLOCATE_ZEROED(block_tail, self->chunk_count)};
-    if (!cut.tails)
-        return OUT_OF_MEMORY();
-    gbt_status status = chunks_each(self, count_block, &cut);
-    if (status == GBT_OK)
-        move_tails(self, cut.tails, line);
-    memory_free(cut.tails);
-    return status;
-}
-
 gbt_status chunk_load(reading *self, chunk *part, int thread, span *text) {
     text_buffer *buffer = &self->workers[thread].buffer;
-    TRY(input_read(&self->file, part->offset, part->bytes, buffer));
-    input_scrub(&self->file, buffer->bytes, part->bytes, part->line);
-    *text = (span){buffer->bytes, buffer->bytes + part->bytes};
+    TRY(shards_read(self->file.shards, shard_of_line(part->line), part->offset, part->bytes,
+                    buffer));
+    *text = input_scrub(&self->file, buffer->bytes, part->bytes, part->line);
     part->thread = thread;
-    part->rows = part->solid_rows = part->entries = part->runs = part->blank_line = 0;
+    part->rows = part->entries = part->runs = 0;
     return GBT_OK;
+}
+
+static void drop_rows(table *self) {
+    schema kept = self->schema;
+    self->schema = (schema){0};
+    table_free(self);
+    self->schema = kept;
+}
+
+static bool holds_features(const reading *self, int64_t bytes) {
+    enum { BUDGET = 128 << 20, SHARE_OF_MEMORY = 8 };
+    const read_request *request = self->request;
+    int64_t budget = request->float_budget ? request->float_budget : BUDGET;
+    if (self->params->max_memory > 0)
+        budget = min_i64(budget, self->params->max_memory / SHARE_OF_MEMORY);
+    return request->objective ? bytes <= budget : !self->rehearsing;
+}
+
+static gbt_status allocate_features(reading *self, row_shape shape, int64_t entries) {
+    table *result = self->result;
+    int64_t values = shape.sparse ? entries : self->row_room * shape.features;
+    if (!holds_features(self, shape.sparse ? 8 * (values + self->row_room) : 4 * values))
+        return GBT_OK;
+    result->values = ALLOCATE(float, values);
+    if (shape.sparse) {
+        result->row_start = ALLOCATE(int64_t, self->row_room + 1);
+        result->index = ALLOCATE(int32_t, entries);
+    }
+    return result->values && (!shape.sparse || (result->row_start && result->index))
+               ? GBT_OK
+               : OUT_OF_MEMORY();
 }
 
 static gbt_status allocate_labels(reading *self, row_shape shape) {
@@ -114,14 +80,16 @@ static gbt_status allocate_labels(reading *self, row_shape shape) {
     return shape.weighted ? weights_make_room(self, self->row_room) : GBT_OK;
 }
 
-gbt_status chunks_make_room(reading *self, row_shape shape) {
+static gbt_status make_room(reading *self, row_shape shape) {
     table *result = self->result;
-    self->row_room = 0;
-    for (int64_t i = 0; i < self->chunk_count; i++) {
-        chunk *part = &self->chunks[i];
+    drop_rows(result);
+    int64_t entries = self->row_room = 0;
+    for (chunk *part = self->chunks; part < self->chunks + self->chunk_count; part++) {
         part->first_row = self->row_room;
+        part->first_entry = entries;
         part->row_room = min_i64(part->lines, part->bytes / shape.least_bytes + 1);
         self->row_room += part->row_room;
+        entries += part->marks;
     }
     if (shape.margins > 0) {
         result->margin_columns = shape.margins;
@@ -130,14 +98,8 @@ gbt_status chunks_make_room(reading *self, row_shape shape) {
         if (!result->base_margins)
             return OUT_OF_MEMORY();
     }
+    TRY(allocate_features(self, shape, entries));
     return self->request->objective ? allocate_labels(self, shape) : GBT_OK;
-}
-
-int64_t chunks_rows(const reading *self) {
-    int64_t rows = 0;
-    for (int64_t i = 0; i < self->chunk_count; i++)
-        rows += self->chunks[i].rows;
-    return rows;
 }
 
 static void move_items(void *items, size_t size, int64_t to, int64_t from, int64_t count) {
@@ -167,15 +129,12 @@ static void move_chunk(reading *self, const chunk *part, int64_t row, int64_t en
             result->row_start[part->first_row + i] - part->first_entry + entry;
 }
 
-gbt_status chunks_join(reading *self) {
+static void close_gaps(reading *self) {
     table *result = self->result;
-    int64_t rows = 0, entries = 0;
-    for (int64_t i = 0; i < self->chunk_count; i++) {
-        const chunk *part = &self->chunks[i];
-        move_chunk(self, part, rows, entries);
-        if (part->solid_rows > 0)
-            result->rows = rows + part->solid_rows;
-        rows += part->rows;
+    int64_t entries = result->rows = 0;
+    for (const chunk *part = self->chunks; part < self->chunks + self->chunk_count; part++) {
+        move_chunk(self, part, result->rows, entries);
+        result->rows += part->rows;
         entries += part->entries;
     }
     for (int32_t c = 1; c < result->label_columns; c++)
@@ -183,7 +142,79 @@ gbt_status chunks_join(reading *self) {
                    result->rows);
     if (result->row_start)
         result->row_start[result->rows] = entries;
-    if (result->rows == 0)
+}
+
+gbt_status chunks_join(reading *self) {
+    close_gaps(self);
+    if (job_rows(self) == 0)
         return FAIL(GBT_ERROR_DATA, "%s: the file has no rows of data", self->file.path);
     return GBT_OK;
+}
+
+gbt_status chunks_count(reading *self) {
+    communicator *hosts = self->params->hosts;
+    const int64_t ranks = host_count(hosts);
+    const int64_t shards = self->file.shards ? self->file.shards->count : 1;
+    memory_free(self->rank_start);
+    self->rank_start = ALLOCATE_ZEROED(int64_t, ranks + shards + 2);
+    if (!self->rank_start)
+        return OUT_OF_MEMORY();
+    self->shard_start = self->rank_start + ranks + 1;
+    for (const chunk *part = self->chunks; part < self->chunks + self->chunk_count; part++) {
+        self->rank_start[host_rank(hosts) + 1] += part->rows;
+        self->shard_start[shard_of_line(part->line) + 1] += part->rows;
+    }
+    TRY(share_sums(hosts, self->rank_start, ranks + shards + 2));
+    for (int64_t rank = 0; rank < ranks; rank++)
+        self->rank_start[rank + 1] += self->rank_start[rank];
+    for (int64_t which = 0; which < shards; which++)
+        self->shard_start[which + 1] += self->shard_start[which];
+    return GBT_OK;
+}
+
+static gbt_status deliver(reading *self, margin_cursor *margins) {
+    close_gaps(self);
+    if (self->rehearsing || self->result->rows == 0 || self->file.fault_line != INT64_MAX)
+        return GBT_OK;
+    TRY(side_margins_take(self, margins));
+    return self->request->on_batch(self->request->context, self->result);
+}
+
+/* Passes off a run of the chunks at a time as all of them. */
+static gbt_status parse_in_batches(reading *self, row_shape shape, chunk_task *parse,
+                                   void *context) {
+    enum { LEAST_CHUNKS = 128, CHUNKS_PER_THREAD = 8 };
+    const int64_t step = max_i64(LEAST_CHUNKS, (int64_t)CHUNKS_PER_THREAD * self->threads);
+    chunk *const all = self->chunks;
+    const int64_t count = self->chunk_count;
+    margin_cursor margins = {0};
+    gbt_status status = GBT_OK;
+    for (int64_t first = 0; first < count && status == GBT_OK; first += step) {
+        self->chunks = all + first;
+        self->chunk_count = min_i64(step, count - first);
+        status = make_room(self, shape);
+        if (status == GBT_OK)
+            status = chunks_each(self, parse, context);
+        if (status == GBT_OK)
+            status = deliver(self, &margins);
+    }
+    margin_cursor_free(&margins);
+    drop_rows(self->result);
+    self->chunks = all;
+    self->chunk_count = count;
+    return status;
+}
+
+gbt_status chunks_parse(reading *self, row_shape shape, chunk_task *parse, void *context) {
+    TRY(margins_check_sources(self, shape.margins > 0));
+    for (int t = 0; t < self->threads; t++)
+        self->workers[t].numbers = number_reader_start(self->either_mark);
+    if (self->request->on_batch) {
+        TRY(parse_in_batches(self, shape, parse, context));
+    } else {
+        TRY(make_room(self, shape));
+        TRY(chunks_each(self, parse, context));
+    }
+    TRY(share_fault(self->params->hosts, &self->file));
+    return chunks_count(self);
 }

@@ -1,15 +1,8 @@
-/* Cutting a file into chunks of whole lines, working on them in parallel, and joining their rows.
- */
+/* The second pass: parses chunks in parallel, and joins their rows. */
 #ifndef GBT_IO_CHUNKS_H
 #define GBT_IO_CHUNKS_H
 
 #include "io/reading.h"
-
-/* Counts something in a part of a line or of many. It may look at the byte after `text`. */
-typedef int64_t mark_counter(span text);
-
-/* The first pass: cuts the file from `offset` on, where line `line` begins. */
-gbt_status chunks_cut(reading *self, int64_t offset, int64_t line, mark_counter *count_marks);
 
 /* Runs `run` on every chunk. Each thread meets its chunks in order. */
 typedef gbt_status chunk_task(void *context, chunk *part, int thread);
@@ -19,20 +12,30 @@ gbt_status chunks_each(reading *self, chunk_task *run, void *context);
  * thread's and as empty. */
 gbt_status chunk_load(reading *self, chunk *part, int thread, span *text);
 
-/* What a file's rows have besides features. */
+/* What a file's rows have. */
 typedef struct row_shape {
     int64_t least_bytes; /* no row is shorter */
     int32_t labels, margins;
     bool weighted;
+    bool sparse;      /* a chunk has at most as many entries as marks */
+    int32_t features; /* if not sparse */
 } row_shape;
 
-/* Gives each chunk room for its rows, and allocates what the request doesn't skip of `shape`. */
-gbt_status chunks_make_room(reading *self, row_shape shape);
+/* Gives each chunk a place in the result for what the request doesn't skip of `shape`, and runs
+ * `parse` on it; batches are delivered as they fill. The result's `values` are NULL if features
+ * need only be checked. Collective: all ranks then have the same fault, and the job's counts. */
+gbt_status chunks_parse(reading *self, row_shape shape, chunk_task *parse, void *context);
 
-/* The rows that were parsed, with any blank ones at the end of the file. */
-int64_t chunks_rows(const reading *self);
+/* Sets rank_start and shard_start from the chunks' rows. Collective. */
+gbt_status chunks_count(reading *self);
 
-/* Closes the gaps that chunks left in the result, and sets its row count, which is not zero. */
+/* Closes the gaps that chunks left in the result, and sets its row count. Fails if the job has no
+ * rows. */
 gbt_status chunks_join(reading *self);
+
+/* Whether the result's features are yet to be given a source. */
+static inline bool needs_source(const reading *self) {
+    return !self->result->values && !self->request->on_batch;
+}
 
 #endif

@@ -9,7 +9,7 @@
 #include "io/queries.h"
 
 static void forget_tallies(csv *self) {
-    for (int t = 0; self->workers && t < self->owner->threads; t++) {
+    for (int t = 0; self->workers && t <= self->owner->threads; t++) {
         csv_worker *own = &self->workers[t];
         for (int32_t f = 0; own->tallies && f < self->features; f++)
             tally_free(&own->tallies[f]);
@@ -24,9 +24,12 @@ static void forget_tallies(csv *self) {
 static gbt_status parse_as_planned(csv *self) {
     for (;;) {
         TRY(csv_parse(self));
-        bool again = false;
+        TRY(csv_share_tallies(self));
+        int64_t spare_filled = 0;
         for (int t = 0; t < self->owner->threads; t++)
-            again |= self->workers[t].spare_filled;
+            spare_filled += self->workers[t].spare_filled;
+        TRY(share_sums(self->owner->params->hosts, &spare_filled, 1));
+        bool again = spare_filled > 0;
         if (again)
             self->columns = self->width;
         else
@@ -47,18 +50,26 @@ static void check_grouping(csv *self, int32_t column) {
                     csv_column_name(self, column).text);
 }
 
-static void check_decimal_marks(csv *self) {
+static gbt_status check_decimal_marks(csv *self) {
     reading *owner = self->owner;
-    long long point = INT64_MAX, comma = INT64_MAX;
+    enum { POINT, COMMA, MARKS };
+    int64_t first[MARKS] = {INT64_MAX, INT64_MAX};
     for (int t = 0; t < owner->threads; t++) {
-        point = min_i64(point, owner->workers[t].numbers.point_line);
-        comma = min_i64(comma, owner->workers[t].numbers.comma_line);
+        first[POINT] = min_i64(first[POINT], owner->workers[t].numbers.point_line);
+        first[COMMA] = min_i64(first[COMMA], owner->workers[t].numbers.comma_line);
     }
-    if (point < INT64_MAX && comma < INT64_MAX)
-        input_fault(&owner->file, max_i64(point, comma),
-                    "numbers have a point on line %lld and a comma on line %lld; use one decimal "
-                    "mark throughout, and no thousands separators",
-                    point, comma);
+    TRY(share_least(owner->params->hosts, first, MARKS));
+    self->mark = first[COMMA] < first[POINT] ? ',' : '.';
+    if (first[POINT] < INT64_MAX && first[COMMA] < INT64_MAX)
+        input_fault(&owner->file, max_i64(first[POINT], first[COMMA]),
+                    "numbers have a point on %s and a comma on %s; use one decimal mark "
+                    "throughout, and no thousands separators",
+                    input_line_name(&owner->file, first[POINT]).text,
+                    input_line_name(&owner->file, first[COMMA]).text);
+    return GBT_OK;
+}
+
+static void check_groupings(csv *self) {
     for (column_role role = 0; role < ROLE_COUNT; role++)
         for (int32_t i = 0;
              role != ROLE_GROUP && csv_reads(self, role) && i < self->roles[role].count; i++)
@@ -145,16 +156,14 @@ static gbt_status describe_absence(const csv *self, column_role role) {
 
 static gbt_status describe(const csv *self) {
     reading *owner = self->owner;
-    const table *result = owner->result;
-    /* Blank rows at the end were parsed, but aren't part of the result. */
-    long long missing = self->missing - (chunks_rows(owner) - result->rows) * self->features;
-    TRY(NOTE(owner, "%lld row%s, %d feature%s, %lld missing cell%s (CSV %s a header%s%s)",
-             (long long)result->rows, plural(result->rows), self->features, plural(self->features),
-             missing, plural(missing), self->names.count ? "with" : "without",
-             self->matching ? "; " : "", self->matching ? self->matching : ""));
+    const long long rows = job_rows(owner), missing = self->missing;
+    TRY(NOTE(owner, "%lld row%s, %d feature%s, %lld missing cell%s (CSV %s a header%s%s)", rows,
+             plural(rows), self->features, plural(self->features), missing, plural(missing),
+             self->names.count ? "with" : "without", self->matching ? "; " : "",
+             self->matching ? self->matching : ""));
     if (self->titles > 0)
         TRY(NOTE(owner, "skipped %d title row%s above the header on line %lld", self->titles,
-                 plural(self->titles), (long long)self->first_line));
+                 plural(self->titles), line_number(self->first_line)));
     TRY(describe_roles(self));
     TRY(describe_absence(self, ROLE_WEIGHT));
     TRY(describe_absence(self, ROLE_GROUP));
@@ -168,39 +177,30 @@ static gbt_status describe(const csv *self) {
     return GBT_OK;
 }
 
-/* In prediction a blank row counts if others follow it, and it then lacks its base margin. */
-static void check_blank_margins(reading *owner) {
-    bool followed = false;
-    for (int64_t i = owner->chunk_count - 1; owner->result->base_margins && i >= 0; i--) {
-        const chunk *part = &owner->chunks[i];
-        if (part->blank_line && (followed || part->blank_row < part->solid_rows))
-            input_fault(
-                &owner->file, part->blank_line,
-                "this row is blank, so it has no base margin; fill that in or remove the row");
-        followed |= part->solid_rows > 0;
-    }
-}
-
 static gbt_status take_steps(csv *self) {
     reading *owner = self->owner;
     TRY(csv_find_shape(self));
     owner->either_mark = self->separator == ';';
     self->fields = ALLOCATE(field, self->width);
     self->listed = ALLOCATE_ZEROED(bool, self->width);
-    self->workers = ALLOCATE_ZEROED(csv_worker, owner->threads);
+    self->workers = ALLOCATE_ZEROED(csv_worker, owner->threads + 1);
     if (!self->fields || !self->listed || !self->workers)
         return OUT_OF_MEMORY();
     TRY(owner->request->like ? csv_plan_matching(self) : csv_plan_training(self));
     TRY(csv_cut(self));
+    if (owner->request->on_batch) /* before any rows are delivered */
+        check_groupings(self);
     TRY(parse_as_planned(self));
-    check_decimal_marks(self);
-    check_blank_margins(owner);
+    TRY(check_decimal_marks(self));
+    check_groupings(self);
     TRY(queries_finish(owner));
     TRY(labels_finish(owner));
     if (!owner->request->like)
         TRY(record_layout(self));
     TRY(csv_code_categories(self));
     TRY(chunks_join(owner));
+    if (needs_source(owner))
+        TRY(csv_attach_source(self));
     return describe(self);
 }
 
@@ -216,6 +216,8 @@ gbt_status read_csv(reading *self) {
     string_list_free(&file.unseen_examples);
     string_list_free(&file.doubts);
     name_index_free(&file.by_name);
+    column_list_free(&file.others);
+    memory_free(file.number_of);
     memory_free(file.has_text);
     memory_free(file.grouped_line);
     memory_free(file.fields);

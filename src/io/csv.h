@@ -45,7 +45,7 @@ typedef struct csv {
     name_index by_name;
     int64_t first_line; /* of the header, or else of the first row */
     int32_t titles;     /* rows above the header */
-    csv_position body;
+    text_position body;
     bool *has_text;        /* [width]: whether a column seems to be text */
     int64_t *grouped_line; /* [width]: where its marks seem to group thousands, or 0 */
 
@@ -57,7 +57,12 @@ typedef struct csv {
     dictionary *known;    /* [features]: the codes of FIELD_KNOWN; NULL in a training file */
     const char *matching; /* how columns were matched to the request's schema, in words */
 
-    csv_worker *workers;         /* [threads] */
+    /* For checking features without keeping them. */
+    int32_t *number_of; /* [width]: the feature of a FIELD_NUMBER column, or else -1 */
+    column_list others; /* the other features */
+
+    csv_worker *workers;         /* [threads + 1]: the last has what other ranks met */
+    char mark;                   /* the decimal mark, once all is parsed */
     int64_t missing, unseen;     /* cells */
     string_list unseen_examples; /* one for each column that has any */
     string_list doubts;          /* notes about categorical columns */
@@ -75,11 +80,19 @@ static inline bool csv_reads(const csv *self, column_role role) {
     return self->roles[role].count > 0 && (role == ROLE_MARGIN || self->owner->request->objective);
 }
 
-/* Cuts the body into chunks of whole records. */
+/* Predictions must line up with the rows, so an empty one counts. */
+static inline bool csv_keeps_blanks(const csv *self) {
+    return self->owner->request->like && !self->owner->request->objective;
+}
+
+/* Cuts the files' bodies into chunks of whole records. */
 gbt_status csv_cut(csv *self);
 
 /* Parses every chunk, leaving provisional codes in FIELD_TEXT columns. */
 gbt_status csv_parse(csv *self);
+
+/* Gives each rank the others' tallies. Collective. */
+gbt_status csv_share_tallies(csv *self);
 
 /* Reports the columns that can't be read as planned. If a FIELD_NUMBER column turns out to be text,
  * sets its `has_text` and `*again` instead. */
@@ -87,6 +100,9 @@ gbt_status csv_judge_columns(csv *self, bool *again);
 
 /* Sets the schema's categories, and replaces the provisional codes. */
 gbt_status csv_code_categories(csv *self);
+
+/* Gives the joined result a source of its features. */
+gbt_status csv_attach_source(csv *self);
 
 /* Counts `count` cells that have this type and text, the first of them on `line`. */
 gbt_status tally_add(tally *self, cell_type type, span text, int64_t line, int64_t count);

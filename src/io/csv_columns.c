@@ -6,9 +6,9 @@
 #include "io/csv.h"
 #include "io/levels.h"
 
-/* Adds up what the threads met in one feature's column. The levels come in order of appearance. */
+/* Adds up what the workers met in one feature's column. The levels come in order of appearance. */
 static gbt_status gather(const csv *self, int32_t feature, tally *all) {
-    for (int t = 0; t < self->owner->threads; t++) {
+    for (int t = 0; t <= self->owner->threads; t++) {
         if (!self->workers[t].tallies)
             continue;
         const tally *part = &self->workers[t].tallies[feature];
@@ -42,19 +42,64 @@ static gbt_status each_column(csv *self, column_step *step, void *context) {
     return GBT_OK;
 }
 
-/* What a column of many levels holds instead of categories, or NULL. */
-static const char *false_categories(const dictionary *levels) {
-    enum { FEW_LEVELS = 100 };
-    if (levels->count <= FEW_LEVELS)
-        return NULL;
-    int64_t cells = 0;
+static gbt_status put_tally(csv *self, int32_t feature, tally *all, void *context) {
+    (void)self;
+    int64_t cells = all->levels.count;
+    for (cell_type type = CELL_BLANK; type < CELL_TYPES; type++)
+        cells += all->cells[type];
+    if (cells == 0)
+        return GBT_OK;
+    put_number(context, feature);
+    put_number(context, all->text_line);
+    put_text(context, all->text);
+    put_items(context, all->cells, CELL_TYPES, sizeof(int64_t));
+    dictionary_put(&all->levels, context);
+    return GBT_OK;
+}
+
+static gbt_status take_tally(void *context, byte_reader *bytes) {
+    const csv *self = context;
+    tally *sum =
+        &self->workers[self->owner->threads].tallies[take_number(bytes, 0, self->features - 1)];
+    const int64_t line = take_number(bytes, 0, INT64_MAX);
+    const span text = span_of(take_text(bytes));
+    for (cell_type type = CELL_BLANK; type < CELL_TYPES; type++) {
+        const int64_t count = take_number(bytes, 0, INT64_MAX);
+        if (count > 0)
+            TRY(tally_add(sum, type, text, line, count));
+    }
+    return dictionary_take(&sum->levels, bytes);
+}
+
+gbt_status csv_share_tallies(csv *self) {
+    communicator *hosts = self->owner->params->hosts;
+    if (host_count(hosts) == 1)
+        return GBT_OK;
+    byte_writer mine = {0};
+    mine.failed |= each_column(self, put_tally, &mine) != GBT_OK;
+    tally *others = ALLOCATE_ZEROED(tally, self->features);
+    self->workers[self->owner->threads].tallies = others;
+    mine.failed |= !others;
+    return share_bytes(hosts, &mine, take_tally, self);
+}
+
+/* What a column holds instead of categories, or NULL. */
+static gbt_status find_false_categories(const dictionary *levels, const char **complaint) {
+    enum { HANDFUL = 10, FEW_LEVELS = 100 };
+    int64_t cells = 0, amounts = 0;
+    if (levels->count <= FEW_LEVELS) {
+        TRY(levels_count_amounts(levels, &amounts));
+        *complaint = amounts > HANDFUL && 2 * amounts > levels->count ? "formatted numbers" : NULL;
+        return GBT_OK;
+    }
     for (int64_t i = 0; i < levels->count; i++)
         cells += levels->terms[i].count;
     const char *quantity = levels_quantity(levels);
-    return quantity ? quantity : 10 * levels->count > 9 * cells ? "identifiers" : NULL;
+    *complaint = quantity ? quantity : 10 * levels->count > 9 * cells ? "identifiers" : NULL;
+    return GBT_OK;
 }
 
-static void judge_levels(csv *self, int32_t column, const tally *all) {
+static gbt_status judge_levels(csv *self, int32_t column, const tally *all) {
     input *file = &self->owner->file;
     const dictionary *levels = &all->levels;
     column_name name = csv_column_name(self, column);
@@ -63,30 +108,27 @@ static void judge_levels(csv *self, int32_t column, const tally *all) {
                     "column %s has more than %d distinct texts, too many for categories; add "
                     "ignore_columns=%s",
                     name.text, MAX_CATEGORIES, name.text);
-        return;
+        return GBT_OK;
     }
-    const char *complaint = self->listed[column] ? NULL : false_categories(levels);
+    const char *complaint = NULL;
+    if (!self->listed[column])
+        TRY(find_false_categories(levels, &complaint));
     if (complaint)
         input_fault(
             file, all->text_line,
             "column %s has %lld distinct texts such as \"%s\", which look like %s; write plain "
             "numbers, or add ignore_columns=%s, or categorical_columns=%s if they are categories",
             name.text, (long long)levels->count, all->text, complaint, name.text, name.text);
+    return GBT_OK;
 }
 
 static void report_text(csv *self, int32_t column, const tally *all) {
     input *file = &self->owner->file;
     column_name name = csv_column_name(self, column);
-    if (self->owner->request->like)
-        input_fault(file, all->text_line,
-                    "column %s has \"%s\", but it was numeric in the training data; write a plain "
-                    "number or leave the cell empty",
-                    name.text, all->text);
-    else
-        input_fault(file, all->text_line,
-                    "column %s has \"%s\" among numbers; write a plain number or leave the cell "
-                    "empty, or add categorical_columns=%s or ignore_columns=%s",
-                    name.text, all->text, name.text, name.text);
+    input_fault(file, all->text_line,
+                "column %s has \"%s\" among numbers; write a plain number or leave the cell "
+                "empty, or add categorical_columns=%s or ignore_columns=%s",
+                name.text, all->text, name.text, name.text);
 }
 
 typedef struct judgement {
@@ -97,8 +139,6 @@ typedef struct judgement {
 static gbt_status judge_column(csv *self, int32_t feature, tally *all, void *context) {
     judgement *state = context;
     field source = self->fields[feature];
-    if (source.kind == FIELD_KNOWN || source.kind == FIELD_CODE)
-        return GBT_OK;
     for (int64_t i = 0; i < all->levels.count; i++) {
         const term *level = &all->levels.terms[i];
         double value;
@@ -107,19 +147,20 @@ static gbt_status judge_column(csv *self, int32_t feature, tally *all, void *con
     }
     int64_t texts = all->cells[CELL_TEXT];
     int64_t numbers = state->rows - texts - all->cells[CELL_BLANK] - all->cells[CELL_MARKER];
-    bool numeric = self->owner->request->like || (numbers > texts && !self->listed[source.column]);
+    bool numeric = numbers > texts && !self->listed[source.column];
     if (numeric && texts > 0)
         report_text(self, source.column, all);
     else if (source.kind == FIELD_TEXT)
-        judge_levels(self, source.column, all);
+        TRY(judge_levels(self, source.column, all));
     else if (texts > 0)
         state->again = self->has_text[source.column] = true;
     return GBT_OK;
 }
 
 gbt_status csv_judge_columns(csv *self, bool *again) {
-    judgement state = {chunks_rows(self->owner), false};
-    TRY(each_column(self, judge_column, &state));
+    judgement state = {job_rows(self->owner), false};
+    if (!self->owner->request->like)
+        TRY(each_column(self, judge_column, &state));
     *again = state.again;
     return GBT_OK;
 }
@@ -190,5 +231,7 @@ static gbt_status recode_chunk(void *context, chunk *part, int thread) {
 gbt_status csv_code_categories(csv *self) {
     int32_t text_features = 0;
     TRY(each_column(self, code_column, &text_features));
-    return text_features > 0 ? chunks_each(self->owner, recode_chunk, self) : GBT_OK;
+    return text_features > 0 && self->owner->result->values
+               ? chunks_each(self->owner, recode_chunk, self)
+               : GBT_OK;
 }

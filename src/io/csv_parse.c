@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "io/byte_masks.h"
 #include "io/chunks.h"
 #include "io/csv.h"
 #include "io/labels.h"
@@ -37,6 +38,11 @@ static gbt_status read_number(row_parser *self, int32_t feature, span text, floa
                     "codes; write whole numbers from 0 to %d",
                     csv_column_name(self->file, source->column).text, SHOWN(text),
                     MAX_CATEGORIES - 1);
+    else if (type == CELL_TEXT && self->file->owner->request->like)
+        input_fault(&self->file->owner->file, self->line,
+                    "column %s has \"%.*s\", but it was numeric in the training data; write a "
+                    "plain number or leave the cell empty",
+                    csv_column_name(self->file, source->column).text, SHOWN(text));
     if (type == CELL_NUMBER)
         return GBT_OK;
     return tally_add(&self->own->tallies[feature], type, text, self->line, 1);
@@ -103,12 +109,64 @@ static gbt_status read_features(row_parser *self, float *restrict values) {
     for (int32_t f = 0, features = self->file->features; f < features; f++) {
         span raw = csv_raw_cell(&splitter, fields[f].column);
         field_kind kind = fields[f].kind;
-        bool usual = kind == FIELD_NUMBER
-                         ? parse_plain(raw, mark, &values[f])
-                         : kind != FIELD_CODE && *raw.begin != '"' && raw.begin < raw.end &&
-                               read_level(self, kind, f, raw, &values[f]);
+        bool usual = kind == FIELD_NUMBER ? parse_plain(raw, mark, &values[f])
+                                          : kind != FIELD_CODE && csv_is_bare(raw) &&
+                                                read_level(self, kind, f, raw, &values[f]);
         if (!usual)
             TRY(read_cell(self, f, &values[f]));
+    }
+    return GBT_OK;
+}
+
+/* Of 64 bytes, those that keep their cells from being digits with at most a minus sign before and a
+ * decimal mark within them. `carried` links each block to the next, and starts as CELL_BEGINS. */
+enum { CELL_BEGINS = 1, AFTER_DIGIT = 2, IN_FRACTION = 4 };
+
+PORTABLE uint64_t find_odd_bytes(const char *at, char separator, char mark, uint64_t last,
+                                 unsigned *carried) {
+    const uint64_t digits = match_digits(at), marks = match_any(at, mark, mark, mark);
+    const uint64_t ends = match_any(at, separator, separator, separator) | last;
+    const uint64_t signs = match_any(at, '-', '-', '-') & (ends << 1 | (*carried & CELL_BEGINS));
+    /* Adding carries a bit from each mark over the digits that follow it. */
+    uint64_t beyond;
+    const bool spills =
+        __builtin_add_overflow(digits, marks << 1 | (*carried & IN_FRACTION) >> 2, &beyond);
+    const uint64_t odd = ~(digits | marks | ends | signs) | (beyond & marks) |
+                         (ends & ~(digits << 1 | (*carried & AFTER_DIGIT) >> 1));
+    *carried = (unsigned)(ends >> 63 | digits >> 63 << 1 | (marks >> 63 | spills) << 2);
+    return odd;
+}
+
+/* Counts and reports all that read_features would, but looks only at the cells that aren't plainly
+ * numbers. */
+static gbt_status check_features(row_parser *self, span record) {
+    const csv *file = self->file;
+    const char *const *starts = self->splitter.starts;
+    const char mark = self->reader->numbers.mark;
+    float value;
+    unsigned carried = CELL_BEGINS;
+    int32_t column = -1;
+    for (const char *at = record.begin; at <= record.end; at += 64) {
+        const uint64_t last = record.end - at < 64 ? UINT64_C(1) << (record.end - at) : 0;
+        uint64_t odd = find_odd_bytes(at, file->separator, mark, last, &carried) & (2 * last - 1);
+        while (odd) {
+            const char *byte = at + __builtin_ctzll(odd);
+            const int32_t before = column;
+            while (starts[column + 1] <= byte)
+                column++;
+            if (column != before && file->number_of[column] >= 0)
+                TRY(read_cell(self, file->number_of[column], &value));
+            odd =
+                starts[column + 1] - at < 64 ? odd & ~UINT64_C(0) << (starts[column + 1] - at) : 0;
+        }
+    }
+    for (const int32_t *f = file->others.items; f && f < file->others.items + file->others.count;
+         f++) {
+        const field source = file->fields[*f];
+        span raw = csv_raw_cell(&self->splitter, source.column);
+        if (source.kind == FIELD_CODE || !csv_is_bare(raw) ||
+            !read_level(self, source.kind, *f, raw, &value))
+            TRY(read_cell(self, *f, &value));
     }
     return GBT_OK;
 }
@@ -154,7 +212,7 @@ static gbt_status read_targets(row_parser *self, chunk *part, int64_t row) {
     return queries_note(self->reader, part, id, line);
 }
 
-static gbt_status read_row(row_parser *self, chunk *part, bool blank) {
+static gbt_status read_row(row_parser *self, chunk *part, span record, bool blank) {
     const csv *file = self->file;
     table *result = file->owner->result;
     int64_t row = part->first_row + part->rows;
@@ -166,12 +224,12 @@ static gbt_status read_row(row_parser *self, chunk *part, bool blank) {
         result->base_margins[row * result->margin_columns + c] =
             margin_read(&file->owner->file, &self->reader->numbers, role_cell(self, ROLE_MARGIN, c),
                         self->line);
-    if (blank && !part->blank_line) {
-        part->blank_row = part->rows;
-        part->blank_line = self->line;
-    }
+    if (blank && result->margin_columns > 0)
+        input_fault(&file->owner->file, self->line,
+                    "this row is blank, so it has no base margin; fill that in or remove the row");
     part->rows++;
-    return read_features(self, result->values + row * file->features);
+    return result->values ? read_features(self, result->values + row * file->features)
+                          : check_features(self, record);
 }
 
 static void report_ragged(const csv *self, const csv_record *record) {
@@ -200,11 +258,11 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     TRY(start_worker(self, parser.own));
     TRY(chunk_load(owner, part, thread, &text));
     *splitter = (csv_splitter){text, part->line, self->separator, self->width, parser.own->starts};
-    /* Predictions must line up with the rows, so an empty one counts. */
-    bool keeps_blanks = owner->request->like && !owner->request->objective;
+    const bool keeps_blanks = csv_keeps_blanks(self);
     while (splitter->rest.begin < splitter->rest.end) {
         csv_record record = csv_split(splitter);
-        if ((record.stray_line || record.open_line) && csv_report_quote(&owner->file, &record))
+        if ((record.stray_line || record.open_line || span_length(record.text) > MAX_RECORD) &&
+            csv_report_quote(&owner->file, &record))
             continue;
         bool blank = !is_digit(*record.text.begin) && csv_is_blank(splitter, &record);
         if (record.cells != self->width || (blank && !keeps_blanks)) {
@@ -213,25 +271,35 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
             continue;
         }
         if (part->rows == part->row_room)
-            return INPUT_CHANGED(&owner->file);
+            return input_changed(&owner->file, part->line);
         parser.line = record.line;
-        TRY(read_row(&parser, part, blank));
-        if (!blank)
-            part->solid_rows = part->rows;
+        TRY(read_row(&parser, part, record.text, blank));
+    }
+    return GBT_OK;
+}
+
+static gbt_status sort_fields(csv *self) {
+    if (!self->number_of)
+        self->number_of = ALLOCATE(int32_t, self->width);
+    if (!self->number_of)
+        return OUT_OF_MEMORY();
+    memset(self->number_of, -1, (size_t)self->width * sizeof(int32_t));
+    self->others.count = 0;
+    for (int32_t f = 0; f < self->features; f++) {
+        if (self->fields[f].kind == FIELD_NUMBER)
+            self->number_of[self->fields[f].column] = f;
+        else
+            TRY(column_list_add(&self->others, f));
     }
     return GBT_OK;
 }
 
 gbt_status csv_parse(csv *self) {
-    reading *owner = self->owner;
-    TRY(chunks_make_room(owner, (row_shape){self->width, self->roles[ROLE_LABEL].count,
-                                            self->roles[ROLE_MARGIN].count,
-                                            self->roles[ROLE_WEIGHT].count > 0}));
-    owner->result->values =
-        memory_allocate(owner->row_room, (size_t)self->features * sizeof(float));
-    if (!owner->result->values)
-        return OUT_OF_MEMORY();
-    for (int t = 0; t < owner->threads; t++)
-        owner->workers[t].numbers = number_reader_start(owner->either_mark);
-    return chunks_each(owner, parse_chunk, self);
+    TRY(sort_fields(self));
+    const row_shape shape = {.least_bytes = self->width,
+                             .labels = self->roles[ROLE_LABEL].count,
+                             .margins = self->roles[ROLE_MARGIN].count,
+                             .weighted = self->roles[ROLE_WEIGHT].count > 0,
+                             .features = self->features};
+    return chunks_parse(self->owner, shape, parse_chunk, self);
 }

@@ -19,21 +19,21 @@ column_name csv_column_name(const csv *self, int32_t column) {
 /* Finds the column that the parameter `key` gives by name or index. A later file may lack one that
  * was meant for the training file; it is then -1. */
 static gbt_status find_column(const csv *self, const char *key, span name, int32_t *column) {
-    const char *path = self->owner->file.path;
+    const input *file = &self->owner->file;
     name = span_trim(name);
     TRY(name_index_find(&self->by_name, name, column));
     if (*column == NAME_REPEATED)
         return FAIL(GBT_ERROR_ARGUMENT,
-                    "%s:%lld: %s: several columns are named \"%.*s\"; give an index from 0", path,
-                    (long long)self->first_line, key, SHOWN(name));
+                    "%s:%lld: %s: several columns are named \"%.*s\"; give an index from 0",
+                    PLACE(file, self->first_line), key, SHOWN(name));
     int64_t index = span_whole_number(name);
     if (*column == NAME_ABSENT && index >= 0 && index < self->columns)
         *column = (int32_t)index;
     if (*column >= 0 || self->owner->request->like)
         return GBT_OK;
     return FAIL(GBT_ERROR_ARGUMENT,
-                "%s:%lld: %s: there is no column \"%.*s\"; give an index from 0 to %d%s%s", path,
-                (long long)self->first_line, key, SHOWN(name), self->columns - 1,
+                "%s:%lld: %s: there is no column \"%.*s\"; give an index from 0 to %d%s%s",
+                PLACE(file, self->first_line), key, SHOWN(name), self->columns - 1,
                 self->names.count ? ", or one of " : ", as the file has no header",
                 list_briefly(&self->names).text);
 }
@@ -73,8 +73,7 @@ static gbt_status refuse_two_roles(const csv *self, int32_t column) {
     return FAIL(GBT_ERROR_ARGUMENT,
                 "%s:%lld: column %s has two roles; name it only once among label_column (0 by "
                 "default), ignore_columns and the other keys for columns",
-                self->owner->file.path, (long long)self->first_line,
-                csv_column_name(self, column).text);
+                PLACE(&self->owner->file, self->first_line), csv_column_name(self, column).text);
 }
 
 gbt_status csv_claim_roles(csv *self, bool *taken) {

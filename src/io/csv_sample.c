@@ -41,10 +41,12 @@ static gbt_status split_head(csv_sample *self, reading *source) {
     self->text = memory_copy(source->head.begin, length + TEXT_PADDING, 1);
     if (!self->text)
         return OUT_OF_MEMORY();
-    csv_splitter splitter = {{self->text, self->text + length}, 1, self->separator, 0, NULL};
-    self->start = (csv_position){source->file.start, 1};
+    csv_splitter splitter = {
+        {self->text, self->text + length}, source->head_start.line, self->separator, 0, NULL};
+    self->start = source->head_start;
     bool leading = true;
-    while (splitter.rest.begin < splitter.rest.end && self->row_count < SAMPLE_ROWS) {
+    while (splitter.rest.begin < splitter.rest.end && self->row_count < SAMPLE_ROWS &&
+           self->cell_count <= MAX_COLUMNS) {
         sample_row row = {0};
         TRY(split_whole(self, &source->file, &splitter, &row.record));
         if (row.record.open_line) {
@@ -52,7 +54,7 @@ static gbt_status split_head(csv_sample *self, reading *source) {
             break;
         }
         int64_t taken = min_i64(splitter.rest.begin - self->text, length);
-        row.next = (csv_position){source->file.start + taken, splitter.line};
+        row.next = (text_position){source->head_start.offset + taken, splitter.line};
         leading &= row.record.cells == 1 && span_length(span_trim(row.record.text)) == 0;
         if (leading)
             self->start = row.next;

@@ -10,14 +10,9 @@ typedef struct sample_cell {
     cell_type type;
 } sample_cell;
 
-/* A place in the file at which a record begins. */
-typedef struct csv_position {
-    int64_t offset, line;
-} csv_position;
-
 typedef struct sample_row {
     csv_record record;
-    csv_position next;
+    text_position next;
     int64_t first_cell; /* its place in `cells` */
     int64_t filled;     /* how many of its cells aren't blank: at least one */
 } sample_row;
@@ -26,8 +21,8 @@ enum { SAMPLE_ROWS = 256 };
 
 typedef struct csv_sample {
     char separator;
-    int64_t width;      /* the commonest number of cells */
-    csv_position start; /* after any leading blank lines */
+    int64_t width;       /* the commonest number of cells */
+    text_position start; /* after any leading blank lines */
     sample_row rows[SAMPLE_ROWS];
     int32_t row_count;
     csv_record unclosed; /* the record whose open quote ended the sample, if one did */

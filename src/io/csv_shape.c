@@ -163,7 +163,7 @@ static gbt_status take_header(const survey *self, int32_t row) {
             return INPUT_FAIL(source, rows[title].record.line,
                               "this looks like a row of data, but the header is on line %lld; "
                               "remove what is above the header",
-                              (long long)rows[row].record.line);
+                              line_number(rows[row].record.line));
     }
     for (int32_t column = 0; column < file->width; column++) {
         span name =

@@ -1,41 +1,13 @@
 /* Splits CSV text into records and cells, 64 bytes at a time. */
 #include "io/csv_split.h"
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
-
-typedef signed char byte_vector __attribute__((vector_size(16)));
-
-/* One bit for each byte of a comparison's result. */
-PORTABLE uint64_t gather_bits(byte_vector matches) {
-#ifdef __SSE2__
-    return (uint64_t)_mm_movemask_epi8((__m128i)matches);
-#else
-    const uint64_t weights = UINT64_C(0x8040201008040201);
-    const char *bytes = (const char *)&matches;
-    return ((load_word(bytes) & weights) * EACH_BYTE(1) >> 56) |
-           ((load_word(bytes + 8) & weights) * EACH_BYTE(1) >> 56 << 8);
-#endif
-}
+#include "io/byte_masks.h"
 
 /* A bit for each of 64 bytes. */
 typedef struct block_masks {
     uint64_t separators;
     uint64_t stops; /* line ends and quotes */
 } block_masks;
-
-PORTABLE uint64_t match_any(const char *at, char a, char b, char c) {
-    uint64_t mask = 0;
-    for (int i = 0; i < 64; i += 16) {
-        byte_vector bytes;
-        memcpy(&bytes, at + i, sizeof bytes);
-        mask |= gather_bits((byte_vector)((bytes == (signed char)a) | (bytes == (signed char)b) |
-                                          (bytes == (signed char)c)))
-                << i;
-    }
-    return mask;
-}
 
 /* Leaves out the quotes that do no more than enclose a whole cell within this block and on one
  * line, and the separators between them. The result holds up to its first stop. */
@@ -125,6 +97,13 @@ bool csv_is_blank(const csv_splitter *self, const csv_record *record) {
 }
 
 bool csv_report_quote(input *file, const csv_record *record) {
+    if (span_length(record->text) > MAX_RECORD) {
+        input_fault(file, record->line,
+                    "a quote opens in this row, which then goes on for more than %d MiB; close or "
+                    "remove the quote",
+                    MAX_RECORD >> 20);
+        return true;
+    }
     if (record->stray_line)
         input_fault(file, record->stray_line,
                     "a quote opens here and doesn't close at the end of its cell; close it, and "

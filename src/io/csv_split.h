@@ -29,12 +29,17 @@ csv_record csv_split(csv_splitter *self);
 /* Whether all its cells are empty. */
 bool csv_is_blank(const csv_splitter *self, const csv_record *record);
 
-/* Reports the record's faulty quote, and says whether it has one. */
+/* Reports a quote that is faulty or makes the record too long, and says whether there is one. */
 bool csv_report_quote(input *file, const csv_record *record);
 
 /* A cell of the latest record, as written. */
 PORTABLE span csv_raw_cell(const csv_splitter *self, int64_t column) {
     return (span){self->starts[column], self->starts[column + 1] - 1};
+}
+
+/* Whether a cell as written may be a level as it is. */
+PORTABLE bool csv_is_bare(span raw) {
+    return *raw.begin != '"' && raw.begin < raw.end;
 }
 
 /* Undoubles the quotes within a quoted cell, and makes its line ends LF, in place. */

@@ -1,114 +1,116 @@
-/* Opening and reading a text file, and keeping its earliest fault. */
+/* Checking that an input's lines are text, and keeping its earliest fault. */
 #include "io/input.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "base/memory.h"
+#include "io/plain_number.h"
 
-static gbt_status system_failure(const input *self) {
-    char text[128];
-    bool pattern = errno == ENOENT && strpbrk(self->path, "*?[");
-    return FAIL(GBT_ERROR_IO, "%s: can't be read: %s%s", self->path,
-                strerror_r(errno, text, sizeof text),
-                pattern ? "; patterns aren't expanded, so join the files into one" : "");
+void input_init(input *self, const char *path, const char *encoding) {
+    bool plain = !encoding || span_is_word(span_of(encoding), "utf-8") ||
+                 span_is_word(span_of(encoding), "utf8");
+    *self = (input){.path = path,
+                    .encoding = plain ? NULL : encoding,
+                    .lock = PTHREAD_MUTEX_INITIALIZER,
+                    .fault_line = INT64_MAX};
 }
 
-static gbt_status read_stream(input *self) {
-    enum { LEAST_READ = 1 << 16 };
-    int64_t capacity = 0;
-    for (self->size = 0;;) {
-        TRY(RESERVE(self->streamed, capacity, self->size + LEAST_READ));
-        ssize_t got =
-            read(self->descriptor, self->streamed + self->size, (size_t)(capacity - self->size));
-        if (got == 0)
+const char *input_file_of(const input *self, int64_t line) {
+    return self->shards ? shard_name(&self->shards->items[shard_of_line(line)]) : self->path;
+}
+
+line_name input_line_name(const input *self, int64_t line) {
+    line_name name;
+    bool several = self->shards && self->shards->count > 1;
+    (void)snprintf(name.text, sizeof name.text, "line %lld%s%s", line_number(line),
+                   several ? " of " : "", several ? input_file_of(self, line) : "");
+    return name;
+}
+
+gbt_status input_read_lines(const input *self, int32_t which, int64_t offset, text_buffer *buffer,
+                            int64_t *length) {
+    enum { FIRST_BYTES = 1 << 16, ENOUGH_LINES = 64, AMPLE_BYTES = 1 << 22, FEWEST_LINES = 4 };
+    const int64_t left = self->shards->items[which].size - offset;
+    for (int64_t wanted = FIRST_BYTES;; wanted *= 4) {
+        *length = min_i64(wanted < MAX_RECORD ? wanted : MAX_RECORD + RECORD_SLACK, left);
+        TRY(shards_read(self->shards, which, offset, *length, buffer));
+        if (*length == left)
             return GBT_OK;
-        if (got < 0 && errno != EINTR)
-            return system_failure(self);
-        self->size += max_i64(got, 0);
-    }
-}
-
-static gbt_status copy_bytes(const input *self, int64_t offset, int64_t length, char *bytes) {
-    if (self->streamed) {
-        memcpy(bytes, self->streamed + offset, (size_t)length);
+        span text = {buffer->bytes, buffer->bytes + *length};
+        int64_t lines = count_line_ends(text);
+        if (lines < (wanted < AMPLE_BYTES ? ENOUGH_LINES : FEWEST_LINES) && wanted < MAX_RECORD)
+            continue;
+        if (lines > 0)
+            *length = after_last_line_end(text) - text.begin;
+        memset(buffer->bytes + *length, '\n', TEXT_PADDING);
         return GBT_OK;
     }
-    for (int64_t done = 0; done < length;) {
-        ssize_t got = pread(self->descriptor, bytes + done, (size_t)(length - done), offset + done);
-        if (got == 0)
-            return INPUT_CHANGED(self);
-        if (got < 0 && errno != EINTR)
-            return system_failure(self);
-        done += max_i64(got, 0);
-    }
-    return GBT_OK;
 }
 
-static gbt_status check_signature(input *self) {
+/* The length of the text before its first line that is too long. */
+static int64_t check_lengths(input *self, char *bytes, int64_t length, int64_t line) {
+    for (const char *at = bytes; bytes + length - at > MAX_RECORD; line++) {
+        const char *end = find_line_end(at);
+        if (end - at > MAX_RECORD) {
+            input_fault(self, line,
+                        "this line is longer than %d MiB; check that the file is text, with a "
+                        "line end after each row",
+                        MAX_RECORD >> 20);
+            memset(bytes + (at - bytes), '\n', TEXT_PADDING);
+            return at - bytes;
+        }
+        at = skip_line_end(end);
+    }
+    return length;
+}
+
+static void report_invalid(input *self, char byte, int64_t line) {
+    if (byte == '\0')
+        input_fault(self, line,
+                    "a NUL byte, as in UTF-16 or a binary file; save the file as UTF-8 text, or "
+                    "add encoding=utf-16le if it is that");
+    else if (self->encoding)
+        input_fault(self, line,
+                    "this line isn't valid %s; give the file's own encoding=", self->encoding);
+    else
+        input_fault(self, line,
+                    "byte 0x%02X isn't UTF-8; save the file as UTF-8, or name its encoding, as in "
+                    "encoding=windows-1252",
+                    (uint8_t)byte);
+}
+
+span input_scrub(input *self, char *bytes, int64_t length, int64_t line) {
+    span text = {bytes, bytes + check_lengths(self, bytes, length, line)};
+    const char *bad = find_invalid_text(text);
+    if (bad < text.end)
+        report_invalid(self, *bad, line + count_line_ends((span){bytes, bad}));
+    for (; bad < text.end; bad = find_invalid_text((span){bad + 1, text.end}))
+        bytes[bad - bytes] = '_';
+    return text;
+}
+
+span input_scrub_head(input *self, char *bytes, int64_t length, int32_t which) {
     static const struct {
         const char *bytes, *complaint;
     } signatures[] = {
-        {"\x1F\x8B", "is compressed with gzip; unpack it with gzip -d"},
-        {"\x28\xB5\x2F\xFD", "is compressed with zstd; unpack it with zstd -d"},
+        {"\x1F\x8B", "is compressed twice; unpack it once"},
         {"\xFD\x37\x7A\x58", "is compressed with xz; unpack it with xz -d"},
+        {"BZh91AY&SY", "is compressed with bzip2; unpack it with bzip2 -d"},
         {"PK\x03\x04", "is a zip archive or a workbook; unpack it, or save it as CSV"},
-        {"\xFF\xFE", "is UTF-16; save it as UTF-8"},
-        {"\xFE\xFF", "is UTF-16; save it as UTF-8"},
+        {"PAR1\x15", "is Parquet; save it as CSV"},
+        {"\xFF\xFE", "is UTF-16; add encoding=utf-16, or save it as UTF-8"},
+        {"\xFE\xFF", "is UTF-16; add encoding=utf-16, or save it as UTF-8"},
+        {"\xC3\xAF\xC2\xBB\xC2\xBF", "begins with UTF-8's byte-order mark, read in another "
+                                     "encoding; leave encoding= out"},
     };
-    char first[4] = {0};
-    TRY(copy_bytes(self, 0, min_i64(self->size, sizeof first), first));
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
-        if (memcmp(first, signatures[i].bytes, strlen(signatures[i].bytes)) == 0)
-            return INPUT_FAIL(self, 1, "the file %s", signatures[i].complaint);
-    self->start = memcmp(first, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    return GBT_OK;
-}
-
-gbt_status input_open(input *self, const char *path) {
-    *self = (input){.path = path, .lock = PTHREAD_MUTEX_INITIALIZER, .fault_line = INT64_MAX};
-    self->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
-    if (self->descriptor < 0 || fstat(self->descriptor, &status) != 0)
-        return system_failure(self);
-    if (S_ISDIR(status.st_mode))
-        return FAIL(GBT_ERROR_IO, "%s: is a directory; name one file, or join the files into one",
-                    path);
-    self->size = status.st_size;
-    self->modified = status.st_mtim;
-    if (!S_ISREG(status.st_mode))
-        TRY(read_stream(self));
-    return check_signature(self);
-}
-
-void input_close(input *self) {
-    if (self->descriptor >= 0)
-        (void)close(self->descriptor);
-    memory_free(self->streamed);
-}
-
-gbt_status input_read(const input *self, int64_t offset, int64_t length, text_buffer *buffer) {
-    TRY(RESERVE(buffer->bytes, buffer->capacity, length + TEXT_PADDING));
-    memset(buffer->bytes + length, '\n', TEXT_PADDING);
-    return copy_bytes(self, offset, length, buffer->bytes);
-}
-
-void input_scrub(input *self, char *text, int64_t length, int64_t line) {
-    const char *end = text + length, *bad = find_invalid_text((span){text, end});
-    if (bad == end)
-        return;
-    line += count_line_ends((span){text, bad});
-    if (*bad)
-        input_fault(self, line, "byte 0x%02X isn't UTF-8; save the file as UTF-8", (uint8_t)*bad);
-    else
-        input_fault(self, line,
-                    "a NUL byte, as in UTF-16 or a binary file; save the file as UTF-8 text");
-    for (; bad < end; bad = find_invalid_text((span){bad + 1, end}))
-        text[bad - text] = '_';
+        if (memcmp(bytes, signatures[i].bytes, strlen(signatures[i].bytes)) == 0) {
+            input_fault(self, first_line_of(which), "the file %s", signatures[i].complaint);
+            memset(bytes, '\n', TEXT_PADDING);
+            return (span){bytes, bytes};
+        }
+    int mark = byte_order_mark(bytes);
+    return input_scrub(self, bytes + mark, length - mark, first_line_of(which));
 }
 
 void input_fault(input *self, int64_t line, const char *format, ...) {
@@ -125,18 +127,8 @@ void input_fault(input *self, int64_t line, const char *format, ...) {
     pthread_mutex_unlock(&self->lock);
 }
 
-static bool has_changed(const input *self) {
-    struct stat status;
-    return !self->streamed &&
-           (fstat(self->descriptor, &status) != 0 || status.st_size != self->size ||
-            status.st_mtim.tv_sec != self->modified.tv_sec ||
-            status.st_mtim.tv_nsec != self->modified.tv_nsec);
-}
-
 gbt_status input_verdict(const input *self) {
-    long long line = self->fault_line;
-    if (has_changed(self))
-        return INPUT_CHANGED(self);
+    int64_t line = self->fault_line;
     return line == INT64_MAX ? GBT_OK
-                             : FAIL(GBT_ERROR_DATA, "%s:%lld: %s", self->path, line, self->fault);
+                             : FAIL(GBT_ERROR_DATA, "%s:%lld: %s", PLACE(self, line), self->fault);
 }

@@ -192,6 +192,7 @@ static gbt_status recode_chunk(void *context, chunk *part, int thread) {
 static gbt_status recode(reading *self, dictionary *all) {
     for (int t = 0; t < self->threads; t++)
         TRY(dictionary_absorb(all, &self->workers[t].labels));
+    TRY(dictionary_share(all, self->params->hosts));
     dictionary_sort(all, terms_by_line);
     if (all->count > 0)
         TRY(classes_decide(self, all));

@@ -94,6 +94,23 @@ const char *levels_quantity(const dictionary *cells) {
                                         : NULL;
 }
 
+gbt_status levels_count_amounts(const dictionary *cells, int64_t *most) {
+    dictionary units = {0};
+    gbt_status status = GBT_OK;
+    *most = 0;
+    for (int64_t i = 0; i < cells->count && status == GBT_OK; i++) {
+        amount_unit unit;
+        term *found;
+        if (!find_unit(cells->terms[i].text, &unit))
+            continue;
+        status = dictionary_add(&units, span_of(unit.text), 0, 1, &found);
+        if (status == GBT_OK)
+            *most = max_i64(*most, found->count);
+    }
+    dictionary_free(&units);
+    return status;
+}
+
 static gbt_status search_twins(const string_list *names, dictionary *seen, int64_t twins[2]) {
     for (int64_t i = 0; i < names->count && twins[0] < 0; i++) {
         char *folded;

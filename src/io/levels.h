@@ -21,6 +21,9 @@ gbt_status levels_find_alike(const dictionary *index, span text, float *code);
  * numbers". Otherwise NULL. */
 const char *levels_quantity(const dictionary *cells);
 
+/* The most of these distinct texts that are numbers with one and the same currency or unit. */
+gbt_status levels_count_amounts(const dictionary *cells, int64_t *most);
+
 /* Finds two names that differ only in case, width or a final full stop. Both positions are -1 if
  * there are none. */
 gbt_status levels_find_twins(const string_list *names, int64_t twins[2]);

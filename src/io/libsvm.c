@@ -1,86 +1,40 @@
-/* Reads libsvm lines: label[:weight] [qid:n] index:value ... [# comment]. */
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/memory.h"
+/* Reads a libsvm file: takes the steps in order, and says what was understood. */
 #include "io/chunks.h"
+#include "io/cut.h"
 #include "io/labels.h"
+#include "io/libsvm_line.h"
 #include "io/libsvm_start.h"
 #include "io/queries.h"
 
-enum { LARGEST_INDEX = INT32_MAX - 1 };
-
-typedef struct pair {
-    int32_t index;
-    float value;
-} pair;
-
-/* What one thread has met. */
+/* What one thread has met, or all of them. */
 typedef struct findings {
-    alignas(64) int32_t features; /* the highest index + 1 */
-    int64_t unknown;              /* entries beyond the features of the request's schema */
-    bool weighted;
+    int64_t features; /* the highest index + 1 */
+    int64_t entries;
+    int64_t unknown;  /* entries beyond the features of the request's schema */
+    int64_t weighted; /* rows */
     line_starts starts;
-    pair *sorting;
-    int64_t sorting_capacity;
 } findings;
+
+typedef struct libsvm_worker {
+    alignas(64) findings found;
+    char *scratch;
+    int64_t scratch_bytes;
+    row_buffer unkept; /* takes a chunk's entries if the result doesn't */
+} libsvm_worker;
 
 typedef struct libsvm {
     reading *owner;
-    findings *found; /* [threads] */
-    bool unlabelled; /* lines begin with their pairs */
-    bool doubtful;   /* they may, and no key says so or denies it */
+    libsvm_worker *workers; /* [threads] */
+    bool doubtful;          /* lines may begin with their pairs, and no key says so or denies it */
 } libsvm;
 
-/* The line being parsed. */
 typedef struct line_parser {
     const libsvm *file;
     reading *owner;
     worker *reader;
     findings *found;
-    const char *at;
-    int64_t line;
-    span query;     /* its id without leading zeros; empty if it has none */
-    int32_t *index; /* [room]: where its entries go */
-    float *values;
-    int64_t count, room;
+    libsvm_line text;
 } line_parser;
-
-/* The next word of the line at `*at`; empty at its end or at a comment. */
-static span take_word(const char **at) {
-    while (is_space(**at))
-        ++*at;
-    span word = {*at, *at};
-    while (!is_space(*word.end) && !is_line_end(*word.end) && *word.end != '#')
-        word.end++;
-    *at = word.end;
-    return word;
-}
-
-static bool starts_a_pair(span word) {
-    span key = span_take(&word, ':');
-    return key.end < word.end && (span_whole_number(key) >= 0 || span_is_word(key, "qid"));
-}
-
-bool looks_like_libsvm(span head) {
-    enum { VOTERS = 32 };
-    int votes = 0;
-    for (int voters = 0; head.begin < head.end && voters < VOTERS;) {
-        span line = span_take_line(&head);
-        const char *at = line.begin;
-        span first = take_word(&at), second = take_word(&at), third = take_word(&at);
-        bool separated = false;
-        for (const char *c = first.begin; c < at; c++)
-            separated |= *c == ',' || *c == ';';
-        if (!separated && second.begin == second.end)
-            continue; /* blank, a comment or a lone label: either format has those */
-        bool pairs = starts_a_pair(second) &&
-                     (third.begin == third.end || third.begin[-1] == ' ' || starts_a_pair(third));
-        votes += pairs && !separated ? 1 : -1;
-        voters++;
-    }
-    return votes > 0;
-}
 
 /* Every entry has a digit before a colon, which bounds their number. */
 static int64_t count_pairs(span text) {
@@ -97,107 +51,6 @@ static int64_t count_pairs(span text) {
     return total;
 }
 
-/* The usual entry: one space, at most seven digits, a colon and a plain number. Returns its end, or
- * NULL for anything else. */
-PORTABLE const char *parse_plain_pair(const char *at, pair *entry) {
-    uint64_t values = load_word(at + 1) ^ EACH_BYTE('0');
-    int digits = __builtin_ctzll(non_digits(values) | UINT64_C(1) << 63) >> 3;
-    if (*at != ' ' || digits == 0 || at[1 + digits] != ':')
-        return NULL;
-    entry->index = (int32_t)join_digits(values << (64 - 8 * digits));
-    const char *value = at + digits + 2;
-    span text = {value, find_byte_below(value, '#' + 1)};
-    bool ended = *text.end == ' ' || is_line_end(*text.end);
-    return ended && parse_plain(text, '.', &entry->value) ? text.end : NULL;
-}
-
-static span without_leading_zeros(span digits) {
-    while (span_length(digits) > 1 && *digits.begin == '0')
-        digits.begin++;
-    return digits;
-}
-
-/* Any word after the label. False if it is no entry: a query id, or a fault. */
-static bool parse_word(line_parser *self, span word, bool first, pair *entry) {
-    input *file = &self->owner->file;
-    span value = word, key = span_take(&value, ':');
-    int64_t index = span_whole_number(key);
-    if (span_is_word(key, "qid")) {
-        if (!first || span_whole_number(value) < 0)
-            input_fault(file, self->line,
-                        "\"%.*s\" is a misplaced or malformed query id; write qid: and a whole "
-                        "number, straight after the label",
-                        SHOWN(word));
-        else
-            self->query = without_leading_zeros(value);
-    } else if (index < 0 || value.begin == value.end) {
-        input_fault(file, self->line, "\"%.*s\" isn't a pair index:value; complete it%s",
-                    SHOWN(word), self->line == 1 ? ", or add format=csv if this is CSV" : "");
-    } else if (index > LARGEST_INDEX) {
-        input_fault(file, self->line, "the index %.*s is above the largest, %d; renumber them",
-                    SHOWN(key), LARGEST_INDEX);
-    } else if (cell_read_feature(&self->reader->numbers, value, self->line, &entry->value) ==
-               CELL_TEXT) {
-        input_fault(file, self->line, "the value in \"%.*s\" isn't a number; mend or remove it",
-                    SHOWN(word));
-    } else {
-        entry->index = (int32_t)index;
-        return true;
-    }
-    return false;
-}
-
-static int compare_pairs(const void *a, const void *b) {
-    const pair *left = a, *right = b;
-    return (left->index > right->index) - (left->index < right->index);
-}
-
-static gbt_status sort_entries(line_parser *self) {
-    TRY(RESERVE(self->found->sorting, self->found->sorting_capacity, self->count));
-    pair *pairs = self->found->sorting;
-    for (int64_t i = 0; i < self->count; i++)
-        pairs[i] = (pair){self->index[i], self->values[i]};
-    qsort(pairs, (size_t)self->count, sizeof(pair), compare_pairs);
-    for (int64_t i = 0; i < self->count; i++) {
-        self->index[i] = pairs[i].index;
-        self->values[i] = pairs[i].value;
-        if (i > 0 && pairs[i].index == pairs[i - 1].index)
-            input_fault(&self->owner->file, self->line,
-                        "the index %d comes twice; keep one of its values", pairs[i].index);
-    }
-    return GBT_OK;
-}
-
-static gbt_status parse_entries(line_parser *self) {
-    const char *at = self->at;
-    int64_t count = 0;
-    int32_t previous = -1;
-    bool ascending = true;
-    for (pair entry;;) {
-        const char *next = parse_plain_pair(at, &entry);
-        if (next) {
-            at = next;
-        } else {
-            const char *end = at;
-            span word = take_word(&end);
-            bool first = at == self->at;
-            at = end;
-            if (word.begin == word.end)
-                break;
-            if (!parse_word(self, word, first, &entry))
-                continue;
-        }
-        if (count == self->room)
-            return INPUT_CHANGED(&self->owner->file);
-        ascending &= entry.index > previous;
-        self->index[count] = previous = entry.index;
-        self->values[count++] = entry.value;
-    }
-    self->at = at;
-    self->count = count;
-    return ascending ? GBT_OK : sort_entries(self);
-}
-
 static gbt_status parse_label(line_parser *self, span word, int64_t row) {
     reading *owner = self->owner;
     span label = word, weight = word;
@@ -205,76 +58,81 @@ static gbt_status parse_label(line_parser *self, span word, int64_t row) {
     if (!plain)
         label = span_take(&weight, ':');
     bool weighted = label.end < word.end;
-    self->found->weighted |= weighted;
+    self->found->weighted += weighted;
     if (!plain && memchr(word.begin, ',', span_length(word)))
-        input_fault(&owner->file, self->line,
+        input_fault(&owner->file, self->text.line,
                     "\"%.*s\" isn't one label; keep only one, or add format=csv if this is CSV",
                     SHOWN(word));
     if (!owner->request->objective)
         return GBT_OK;
-    TRY(label_read(owner, self->reader, &(row_cell){label, self->line, row}, 0));
-    store_weight(owner, row, self->line,
-                 weighted ? weight_read(&owner->file, &self->reader->numbers, weight, self->line)
-                          : 1);
+    TRY(label_read(owner, self->reader, &(row_cell){label, self->text.line, row}, 0));
+    store_weight(
+        owner, row, self->text.line,
+        weighted ? weight_read(&owner->file, &self->reader->numbers, weight, self->text.line) : 1);
     return GBT_OK;
 }
 
 static gbt_status parse_row(line_parser *self, span first_word, chunk *part) {
     reading *owner = self->owner;
-    self->query = (span){first_word.begin, first_word.begin};
-    if (self->file->unlabelled)
-        self->at = first_word.begin;
+    libsvm_line *text = &self->text;
+    findings *found = self->found;
+    if (owner->unlabelled)
+        text->at = first_word.begin;
     else
         TRY(parse_label(self, first_word, part->first_row + part->rows));
-    TRY(parse_entries(self));
+    TRY(libsvm_take_entries(text));
     if (owner->request->objective)
-        TRY(queries_note(self->reader, part, self->query, self->line));
+        TRY(queries_note(self->reader, part, text->query, text->line));
     if (self->file->doubtful)
         line_starts_add(
-            &self->found->starts,
-            line_start_of(first_word, span_length(self->query) > 0, self->index, self->count),
-            self->line);
-    const schema *like = owner->request->like;
-    for (; like && self->count > 0 && self->index[self->count - 1] >= like->features; self->count--)
-        self->found->unknown++;
-    if (self->count > 0)
-        self->found->features = max_i32(self->found->features, self->index[self->count - 1] + 1);
+            &found->starts,
+            line_start_of(first_word, span_length(text->query) > 0, text->index, text->count),
+            text->line);
+    if (owner->request->like)
+        found->unknown += libsvm_drop_unknown(text, owner->request->like->features);
+    if (text->count > 0)
+        found->features = max_i64(found->features, text->index[text->count - 1] + 1);
+    found->entries += text->count;
+    part->entries += text->count;
+    part->rows++;
     return GBT_OK;
 }
 
 static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     libsvm *self = context;
     reading *owner = self->owner;
+    table *result = owner->result;
+    libsvm_worker *own = &self->workers[thread];
+    line_parser parser = {self, owner, &owner->workers[thread], &own->found,
+                          .text = {&owner->file, &owner->workers[thread].numbers, &own->scratch,
+                                   &own->scratch_bytes, .line = part->line}};
+    libsvm_line *line = &parser.text;
     span text;
     TRY(chunk_load(owner, part, thread, &text));
-    line_parser parser = {.file = self,
-                          .owner = owner,
-                          .reader = &owner->workers[thread],
-                          .found = &self->found[thread],
-                          .at = text.begin};
-    for (parser.line = part->line; parser.at < text.end; parser.line++) {
-        span first_word = take_word(&parser.at);
-        bool solid = first_word.begin < first_word.end;
+    if (!result->values)
+        TRY(row_buffer_reserve(&own->unkept, 0, part->marks, true));
+    for (line->at = text.begin; line->at < text.end; line->line++) {
+        span first_word = take_word(&line->at);
         /* Without its label, a row with everything missing is a blank line. */
-        if (solid || (self->unlabelled && *parser.at != '#')) {
+        if (first_word.begin < first_word.end || (owner->unlabelled && *line->at != '#')) {
             if (part->rows == part->row_room)
-                return INPUT_CHANGED(&owner->file);
-            int64_t row = part->first_row + part->rows, entry = part->first_entry + part->entries;
-            owner->result->row_start[row] = entry;
-            parser.index = owner->result->index + entry;
-            parser.values = owner->result->values + entry;
-            parser.room = part->marks - part->entries;
+                return input_changed(&owner->file, part->line);
+            const int64_t entry = part->first_entry + part->entries;
+            if (result->values)
+                result->row_start[part->first_row + part->rows] = entry;
+            line->index = result->values ? result->index + entry : own->unkept.index;
+            line->values = result->values ? result->values + entry : own->unkept.values;
+            line->room = part->marks - part->entries;
             TRY(parse_row(&parser, first_word, part));
-            part->entries += parser.count;
-            part->rows++;
-            if (solid)
-                part->solid_rows = part->rows;
         }
-        while (!is_line_end(*parser.at))
-            parser.at++;
-        parser.at = skip_line_end(parser.at);
+        line->at = skip_line_end(find_line_end(line->at));
     }
     return GBT_OK;
+}
+
+static bool is_void(void *context, span line) {
+    (void)context;
+    return span_length(take_word(&line.begin)) == 0;
 }
 
 static bool label_column_is(const reading *self, const char *word) {
@@ -297,31 +155,14 @@ static gbt_status refuse_csv_keys(const reading *self) {
                 self->file.path, key);
 }
 
-static gbt_status allocate_result(reading *self) {
-    int64_t entries = 0;
-    TRY(chunks_make_room(self, (row_shape){.least_bytes = self->request->objective ? 2 : 1,
-                                           .labels = 1,
-                                           .weighted = true}));
-    for (int64_t i = 0; i < self->chunk_count; i++) {
-        self->chunks[i].first_entry = entries;
-        entries += self->chunks[i].marks;
-    }
-    table *result = self->result;
-    result->row_start = ALLOCATE(int64_t, self->row_room + 1);
-    result->index = ALLOCATE(int32_t, entries);
-    result->values = ALLOCATE(float, entries);
-    return result->row_start && result->index && result->values ? GBT_OK : OUT_OF_MEMORY();
-}
-
-static gbt_status describe(reading *self, const findings *all, bool unlabelled) {
+static gbt_status describe(reading *self, const findings *all) {
     const table *result = self->result;
-    long long entries = result->row_start[result->rows];
-    TRY(NOTE(self, "%lld row%s, %d feature%s, %lld value%s (libsvm)", (long long)result->rows,
-             plural(result->rows), result->schema.features, plural(result->schema.features),
-             entries, plural(entries)));
+    const long long rows = job_rows(self), entries = all->entries;
+    TRY(NOTE(self, "%lld row%s, %d feature%s, %lld value%s (libsvm)", rows, plural(rows),
+             result->schema.features, plural(result->schema.features), entries, plural(entries)));
     if (all->weighted)
         TRY(NOTE(self, "%s", "a pair at the start of a line is read as label:weight"));
-    if (unlabelled)
+    if (self->unlabelled)
         TRY(NOTE(self, "%s", "the lines have no labels"));
     if (all->unknown)
         TRY(NOTE(self, "ignored %lld value%s of features that the training data didn't have",
@@ -331,36 +172,67 @@ static gbt_status describe(reading *self, const findings *all, bool unlabelled) 
     return GBT_OK;
 }
 
-/* Parses every chunk, and adds up what the threads met. */
-static gbt_status parse_lines(libsvm *self, findings *all) {
-    *all = (findings){0};
-    TRY(chunks_each(self->owner, parse_chunk, self));
-    for (findings *part = self->found; part < self->found + self->owner->threads; part++) {
-        all->features = max_i32(all->features, part->features);
-        all->unknown += part->unknown;
-        all->weighted |= part->weighted;
-        for (line_start kind = 0; kind < START_KINDS; kind++)
-            line_starts_add(&all->starts, kind, part->starts.first[kind]);
-        *part = (findings){.sorting = part->sorting, .sorting_capacity = part->sorting_capacity};
-    }
+static void add_findings(findings *all, const findings *part) {
+    all->features = max_i64(all->features, part->features);
+    all->entries += part->entries;
+    all->unknown += part->unknown;
+    all->weighted += part->weighted;
+    for (line_start kind = 0; kind < START_KINDS; kind++)
+        line_starts_add(&all->starts, kind, part->starts.first[kind]);
+}
+
+static gbt_status take_findings(void *context, byte_reader *bytes) {
+    findings part;
+    memcpy(&part, take_items(bytes, 1, sizeof part), sizeof part);
+    add_findings(context, &part);
     return GBT_OK;
+}
+
+/* Parses every chunk, and adds up what the threads and the ranks met. */
+static gbt_status parse_lines(libsvm *self, findings *all) {
+    reading *owner = self->owner;
+    const row_shape shape = {.least_bytes = owner->request->objective ? 2 : 1,
+                             .labels = 1,
+                             .weighted = true,
+                             .sparse = true};
+    *all = (findings){0};
+    TRY(chunks_parse(owner, shape, parse_chunk, self));
+    for (int t = 0; t < owner->threads; t++) {
+        add_findings(all, &self->workers[t].found);
+        self->workers[t].found = (findings){0};
+    }
+    byte_writer mine = {0};
+    put_items(&mine, all, 1, sizeof *all);
+    return share_bytes(owner->params->hosts, &mine, take_findings, all);
+}
+
+static bool is_doubtful(const reading *self) {
+    return !self->request->objective && !self->unlabelled && !label_column_is(self, "none") &&
+           !label_column_is(self, "0");
+}
+
+/* One plain label settles that all lines must have one. */
+bool libsvm_may_lack_labels(const reading *self) {
+    for (span rest = self->head; is_doubtful(self) && rest.begin < rest.end;) {
+        span line = span_take_line(&rest), word = take_word(&line.begin);
+        if (word.begin < word.end && line_start_of(word, false, NULL, 0) == START_LABEL)
+            return false;
+    }
+    return is_doubtful(self);
 }
 
 static gbt_status read_rows(libsvm *self) {
     reading *owner = self->owner;
     TRY(refuse_csv_keys(owner));
-    TRY(chunks_cut(owner, owner->file.start, 1, count_pairs));
-    TRY(allocate_result(owner));
-    for (int t = 0; t < owner->threads; t++)
-        owner->workers[t].numbers = number_reader_start(false);
-    if (!owner->request->objective) {
-        self->unlabelled = label_column_is(owner, "none");
-        self->doubtful = !self->unlabelled && !label_column_is(owner, "0");
-    }
+    TRY(cut_part(owner, &(cut_rules){.body = owner->head_start,
+                                     .is_void = owner->request->objective ? NULL : is_void,
+                                     .count_marks = count_pairs}));
+    self->doubtful = is_doubtful(owner);
+    owner->unlabelled |= !owner->request->objective && label_column_is(owner, "none");
     findings all;
     TRY(parse_lines(self, &all));
     if (self->doubtful && line_starts_lack_labels(&all.starts, &owner->file)) {
-        self->unlabelled = true;
+        owner->unlabelled = true;
         self->doubtful = false;
         TRY(parse_lines(self, &all));
     }
@@ -368,21 +240,25 @@ static gbt_status read_rows(libsvm *self) {
     TRY(labels_finish(owner));
     TRY(chunks_join(owner));
     if (!owner->request->like)
-        owner->result->schema.features = all.features;
+        owner->result->schema.features = (int32_t)all.features;
     if (!all.weighted) {
         memory_free(owner->result->weights);
         owner->result->weights = NULL;
     }
-    return describe(owner, &all, self->unlabelled);
+    if (needs_source(owner))
+        TRY(libsvm_attach_source(owner));
+    return describe(owner, &all);
 }
 
 gbt_status read_libsvm(reading *self) {
-    libsvm state = {.owner = self, .found = ALLOCATE_ZEROED(findings, self->threads)};
-    if (!state.found)
+    libsvm state = {.owner = self, .workers = ALLOCATE_ZEROED(libsvm_worker, self->threads)};
+    if (!state.workers)
         return OUT_OF_MEMORY();
     gbt_status status = read_rows(&state);
-    for (int t = 0; t < self->threads; t++)
-        memory_free(state.found[t].sorting);
-    memory_free(state.found);
+    for (int t = 0; t < self->threads; t++) {
+        memory_free(state.workers[t].scratch);
+        row_buffer_free(&state.workers[t].unkept);
+    }
+    memory_free(state.workers);
     return status;
 }

@@ -25,11 +25,11 @@ void line_starts_add(line_starts *self, line_start kind, int64_t line) {
 
 bool line_starts_lack_labels(const line_starts *self, input *file) {
     const int64_t *first = self->first;
-    long long labelled = first[START_LABEL] ? first[START_LABEL] : first[START_WEIGHTED];
+    int64_t labelled = first[START_LABEL] ? first[START_LABEL] : first[START_WEIGHTED];
     if (first[START_PAIR] && labelled)
         input_fault(file, first[START_PAIR],
-                    "this line has no label, but line %lld has; begin every line with one, or none",
-                    labelled);
+                    "this line has no label, but %s has; begin every line with one, or none",
+                    input_line_name(file, labelled).text);
     if (first[START_EITHER] && !first[START_WEIGHTED] && (labelled || !first[START_PAIR]))
         input_fault(file, first[START_EITHER],
                     "this line has no plain label, and its first word could be index:value or "

@@ -25,6 +25,13 @@ PORTABLE const char *find_byte_below(const char *at, uint8_t limit) {
     }
 }
 
+/* The next LF or CR of padded text. */
+PORTABLE const char *find_line_end(const char *at) {
+    while (!is_line_end(*(at = find_byte_below(at, '\r' + 1))))
+        at++;
+    return at;
+}
+
 /* `values` is text with '0' taken from each byte by exclusive or. Gives the high bit of each byte
  * that isn't a digit, and perhaps of the byte after one that isn't ASCII. */
 PORTABLE uint64_t non_digits(uint64_t values) {

@@ -35,19 +35,59 @@ typedef struct whole_run {
     int64_t row, line;
 } whole_run;
 
-/* Returns their number, and ends them with one more that has only a row. */
-static int64_t join_runs(const reading *self, whole_run *joined) {
-    int64_t count = 0, rows = 0;
+typedef struct run_list {
+    whole_run *items;
+    int64_t count, capacity;
+} run_list;
+
+/* Does nothing if `run` continues the last one. */
+static gbt_status add_run(run_list *self, whole_run run) {
+    if (self->count > 0 && span_equal(self->items[self->count - 1].id, run.id))
+        return GBT_OK;
+    TRY(RESERVE(self->items, self->capacity, self->count + 1));
+    self->items[self->count++] = run;
+    return GBT_OK;
+}
+
+static gbt_status join_own_runs(const reading *self, run_list *joined) {
+    int64_t rows = first_own_row(self);
     for (const chunk *part = self->chunks; part < self->chunks + self->chunk_count; part++) {
         const query_runs *runs = &self->workers[part->thread].queries;
         for (int64_t i = part->first_run; i < part->first_run + part->runs; i++)
-            if (count == 0 || !span_equal(joined[count - 1].id, id_of(runs, i)))
-                joined[count++] =
-                    (whole_run){id_of(runs, i), rows + runs->items[i].row, runs->items[i].line};
+            TRY(add_run(joined, (whole_run){id_of(runs, i), rows + runs->items[i].row,
+                                            runs->items[i].line}));
         rows += part->rows;
     }
-    joined[count].row = rows;
-    return count;
+    return GBT_OK;
+}
+
+/* Replaces the runs by those of all ranks, whose ids are kept in `all`. */
+static gbt_status join_all_runs(communicator *hosts, run_list *runs, gathered *all) {
+    byte_writer mine = {0};
+    for (int64_t i = 0; i < runs->count; i++) {
+        const whole_run *run = &runs->items[i];
+        put_number(&mine, run->row);
+        put_number(&mine, run->line);
+        put_number(&mine, run->id.end - run->id.begin);
+        put_items(&mine, run->id.begin, run->id.end - run->id.begin, 1);
+    }
+    gbt_status status = mine.failed
+                            ? OUT_OF_MEMORY()
+                            : comm_gather_parts(hosts, mine.bytes, mine.size, all, READING_STEP);
+    memory_free(mine.bytes);
+    TRY(status);
+    runs->count = 0;
+    for (byte_reader bytes = {all->bytes, all->bytes + all->start[host_count(hosts)], false};
+         bytes.at < bytes.end && !bytes.failed;) {
+        whole_run run;
+        run.row = take_number(&bytes, 0, INT64_MAX);
+        run.line = take_number(&bytes, 0, INT64_MAX);
+        const int64_t length = take_count(&bytes, 1);
+        run.id = (span){bytes.at, bytes.at + length};
+        bytes.at += length;
+        TRY(add_run(runs, run));
+    }
+    return GBT_OK;
 }
 
 /* Ids in order, as numbers or as texts of one length, can't repeat, and need no dictionary. */
@@ -69,9 +109,9 @@ static gbt_status check_repeats(input *file, const whole_run *runs, int64_t coun
         if (found->count == 1)
             continue;
         input_fault(file, run->line,
-                    "the query \"%.*s\", which began on line %lld, comes back after another; sort "
+                    "the query \"%.*s\", which began on %s, comes back after another; sort "
                     "the rows by query, or give this one an id of its own",
-                    SHOWN(run->id), (long long)found->line);
+                    SHOWN(run->id), input_line_name(file, found->line).text);
         break;
     }
     return GBT_OK;
@@ -80,10 +120,9 @@ static gbt_status check_repeats(input *file, const whole_run *runs, int64_t coun
 static gbt_status check_ids(input *file, const whole_run *runs, int64_t count) {
     for (int64_t i = 0; i < count; i++)
         if (span_length(runs[i].id) == 0) {
-            input_fault(
-                file, runs[i].line,
-                "this row has no query id, but the one on line %lld has; give every row one",
-                (long long)runs[i == 0].line);
+            input_fault(file, runs[i].line,
+                        "this row has no query id, but the one on %s has; give every row one",
+                        input_line_name(file, runs[i == 0].line).text);
             break;
         }
     dictionary seen = {0};
@@ -93,28 +132,34 @@ static gbt_status check_ids(input *file, const whole_run *runs, int64_t count) {
     return status;
 }
 
-static gbt_status take_runs(reading *self, whole_run *runs) {
-    table *result = self->result;
-    int64_t count = join_runs(self, runs);
-    if (count == 0 || (count == 1 && span_length(runs[0].id) == 0))
+static gbt_status take_runs(reading *self, run_list *runs, gathered *ids) {
+    TRY(join_own_runs(self, runs));
+    if (host_count(self->params->hosts) > 1)
+        TRY(join_all_runs(self->params->hosts, runs, ids));
+    if (runs->count == 0 || (runs->count == 1 && span_length(runs->items[0].id) == 0))
         return GBT_OK;
-    result->query_start = ALLOCATE(int64_t, count + 1);
-    if (!result->query_start)
+    self->query_start = ALLOCATE(int64_t, runs->count + 1);
+    if (!self->query_start)
         return OUT_OF_MEMORY();
-    result->queries = count;
-    for (int64_t i = 0; i <= count; i++)
-        result->query_start[i] = runs[i].row;
-    return check_ids(&self->file, runs, count);
+    self->queries = runs->count;
+    for (int64_t i = 0; i < runs->count; i++)
+        self->query_start[i] = runs->items[i].row;
+    self->query_start[runs->count] = job_rows(self);
+    return check_ids(&self->file, runs->items, runs->count);
 }
 
 gbt_status queries_finish(reading *self) {
-    int64_t most = 0;
-    for (int64_t i = 0; i < self->chunk_count; i++)
-        most += self->chunks[i].runs;
-    whole_run *runs = ALLOCATE(whole_run, most + 1);
-    gbt_status status = runs ? take_runs(self, runs) : OUT_OF_MEMORY();
-    memory_free(runs);
+    run_list runs = {0};
+    gathered ids = {0};
+    gbt_status status = take_runs(self, &runs, &ids);
+    memory_free(runs.items);
+    gathered_free(&ids);
     return status;
+}
+
+int64_t query_of_row(const reading *self, int64_t row) {
+    return last_at_most_u64((const uint64_t *)self->query_start, (int32_t)self->queries,
+                            (uint64_t)row);
 }
 
 /* The first row that weighs differently from the one before it in its query, or 0. */
@@ -126,17 +171,32 @@ static int64_t first_uneven_row(const table *data) {
     return 0;
 }
 
-gbt_status queries_check_weights(reading *self, const char *source) {
+static gbt_status refuse_uneven(const reading *self, int64_t row, bool in_side_files) {
+    const int64_t line = self->lines[row], before = self->lines[row - 1];
+    const char *path = in_side_files
+                           ? self->file.shards->items[shard_of_line(line)].side[SIDE_WEIGHT]
+                           : input_file_of(&self->file, line);
+    return FAIL(GBT_ERROR_DATA,
+                "%s:%lld: this weight differs from the one on line %lld%s in the same query, but "
+                "%s weighs whole queries; give all the rows of a query one weight",
+                path, line_number(line), line_number(before),
+                shard_of_line(before) == shard_of_line(line) ? "" : " of the file before",
+                self->request->objective->name);
+}
+
+gbt_status queries_check_weights(reading *self, bool in_side_files) {
     table *result = self->result;
+    communicator *hosts = self->params->hosts;
     const char *name = self->request->objective->name;
     int64_t row = first_uneven_row(result);
+    if (reads_labels_of(self, LABELS_RELEVANCE))
+        return share_refusal(hosts, row ? refuse_uneven(self, row, in_side_files) : GBT_OK);
+    TRY(share_sums(hosts, &row, 1));
     if (row == 0)
         return GBT_OK;
-    if (reads_labels_of(self, LABELS_RELEVANCE))
-        return FAIL(GBT_ERROR_DATA,
-                    "%s:%lld: this weight differs from the one on line %lld in the same query, but "
-                    "%s weighs whole queries; give all the rows of a query one weight",
-                    source, (long long)self->lines[row], (long long)self->lines[row - 1], name);
+    memory_free(self->query_start);
+    self->query_start = NULL;
+    self->queries = 0;
     memory_free(result->query_start);
     result->query_start = NULL;
     result->queries = 0;

@@ -7,13 +7,16 @@
 /* Records the query id of the row that `part` is about to gain. An empty id stands for none. */
 gbt_status queries_note(worker *reader, chunk *part, span id, int64_t line);
 
-/* Sets the result's queries from the ids in chunks that are yet to be joined, or reports a fault.
- */
+/* Sets the job's queries from the ids in the chunks, or reports a fault. Collective. */
 gbt_status queries_finish(reading *self);
 
-/* Makes sure that the rows of each query weigh the same: a ranking objective insists, and any other
- * does without the queries. `source` is the file that the reading's lines refer to. */
-gbt_status queries_check_weights(reading *self, const char *source);
+/* Which of the job's queries has this one of its rows. */
+int64_t query_of_row(const reading *self, int64_t row);
+
+/* Makes sure that the rows of each of the result's queries weigh the same: a ranking objective
+ * insists, and any other does without the queries. The reading's lines may be those of side files.
+ * Collective. */
+gbt_status queries_check_weights(reading *self, bool in_side_files);
 
 void query_runs_free(query_runs *self);
 

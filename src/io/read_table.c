@@ -1,13 +1,14 @@
-/* Opens a data file, finds its format and hands it to that format's reader. */
+/* Opens an input, hands it to the reader of its format, and adds what its side files say. */
 #include "io/read_table.h"
-
-#include <unistd.h>
 
 #include "base/float_mode.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "io/hand_over.h"
 #include "io/labels.h"
 #include "io/queries.h"
+#include "io/side_files.h"
+#include "io/side_margins.h"
 
 static gbt_status apply_option(reading *self, const char *option) {
     span value = span_of(option), key = span_take(&value, '=');
@@ -25,50 +26,20 @@ static gbt_status apply_option(reading *self, const char *option) {
     return GBT_OK;
 }
 
-/* Cuts "?key=value&key=value" off `path` and applies it, unless a file has that very name. */
-static gbt_status apply_suffix(reading *self, char *path) {
-    char *suffix = strrchr(path, '?'), *rest;
-    if (!suffix || !strchr(suffix, '=') || access(path, F_OK) == 0)
-        return GBT_OK;
-    *suffix = '\0';
-    for (char *option = strtok_r(suffix + 1, "&", &rest); option;
-         option = strtok_r(NULL, "&", &rest))
-        TRY(apply_option(self, option));
-    return GBT_OK;
-}
-
-/* Reads enough whole lines to judge the format, dialect and header by. */
-static gbt_status read_head(reading *self, text_buffer *buffer) {
-    enum { FIRST_BYTES = 1 << 16, ENOUGH_LINES = 64, AMPLE_BYTES = 1 << 22, FEWEST_LINES = 4 };
-    input *file = &self->file;
-    for (int64_t length = FIRST_BYTES;; length *= 4) {
-        length = min_i64(length, file->size - file->start);
-        TRY(input_read(file, file->start, length, buffer));
-        self->head = (span){buffer->bytes, buffer->bytes + length};
-        if (file->start + length == file->size)
-            break;
-        if (count_line_ends(self->head) >= (length < AMPLE_BYTES ? ENOUGH_LINES : FEWEST_LINES)) {
-            self->head.end = after_last_line_end(self->head);
-            break;
-        }
-    }
-    int64_t length = self->head.end - self->head.begin;
-    memset(buffer->bytes + length, '\n', TEXT_PADDING);
-    input_scrub(file, buffer->bytes, length, 1);
-    return file->fault_line == 1 ? input_verdict(file) : GBT_OK;
-}
-
 static gbt_status check_weights(const reading *self) {
     const table *result = self->result;
-    for (int64_t row = 0; row < result->rows; row++)
-        if (!result->weights || result->weights[row] > 0)
-            return GBT_OK;
+    int64_t positive = !result->weights;
+    for (int64_t row = 0; row < result->rows && !positive; row++)
+        positive = result->weights[row] > 0;
+    TRY(share_sums(self->params->hosts, &positive, 1));
+    if (positive)
+        return GBT_OK;
     return FAIL(GBT_ERROR_DATA, "%s: every weight is zero; give some rows a positive weight",
                 self->file.path);
 }
 
 static gbt_status check_queries(reading *self) {
-    long long count = self->result->queries;
+    long long count = self->queries;
     if (count > 0)
         return NOTE(self, "%lld quer%s", count, count == 1 ? "y" : "ies");
     if (!reads_labels_of(self, LABELS_RELEVANCE))
@@ -82,58 +53,71 @@ static gbt_status check_queries(reading *self) {
                 self->file.path);
 }
 
-/* Trees that were fitted on top of base margins mean something else without them. */
-static gbt_status check_margins(reading *self) {
-    const schema *like = self->request->like;
-    if (!like || self->result->base_margins)
-        return GBT_OK;
-    const file_layout *layout = &like->layout;
-    const column_list *stored = &layout->roles[ROLE_MARGIN];
-    const char *path = self->file.path, *name = self->keys[ROLE_MARGIN];
-    if (!name && stored->count > 0)
-        name = layout->names.count ? layout->names.items[stored->items[0]] : "of the training data";
-    if (name)
-        return FAIL(GBT_ERROR_DATA,
-                    "%s: the base margin column %s is missing; add it, name another in "
-                    "base_margin_column, or give the margins in %s.base_margin",
-                    path, name, path);
-    if (!like->side_margins)
-        return GBT_OK;
-    return NOTE(self,
-                "the training data had base margins, but there is no %s.base_margin, so "
-                "these rows start from base_score",
-                path);
-}
-
-static gbt_status read_open_file(reading *self, text_buffer *head) {
-    const read_request *request = self->request;
-    TRY(labels_check_keys(self));
-    TRY(read_head(self, head));
-    if (self->format == FORMAT_AUTO)
-        self->format = looks_like_libsvm(self->head) ? FORMAT_LIBSVM : FORMAT_CSV;
-    if (request->like)
-        TRY(schema_copy(request->like, &self->result->schema));
+static gbt_status read_format(reading *self) {
     TRY(self->format == FORMAT_CSV ? read_csv(self) : read_libsvm(self));
-    TRY(labels_describe(self));
-    TRY(read_side_files(self));
-    TRY(check_queries(self));
-    TRY(check_margins(self));
-    return check_weights(self);
+    return side_margins_survey(self);
 }
 
-static gbt_status read_path(reading *self, char *path) {
-    TRY(apply_suffix(self, path));
-    text_buffer head = {0};
-    gbt_status status = input_open(&self->file, path);
-    if (status == GBT_OK)
-        status = read_open_file(self, &head);
-    input_close(&self->file);
-    memory_free(head.bytes);
+/* Goes through the rows without delivering any, if a batch needs to know of those after it. */
+static gbt_status rehearse(reading *self) {
+    if (!side_files_exist(self, SIDE_MARGIN) &&
+        (self->format == FORMAT_CSV || !libsvm_may_lack_labels(self)))
+        return GBT_OK;
+    string_list unsaid = {0}, *notes = self->notes;
+    self->notes = &unsaid;
+    self->rehearsing = true;
+    gbt_status status = read_format(self);
+    self->rehearsing = false;
+    self->notes = notes;
+    string_list_free(&unsaid);
     return status;
 }
 
-gbt_status read_table_in_chunks(const read_request *request, int64_t chunk_bytes, table *result,
-                                string_list *notes) {
+static gbt_status take_side_margins(reading *self) {
+    margin_cursor cursor = {0};
+    gbt_status status = side_margins_take(self, &cursor);
+    margin_cursor_free(&cursor);
+    return status;
+}
+
+static gbt_status finish_targets(reading *self) {
+    TRY(read_side_queries(self));
+    TRY(hand_over_queries(self));
+    TRY(queries_check_weights(self, false));
+    TRY(read_side_weights(self));
+    TRY(check_queries(self));
+    return check_weights(self);
+}
+
+static gbt_status read_path(reading *self, char *path, text_buffer *head) {
+    const read_request *request = self->request;
+    char *options = path_cut_suffixes(path), *rest;
+    for (char *option = strtok_r(options, "&", &rest); option; option = strtok_r(NULL, "&", &rest))
+        TRY(apply_option(self, option));
+    TRY(labels_check_keys(self));
+    input_init(&self->file, strcmp(path, "-") == 0 ? "stdin" : path, self->params->encoding);
+    TRY(open_part(self, path, head));
+    self->format_given = self->format != FORMAT_AUTO;
+    if (!self->format_given)
+        self->format = format_of(self->head) == FORMAT_LIBSVM ? FORMAT_LIBSVM : FORMAT_CSV;
+    if (request->like)
+        TRY(schema_copy(request->like, &self->result->schema));
+    if (request->on_batch)
+        TRY(rehearse(self));
+    TRY(read_format(self));
+    const shard_set *set = self->file.shards;
+    if (set->count > 1)
+        TRY(NOTE(self, "%d files, from %s to %s", set->count, set->items[0].path,
+                 set->items[set->count - 1].path));
+    TRY(labels_describe(self));
+    TRY(side_margins_describe(self));
+    if (request->objective)
+        TRY(finish_targets(self));
+    return request->on_batch ? GBT_OK : take_side_margins(self);
+}
+
+gbt_status read_table(const read_request *request, table *result, string_list *notes) {
+    enum { CHUNK_BYTES = 1 << 17 }; /* stays in the second-level cache while it is parsed */
     *result = (table){0};
     const params *given = request->params;
     reading self = {.request = request,
@@ -148,11 +132,12 @@ gbt_status read_table_in_chunks(const read_request *request, int64_t chunk_bytes
                     .result = result,
                     .notes = notes,
                     .threads = parallel_threads(given->nthread),
-                    .chunk_bytes = chunk_bytes};
+                    .chunk_bytes = request->chunk_bytes ? request->chunk_bytes : CHUNK_BYTES};
     self.workers = ALLOCATE_ZEROED(worker, self.threads);
     char *path = string_copy(request->path, strlen(request->path));
+    text_buffer head = {0};
     float_mode saved = float_mode_enter();
-    gbt_status status = path && self.workers ? read_path(&self, path) : OUT_OF_MEMORY();
+    gbt_status status = path && self.workers ? read_path(&self, path, &head) : OUT_OF_MEMORY();
     float_mode_leave(saved);
     for (int t = 0; self.workers && t < self.threads; t++) {
         memory_free(self.workers[t].buffer.bytes);
@@ -161,12 +146,13 @@ gbt_status read_table_in_chunks(const read_request *request, int64_t chunk_bytes
     }
     memory_free(self.lines);
     memory_free(self.workers);
-    memory_free(self.chunks);
+    memory_free(self.rank_start);
+    memory_free(self.query_start);
+    if (!self.lent) {
+        memory_free(self.chunks);
+        shards_free(self.file.shards);
+    }
+    memory_free(head.bytes);
     memory_free(path);
     return status;
-}
-
-gbt_status read_table(const read_request *request, table *result, string_list *notes) {
-    enum { CHUNK_BYTES = 1 << 17 }; /* stays in the second-level cache while it is parsed */
-    return read_table_in_chunks(request, CHUNK_BYTES, result, notes);
 }

@@ -1,12 +1,15 @@
-/* Reads a CSV or libsvm file into a table. */
+/* Reads CSV or libsvm files into a table. */
 #ifndef GBT_IO_READ_TABLE_H
 #define GBT_IO_READ_TABLE_H
 
 #include "data/table.h"
 #include "params/params.h"
 
+/* Takes the next rows, at least one, which last as long as the call. */
+typedef gbt_status batch_taker(void *context, const table *batch);
+
 typedef struct read_request {
-    const char *path; /* may end in XGBoost's ?format=csv&label_column=0 */
+    const char *path; /* a value of data=, which may end in XGBoost's ?format=csv#cache */
     const params *params;
     /* NULL for a training file, whose content decides the schema. Otherwise columns, categories
      * and classes come from this one, and a dense result has exactly its features, in its order. */
@@ -15,10 +18,19 @@ typedef struct read_request {
      */
     const objective *objective;
     int32_t classes; /* for LABELS_CLASSES: their number, or 0 to find it */
+
+    /* With a schema and no objective, this may take the rows. The result then only counts them. */
+    batch_taker *on_batch;
+    void *context;
+
+    /* Neither changes a result, and 0 is the default. Labelled rows whose features would take more
+     * bytes than `float_budget` get a source. */
+    int64_t chunk_bytes, float_budget;
 } read_request;
 
 /* Fills `result` and appends lines to `notes` that say what was understood. The caller frees both,
- * whether or not this succeeds. */
+ * whether or not this succeeds. With hosts it is collective: `result` has this rank's rows, and the
+ * schema, the notes and any GBT_ERROR_DATA are those of a single reader. */
 gbt_status read_table(const read_request *request, table *result, string_list *notes);
 
 #endif

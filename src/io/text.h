@@ -14,6 +14,10 @@ typedef struct span {
  * words. The first of them is a line end. */
 enum { TEXT_PADDING = 72 };
 
+/* The most bytes of a line, or of a CSV row with line ends in it. A little more shows that one is
+ * too long, whatever marks and line ends stand round it. */
+enum { MAX_RECORD = 64 << 20, RECORD_SLACK = 8 };
+
 static inline span span_of(const char *text) {
     return (span){text, text + strlen(text)};
 }
@@ -53,6 +57,11 @@ static inline span span_trim(span text) {
 /* Steps over the LF, CR or CRLF at `at`. */
 static inline const char *skip_line_end(const char *at) {
     return at + 1 + (at[0] == '\r' && at[1] == '\n');
+}
+
+/* The bytes of UTF-8's byte-order mark at the start of padded text: 3 or 0. */
+static inline int byte_order_mark(const char *at) {
+    return memcmp(at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
 
 /* Cuts the text up to the first `delimiter`, or all of it, off the front of `rest`. */

@@ -5,112 +5,49 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "io/reading.h"
-
-static void join(const string_list *list, const char *between, char text[MESSAGE_SIZE]) {
-    text[0] = '\0';
-    for (int64_t i = 0; i < list->count; i++) {
-        size_t used = strlen(text);
-        (void)snprintf(text + used, MESSAGE_SIZE - used, "%s%s", i ? between : "", list->items[i]);
-    }
-}
-
-/* Returns whether the keys ask for labels. */
-static bool set_keys(params *settings, const char *keys) {
-    char words[256], *rest;
-    bool labelled = true;
-    (void)snprintf(words, sizeof words, "%s", keys);
-    for (char *key = strtok_r(words, " ", &rest); key; key = strtok_r(NULL, " ", &rest)) {
-        char *equals = strchr(key, '=');
-        labelled &= equals != NULL;
-        if (equals) {
-            *equals = '\0';
-            ck_assert_msg(params_set(settings, key, equals + 1) == GBT_OK, "%s", failure_message());
-        }
-    }
-    return labelled;
-}
-
-typedef struct way {
-    int64_t chunk_bytes; /* 0: the default */
-    int threads;
-} way;
-
-static void read_one_way(const char *path, const char *keys, const schema *like, way how,
-                         outcome *result) {
-    params settings;
-    params_init(&settings);
-    bool labelled = set_keys(&settings, keys);
-    settings.nthread = how.threads;
-    read_request request = {path, &settings, like, labelled ? params_objective(&settings) : NULL,
-                            settings.num_class};
-    string_list notes = {0};
-    result->status = how.chunk_bytes
-                         ? read_table_in_chunks(&request, how.chunk_bytes, &result->data, &notes)
-                         : read_table(&request, &result->data, &notes);
-    if (result->status == GBT_OK)
-        join(&notes, "\n", result->said);
-    else
-        (void)snprintf(result->said, sizeof result->said, "%s", failure_message());
-    string_list_free(&notes);
-    params_free(&settings);
-}
+#include "ways.h"
 
 static int64_t value_count(const table *data) {
     return data->row_start ? data->row_start[data->rows] : data->rows * data->schema.features;
 }
 
-static void assert_same_items(const void *a, const void *b, int64_t count, size_t size) {
-    ck_assert(a && b ? memcmp(a, b, (size_t)count * size) == 0 : a == b);
-}
-
-static void assert_same_list(const string_list *a, const string_list *b) {
-    bool same = a->count == b->count;
-    for (int64_t i = 0; same && i < a->count; i++)
-        same = strcmp(a->items[i], b->items[i]) == 0;
-    ck_assert(same);
-}
-
-static void assert_same_table(const table *a, const table *b) {
-    ck_assert_int_eq(a->rows, b->rows);
-    ck_assert_int_eq(a->schema.features, b->schema.features);
-    assert_same_items(a->row_start, b->row_start, a->rows + 1, sizeof(int64_t));
-    assert_same_items(a->index, b->index, value_count(a), sizeof(int32_t));
-    assert_same_items(a->values, b->values, value_count(a), sizeof(float));
-    ck_assert(a->label_columns == b->label_columns && a->margin_columns == b->margin_columns);
-    ck_assert_int_eq(a->queries, b->queries);
-    assert_same_items(a->labels, b->labels, a->rows * a->label_columns, sizeof(float));
-    assert_same_items(a->base_margins, b->base_margins, a->rows * a->margin_columns, sizeof(float));
-    assert_same_items(a->query_start, b->query_start, a->queries + 1, sizeof(int64_t));
-    assert_same_items(a->weights, b->weights, a->rows, sizeof(float));
-    assert_same_list(&a->schema.classes, &b->schema.classes);
-    for (int32_t f = 0; a->schema.kinds && f < a->schema.features; f++)
-        assert_same_list(&a->schema.kinds[f].levels, &b->schema.kinds[f].levels);
-}
-
-const outcome *read_once(const char *path, const char *keys, const schema *like) {
+static const outcome *read_in_ways(const char *path, const char *keys, const schema *like,
+                                   const way *ways, size_t count) {
     static outcome recent[16];
     static size_t next;
     outcome *result = &recent[next++ % COUNT_OF(recent)];
     table_free(&result->data);
-    read_one_way(path, keys, like, (way){0, 1}, result);
+    params settings;
+    const read_request request = request_of(path, keys, like, &settings);
+    trace plain, other;
+    trace_reading(&request, (way){0, 1, 1, false}, &plain, &result->data);
+    result->status = plain.status;
+    memcpy(result->said, plain.said, sizeof plain.said);
+    for (size_t i = 0; i < count; i++) {
+        trace_reading(&request, ways[i], &other, NULL);
+        const char *difference = trace_difference(&plain, &other);
+        ck_assert_msg(!difference, "%s differ in way %zu: %s\n%s", difference, i, plain.said,
+                      other.said);
+        trace_free(&other);
+    }
+    trace_free(&plain);
+    params_free(&settings);
     return result;
 }
 
+const outcome *read_once(const char *path, const char *keys, const schema *like) {
+    return read_in_ways(path, keys, like, NULL, 0);
+}
+
 const outcome *read_file(const char *path, const char *keys, const schema *like) {
-    const outcome *result = read_once(path, keys, like);
     struct stat status;
-    int64_t scale = stat(path, &status) == 0 ? status.st_size / 2000 + 1 : 1;
-    const way ways[] = {{scale, 1}, {7 * scale, 3}, {61 * scale, 2}};
-    for (size_t i = 0; i < COUNT_OF(ways); i++) {
-        outcome other;
-        read_one_way(path, keys, like, ways[i], &other);
-        ck_assert_str_eq(other.said, result->said);
-        if (result->status == GBT_OK)
-            assert_same_table(&result->data, &other.data);
-        table_free(&other.data);
-    }
-    return result;
+    int64_t scale =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size / 2000 + 1 : 1;
+    const way ways[] = {{scale, 1, 1, true},
+                        {7 * scale, 3, 1, false},
+                        {61 * scale, 2, 2, false},
+                        {5 * scale, 1, 5, true}};
+    return read_in_ways(path, keys, like, ways, COUNT_OF(ways));
 }
 
 const outcome *attempt(const char *text, const char *keys, const schema *like) {
@@ -171,7 +108,7 @@ void assert_values(const table *data, const float *expected, size_t wanted) {
 
 void assert_list(const string_list *list, const char *expected) {
     char text[MESSAGE_SIZE];
-    join(list, "|", text);
+    join_texts(list, "|", text);
     ck_assert_str_eq(text, expected);
 }
 

@@ -19,8 +19,9 @@ typedef struct outcome {
     char said[MESSAGE_SIZE]; /* the notes, one a line, or else the failure message */
 } outcome;
 
-/* `keys` are key=value words, or PREDICTING. Reads with several chunk sizes and thread counts, and
- * asserts that all agree. An outcome lasts for the next 15 reads. */
+/* `keys` are key=value words, or PREDICTING. Reads with several chunk sizes, threads and ranks,
+ * through a source and in batches, and asserts that all agree. An outcome lasts for the next 15
+ * reads. */
 const outcome *read_file(const char *path, const char *keys, const schema *like);
 
 /* Reads just once, as a pipe needs. */

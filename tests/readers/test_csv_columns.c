@@ -80,16 +80,17 @@ END_TEST
 
 static const struct {
     const char *rows, *complaint;
+    int most; /* levels that are still taken as categories */
 } false_categories[] = {
-    {"1,user@\n", "identifiers"},
-    {"1,@-01-31\n1,@-01-31\n", "dates"},
-    {"1,31.1.@\n1,31.1.@\n", "dates"},
-    {"1,Jan 5 @\n1,Jan 5 @\n", "dates"},
-    {"1,\"$@,250\"\n1,\"$@,250\"\n", "formatted numbers"},
-    {"1,\xE2\x82\xAC @\n1,\xE2\x82\xAC @\n", "formatted numbers"},
-    {"1,USD @\n1,USD @\n", "formatted numbers"},
-    {"1,@.5%\n1,@.5%\n", "formatted numbers"},
-    {"1,@ kg\n1,@ kg\n", "formatted numbers"},
+    {"1,user@\n", "identifiers", 100},
+    {"1,@-01-31\n1,@-01-31\n", "dates", 100},
+    {"1,31.1.@\n1,31.1.@\n", "dates", 100},
+    {"1,Jan 5 @\n1,Jan 5 @\n", "dates", 100},
+    {"1,\"$@,250\"\n1,\"$@,250\"\n", "formatted numbers", 10},
+    {"1,\xE2\x82\xAC @\n1,\xE2\x82\xAC @\n", "formatted numbers", 10},
+    {"1,USD @\n1,USD @\n", "formatted numbers", 10},
+    {"1,@.5%\n1,@.5%\n", "formatted numbers", 10},
+    {"1,@ kg\n1,@ kg\n", "formatted numbers", 10},
 };
 
 START_TEST(many_false_categories_are_refused) {
@@ -99,8 +100,19 @@ START_TEST(many_false_categories_are_refused) {
     ASSERT_CONTAINS(result->said, "ignore_columns=c");
     result = accepted(text, "categorical_columns=c");
     ck_assert_int_eq(result->data.schema.kinds[0].levels.count, 101);
-    result = accepted(repeat("y,c\n", false_categories[_i].rows, 100, ""), "");
-    ck_assert_int_eq(result->data.schema.kinds[0].levels.count, 100);
+    const int most = false_categories[_i].most;
+    assert_refused(attempt(repeat("y,c\n", false_categories[_i].rows, most + 1, ""), "", NULL),
+                   "d:2: ", false_categories[_i].complaint);
+    result = accepted(repeat("y,c\n", false_categories[_i].rows, most, ""), "");
+    ck_assert_int_eq(result->data.schema.kinds[0].levels.count, most);
+}
+END_TEST
+
+START_TEST(bands_and_codes_that_begin_with_digits_are_categories) {
+    ck_assert_int_eq(
+        accepted(repeat("y,c\n", "1,@-9@\n", 20, ""), "")->data.schema.kinds[0].levels.count, 20);
+    const char *seats = repeat("y,c\n", "1,@A\n1,@B\n1,@C\n", 30, "");
+    ck_assert_int_eq(accepted(seats, "")->data.schema.kinds[0].levels.count, 90);
 }
 END_TEST
 
@@ -145,6 +157,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_column_may_turn_to_text_late);
     tcase_add_test(tests, a_column_may_turn_to_numbers_late);
     tcase_add_loop_test(tests, many_false_categories_are_refused, 0, COUNT_OF(false_categories));
+    tcase_add_test(tests, bands_and_codes_that_begin_with_digits_are_categories);
     tcase_add_test(tests, doubtful_categories_are_pointed_out);
     tcase_add_test(tests, a_hundred_thousand_categories_are_coded_and_found_again);
     tcase_add_test(tests, categories_have_a_limit);

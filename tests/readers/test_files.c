@@ -1,4 +1,5 @@
 /* Paths, pipes, side files, and files that aren't plain text. */
+#include <fcntl.h>
 #include <fenv.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -18,6 +19,17 @@ START_TEST(a_suffix_gives_format_and_label) {
 }
 END_TEST
 
+START_TEST(a_cache_suffix_is_dropped_unless_it_is_part_of_a_name) {
+    write_text("d", "1,2\n");
+    write_text("d#old", "3,4\n");
+    ASSERT_LABELS(read_file("d#dtrain.cache", "", NULL), 1);
+    ASSERT_LABELS(read_file("d?label_column=1#/tmp/cache", "", NULL), 2);
+    ASSERT_LABELS(read_file("d#old", "", NULL), 3);
+    ASSERT_LABELS(read_file("d#old?label_column=1", "", NULL), 4);
+    ASSERT_LABELS(read_file("d#o*", "", NULL), 3);
+}
+END_TEST
+
 START_TEST(a_pipe_is_read) {
     const char text[] = "y,a\n1,red\n0,blue\n";
     char path[32];
@@ -30,12 +42,9 @@ START_TEST(a_pipe_is_read) {
 }
 END_TEST
 
-START_TEST(only_one_file_is_read) {
-    ck_assert_int_eq(mkdir("parts", 0700), 0);
-    assert_refused(read_file("parts", "", NULL), "parts: ", "directory");
-    assert_refused(read_file("parts/*.csv", "", NULL), "parts/*.csv: ", "patterns");
-    const outcome *result = read_file("absent", "", NULL);
-    assert_refused(result, "absent: ", "can't be read");
+START_TEST(an_absent_file_is_named) {
+    const outcome *result = read_file("absent#cache", "", NULL);
+    assert_refused(result, "absent#cache: ", "can't be read");
     ck_assert_int_eq(result->status, GBT_ERROR_IO);
 }
 END_TEST
@@ -47,9 +56,9 @@ static const struct {
     size_t size;
     const char *place, *part;
 } foreign[] = {
-    {BYTES("\x1F\x8B\x08\0\0"), "d:1: ", "gzip"},
-    {BYTES("\x28\xB5\x2F\xFD\0"), "d:1: ", "zstd"},
-    {BYTES("\xFF\xFEy\0,\0a\0"), "d:1: ", "is UTF-16"},
+    {BYTES("\xFD\x37\x7A\x58\x5A\0"), "d:1: ", "xz -d"},
+    {BYTES("PAR1\x15\x04"), "d:1: ", "Parquet"},
+    {BYTES("\xFF\xFEy\0,\0a\0"), "d:1: ", "add encoding=utf-16"},
     {BYTES("y\0,\0a\0\n\0"), "d:1: ", "UTF-16"},
     {BYTES("y,a\n1,x\n1,x\0\n"), "d:3: ", "NUL"},
     {BYTES("1 0:1\n\0\0\0\0"), "d:2: ", "NUL"},
@@ -75,17 +84,18 @@ START_TEST(weights_come_from_a_side_file) {
 }
 END_TEST
 
-START_TEST(a_file_that_shrinks_or_grows_is_an_error) {
-    input file;
+START_TEST(a_file_that_changes_is_an_error) {
+    shard_set *files;
     text_buffer buffer = {0};
-    ck_assert_int_eq(input_open(&file, write_text("d", "1,2\n3,4\n")), GBT_OK);
-    ck_assert_int_eq(input_verdict(&file), GBT_OK);
-    ck_assert_int_eq(truncate("d", 4), 0);
-    ck_assert_int_eq(input_read(&file, 0, file.size, &buffer), GBT_ERROR_IO);
-    ck_assert_int_eq(truncate("d", 40), 0);
-    ck_assert_int_eq(input_verdict(&file), GBT_ERROR_IO);
-    ASSERT_CONTAINS(failure_message(), "changed while it was read");
-    input_close(&file);
+    ck_assert_int_eq(shards_list(write_text("d", "1,2\n3,4\n"), &files), GBT_OK);
+    ck_assert_int_eq(shards_open(files, 0, 1, NULL, 1), GBT_OK);
+    ck_assert_int_eq(shards_read(files, 0, 0, 8, &buffer), GBT_OK);
+    const struct timespec long_ago[2] = {{1, 0}, {1, 0}};
+    ck_assert_int_eq(_i < 2 ? truncate("d", _i ? 40 : 4) : utimensat(AT_FDCWD, "d", long_ago, 0),
+                     0);
+    ck_assert_int_eq(shards_read(files, 0, 0, 8, &buffer), GBT_ERROR_IO);
+    ASSERT_CONTAINS(failure_message(), "d: the file changed while it was read");
+    shards_free(files);
     memory_free(buffer.bytes);
 }
 END_TEST
@@ -99,10 +109,11 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_suffix_gives_format_and_label);
+    tcase_add_test(tests, a_cache_suffix_is_dropped_unless_it_is_part_of_a_name);
     tcase_add_test(tests, a_pipe_is_read);
-    tcase_add_test(tests, only_one_file_is_read);
+    tcase_add_test(tests, an_absent_file_is_named);
     tcase_add_loop_test(tests, other_bytes_than_text_are_refused, 0, COUNT_OF(foreign));
     tcase_add_test(tests, weights_come_from_a_side_file);
-    tcase_add_test(tests, a_file_that_shrinks_or_grows_is_an_error);
+    tcase_add_loop_test(tests, a_file_that_changes_is_an_error, 0, 3);
     tcase_add_test(tests, the_hosts_rounding_mode_changes_nothing);
 }

@@ -1,0 +1,140 @@
+/* Parses the entries of a libsvm line, and tells such lines from CSV. */
+#include "io/libsvm_line.h"
+
+#include <stdlib.h>
+
+enum { LARGEST_INDEX = INT32_MAX - 1 };
+
+typedef struct pair {
+    int32_t index;
+    float value;
+} pair;
+
+static bool starts_a_pair(span word) {
+    span key = span_take(&word, ':');
+    return key.end < word.end && (span_whole_number(key) >= 0 || span_is_word(key, "qid"));
+}
+
+input_format format_of(span head) {
+    enum { VOTERS = 32 };
+    int votes = 0;
+    for (int voters = 0; head.begin < head.end && voters < VOTERS;) {
+        span line = span_take_line(&head);
+        const char *at = line.begin;
+        span first = take_word(&at), second = take_word(&at), third = take_word(&at);
+        bool separated = false;
+        for (const char *c = first.begin; c < at; c++)
+            separated |= *c == ',' || *c == ';';
+        if (!separated && second.begin == second.end)
+            continue; /* blank, a comment or a lone label: either format has those */
+        bool pairs = starts_a_pair(second) &&
+                     (third.begin == third.end || third.begin[-1] == ' ' || starts_a_pair(third));
+        votes += pairs && !separated ? 1 : -1;
+        voters++;
+    }
+    return votes > 0 ? FORMAT_LIBSVM : votes < 0 ? FORMAT_CSV : FORMAT_AUTO;
+}
+
+/* The usual entry: one space, at most seven digits, a colon and a plain number. Returns its end, or
+ * NULL for anything else. */
+PORTABLE const char *parse_plain_pair(const char *at, pair *entry) {
+    uint64_t values = load_word(at + 1) ^ EACH_BYTE('0');
+    int digits = __builtin_ctzll(non_digits(values) | UINT64_C(1) << 63) >> 3;
+    if (*at != ' ' || digits == 0 || at[1 + digits] != ':')
+        return NULL;
+    entry->index = (int32_t)join_digits(values << (64 - 8 * digits));
+    const char *value = at + digits + 2;
+    span text = {value, find_byte_below(value, '#' + 1)};
+    bool ended = *text.end == ' ' || is_line_end(*text.end);
+    return ended && parse_plain(text, '.', &entry->value) ? text.end : NULL;
+}
+
+static span without_leading_zeros(span digits) {
+    while (span_length(digits) > 1 && *digits.begin == '0')
+        digits.begin++;
+    return digits;
+}
+
+/* Any word after the label. False if it is no entry: a query id, or a fault. */
+static bool parse_word(libsvm_line *self, span word, bool first, pair *entry) {
+    input *file = self->file;
+    span value = word, key = span_take(&value, ':');
+    int64_t index = span_whole_number(key);
+    if (span_is_word(key, "qid")) {
+        if (!first || span_whole_number(value) < 0)
+            input_fault(file, self->line,
+                        "\"%.*s\" is a misplaced or malformed query id; write qid: and a whole "
+                        "number, straight after the label",
+                        SHOWN(word));
+        else
+            self->query = without_leading_zeros(value);
+    } else if (index < 0 || value.begin == value.end) {
+        input_fault(file, self->line, "\"%.*s\" isn't a pair index:value; complete it%s",
+                    SHOWN(word),
+                    line_number(self->line) == 1 ? ", or add format=csv if this is CSV" : "");
+    } else if (index > LARGEST_INDEX) {
+        input_fault(file, self->line, "the index %.*s is above the largest, %d; renumber them",
+                    SHOWN(key), LARGEST_INDEX);
+    } else if (cell_read_feature(self->numbers, value, self->line, &entry->value) == CELL_TEXT) {
+        input_fault(file, self->line, "the value in \"%.*s\" isn't a number; mend or remove it",
+                    SHOWN(word));
+    } else {
+        entry->index = (int32_t)index;
+        return true;
+    }
+    return false;
+}
+
+static int compare_pairs(const void *a, const void *b) {
+    const pair *left = a, *right = b;
+    return (left->index > right->index) - (left->index < right->index);
+}
+
+static gbt_status sort_entries(libsvm_line *self) {
+    TRY(RESERVE(*self->scratch, *self->scratch_bytes, self->count * (int64_t)sizeof(pair)));
+    pair *pairs = (pair *)*self->scratch;
+    for (int64_t i = 0; i < self->count; i++)
+        pairs[i] = (pair){self->index[i], self->values[i]};
+    qsort(pairs, (size_t)self->count, sizeof(pair), compare_pairs);
+    for (int64_t i = 0; i < self->count; i++) {
+        self->index[i] = pairs[i].index;
+        self->values[i] = pairs[i].value;
+        if (i > 0 && pairs[i].index == pairs[i - 1].index)
+            input_fault(self->file, self->line, "the index %d comes twice; keep one of its values",
+                        pairs[i].index);
+    }
+    return GBT_OK;
+}
+
+gbt_status libsvm_take_entries(libsvm_line *self) {
+    const char *at = self->at;
+    int64_t count = 0;
+    int32_t previous = -1;
+    bool ascending = true;
+    self->query = (span){at, at};
+    for (pair entry;;) {
+        const char *next = parse_plain_pair(at, &entry);
+        if (next) {
+            at = next;
+        } else {
+            const char *end = at;
+            span word = take_word(&end);
+            bool first = at == self->at;
+            at = end;
+            if (word.begin == word.end)
+                break;
+            if (!parse_word(self, word, first, &entry))
+                continue;
+        }
+        if (count == self->room) {
+            input_fault(self->file, self->line, "the file changed while it was read; try again");
+            break;
+        }
+        ascending &= entry.index > previous;
+        self->index[count] = previous = entry.index;
+        self->values[count++] = entry.value;
+    }
+    self->at = at;
+    self->count = count;
+    return ascending ? GBT_OK : sort_entries(self);
+}
