@@ -1,10 +1,10 @@
-/* Reads the affinity mask, cgroup quotas and OMP_NUM_THREADS. */
+/* Reads cgroups' limits. */
 #include "base/cores.h"
 
 #include <limits.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/portable.h"
 
@@ -23,63 +23,66 @@ static void read_numbers(const char *folder, const char *name, long long numbers
     numbers[1] = strtoll(rest, NULL, 10);
 }
 
-static int group_quota(const char *folder, bool unified) {
+/* One group's limit, or INT64_MAX. */
+typedef int64_t limit_reader(const char *folder, bool unified);
+
+static int64_t read_cores(const char *folder, bool unified) {
     long long numbers[3]; /* the quota, then its period */
     read_numbers(folder, unified ? "cpu.max" : "cpu.cfs_quota_us", numbers);
     if (!unified)
         read_numbers(folder, "cpu.cfs_period_us", numbers + 1);
-    if (numbers[0] <= 0 || numbers[1] <= 0)
-        return INT_MAX;
-    return (int)min_i64((numbers[0] - 1) / numbers[1] + 1, INT_MAX);
+    return numbers[0] > 0 && numbers[1] > 0 ? (numbers[0] - 1) / numbers[1] + 1 : INT64_MAX;
 }
 
-/* A container sees its own group at the mount point, whatever its path is said to be. */
-static int lowest_quota(const char *root, const char *group, bool unified) {
+static int64_t read_memory(const char *folder, bool unified) {
+    long long numbers[2];
+    read_numbers(folder, unified ? "memory.max" : "memory.limit_in_bytes", numbers);
+    return numbers[0] > 0 ? numbers[0] : INT64_MAX;
+}
+
+/* `controller` is empty for version 2. A container sees its own group at the mount point, whatever
+ * its path is said to be. */
+static int64_t lowest_above(const char *root, const char *controller, const char *group,
+                            limit_reader *reader) {
     char folder[PATH_ROOM];
-    size_t mount = strlen(root) + strlen(unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu");
-    (void)snprintf(folder, sizeof folder, "%s/sys/fs/cgroup%s%s", root, unified ? "" : "/cpu",
-                   group);
-    int lowest = group_quota(folder, unified);
-    for (char *slash; (slash = strrchr(folder + mount, '/'));) {
+    (void)snprintf(folder, sizeof folder, "%s/sys/fs/cgroup/%s%s", root, controller, group);
+    char *below = folder + strlen(folder) - strlen(group);
+    int64_t lowest = reader(folder, !*controller);
+    for (char *slash; (slash = strrchr(below, '/'));) {
         *slash = '\0';
-        lowest = min_i32(lowest, group_quota(folder, unified));
+        lowest = min_i64(lowest, reader(folder, !*controller));
     }
     return lowest;
 }
 
-static bool lists_cpu(char *controllers) {
-    for (const char *name; (name = strsep(&controllers, ","));)
-        if (strcmp(name, "cpu") == 0)
-            return true;
-    return false;
-}
-
-int quota_cores(const char *root) {
+static int64_t lowest_limit(const char *root, const char *controller, limit_reader *reader) {
     char line[PATH_MAX];
     (void)snprintf(line, sizeof line, "%s/proc/self/cgroup", root);
     FILE *file = fopen(line, "re");
     if (!file)
-        return INT_MAX;
-    int lowest = INT_MAX;
+        return INT64_MAX;
+    int64_t lowest = INT64_MAX;
     while (fgets(line, sizeof line, file)) { /* number:controllers:group */
         char *group = line;
         line[strcspn(line, "\n")] = '\0';
         (void)strsep(&group, ":");
-        char *controllers = strsep(&group, ":");
-        if (group && (!*controllers || lists_cpu(controllers)))
-            lowest = min_i32(lowest, lowest_quota(root, group, !*controllers));
+        char *listed = strsep(&group, ":");
+        for (const char *name; group && (name = strsep(&listed, ","));)
+            if (!*name || strcmp(name, controller) == 0)
+                lowest = min_i64(lowest, lowest_above(root, name, group, reader));
     }
     (void)fclose(file);
     return lowest;
 }
 
-int usable_cores(void) {
-    const char *named = getenv("OMP_NUM_THREADS");
-    long asked = named ? strtol(named, NULL, 10) : 0; /* the first, if it lists nested levels */
-    if (asked > 0)
-        return (int)min_i64(asked, INT_MAX);
-    cpu_set_t allowed[8]; /* the kernel's limit is 8,192 */
-    if (sched_getaffinity(0, sizeof allowed, allowed) != 0)
-        return 1;
-    return min_i32(CPU_COUNT_S(sizeof allowed, allowed), quota_cores(""));
+int quota_cores(const char *root) {
+    return (int)min_i64(lowest_limit(root, "cpu", read_cores), INT_MAX);
+}
+
+int64_t quota_memory(const char *root) {
+    return lowest_limit(root, "memory", read_memory);
+}
+
+int64_t usable_memory(void) {
+    return min_i64(quota_memory(""), (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
 }

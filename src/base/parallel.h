@@ -1,4 +1,4 @@
-/* Parallel loops. */
+/* Parallel loops: the one place that uses OpenMP. */
 #ifndef GBT_BASE_PARALLEL_H
 #define GBT_BASE_PARALLEL_H
 
@@ -11,7 +11,7 @@ int parallel_threads(int requested);
 
 /* Runs tasks 0 to tasks-1, handed out in order, in IEEE's default float mode. `thread` is below
  * `threads` and indexes scratch memory. One thread or one task runs on the calling thread, and so
- * does a loop within another's task. The caller may end up running every task itself. */
+ * may all tasks while other jobs crowd the cores. */
 typedef void parallel_task(void *context, int64_t task, int thread);
 void parallel_for(int threads, int64_t tasks, parallel_task *run, void *context);
 

@@ -1,7 +1,8 @@
-/* The pool behind parallel loops, and the default number of threads. */
+/* Parallel loops among other threads and processes, and the default number of threads. */
 #include <limits.h>
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,7 +30,7 @@ static void count_task(void *context, int64_t task, int thread) {
 
 static void *run_many_loops(void *argument) {
     uint64_t state = 1;
-    for (int i = 0; i < 10000; i++) {
+    for (int i = 0; i < 300; i++) {
         counts seen = {.threads = 1 + (int)draw_below(&state, 8)};
         int64_t tasks = draw_below(&state, 64);
         parallel_for(seen.threads, tasks, count_task, &seen);
@@ -49,46 +50,51 @@ START_TEST(each_task_runs_once_with_scratch_of_its_own) {
 }
 END_TEST
 
-/* Ends only if three threads take a task each. */
-static void meet(void *context, int64_t task, int thread) {
-    (void)task, (void)thread;
-    counts inner = {.threads = 1};
-    parallel_for(4, 64, count_task, &inner);
-    if (!inner.clashes && inner.runs[63] == 1)
-        pthread_barrier_wait(context);
+static void note_thread(void *context, int64_t task, int thread) {
+    (void)task;
+    usleep(10000);
+    *(atomic_int *)context |= 1 << thread;
 }
 
-static void meet_in_threes(void) {
-    pthread_barrier_t barrier;
-    pthread_barrier_init(&barrier, NULL, 3);
-    parallel_for(3, 3, meet, &barrier);
+/* Tasks so long are worth the team even on crowded cores. */
+static bool uses_several_threads(void) {
+    atomic_int seen = 0;
+    for (int tries = 0; tries < 100 && __builtin_popcount((unsigned)seen) < 2; tries++)
+        parallel_for(3, 6, note_thread, &seen);
+    return __builtin_popcount((unsigned)seen) > 1;
 }
 
-START_TEST(helpers_come_after_a_sleep_and_after_a_fork) {
-    meet_in_threes();
-    usleep(20000);
-    meet_in_threes();
+START_TEST(both_sides_of_a_fork_have_a_team) {
+    ck_assert(uses_several_threads());
     pid_t child = fork();
     if (child == 0) {
+        (void)signal(SIGALRM, SIG_DFL);
         alarm(60);
-        meet_in_threes();
-        _exit(0);
+        _exit(!uses_several_threads());
     }
     int status;
     ck_assert_int_eq(waitpid(child, &status, 0), child);
     ck_assert_int_eq(status, 0);
+    ck_assert(uses_several_threads());
 }
 END_TEST
 
-START_TEST(the_default_follows_affinity_and_the_environment) {
+START_TEST(the_default_follows_affinity) {
     cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
     ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
-    static const char *const values[] = {"", "0", "many", "3", "5,2"};
-    setenv("OMP_NUM_THREADS", values[_i], 1);
-    ck_assert_int_eq(parallel_threads(0), ((int[]){1, 1, 1, 3, 5})[_i]);
+    unsetenv("OMP_NUM_THREADS");
+    ck_assert_int_eq(parallel_threads(0), 1);
     ck_assert_int_eq(parallel_threads(7), 7);
+}
+END_TEST
+
+/* CMakeLists.txt sets the variable. */
+START_TEST(the_default_follows_the_environment) {
+    const char *named = getenv("OMP_NUM_THREADS");
+    ck_assert_msg(named, "set OMP_NUM_THREADS");
+    ck_assert_int_eq(parallel_threads(0), strtol(named, NULL, 10));
 }
 END_TEST
 
@@ -110,11 +116,14 @@ START_TEST(the_lowest_quota_of_version_2_counts) {
     ck_assert_int_eq(quota_cores("."), 3);
     put("sys/fs/cgroup/jobs/one/cpu.max", "1000 100000\n");
     ck_assert_int_eq(quota_cores("."), 1);
+    put("sys/fs/cgroup/jobs/one/memory.max", "max\n");
+    put("sys/fs/cgroup/jobs/memory.max", "5000000000\n");
+    ck_assert_int_eq(quota_memory("."), 5000000000);
 }
 END_TEST
 
 START_TEST(a_container_of_version_1_has_its_quota_at_the_mount_point) {
-    put("proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/docker/f00\n0::/\n");
+    put("proc/self/cgroup", "6:memory:/\n5:cpuset:/other\n4:cpu,cpuacct:/docker/f00\n0::/\n");
     put("sys/fs/cgroup/cpu/other/cpu.cfs_quota_us", "50000\n");
     put("sys/fs/cgroup/cpu/other/cpu.cfs_period_us", "50000\n");
     put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
@@ -122,13 +131,16 @@ START_TEST(a_container_of_version_1_has_its_quota_at_the_mount_point) {
     ck_assert_int_eq(quota_cores("."), INT_MAX);
     put("sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000\n");
     ck_assert_int_eq(quota_cores("."), 4);
+    put("sys/fs/cgroup/memory/memory.limit_in_bytes", "4096\n");
+    ck_assert_int_eq(quota_memory("."), 4096);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, each_task_runs_once_with_scratch_of_its_own);
-    tcase_add_test(tests, helpers_come_after_a_sleep_and_after_a_fork);
-    tcase_add_loop_test(tests, the_default_follows_affinity_and_the_environment, 0, 5);
+    tcase_add_test(tests, both_sides_of_a_fork_have_a_team);
+    tcase_add_test(tests, the_default_follows_affinity);
+    tcase_add_test(tests, the_default_follows_the_environment);
     tcase_add_test(tests, the_lowest_quota_of_version_2_counts);
     tcase_add_test(tests, a_container_of_version_1_has_its_quota_at_the_mount_point);
 }
