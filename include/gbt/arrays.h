@@ -6,13 +6,32 @@
 
 GBT_BEGIN_C
 
-/* Feature values in the caller's memory. NaN is missing, and so is an entry that a sparse row
- * lacks. Infinities count as the largest finite floats. A category is given as its code. */
+/* Feature values in the caller's memory. NaN is missing, and so is an entry that a sparse matrix
+ * lacks. Doubles are rounded to floats, and infinities count as the largest finite floats. A
+ * category is given as its code. */
 typedef struct gbt_matrix {
     int64_t rows, columns;
     const float *values;      /* dense: [rows][columns]; sparse: one for each entry */
-    const int64_t *row_start; /* sparse (CSR): [rows + 1] offsets, from 0; dense: NULL */
-    const int32_t *index;     /* sparse: each entry's column, in any order but once in a row */
+    const int64_t *row_start; /* CSR: [rows + 1] offsets, from 0; else NULL */
+    const int32_t *index;     /* CSR: each entry's column, in any order but once in a row */
+
+    /* CSC: [columns + 1] offsets in place of row_start; `index` then has each entry's row. */
+    const int64_t *column_start;
+
+    /* Each may stand in for its namesake above. */
+    const double *values64;
+    const int32_t *row_start32, *column_start32;
+    const int64_t *index64;
+
+    /* Dense: the bytes from a value to the one in the next row, and in the next column, as NumPy
+     * gives them. They may be negative. Give both, or neither for [rows][columns]. */
+    int64_t row_stride, column_stride;
+
+    /* Set this if any array of numbers in the call may be in a GPU's memory: the matrix's, labels,
+     * weights, base margins, query sizes or results. Each may be anywhere. The call waits for the
+     * work on `stream`, a cudaStream_t, and has finished its own when it returns. */
+    bool on_device;
+    void *stream;
 } gbt_matrix;
 
 typedef struct gbt_arrays {
@@ -34,6 +53,21 @@ typedef struct gbt_arrays {
 
 /* Copies the arrays. */
 gbt_status gbt_dataset_create(const gbt_arrays *arrays, gbt_dataset **dataset);
+
+/* Reads the features where they are, whenever it needs them: they must stay, unchanged, until the
+ * dataset is freed. The other arrays are copied, and so are features on a GPU, and a CSC matrix
+ * whose columns aren't in order. */
+gbt_status gbt_dataset_borrow(const gbt_arrays *arrays, gbt_dataset **dataset);
+
+/* Fills `batch`, which starts from zero, with the next rows; or sets `*done` if there are no more.
+ * Its arrays need last only until the next call. A failure ends the reading, with that status. */
+typedef gbt_status gbt_next_batch(void *context, gbt_arrays *batch, bool *done);
+
+/* Reads the batches once, in order. All have the first one's columns, are dense if it is, and have
+ * labels, weights, margins and whole queries if it does; only the first needs `names` and
+ * `categorical`. Features beyond 256 MB, or an eighth of max_memory, go to a temporary file. */
+gbt_status gbt_dataset_from_batches(gbt_next_batch *next, void *context, const gbt_params *options,
+                                    gbt_dataset **dataset);
 
 GBT_END_C
 

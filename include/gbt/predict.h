@@ -20,10 +20,11 @@ gbt_status gbt_prediction_size(const gbt_model *booster, const gbt_params *optio
 /* Each writes that many floats for each row to `result`, which has room for `capacity`. `options`
  * also gives the devices.
  *
- * gbt_predict reads the caller's matrix in place. A dense one has exactly the model's features; a
- * sparse one may have any width. gbt_predict_from starts each row from its [outputs] base margins
- * in place of base_score, as the others do if a dataset has some. gbt_predict_part takes `rows` of
- * a dataset's rows from `first` on, to work through a large output in batches. */
+ * gbt_predict reads the caller's matrix in place, in any layout and on any device. A dense one has
+ * exactly the model's features; a sparse one may have any width. gbt_predict_from starts each row
+ * from its [outputs] base margins in place of base_score, as the others do if a dataset has some.
+ * gbt_predict_part takes `rows` of a dataset's rows from `first` on, to work through a large output
+ * in batches. */
 gbt_status gbt_predict(const gbt_model *booster, const gbt_params *options,
                        const gbt_matrix *features, float *result, int64_t capacity);
 gbt_status gbt_predict_from(const gbt_model *booster, const gbt_params *options,

@@ -1,104 +1,116 @@
-/* Checking and copying dense and CSR matrices. */
+/* Checks a caller's dense, CSR or CSC matrix. */
 #include "api/matrix.h"
-
-#include <stdlib.h>
 
 #define WRONG(...) FAIL(GBT_ERROR_ARGUMENT, __VA_ARGS__)
 
-static int64_t count_entries(const gbt_matrix *self) {
-    return self->row_start ? self->row_start[self->rows] : self->rows * self->columns;
+static gbt_status check_strides(const gbt_matrix *given, strided *cells) {
+    const int64_t size = cells->doubles ? sizeof(double) : sizeof(float);
+    const int64_t down = given->row_stride, across = given->column_stride;
+    if (down % size != 0 || across % size != 0 || (uintptr_t)cells->values % (size_t)size != 0)
+        return WRONG("the values' address and strides must be multiples of their %lld bytes",
+                     (long long)size);
+    if (down == 0 && across == 0)
+        return GBT_OK;
+    if ((down == 0 && cells->rows > 1) || (across == 0 && cells->columns > 1))
+        return WRONG("give both row_stride and column_stride, or neither");
+    if (cells->rows > 1)
+        cells->row_step = down / size;
+    if (cells->columns > 1)
+        cells->column_step = across / size;
+    return GBT_OK;
 }
 
-static gbt_status check_offsets(const gbt_matrix *self) {
-    if (self->row_start[0] != 0)
-        return WRONG("row_start[0] must be 0");
-    for (int64_t row = 0; row < self->rows; row++)
-        if (self->row_start[row + 1] < self->row_start[row])
-            return WRONG("row_start falls after row %lld", (long long)row);
-    return self->index || count_entries(self) == 0 ? GBT_OK : WRONG("index is NULL");
+static gbt_status check_dense(const gbt_matrix *given, const caller_memory *memory,
+                              caller_matrix *self) {
+    if (given->index || given->index64)
+        return WRONG("a sparse matrix needs row_start or column_start as well as index");
+    TRY(check_strides(given, &self->cells));
+    self->entries = given->rows * given->columns;
+    return self->entries > 0 ? caller_locate(memory, self->cells.values, &self->cells.where)
+                             : GBT_OK;
 }
 
-static gbt_status check_indices(const gbt_matrix *self, bool *ordered) {
-    for (int64_t row = 0; row < self->rows; row++) {
-        int32_t previous = -1;
-        for (int64_t at = self->row_start[row]; at < self->row_start[row + 1]; at++) {
-            int32_t column = self->index[at];
-            if (column < 0 || column >= self->columns)
-                return FAIL(GBT_ERROR_DATA, "row %lld has the index %d, outside the %lld columns",
-                            (long long)row, column, (long long)self->columns);
-            *ordered &= column > previous;
-            previous = column;
+static gbt_status check_offsets(const caller_matrix *self, int64_t lines, const char *line) {
+    if (integer_at(self->start, 0) != 0)
+        return WRONG("%s_start[0] must be 0", line);
+    for (int64_t at = 0; at < lines; at++)
+        if (integer_at(self->start, at + 1) < integer_at(self->start, at))
+            return WRONG("%s_start falls after %s %lld", line, line, (long long)at);
+    return GBT_OK;
+}
+
+static gbt_status check_indices(caller_matrix *self, int64_t lines, int64_t limit) {
+    const integers start = self->start, indices = self->index;
+    bool ordered = true;
+    for (int64_t line = 0; line < lines; line++) {
+        int64_t previous = -1;
+        for (int64_t at = integer_at(start, line); at < integer_at(start, line + 1); at++) {
+            int64_t index = integer_at(indices, at);
+            if (index < 0 || index >= limit)
+                return FAIL(GBT_ERROR_DATA, "%s %lld has the index %lld, outside the %lld %s",
+                            self->by_column ? "column" : "row", (long long)line, (long long)index,
+                            (long long)limit, self->by_column ? "rows" : "columns");
+            ordered &= index > previous;
+            previous = index;
         }
     }
+    self->ordered = ordered;
     return GBT_OK;
 }
 
-gbt_status matrix_check(const gbt_matrix *self, bool *ordered) {
+static gbt_status check_sparse(const gbt_matrix *given, caller_memory *memory,
+                               caller_matrix *self) {
+    if (given->row_stride != 0 || given->column_stride != 0)
+        return WRONG("a sparse matrix has no strides");
+    const int64_t lines = self->by_column ? given->columns : given->rows;
+    TRY(caller_fetch(memory, &self->start.items, lines + 1, self->start.wide ? 8 : 4));
+    TRY(check_offsets(self, lines, self->by_column ? "column" : "row"));
+    self->entries = integer_at(self->start, lines);
+    if (!self->index.items && self->entries > 0)
+        return WRONG("index is NULL");
+    TRY(caller_fetch(memory, &self->index.items, self->entries, self->index.wide ? 8 : 4));
+    TRY(caller_fetch(memory, &self->cells.values, self->entries, self->cells.doubles ? 8 : 4));
+    return check_indices(self, lines, self->by_column ? given->rows : given->columns);
+}
+
+static integers either(const int64_t *wide, const int32_t *narrow) {
+    return wide ? (integers){wide, true} : (integers){narrow, false};
+}
+
+gbt_status matrix_check(const gbt_matrix *given, caller_memory *memory, caller_matrix *self) {
+    const int starts =
+        !!given->row_start + !!given->row_start32 + !!given->column_start + !!given->column_start32;
     int64_t cells;
-    *ordered = true;
-    if (self->rows < 0 || self->rows == INT64_MAX || self->columns < 0 ||
-        self->columns > INT32_MAX ||
-        (!self->row_start && __builtin_mul_overflow(self->rows, self->columns, &cells)))
-        return WRONG("a matrix can't have %lld rows and %lld columns", (long long)self->rows,
-                     (long long)self->columns);
-    if (!self->row_start && self->index)
-        return WRONG("a sparse matrix needs row_start as well as index");
-    if (self->row_start)
-        TRY(check_offsets(self));
-    if (!self->values && count_entries(self) > 0)
-        return WRONG("values is NULL");
-    return self->row_start ? check_indices(self, ordered) : GBT_OK;
+    if (given->rows < 0 || given->rows == INT64_MAX || given->columns < 0 ||
+        given->columns > INT32_MAX ||
+        (starts == 0 && __builtin_mul_overflow(given->rows, given->columns, &cells)))
+        return WRONG("a matrix can't have %lld rows and %lld columns", (long long)given->rows,
+                     (long long)given->columns);
+    if (starts > 1 || (given->values && given->values64) || (given->index && given->index64))
+        return WRONG("give the values, the offsets and the indices in only one form each");
+    const bool by_column = given->column_start || given->column_start32;
+    *self = (caller_matrix){.cells = {.values = given->values64 ? (const void *)given->values64
+                                                                : (const void *)given->values,
+                                      .doubles = given->values64,
+                                      .rows = given->rows,
+                                      .columns = (int32_t)given->columns,
+                                      .row_step = given->columns,
+                                      .column_step = 1},
+                            .start = by_column ? either(given->column_start, given->column_start32)
+                                               : either(given->row_start, given->row_start32),
+                            .index = either(given->index64, given->index),
+                            .by_column = by_column,
+                            .ordered = true};
+    TRY(starts ? check_sparse(given, memory, self) : check_dense(given, memory, self));
+    return self->cells.values || self->entries == 0 ? GBT_OK : WRONG("values is NULL");
 }
 
-typedef struct entry {
-    int32_t column;
-    float value;
-} entry;
-
-static int compare_entries(const void *a, const void *b) {
-    return ((const entry *)a)->column - ((const entry *)b)->column;
-}
-
-static gbt_status sort_row(table *self, int64_t row, entry **scratch, int64_t *capacity) {
-    int64_t first = self->row_start[row], count = self->row_start[row + 1] - first, sorted = 1;
-    int32_t *index = self->index + first;
-    while (sorted < count && index[sorted - 1] < index[sorted])
-        sorted++;
-    if (sorted >= count)
-        return GBT_OK;
-    TRY(memory_reserve(scratch, capacity, count, sizeof(entry)));
-    entry *entries = *scratch;
-    for (int64_t i = 0; i < count; i++)
-        entries[i] = (entry){index[i], self->values[first + i]};
-    qsort(entries, (size_t)count, sizeof *entries, compare_entries);
-    for (int64_t i = 0; i < count; i++) {
-        index[i] = entries[i].column;
-        self->values[first + i] = entries[i].value;
-        if (i > 0 && index[i] == index[i - 1])
-            return FAIL(GBT_ERROR_DATA, "row %lld has the index %d twice; keep one of them",
-                        (long long)row, index[i]);
-    }
-    return GBT_OK;
-}
-
-gbt_status matrix_copy(const gbt_matrix *self, table *result) {
-    int64_t entries = count_entries(self);
-    result->rows = self->rows;
-    result->schema.features = (int32_t)self->columns;
-    result->values = ALLOCATE(float, entries);
-    if (!result->values)
-        return OUT_OF_MEMORY();
-    for (int64_t i = 0; i < entries; i++)
-        result->values[i] = clamp_finite(self->values[i]);
-    if (!self->row_start)
-        return GBT_OK;
-    result->row_start = memory_copy(self->row_start, self->rows + 1, sizeof(int64_t));
-    result->index = memory_copy(self->index, entries, sizeof(int32_t));
-    gbt_status status = result->row_start && result->index ? GBT_OK : OUT_OF_MEMORY();
-    entry *scratch = NULL;
-    int64_t capacity = 0;
-    for (int64_t row = 0; status == GBT_OK && row < self->rows; row++)
-        status = sort_row(result, row, &scratch, &capacity);
-    memory_free(scratch);
-    return status;
+bool matrix_in_place(const caller_matrix *self, feature_rows *rows) {
+    const strided *cells = &self->cells;
+    if (cells->where.on_gpu || !strided_is_packed(cells) || !self->ordered || self->by_column ||
+        (self->start.items && (!self->start.wide || self->index.wide)))
+        return false;
+    *rows = (feature_rows){cells->rows, cells->columns, cells->values, self->start.items,
+                           self->index.items};
+    return true;
 }

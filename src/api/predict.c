@@ -5,35 +5,30 @@
 
 _Static_assert((int)GBT_MOST_SHAP_FEATURES == (int)MOST_SHAP_FEATURES, "one limit for SHAP");
 
-/* Rows to predict, and the room for their results. */
-typedef struct batch {
-    feature_rows rows;
-    const float *base_margins; /* [rows.count][outputs], or NULL */
-    float *result;
-    int64_t capacity;
-} batch;
-
-static gbt_status check_batch(const model *self, const batch *work, int64_t floats) {
-    const feature_rows *rows = &work->rows;
-    if (!rows->row_start && rows->width != self->schema.features)
-        return FAIL(GBT_ERROR_DATA, "the rows have %d features, and the model has %d", rows->width,
-                    self->schema.features);
-    if (work->capacity < 0 ||
-        (floats > 0 && rows->count > (work->result ? work->capacity / floats : 0)))
-        return FAIL(GBT_ERROR_ARGUMENT, "the result has no room for %lld rows of %lld floats",
-                    (long long)rows->count, (long long)floats);
-    return GBT_OK;
+/* The layout is the one part of a model's handle that changes. */
+static predict_request request_for(const gbt_model *booster, const gbt_params *options,
+                                   float *result) {
+    return (predict_request){.model = &booster->model,
+                             .layout = &((gbt_model *)booster)->layout,
+                             .settings = settings_of(options),
+                             .result = result};
 }
 
-static gbt_status predict_batch(const model *self, const gbt_params *options, const batch *work) {
-    const params *settings = settings_of(options);
+static gbt_status predict_into(const predict_request *request, bool sparse, int64_t capacity) {
+    const model *self = request->model;
+    const feature_rows *rows = &request->rows;
     int64_t floats;
-    TRY(prediction_width(self, settings, &floats));
-    TRY(check_batch(self, work, floats));
-    if (work->rows.count == 0 || floats == 0)
-        return GBT_OK;
-    return IN_DEFAULT_MODE(
-        predict_from(self, settings, work->rows, work->base_margins, work->result));
+    if (request->compact)
+        floats = self->outputs * ((int64_t)request->compact->count + 1);
+    else
+        TRY(prediction_width(self, request->settings, &floats));
+    if (!sparse && rows->width != self->schema.features)
+        return FAIL(GBT_ERROR_DATA, "the rows have %d features, and the model has %d", rows->width,
+                    self->schema.features);
+    if (capacity < 0 || (floats > 0 && rows->count > (request->result ? capacity / floats : 0)))
+        return FAIL(GBT_ERROR_ARGUMENT, "the result has no room for %lld rows of %lld floats",
+                    (long long)rows->count, (long long)floats);
+    return rows->count > 0 && floats > 0 ? IN_DEFAULT_MODE(predict(request)) : GBT_OK;
 }
 
 gbt_status gbt_prediction_size(const gbt_model *booster, const gbt_params *options,
@@ -43,25 +38,51 @@ gbt_status gbt_prediction_size(const gbt_model *booster, const gbt_params *optio
     return prediction_width(&booster->model, settings_of(options), floats_per_row);
 }
 
-/* `work` has all but its rows. */
-static gbt_status predict_matrix(const model *self, const gbt_params *options,
-                                 const gbt_matrix *features, batch work) {
-    bool ordered;
-    TRY(matrix_check(features, &ordered));
-    if (work.base_margins)
-        TRY(row_facts_check(work.base_margins, features->rows, self->outputs, "base margin",
-                            -FLT_MAX));
-    work.rows = (feature_rows){features->rows, (int32_t)features->columns, features->values,
-                               features->row_start, features->index};
-    if (ordered)
-        return predict_batch(self, options, &work);
-    table sorted = {0};
-    gbt_status status = matrix_copy(features, &sorted);
-    work.rows = table_rows(&sorted);
+enum { STACK_ROWS = 64, STACK_VALUES = 2048 };
+
+/* A small matrix is converted on the stack, and a larger one a window at a time. */
+static gbt_status predict_converted(predict_request request, const caller_matrix *features,
+                                    int64_t capacity) {
+    const bool sparse = features->start.items;
+    if (request.rows.count <= STACK_ROWS && features->entries <= STACK_VALUES) {
+        float values[STACK_VALUES];
+        int64_t row_start[STACK_ROWS + 1];
+        int32_t index[STACK_VALUES];
+        row_buffer room = {.values = values,
+                           .row_start = row_start,
+                           .index = index,
+                           .value_room = STACK_VALUES,
+                           .start_room = STACK_ROWS + 1,
+                           .index_room = STACK_VALUES};
+        TRY(matrix_load(features, 0, request.rows.count, &room, &request.rows));
+        return predict_into(&request, sparse, capacity);
+    }
+    table borrowed = {.rows = request.rows.count, .schema.features = request.rows.width};
+    request.data = &borrowed;
+    gbt_status status = matrix_source(features, &borrowed.source);
     if (status == GBT_OK)
-        status = predict_batch(self, options, &work);
-    table_free(&sorted);
+        status = predict_into(&request, sparse, capacity);
+    table_free(&borrowed);
     return status;
+}
+
+static gbt_status predict_matrix(predict_request *request, const gbt_matrix *given,
+                                 caller_memory *memory, int64_t capacity) {
+    caller_matrix features;
+    TRY(matrix_check(given, memory, &features));
+    const int32_t outputs = request->model->outputs;
+    if (request->base_margins) {
+        TRY(caller_fetch(memory, &request->base_margins, given->rows,
+                         (size_t)outputs * sizeof(float)));
+        TRY(row_facts_check(request->base_margins, given->rows, outputs, "base margin", -FLT_MAX));
+    }
+    TRY(caller_locate(memory, request->result, &request->result_place));
+    request->cells = features.cells;
+    request->rows =
+        (feature_rows){given->rows, features.cells.columns, features.cells.values, NULL, NULL};
+    if (features.cells.where.on_gpu || matrix_in_place(&features, &request->rows))
+        return predict_into(request, features.start.items, capacity);
+    return predict_converted(*request, &features, capacity);
 }
 
 gbt_status gbt_predict(const gbt_model *booster, const gbt_params *options,
@@ -74,13 +95,17 @@ gbt_status gbt_predict_from(const gbt_model *booster, const gbt_params *options,
                             int64_t capacity) {
     NOT_NULL(booster);
     NOT_NULL(features);
-    const batch work = {.base_margins = base_margins, .result = result, .capacity = capacity};
-    return IN_DEFAULT_MODE(predict_matrix(&booster->model, options, features, work));
+    predict_request request = request_for(booster, options, result);
+    request.base_margins = base_margins;
+    caller_memory memory = caller_memory_of(features);
+    gbt_status status = IN_DEFAULT_MODE(predict_matrix(&request, features, &memory, capacity));
+    arena_free(&memory.copies);
+    return status;
 }
 
-/* Gives `work` its rows and base margins. */
-static gbt_status take_part(const model *self, const table *data, int64_t first, int64_t rows,
-                            batch *work) {
+static gbt_status predict_part(predict_request request, const table *data, int64_t first,
+                               int64_t rows, int64_t capacity) {
+    const model *self = request.model;
     if (first < 0 || rows < 0 || rows > data->rows - first)
         return FAIL(GBT_ERROR_ARGUMENT, "a dataset of %lld rows has no %lld rows from row %lld on",
                     (long long)data->rows, (long long)rows, (long long)first);
@@ -95,9 +120,11 @@ static gbt_status take_part(const model *self, const table *data, int64_t first,
                     "the rows have %d base margins each, and the model has %d outputs; give one "
                     "for each output",
                     data->margin_columns, self->outputs);
-    work->rows = rows_slice(table_rows(data), first, rows);
-    work->base_margins = data->base_margins ? data->base_margins + first * self->outputs : NULL;
-    return GBT_OK;
+    request.rows = (feature_rows){.count = rows, .width = data->schema.features};
+    request.data = data;
+    request.first = first;
+    request.base_margins = data->base_margins ? data->base_margins + first * self->outputs : NULL;
+    return predict_into(&request, table_is_sparse(data), capacity);
 }
 
 gbt_status gbt_predict_dataset(const gbt_model *booster, const gbt_params *options,
@@ -111,9 +138,8 @@ gbt_status gbt_predict_part(const gbt_model *booster, const gbt_params *options,
                             int64_t capacity) {
     NOT_NULL(booster);
     NOT_NULL(dataset);
-    batch work = {.result = result, .capacity = capacity};
-    TRY(take_part(&booster->model, &dataset->table, first, rows, &work));
-    return predict_batch(&booster->model, options, &work);
+    return predict_part(request_for(booster, options, result), &dataset->table, first, rows,
+                        capacity);
 }
 
 gbt_status gbt_predict_compact_shap(const gbt_model *booster, const gbt_params *options,
@@ -121,16 +147,12 @@ gbt_status gbt_predict_compact_shap(const gbt_model *booster, const gbt_params *
                                     float *result, int64_t capacity) {
     NOT_NULL(booster);
     NOT_NULL(dataset);
-    const model *self = &booster->model;
-    batch work = {.result = result, .capacity = capacity};
-    TRY(take_part(self, &dataset->table, first, rows, &work));
     feature_index used = {0};
-    gbt_status status = trees_used_features(self->trees, self->tree_count, &used);
+    predict_request request = request_for(booster, options, result);
+    request.compact = &used;
+    gbt_status status = trees_used_features(booster->model.trees, booster->model.tree_count, &used);
     if (status == GBT_OK)
-        status = check_batch(self, &work, self->outputs * ((int64_t)used.count + 1));
-    if (status == GBT_OK && rows > 0)
-        status = IN_DEFAULT_MODE(predict_compact_shap(self, settings_of(options), &used, work.rows,
-                                                      work.base_margins, result));
+        status = predict_part(request, &dataset->table, first, rows, capacity);
     feature_index_free(&used);
     return status;
 }

@@ -10,12 +10,26 @@ gbt_status row_facts_check(const float *values, int64_t rows, int64_t columns, c
     return GBT_OK;
 }
 
-static gbt_status count_columns(int64_t given, int64_t rows, const char *field, int32_t *columns) {
+static gbt_status fetch_columns(caller_memory *memory, const float **values, int64_t rows,
+                                const char *field, int64_t *columns) {
     int64_t cells;
-    if (given < 0 || given > INT32_MAX || __builtin_mul_overflow(given, rows, &cells))
-        return FAIL(GBT_ERROR_ARGUMENT, "%s can't be %lld", field, (long long)given);
-    *columns = given > 0 ? (int32_t)given : 1;
-    return GBT_OK;
+    if (*values &&
+        (*columns < 0 || *columns > INT32_MAX || __builtin_mul_overflow(*columns, rows, &cells)))
+        return FAIL(GBT_ERROR_ARGUMENT, "%s can't be %lld", field, (long long)*columns);
+    *columns = *values ? max_i64(*columns, 1) : 1;
+    return caller_fetch(memory, values, rows * *columns, sizeof(float));
+}
+
+gbt_status row_facts_fetch(gbt_arrays *arrays, caller_memory *memory) {
+    const int64_t rows = arrays->features.rows;
+    if (arrays->query_count < 0 || arrays->query_count > rows ||
+        (arrays->query_count > 0 && !arrays->query_sizes))
+        return FAIL(GBT_ERROR_ARGUMENT, "query_sizes doesn't hold query_count sizes of the rows");
+    TRY(fetch_columns(memory, &arrays->labels, rows, "label_columns", &arrays->label_columns));
+    TRY(fetch_columns(memory, &arrays->base_margins, rows, "margin_columns",
+                      &arrays->margin_columns));
+    TRY(caller_fetch(memory, &arrays->weights, rows, sizeof(float)));
+    return caller_fetch(memory, &arrays->query_sizes, arrays->query_count, sizeof(int64_t));
 }
 
 static gbt_status copy_checked(const float *source, int64_t rows, int32_t columns, const char *what,
@@ -27,9 +41,7 @@ static gbt_status copy_checked(const float *source, int64_t rows, int32_t column
 
 /* Whether the objective allows an infinite upper bound is for training to say. */
 static gbt_status copy_labels(const gbt_arrays *arrays, table *result) {
-    TRY(count_columns(arrays->label_columns, result->rows, "label_columns",
-                      &result->label_columns));
-    int32_t columns = result->label_columns;
+    const int32_t columns = result->label_columns = (int32_t)arrays->label_columns;
     result->labels = memory_allocate(result->rows * columns, sizeof(float));
     if (!result->labels)
         return OUT_OF_MEMORY();
@@ -54,8 +66,6 @@ static gbt_status check_query_weights(const table *self, int64_t query) {
 }
 
 static gbt_status copy_queries(const gbt_arrays *arrays, table *result) {
-    if (arrays->query_count < 0 || arrays->query_count > result->rows || !arrays->query_sizes)
-        return FAIL(GBT_ERROR_ARGUMENT, "query_sizes doesn't hold query_count sizes of the rows");
     int64_t *start = result->query_start = ALLOCATE_ZEROED(int64_t, arrays->query_count + 1);
     if (!start)
         return OUT_OF_MEMORY();
@@ -80,8 +90,7 @@ gbt_status row_facts_copy(const gbt_arrays *arrays, table *result) {
     if (arrays->weights)
         TRY(copy_checked(arrays->weights, result->rows, 1, "weight", 0, &result->weights));
     if (arrays->base_margins) {
-        TRY(count_columns(arrays->margin_columns, result->rows, "margin_columns",
-                          &result->margin_columns));
+        result->margin_columns = (int32_t)arrays->margin_columns;
         TRY(copy_checked(arrays->base_margins, result->rows, result->margin_columns, "base margin",
                          -FLT_MAX, &result->base_margins));
     }

@@ -2,9 +2,14 @@
 #ifndef GBT_API_ROW_FACTS_H
 #define GBT_API_ROW_FACTS_H
 
-#include "api/handles.h"
+#include "api/caller_memory.h"
 
-/* `result` has its rows already. The caller frees it, whether or not this succeeds. */
+/* Checks the numbers of label and margin columns, and makes them at least 1. Then brings the
+ * arrays that are on a GPU to the host. The features have been checked. */
+gbt_status row_facts_fetch(gbt_arrays *arrays, caller_memory *memory);
+
+/* After row_facts_fetch. `result` has its rows. The caller frees it, whether or not this succeeds.
+ */
 gbt_status row_facts_copy(const gbt_arrays *arrays, table *result);
 
 /* Whether every one of [rows][columns] values is finite and at least `low`. */

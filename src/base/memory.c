@@ -93,6 +93,10 @@ gbt_status memory_reserve(void *array, int64_t *capacity, int64_t needed, size_t
 
 void *arena_allocate(arena *owner, int64_t count, size_t size, bool zeroed) {
     void *block = NULL;
+    int64_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) ||
+        __builtin_add_overflow(owner->asked, bytes, &owner->asked))
+        owner->asked = INT64_MAX;
     if (!owner->failed && RESERVE(owner->blocks, owner->capacity, owner->count + 1) == GBT_OK)
         block = zeroed ? memory_zeroed(count, size) : memory_allocate(count, size);
     if (block)

@@ -38,6 +38,7 @@ gbt_status memory_reserve(void *array, int64_t *capacity, int64_t needed, size_t
 typedef struct arena {
     void **blocks;
     int64_t count, capacity;
+    int64_t asked; /* bytes, granted or not */
     bool failed;
 } arena;
 

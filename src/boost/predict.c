@@ -1,18 +1,9 @@
-/* Checks what a prediction asks for, prepares the trees, and shares the rows among ranks. */
+/* Checks what a prediction asks for. */
 #include "boost/predict.h"
 
-#include "boost/ranks.h"
-#include "tree/explainer.h"
+#include "boost/serve.h"
 
-/* What each row gets, and from which trees. */
-typedef struct wanted {
-    output_kind output;
-    int64_t first_tree, trees;
-    int64_t floats;
-    const feature_index *columns; /* of compact SHAP values; NULL if every feature has one */
-} wanted;
-
-static gbt_status choose_trees(const model *self, const params *settings, wanted *result) {
+static gbt_status choose_trees(const model *self, const params *settings, wanted_output *result) {
     int32_t begin = settings->iteration_begin, end = settings->iteration_end;
     if (end > model_rounds(self))
         return FAIL(GBT_ERROR_ARGUMENT,
@@ -29,7 +20,7 @@ static gbt_status choose_trees(const model *self, const params *settings, wanted
     return GBT_OK;
 }
 
-static gbt_status set_floats(wanted *result, int64_t groups, int64_t each) {
+static gbt_status set_floats(wanted_output *result, int64_t groups, int64_t each) {
     if (groups > 0 && each > MOST_ROW_FLOATS / groups)
         return FAIL(GBT_ERROR_ARGUMENT,
                     "this output has %.0f values for each row, and the limit is %d; choose a "
@@ -39,7 +30,7 @@ static gbt_status set_floats(wanted *result, int64_t groups, int64_t each) {
     return GBT_OK;
 }
 
-static gbt_status size_classes(const model *self, wanted *result) {
+static gbt_status size_classes(const model *self, wanted_output *result) {
     if (has_classes(self->objective->id))
         return set_floats(result, 1, 1);
     if (self->objective->labels == LABELS_BINARY)
@@ -50,7 +41,7 @@ static gbt_status size_classes(const model *self, wanted *result) {
                 self->objective->name);
 }
 
-static gbt_status size_leaves(const model *self, wanted *result) {
+static gbt_status size_leaves(const model *self, wanted_output *result) {
     enum { MOST_EXACT_FLOAT = 1 << 24 };
     for (int64_t t = result->first_tree; t < result->first_tree + result->trees; t++)
         if (self->trees[t].node_count > MOST_EXACT_FLOAT)
@@ -77,8 +68,8 @@ gbt_status check_model_task(const model *self, const params *settings) {
     return GBT_OK;
 }
 
-static gbt_status read_wanted(const model *self, const params *settings, wanted *result) {
-    *result = (wanted){.output = settings->output};
+static gbt_status read_wanted(const model *self, const params *settings, wanted_output *result) {
+    *result = (wanted_output){.output = settings->output};
     TRY(check_model_task(self, settings));
     TRY(choose_trees(self, settings, result));
     int64_t columns = (int64_t)self->schema.features + 1;
@@ -104,96 +95,32 @@ static gbt_status read_wanted(const model *self, const params *settings, wanted 
 }
 
 gbt_status prediction_width(const model *self, const params *settings, int64_t *floats) {
-    wanted asked;
+    wanted_output asked;
     TRY(read_wanted(self, settings, &asked));
     *floats = asked.floats;
     return GBT_OK;
 }
 
-typedef struct predicting {
-    rank_plan plan;
-    prediction_job whole;
-} predicting;
-
-static gbt_status predict_share(void *context, communicator *comm) {
-    const predicting *self = context;
-    prediction_job job = self->whole;
-    int64_t first;
-    job.place = place_rank(&self->plan, comm_rank(comm));
-    job.rows = rows_of_rank(job.rows, comm, &first);
-    if (job.rows.count == 0)
-        return GBT_OK;
-    job.start.margins += first * job.start.stride;
-    job.result += first * job.floats;
-    return self->plan.ops->prediction->predict(&job);
-}
-
-/* What the ranks share and only read. */
-typedef struct prepared {
-    forest trees;
-    explainer paths;
-    float *intercepts;
-} prepared;
-
-static gbt_status prepare(const model *self, wanted asked, prepared *parts, prediction_job *job) {
-    const tree *trees = asked.trees ? self->trees + asked.first_tree : NULL;
-    if (!job->start.margins) {
-        parts->intercepts = model_base_margins(self);
-        if (!parts->intercepts)
-            return OUT_OF_MEMORY();
-        job->start = (start_margins){parts->intercepts, 0};
+gbt_status predict(const predict_request *request) {
+    const model *self = request->model;
+    wanted_output asked = {.output = OUTPUT_SHAP};
+    if (request->compact) {
+        TRY(choose_trees(self, request->settings, &asked));
+        TRY(set_floats(&asked, self->outputs, (int64_t)request->compact->count + 1));
+    } else {
+        TRY(read_wanted(self, request->settings, &asked));
     }
-    job->forest = &parts->trees;
-    TRY(forest_build(&parts->trees, trees, asked.trees, NULL));
-    if (asked.output != OUTPUT_SHAP && asked.output != OUTPUT_INTERACTIONS)
-        return GBT_OK;
-    job->shap = &parts->paths.trees;
-    return explainer_build(&parts->paths, &parts->trees, trees,
-                           (shap_layout){self->outputs, self->schema.features, asked.columns,
-                                         asked.output == OUTPUT_INTERACTIONS});
-}
-
-static gbt_status predict_wanted(const model *self, const params *settings, wanted asked,
-                                 feature_rows rows, const float *base_margins, float *result) {
-    predicting run = {.whole = {.objective = self->objective->id,
-                                .outputs = self->outputs,
-                                .output = asked.output,
-                                .rows = rows,
-                                .start = {base_margins, self->outputs},
-                                .floats = asked.floats,
-                                .result = result}};
-    TRY(plan_ranks(settings, &run.plan));
-    if (rows.count == 0 || asked.floats == 0)
-        return GBT_OK;
-    prepared parts = {0};
-    gbt_status status = prepare(self, asked, &parts, &run.whole);
-    if (status == GBT_OK)
-        status = run_ranks(run.plan.ranks, settings->timeout, predict_share, &run);
-    forest_free(&parts.trees);
-    explainer_free(&parts.paths);
-    memory_free(parts.intercepts);
-    return status;
-}
-
-gbt_status predict_from(const model *self, const params *settings, feature_rows rows,
-                        const float *base_margins, float *result) {
-    wanted asked;
-    TRY(read_wanted(self, settings, &asked));
-    return predict_wanted(self, settings, asked, rows, base_margins, result);
-}
-
-gbt_status predict_compact_shap(const model *self, const params *settings,
-                                const feature_index *used, feature_rows rows,
-                                const float *base_margins, float *result) {
-    wanted asked = {.output = OUTPUT_SHAP, .columns = used};
-    TRY(choose_trees(self, settings, &asked));
-    TRY(set_floats(&asked, self->outputs, (int64_t)used->count + 1));
-    return predict_wanted(self, settings, asked, rows, base_margins, result);
+    return serve(request, asked);
 }
 
 gbt_status predict_all_rounds_from(const model *self, const params *settings, feature_rows rows,
                                    const float *base_margins, float *margins) {
-    const wanted all = {
-        .output = OUTPUT_MARGIN, .trees = self->tree_count, .floats = self->outputs};
-    return predict_wanted(self, settings, all, rows, base_margins, margins);
+    const predict_request request = {.model = self,
+                                     .settings = settings,
+                                     .rows = rows,
+                                     .base_margins = base_margins,
+                                     .result = margins};
+    return serve(&request, (wanted_output){.output = OUTPUT_MARGIN,
+                                           .trees = self->tree_count,
+                                           .floats = self->outputs});
 }

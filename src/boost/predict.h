@@ -12,7 +12,8 @@
 #ifndef GBT_BOOST_PREDICT_H
 #define GBT_BOOST_PREDICT_H
 
-#include "data/rows.h"
+#include "data/strided.h"
+#include "data/table.h"
 #include "params/params.h"
 #include "tree/model.h"
 
@@ -25,16 +26,32 @@ enum {
  * none, and sizes past the limits above; so do the functions that predict. */
 gbt_status prediction_width(const model *self, const params *settings, int64_t *floats);
 
-/* Writes [rows.count][prediction_width] floats. */
-gbt_status predict_from(const model *self, const params *settings, feature_rows rows,
-                        const float *base_margins, float *result);
+/* A model's trees as prediction walks them. */
+typedef struct model_layout model_layout;
+void model_layout_free(model_layout *self);
 
-/* SHAP values, whatever `settings->output` is, as [rows.count][outputs][used->count + 1].
- * `used` is what trees_used_features gives for all of the model's trees, and its ids name the
- * columns. Every other feature's value is zero. */
-gbt_status predict_compact_shap(const model *self, const params *settings,
-                                const feature_index *used, feature_rows rows,
-                                const float *base_margins, float *result);
+typedef struct predict_request {
+    const model *model;
+    _Atomic(model_layout *) *layout; /* where the first call leaves it for later ones; or NULL */
+    const params *settings;
+    /* If not NULL, asks for SHAP values whatever `settings->output` is, as [outputs][count + 1].
+     * It is what trees_used_features gives for all of the model's trees, and its ids name the
+     * columns. Every other feature's value is zero. */
+    const feature_index *compact;
+
+    /* Gives the count and the width; and the values too, unless they are those of `data` from its
+     * row `first` on, or `cells` is on a GPU. */
+    feature_rows rows;
+    const table *data;
+    int64_t first;
+    strided cells;
+    const float *base_margins;
+
+    float *result; /* [rows.count][prediction_width] */
+    residence result_place;
+} predict_request;
+
+gbt_status predict(const predict_request *request);
 
 /* The margins after every round, whatever the best round and the settings' output and rounds are:
  * where more training starts from. */

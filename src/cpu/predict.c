@@ -8,6 +8,8 @@ enum {
     GROUP = 8,       /* rows that step together */
     BLOCK_ROWS = 64, /* rows that go through one tree before the next is loaded */
     CACHED_INPUTS = 1 << 16,
+    FEW_ROWS = 4, /* so few go faster one by one */
+    STACK_FLOATS = 1024,
 };
 
 /* Where a walk finds its inputs: in the rows themselves, or gathered beforehand. */
@@ -26,8 +28,16 @@ typedef struct leaf_sink {
                    */
 } leaf_sink;
 
-/* Finds the leaves of up to GROUP rows, from `at` on. The flags are constants where it is inlined.
- */
+/* The node after `at`, for the source's row `row`. The flags are constants where it is inlined. */
+PORTABLE int32_t step(const flat_trees *flat, int32_t at, input_source from, int32_t row,
+                      bool gathered, bool categorical) {
+    const flat_node *node = &flat->nodes[at];
+    float input = gathered ? from.gathered[row * from.stride + node->input]
+                           : input_in_row(flat, node->input, from.rows, from.first + row);
+    return next_node(flat, node, input, categorical);
+}
+
+/* Finds the leaves of up to GROUP rows, from `at` on. */
 PORTABLE void walk_group(const flat_trees *flat, const flat_tree *walked, input_source from,
                          int32_t at, int32_t count, int32_t *nodes, bool gathered,
                          bool categorical) {
@@ -35,13 +45,9 @@ PORTABLE void walk_group(const flat_trees *flat, const flat_tree *walked, input_
         nodes[i] = walked->root;
     for (int32_t depth = 0; depth < walked->depth; depth++) {
 #pragma GCC unroll 8
-        for (int i = 0; i < GROUP; i++) {
-            const flat_node *node = &flat->nodes[nodes[i]];
-            float input = gathered ? from.gathered[(at + i) * from.stride + node->input]
-                                   : input_in_row(flat, node->input, from.rows,
-                                                  from.first + at + min_i32(i, count - 1));
-            nodes[i] = next_node(flat, node, input, categorical);
-        }
+        for (int i = 0; i < GROUP; i++)
+            nodes[i] = step(flat, nodes[i], from, at + (gathered ? i : min_i32(i, count - 1)),
+                            gathered, categorical);
     }
 }
 
@@ -65,6 +71,42 @@ static void walk_block(const flat_trees *source, input_source from, int32_t coun
                 for (int i = 0; i < rows; i++)
                     to.floats[walked.output * to.stride + at + i] += flat.leaves[nodes[i]];
         }
+    }
+}
+
+PORTABLE void walk_trees(const flat_trees *flat, int32_t depth, input_source from, int32_t *nodes,
+                         bool gathered, bool categorical) {
+    for (; depth > 0; depth--) {
+#pragma GCC unroll 8
+        for (int i = 0; i < GROUP; i++)
+            nodes[i] = step(flat, nodes[i], from, 0, gathered, categorical);
+    }
+}
+
+/* Takes one row through every tree; here it is the trees that step together. */
+static void walk_row(const flat_trees *source, input_source from, leaf_sink to) {
+    const flat_trees flat = *source;
+    for (int32_t first = 0; first < flat.tree_count; first += GROUP) {
+        const flat_tree *trees = flat.trees + first;
+        int32_t nodes[GROUP], count = min_i32(GROUP, flat.tree_count - first), depth = 0;
+        bool categorical = false;
+        for (int i = 0; i < GROUP; i++) {
+            const flat_tree *walked = &trees[min_i32(i, count - 1)];
+            nodes[i] = walked->root;
+            depth = max_i32(depth, walked->depth);
+            categorical |= walked->categorical;
+        }
+        if (!from.gathered)
+            walk_trees(&flat, depth, from, nodes, false, true);
+        else if (categorical)
+            walk_trees(&flat, depth, from, nodes, true, true);
+        else
+            walk_trees(&flat, depth, from, nodes, true, false);
+        for (int i = 0; i < count; i++)
+            if (to.indices)
+                to.floats[first + i] = (float)(nodes[i] - trees[i].root);
+            else
+                to.floats[trees[i].output] += flat.leaves[nodes[i]];
     }
 }
 
@@ -150,9 +192,38 @@ static void predict_block(void *context, int64_t block, int thread) {
     }
 }
 
+/* On the stack alone. */
+static void predict_row(const prediction_job *job, int64_t row) {
+    const flat_trees *flat = &job->forest->flat;
+    float inputs[2 * STACK_FLOATS], margins[STACK_FLOATS];
+    input_source from = {.rows = &job->rows, .first = row};
+    if (flat->feature_count <= STACK_FLOATS) {
+        for (int32_t f = 0; f < (job->rows.row_start ? max_i32(flat->feature_count, 1) : 1); f++)
+            set_inputs(inputs, f, NAN);
+        gather_row(job, row, inputs);
+        from.gathered = inputs;
+    }
+    float *result = job->result + row * job->floats;
+    if (job->output == OUTPUT_LEAF) {
+        walk_row(flat, from, (leaf_sink){.floats = result, .indices = true});
+        return;
+    }
+    for (int64_t k = 0; k < job->outputs; k++)
+        margins[k] = start_margin(job->start, row, k);
+    walk_row(flat, from, (leaf_sink){.floats = margins});
+    const scored_rows scored = {
+        .objective = job->objective, .outputs = job->outputs, .count = 1, .margins = margins};
+    write_row(&scored, 0, job->output, result);
+}
+
 static gbt_status predict_rows(const prediction_job *job) {
     if (job->shap)
         return cpu_explain(job);
+    if (job->rows.count <= FEW_ROWS && job->outputs <= STACK_FLOATS) {
+        for (int64_t row = 0; row < job->rows.count; row++)
+            predict_row(job, row);
+        return GBT_OK;
+    }
     predicting pass = {.job = job, .stride = 2 * (int64_t)job->forest->flat.feature_count};
     int64_t fitting = min_i64(CACHED_INPUTS / max_i64(pass.stride, 1), job->rows.count);
     pass.block_rows = (int32_t)max_i64(1, divide_up(min_i64(BLOCK_ROWS, fitting), GROUP)) * GROUP;

@@ -13,3 +13,18 @@ gbt_status gpu_describe(int32_t count, string_list *lines) {
     (void)lines;
     return gpu_count(&count);
 }
+
+gbt_status gpu_locate(const void *memory, void *stream, residence *where) {
+    (void)memory, (void)stream;
+    return gpu_count(&where->ordinal);
+}
+
+gbt_status gpu_move(int32_t ordinal, void *to, const void *from, size_t bytes, bool to_device) {
+    (void)to, (void)from, (void)bytes, (void)to_device;
+    return gpu_count(&ordinal);
+}
+
+gbt_status gpu_windows(const strided *cells, window_visitor *visit, void *context) {
+    (void)cells, (void)visit, (void)context;
+    return gpu_count(&(int32_t){0});
+}

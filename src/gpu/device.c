@@ -80,12 +80,17 @@ static gbt_status load_kernels(const gpu *self) {
                      "reserving 64 KB of shared memory");
 }
 
-gbt_status gpu_open(gpu *self, int ordinal) {
+gbt_status gpu_enter(gpu *self, int ordinal) {
     *self = (gpu){.ordinal = ordinal, .callers_ordinal = -1, .hooks = memory_hooks};
     int current;
     TRY(gpu_check(self, cudaGetDevice(&current), "starting"));
     TRY(gpu_check(self, cudaSetDevice(ordinal), "starting"));
     self->callers_ordinal = current == ordinal ? -1 : current;
+    return GBT_OK;
+}
+
+gbt_status gpu_open(gpu *self, int ordinal) {
+    TRY(gpu_enter(self, ordinal));
     TRY(gpu_check(
         self,
         cudaDeviceGetAttribute(&self->multiprocessors, cudaDevAttrMultiProcessorCount, ordinal),
@@ -144,6 +149,7 @@ static cudaError_t acquire(const gpu *self, gpu_block *block) {
 
 static void *allocate(gpu *self, int64_t count, size_t size, bool pinned) {
     gpu_block block = {NULL, (size_t)max_i64(count, 1) * size, pinned};
+    *(pinned ? &self->asked_pinned : &self->asked) += (int64_t)block.bytes;
     if (self->allocation == GBT_OK)
         self->allocation = RESERVE(self->blocks, self->block_capacity, self->block_count + 1);
     if (self->allocation == GBT_OK)

@@ -21,10 +21,13 @@ typedef struct gpu {
     gbt_allocator hooks; /* as they were when it was opened */
     gpu_block *blocks;   /* all of its memory */
     int64_t block_count, block_capacity;
-    gbt_status allocation; /* the first failure of gpu_allocate */
+    int64_t asked, asked_pinned; /* bytes, granted or not */
+    gbt_status allocation;       /* the first failure of gpu_allocate */
 } gpu;
 
-/* Makes the device current on this thread and loads the kernels. Close it even after a failure. */
+/* Each makes the device current on this thread; gpu_open also loads the kernels and makes the
+ * stream. Close it even after a failure. */
+gbt_status gpu_enter(gpu *self, int ordinal);
 gbt_status gpu_open(gpu *self, int ordinal);
 /* Frees its memory. No collective may be pending on the stream. */
 void gpu_close(gpu *self);

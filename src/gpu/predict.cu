@@ -40,3 +40,10 @@ KERNEL(leaves_kernel, predict_args, ROW_THREADS) {
         args.result[at] = (float)(leaf_of_row(&args, t, at / trees) - args.flat.trees[t].root);
     }
 }
+
+KERNEL(pack_kernel, pack_args, ROW_THREADS) {
+    const strided *cells = &args.cells;
+    for (int64_t at = grid_thread(); at < cells->rows * cells->columns; at += grid_threads())
+        args.values[at] = strided_value(cells, at / cells->columns * cells->row_step +
+                                                   at % cells->columns * cells->column_step);
+}

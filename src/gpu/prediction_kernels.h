@@ -2,6 +2,7 @@
 #ifndef GBT_GPU_PREDICTION_KERNELS_H
 #define GBT_GPU_PREDICTION_KERNELS_H
 
+#include "data/strided.h"
 #include "gpu/kernel_sizes.h"
 #include "tree/row_outputs.h"
 #include "tree/shap_trees.h"
@@ -21,6 +22,13 @@ DECLARE_KERNEL(predict_kernel, predict_args);
 /* Writes result[row][tree], and needs no margins. */
 DECLARE_KERNEL(leaves_kernel, predict_args);
 
+typedef struct pack_args {
+    strided cells;
+    float *values; /* [rows][columns] */
+} pack_args;
+
+DECLARE_KERNEL(pack_kernel, pack_args);
+
 /* explain.cu */
 
 enum { EXPLAIN_THREADS = 64 }; /* small, so that a few thousand rows reach every multiprocessor */
@@ -34,7 +42,7 @@ DECLARE_KERNEL(explain_kernel, explain_args);
 
 /* clang-format off */
 #define FOR_EACH_PREDICTION_KERNEL(X) \
-    X(predict_kernel) X(leaves_kernel) X(explain_kernel)
+    X(predict_kernel) X(leaves_kernel) X(pack_kernel) X(explain_kernel)
 /* clang-format on */
 
 #endif

@@ -25,6 +25,10 @@ typedef struct serving {
     shap_space space;
 } serving;
 
+static bool reads_in_place(const prediction_job *job) {
+    return job->resident.where.on_gpu && strided_is_packed(&job->resident);
+}
+
 /* As many threads as there are rows, room on the multiprocessors and `bytes` of scratch for. */
 static void allocate_explaining(serving *self, int64_t bytes) {
     enum { THREADS_PER_MULTIPROCESSOR = 512 }; /* what its registers hold */
@@ -58,10 +62,12 @@ static gbt_status allocate_batch(serving *self) {
     }
     self->flat = room_for_trees(device, flat->tree_count, flat->node_count, flat->word_count,
                                 flat->feature_count);
-    self->rows = room_for_rows(device, job->rows.row_start, self->most_rows, self->most_values);
+    if (!reads_in_place(job))
+        self->rows = room_for_rows(device, job->rows.row_start, self->most_rows, self->most_values);
     self->start =
         GPU_ARRAY(device, float, (job->start.stride ? self->most_rows : 1) * job->outputs);
-    self->result = GPU_ARRAY(device, float, self->most_rows * job->floats);
+    if (!job->resident_result)
+        self->result = GPU_ARRAY(device, float, self->most_rows * job->floats);
     if (job->shap)
         allocate_explaining(self, quarter);
     else
@@ -69,14 +75,13 @@ static gbt_status allocate_batch(serving *self) {
     return device->allocation;
 }
 
-static gbt_status launch_batch(const serving *self, feature_rows rows) {
+static gbt_status launch_batch(const serving *self, feature_rows rows, float *result) {
     const prediction_job *job = self->job;
     const gpu *device = self->device;
     const start_margins start = {self->start, job->start.stride};
     if (job->shap) {
-        const explain_args args = {{self->flat, self->shap, rows, start, self->result},
-                                   self->space};
-        TRY(gpu_clear(device, self->result, (size_t)(rows.count * job->floats) * sizeof(float)));
+        const explain_args args = {{self->flat, self->shap, rows, start, result}, self->space};
+        TRY(gpu_clear(device, result, (size_t)(rows.count * job->floats) * sizeof(float)));
         return LAUNCH(device, explain_kernel, divide_up(self->space.stride, EXPLAIN_THREADS),
                       EXPLAIN_THREADS, 0, &args);
     }
@@ -84,7 +89,7 @@ static gbt_status launch_batch(const serving *self, feature_rows rows) {
                                 .outputs = job->outputs,
                                 .count = rows.count,
                                 .margins = self->margins};
-    const predict_args args = {self->flat, rows, scored, start, job->output, self->result};
+    const predict_args args = {self->flat, rows, scored, start, job->output, result};
     if (job->output == OUTPUT_LEAF)
         return LAUNCH(device, leaves_kernel, gpu_row_blocks(device, rows.count * job->floats),
                       ROW_THREADS, 0, &args);
@@ -92,15 +97,30 @@ static gbt_status launch_batch(const serving *self, feature_rows rows) {
                   &args);
 }
 
+static gbt_status bring_rows(const serving *self, int64_t first, int64_t count,
+                             feature_rows *rows) {
+    const prediction_job *job = self->job;
+    if (!job->resident.where.on_gpu)
+        return send_rows(self->device, rows_slice(job->rows, first, count), self->rows, rows);
+    const strided cells = strided_slice(job->resident, first, count);
+    if (!reads_in_place(job))
+        return pack_rows(self->device, cells, self->rows.values, rows);
+    *rows = (feature_rows){count, cells.columns, cells.values, NULL, NULL};
+    return GBT_OK;
+}
+
 static gbt_status serve_batch(const serving *self, int64_t first, int64_t count) {
     const prediction_job *job = self->job;
     feature_rows rows;
-    TRY(send_rows(self->device, rows_slice(job->rows, first, count), self->rows, &rows));
+    TRY(bring_rows(self, first, count, &rows));
     size_t starts = (size_t)((job->start.stride ? count : 1) * job->outputs);
     TRY(gpu_copy(self->device, self->start, job->start.margins + first * job->start.stride,
                  starts * sizeof(float), true));
-    TRY(launch_batch(self, rows));
-    return gpu_copy(self->device, job->result + first * job->floats, self->result,
+    float *result = job->result + first * job->floats;
+    TRY(launch_batch(self, rows, job->resident_result ? result : self->result));
+    if (job->resident_result)
+        return gpu_check(self->device, cudaStreamSynchronize(self->device->stream), "working");
+    return gpu_copy(self->device, result, self->result,
                     (size_t)(count * job->floats) * sizeof(float), false);
 }
 
@@ -142,8 +162,8 @@ gbt_status gpu_allocate_walk(gpu_state *self) {
         const feature_rows *rows = &loss->sets[s].rows;
         row_room room = room_for_rows(device, rows->row_start, rows->count,
                                       row_offset(rows, rows->count) - row_offset(rows, 0));
-        TRY(device->allocation);
-        TRY(send_rows(device, *rows, room, &sets[s]));
+        if (device->allocation == GBT_OK)
+            device->allocation = send_rows(device, *rows, room, &sets[s]);
     }
     if (limits->first_set < loss->set_count)
         self->walk->room =

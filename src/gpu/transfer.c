@@ -2,6 +2,7 @@
 #include "gpu/transfer.h"
 
 #include "base/memory.h"
+#include "gpu/prediction_kernels.h"
 
 #define SEND(device, to, from, count)                                                              \
     gpu_copy(device, to, from, (size_t)(count) * sizeof *(from), true)
@@ -32,6 +33,13 @@ gbt_status send_rows(const gpu *device, feature_rows rows, row_room room, featur
     gbt_status status = SEND(device, room.row_start, row_start, rows.count + 1);
     memory_free(row_start);
     return status;
+}
+
+gbt_status pack_rows(const gpu *device, strided cells, float *room, feature_rows *view) {
+    *view = (feature_rows){cells.rows, cells.columns, room, NULL, NULL};
+    const pack_args args = {cells, room};
+    return LAUNCH(device, pack_kernel, gpu_row_blocks(device, cells.rows * cells.columns),
+                  ROW_THREADS, 0, &args);
 }
 
 flat_trees room_for_trees(gpu *device, int64_t trees, int64_t nodes, int64_t words,

@@ -2,6 +2,7 @@
 #ifndef GBT_GPU_TRANSFER_H
 #define GBT_GPU_TRANSFER_H
 
+#include "data/strided.h"
 #include "gpu/device.h"
 #include "tree/shap_trees.h"
 
@@ -14,6 +15,9 @@ typedef struct row_room {
 row_room room_for_rows(gpu *device, bool sparse, int64_t rows, int64_t values);
 /* `view` receives the copy as kernels see it. */
 gbt_status send_rows(const gpu *device, feature_rows rows, row_room room, feature_rows *view);
+
+/* Likewise for a matrix that is on this GPU already. `room` holds all its values. */
+gbt_status pack_rows(const gpu *device, strided cells, float *room, feature_rows *view);
 
 flat_trees room_for_trees(gpu *device, int64_t trees, int64_t nodes, int64_t words,
                           int64_t features);

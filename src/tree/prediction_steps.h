@@ -2,6 +2,7 @@
 #ifndef GBT_TREE_PREDICTION_STEPS_H
 #define GBT_TREE_PREDICTION_STEPS_H
 
+#include "data/strided.h"
 #include "tree/forest.h"
 #include "tree/placement.h"
 #include "tree/shap_trees.h"
@@ -16,9 +17,11 @@ typedef struct prediction_job {
     int32_t outputs;
     output_kind output;
     feature_rows rows;
+    strided resident; /* if it is on the job's GPU, it has the values of the rows */
     start_margins start;
-    int64_t floats; /* for each row */
-    float *result;  /* [rows.count][floats] */
+    int64_t floats;       /* for each row */
+    float *result;        /* [rows.count][floats] */
+    bool resident_result; /* it is on the job's GPU */
 } prediction_job;
 
 typedef struct prediction_ops {

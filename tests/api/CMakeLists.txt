@@ -17,3 +17,9 @@ set_tests_properties(demo_custom_objective PROPERTIES PASS_REGULAR_EXPRESSION "^
 
 add_test(NAME exported_symbols COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exported_symbols.sh
   $<TARGET_FILE:gbt_shared> $<TARGET_FILE:gbt_static> ${PROJECT_SOURCE_DIR}/include/gbt)
+
+add_library(test_forms STATIC forms.c)
+target_link_libraries(test_forms PUBLIC test_cases)
+foreach(topic matrices device_arrays)
+  gbt_test(test_api_${topic} SOURCES test_${topic}.c LIBRARIES test_forms gbt_api gbt_gpu_sim)
+endforeach()

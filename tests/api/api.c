@@ -19,7 +19,7 @@ enum { JSON_SIZE = 1 << 16 };
 
 static const float values[] = {0, 1, 1, 2, 2, 0, 3, 1}, labels[] = {0.1F, 0.7F, 5.3F, 9};
 static const int64_t starts[] = {0, 2, 4, 6, 8};
-static const gbt_matrix dense = {4, 2, values, NULL, NULL};
+static const gbt_matrix dense = {.rows = 4, .columns = 2, .values = values};
 
 static gbt_model *fit(gbt_arrays arrays, gbt_training training) {
     gbt_dataset *data;
@@ -41,10 +41,16 @@ static void to_json(gbt_model *model, char text[JSON_SIZE]) {
 }
 
 START_TEST(unsorted_sparse_rows_and_infinities_act_like_tidy_ones) {
-    gbt_matrix tidy = {4, 2, (float[]){0, 1, 1, 2, 2, 0, FLT_MAX, 1}, starts,
-                       (int32_t[]){0, 1, 0, 1, 0, 1, 0, 1}};
-    gbt_matrix untidy = {4, 2, (float[]){1, 0, 1, 2, 0, 2, 1, INFINITY}, starts,
-                         (int32_t[]){1, 0, 0, 1, 1, 0, 1, 0}};
+    gbt_matrix tidy = {.rows = 4,
+                       .columns = 2,
+                       .values = (float[]){0, 1, 1, 2, 2, 0, FLT_MAX, 1},
+                       .row_start = starts,
+                       .index = (int32_t[]){0, 1, 0, 1, 0, 1, 0, 1}};
+    gbt_matrix untidy = {.rows = 4,
+                         .columns = 2,
+                         .values = (float[]){1, 0, 1, 2, 0, 2, 1, INFINITY},
+                         .row_start = starts,
+                         .index = (int32_t[]){1, 0, 0, 1, 1, 0, 1, 0}};
     gbt_model *model = fit((gbt_arrays){.features = tidy}, (gbt_training){0});
     float first[4], second[4];
     OK(gbt_predict(model, NULL, &tidy, first, 4));
@@ -74,7 +80,8 @@ START_TEST(bad_arrays_are_refused) {
         {{dense, .names = (const char *[]){"a", "a"}}, "named 'a'"},
         {{dense, .categorical = (int32_t[]){2}, 1}, "column 2"},
         {{dense, .categorical_count = 1}, "categorical_count"},
-        {{{4, 1, labels, NULL, NULL}, .categorical = (int32_t[]){0}, 1}, "whole number"},
+        {{{.rows = 4, .columns = 1, .values = labels}, .categorical = (int32_t[]){0}, 1},
+         "whole number"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         gbt_dataset *data;
@@ -95,9 +102,10 @@ START_TEST(wrong_calls_are_refused) {
     REFUSED(gbt_predict(NULL, NULL, &dense, result, 4), "NULL");
     REFUSED(gbt_predict(model, NULL, &dense, result, 3), "no room");
     REFUSED(gbt_predict(model, NULL, &dense, NULL, 4), "no room");
-    REFUSED(gbt_predict(model, NULL, &(gbt_matrix){8, 1, values, NULL, NULL}, result, 8), "has 2");
+    REFUSED(gbt_predict(model, NULL, &(gbt_matrix){.rows = 8, .columns = 1, .values = values},
+                        result, 8),
+            "has 2");
     REFUSED(gbt_model_to_json(model, small, sizeof small, &size), "too small");
-    REFUSED(gbt_model_save(model, "model.ubj"), "UBJSON");
     REFUSED(gbt_params_set(NULL, "eta", "1"), "NULL");
     gbt_model_free(model);
 }

@@ -61,7 +61,7 @@ model draw_model(uint64_t seed, model_shape shape) {
     int64_t room = shape.chain ? 2 * shape.depth + 1 : 2 << shape.depth;
     for (int32_t t = 0; t < shape.rounds * model_round_trees(&result); t++) {
         tree drawn = {t / shape.parallel_trees % shape.outputs, 1, ALLOCATE(tree_node, room),
-                      ALLOCATE_ZEROED(int32_t, room * LEVELS)};
+                      .categories = ALLOCATE_ZEROED(int32_t, room * LEVELS)};
         draw_subtree(&seed, shape, &drawn, 0, 0, 100);
         ASSERT_DONE(model_add_tree(&result, drawn));
     }
@@ -128,6 +128,19 @@ params params_of(const char *keys) {
     return result;
 }
 
+gbt_status predict_rows(const model *self, const params *settings, feature_rows rows,
+                        const float *base_margins, float *result) {
+    _Atomic(model_layout *) layout = NULL;
+    gbt_status status = predict(&(predict_request){.model = self,
+                                                   .layout = &layout,
+                                                   .settings = settings,
+                                                   .rows = rows,
+                                                   .base_margins = base_margins,
+                                                   .result = result});
+    model_layout_free(layout);
+    return status;
+}
+
 float *predicted(const model *self, const char *keys, feature_rows rows, const float *base_margins,
                  int64_t *floats) {
     params settings = params_of(keys);
@@ -135,7 +148,7 @@ float *predicted(const model *self, const char *keys, feature_rows rows, const f
     ASSERT_DONE(prediction_width(self, &settings, &width));
     float *result = ALLOCATE(float, rows.count *width);
     memset(result, 0x7F, (size_t)(rows.count * width) * sizeof(float));
-    ASSERT_DONE(predict_from(self, &settings, rows, base_margins, result));
+    ASSERT_DONE(predict_rows(self, &settings, rows, base_margins, result));
     params_free(&settings);
     if (floats)
         *floats = width;

@@ -33,6 +33,9 @@ int32_t plain_leaf(const tree *source, const feature_rows *rows, int64_t row);
 /* `keys` are key=value, separated by spaces. */
 params params_of(const char *keys);
 
+gbt_status predict_rows(const model *self, const params *settings, feature_rows rows,
+                        const float *base_margins, float *result);
+
 /* For memory_free. `floats`, the count for each row, may be NULL. */
 float *predicted(const model *self, const char *keys, feature_rows rows, const float *base_margins,
                  int64_t *floats);

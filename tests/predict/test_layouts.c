@@ -70,7 +70,7 @@ START_TEST(any_failed_gpu_allocation_is_reported_and_leaks_nothing) {
     int64_t failures = 0;
     for (gbt_status status = GBT_ERROR_MEMORY; status != GBT_OK; failures += status != GBT_OK) {
         sim.failing_allocation = failures + 1;
-        status = predict_from(&drawn, &settings, rows.sparse, NULL, result[0]);
+        status = predict_rows(&drawn, &settings, rows.sparse, NULL, result[0]);
         ck_assert(failures < 100 && sim_live_allocations() == 0);
     }
     ck_assert_int_gt(failures, 10);

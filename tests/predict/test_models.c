@@ -58,8 +58,9 @@ START_TEST(importance_sums_and_averages_over_splits) {
     tree_node first[5] = {{.left = 1, .feature = 2000000000, .gain = 8, .cover = 10},
                           {.left = 3, .feature = 3, .gain = 1, .cover = 6}};
     tree_node second[3] = {{.left = 1, .feature = 2000000000, .gain = 3, .cover = 9}};
-    const model by_hand = {.trees = (tree[]){{0, 5, first, NULL}, {0, 3, second, NULL}},
-                           .tree_count = 2};
+    const model by_hand = {
+        .trees = (tree[]){{.node_count = 5, .nodes = first}, {.node_count = 3, .nodes = second}},
+        .tree_count = 2};
     feature_importance *items;
     int32_t count;
     ASSERT_DONE(model_importance(&by_hand, &items, &count));

@@ -111,7 +111,7 @@ static void assert_refused(const char *keys, const char *part) {
     int64_t floats;
     ck_assert(prediction_width(&drawn, &settings, &floats) == GBT_ERROR_ARGUMENT);
     ASSERT_CONTAINS(failure_message(), part);
-    ck_assert(predict_from(&drawn, &settings, rows.sparse, NULL, NULL) == GBT_ERROR_ARGUMENT);
+    ck_assert(predict_rows(&drawn, &settings, rows.sparse, NULL, NULL) == GBT_ERROR_ARGUMENT);
 }
 
 START_TEST(what_a_model_lacks_is_refused) {

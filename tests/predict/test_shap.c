@@ -166,7 +166,11 @@ START_TEST(compact_values_are_those_of_the_used_features) {
     params settings = params_of(_i ? "iteration_end=2 device=cuda:all" : "iteration_end=2");
     int64_t lines = rows.sparse.count * shape.outputs;
     float *compact = ALLOCATE(float, lines *(used.count + 1));
-    ASSERT_DONE(predict_compact_shap(&drawn, &settings, &used, rows.sparse, NULL, compact));
+    ASSERT_DONE(predict(&(predict_request){.model = &drawn,
+                                           .settings = &settings,
+                                           .compact = &used,
+                                           .rows = rows.sparse,
+                                           .result = compact}));
     for (int64_t line = 0; line < lines; line++)
         for (int32_t c = 0; c <= used.count; c++) {
             int32_t column = c < used.count ? used.ids[c] / 100000000 : shape.features;

@@ -11,7 +11,8 @@ target_include_directories(sim_headers INTERFACE ${PROJECT_SOURCE_DIR}/tests ${P
 target_link_libraries(sim_headers INTERFACE gbt_cuda_headers)
 
 # The stand-in takes the simulator's functions from the program that loads it.
-add_library(sim_nccl SHARED nccl/all_reduce.c nccl/communicator.c)
+file(GLOB nccl_sources CONFIGURE_DEPENDS nccl/*.c)
+add_library(sim_nccl SHARED ${nccl_sources})
 target_link_libraries(sim_nccl PRIVATE sim_headers)
 set_target_properties(sim_nccl PROPERTIES OUTPUT_NAME nccl SOVERSION 2
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/nccl)

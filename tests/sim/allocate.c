@@ -9,8 +9,8 @@
 /* On hardware the deadlock needs unlucky timing; here the possibility is enough. */
 static void forbid_during_nccl(const char *call) {
     if (sim_communicators[sim_current_device()] > 0)
-        sim_fault("%s while device %d has an NCCL communicator can deadlock against a collective",
-                  call, sim_current_device());
+        sim_fault("%s while device %d has an unfinished NCCL collective can deadlock", call,
+                  sim_current_device());
 }
 
 static cudaError_t allocate(void **pointer, size_t bytes, int owner, const char *call) {

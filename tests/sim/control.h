@@ -26,6 +26,9 @@ typedef struct sim_settings {
 /* Change it only while no other thread uses the simulator. */
 extern sim_settings sim;
 
+/* The calls so far that would have started the driver. */
+extern _Atomic int64_t sim_driver_calls;
+
 /* Blocks of device and pinned memory that have not been freed. */
 int64_t sim_live_allocations(void);
 

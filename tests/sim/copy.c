@@ -7,6 +7,7 @@
 
 typedef struct transfer {
     sim_work work;
+    int device;
     void *to;
     const void *from; /* NULL for a fill */
     int filler;
@@ -14,26 +15,15 @@ typedef struct transfer {
     char staged[];
 } transfer;
 
-static bool on_any_device(const void *address, size_t bytes) {
-    return sim_owner(address) != PINNED_HOST && sim_owns(sim_owner(address), address, bytes);
-}
-
-static void reach(const void *address, size_t bytes) {
-    int owner = sim_owner(address);
-    if (owner != NO_DEVICE && !sim_owns(owner, address, bytes))
-        sim_fault("a copy or a fill reached %p after it was freed", address);
-    if (owner != NO_DEVICE && owner != PINNED_HOST)
-        sim_expose(owner);
+static bool is_freed(const void *address, size_t bytes) {
+    return sim_owner(address) != NO_DEVICE && !sim_owns(sim_owner(address), address, bytes);
 }
 
 static bool run_transfer(sim_work *work) {
-    transfer *job = (transfer *)work;
-    if (job->from && on_any_device(job->from, job->bytes) && on_any_device(job->to, job->bytes)) {
-        reach(job->from, job->bytes); /* only one device is exposed at a time */
-        job->from = memcpy(job->staged, job->from, job->bytes);
-    }
-    reach(job->from, job->bytes);
-    reach(job->to, job->bytes);
+    const transfer *job = (transfer *)work;
+    if (is_freed(job->to, job->bytes) || is_freed(job->from, job->bytes))
+        sim_fault("a copy or a fill ran after its memory was freed");
+    sim_expose(job->device);
     if (job->from)
         memcpy(job->to, job->from, job->bytes);
     else
@@ -44,6 +34,7 @@ static bool run_transfer(sim_work *work) {
 static transfer *create_transfer(void *to, size_t bytes, size_t staged_bytes) {
     transfer *job = sim_allocate(sizeof *job + staged_bytes);
     job->work.run = run_transfer;
+    job->device = sim_current_device();
     job->to = to;
     job->bytes = bytes;
     return job;
@@ -57,19 +48,16 @@ static bool on_host(const void *address, size_t bytes) {
     return address && (sim_owner(address) == NO_DEVICE || sim_owns(PINNED_HOST, address, bytes));
 }
 
-/* Only cudaMemcpyDefault may reach a device other than the current one. */
 static bool is_valid_copy(const void *to, const void *from, size_t bytes,
                           enum cudaMemcpyKind kind) {
     bool any = kind == cudaMemcpyDefault;
-    bool to_device = any ? on_any_device(to, bytes) : on_device(to, bytes);
-    bool from_device = any ? on_any_device(from, bytes) : on_device(from, bytes);
-    if (to_device && from_device)
+    if (on_device(to, bytes) && on_device(from, bytes))
         return (any || kind == cudaMemcpyDeviceToDevice) &&
                ((const char *)to + bytes <= (const char *)from ||
                 (const char *)from + bytes <= (const char *)to);
-    if (to_device)
+    if (on_device(to, bytes))
         return (any || kind == cudaMemcpyHostToDevice) && on_host(from, bytes);
-    return (any || kind == cudaMemcpyDeviceToHost) && on_host(to, bytes) && from_device;
+    return (any || kind == cudaMemcpyDeviceToHost) && on_host(to, bytes) && on_device(from, bytes);
 }
 
 /* A pageable source is read at once, and a pageable destination is waited for. Pinned memory is
@@ -83,8 +71,7 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
     if (!is_valid_copy(dst, src, count, kind))
         return sim_error(cudaErrorInvalidValue);
     bool staged = sim_owner(src) == NO_DEVICE;
-    bool among_devices = on_any_device(dst, count) && on_any_device(src, count);
-    transfer *job = create_transfer(dst, count, staged || among_devices ? count : 0);
+    transfer *job = create_transfer(dst, count, staged ? count : 0);
     job->from = staged ? memcpy(job->staged, src, count) : src;
     sim_enqueue(stream, &job->work);
     if (sim_owner(dst) == NO_DEVICE)

@@ -15,7 +15,10 @@ cudaError_t sim_error(cudaError_t error) {
     return error;
 }
 
+_Atomic int64_t sim_driver_calls;
+
 cudaError_t sim_check_driver(void) {
+    sim_driver_calls++;
     if (sim.no_driver)
         return cudaErrorInsufficientDriver;
     return sim.devices ? cudaSuccess : cudaErrorNoDevice;

@@ -24,7 +24,7 @@ typedef struct CUstream_st {
     struct CUstream_st *next;
 } sim_stream;
 
-/* Live NCCL communicators on each device. */
+/* NCCL collectives that are queued on each device, and unfinished. */
 extern int sim_communicators[SIM_MAX_DEVICES];
 
 /* Checks a handle. NULL is the current device's default stream. */

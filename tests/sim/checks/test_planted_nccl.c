@@ -120,6 +120,7 @@ static void block_on_a_dead_rank(int variant, bool bug) {
 static void free_while_joined(int variant, bool bug) {
     (void)variant;
     join();
+    sum(1, 4);
     require(bug || nccl.abort(ranks[1].comm) == NCCL_SUCCESS);
     require_success(cudaFree(ranks[1].values));
 }
@@ -149,7 +150,7 @@ static const struct {
     {consume_in_progress, "ncclInProgress was ignored"},
     {sum_while_starting, "ncclInProgress was ignored"},
     {block_on_a_dead_rank, "deadlock: cudaStreamSynchronize"},
-    {free_while_joined, "cudaFree while device 1 has an NCCL communicator"},
+    {free_while_joined, "cudaFree while device 1 has an unfinished NCCL collective"},
     {destroy_unfinalized, "unless ncclCommFinalize has completed"},
     {share_a_device, "wrong result"},
 };

@@ -1,0 +1,134 @@
+/* Arrays on simulated GPUs. Each is still being written on the caller's stream when the library
+ * gets it, and holds poison until somebody waits for that stream. */
+#include <cuda_runtime_api.h>
+#include <stdlib.h>
+
+#include "api/forms.h"
+#include "sim/control.h"
+
+enum { ROWS = 150, OWNER = 2, MOST_FLOATS = ROWS * (COLUMNS + 1) };
+
+static cudaStream_t stream;
+static void *blocks[16];
+static int block_count;
+
+/* The caller's current device is another. */
+static void *on_gpu(const void *from, size_t bytes) {
+    void **block = &blocks[block_count++];
+    ck_assert(!cudaSetDevice(OWNER) && !cudaMalloc(block, bytes) &&
+              !cudaMemcpyAsync(*block, from, bytes, cudaMemcpyHostToDevice, stream) &&
+              !cudaSetDevice(1));
+    return *block;
+}
+
+static void choose_stream(bool own) {
+    stream = NULL;
+    ck_assert(!cudaSetDevice(OWNER) &&
+              !(own && cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)));
+}
+
+static gbt_arrays device_form(int form, placer *place) {
+    gbt_arrays arrays = form_of(form, ROWS, place);
+    arrays.features.on_device = true;
+    arrays.features.stream = stream;
+    return arrays;
+}
+
+static void free_all(void) {
+    int current;
+    ck_assert(!cudaGetDevice(&current) && current == 1);
+    while (block_count > 0)
+        ck_assert(!cudaFree(blocks[--block_count]));
+    ck_assert_int_eq(sim_live_allocations(), 0);
+    forms_free();
+}
+
+static gbt_status give_once(void *context, gbt_arrays *batch, bool *done) {
+    gbt_arrays *left = context;
+    *batch = *left;
+    *done = !left->labels;
+    left->labels = NULL;
+    return GBT_OK;
+}
+
+START_TEST(training_takes_arrays_on_a_gpu) {
+    choose_stream(_i % 2);
+    const gbt_arrays plain = form_of(_i, ROWS, on_host);
+    gbt_arrays arrays = device_form(_i, on_gpu);
+    gbt_dataset *data, *copy;
+    sim.memory = 64 << 10; /* so that dense rows come in several windows */
+    ASSERT_OK(_i % 3 == 0   ? gbt_dataset_borrow(&arrays, &data)
+              : _i % 3 == 1 ? gbt_dataset_create(&arrays, &data)
+                            : gbt_dataset_from_batches(give_once, &arrays, NULL, &data));
+    sim.memory = 1 << 30;
+    ASSERT_OK(gbt_dataset_create(&plain, &copy));
+    free_all();
+    char *expected = train_on(copy, NULL), *got = train_on(data, _i < 2 ? "device=cuda" : NULL);
+    ck_assert(strcmp(expected, got) == 0);
+    free(expected);
+    free(got);
+}
+END_TEST
+
+/* Reads on a stream of its own, which finds the result only if the call has finished. */
+static void read_result(float *to, const float *from, size_t bytes) {
+    cudaStream_t other;
+    ck_assert(!cudaSetDevice(OWNER) && !cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking) &&
+              !cudaStreamSynchronize(stream) && /* a late write would now spoil it */
+              !cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, other) &&
+              !cudaStreamSynchronize(other) && !cudaSetDevice(1));
+}
+
+static const char *const devices[] = {"device=cpu", "device=cuda:2", "device=cuda:0",
+                                      "device=cuda:all", "device=cuda:2 workers=2"};
+
+START_TEST(prediction_takes_and_gives_arrays_on_any_device) {
+    static float expected[MOST_FLOATS], got[MOST_FLOATS];
+    gbt_model *model = fit(form_of(0, ROWS, on_host), "num_round=3 max_depth=3");
+    for (int round = 0; round < 3 * FORMS; round++) {
+        const bool rows_on_gpu = round % 3 != 0, result_on_gpu = round % 3 != 1;
+        const char *output = round % 4 == 1 ? "output=leaf" : round == 2 ? "output=shap" : "";
+        gbt_params *on_cpu = params_from(output, NULL), *params = params_from(output, devices[_i]);
+        const gbt_arrays plain = form_of(0, ROWS, on_host);
+        memset(expected, 0, sizeof expected);
+        memset(got, 0, sizeof got);
+        ASSERT_OK(
+            gbt_predict_from(model, on_cpu, &plain.features, plain.labels, expected, MOST_FLOATS));
+        choose_stream(round % 2);
+        const gbt_arrays arrays = device_form(round / 3, rows_on_gpu ? on_gpu : on_host);
+        float *result = result_on_gpu ? on_gpu(got, sizeof got) : got;
+        sim.memory = 96 << 10; /* so that rows go in several batches */
+        ASSERT_OK(
+            gbt_predict_from(model, params, &arrays.features, arrays.labels, result, MOST_FLOATS));
+        if (result_on_gpu)
+            read_result(got, result, sizeof got);
+        ck_assert_msg(memcmp((void *)got, (void *)expected, sizeof got) == 0, "round %d", round);
+        gbt_params_free(on_cpu);
+        gbt_params_free(params);
+        free_all();
+    }
+    gbt_model_free(model);
+}
+END_TEST
+
+START_TEST(only_the_flag_brings_cuda_in) {
+    sim.no_driver = 1;
+    gbt_arrays arrays = form_of(1, ROWS, on_host);
+    gbt_model *model = fit(arrays, "num_round=1");
+    float result[ROWS];
+    ASSERT_OK(gbt_predict(model, NULL, &arrays.features, result, ROWS));
+    ck_assert_int_eq(sim_driver_calls, 0);
+    arrays.features.on_device = true;
+    ck_assert_int_eq(gbt_predict(model, NULL, &arrays.features, result, ROWS), GBT_ERROR_DEVICE);
+    ASSERT_CONTAINS(gbt_last_error(), "no NVIDIA driver");
+    ck_assert_int_gt(sim_driver_calls, 0);
+    gbt_model_free(model);
+    forms_free();
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, training_takes_arrays_on_a_gpu, 0, FORMS);
+    tcase_add_loop_test(tests, prediction_takes_and_gives_arrays_on_any_device, 0, LENGTH(devices));
+    tcase_add_test(tests, only_the_flag_brings_cuda_in);
+}
