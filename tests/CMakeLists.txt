@@ -17,6 +17,24 @@ function(gbt_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+# For each MPI that has a plug-in (the target gbt-NAME) and a launcher, GBT_MPIRUN_NAME is a shell
+# command, to be followed by -n N, that starts processes on this machine's loopback alone.
+function(gbt_find_launcher name banner before options)
+  find_program(GBT_LAUNCHER_${name} NAMES mpirun.${name} mpirun)
+  if(TARGET gbt-${name} AND GBT_LAUNCHER_${name})
+    execute_process(COMMAND ${GBT_LAUNCHER_${name}} --version OUTPUT_VARIABLE version ERROR_QUIET)
+    if(version MATCHES "${banner}")
+      # MPI keeps what it allocates.
+      set(GBT_MPIRUN_${name} "env ASAN_OPTIONS=detect_leaks=0 ${before} ${GBT_LAUNCHER_${name}} ${options}"
+          PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+gbt_find_launcher(openmpi "Open ?(MPI|RTE)" "OMPI_MCA_odls_base_sigkill_timeout=0"
+  "--allow-run-as-root --oversubscribe --bind-to none --mca pml ob1 --mca btl self,vader \
+--mca oob_tcp_if_include lo --mca plm isolated")
+gbt_find_launcher(mpich "HYDRA" "UCX_TLS=self,sm" "-launcher fork -hosts 127.0.0.1 -iface lo")
+
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list_file ${folders})
   get_filename_component(folder ${list_file} DIRECTORY)

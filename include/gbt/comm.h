@@ -56,8 +56,9 @@ typedef struct gbt_comm_callbacks {
 gbt_status gbt_comm_create_callbacks(const gbt_params *options, const gbt_comm_callbacks *callbacks,
                                      gbt_comm **comm);
 
-/* Makes calls with `options` collective; NULL undoes that. `comm` must outlive their use. Unless
- * nthread is set, it becomes the member's share of the CPUs. */
+/* Makes calls with `options` collective; NULL undoes that. `comm` must outlive their use. Call it
+ * after setting the keys: an unset nthread becomes the member's share of the CPUs, and `comm` takes
+ * over a shorter timeout. */
 gbt_status gbt_params_set_comm(gbt_params *options, gbt_comm *comm);
 
 /* Collective: shares the outcome of the caller's own work. A failure is returned as it is, with

@@ -67,6 +67,8 @@ gbt_status gbt_params_set_comm(gbt_params *options, gbt_comm *comm) {
     NOT_NULL(options);
     params *values = &options->values;
     values->hosts = comm;
+    if (comm)
+        comm_shorten_timeout(comm, values->timeout);
     if (values->nthread <= 0 || values->nthread == options->shared_threads)
         values->nthread = options->shared_threads = comm ? comm_seat(comm).threads : 0;
     return GBT_OK;

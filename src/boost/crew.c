@@ -153,10 +153,6 @@ gbt_status crew_start(const crew_plan *plan, crew **result) {
     crew *self = *result = ALLOCATE(crew, 1);
     if (!self)
         return OUT_OF_MEMORY();
-    crew_plan filled = *plan;
-    if (plan->member.ranks == 0)
-        filled.member = (member_plan){.ranks = plan->ranks, .timeout = plan->timeout};
-    plan = &filled;
     bool has_cores = plan->caller_leads && plan->member.ranks <= parallel_threads(0);
     *self = (crew){.plan = *plan,
                    .spin_seconds = has_cores ? 50e-6 : 0,

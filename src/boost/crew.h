@@ -11,9 +11,7 @@ typedef struct crew crew;
 typedef gbt_status rank_farewell(void *context, communicator *comm, gbt_status outcome);
 
 typedef struct crew_plan {
-    member_plan member; /* if it has no ranks: the next two, alone */
-    int32_t ranks;
-    double timeout;
+    member_plan member;
     bool caller_leads; /* rank 0's tasks run on whichever thread gives them */
     rank_farewell *farewell;
     void *context; /* the farewell's */

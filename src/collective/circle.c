@@ -73,16 +73,17 @@ static gbt_status fill_circle(circle *self, const member_plan *plan) {
     self->ranks = ALLOCATE(communicator, plan->ranks);
     if (!self->group || !self->ranks)
         return OUT_OF_MEMORY();
-    const bool hurried = plan->hosts && plan->hosts->timeout < plan->timeout;
-    for (int32_t thread = 0; thread < plan->ranks; thread++)
-        self->ranks[thread] =
-            (communicator){.rank = first + thread,
-                           .size = size,
-                           .local_rank = thread,
-                           .local_size = plan->ranks,
-                           .timeout = hurried ? plan->hosts->timeout : plan->timeout,
-                           .shared = self,
-                           .place = seat_of_thread(plan, thread)};
+    for (int32_t thread = 0; thread < plan->ranks; thread++) {
+        self->ranks[thread] = (communicator){.rank = first + thread,
+                                             .size = size,
+                                             .local_rank = thread,
+                                             .local_size = plan->ranks,
+                                             .timeout = plan->timeout,
+                                             .shared = self,
+                                             .place = seat_of_thread(plan, thread)};
+        if (plan->hosts)
+            comm_shorten_timeout(&self->ranks[thread], plan->hosts->timeout);
+    }
     return GBT_OK;
 }
 
@@ -155,6 +156,10 @@ int32_t comm_local_rank(const communicator *comm) {
 
 int32_t comm_local_size(const communicator *comm) {
     return comm->local_size;
+}
+
+void comm_shorten_timeout(communicator *comm, double timeout) {
+    comm->timeout = timeout < comm->timeout ? timeout : comm->timeout;
 }
 
 seat comm_seat(const communicator *comm) {

@@ -16,6 +16,9 @@ typedef struct seat {
 
 seat comm_seat(const communicator *comm);
 
+/* Takes over `timeout`, if it is shorter than the member's own. */
+void comm_shorten_timeout(communicator *comm, double timeout);
+
 /* Whether the job has failed without all members hearing of it. */
 bool comm_is_cut_off(const communicator *comm);
 
