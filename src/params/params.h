@@ -33,6 +33,7 @@ typedef enum output_kind {
     OUTPUT_SHAP,
     OUTPUT_INTERACTIONS
 } output_kind;
+typedef enum histogram_sums { SUMS_AUTO, SUMS_ALLREDUCE, SUMS_SCATTER } histogram_sums;
 typedef enum grow_policy { GROW_DEPTHWISE, GROW_LOSSGUIDE } grow_policy;
 typedef enum sampling_method { SAMPLE_UNIFORM, SAMPLE_GRADIENT_BASED } sampling_method;
 typedef enum booster_kind { BOOSTER_GBTREE, BOOSTER_DART } booster_kind;
@@ -103,8 +104,10 @@ typedef struct params {
     int32_t max_cached_hist_node; /* at least 1 */
     double timeout;               /* seconds */
     char *nccl_path, *mpi_path;
-    int64_t max_memory; /* bytes; 0: no limit */
-    char *checkpoint;   /* a folder */
+    int64_t max_memory; /* bytes; 0: the cgroup's or the machine's */
+    int32_t page_rows;  /* 0: pages only when memory is short */
+    histogram_sums histogram_sums;
+    char *checkpoint; /* a folder */
     double checkpoint_seconds;
     /* No key sets this: the job's other processes, each of which holds a part of every table and
      * makes the same calls. Borrowed; NULL in a job of one. */

@@ -233,7 +233,13 @@ const param param_table[] = {
     {"Execution", FIELD(max_memory, PARAM_BYTES), .values = "a size, as in 400M or 1.5G, or 0",
      .start = "0",
      .help = "The host memory that a process may take to train; bins that don't fit are paged "
-             "from disk. 0 is no limit."},
+             "from disk. 0 is the cgroup's or the machine's memory."},
+    {"Execution", INTEGER(page_rows, 0, INT32_MAX), .start = "0",
+     .help = "Goes through the bins in pages of this many rows; 0 pages them only when memory is "
+             "short."},
+    {"Execution", CHOICE(histogram_sums, "auto|allreduce|scatter"), .start = "auto",
+     .help = "How ranks sum histograms: all get all sums, or each searches a range of features; "
+             "auto scatters wide ones."},
     {"Execution", TEXT(checkpoint, "a folder"),
      .help = "Where training saves its state. The same command then resumes from there."},
     {"Execution", REAL(checkpoint_seconds, 0), .start = "600",
