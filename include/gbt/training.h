@@ -51,7 +51,9 @@ typedef struct gbt_training_summary {
     double collective_seconds;                  /* that it spent in them */
 } gbt_training_summary;
 
-/* The same data and parameters give the same model on any devices. `summary` may be NULL. */
+/* The same data and parameters give the same model on any devices. With the key `checkpoint`
+ * it saves its state now and then, and when it ends; the same call then resumes there, after
+ * replaying the earlier rounds to on_round. `summary` may be NULL. */
 gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
                      gbt_training_summary *summary);
 
@@ -77,7 +79,8 @@ gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
 typedef enum gbt_watch { GBT_WATCH_EVAL_METRIC, GBT_WATCH_LOWER, GBT_WATCH_HIGHER } gbt_watch;
 
 /* Checks and bins as gbt_train does. The datasets and the callback's context must outlive the
- * trainer; all else is copied. The callback runs within gbt_trainer_boost. */
+ * trainer; all else is copied. The callback runs within gbt_trainer_boost. `checkpoint` is refused.
+ */
 gbt_status gbt_trainer_create(const gbt_training *training, gbt_watch watch, gbt_trainer **handle);
 void gbt_trainer_free(gbt_trainer *handle);
 
@@ -145,7 +148,8 @@ typedef struct gbt_folds_summary {
 
 /* Trains `nfold` models side by side, each scored on the rows that it leaves out, as the set
  * "test". `seed` draws the folds, which keep queries whole and classes in proportion. Early
- * stopping follows the mean. The folds take the place of valid_fraction. `summary` may be NULL. */
+ * stopping follows the mean. The folds take the place of valid_fraction, and `checkpoint` is
+ * refused. `summary` may be NULL. */
 gbt_status gbt_cross_validate(const gbt_folds *folds, gbt_folds_summary *summary);
 
 typedef struct gbt_evaluation {

@@ -13,6 +13,10 @@ static gbt_status open_trainer(gbt_trainer *self, const gbt_training *training, 
     if (watch != GBT_WATCH_EVAL_METRIC && watch != GBT_WATCH_LOWER && watch != GBT_WATCH_HIGHER)
         return FAIL(GBT_ERROR_ARGUMENT, "gbt_trainer_create: watch isn't a gbt_watch");
     TRY(training_translate(training, &self->hosted));
+    if (request->params->checkpoint)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "a trainer can't resume a checkpoint, which would lack the state of the "
+                    "caller's loop; use gbt_train, or unset checkpoint and continue a saved model");
     TRY(settings_copy(request->params, &self->settings));
     request->params = &self->settings;
     request->custom_gradients = true;

@@ -24,6 +24,9 @@ static bool relay_round(void *context, int32_t round, const round_score *means,
 static gbt_status run_folds(const gbt_folds *folds, gbt_folds_summary *summary) {
     if (!folds->data)
         return FAIL(GBT_ERROR_ARGUMENT, "gbt_cross_validate: folds->data is NULL");
+    if (settings_of(folds->params)->checkpoint)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "cross-validation saves no checkpoints; leave checkpoint out");
     relay link = {folds, float_mode_enter()};
     const folds_request request = {settings_of(folds->params), &folds->data->table,
                                    folds->on_round ? relay_round : NULL, &link};

@@ -1,7 +1,7 @@
 /* Trains until the loop says to stop. */
 #include "boost/train.h"
 
-#include "boost/trainer.h"
+#include "boost/checkpoint.h"
 
 static gbt_status offer_model(trainer *loop, const train_request *request) {
     if (request->model_period <= 0 || loop->rounds % request->model_period != 0)
@@ -17,21 +17,30 @@ static gbt_status offer_model(trainer *loop, const train_request *request) {
     return status;
 }
 
-static gbt_status train_round(trainer *loop, const train_request *request) {
-    TRY(trainer_boost(loop, NULL));
-    TRY(offer_model(loop, request));
-    return trainer_share_stop(loop);
+static gbt_status train_rounds(trainer *loop, checkpoints *saves) {
+    TRY(checkpoints_resume(saves, loop));
+    while (!trainer_is_done(loop)) {
+        TRY(trainer_boost(loop, NULL));
+        TRY(offer_model(loop, loop->run.request));
+        TRY(trainer_share_stop(loop));
+        TRY(checkpoints_keep_round(saves, loop));
+    }
+    return GBT_OK;
 }
 
 gbt_status train(const train_request *request, model *result, train_summary *summary) {
-    trainer loop;
+    trainer loop = {.run.request = request};
+    checkpoints saves = {0};
     *result = (model){0};
-    gbt_status status = trainer_open(&loop, request);
-    while (status == GBT_OK && !trainer_is_done(&loop))
-        status = train_round(&loop, request);
+    gbt_status status = checkpoints_open(&saves, request->params);
+    if (status == GBT_OK)
+        status = trainer_open(&loop, request);
+    if (status == GBT_OK)
+        status = train_rounds(&loop, &saves);
     status = trainer_conclude(&loop, status, "training");
     if (status == GBT_OK)
         status = trainer_finish(&loop, result, summary);
     trainer_free(&loop);
+    checkpoints_free(&saves);
     return status;
 }

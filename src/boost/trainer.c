@@ -12,6 +12,8 @@ typedef struct order {
     const host_gradients *given;
     int32_t set;
     float *margins;
+    rank_visitor *visit;
+    void *context; /* the visitor's */
 } order;
 
 static rank *rank_of(const order *work, const communicator *comm) {
@@ -40,6 +42,11 @@ static gbt_status drop_task(void *context, communicator *comm) {
 static gbt_status margins_task(void *context, communicator *comm) {
     const order *work = context;
     return host_fetch_margins(rank_of(work, comm), work->set, work->margins);
+}
+
+static gbt_status visit_task(void *context, communicator *comm) {
+    const order *work = context;
+    return work->visit(rank_of(work, comm), work->context);
 }
 
 static gbt_status round_task(void *context, communicator *comm) {
@@ -83,6 +90,10 @@ static gbt_status on_ranks(trainer *self, rank_main *task, order work) {
 
 static const params *settings_of_run(const trainer *self) {
     return self->run.request->params;
+}
+
+gbt_status trainer_visit(trainer *self, rank_visitor *visit, void *context) {
+    return on_ranks(self, visit_task, (order){.visit = visit, .context = context});
 }
 
 gbt_status trainer_conclude(trainer *self, gbt_status status, const char *step) {
@@ -179,12 +190,19 @@ void trainer_free(trainer *self) {
     model_free(&self->grown);
 }
 
-static gbt_status drop_trees(trainer *self) {
-    if (self->dropped || !uses_dropout(settings_of_run(self)))
+static gbt_status choose_dropped(trainer *self) {
+    if (!uses_dropout(settings_of_run(self)))
         return GBT_OK;
     TRY(dropout_choose(&self->dropout, &self->grown, settings_of_run(self),
                        model_rounds(&self->grown)));
     self->dropped = true;
+    return GBT_OK;
+}
+
+static gbt_status drop_trees(trainer *self) {
+    if (self->dropped)
+        return GBT_OK;
+    TRY(choose_dropped(self));
     return self->dropout.count > 0 ? on_ranks(self, drop_task, (order){0}) : GBT_OK;
 }
 
@@ -214,20 +232,31 @@ static gbt_status keep_round(trainer *self) {
     return dropout_adopt(&self->dropout, &self->grown, self->dropout.new_weight);
 }
 
-gbt_status trainer_boost(trainer *self, const host_gradients *given) {
+static gbt_status end_round(trainer *self) {
     const train_request *request = self->run.request;
-    if (given)
-        TRY(host_check_gradients(&self->run, *given));
-    TRY(reserve_round(self));
-    TRY(drop_trees(self));
-    dropout_normalize(&self->dropout, request->params);
-    TRY(on_ranks(self, round_task, (order){.given = given}));
     TRY(keep_round(self));
     collect_scores(self);
     if (request->on_round)
         self->interrupted = !request->on_round(request->context, model_rounds(&self->grown) - 1,
                                                self->scores, self->score_count);
     return GBT_OK;
+}
+
+gbt_status trainer_boost(trainer *self, const host_gradients *given) {
+    if (given)
+        TRY(host_check_gradients(&self->run, *given));
+    TRY(reserve_round(self));
+    TRY(drop_trees(self));
+    dropout_normalize(&self->dropout, settings_of_run(self));
+    TRY(on_ranks(self, round_task, (order){.given = given}));
+    return end_round(self);
+}
+
+gbt_status trainer_replay(trainer *self) {
+    TRY(choose_dropped(self));
+    dropout_normalize(&self->dropout, settings_of_run(self));
+    self->replayed++;
+    return end_round(self);
 }
 
 gbt_status trainer_share_stop(trainer *self) {
@@ -239,10 +268,13 @@ gbt_status trainer_share_stop(trainer *self) {
     return GBT_OK;
 }
 
-bool trainer_is_done(const trainer *self) {
+bool trainer_is_complete(const trainer *self) {
     const params *settings = settings_of_run(self);
-    return !self->crew || self->rounds >= settings->num_round || self->interrupted ||
-           patience_is_over(&self->best, settings);
+    return self->rounds >= settings->num_round || patience_is_over(&self->best, settings);
+}
+
+bool trainer_is_done(const trainer *self) {
+    return !self->crew || self->interrupted || trainer_is_complete(self);
 }
 
 int64_t trainer_set_rows(const trainer *self, int32_t set) {
@@ -326,6 +358,7 @@ gbt_status trainer_finish(trainer *self, model *result, train_summary *summary) 
     *result = (model){0};
     const communicator *comm = self->ranks[0].job.comm;
     *summary = (train_summary){.rounds = self->rounds,
+                               .resumed_rounds = self->replayed,
                                .ranks = comm_size(comm),
                                .train_rows = self->run.sets.items[0].table->rows,
                                .held_out_rows = self->run.sets.held_out.rows,

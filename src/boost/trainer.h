@@ -19,7 +19,8 @@ typedef struct trainer {
     round_score *scores; /* [score_count], after the last round of `grown` */
     int32_t score_count; /* 0 until they are measured */
     best_round best;
-    int32_t rounds;   /* trained here */
+    int32_t rounds;   /* beyond the input model's */
+    int32_t replayed; /* of those */
     bool interrupted; /* by the callback */
     double started, boost_started;
 } trainer;
@@ -33,13 +34,24 @@ void trainer_free(trainer *self);
  * keeps the earlier rounds and can add no more. */
 gbt_status trainer_boost(trainer *self, const host_gradients *given);
 
+/* Adds a round that another run has trained, whose trees and scores the caller has put into
+ * ranks[0]. The margins stay as they are, so set them before the next round is trained. */
+gbt_status trainer_replay(trainer *self);
+
+/* Calls `visit` on each of this host's ranks, on that rank's thread. */
+typedef gbt_status rank_visitor(rank *own, void *context);
+gbt_status trainer_visit(trainer *self, rank_visitor *visit, void *context);
+
 /* Collective: after a round, makes one host's interruption that of all. */
 gbt_status trainer_share_stop(trainer *self);
 
 /* Ends a collective call as comm_conclude does. Among hosts any failure ends the ranks. */
 gbt_status trainer_conclude(trainer *self, gbt_status status, const char *step);
 
-/* Whether num_round, early stopping, the callback or a failure of the ranks says to stop. */
+/* Whether num_round or early stopping says to stop. */
+bool trainer_is_complete(const trainer *self);
+
+/* Whether they, the callback or a failure of the ranks do. */
 bool trainer_is_done(const trainer *self);
 
 /* The rows of a set, as this host gave it. */
