@@ -5,14 +5,14 @@
 
 #include "base/memory.h"
 #include "io/model_file.h"
+#include "io/model_json.h"
 #include "io/model_read.h"
 
 enum { CHUNK_SIZE = 1 << 16, OLD_HEADER_SIZE = 256 };
 
 /* A file comes in chunks, so that one of another kind is refused at once. */
 typedef struct parser {
-    json_tokener *tokener;
-    json_object *document; /* NULL until it is complete */
+    json_parser json; /* whose root serves UBJSON too */
     bool binary;
     model_text held; /* all of a UBJSON file */
     int64_t offset;
@@ -49,13 +49,6 @@ static bool is_old_binary(const char *text, size_t size) {
            memmem(text, size, "\0\0gblinear", 10) || memmem(text, size, "\0\0dart", 6);
 }
 
-static size_t leading_space(const char *text, size_t size) {
-    size_t count = 0;
-    while (count < size && text[count] && strchr(" \t\r\n", text[count]))
-        count++;
-    return count;
-}
-
 static gbt_status check_start(const char *text, size_t size) {
     if (is_old_binary(text, size))
         return FAIL(GBT_ERROR_MODEL,
@@ -64,7 +57,7 @@ static gbt_status check_start(const char *text, size_t size) {
     for (size_t i = 0; i < COUNT_OF(strangers); i++)
         if (starts_with(text, size, strangers[i].start))
             return FAIL(GBT_ERROR_MODEL, "this %s", strangers[i].verdict);
-    size_t space = leading_space(text, size);
+    size_t space = json_space(text, size);
     if (space < size && text[space] != '{')
         return FAIL(GBT_ERROR_MODEL, "this is neither JSON nor UBJSON, so it is not a model; name "
                                      "a file that gbt or XGBoost's save_model wrote");
@@ -75,23 +68,6 @@ static gbt_status check_size(int64_t size) {
     if (size > (int64_t)MAX_MODEL_GIB << 30)
         return UNSUPPORTED("it is larger than the limit of %d GiB; train fewer or smaller trees",
                            MAX_MODEL_GIB);
-    return GBT_OK;
-}
-
-static gbt_status parse_json(parser *self, const char *text, size_t size) {
-    size_t used = 0;
-    if (!self->document) {
-        self->document = json_tokener_parse_ex(self->tokener, text, (int)size);
-        used = json_tokener_get_parse_end(self->tokener);
-        enum json_tokener_error error = json_tokener_get_error(self->tokener);
-        if (error == json_tokener_error_depth)
-            return TOO_DEEP();
-        if (!self->document && error != json_tokener_continue)
-            return DAMAGED("%s at byte %lld", json_tokener_error_desc(error),
-                           (long long)(self->offset + used));
-    }
-    if (self->document && used + leading_space(text + used, size - used) < size)
-        return DAMAGED("%s", "there is more text after its end");
     return GBT_OK;
 }
 
@@ -106,7 +82,7 @@ static gbt_status parse_chunk(parser *self, const char *text, size_t size) {
     if (self->binary)
         text_append(&self->held, text, size);
     else
-        TRY(parse_json(self, text, size));
+        TRY(json_parser_feed(&self->json, text, size, self->offset));
     TRY(self->held.status);
     self->offset += (int64_t)size;
     return check_size(self->offset);
@@ -130,16 +106,16 @@ static gbt_status parse_stream(parser *self, FILE *stream) {
 
 /* Reads from `stream`, or from `text` if that is NULL. */
 static gbt_status read_model(FILE *stream, const char *text, int64_t size, model *result) {
-    parser self = {.tokener = json_tokener_new_ex(MAX_NESTING + 1)};
-    if (!self.tokener)
-        return OUT_OF_MEMORY();
-    gbt_status status = stream ? parse_stream(&self, stream) : parse_text(&self, text, size);
-    if (status == GBT_OK && self.binary)
-        status = ubjson_parse(self.held.bytes, self.held.size, &self.document);
+    parser self = {0};
+    json_object **root = &self.json.root;
+    gbt_status status = json_parser_open(&self.json);
     if (status == GBT_OK)
-        status = self.document ? read_document(self.document, result) : CUT_SHORT(self.offset);
-    json_object_put(self.document);
-    json_tokener_free(self.tokener);
+        status = stream ? parse_stream(&self, stream) : parse_text(&self, text, size);
+    if (status == GBT_OK && self.binary)
+        status = ubjson_parse(self.held.bytes, self.held.size, root);
+    if (status == GBT_OK)
+        status = *root ? read_document(*root, self.json.trees, result) : CUT_SHORT(self.offset);
+    json_parser_close(&self.json);
     memory_free(self.held.bytes);
     return status;
 }

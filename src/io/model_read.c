@@ -204,13 +204,18 @@ static gbt_status check_agreement(const model *self) {
     return GBT_OK;
 }
 
-gbt_status read_document(json_object *root, model *result) {
+gbt_status read_document(json_object *root, json_object *trees, model *result) {
     json_object *learner = field_find(root, "learner"), *booster;
     if (!learner)
         return FAIL(GBT_ERROR_MODEL, "this document has no 'learner', so it is not a model; from "
                                      "XGBoost, use save_model rather than dump_model");
     array_field weights;
     TRY(find_trees(learner, &booster, &weights));
+    if (json_object_array_length(trees) > 0 &&
+        json_object_object_add(booster, "trees", json_object_get(trees)) != 0) {
+        json_object_put(trees);
+        return OUT_OF_MEMORY();
+    }
     TRY(read_task(learner, result));
     TRY(read_schema(learner, result));
     TRY(read_trees(booster, &weights, result));

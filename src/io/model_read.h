@@ -13,7 +13,8 @@ enum { MAX_NESTING = 32, MAX_MODEL_GIB = 8 };
     DAMAGED("it is cut short after %lld bytes; copy it again", (long long)(size))
 #define TOO_DEEP() DAMAGED("it nests deeper than the limit of %d levels", MAX_NESTING)
 
-gbt_status read_document(json_object *root, model *result);
+/* `trees` is an array of those that were parsed apart from `root`, if any were. */
+gbt_status read_document(json_object *root, json_object *trees, model *result);
 
 /* Fills the schema but for `features`, which is set already, and the categories' names. */
 gbt_status read_schema(json_object *learner, model *result);
@@ -41,7 +42,7 @@ gbt_status field_optional_integer(json_object *parent, const char *name, int32_t
 typedef struct array_field {
     const char *name;
     json_object *items;
-    const packed_array *packed; /* NULL unless UBJSON holds it as numbers of one type */
+    const packed_array *packed; /* NULL unless it is held as numbers of one type */
     int64_t count;              /* 0 if the member is absent */
 } array_field;
 

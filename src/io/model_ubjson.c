@@ -94,11 +94,15 @@ static void free_packed(json_object *owner, void *numbers) {
     memory_free(numbers);
 }
 
+void packed_attach(json_object *array, packed_array *numbers) {
+    json_object_set_userdata(array, numbers, free_packed);
+}
+
 static gbt_status take_packed(decoder *self, int type, int64_t count, json_object *array) {
     packed_array numbers;
     TRY(take_numbers(self, type, count, &numbers));
     packed_array *kept = memory_copy(&numbers, 1, sizeof numbers);
-    json_object_set_userdata(array, kept, free_packed);
+    packed_attach(array, kept);
     return kept ? GBT_OK : OUT_OF_MEMORY();
 }
 

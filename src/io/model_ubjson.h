@@ -18,6 +18,9 @@ static inline bool is_integer_type(int type) {
     return item_width(type) > 0 && type != ITEMS_FLOAT && type != ITEMS_DOUBLE;
 }
 
+/* Gives `array` the block `numbers`, which came from memory_allocate. */
+void packed_attach(json_object *array, packed_array *numbers);
+
 /* For an array of integers. */
 int64_t packed_integer(const packed_array *self, int64_t at);
 /* For any array. */

@@ -56,6 +56,24 @@ START_TEST(every_truncation_of_ubjson_is_refused) {
 }
 END_TEST
 
+/* Each shift cuts the start of the list of trees at another place between two chunks. */
+START_TEST(spaces_and_chunks_may_fall_anywhere) {
+    char *text = read_text(STORED "1-forest.json", NULL), *list = strstr(text, "\"trees\":[");
+    int head = (int)(list - text);
+    for (int shift = 0; shift < 20; shift++) {
+        char *spaced;
+        int size = asprintf(&spaced, "%.*s%*s\"trees\" :\r\n[\t%s", head, text,
+                            (1 << 16) - head - shift, "", list + strlen("\"trees\":["));
+        model m;
+        ASSERT_WORKS(model_from_json(spaced, size, &m));
+        ck_assert_int_eq(m.tree_count, 4);
+        model_free(&m);
+        free(spaced);
+    }
+    free(text);
+}
+END_TEST
+
 START_TEST(a_byte_order_mark_is_skipped) {
     char *text = read_text(STORED "1-forest.json", NULL), *marked;
     int size = asprintf(&marked, "\xEF\xBB\xBF%s", text);
@@ -167,14 +185,38 @@ START_TEST(size_has_a_limit_and_endless_junk_is_refused_at_once) {
 }
 END_TEST
 
+START_TEST(memory_is_a_small_multiple_of_the_file) {
+    const char *path = _i ? "large.ubj" : "large.json";
+    enum { TREES = 600, NODES = 511 }; /* json-c's objects for all of them would pass the cap */
+    model m;
+    ASSERT_WORKS(model_load(STORED "1-classes.json", &m));
+    while (m.tree_count < TREES) {
+        tree full = {.output = (int32_t)(m.tree_count % m.outputs),
+                     .node_count = NODES,
+                     .nodes = ALLOCATE_ZEROED(tree_node, NODES)};
+        for (int32_t n = 0; n < NODES / 2; n++)
+            full.nodes[n].left = 2 * n + 1;
+        ASSERT_WORKS(model_add_tree(&m, full));
+    }
+    ASSERT_WORKS(model_save(&m, path));
+    model_free(&m);
+    cap_resources();
+    ASSERT_WORKS(model_load(path, &m));
+    ck_assert(m.tree_count == TREES && m.trees[TREES - 1].node_count == NODES);
+    model_free(&m);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, each_encoding_converts_to_the_other_whatever_its_name);
     tcase_add_test(tests, arrays_have_the_types_that_xgboost_needs);
     tcase_add_test(tests, every_truncation_of_ubjson_is_refused);
+    tcase_add_test(tests, spaces_and_chunks_may_fall_anywhere);
     tcase_add_test(tests, a_byte_order_mark_is_skipped);
     tcase_add_loop_test(tests, other_attributes_survive_but_a_copy_drops_their_counts_of_rounds, 0,
                         2);
     tcase_add_loop_test(tests, a_bad_file_is_refused_by_name, 0, COUNT_OF(bad_files));
+    tcase_add_loop_test(tests, memory_is_a_small_multiple_of_the_file, 0, 2);
     tcase_add_loop_test(tests, nesting_has_a_limit, 0, 2);
     tcase_add_loop_test(tests, size_has_a_limit_and_endless_junk_is_refused_at_once, 0, 2);
 }
