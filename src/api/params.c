@@ -39,8 +39,11 @@ gbt_status settings_copy(const params *self, params *copy) {
 
 gbt_status gbt_params_create(gbt_params **options) {
     NOT_NULL(options);
-    *options = memory_copy(settings_of(NULL), 1, sizeof **options); /* no default owns memory */
-    return *options ? GBT_OK : OUT_OF_MEMORY();
+    *options = ALLOCATE_ZEROED(gbt_params, 1);
+    if (!*options)
+        return OUT_OF_MEMORY();
+    (*options)->values = *settings_of(NULL); /* no default owns memory */
+    return GBT_OK;
 }
 
 void gbt_params_free(gbt_params *options) {
