@@ -2,6 +2,43 @@ gbt_test(test_collective_threads SOURCES test_threads.c LIBRARIES gbt_collective
 gbt_test(test_collective_devices SOURCES test_devices.c LIBRARIES gbt_collective gbt_sim)
 gbt_test(test_collective_loader SOURCES test_loader.c LIBRARIES gbt_collective gbt_sim)
 
+add_library(collective_scenarios STATIC exchanges.c joints.c scenarios.c)
+target_link_libraries(collective_scenarios PUBLIC gbt_api)
+target_include_directories(collective_scenarios PUBLIC ${PROJECT_SOURCE_DIR}/tests ${CHECK_INCLUDE_DIRS})
+gbt_test(test_collective_members SOURCES test_members.c LIBRARIES collective_scenarios gbt_gpu_sim)
+
+add_executable(demo_worker_threads ${PROJECT_SOURCE_DIR}/demo/worker_threads.c)
+target_link_libraries(demo_worker_threads PRIVATE gbt_api gbt_gpu_sim)
+add_test(NAME demo_worker_threads COMMAND demo_worker_threads cuda:2 cuda:1)
+set_tests_properties(demo_worker_threads PROPERTIES PASS_REGULAR_EXPRESSION "^0\\.27 4\\.73\n$")
+
+# nccl_pair is for the GPU bundle; here its twin runs on the stand-in.
+add_executable(nccl_pair nccl_pair.c)
+target_link_libraries(nccl_pair PRIVATE collective_scenarios gbt_gpu)
+add_executable(nccl_pair_sim nccl_pair.c)
+target_link_libraries(nccl_pair_sim PRIVATE collective_scenarios gbt_gpu_sim)
+add_test(NAME nccl_pair_sim COMMAND ${CMAKE_COMMAND} -E env GBT_SIM_PROCESSES=1 $<TARGET_FILE:nccl_pair_sim>)
+
+# Beside gbt-sim, and like it finding the plug-ins through links.
+add_executable(mpi_member mpi_member.c)
+target_link_libraries(mpi_member PRIVATE collective_scenarios gbt_gpu_sim)
+set_target_properties(mpi_member PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+foreach(mpi openmpi mpich)
+  if(NOT GBT_MPIRUN_${mpi})
+    add_test(NAME test_collective_${mpi} COMMAND ${CMAKE_COMMAND} -E echo "${mpi} is not installed")
+    set_tests_properties(test_collective_${mpi} PROPERTIES SKIP_REGULAR_EXPRESSION "not installed")
+    continue()
+  endif()
+  file(CREATE_LINK ../libgbt-${mpi}.so ${PROJECT_BINARY_DIR}/tests/libgbt-${mpi}.so SYMBOLIC)
+  add_executable(demo_own_${mpi} ${PROJECT_SOURCE_DIR}/demo/own_mpi.c)
+  target_link_libraries(demo_own_${mpi} PRIVATE gbt_shared gbt_mpi_${mpi})
+  gbt_test(test_collective_${mpi} SOURCES test_mpi.c)
+  add_dependencies(test_collective_${mpi} mpi_member demo_own_${mpi} gbt-${mpi})
+  target_compile_definitions(test_collective_${mpi} PRIVATE MPIRUN="${GBT_MPIRUN_${mpi}}"
+    MEMBER="$<TARGET_FILE:mpi_member>" DEMO="$<TARGET_FILE:demo_own_${mpi}>"
+    PLUGIN="$<TARGET_FILE:gbt-${mpi}>")
+endforeach()
+
 # The real NCCL, where it is installed with its header.
 find_library(GBT_REAL_NCCL libnccl.so.2 HINTS ${GBT_CUDA_INCLUDE}/.. PATH_SUFFIXES lib64 lib)
 find_file(GBT_REAL_NCCL_HEADER nccl.h HINTS ${GBT_CUDA_INCLUDE})

@@ -29,6 +29,23 @@ static bool is_reached(const reduction *part) {
            part->stream->finished == part->place;
 }
 
+/* `like` is any rank's part. */
+static void combine(uint64_t *sums, const reduction *like, int rank, const uint64_t *values) {
+    for (size_t i = 0; i < like->given; i++)
+        sums[(like->kind == ALL_GATHER ? (size_t)rank * like->given : 0) + i] += values[i];
+}
+
+static void deliver(const reduction *part, const uint64_t *sums) {
+    nccl_comm *comm = part->comm;
+    sim_expose(comm->device);
+    if (part->count)
+        memcpy(part->to,
+               sums + (part->kind == REDUCE_SCATTER ? (size_t)comm->rank * part->count : 0),
+               part->count * sizeof *sums);
+    comm->completed++;
+    sim_communicators[comm->device]--;
+}
+
 static void sum_all(clique *group) {
     const reduction *first = group->ranks[0].waiting;
     const collective kind = first->kind;
@@ -41,18 +58,13 @@ static void sum_all(clique *group) {
                 "the ranks disagree on allreduce %lld: rank 0 has %zu values, rank %d has %zu",
                 (long long)part->comm->completed + 1, count, rank, part->count);
         sim_expose(part->comm->device);
-        for (size_t i = 0; i < part->given; i++)
-            sums[(kind == ALL_GATHER ? (size_t)rank * part->given : 0) + i] += part->from[i];
+        combine(sums, part, rank, part->from);
     }
     for (int rank = group->size - 1; rank >= 0; rank--) {
         nccl_comm *comm = &group->ranks[rank];
-        sim_expose(comm->device);
-        if (count)
-            memcpy(comm->waiting->to, sums + (kind == REDUCE_SCATTER ? (size_t)rank * count : 0),
-                   count * sizeof *sums);
+        deliver(comm->waiting, sums);
         comm->waiting->done = true;
         comm->waiting = comm->waiting->next;
-        comm->completed++;
     }
     free(sums);
     sim_note_progress();
@@ -89,6 +101,30 @@ static bool run_reduction(sim_work *work) {
     if (!part->done && part == part->comm->waiting)
         sum_all(group);
     return part->done;
+}
+
+void stand_in_trade(nccl_comm *comm) {
+    const reduction *part = comm->held;
+    const clique *group = comm->clique;
+    if (part->dead && !sim.dies_silently)
+        comm->error = NCCL_SYSTEM_ERROR;
+    if (part->dead || !sim_advance(part->stream, part->stream->queued))
+        return;
+    sim_expose(comm->device);
+    if (!processes_offered(group, comm->rank, comm->calls))
+        processes_offer(comm, part->from, part->given);
+    for (int rank = 0; rank < group->size; rank++)
+        if (!processes_offered(group, rank, comm->calls))
+            return;
+    uint64_t *sums = sim_allocate((part->total + 1) * sizeof *sums);
+    for (int rank = 0; rank < group->size; rank++)
+        combine(sums, part, rank, processes_offered(group, rank, comm->calls));
+    deliver(part, sums);
+    part->stream->promised = false;
+    free(sums);
+    free(comm->held);
+    comm->held = NULL;
+    stand_in_enter(comm, READY);
 }
 
 void stand_in_enqueue(nccl_comm *comm) {
@@ -131,6 +167,7 @@ static nccl_result hold(reduction part, int type, int operation, void *stream, c
     if (part.count)
         check_buffers(&part, call);
     comm->calls++;
+    sim_communicators[comm->device]++;
     part.work.run = run_reduction;
     part.dead = comm->rank == sim.dying_rank && comm->calls == sim.dying_call;
     comm->held = sim_allocate(sizeof part);

@@ -29,18 +29,28 @@ const char *ncclGetLastError(nccl_comm *comm) {
     return "";
 }
 
-/* An id is the address of its clique. */
+static clique *new_clique(struct table *shared) {
+    clique *group = sim_allocate(sizeof *group);
+    group->shared = shared;
+    group->next = cliques;
+    return cliques = group;
+}
+
+/* Among threads an id is the address of its clique. */
 nccl_result ncclGetUniqueId(nccl_id *id) {
     SIM_LOCKED;
-    clique *group = sim_allocate(sizeof *group);
-    group->next = cliques;
-    cliques = group;
+    if (processes_make_id(id))
+        return NCCL_SUCCESS;
+    clique *group = new_clique(NULL);
     *id = (nccl_id){{0}};
     memcpy(id->bytes, &group, sizeof(void *));
     return NCCL_SUCCESS;
 }
 
 static clique *find_clique(const nccl_id *id) {
+    struct table *shared = processes_join(id);
+    if (shared)
+        return new_clique(shared);
     for (clique *group = cliques; group; group = group->next)
         if (memcmp(id->bytes, &group, sizeof(void *)) == 0)
             return group;
@@ -71,7 +81,7 @@ nccl_result ncclCommInitRankConfig(nccl_comm **comm, int ranks, nccl_id id, int 
         .clique = group, .rank = rank, .device = sim_current_device(), .thread = pthread_self()};
     sim_communicators[sim_current_device()]++;
     group->size = ranks;
-    if (++group->joined == ranks && shares_a_device(group))
+    if (++group->joined == ranks && !group->shared && shares_a_device(group))
         for (int other = 0; other < ranks; other++)
             group->ranks[other].error = NCCL_INVALID_USAGE;
     return NCCL_IN_PROGRESS;
@@ -100,9 +110,14 @@ void stand_in_enter(nccl_comm *comm, comm_phase phase) {
 }
 
 static void make_progress(nccl_comm *comm) {
-    const clique *group = comm->clique;
-    if (comm->phase == STARTING && group->joined == group->size)
+    clique *group = comm->clique;
+    if (group->shared)
+        processes_update(group, false);
+    if (comm->phase == STARTING && group->joined == group->size) {
+        sim_communicators[comm->device]--;
         stand_in_enter(comm, READY);
+    } else if (comm->phase == ENQUEUING && group->shared)
+        stand_in_trade(comm);
     else if (comm->phase == ENQUEUING)
         stand_in_enqueue(comm);
     else if (comm->phase == FINALIZING && group->finalizing == group->size)
@@ -130,6 +145,8 @@ nccl_result ncclCommFinalize(nccl_comm *comm) {
     if (comm->waiting)
         sim_fault("ncclCommFinalize before the rank has waited for its last collective");
     comm->clique->finalizing++;
+    if (comm->clique->shared)
+        processes_update(comm->clique, true);
     stand_in_enter(comm, FINALIZING);
     return NCCL_IN_PROGRESS;
 }
@@ -137,8 +154,9 @@ nccl_result ncclCommFinalize(nccl_comm *comm) {
 static nccl_result end_communicator(nccl_comm *comm) {
     if (comm->phase == ENQUEUING)
         stand_in_enqueue(comm);
+    sim_communicators[comm->device] -=
+        (int)(comm->calls - comm->completed) + (comm->phase == STARTING);
     stand_in_enter(comm, ENDED);
-    sim_communicators[comm->device]--;
     sim_note_progress();
     return NCCL_SUCCESS;
 }

@@ -40,6 +40,7 @@ struct nccl_comm {
 typedef struct clique {
     int size, joined, finalizing;
     nccl_comm ranks[SIM_MAX_DEVICES];
+    struct table *shared; /* NULL unless the other ranks are other processes */
     struct clique *next;
 } clique;
 
@@ -53,5 +54,19 @@ void stand_in_enter(nccl_comm *comm, comm_phase phase);
 
 /* Puts the held allreduce on its stream. */
 void stand_in_enqueue(nccl_comm *comm);
+
+/* Among processes: takes the held collective as far as the others allow. */
+void stand_in_trade(nccl_comm *comm);
+
+/* False, or NULL, where the ranks are threads. */
+bool processes_make_id(nccl_id *id);
+struct table *processes_join(const nccl_id *id);
+
+/* Brings the counts of ranks that have joined and are finalizing up to date. */
+void processes_update(clique *group, bool finalizes);
+
+/* A rank's values for its latest call; NULL until it has offered them. */
+void processes_offer(const nccl_comm *comm, const uint64_t *values, size_t count);
+const uint64_t *processes_offered(const clique *group, int rank, int64_t call);
 
 #endif

@@ -1,0 +1,130 @@
+/* Jobs of several processes, under the launcher MPIRUN. */
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "support/support.h"
+
+#define JOB(ranks) MPIRUN " -n " #ranks " "
+
+static char output[1 << 16];
+
+/* Returns the exit status. One that hangs is ended. */
+static int run(const char *command) {
+    char line[4096];
+    (void)snprintf(line, sizeof line, "MEMBER='" MEMBER "'; timeout 120 %s >log 2>&1", command);
+    int status = WEXITSTATUS(system(line)); // NOLINT(cert-env33-c, concurrency-mt-unsafe)
+    char *text = read_text("log", NULL);
+    (void)snprintf(output, sizeof output, "\n%s", text);
+    free(text);
+    ck_assert_msg(status != 124, "it hung: %.1000s", output);
+    return status;
+}
+
+static void assert_said(const char *part, int times) {
+    int found = 0;
+    for (const char *at = output; (at = strstr(at, part)); at++)
+        found++;
+    ck_assert_msg(found == times, "\"%s\" comes %d times in: %.1500s", part, found, output);
+}
+
+START_TEST(every_plot_ends_as_it_should) {
+    int status = run(JOB(3) "$MEMBER plots");
+    assert_said("\ncontent", 3);
+    ck_assert_int_eq(status, 0);
+}
+END_TEST
+
+START_TEST(a_stalled_process_is_named) {
+    (void)run(JOB(3) "$MEMBER stalls");
+    assert_said("discontent", 0);
+    ASSERT_CONTAINS(output, "\ncontent");
+}
+END_TEST
+
+START_TEST(a_death_ends_the_job) {
+    ck_assert_int_ne(run(JOB(3) "$MEMBER dies"), 0);
+}
+END_TEST
+
+START_TEST(a_process_that_never_joins_ends_the_job) {
+    (void)run(
+        JOB(1) "$MEMBER timeout=0.5 : -n 1 sh -c 'until grep -q timed log; do sleep 0.05; done'");
+    assert_said("timed out after 0.5 seconds in the start of MPI", 1);
+}
+END_TEST
+
+START_TEST(an_error_in_nccl_frees_the_other_processes) {
+    ck_assert_int_eq(
+        run(JOB(3) "env GBT_SIM_DYING_RANK=1 GBT_SIM_DYING_CALL=5 $MEMBER device=cuda"), 0);
+    assert_said("NCCL failed in", 3);
+    assert_said("rank 1 failed: NCCL", 2);
+}
+END_TEST
+
+START_TEST(each_process_gets_a_gpu) {
+    static const struct {
+        const char *command, *ending;
+    } cases[] = {
+        {JOB(2) "env GBT_SIM_DEVICES=1 $MEMBER device=cuda", "trained"},
+        {JOB(2) "$MEMBER device=cuda:0", "use device=cuda, which"},
+        {JOB(2) "$MEMBER device=cuda:all", "one process on each machine"},
+        {JOB(3) "env GBT_SIM_DEVICES=2 $MEMBER device=cuda", "3 processes of the job and 2 GPUs"},
+    };
+    ck_assert_int_eq(run(cases[_i].command), 0);
+    assert_said(cases[_i].ending, _i < 3 ? 2 : 3);
+}
+END_TEST
+
+START_TEST(processes_divide_the_cpus) {
+    cpu_set_t cpus;
+    ck_assert_int_eq(sched_getaffinity(0, sizeof cpus, &cpus), 0);
+    char expected[64];
+    (void)snprintf(expected, sizeof expected, " of 2, 2 here, %d threads: trained",
+                   CPU_COUNT(&cpus) > 1 ? CPU_COUNT(&cpus) / 2 : 1);
+    ck_assert_int_eq(run(JOB(2) "env -u OMP_NUM_THREADS $MEMBER seed=1"), 0);
+    assert_said(expected, 2);
+}
+END_TEST
+
+START_TEST(a_missing_plug_in_is_refused) {
+    (void)run(JOB(2) "$MEMBER mpi_path=.");
+    assert_said("plug-in can't be loaded", 2);
+    assert_said("trained", 0);
+}
+END_TEST
+
+START_TEST(a_world_of_another_size_is_refused) {
+    (void)run(JOB(2) "env OMPI_COMM_WORLD_SIZE=5 $MEMBER mpi_path=" PLUGIN);
+    assert_said("the job has 5 processes, but", 2);
+    assert_said("trained", 0);
+}
+END_TEST
+
+START_TEST(a_batch_script_is_no_rank) {
+    ck_assert_int_eq(run("env SLURM_NTASKS=4 SLURM_PROCID=0 $MEMBER mpi_path=."), 0);
+    assert_said("0 of 1, 1 here, 0 threads: trained", 1);
+    ck_assert_int_eq(run("env SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=4 $MEMBER mpi_path=."), 0);
+    assert_said("SLURM_STEP_NUM_TASKS says that this process is one of several", 1);
+}
+END_TEST
+
+START_TEST(the_demo_uses_its_own_communicator) {
+    ck_assert_int_eq(run(JOB(2) DEMO), 0);
+    assert_said("\n0.27 4.73\n", 1);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, every_plot_ends_as_it_should);
+    tcase_add_test(tests, a_stalled_process_is_named);
+    tcase_add_test(tests, a_death_ends_the_job);
+    tcase_add_test(tests, a_process_that_never_joins_ends_the_job);
+    tcase_add_test(tests, an_error_in_nccl_frees_the_other_processes);
+    tcase_add_loop_test(tests, each_process_gets_a_gpu, 0, 4);
+    tcase_add_test(tests, processes_divide_the_cpus);
+    tcase_add_test(tests, a_missing_plug_in_is_refused);
+    tcase_add_test(tests, a_world_of_another_size_is_refused);
+    tcase_add_test(tests, a_batch_script_is_no_rank);
+    tcase_add_test(tests, the_demo_uses_its_own_communicator);
+}
