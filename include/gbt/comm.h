@@ -74,7 +74,7 @@ typedef struct gbt_comm_info {
     const char *kind; /* "threads", "MPI", "NCCL", "callbacks", or "none" */
     int64_t rank, size;
     int64_t host_rank, host_size; /* among the members on this machine */
-    int64_t calls, bytes;         /* of this member's exchanges with the others, so far */
+    int64_t calls, bytes;         /* of this member's exchanges so far, as a rank of a ring sends */
     double seconds;               /* spent in them */
     bool speaks; /* should report a failure: it is rank 0, or has lost touch with the others */
 } gbt_comm_info;

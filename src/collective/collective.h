@@ -46,7 +46,7 @@ gbt_status comm_conclude(communicator *comm, gbt_status status, const char *step
 /* A rank's exchanges so far. A job of one rank has none. */
 typedef struct traffic {
     int64_t calls;
-    int64_t bytes;  /* of the whole buffers that were summed, gathered or broadcast */
+    int64_t bytes; /* that a rank of a ring sends: (size - 1) / size of a buffer, twice for a sum */
     double seconds; /* that the thread spent in them; NCCL's sums run on behind its back */
 } traffic;
 

@@ -124,7 +124,8 @@ void comm_count(communicator *comm, const exchange *call, double started) {
     if (call->kind == MEET)
         return;
     comm->sent.calls++;
-    comm->sent.bytes += (int64_t)exchange_bytes(call, comm->size);
+    const int64_t bytes = (int64_t)exchange_bytes(call, comm->size);
+    comm->sent.bytes += (call->kind == SUM ? 2 : 1) * (bytes - bytes / comm->size);
 }
 
 gbt_status comm_exchange(communicator *comm, exchange call) {

@@ -79,10 +79,11 @@ static gbt_status check_numbers(void *hosts, communicator *comm) {
         comm_rank(comm) != member * (member + 1) / 2 + comm_local_rank(comm))
         return FAIL(GBT_ERROR_DATA, "wrong numbers");
     const traffic before = comm_traffic(comm);
-    int64_t values[3] = {0};
-    TRY(comm_allreduce(comm, values, 3, "counting"));
+    int64_t values[64] = {0};
+    TRY(comm_allreduce(comm, values, comm_size(comm), "counting"));
     const traffic after = comm_traffic(comm);
-    if (after.calls != before.calls + 1 || after.bytes != before.bytes + (int64_t)sizeof values)
+    if (after.calls != before.calls + 1 ||
+        after.bytes != before.bytes + 16 * (int64_t)(comm_size(comm) - 1))
         return FAIL(GBT_ERROR_DATA, "wrong traffic");
     return check_all(NULL, comm);
 }
