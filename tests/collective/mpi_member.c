@@ -80,7 +80,7 @@ int main(int argc, char **argv) {
     if (argc < 2 || gbt_params_create(&options) != GBT_OK)
         return EXIT_FAILURE;
     if (!strchr(argv[1], '='))
-        puts(play_named(argv[1]) ? "content" : "discontent");
+        (void)fputs(play_named(argv[1]) ? "content\n" : "wrong\n", stdout);
     else if (set_keys(options, argv + 1) == GBT_OK)
         report(options);
     (void)fflush(stdout);

@@ -37,7 +37,7 @@ END_TEST
 
 START_TEST(a_stalled_process_is_named) {
     (void)run(JOB(3) "$MEMBER stalls");
-    assert_said("discontent", 0);
+    assert_said("wrong", 0);
     ASSERT_CONTAINS(output, "\ncontent");
 }
 END_TEST
