@@ -1,5 +1,6 @@
 /* The public functions on models. */
 #include "api/handles.h"
+#include "boost/predict.h"
 #include "io/model_dump.h"
 #include "io/model_file.h"
 #include "io/output_file.h"
@@ -32,8 +33,10 @@ gbt_status gbt_model_from_json(const char *text, int64_t size, gbt_model **boost
 }
 
 void gbt_model_free(gbt_model *booster) {
-    if (booster)
-        model_free(&booster->model);
+    if (!booster)
+        return;
+    model_layout_free(booster->layout);
+    model_free(&booster->model);
     memory_free(booster);
 }
 

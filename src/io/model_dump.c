@@ -68,7 +68,7 @@ static void add_name(const dumper *self, const char *name, bool quoted) {
 }
 
 static void add_feature(const dumper *self, const tree_node *node) {
-    if (node->feature < self->names->count)
+    if (node->feature < self->names->count && *self->names->items[node->feature])
         add_name(self, self->names->items[node->feature], false);
     else if (self->format == DUMP_JSON)
         text_format(self->out, "\"%d\"", node->feature);

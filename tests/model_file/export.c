@@ -54,7 +54,7 @@ static void *compiled(const model *self, char *optimisation) {
 typedef void predictor(const float *row, const float *base_margins, float *result);
 
 static void check_compiled(void *library, const model *self, const drawn_rows *rows, bool margins) {
-    predictor *predict = dlsym(library, margins ? "model_predict_margins" : "model_predict");
+    predictor *run = dlsym(library, margins ? "model_predict_margins" : "model_predict");
     const int *count = dlsym(library, margins ? "model_margin_count" : "model_value_count");
     for (int given = 0; given < 2; given++) {
         int64_t floats;
@@ -64,8 +64,8 @@ static void check_compiled(void *library, const model *self, const drawn_rows *r
         int wrong = 0;
         for (int row = 0; row < ROWS; row++) {
             float found[MOST_OUTPUTS];
-            predict(rows->dense.values + row * FEATURES,
-                    given ? starts + row * self->outputs : NULL, found);
+            run(rows->dense.values + row * FEATURES, given ? starts + row * self->outputs : NULL,
+                found);
             for (int k = 0; k < floats; k++) {
                 float value = due[row * floats + k];
                 wrong += !(fabsf(found[k] - value) <= (margins ? 0 : 1e-6F * (1 + fabsf(value))));
