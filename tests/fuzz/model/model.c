@@ -25,7 +25,8 @@ static void predict_rows(const model *self, const char *output) {
         params_set(&settings, "device", "cpu"))
         abort();
     if (prediction_width(self, &settings, &floats) == GBT_OK && floats <= MOST_FLOATS)
-        (void)predict_from(self, &settings, rows, NULL, result);
+        (void)predict(&(predict_request){
+            .model = self, .settings = &settings, .rows = rows, .result = result});
     params_free(&settings);
 }
 
