@@ -13,7 +13,7 @@ static gbt_status bin_joined(const table *joined, const params *settings, table 
                     INT32_MAX);
     if (table_bins_of(joined))
         return FAIL(GBT_ERROR_ARGUMENT, "the data is binned already; bin what it was made from");
-    return table_bin(joined, cut_request_for(settings), result);
+    return bin_table(joined, settings, result);
 }
 
 static gbt_status bin_dataset(const gbt_dataset *dataset, const params *settings,

@@ -4,12 +4,17 @@
 #include <float.h>
 
 #include "base/parallel.h"
+#include "cpu/coding.h"
 #include "data/bin_layout.h"
 #include "data/binned.h"
 
-cut_request cut_request_for(const params *settings) {
+static cut_request cut_request_for(const params *settings) {
     return (cut_request){settings->max_bin, parallel_threads(settings->nthread),
                          settings->max_memory, settings->hosts};
+}
+
+gbt_status bin_table(const table *joined, const params *settings, table *result) {
+    return table_bin(joined, cut_request_for(settings), cpu_coder_for(settings->cpu_level), result);
 }
 
 gbt_status layout_for(const table *data, const params *settings, bin_layout *made,

@@ -8,7 +8,8 @@
 #include "params/params.h"
 #include "tree/model.h"
 
-cut_request cut_request_for(const params *settings);
+/* table_bin, as the settings say. */
+gbt_status bin_table(const table *joined, const params *settings, table *result);
 
 /* Sets `layout` to that of a joined table's bins, or to a new one, which `made` then owns. The
  * caller starts `made` from {0}, and frees it even after a failure. */

@@ -49,7 +49,7 @@ static gbt_status prepare_whole(study *self, const table *data) {
         self->settings.num_class = self->start.outputs;
     table *joined = run->sets.given;
     if (joined->source && !table_bins_of(joined)) {
-        TRY(table_bin(joined, cut_request_for(plain), &self->binned));
+        TRY(bin_table(joined, plain, &self->binned));
         joined->source = self->binned.source;
     }
     return layout_for(joined, plain, &run->own_layout, &run->layout);

@@ -5,6 +5,7 @@
 #include "boost/binned_input.h"
 #include "boost/dropout.h"
 #include "boost/predict.h"
+#include "cpu/coding.h"
 #include "data/bin_layout.h"
 #include "data/bin_matrix.h"
 #include "data/binned.h"
@@ -236,7 +237,10 @@ gbt_status run_bin_rows(const training_run *run, const bin_layout *layout, const
     const int64_t first = own->first_row - data->rows_before, end = first + own->rows.count;
     const table_bins *bins = table_bins_of(data);
     if (!bins || run->request->evaluate_only)
-        return bin_matrix_build(layout, (bin_request){data, first, end, threads, paged}, matrix);
+        return bin_matrix_build(layout,
+                                (bin_request){data, first, end, threads, paged,
+                                              cpu_coder_for(run->request->params->cpu_level)},
+                                matrix);
     *matrix = bin_matrix_view(&bins->matrix, first, end);
     return GBT_OK;
 }

@@ -9,7 +9,13 @@
 #include "data/feature_index.h"
 #include "data/windows.h"
 
-enum { BLOCK_ROWS = 256 };
+enum {
+    BLOCK_ROWS = 256,
+    RUN_ROWS = 64,              /* that are turned into columns of floats at a time */
+    RUN_STRIDE = RUN_ROWS + 16, /* of those columns, which spreads them over the cache's sets */
+    GROUP_WIDTH = 16,           /* dense features that are turned together */
+    BATCH_ENTRIES = 32,
+};
 
 /* A matrix's arrays: allocated, or each mapped from its own file. */
 typedef struct bin_storage {
@@ -22,6 +28,8 @@ typedef struct binning {
     const bin_layout *layout;
     bin_request request;
     bin_matrix *whole;
+    code_tree *trees;    /* [tiled features]: of the narrow ones */
+    float *runs;         /* sparse: [threads][tiled features][RUN_STRIDE] */
     feature_index used;  /* the layout's ids, for sparse rows */
     parallel_task *task; /* for each block of a window */
     feature_rows rows;   /* the window */
@@ -66,28 +74,48 @@ void bin_matrix_fill_tiles(const bin_layout *layout, const bin_matrix *from, con
             fill_tile(layout, from, to, &layout->tiles[t], row, min_i64(BLOCK_ROWS, end - row));
 }
 
+/* Stores the codes of a tiled feature's values, from row `first` on. */
+static void bin_run(const binning *self, int32_t f, const float *values, int64_t first,
+                    int32_t count) {
+    const binned_feature feature = self->layout->features[f];
+    uint8_t *column = column_cells(&self->matrix, &feature);
+    if (feature.cell_bytes == 1) {
+        self->request.coder(&self->trees[f], values, count, column + first);
+        return;
+    }
+    const float *edges = self->layout->edges + feature.first_bin;
+    for (int32_t i = 0; i < count; i++)
+        store_code(column, feature.cell_bytes, first + i,
+                   code_of_value(edges, feature.bins, values[i]));
+}
+
 static void bin_dense_block(void *context, int64_t block, int thread) {
     (void)thread;
     const binning *self = context;
-    int64_t first = block * BLOCK_ROWS, end = min_i64(first + BLOCK_ROWS, self->rows.count);
-    for (int32_t f = 0; f < self->layout->feature_count; f++) {
-        const binned_feature feature = self->layout->features[f];
-        const float *edges = self->layout->edges + feature.first_bin;
-        const float *values = self->rows.values + feature.id;
-        uint8_t *column = column_cells(&self->matrix, &feature);
-        for (int64_t row = first, width = self->rows.width; row < end; row++)
-            store_code(column, feature.cell_bytes, row,
-                       code_of_value(edges, feature.bins, values[row * width]));
+    const int64_t first = block * BLOCK_ROWS, width = self->rows.width;
+    const int32_t count = (int32_t)min_i64(BLOCK_ROWS, self->rows.count - first);
+    const int32_t features = self->layout->feature_count;
+    for (int32_t start = 0; start < features; start += GROUP_WIDTH) {
+        float columns[GROUP_WIDTH][BLOCK_ROWS + 16];
+        int32_t ids[GROUP_WIDTH];
+        for (int32_t c = 0; c < GROUP_WIDTH; c++)
+            ids[c] = self->layout->features[min_i32(start + c, features - 1)].id;
+        for (int32_t i = 0; i < count; i++) {
+            const float *row = self->rows.values + (first + i) * width;
+            __builtin_prefetch(row + min_i64(ids[GROUP_WIDTH - 1] + GROUP_WIDTH, width));
+            for (int32_t c = 0; c < GROUP_WIDTH; c++)
+                columns[c][i] = row[ids[c]];
+        }
+        for (int32_t f = start; f < min_i32(start + GROUP_WIDTH, features); f++)
+            bin_run(self, f, columns[f - start], first, count);
     }
-    bin_matrix_fill_tiles(self->layout, &self->matrix, &self->matrix, first, end);
+    bin_matrix_fill_tiles(self->layout, &self->matrix, &self->matrix, first, first + count);
 }
 
-/* NULL if the entry is missing or its feature was left out. */
-static const binned_feature *feature_of_entry(const binning *self, int64_t entry) {
+/* Its index in the layout; -1 if the entry is missing or its feature was left out. */
+static int32_t feature_of_entry(const binning *self, int64_t entry) {
     int32_t position = feature_position(&self->used, self->rows.index[entry]);
-    if (position < 0 || isnan(self->rows.values[entry]))
-        return NULL;
-    return &self->layout->features[self->layout->with_id[position]];
+    return position < 0 || isnan(self->rows.values[entry]) ? -1 : self->layout->with_id[position];
 }
 
 static void count_sparse_block(void *context, int64_t block, int thread) {
@@ -96,40 +124,70 @@ static void count_sparse_block(void *context, int64_t block, int thread) {
     int64_t first = block * BLOCK_ROWS, end = min_i64(first + BLOCK_ROWS, self->rows.count);
     for (int64_t row = first; row < end; row++) {
         int64_t count = 0;
-        for (int64_t e = self->rows.row_start[row]; e < self->rows.row_start[row + 1]; e++) {
-            const binned_feature *feature = feature_of_entry(self, e);
-            count += feature && feature->cell_bytes == 0;
-        }
+        for (int64_t e = self->rows.row_start[row]; e < self->rows.row_start[row + 1]; e++)
+            count += feature_of_entry(self, e) >= self->layout->tiled_features;
         self->matrix.row_start[row + 1] = count;
     }
 }
 
-static void bin_sparse_block(void *context, int64_t block, int thread) {
-    (void)thread;
-    const binning *self = context;
-    const bin_layout *layout = self->layout;
-    const bin_matrix *matrix = &self->matrix;
-    int64_t first = block * BLOCK_ROWS, end = min_i64(first + BLOCK_ROWS, self->rows.count);
-    for (int32_t f = 0; f < layout->tiled_features; f++) {
-        const binned_feature feature = layout->features[f];
-        uint8_t *column = column_cells(matrix, &feature);
-        for (int64_t row = first; row < end; row++)
-            store_code(column, feature.cell_bytes, row, feature.bins);
-    }
-    int64_t next = matrix->row_start ? matrix->row_start[first] : 0;
-    for (int64_t row = first; row < end; row++) {
-        for (int64_t e = self->rows.row_start[row]; e < self->rows.row_start[row + 1]; e++) {
-            const binned_feature *feature = feature_of_entry(self, e);
-            if (!feature)
-                continue;
-            int32_t code = code_of_value(layout->edges + feature->first_bin, feature->bins,
-                                         self->rows.values[e]);
-            if (feature->cell_bytes)
-                store_code(column_cells(matrix, feature), feature->cell_bytes, row, code);
-            else
-                matrix->entries[next++] = feature->first_bin + code;
+/* Entries whose searches overlap, as each step of one is likely to miss the cache. */
+typedef struct entry_batch {
+    int32_t bins[BATCH_ENTRIES], spans[BATCH_ENTRIES]; /* the bins where each may still be */
+    float values[BATCH_ENTRIES];
+    int32_t count, widest;
+    int32_t *next; /* where they go */
+} entry_batch;
+
+static void finish_entries(entry_batch *batch, const float *edges) {
+    for (int32_t span = batch->widest; span > 1; span -= span / 2)
+        for (int32_t i = 0; i < batch->count; i++) {
+            const int32_t half = batch->spans[i] / 2;
+            batch->bins[i] += half & -(edges[batch->bins[i] + half] <= batch->values[i]);
+            batch->spans[i] -= half;
         }
-    }
+    for (int32_t i = 0; i < batch->count; i++)
+        *batch->next++ = batch->bins[i];
+    batch->count = batch->widest = 0;
+}
+
+static void add_entry(entry_batch *batch, const bin_layout *layout, int32_t f, float value) {
+    batch->bins[batch->count] = layout->features[f].first_bin;
+    batch->spans[batch->count] = layout->features[f].bins;
+    batch->values[batch->count] = value;
+    batch->widest = max_i32(batch->widest, layout->features[f].bins);
+    if (++batch->count == BATCH_ENTRIES)
+        finish_entries(batch, layout->edges);
+}
+
+static void bin_sparse_run(const binning *self, int64_t first, int32_t count, float *columns) {
+    const bin_layout *layout = self->layout;
+    const int32_t tiled = layout->tiled_features;
+    for (int64_t at = 0; at < (int64_t)tiled * RUN_STRIDE; at++)
+        columns[at] = NAN;
+    const bin_matrix *matrix = &self->matrix;
+    entry_batch batch = {.next =
+                             matrix->entries ? matrix->entries + matrix->row_start[first] : NULL};
+    for (int32_t i = 0; i < count; i++)
+        for (int64_t e = self->rows.row_start[first + i]; e < self->rows.row_start[first + i + 1];
+             e++) {
+            const int32_t f = feature_of_entry(self, e);
+            if (f >= tiled && batch.next)
+                add_entry(&batch, layout, f, self->rows.values[e]);
+            else if (f >= 0)
+                columns[(int64_t)f * RUN_STRIDE + i] = self->rows.values[e];
+        }
+    if (batch.next)
+        finish_entries(&batch, layout->edges);
+    for (int32_t f = 0; f < tiled; f++)
+        bin_run(self, f, columns + (int64_t)f * RUN_STRIDE, first, count);
+}
+
+static void bin_sparse_block(void *context, int64_t block, int thread) {
+    const binning *self = context;
+    int64_t first = block * BLOCK_ROWS, end = min_i64(first + BLOCK_ROWS, self->rows.count);
+    float *columns = self->runs + (int64_t)thread * self->layout->tiled_features * RUN_STRIDE;
+    for (int64_t row = first; row < end; row += RUN_ROWS)
+        bin_sparse_run(self, row, (int32_t)min_i64(RUN_ROWS, end - row), columns);
     bin_matrix_fill_tiles(self->layout, &self->matrix, &self->matrix, first, end);
 }
 
@@ -166,6 +224,10 @@ static gbt_status make_array(bin_matrix *matrix, void *array, int64_t count, siz
 
 static gbt_status bin_sparse(binning *self) {
     bin_matrix *matrix = self->whole;
+    self->runs =
+        ALLOCATE(float, (int64_t)self->request.threads * self->layout->tiled_features * RUN_STRIDE);
+    if (!self->runs)
+        return OUT_OF_MEMORY();
     TRY(feature_index_build(&self->used, self->layout->ids, self->layout->feature_count));
     if (self->layout->tiled_features < self->layout->feature_count) {
         TRY(make_array(matrix, &matrix->row_start, matrix->rows + 1, sizeof(int64_t)));
@@ -190,10 +252,23 @@ gbt_status bin_matrix_build(const bin_layout *layout, bin_request request, bin_m
     TRY(make_array(matrix, &matrix->columns, matrix->padded_rows, (size_t)layout->column_bytes));
     if (layout->feature_count == 0)
         return GBT_OK;
-    binning self = {.layout = layout, .request = request, .whole = matrix};
+    request.coder = request.coder ? request.coder : code_values;
+    binning self = {.layout = layout,
+                    .request = request,
+                    .whole = matrix,
+                    .trees = ALLOCATE(code_tree, layout->tiled_features)};
+    if (!self.trees)
+        return OUT_OF_MEMORY();
+    for (int32_t f = 0; f < layout->tiled_features && layout->features[f].cell_bytes == 1; f++) {
+        const binned_feature *feature = &layout->features[f];
+        code_tree_build(&self.trees[f], layout->edges + feature->first_bin + 1, feature->bins - 1,
+                        (uint8_t)feature->bins);
+    }
     gbt_status status =
         table_is_sparse(request.data) ? bin_sparse(&self) : run_on_blocks(&self, bin_dense_block);
     feature_index_free(&self.used);
+    memory_free(self.runs);
+    memory_free(self.trees);
     return status;
 }
 

@@ -2,7 +2,7 @@
 #ifndef GBT_DATA_BIN_MATRIX_H
 #define GBT_DATA_BIN_MATRIX_H
 
-#include "data/bins.h"
+#include "data/code_tree.h"
 #include "data/table.h"
 
 enum { ROW_PADDING = 64 };
@@ -11,7 +11,8 @@ typedef struct bin_request {
     const table *data;  /* its rows were among those that the layout was cut from */
     int64_t first, end; /* among its own rows */
     int threads;
-    bool paged; /* keep the bins in a temporary file that is mapped, not in memory */
+    bool paged;         /* keep the bins in a temporary file that is mapped, not in memory */
+    value_coder *coder; /* NULL for the plain one */
 } bin_request;
 
 /* The caller frees `matrix` even after a failure. */

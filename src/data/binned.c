@@ -127,7 +127,7 @@ const table_bins *table_bins_of(const table *self) {
                                                               : NULL;
 }
 
-gbt_status table_bin(const table *joined, cut_request request, table *result) {
+gbt_status table_bin(const table *joined, cut_request request, value_coder *coder, table *result) {
     table_bins *bins;
     const int64_t rows = table_own_rows(joined);
     TRY(table_copy_annotations(joined, joined->rows_before, joined->rows_before + rows, result));
@@ -138,7 +138,7 @@ gbt_status table_bin(const table *joined, cut_request request, table *result) {
     const bool paged = request.max_memory > 0 &&
                        bin_matrix_expected_bytes(&bins->layout, rows) > request.max_memory / 4;
     TRY(bin_matrix_build(&bins->layout,
-                         (bin_request){joined, 0, rows, request.threads, .paged = paged},
+                         (bin_request){joined, 0, rows, request.threads, paged, coder},
                          &bins->matrix));
     bins->is_part = rows < joined->rows;
     return table_bins_ready(bins, joined->schema.features);

@@ -4,7 +4,7 @@
 #define GBT_DATA_BINNED_H
 
 #include "base/memory.h"
-#include "data/bins.h"
+#include "data/code_tree.h"
 #include "data/cuts.h"
 
 typedef struct table_bins {
@@ -29,6 +29,6 @@ const table_bins *table_bins_of(const table *self);
 
 /* Makes a binned copy of a host's part of a table. `joined` is that part as table_join gives it,
  * and decides the cuts. The caller starts `result` from {0}, and frees it even after a failure. */
-gbt_status table_bin(const table *joined, cut_request request, table *result);
+gbt_status table_bin(const table *joined, cut_request request, value_coder *coder, table *result);
 
 #endif

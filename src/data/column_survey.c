@@ -71,11 +71,20 @@ static gbt_status make_room(column_survey *self, int64_t more) {
     return RESERVE(self->tickets, self->ticket_room, needed);
 }
 
-gbt_status survey_note(column_survey *self, const float *values, int64_t stride,
-                       const uint16_t *tickets, int32_t count) {
-    for (int32_t i = 0; self->counts_distinct && !self->too_many && i < count; i++)
-        if (!isnan(values[i * stride]))
+gbt_status survey_count(column_survey *self, const float *values, int64_t stride, int32_t count) {
+    for (int32_t i = 0; self->counts_distinct && !self->too_many && i < count; i++) {
+        const value_set set = self->distinct;
+        while (i < count &&
+               (*slot_of(&set, float_order(values[i * stride])) || isnan(values[i * stride])))
+            i++;
+        if (i < count)
             TRY(note_distinct(self, float_order(values[i * stride])));
+    }
+    return GBT_OK;
+}
+
+gbt_status survey_sample(column_survey *self, const float *values, const uint16_t *tickets,
+                         int32_t count) {
     if (self->bar == 0)
         return GBT_OK;
     TRY(make_room(self, count));
@@ -83,9 +92,9 @@ gbt_status survey_note(column_survey *self, const float *values, int64_t stride,
     uint16_t *restrict kept = self->tickets;
     int64_t sampled = self->sampled;
     for (int32_t i = 0, bar = self->bar; i < count; i++) {
-        sample[sampled] = float_order(values[i * stride]);
+        sample[sampled] = float_order(values[i]);
         kept[sampled] = tickets[i];
-        sampled += (tickets[i] < bar) & !isnan(values[i * stride]);
+        sampled += (tickets[i] < bar) & !isnan(values[i]);
     }
     self->sampled = sampled;
     return GBT_OK;

@@ -48,9 +48,11 @@ typedef struct column_survey {
 /* Says how many values the column has, with those that are yet to be noted. */
 gbt_status survey_expect(column_survey *self, int64_t present);
 
-/* Notes `count` values that lie `stride` apart, of which NaN is missing. `tickets` are theirs. */
-gbt_status survey_note(column_survey *self, const float *values, int64_t stride,
-                       const uint16_t *tickets, int32_t count);
+/* Every value goes to the first of these. The second needs those whose ticket is below the bar, and
+ * takes any others. NaN is missing. */
+gbt_status survey_count(column_survey *self, const float *values, int64_t stride, int32_t count);
+gbt_status survey_sample(column_survey *self, const float *values, const uint16_t *tickets,
+                         int32_t count);
 
 /* Hands over to another host what this one noted. Both expect all hosts' values. */
 void survey_put(column_survey *self, byte_writer *out);

@@ -38,11 +38,12 @@ static gbt_status cut_columns(cutting *self, const int32_t *ids, int32_t count) 
 /* Held rows cost nothing to revisit, so their samples stay in cache. Others are read again only if
  * the samples would outgrow both their bins and the memory that is allowed. */
 static int64_t columns_at_once(const table *data, cut_request request) {
-    enum { PER_THREAD = 16, AMPLE_BYTES = 256 << 20 };
+    enum { PER_THREAD = 16 };
+    const int64_t ample_bytes = (int64_t)2 << 30;
     if (!data->source)
         return (int64_t)PER_THREAD * request.threads;
     const int64_t bins = 2 * table_own_rows(data) * data->schema.features;
-    const int64_t budget = request.max_memory ? request.max_memory / 2 : max_i64(bins, AMPLE_BYTES);
+    const int64_t budget = request.max_memory ? request.max_memory / 2 : max_i64(bins, ample_bytes);
     const int64_t sample = min_i64(data->rows, sample_size_for(request.max_bin)) * SAMPLED_BYTES;
     return max_i64(1, budget / (sample + sample / 4 + 1));
 }

@@ -74,29 +74,24 @@ static gbt_status expect_group(const column_group *group, int64_t rows) {
     return GBT_OK;
 }
 
-/* A column that has too many values to count needs only the few rows below its bar. */
 static gbt_status note_group(const column_group *group, int64_t first_row, int64_t first,
                              int32_t count) {
     const float *values = group->values + first * group->stride;
-    uint16_t tickets[SCAN_ROWS], low_tickets[SCAN_ROWS];
-    int32_t low_rows[SCAN_ROWS], low = 0, bar = 0;
+    uint16_t tickets[SCAN_ROWS];
+    int32_t drawn[SCAN_ROWS], size = 0, bar = 0;
     for (int32_t c = 0; c < group->width; c++)
-        bar = max_i32(bar, group->columns[c].too_many ? group->columns[c].bar : 0);
+        bar = max_i32(bar, group->columns[c].bar);
     for (int32_t i = 0; i < count; i++) {
-        low_tickets[low] = tickets[i] = row_ticket(first_row + first + i);
-        low_rows[low] = i;
-        low += tickets[i] < bar;
+        tickets[size] = row_ticket(first_row + first + i);
+        drawn[size] = i;
+        size += tickets[size] < bar;
     }
     for (int32_t c = 0; c < group->width; c++) {
-        column_survey *column = &group->columns[c];
-        if (!column->too_many) {
-            TRY(survey_note(column, values + c, group->stride, tickets, count));
-            continue;
-        }
-        float low_values[SCAN_ROWS];
-        for (int32_t i = 0; i < low; i++)
-            low_values[i] = values[low_rows[i] * group->stride + c];
-        TRY(survey_note(column, low_values, 1, low_tickets, low));
+        float sample[SCAN_ROWS];
+        for (int32_t i = 0; i < size; i++)
+            sample[i] = values[drawn[i] * group->stride + c];
+        TRY(survey_count(&group->columns[c], values + c, group->stride, count));
+        TRY(survey_sample(&group->columns[c], sample, tickets, size));
     }
     return GBT_OK;
 }
@@ -121,9 +116,11 @@ static gbt_status survey_sparse_column(void *context, int64_t position, int thre
     column_survey *column = find_column(self->owner, self->used.ids[position]);
     const int64_t start = self->column_start[position], end = self->column_start[position + 1];
     TRY(survey_expect(column, column->present + end - start));
-    for (int64_t at = start; at < end; at += SCAN_ROWS)
-        TRY(survey_note(column, self->values + at, 1, self->tickets + at,
-                        (int32_t)min_i64(SCAN_ROWS, end - at)));
+    for (int64_t at = start; at < end; at += SCAN_ROWS) {
+        const int32_t count = (int32_t)min_i64(SCAN_ROWS, end - at);
+        TRY(survey_count(column, self->values + at, 1, count));
+        TRY(survey_sample(column, self->values + at, self->tickets + at, count));
+    }
     return GBT_OK;
 }
 

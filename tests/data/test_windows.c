@@ -75,7 +75,7 @@ START_TEST(every_view_has_the_rows) {
     table data = make_table(&source, _i % 2), binned = {0}, part;
     ck_assert_int_gt(assert_rows(&data, 1), 2);
     const cut_request request = {.max_bin = 512, .threads = 2, .max_memory = _i / 2};
-    ck_assert_int_eq(table_bin(&data, request, &binned), GBT_OK);
+    ck_assert_int_eq(table_bin(&data, request, NULL, &binned), GBT_OK);
     ck_assert_int_eq(table_bins_of(&binned)->matrix.paged, _i / 2);
     assert_rows(&binned, 1);
     uint8_t marks[5 * BLOCKS];

@@ -1,0 +1,23 @@
+/* A feature's cuts, arranged so that many values can be searched for at once. */
+#ifndef GBT_DATA_CODE_TREE_H
+#define GBT_DATA_CODE_TREE_H
+
+#include "data/bins.h"
+
+/* A complete binary search tree, level after level. */
+typedef struct code_tree {
+    alignas(64) float pivots[NARROW_CODES]; /* from [1]; NaN after the last cut */
+    int32_t levels;
+    uint8_t missing; /* the code of NaN */
+} code_tree;
+
+/* `cuts` ascend, and are fewer than NARROW_CODES. */
+void code_tree_build(code_tree *self, const float *cuts, int32_t count, uint8_t missing);
+
+/* Writes for each value how many cuts are at or below it. */
+typedef void value_coder(const code_tree *self, const float *values, int32_t count, uint8_t *codes);
+
+/* The plain one; cpu/coding.h has others. */
+value_coder code_values;
+
+#endif
