@@ -43,6 +43,11 @@ const command commands[] = {
      "Writes to the model_out that is given as an argument, or else to standard output. It never\n"
      "replaces the model that it reads.",
      KEYS("model_in", "model_format", "model_out"), run_export, .shards = false},
+    {"bin", "[CONFIG] [key=value ...]", "write the binned cache, which data= accepts",
+     "Reads and bins the rows once, so that trainings on them start at once and share their\n"
+     "memory. Give it their objective, max_bin and input keys.",
+     KEYS("data", "cache_out", "objective", "max_bin", "label_column", "report"), run_bin,
+     .shards = false},
     {"doctor", "[key=value ...]", "describe this machine, and prove its devices against the CPU",
      "Trains small cases at each CPU level, on each GPU and on all GPUs together. Exits with 1\n"
      "unless every model, score, prediction and SHAP value equals the baseline CPU's, bit for bit.",

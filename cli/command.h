@@ -43,6 +43,7 @@ outcome run_cv(job *call);
 outcome run_importance(job *call);
 outcome run_dump(job *call);
 outcome run_export(job *call);
+outcome run_bin(job *call);
 outcome run_doctor(job *call);
 outcome run_help(job *call);
 

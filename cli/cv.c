@@ -8,6 +8,9 @@ static outcome check_call(job *call) {
     const setting *model_in = settings_find(keys, "model_in");
     if (model_in && is_argument(model_in))
         return COMPLAIN(WRONG_CALL, "cv trains every fold afresh, so leave model_in out");
+    setting *checkpoint = settings_find(keys, "checkpoint");
+    if (checkpoint)
+        checkpoint->idle = "cv saves no checkpoints";
     return check_devices(call);
 }
 

@@ -1,6 +1,7 @@
 /* Keeps the processes of a job in step. */
 #include "ranks.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -141,12 +142,19 @@ outcome ranks_join(job *call, outcome requested) {
     return DONE;
 }
 
+static bool names_a_rank(const char *text) {
+    while ((text = strstr(text, "rank ")))
+        if (isdigit((unsigned char)*(text += strlen("rank "))))
+            return true;
+    return false;
+}
+
 outcome ranks_leave(job *call, outcome result) {
     result = agree(call, result);
     gbt_comm_info info = {.speaks = true};
     (void)gbt_comm_describe(call->comm, &info);
     char speaker[32] = "";
-    if (call->comm && result < INTERRUPTED && strncmp(complaint(), "rank ", strlen("rank ")) != 0)
+    if (call->comm && result < INTERRUPTED && !names_a_rank(complaint()))
         snprintf(speaker, sizeof speaker, "rank %lld: ", (long long)call->rank);
     if (result != DONE && info.speaks)
         fprintf(stderr, "gbt: %s%s\n", speaker, complaint());

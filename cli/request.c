@@ -38,7 +38,10 @@ static outcome gather_keys(job *call, int count, char **words) {
     STEP(translate_old_keys(keys));
     call->model_path = saved_model_path(keys, settings_text(keys, "model_out"));
     CALL(gbt_params_create(&call->params));
-    return settings_apply(keys, call->params);
+    STEP(settings_apply(keys, call->params));
+    if (call->command->run != run_train) /* the library would refuse it */
+        CALL(gbt_params_set(call->params, "checkpoint", NULL));
+    return DONE;
 }
 
 outcome read_request(job *call, int count, char **words) {

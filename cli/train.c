@@ -96,6 +96,11 @@ static bool take_round(void *context, int64_t round, const gbt_score *scores, in
     return !self->stopped_by;
 }
 
+static void log_note(void *context, const char *line) {
+    (void)context;
+    log_text(LOG_NORMAL, "%s\n", line);
+}
+
 static outcome save_model(job *call, const gbt_model *model, const char *path) {
     const double start = now();
     if (call->rank == 0 && path[0])
@@ -155,6 +160,7 @@ static outcome train_and_save(job *call, training *self) {
                             .on_round = take_round,
                             .model_period = settings_number(keys, "save_period"),
                             .on_model = take_model,
+                            .on_note = log_note,
                             .context = self};
     gbt_training_summary summary;
     signals_defer(settings_text(keys, "checkpoint"));
@@ -165,6 +171,8 @@ static outcome train_and_save(job *call, training *self) {
     done->devices.ranks = summary.ranks;
     done->seconds.bin = summary.bin_seconds;
     done->seconds.boost = summary.boost_seconds - done->seconds.save;
+    done->collective = (report_traffic){summary.collective_calls, summary.collective_bytes,
+                                        summary.collective_seconds};
     STEP(ranks_max(call, &self->stopped_by));
     if (self->stopped_by)
         return end_by_signal(call, self);

@@ -1,8 +1,17 @@
-foreach(part cli commands xgboost_form signals)
+function(gbt_cli_test part)
   gbt_test(test_${part} SOURCES ${part}.c program.c)
   target_compile_definitions(test_${part} PRIVATE
-    GBT_PROGRAM="$<TARGET_FILE:gbt>" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+    GBT_PROGRAM="$<TARGET_FILE:gbt>" SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" ${ARGN})
   add_dependencies(test_${part} gbt)
-endforeach()
+endfunction()
 
-target_compile_definitions(test_xgboost_form PRIVATE GBT_SIMULATED="$<TARGET_FILE:gbt-sim>")
+foreach(part cli commands files signals)
+  gbt_cli_test(${part})
+endforeach()
+gbt_cli_test(xgboost_form GBT_SIMULATED="$<TARGET_FILE:gbt-sim>")
+
+if(GBT_MPIRUN_openmpi)
+  gbt_cli_test(launched MPIRUN="${GBT_MPIRUN_openmpi}")
+elseif(GBT_MPIRUN_mpich)
+  gbt_cli_test(launched MPIRUN="${GBT_MPIRUN_mpich}")
+endif()

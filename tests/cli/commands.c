@@ -1,4 +1,4 @@
-/* eval, cv, importance, dump, export and the outputs of predict. */
+/* eval, cv, importance, dump, export, bin and the outputs of predict. */
 #include <unistd.h>
 
 #include "cli/program.h"
@@ -19,7 +19,8 @@ END_TEST
 
 START_TEST(cv_takes_the_config_of_a_training) {
     ck_assert_int_eq(symlink(SOURCE_FOLDER "/demo", "demo"), 0);
-    gbt(0, "cv demo/credit.conf nfold=3 eta=0.5 report=r.json");
+    gbt(0, "cv demo/credit.conf nfold=3 eta=0.5 report=r.json checkpoint=saved");
+    ck_assert(count(err, "cv saves no checkpoints") == 1 && !exists("saved"));
     ck_assert(count(err, "[0]\ttest-auc:0.") == 1 && count(err, "[99]") == 0);
     ck_assert(count(err, "on 3 folds; best_iteration ") == 1 && count(err, "+0.0") > 0);
     ASSERT_CONTAINS(err, "valid_fraction has no effect");
@@ -120,7 +121,20 @@ START_TEST(export_leaves_its_input_alone) {
 }
 END_TEST
 
+START_TEST(a_cache_trains_the_model_of_its_file) {
+    ck_assert_int_eq(symlink(SOURCE_FOLDER "/demo", "demo"), 0);
+    gbt(0, "bin demo/credit.conf cache_out=c.bins report=r");
+    ck_assert_int_eq(count_in_file("r", "\"rows\": 4454,"), 1);
+    gbt(0, "train demo/credit.conf num_round=5");
+    gbt(0, "train demo/credit.conf num_round=5 data=c.bins model_out=cached.json");
+    ck_assert(same_bytes("model.json", "cached.json"));
+    gbt(2, "bin demo/credit.conf");
+    ASSERT_CONTAINS(err, "cache_out=FILE");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_cache_trains_the_model_of_its_file);
     tcase_add_test(tests, dump_prints_to_standard_output);
     tcase_add_test(tests, export_leaves_its_input_alone);
     tcase_add_test(tests, eval_scores_the_rounds_that_predict_uses);

@@ -78,8 +78,8 @@ START_TEST(predictions_take_margins_and_ranges) {
     ASSERT_CONTAINS(err, "ntree_limit=2 has no effect");
     gbt(2, "old.conf task=pred ntree_limit=1");
     write_text("d.csv", "y,a\n0,1\n1,2\n2,3\n");
-    gbt(0, "old.conf objective=multi:softprob num_class=3 base_score=0 eta=0");
-    assert_predicts("", "0.33333334\n0.33333334\n0.33333334\n");
+    shell(0, "echo objective=multi:softprob >> old.conf && $GBT old.conf base_score=0 eta=0");
+    assert_predicts("pred_margin=0", "0.33333334\n0.33333334\n0.33333334\n");
     assert_predicts("pred_margin=1", "0\n0\n0\n");
     gbt(0, "predict old.conf model_in=0002.model pred_margin=1");
     ck_assert_str_eq(out, "0,0,0\n");

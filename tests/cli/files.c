@@ -1,0 +1,81 @@
+/* Outputs stay off inputs, and predictions flow through pipes. */
+#include <stdio.h>
+
+#include "cli/program.h"
+
+static const char *const clashes[] = {
+    "train data=parts model_out=parts/b.svm",
+    "train 'data=parts/*.svm' report=link",
+    "train data=parts 'eval[v]=d.svm?format=libsvm#cache' model_out=d.svm.weight",
+    "train data=- model_out=d.svm < d.svm",
+    "train data=0002.model save_period=2",
+    "c.conf data=0002.model num_round=2",
+    "c.conf task=pred model_in=model.json test:data=pred.txt",
+    "predict data=parts name_pred=hard",
+    "predict data=d.svm name_pred=d.svm.weight",
+    "predict data=d.svm name_pred=model.json",
+    "predict data=d.svm >> d.svm",
+    "dump fmap=map name_dump=map",
+    "dump c.conf name_dump=c.conf",
+    "bin data=parts cache_out=parts/a.svm",
+    "export data=d.svm model_out=d.svm",
+};
+
+START_TEST(an_output_that_names_an_input_is_refused) {
+    write_text("d.svm", "0 0:1\n4 0:2\n");
+    write_text("d.svm.weight", "1\n2\n");
+    write_text("map", "0 a q\n");
+    write_text("c.conf", "eta = 1\n");
+    shell(0, "mkdir parts && for f in parts/a.svm parts/b.svm 0002.model pred.txt; do cp d.svm $f;"
+             "done && ln -s parts/a.svm link && ln parts/b.svm hard && $GBT train data=d.svm");
+    char line[512];
+    snprintf(line, sizeof line,
+             "sums() { find . -type f ! -name '*.log' | sort | xargs cksum; }; before=$(sums); "
+             "$GBT %s; status=$?; [ \"$before\" = \"$(sums)\" ] && exit $status",
+             clashes[_i]);
+    shell(2, line);
+    ASSERT_CONTAINS(err, "would overwrite");
+}
+END_TEST
+
+static void train_on_four_rows(void) {
+    write_data();
+    gbt(0, "train data=d.csv eta=1 lambda=0 num_round=1");
+}
+
+START_TEST(a_closed_pipe_ends_predictions_quietly) {
+    train_on_four_rows();
+    shell(0, "(echo y,a; yes 0,4 | head -n 300000) | (trap '' PIPE; $GBT predict data=- nthread=2) "
+             "| head -n 2");
+    ck_assert_str_eq(out, "4\n4\n");
+    ck_assert_str_eq(err, "");
+}
+END_TEST
+
+START_TEST(batches_keep_their_order_and_are_counted) {
+    train_on_four_rows();
+    shell(0, "(echo y,a; yes 0,1 | head -n 1500000; yes 0,4 | head -n 1500001) > big.csv && "
+             "$GBT predict data=big.csv report=r | uniq -c | tr -s ' '");
+    ck_assert_str_eq(out, "1500000 0\n1500001 4\n");
+    ck_assert(count_in_file("r", "\"rows\": 3000001,") == 1 && count_in_file("r", ": -") == 0);
+    ck_assert_int_eq(count_in_file("r", "0.000000"), 3); /* bin, boost and collective */
+    write_text("p.txt", "old\n");
+    shell(1, "echo 0,1,2 >> big.csv && $GBT predict data=big.csv name_pred=p.txt");
+    ck_assert(count(err, "big.csv:3000003:") == 1 && count_in_file("p.txt", "old\n") == 1);
+}
+END_TEST
+
+START_TEST(a_full_disk_is_an_error) {
+    train_on_four_rows();
+    shell(1, "$GBT predict data=d.csv > /dev/full");
+    ASSERT_CONTAINS(err, "No space left");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, an_output_that_names_an_input_is_refused, 0,
+                        sizeof clashes / sizeof *clashes);
+    tcase_add_test(tests, a_closed_pipe_ends_predictions_quietly);
+    tcase_add_test(tests, batches_keep_their_order_and_are_counted);
+    tcase_add_test(tests, a_full_disk_is_an_error);
+}
