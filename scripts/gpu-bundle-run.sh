@@ -16,6 +16,11 @@ step() {
 echo "gbt commit $(cat COMMIT)"
 step doctor ./gbt doctor
 step tests ./test_gpu
+if ./gbt doctor 2>&1 | grep -q '^NCCL: '; then
+  step "two processes on NCCL" ./nccl_pair
+else
+  printf '\nThere is no NCCL, so its test is left out.\n'
+fi
 
 if command -v compute-sanitizer >/dev/null; then
   # The tools slow kernels down greatly, so all but memcheck take the doctor's few small cases.

@@ -21,8 +21,9 @@ GBT_BEGIN_C
 gbt_status gbt_comm_create_threads(const gbt_params *options, gbt_comm *hosts, int64_t count,
                                    gbt_comm **members);
 
-/* Joins the processes that mpirun or srun started, once in a process's life. `comm` receives NULL
- * if there are no others. It fails if there are, and they can't be reached. */
+/* Joins the processes that mpirun or srun started, starting MPI unless it runs; freeing `comm` then
+ * ends MPI for good. `comm` receives NULL if there are no others. It fails if there are, and they
+ * can't be reached. Open MPI's default binding of this thread is undone if it leaves CPUs idle. */
 gbt_status gbt_comm_join_launcher(const gbt_params *options, gbt_comm **comm);
 
 /* Joins the ranks of the caller's own MPI_Comm, given by its address. MPI must be running, with

@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -43,6 +44,26 @@ launch launch_find(void) {
     if (!value)
         return (launch){NULL, 1};
     return (launch){launchers[i].variable, launchers[i].is_size ? strtol(value, NULL, 10) : 0};
+}
+
+void launch_unbind(void) {
+    static const char *const requests[] = {"OMPI_MCA_hwloc_base_binding_policy",
+                                           "OMPI_MCA_hwloc_base_cpu_set",
+                                           "OMPI_MCA_hwloc_base_cpu_list",
+                                           "OMPI_MCA_rmaps_base_mapping_policy",
+                                           "OMPI_MCA_rmaps_base_cpus_per_rank",
+                                           "OMPI_MCA_rmaps_rank_file_path",
+                                           "OMPI_MCA_orte_rankfile"};
+    for (size_t i = 0; i < COUNT_OF(requests); i++)
+        if (secure_getenv(requests[i]))
+            return;
+    const char *neighbours = secure_getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+    cpu_set_t own, all;
+    if (neighbours && secure_getenv("OMPI_MCA_orte_bound_at_launch") &&
+        sched_getaffinity(0, sizeof own, &own) == 0 &&
+        sched_getaffinity(getppid(), sizeof all, &all) == 0 &&
+        CPU_COUNT(&own) * strtol(neighbours, NULL, 10) < CPU_COUNT(&all))
+        (void)sched_setaffinity(0, sizeof all, &all);
 }
 
 static int note_mpi_file(struct dl_phdr_info *object, size_t size, void *file) {

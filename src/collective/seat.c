@@ -1,8 +1,10 @@
 /* Makes the communicator of a wire, and finds out which members share a machine and its CPUs. */
 #include <limits.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <unistd.h>
 
+#include "base/cores.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/portable.h"
@@ -26,8 +28,10 @@ static void find_seat(seat *place, const address *all, int32_t size, int32_t ran
         place->host_rank += other < rank;
         place->host_size++;
     }
-    place->threads =
-        min_i32(parallel_threads(0), max_i32(1, CPU_COUNT(&own->cpus) / max_i32(1, sharers)));
+    const int32_t cores = min_i32(CPU_COUNT(&own->cpus), quota_cores(""));
+    place->threads = max_i32(1, cores / max_i32(1, sharers));
+    if (getenv("OMP_NUM_THREADS"))
+        place->threads = min_i32(place->threads, parallel_threads(0));
 }
 
 static gbt_status take_seat(communicator *comm) {

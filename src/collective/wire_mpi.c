@@ -235,6 +235,7 @@ gbt_status member_of_launch(const char *mpi_path, double timeout, communicator *
                     "%s says that this process is one of several, which would each make their own "
                     "model, as %s",
                     started.variable, failure_message());
+    launch_unbind();
     TRY(join(mpi, NULL, timeout, member));
     const int32_t size = (*member)->size;
     (*member)->place.launched = true;

@@ -2,6 +2,25 @@ gbt_test(test_collective_threads SOURCES test_threads.c LIBRARIES gbt_collective
 gbt_test(test_collective_devices SOURCES test_devices.c LIBRARIES gbt_collective gbt_sim)
 gbt_test(test_collective_loader SOURCES test_loader.c LIBRARIES gbt_collective gbt_sim)
 
+# The devices' tests again, with the stand-in linked as GBT_NCCL=static links NCCL.
+file(GLOB stand_in CONFIGURE_DEPENDS ../sim/nccl/*.c)
+add_library(sim_nccl_static STATIC ${stand_in})
+target_link_libraries(sim_nccl_static PRIVATE sim_headers)
+gbt_test(test_collective_linked_nccl LIBRARIES gbt_collective sim_nccl_static gbt_sim
+         SOURCES test_devices.c ${PROJECT_SOURCE_DIR}/src/collective/linking/nccl_linked.c)
+target_compile_definitions(test_collective_linked_nccl PRIVATE GBT_NCCL_MODE="static")
+
+# For scripts/nccl-modes.sh: the stand-in, with a private simulator, in NCCL's two forms.
+file(GLOB simulator CONFIGURE_DEPENDS ../sim/*.c)
+list(FILTER simulator EXCLUDE REGEX "/hooks\\.c$")
+add_library(lone_nccl_objects OBJECT EXCLUDE_FROM_ALL ${stand_in} ${simulator})
+target_link_libraries(lone_nccl_objects PRIVATE sim_headers)
+target_compile_options(lone_nccl_objects PRIVATE -O1 -ffunction-sections -fdata-sections)
+add_custom_target(lone_nccl COMMAND_EXPAND_LISTS VERBATIM
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pack_stand_in.sh ${CMAKE_C_COMPILER} lone_nccl
+          $<TARGET_OBJECTS:lone_nccl_objects>)
+add_dependencies(lone_nccl lone_nccl_objects)
+
 add_library(collective_scenarios STATIC exchanges.c joints.c scenarios.c)
 target_link_libraries(collective_scenarios PUBLIC gbt_api)
 target_include_directories(collective_scenarios PUBLIC ${PROJECT_SOURCE_DIR}/tests ${CHECK_INCLUDE_DIRS})
@@ -32,7 +51,7 @@ foreach(mpi openmpi mpich)
   file(CREATE_LINK ../libgbt-${mpi}.so ${PROJECT_BINARY_DIR}/tests/libgbt-${mpi}.so SYMBOLIC)
   add_executable(demo_own_${mpi} ${PROJECT_SOURCE_DIR}/demo/own_mpi.c)
   target_link_libraries(demo_own_${mpi} PRIVATE gbt_shared gbt_mpi_${mpi})
-  gbt_test(test_collective_${mpi} SOURCES test_mpi.c)
+  gbt_test(test_collective_${mpi} SOURCES test_mpi.c LIBRARIES gbt_base)
   add_dependencies(test_collective_${mpi} mpi_member demo_own_${mpi} gbt-${mpi})
   target_compile_definitions(test_collective_${mpi} PRIVATE MPIRUN="${GBT_MPIRUN_${mpi}}"
     MEMBER="$<TARGET_FILE:mpi_member>" DEMO="$<TARGET_FILE:demo_own_${mpi}>"

@@ -1,5 +1,6 @@
 /* One process of test_mpi's jobs. It prints "content" if all that it saw was right.
  * usage: mpi_member plots | stalls | dies | KEY=VALUE ... */
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +61,9 @@ static void report(gbt_params *options) {
     (void)gbt_comm_describe(world, &me);
     if (status == GBT_OK)
         status = train(options);
-    printf("%d of %d, %d here, %d threads: %s\n", (int)me.rank, (int)me.size, (int)me.host_size,
+    cpu_set_t cpus = {0};
+    (void)sched_getaffinity(0, sizeof cpus, &cpus);
+    printf("On %d CPUs, %d here, %d threads: %s\n", CPU_COUNT(&cpus), (int)me.host_size,
            world ? comm_seat(world).threads : 0, status ? gbt_last_error() : "trained");
 }
 

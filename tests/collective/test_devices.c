@@ -11,6 +11,7 @@ enum { RANKS = 4, ROUNDS = 3 };
 
 typedef struct job {
     bool use_nccl, share_device;
+    bool in_halves; /* each sum is a scatter and a gather */
     const char *nccl_path;
     int64_t count;
     int failing_round; /* if positive, rank 1 fails in this round */
@@ -33,6 +34,13 @@ static gbt_status poll_stream(void *stream, bool *idle) {
     return state == cudaErrorNotReady ? GBT_OK : check(state);
 }
 
+static gbt_status sum(const job *work, communicator *comm, int64_t *values) {
+    if (!work->in_halves)
+        return comm_allreduce(comm, values, work->count, "the histograms");
+    TRY(comm_reduce_scatter(comm, values, work->count / comm_size(comm), "the histograms"));
+    return comm_allgather_blocks(comm, values, work->count / comm_size(comm), "the splits");
+}
+
 /* The rounds are queued without waiting, so each sum must take its place in the stream. */
 static gbt_status sum_rounds(const job *work, communicator *comm, cudaStream_t stream,
                              int64_t *values, int64_t *host) {
@@ -43,7 +51,7 @@ static gbt_status sum_rounds(const job *work, communicator *comm, cudaStream_t s
     for (int round = 1; round <= ROUNDS; round++) {
         if (round == work->failing_round && comm_rank(comm) == 1)
             return FAIL(GBT_ERROR_DATA, "a label is missing");
-        TRY(comm_allreduce(comm, values, work->count, "the histograms"));
+        TRY(sum(work, comm, values));
     }
     TRY(comm_wait_device(comm, "the tree"));
     TRY(copy(stream, host, values, bytes, false));
@@ -98,6 +106,14 @@ START_TEST(ranks_share_a_device_through_the_host) {
     sim.eager = _i;
     assert_succeeds((job){.share_device = true, .count = 1001}, 7);
     assert_succeeds((job){.share_device = true, .count = (1 << 21) + 5}, 2);
+}
+END_TEST
+
+START_TEST(a_scatter_and_a_gather_make_a_sum) {
+    sim.eager = _i % 2;
+    assert_succeeds((job){.use_nccl = _i / 2, .in_halves = true, .count = 1002}, 3);
+    if (_i == 0)
+        assert_succeeds((job){.in_halves = true, .count = (1 << 21) + 6}, 2);
 }
 END_TEST
 
@@ -163,6 +179,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, nccl_sums, 0, 2);
     tcase_add_loop_test(tests, ranks_share_a_device_through_the_host, 0, 2);
+    tcase_add_loop_test(tests, a_scatter_and_a_gather_make_a_sum, 0, 4);
     tcase_add_test(tests, one_rank_needs_no_nccl);
     tcase_add_test(tests, a_missing_nccl_fails_all_ranks);
     tcase_add_loop_test(tests, a_failing_rank_frees_the_others, 0, 4);

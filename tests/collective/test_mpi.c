@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/cores.h"
+#include "base/portable.h"
 #include "support/support.h"
 
 #define JOB(ranks) MPIRUN " -n " #ranks " "
@@ -76,13 +78,36 @@ START_TEST(each_process_gets_a_gpu) {
 }
 END_TEST
 
-START_TEST(processes_divide_the_cpus) {
+static int allowed_cpus(int *first) {
     cpu_set_t cpus;
     ck_assert_int_eq(sched_getaffinity(0, sizeof cpus, &cpus), 0);
+    for (*first = 0; !CPU_ISSET(*first, &cpus);)
+        ++*first;
+    return CPU_COUNT(&cpus);
+}
+
+START_TEST(processes_divide_the_cpus) {
+    int first, cores = min_i32(allowed_cpus(&first), quota_cores(""));
     char expected[64];
-    (void)snprintf(expected, sizeof expected, " of 2, 2 here, %d threads: trained",
-                   CPU_COUNT(&cpus) > 1 ? CPU_COUNT(&cpus) / 2 : 1);
+    (void)snprintf(expected, sizeof expected, " 2 here, %d threads: trained",
+                   max_i32(1, cores / 2));
     ck_assert_int_eq(run(JOB(2) "env -u OMP_NUM_THREADS $MEMBER seed=1"), 0);
+    assert_said(expected, 2);
+}
+END_TEST
+
+/* Each process is told that it is alone on its machine, as on a cluster. */
+START_TEST(a_default_binding_is_undone) {
+    int first, cpus = allowed_cpus(&first);
+    char command[2048], expected[64];
+    (void)snprintf(
+        command, sizeof command,
+        JOB(2) "env -u OMPI_MCA_hwloc_base_binding_policy -u OMPI_MCA_rmaps_base_mapping_policy "
+               "OMPI_MCA_orte_bound_at_launch=1 OMPI_COMM_WORLD_LOCAL_SIZE=1 %s "
+               "taskset -c %d $MEMBER seed=1",
+        _i ? "OMPI_MCA_hwloc_base_binding_policy=core" : "", first);
+    ck_assert_int_eq(run(command), 0);
+    (void)snprintf(expected, sizeof expected, " %d CPUs", _i ? 1 : cpus);
     assert_said(expected, 2);
 }
 END_TEST
@@ -103,7 +128,7 @@ END_TEST
 
 START_TEST(a_batch_script_is_no_rank) {
     ck_assert_int_eq(run("env SLURM_NTASKS=4 SLURM_PROCID=0 $MEMBER mpi_path=."), 0);
-    assert_said("0 of 1, 1 here, 0 threads: trained", 1);
+    assert_said(" 1 here, 0 threads: trained", 1);
     ck_assert_int_eq(run("env SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=4 $MEMBER mpi_path=."), 0);
     assert_said("SLURM_STEP_NUM_TASKS says that this process is one of several", 1);
 }
@@ -123,6 +148,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_error_in_nccl_frees_the_other_processes);
     tcase_add_loop_test(tests, each_process_gets_a_gpu, 0, 4);
     tcase_add_test(tests, processes_divide_the_cpus);
+    tcase_add_loop_test(tests, a_default_binding_is_undone, 0, 2);
     tcase_add_test(tests, a_missing_plug_in_is_refused);
     tcase_add_test(tests, a_world_of_another_size_is_refused);
     tcase_add_test(tests, a_batch_script_is_no_rank);

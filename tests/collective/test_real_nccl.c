@@ -4,6 +4,7 @@
 
 #include "collective/collective.h"
 #include "collective/nccl_loader.h"
+#include "gbt/comm.h"
 #include "support/support.h"
 
 #define ASSERT_SAME_PLACE(ours, theirs)                                                            \
@@ -25,6 +26,8 @@ START_TEST(our_declarations_match_the_header) {
     ck_assert_int_eq(NCCL_OLDEST_VERSION, NCCL_VERSION(2, 23, 4));
     ck_assert_int_eq(NCCL_TYPE_INT64, ncclInt64);
     ck_assert_int_eq(NCCL_OPERATION_SUM, ncclSum);
+    ck_assert_uint_eq(sizeof(gbt_nccl_id), sizeof(ncclUniqueId));
+    ck_assert_int_eq(NCCL_INVALID_USAGE, ncclInvalidUsage);
     ck_assert_int_eq(NCCL_IN_PROGRESS, ncclInProgress);
 }
 END_TEST
