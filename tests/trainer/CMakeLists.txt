@@ -7,3 +7,13 @@ foreach(part members resuming fingerprints folder)
   gbt_test(test_trainer_${part} SOURCES test_${part}.c bench.c job.c
     LIBRARIES test_cases gbt_api gbt_gpu_sim)
 endforeach()
+
+gbt_test(test_trainer_format SOURCES test_format.c bench.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
+target_compile_definitions(test_trainer_format PRIVATE
+  VERSION1_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/version1")
+
+# Threads take the turns of an MPI that is absent.
+gbt_test(test_trainer_killed SOURCES test_killed.c ../cli/program.c)
+target_compile_definitions(test_trainer_killed PRIVATE GBT_PROGRAM="$<TARGET_FILE:gbt>"
+  OPENMPI="${GBT_MPIRUN_openmpi}" MPICH="${GBT_MPIRUN_mpich}")
+add_dependencies(test_trainer_killed gbt)

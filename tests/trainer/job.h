@@ -31,9 +31,9 @@ typedef struct job {
     const training_case *data;
     const char *keys; /* after the case's */
     const gbt_model *model_in;
-    int size;      /* 0 means 1 */
-    uint64_t seed; /* of the shares, which may be empty */
-    bool binned;   /* the training rows */
+    int size;                                            /* 0 means 1 */
+    uint64_t seed;                                       /* of the shares, which may be empty */
+    bool binned;                                         /* the training rows */
     gbt_status (*work)(member *self, gbt_model **model); /* in place of gbt_train */
     void (*after_round)(member *self, int64_t rounds);
     member members[MOST_MEMBERS];

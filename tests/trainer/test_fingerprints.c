@@ -36,17 +36,16 @@ static void assert_resumes(job *plan) {
 }
 
 START_TEST(changed_keys_are_named) {
-    static const char *const changes[][2] = {
-        {"learning_rate=0.31", "eta"},
-        {"max_bin=9 seed=4", "seed, max_bin"},
-        {"objective=reg:absoluteerror", "objective"},
-        {"huber_slope=2", "huber_slope"},
-        {"base_score=0.1", "base_score"},
-        {"monotone_constraints=(0,1)", "monotone_constraints"},
-        {"rate_drop=0.1", "rate_drop"},
-        {"eval_metric=mae", "eval_metric"},
-        {"valid_fraction=0.1", "valid_fraction"},
-        {"early_stopping_rounds=5", "early_stopping_rounds"}};
+    static const char *const changes[][2] = {{"learning_rate=0.31", "eta"},
+                                             {"max_bin=9 seed=4", "seed, max_bin"},
+                                             {"objective=reg:absoluteerror", "objective"},
+                                             {"huber_slope=2", "huber_slope"},
+                                             {"base_score=0.1", "base_score"},
+                                             {"monotone_constraints=(0,1)", "monotone_constraints"},
+                                             {"rate_drop=0.1", "rate_drop"},
+                                             {"eval_metric=mae", "eval_metric"},
+                                             {"valid_fraction=0.1", "valid_fraction"},
+                                             {"early_stopping_rounds=5", "early_stopping_rounds"}};
     job plan = {.data = &data};
     job_free(job_succeed(&plan));
     for (int i = 0; i < LENGTH(changes); i++) {
@@ -165,8 +164,11 @@ START_TEST(a_sparse_entry_in_another_row_is_noticed) {
     gbt_arrays *sets[] = {&data.train.arrays, &data.valid.arrays};
     for (int set = 0; set < 2; set++) {
         sets[set]->categorical_count = 0;
-        sets[set]->features = (gbt_matrix){
-            .rows = ROWS, .columns = 60, .values = values, .row_start = row_start[set], .index = index};
+        sets[set]->features = (gbt_matrix){.rows = ROWS,
+                                           .columns = 60,
+                                           .values = values,
+                                           .row_start = row_start[set],
+                                           .index = index};
     }
     job plan = {.data = &data};
     job_free(job_succeed(&plan));

@@ -30,7 +30,8 @@ static void assert_files(const char *pattern, const char *expected) {
     glob_t found = {0};
     (void)glob(pattern, 0, NULL, &found);
     for (size_t i = 0, length = 0; i < found.gl_pathc; i++)
-        length += (size_t)snprintf(listed + length, sizeof listed - length, "%s ", found.gl_pathv[i]);
+        length +=
+            (size_t)snprintf(listed + length, sizeof listed - length, "%s ", found.gl_pathv[i]);
     globfree(&found);
     ck_assert_str_eq(listed, expected);
 }
@@ -93,8 +94,9 @@ START_TEST(a_damaged_checkpoint_gives_way_to_the_one_before) {
     char *whole = read_text(SAVED(4), &size);
     uint64_t state = 1;
     for (size_t trial = 0; trial < 90; trial++) {
-        const size_t at = trial < 60 ? trial / 2 * 2 : trial < 64 ? size + 59 - trial
-                                                                  : draw_below(&state, (uint32_t)size);
+        const size_t at = trial < 60   ? trial / 2 * 2
+                          : trial < 64 ? size + 59 - trial
+                                       : draw_below(&state, (uint32_t)size);
         whole[at] ^= 1;
         write_bytes(SAVED(4), whole, trial % 2 ? size : at);
         whole[at] ^= 1;
@@ -131,7 +133,10 @@ static void block_the_third_file(member *self, int64_t rounds) {
 }
 
 START_TEST(a_failed_save_ends_training_unless_that_is_complete) {
-    job plan = {.data = &data, .keys = "checkpoint_seconds=0", .size = 2, .after_round = block_the_third_file};
+    job plan = {.data = &data,
+                .keys = "checkpoint_seconds=0",
+                .size = 2,
+                .after_round = block_the_third_file};
     assert_job_fails(&plan, "can't write " SAVED(3));
     ck_assert_int_eq(rmdir(SAVED(3)), 0);
     plan.keys = "num_round=3";
@@ -175,8 +180,10 @@ START_TEST(running_out_of_memory_loses_and_leaks_nothing) {
     const char *keys = "max_depth=2 nthread=1 one_drop=1";
     gbt_model_free(bench_train(rows_held, keys, "num_round=2 checkpoint=saved", NULL));
     gbt_params *params = params_from(keys, "num_round=3 checkpoint=saved");
-    const gbt_training call = {
-        .params = params, .data = rows_held->train.data, .valid = &rows_held->held, .valid_count = 1};
+    const gbt_training call = {.params = params,
+                               .data = rows_held->train.data,
+                               .valid = &rows_held->held,
+                               .valid_count = 1};
     gbt_model *model = NULL;
     gbt_training_summary summary = {0};
     ASSERT_OK(gbt_set_allocator(&(gbt_allocator){.allocate = ration, .free = give_back}));

@@ -19,8 +19,8 @@ static void tear_down(void) {
 
 START_TEST(the_summary_is_the_whole_jobs) {
     job *alone = job_succeed(&(job){.data = &data});
-    job *three = job_succeed(
-        &(job){.data = &data, .size = 3, .seed = 1, .members[1].keys = "workers=2"});
+    job *three =
+        job_succeed(&(job){.data = &data, .size = 3, .seed = 1, .members[1].keys = "workers=2"});
     ck_assert_int_eq(alone->members[0].summary.collective_calls, 0);
     for (int rank = 0; rank < 3; rank++) {
         const gbt_training_summary *summary = &three->members[rank].summary;

@@ -15,8 +15,9 @@ static void draw_layout(job *plan, uint64_t *state) {
     plan->binned = draw_below(state, 3) == 0;
     const bool on_gpus = draw_below(state, 4) == 0;
     for (int rank = 0; rank < MOST_MEMBERS; rank++)
-        plan->members[rank] = (member){.keys = on_gpus ? gpus[plan->size > 1 ? rank % 3 : (int)(plan->seed % 3)]
-                                                       : PICK(state, shared)};
+        plan->members[rank] =
+            (member){.keys = on_gpus ? gpus[plan->size > 1 ? rank % 3 : (int)(plan->seed % 3)]
+                                     : PICK(state, shared)};
 }
 
 static gbt_model *earlier_model(const training_case *data) {
@@ -35,7 +36,8 @@ START_TEST(drawn_cases_resume_on_any_layout) {
     case_draw_any(&data, (uint64_t)_i, 150);
     const bool few = data.train.arrays.features.rows < 60; /* to hold out every class */
     char keys[KEYS_SIZE];
-    const int length = snprintf(keys, sizeof keys, "num_round=6 %s", few ? "" : PICK(&state, extras));
+    const int length =
+        snprintf(keys, sizeof keys, "num_round=6 %s", few ? "" : PICK(&state, extras));
     gbt_model *input = _i % 3 == 0 ? earlier_model(&data) : NULL;
     job plan = {.data = &data, .keys = keys, .model_in = input};
     job *unbroken = job_succeed(&plan);
