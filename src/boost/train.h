@@ -45,6 +45,7 @@ typedef struct train_request {
     bool custom_gradients; /* a round may come with the host's gradients */
     bool any_thread;       /* rounds may be asked for from another thread than the first call */
     bool evaluate_only;    /* no tree will be grown, so no cuts are needed */
+    int32_t later_runs;    /* that will open on the same GPU while this one lives */
     /* NULL, or how to bin tables that are selections of one that the hosts have joined already. */
     const bin_layout *layout;
 } train_request;
