@@ -62,16 +62,21 @@ static outcome parse_text(char *text, const char *path, settings *result) {
     return DONE;
 }
 
-/* `text` has room for a byte more than MAX_CONFIG_BYTES, and a NUL. */
-static outcome read_text(const char *path, char *text) {
-    FILE *file = fopen(path, "rb");
-    size_t size = file ? fread(text, 1, MAX_CONFIG_BYTES + 1, file) : 0;
-    int error = !file || ferror(file) ? errno : 0;
+/* Reads the file, or somewhat more of it than a config file may have. The result is an errno. */
+static int read_bytes(const char *path, char **text, size_t *size) {
+    FILE *file = fopen(path, "rb"), *copy = file ? open_memstream(text, size) : NULL;
+    char block[BUFSIZ];
+    for (size_t got = 1; copy && got > 0 && ftell(copy) <= MAX_CONFIG_BYTES;)
+        got = fwrite(block, 1, fread(block, 1, sizeof block, file), copy);
+    int error = !copy || ferror(file) || ferror(copy) ? errno : 0;
+    if (copy && (fclose(copy) != 0 || !*text))
+        error = ENOMEM;
     if (file)
         fclose(file);
-    text[size] = '\0';
-    if (error)
-        return COMPLAIN(WRONG_CALL, "can't read the config file %s: %s", path, strerror(error));
+    return error;
+}
+
+static outcome check_text(const char *path, const char *text, size_t size) {
     if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
         return COMPLAIN(WRONG_CALL, "the config file %s is UTF-16; save it as UTF-8", path);
     if (size > MAX_CONFIG_BYTES || strlen(text) < size)
@@ -83,8 +88,12 @@ static outcome read_text(const char *path, char *text) {
 }
 
 outcome config_read(const char *path, settings *result) {
-    char *text = malloc(MAX_CONFIG_BYTES + 2);
-    outcome status = text ? read_text(path, text) : NO_MEMORY();
+    char *text = NULL;
+    size_t size = 0;
+    const int error = read_bytes(path, &text, &size);
+    outcome status = error || !text ? COMPLAIN(WRONG_CALL, "can't read the config file %s: %s",
+                                               path, strerror(error))
+                                    : check_text(path, text, size);
     if (status == DONE)
         status = parse_text(text, path, result);
     free(text);

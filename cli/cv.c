@@ -30,7 +30,11 @@ outcome run_cv(job *call) {
     log_replaced_keys(&call->settings);
 
     gbt_folds_summary summary;
-    CALL(gbt_cross_validate(&(gbt_folds){call->params, call->data, report_round, done}, &summary));
+    done->log = progress_start(&call->settings);
+    const gbt_status status =
+        gbt_cross_validate(&(gbt_folds){call->params, call->data, report_round, done}, &summary);
+    progress_end(&done->log);
+    CALL(status);
     done->rounds = summary.rounds;
     done->seconds.bin = summary.bin_seconds;
     done->seconds.boost = summary.boost_seconds;

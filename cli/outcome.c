@@ -7,6 +7,7 @@
 #include <time.h>
 
 static int verbosity = LOG_NORMAL;
+static bool showing_status;
 static char reason[2 * FILENAME_MAX];
 
 void set_verbosity(int level) {
@@ -29,9 +30,18 @@ const char *complaint(void) {
 void log_text(log_level level, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    if (verbosity >= (int)level)
+    if (verbosity >= (int)level) {
+        fputs(showing_status ? "\r\033[K" : "", stderr);
+        showing_status = false;
         vfprintf(stderr, format, arguments);
+    }
     va_end(arguments);
+}
+
+void log_status(const char *text) {
+    log_text(LOG_NORMAL, "%s", text);
+    showing_status = verbosity >= LOG_NORMAL;
+    fflush(stderr);
 }
 
 void log_clock(log_level level) {

@@ -44,6 +44,9 @@ void set_verbosity(int level);
 /* Writes to standard error if the verbosity reaches `level`. */
 void log_text(log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Shows text on a terminal's last line, until the log goes on. */
+void log_status(const char *text);
+
 /* Starts a line as XGBoost does, with the time of day. */
 void log_clock(log_level level);
 

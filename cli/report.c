@@ -54,20 +54,12 @@ void report_add_score(report *self, const gbt_score *score) {
 bool report_round(void *context, int64_t round, const gbt_score *scores, const double *deviations,
                   int64_t count) {
     report *self = context;
-    const log_level level = self->xgboost_log ? LOG_ALWAYS : LOG_NORMAL;
-    if (self->xgboost_log)
-        log_clock(level);
-    log_text(level, "[%lld]", (long long)round);
+    self->failed |= !progress_round(&self->log, round, scores, deviations, count);
     for (int64_t i = 0; i < count; i++) {
-        log_text(level, self->xgboost_log ? "\t%s-%s:%.17f" : "\t%s-%s:%.6g", scores[i].set,
-                 scores[i].metric, scores[i].value);
         report_add_score(self, &scores[i]);
-        if (deviations) {
-            log_text(level, "+%.6g", deviations[i]);
+        if (deviations)
             append(self, &self->deviation, &scores[i], deviations[i]);
-        }
     }
-    log_text(level, "\n");
     return true;
 }
 

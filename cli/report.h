@@ -2,7 +2,7 @@
 #ifndef GBT_CLI_REPORT_H
 #define GBT_CLI_REPORT_H
 
-#include "outcome.h"
+#include "progress.h"
 
 struct json_object;
 
@@ -19,8 +19,8 @@ typedef struct report {
     struct json_object *history;    /* set, then metric, then a score for each round; or NULL */
     struct json_object *deviation;  /* likewise, over the folds */
     struct json_object *importance; /* feature, then measure; or NULL */
-    bool xgboost_log;               /* rounds are logged as XGBoost's command line did */
-    bool failed;                    /* memory ran out */
+    progress log;
+    bool failed; /* memory ran out */
     struct {
         double read, bin, boost, predict, save;
     } seconds;

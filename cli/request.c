@@ -31,7 +31,7 @@ static outcome apply_task(job *call) {
 
 static outcome gather_keys(job *call, int count, char **words) {
     settings *keys = &call->settings;
-    keys->xgboost_form = call->report.xgboost_log = !call->command;
+    keys->xgboost_form = !call->command;
     STEP(settings_gather(keys, count, words));
     STEP(settings_check(keys));
     STEP(apply_task(call));

@@ -1,14 +1,22 @@
 /* Notes SIGINT and SIGTERM. */
 #include "signals.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stddef.h>
+#include <unistd.h>
 
 static atomic_int noted; /* any thread may get the signal */
+static bool on_terminal;
 
 static void note(int number) {
+    static const char hint[] = "\nfinishing the round; Ctrl-C again ends at once\n";
+    const int error = errno;
     noted = number;
+    if (number == SIGINT && on_terminal)
+        (void)!write(STDERR_FILENO, hint, sizeof hint - 1);
+    errno = error;
 }
 
 static void defer(int number, unsigned flags) {
@@ -18,6 +26,7 @@ static void defer(int number, unsigned flags) {
 }
 
 void signals_defer(bool sigterm) {
+    on_terminal = isatty(STDERR_FILENO);
     defer(SIGINT, SA_RESETHAND);
     if (sigterm)
         defer(SIGTERM, 0);

@@ -136,7 +136,8 @@ static outcome end_by_signal(job *call, const training *self) {
                         "command again to resume",
                         rounds, folder);
     struct stat file;
-    if (!name[0] || (stat(name, &file) == 0 && !S_ISREG(file.st_mode)))
+    if (!name[0] || strncmp(name, "/dev/std", strlen("/dev/std")) == 0 ||
+        (stat(name, &file) == 0 && !S_ISREG(file.st_mode)))
         name = "model.json";
     const path_text path = unused_path(name, "interrupted");
     STEP(save_model(call, self->model, path.text));
@@ -163,8 +164,10 @@ static outcome train_and_save(job *call, training *self) {
                             .on_note = log_note,
                             .context = self};
     gbt_training_summary summary;
+    done->log = progress_start(keys);
     signals_defer(settings_text(keys, "checkpoint"));
     const gbt_status status = gbt_train(&request, &self->model, &summary);
+    progress_end(&done->log);
     STEP(self->saved);
     CALL(status);
     done->rounds = summary.rounds;
