@@ -48,7 +48,7 @@ static void drop_rows(table *self) {
 }
 
 static bool holds_features(const reading *self, int64_t bytes) {
-    enum { BUDGET = 128 << 20, SHARE_OF_MEMORY = 8 };
+    enum { BUDGET = 256 << 20, SHARE_OF_MEMORY = 8 };
     const read_request *request = self->request;
     int64_t budget = request->float_budget ? request->float_budget : BUDGET;
     if (self->params->max_memory > 0)

@@ -19,7 +19,8 @@ typedef struct libsvm_worker {
     alignas(64) findings found;
     char *scratch;
     int64_t scratch_bytes;
-    row_buffer unkept; /* takes a chunk's entries if the result doesn't */
+    int32_t *unkept; /* takes a line's indices if the result doesn't */
+    int64_t unkept_room;
 } libsvm_worker;
 
 typedef struct libsvm {
@@ -110,7 +111,7 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     span text;
     TRY(chunk_load(owner, part, thread, &text));
     if (!result->values)
-        TRY(row_buffer_reserve(&own->unkept, 0, part->marks, true));
+        TRY(RESERVE(own->unkept, own->unkept_room, part->marks + 1));
     for (line->at = text.begin; line->at < text.end; line->line++) {
         span first_word = take_word(&line->at);
         /* Without its label, a row with everything missing is a blank line. */
@@ -120,8 +121,8 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
             const int64_t entry = part->first_entry + part->entries;
             if (result->values)
                 result->row_start[part->first_row + part->rows] = entry;
-            line->index = result->values ? result->index + entry : own->unkept.index;
-            line->values = result->values ? result->values + entry : own->unkept.values;
+            line->index = result->values ? result->index + entry : own->unkept;
+            line->values = result->values ? result->values + entry : NULL;
             line->room = part->marks - part->entries;
             TRY(parse_row(&parser, first_word, part));
         }
@@ -257,7 +258,7 @@ gbt_status read_libsvm(reading *self) {
     gbt_status status = read_rows(&state);
     for (int t = 0; t < self->threads; t++) {
         memory_free(state.workers[t].scratch);
-        row_buffer_free(&state.workers[t].unkept);
+        memory_free(state.workers[t].unkept);
     }
     memory_free(state.workers);
     return status;

@@ -94,11 +94,12 @@ static gbt_status sort_entries(libsvm_line *self) {
     TRY(RESERVE(*self->scratch, *self->scratch_bytes, self->count * (int64_t)sizeof(pair)));
     pair *pairs = (pair *)*self->scratch;
     for (int64_t i = 0; i < self->count; i++)
-        pairs[i] = (pair){self->index[i], self->values[i]};
+        pairs[i] = (pair){self->index[i], self->values ? self->values[i] : 0};
     qsort(pairs, (size_t)self->count, sizeof(pair), compare_pairs);
     for (int64_t i = 0; i < self->count; i++) {
         self->index[i] = pairs[i].index;
-        self->values[i] = pairs[i].value;
+        if (self->values)
+            self->values[i] = pairs[i].value;
         if (i > 0 && pairs[i].index == pairs[i - 1].index)
             input_fault(self->file, self->line, "the index %d comes twice; keep one of its values",
                         pairs[i].index);
@@ -106,13 +107,14 @@ static gbt_status sort_entries(libsvm_line *self) {
     return GBT_OK;
 }
 
-gbt_status libsvm_take_entries(libsvm_line *self) {
+/* Where values aren't `kept`, the compiler drops the arithmetic of the usual ones. */
+PORTABLE gbt_status take_entries(libsvm_line *self, bool kept) {
     const char *at = self->at;
     int64_t count = 0;
     int32_t previous = -1;
     bool ascending = true;
     self->query = (span){at, at};
-    for (pair entry;;) {
+    for (pair entry, unusual;;) {
         const char *next = parse_plain_pair(at, &entry);
         if (next) {
             at = next;
@@ -123,8 +125,9 @@ gbt_status libsvm_take_entries(libsvm_line *self) {
             at = end;
             if (word.begin == word.end)
                 break;
-            if (!parse_word(self, word, first, &entry))
+            if (!parse_word(self, word, first, &unusual))
                 continue;
+            entry = unusual;
         }
         if (count == self->room) {
             input_fault(self->file, self->line, "the file changed while it was read; try again");
@@ -132,9 +135,15 @@ gbt_status libsvm_take_entries(libsvm_line *self) {
         }
         ascending &= entry.index > previous;
         self->index[count] = previous = entry.index;
-        self->values[count++] = entry.value;
+        if (kept)
+            self->values[count] = entry.value;
+        count++;
     }
     self->at = at;
     self->count = count;
     return ascending ? GBT_OK : sort_entries(self);
+}
+
+gbt_status libsvm_take_entries(libsvm_line *self) {
+    return self->values ? take_entries(self, true) : take_entries(self, false);
 }

@@ -14,7 +14,7 @@ typedef struct libsvm_line {
     int64_t line;
     span query;     /* its id without leading zeros; empty if it has none */
     int32_t *index; /* [room]: where its entries go */
-    float *values;
+    float *values;  /* likewise; NULL if they need only be checked */
     int64_t count, room;
 } libsvm_line;
 

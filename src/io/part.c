@@ -75,13 +75,16 @@ static gbt_status choose_part(reading *self, int64_t bytes) {
     return GBT_OK;
 }
 
+/* Blank lines and comments tell nothing of a file, and a header alone little. */
 enum { TELLING_LINES = 2 };
 
 static int64_t count_telling_lines(const char *bytes, int64_t length) {
     int64_t lines = 0;
     span rest = {bytes + byte_order_mark(bytes), bytes + length};
-    while (rest.begin < rest.end && lines < TELLING_LINES)
-        lines += span_length(span_trim(span_take_line(&rest))) > 0;
+    while (rest.begin < rest.end && lines < TELLING_LINES) {
+        span line = span_trim(span_take_line(&rest));
+        lines += line.begin < line.end && *line.begin != '#';
+    }
     return lines;
 }
 
@@ -133,6 +136,8 @@ static gbt_status find_head(reading *self, text_buffer *buffer) {
 
 gbt_status open_part(reading *self, const char *path, text_buffer *buffer) {
     input *file = &self->file;
+    if (file->encoding)
+        TRY(check_encoding(file->encoding));
     TRY(shards_list(path, &file->shards));
     file_survey own = survey_files(file->shards);
     TRY(compare_surveys(self, own));

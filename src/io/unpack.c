@@ -181,11 +181,12 @@ static gbt_status start_decoder(unpacker *self) {
     return GBT_OK;
 }
 
-static gbt_status start_converter(unpacker *self, const char *encoding) {
-    self->converter = iconv_open("UTF-8", encoding);
-    self->converts = (intptr_t)self->converter != -1;
-    /* Its options, such as //IGNORE, would drop characters silently. */
-    if (self->converts && !strchr(encoding, '/'))
+gbt_status check_encoding(const char *encoding) {
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    const bool known = (intptr_t)converter != -1;
+    if (known)
+        (void)iconv_close(converter);
+    if (known && !strchr(encoding, '/')) /* options such as //IGNORE drop characters silently */
         return GBT_OK;
     return FAIL(GBT_ERROR_ARGUMENT,
                 "encoding=%s is unknown; give a name such as windows-1252, latin1 or utf-16, as "
@@ -226,9 +227,12 @@ gbt_status unpack(const char *path, int descriptor, const char *encoding, spool 
     memset(self, 0, offsetof(unpacker, raw));
     self->path = path;
     self->copy = copy;
-    gbt_status status = encoding ? start_converter(self, encoding) : GBT_OK;
-    if (status == GBT_OK)
-        status = pass_through(self, descriptor);
+    if (encoding) {
+        self->converter = iconv_open("UTF-8", encoding);
+        self->converts = (intptr_t)self->converter != -1;
+    }
+    gbt_status status =
+        encoding && !self->converts ? OUT_OF_MEMORY() : pass_through(self, descriptor);
     if (self->converts)
         (void)iconv_close(self->converter);
     (void)inflateEnd(&self->gzip);

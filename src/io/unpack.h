@@ -16,9 +16,12 @@ enum { MAGIC_BYTES = 4 };
 /* Whether a file that begins with these bytes is gzip or zstd. */
 bool is_compressed(span first);
 
-/* Appends the text of `descriptor` to `copy`. `encoding` is NULL for UTF-8. A fault of the text
- * itself ends the copy, and is left for the reader, which knows the lines: the start of a line that
- * is too long, or the byte 0xFF in place of what the encoding doesn't have. */
+/* Fails unless iconv can read it. */
+gbt_status check_encoding(const char *encoding);
+
+/* Appends the text of `descriptor` to `copy`. `encoding` is checked, or NULL for UTF-8. A fault of
+ * the text itself ends the copy, and is left for the reader, which knows the lines: the start of a
+ * line that is too long, or the byte 0xFF in place of what the encoding doesn't have. */
 gbt_status unpack(const char *path, int descriptor, const char *encoding, spool *copy);
 
 #endif

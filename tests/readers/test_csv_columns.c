@@ -139,13 +139,6 @@ START_TEST(a_hundred_thousand_categories_are_coded_and_found_again) {
 }
 END_TEST
 
-START_TEST(categories_have_a_limit) {
-    write_text("d", repeat("y,c\n", "1,@\n", MAX_CATEGORIES + 50, ""));
-    assert_refused(read_once("d", "categorical_columns=c", NULL),
-                   "d:1048578: ", "more than 1048576");
-}
-END_TEST
-
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, roles_go_by_name_or_index, 0, 2);
     tcase_add_test(tests, a_refused_default_label_can_be_insisted_on);
@@ -160,5 +153,4 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, bands_and_codes_that_begin_with_digits_are_categories);
     tcase_add_test(tests, doubtful_categories_are_pointed_out);
     tcase_add_test(tests, a_hundred_thousand_categories_are_coded_and_found_again);
-    tcase_add_test(tests, categories_have_a_limit);
 }

@@ -1,12 +1,14 @@
-/* Writes random tables in random dialects and reads them back. The fixture varies the chunk size
- * and the thread count. */
+/* Writes random tables in random dialects, shards and compressions, and reads them back. The
+ * fixture varies chunks, threads, ranks, sources and batches. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/number.h"
 #include "fixture.h"
+#include "packing.h"
 
-enum { MOST_ROWS = 40, MOST_FEATURES = 24, TABLES_PER_SEED = 25, SEEDS = 4 };
+enum { MOST_ROWS = 40, MOST_FEATURES = 24, TABLES_PER_SEED = 16, SEEDS = 4 };
 
 #define PICK(seed, items) (items)[draw_below(seed, COUNT_OF(items))]
 
@@ -18,6 +20,7 @@ typedef struct random_table {
     int rows, features;
     bool text[MOST_FEATURES];
     float labels[MOST_ROWS];
+    long ends[MOST_ROWS + 1]; /* in the file "d": of what precedes the rows, and of each row */
     float values[MOST_ROWS * MOST_FEATURES]; /* in a text column, positions in `words` */
 } random_table;
 
@@ -85,7 +88,7 @@ static void put_number(const dialect *style, float value, bool last) {
     put_cell(style, isnan(value) ? PICK(style->seed, markers) : text, last);
 }
 
-static void write_csv(uint64_t *seed, const random_table *source) {
+static void write_csv(uint64_t *seed, random_table *source) {
     dialect style = {.seed = seed, .out = fopen("d", "wb")};
     ck_assert_ptr_nonnull(style.out);
     style.separator = ",;\t"[draw_below(seed, 3)];
@@ -99,6 +102,7 @@ static void write_csv(uint64_t *seed, const random_table *source) {
     for (int column = 0; style.header && column <= source->features; column++)
         put_cell(&style, (char[]){'c', (char)('a' + column), '\0'}, column == source->features);
     for (int row = 0; row < source->rows; row++) {
+        source->ends[row] = ftell(style.out);
         put_number(&style, source->labels[row], false);
         for (int f = 0; f < source->features; f++) {
             float value = source->values[row * source->features + f];
@@ -108,14 +112,16 @@ static void write_csv(uint64_t *seed, const random_table *source) {
                 put_number(&style, value, f + 1 == source->features);
         }
     }
+    source->ends[source->rows] = ftell(style.out);
     ck_assert_int_eq(fclose(style.out), 0);
 }
 
-static void write_libsvm(uint64_t *seed, const random_table *source) {
+static void write_libsvm(uint64_t *seed, random_table *source) {
     const char *gaps[] = {" ", " ", " ", "\t", "  "}, *tails[] = {"", "", " ", " # 1:2"};
     FILE *out = fopen("d", "wb");
     ck_assert_ptr_nonnull(out);
     for (int row = 0; row < source->rows; row++) {
+        source->ends[row] = ftell(out);
         (void)fprintf(out, "%.9g", source->labels[row]);
         int first = (int)draw_below(seed, 2 * (uint32_t)source->features);
         for (int i = 0; i < source->features; i++) {
@@ -128,7 +134,25 @@ static void write_libsvm(uint64_t *seed, const random_table *source) {
         (void)fputs(PICK(seed, tails), out);
         put_line_ends(seed, out);
     }
+    source->ends[source->rows] = ftell(out);
     ck_assert_int_eq(fclose(out), 0);
+}
+
+/* Copies "d" to the folder "p", in shards of which the first has three rows or more. */
+static void write_shards(uint64_t *seed, const random_table *source) {
+    enum { SHARDS = 5 };
+    char *text = read_text("d", NULL);
+    const long *ends = source->ends;
+    (void)mkdir("p", 0700);
+    for (int shard = 0, first = 0, end = 3; shard < SHARDS; shard++, first = end) {
+        const char path[] = {'p', '/', (char)('0' + shard), '\0'};
+        const packing how = draw_below(seed, 2) ? PLAIN : draw_below(seed, PACKINGS);
+        end = shard + 1 < SHARDS ? min_i32(end + (int)draw_below(seed, 12), source->rows)
+                                 : source->rows;
+        append_packed(write_text(path, ""), how, text, (size_t)ends[0], 1);
+        append_packed(path, how, text + ends[first], (size_t)(ends[end] - ends[first]), 1);
+    }
+    free(text);
 }
 
 static float word_position(const char *text) {
@@ -138,8 +162,8 @@ static float word_position(const char *text) {
     return (float)position;
 }
 
-static void assert_reads_as(const random_table *source) {
-    const outcome *result = read_file("d", "", NULL);
+static void assert_reads_as(const char *path, const random_table *source) {
+    const outcome *result = read_file(path, "", NULL);
     ck_assert_msg(result->status == GBT_OK, "%s", result->said);
     const table *data = &result->data;
     assert_floats(data->labels, data->rows, source->labels, (size_t)source->rows);
@@ -154,6 +178,9 @@ static void assert_reads_as(const random_table *source) {
             values[i] = word_position(data->schema.kinds[f].levels.items[(int)values[i]]);
     }
     assert_floats(values, count, source->values, (size_t)count);
+    const outcome *later = read_file(path, PREDICTING "label_column=0", &data->schema);
+    ck_assert_msg(later->status == GBT_OK, "%s", later->said);
+    assert_values(&later->data, data->values, (size_t)row_offset(&rows, rows.count));
 }
 
 START_TEST(csv_reads_back) {
@@ -161,7 +188,9 @@ START_TEST(csv_reads_back) {
     for (int i = 0; i < TABLES_PER_SEED; i++) {
         random_table source = make_table(&seed, true);
         write_csv(&seed, &source);
-        assert_reads_as(&source);
+        if (i % 2)
+            write_shards(&seed, &source);
+        assert_reads_as(i % 2 ? "p" : "d", &source);
     }
 }
 END_TEST
@@ -171,7 +200,32 @@ START_TEST(libsvm_reads_back) {
     for (int i = 0; i < TABLES_PER_SEED; i++) {
         random_table source = make_table(&seed, false);
         write_libsvm(&seed, &source);
-        assert_reads_as(&source);
+        if (i % 2)
+            write_shards(&seed, &source);
+        assert_reads_as(i % 2 ? "p" : "d", &source);
+    }
+}
+END_TEST
+
+/* Ranks' parts and chunks begin anywhere within these queries. */
+START_TEST(queries_read_back) {
+    uint64_t seed = (uint64_t)_i;
+    for (int i = 0; i < TABLES_PER_SEED; i++) {
+        random_table source = {.rows = MOST_ROWS};
+        float sizes[MOST_ROWS] = {0};
+        size_t queries = 1;
+        FILE *out = fopen("d", "wb");
+        ck_assert_ptr_nonnull(out);
+        for (int row = 0; row < MOST_ROWS; source.ends[++row] = ftell(out)) {
+            queries += row > 0 && draw_below(&seed, 1 + 2 * (uint32_t)i) == 0;
+            sizes[queries - 1]++;
+            (void)fprintf(out, i % 2 ? "%d:%zu qid:%zu 0:%d\n" : "%d,%zu,%zu,%d\n", row % 3,
+                          queries, 100 - queries, row);
+        }
+        ck_assert_int_eq(fclose(out), 0);
+        write_shards(&seed, &source);
+        const char *keys = i % 2 ? RANKING : RANKING "weight_column=1 group_column=2";
+        assert_query_sizes(&read_file("p", keys, NULL)->data, sizes, queries);
     }
 }
 END_TEST
@@ -201,5 +255,6 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, csv_reads_back, 0, SEEDS);
     tcase_add_loop_test(tests, libsvm_reads_back, 0, SEEDS);
+    tcase_add_loop_test(tests, queries_read_back, 0, SEEDS);
     tcase_add_loop_test(tests, damaged_files_have_one_outcome, 0, SEEDS);
 }

@@ -1,0 +1,1 @@
+gbt_fuzz(csv SOURCES csv.c readings.c LIBRARIES reader_ways)
