@@ -33,10 +33,10 @@ static gbt_status fault(const decoder *self, const char *what) {
     return DAMAGED("%s at byte %lld of its UBJSON", what, (long long)(self->at - self->begin));
 }
 
-/* Steps over `count` items of `width` bytes. */
+/* Steps over `count` items of `width` bytes. take_length keeps their product from overflowing. */
 static gbt_status take(decoder *self, int64_t count, int width, const uint8_t **bytes) {
     *bytes = self->at;
-    if (count > (self->end - self->at) / width)
+    if (count * width > self->end - self->at)
         return CUT_SHORT(self->end - self->begin);
     self->at += count * width;
     return GBT_OK;

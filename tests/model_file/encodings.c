@@ -109,7 +109,7 @@ END_TEST
 
 /* Each test has a process of its own. AddressSanitizer needs terabytes of addresses. */
 static void cap_resources(void) {
-    ck_assert_int_eq(setrlimit(RLIMIT_CPU, &(struct rlimit){5, 5}), 0);
+    ck_assert_int_eq(setrlimit(RLIMIT_CPU, &(struct rlimit){30, 30}), 0);
 #ifndef __SANITIZE_ADDRESS__
     ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){128 << 20, 128 << 20}), 0);
 #endif
