@@ -14,6 +14,7 @@ typedef struct sim_settings {
     int64_t no_driver;          /* if set, calls fail as they do on a machine without one */
     int64_t memory;             /* bytes on each device: 1 GiB */
     int64_t eager;              /* if set, streams run at once; else only when waited on */
+    int64_t eager_copies;       /* if set, only a copy makes its stream run at once */
     int64_t seed;               /* of the order of blocks, warps and lanes */
     int64_t failing_allocation; /* if N > 0, the Nth cudaMalloc or cudaMallocHost from now fails */
     int64_t dying_call;         /* if N > 0, `dying_rank` never joins its Nth ncclAllReduce */

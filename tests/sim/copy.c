@@ -74,6 +74,8 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
     transfer *job = create_transfer(dst, count, staged ? count : 0);
     job->from = staged ? memcpy(job->staged, src, count) : src;
     sim_enqueue(stream, &job->work);
+    if (sim.eager_copies)
+        sim_advance(stream, stream->queued);
     if (sim_owner(dst) == NO_DEVICE)
         sim_finish(stream, stream->queued, "cudaMemcpyAsync to pageable memory");
     return cudaSuccess;

@@ -16,6 +16,7 @@ static const struct {
     {"GBT_SIM_NO_DRIVER", &sim.no_driver, 1},
     {"GBT_SIM_MEMORY", &sim.memory, INT64_MAX},
     {"GBT_SIM_EAGER", &sim.eager, 1},
+    {"GBT_SIM_EAGER_COPIES", &sim.eager_copies, 1},
     {"GBT_SIM_SEED", &sim.seed, INT64_MAX},
     {"GBT_SIM_FAILING_ALLOCATION", &sim.failing_allocation, INT64_MAX},
     {"GBT_SIM_DYING_CALL", &sim.dying_call, INT64_MAX},

@@ -72,6 +72,20 @@ static void count_on_a_late_start(int variant, bool bug) {
     require(fetch_first(values, stream) == 1);
 }
 
+/* A second stream refills a buffer that the first has yet to work on. */
+static void refill_too_early(int variant, bool bug) {
+    (void)variant;
+    sim.eager_copies = 1;
+    cudaStream_t worker = new_stream(), copier = new_stream();
+    int *values = new_zeros(worker);
+    if (!bug)
+        require_success(cudaStreamWaitEvent(copier, record(worker), 0));
+    require_success(
+        cudaMemcpyAsync(values, new_pinned(1), sizeof(int), cudaMemcpyHostToDevice, copier));
+    require_success(cudaStreamWaitEvent(worker, record(copier), 0));
+    require(fetch_first(values, worker) == 1);
+}
+
 static void copy_too_much(int variant, bool bug) {
     (void)variant;
     int copy[VALUES + 1];
@@ -84,6 +98,30 @@ static void free_twice(int variant, bool bug) {
     require_success(cudaFree(values));
     require_success(cudaFree(bug ? values : NULL));
 }
+
+/* Pool memory is ready, and is taken back, in the order of its stream. */
+static void outrun_the_pool(int variant, bool bug) {
+    cudaStream_t owner = new_stream(), other = new_stream();
+    void *values;
+    require_success(cudaMallocAsync(&values, sizeof(int), owner));
+    if (!bug || variant == 1)
+        require_success(cudaStreamSynchronize(owner));
+    require_success(cudaMemsetAsync(values, 0, sizeof(int), other));
+    if (variant == 0) {
+        require_success(cudaStreamSynchronize(other));
+        require(fetch_first(values, owner) == 0);
+    }
+    if (!bug)
+        require_success(cudaStreamWaitEvent(owner, record(other), 0));
+    require_success(cudaFreeAsync(values, owner));
+    require_success(cudaStreamSynchronize(owner));
+    require_success(cudaStreamSynchronize(other));
+}
+
+START_TEST(pool_memory_outside_its_stream) {
+    assert_caught(outrun_the_pool, _i, _i ? "after its memory was freed" : "wrong result");
+}
+END_TEST
 
 static void use_foreign_stream(int variant, bool bug) {
     (void)variant;
@@ -126,6 +164,7 @@ static const struct {
     {reuse_pinned_source, "wrong result"},
     {skip_event_wait, "wrong result"},
     {count_on_a_late_start, "wrong result"},
+    {refill_too_early, "wrong result"},
     {copy_too_much, "invalid argument"},
     {free_twice, "freed already"},
     {use_foreign_stream, "invalid resource handle"},
@@ -165,5 +204,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, mistake_on_the_host, 0, COUNT_OF(mistakes));
+    tcase_add_loop_test(tests, pool_memory_outside_its_stream, 0, 2);
     tcase_add_loop_test(tests, launch_beyond_a_limit, 0, COUNT_OF(shapes));
 }
