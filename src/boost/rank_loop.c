@@ -1,29 +1,9 @@
 /* One rank: bins its rows, opens its backend, grows rounds and scores them. */
 #include "boost/rank_loop.h"
 
+#include "boost/budget.h"
 #include "data/bin_matrix.h"
 #include "tree/grow.h"
-
-/* Trees go to a backend in batches, which bound the memory that it keeps for them. */
-enum { BATCH_NODES = 1 << 18, BATCH_TREES = 256 };
-
-static walk_limits plan_walks(const rank *self) {
-    const train_request *request = self->run->request;
-    bool dropping = uses_dropout(request->params);
-    int32_t nodes = self->job.most_nodes, listed = self->job.list_size;
-    int32_t features = self->run->layout.feature_count;
-    const model *input = dropping ? request->model_in : NULL;
-    for (int64_t t = 0; input && t < input->tree_count; t++) {
-        const tree *earlier = &input->trees[t];
-        nodes = max_i32(nodes, earlier->node_count);
-        features = self->run->result->schema.features;
-        for (int32_t n = 0; n < earlier->node_count; n++)
-            if (earlier->nodes[n].categorical)
-                listed = max_i32(listed, max_i32(earlier->nodes[n].category_count, 1));
-    }
-    int64_t trees = min_i64(dropping ? BATCH_TREES : self->tree_count, BATCH_NODES / nodes);
-    return walk_limits_for(dropping ? 0 : 1, max_i64(trees, 1), nodes, listed, features);
-}
 
 /* Poisson's step belongs to the model, whose objective the settings needn't name when it is
  * continued. */
@@ -33,6 +13,37 @@ void rank_update_rules(rank *self) {
     if (grown->objective->id == OBJECTIVE_POISSON)
         settings.max_delta_step = grown->loss.max_delta_step;
     grow_update_rules(&self->job, &settings);
+}
+
+/* GPUs and samples of features make their own tiles, from the columns. */
+static bin_layout layout_to_bin(const rank *self) {
+    bin_layout layout = self->run->layout;
+    if (self->job.samples_features || self->run->plan.ops->own_memory)
+        layout.tile_count = layout.tile_bytes = 0;
+    return layout;
+}
+
+/* No rank takes memory before all have agreed, so those that share a GPU find it equally free. */
+static gbt_status load_backend(rank *self) {
+    const training_run *run = self->run;
+    const backend_ops *ops = run->plan.ops;
+    training_job *job = &self->job;
+    const bin_layout binned = layout_to_bin(self);
+    int64_t unused, staged = run->request->custom_gradients ? training_rows(job) * run->outputs : 0;
+    bool mapped;
+    TRY(ops->open(job, &self->device, &unused));
+    TRY(budget_fit(&(budget_request){run, job, self->device, unused,
+                                     self->memory.asked + staged * (int64_t)sizeof(gradient),
+                                     &binned},
+                   &mapped));
+    TRY(grow_agree(job));
+    TRY(run_bin_rows(run, &binned, job->loss.sets, job->place.threads, mapped, &self->matrix));
+    grow_allocate(job, &self->memory);
+    TRY(self->memory.failed ? OUT_OF_MEMORY() : ops->load(self->device));
+    for (int32_t s = 0; s < job->loss.set_count; s++)
+        TRY(write_starting_margins(self->device, &job->loss, &job->loss.sets[s],
+                                   self->device->loss.sets[s].margins));
+    return GBT_OK;
 }
 
 gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
@@ -51,11 +62,7 @@ gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
         run->request->custom_gradients || run->result->parallel_trees > 1;
     TRY(grow_configure(&self->job, run->request->params, &run->result->schema, &self->memory));
     rank_update_rules(self);
-    self->job.walk = plan_walks(self);
-    TRY(run_bin_rows(run, &run->layout, self->job.loss.sets, self->job.place.threads, false,
-                     &self->matrix));
-    TRY(run->plan.ops->open(&self->job, &self->device));
-    return grow_agree_on_pool(&self->job, self->device);
+    return load_backend(self);
 }
 
 gbt_status rank_close(rank *self, gbt_status outcome) {
@@ -97,18 +104,14 @@ gbt_status rank_drop_trees(const rank *self, const dropout *dropped) {
         return add_trees(self, dropped->trees, dropped->removal, dropped->count, TRAINING_SET);
     shard bare = self->job.loss.sets[0];
     bare.margins = self->run->sets.items[0].table->base_margins;
-    float *margins = starting_margins(&self->job.loss, &bare);
-    if (!margins)
-        return OUT_OF_MEMORY();
-    gbt_status status = self->device->ops->write(
-        self->device, self->device->loss.sets[0].margins, margins,
-        (size_t)(bare.rows.count * self->job.loss.outputs) * sizeof(float));
-    memory_free(margins);
-    return status;
+    return write_starting_margins(self->device, &self->job.loss, &bare,
+                                  self->device->loss.sets[0].margins);
 }
 
 gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped) {
     int32_t parallel = self->run->result->parallel_trees;
+    if (self->device->ops->own_memory)
+        bin_matrix_free(&self->matrix);
     for (int64_t t = 0; t < self->tree_count; t++) {
         const tree_request request = {.round = round,
                                       .output = (int32_t)(t / parallel),

@@ -9,7 +9,7 @@
 typedef struct rank {
     const training_run *run;
     training_job job;
-    bin_matrix matrix;
+    bin_matrix matrix; /* on a GPU, only until the first round */
     backend *device;
     tree *trees;         /* [tree_count]: the latest round's, unless they were taken */
     int64_t tree_count;  /* of a round */
@@ -18,7 +18,8 @@ typedef struct rank {
     arena memory;
 } rank;
 
-/* Bins the rank's rows and opens its backend. Close it even after a failure. */
+/* Fits the job to the memory, bins the rank's rows and loads its backend. Close it even after a
+ * failure. */
 gbt_status rank_open(rank *self, const training_run *run, communicator *comm);
 
 /* Returns `outcome`, the rank's result so far, or else that of closing. */

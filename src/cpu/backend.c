@@ -2,10 +2,6 @@
 #include "cpu/backend.h"
 
 #include "cpu/state.h"
-#include "data/bin_matrix.h"
-
-/* Pages of the pool are only touched as trees need them. */
-static const int64_t pool_budget = (int64_t)2 << 30;
 
 typedef struct row_runs {
     cpu_state *self;
@@ -29,44 +25,45 @@ void for_row_runs(cpu_state *self, int64_t first, int64_t end, row_loop *run, co
     parallel_for(self->threads, divide_up(end - first, TASK_ROWS), run_rows, &runs);
 }
 
-static void allocate_growth(cpu_state *self) {
+static void *allocate_in(void *memory, int64_t count, size_t size) {
+    return arena_allocate(memory, count, size, false);
+}
+
+static const void *share_as_is(void *memory, const void *items, int64_t count, size_t size) {
+    (void)memory, (void)count, (void)size;
+    return items;
+}
+
+backend_memory cpu_memory(cpu_state *self) {
+    return (backend_memory){&self->memory, allocate_in, share_as_is};
+}
+
+static void allocate_all(cpu_state *self) {
     const training_job *job = self->job;
+    const int64_t rows = training_rows(job);
     arena *memory = &self->memory;
-    backend *base = &self->base;
-    base->tree = (growing_tree){.state = ARENA_ARRAY(memory, tree_state, 1),
-                                .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
-                                .lists = ARENA_ARRAY(memory, int32_t, job->list_room),
-                                .capacity = job->most_nodes,
-                                .list_room = job->list_room,
-                                .limits = job->limits};
-    base->census = ARENA_ARRAY(memory, int64_t, MAGNITUDE_CLASSES);
-    base->chosen = ARENA_ARRAY(memory, int32_t, job->most_nodes / 2);
-    base->slots = slots_within(job, pool_budget / job->place.sharers);
-    base->pool.planes = histogram_planes_of(job);
-    base->pool.sums = ARENA_ARRAY(
-        memory, gradient_sum, (int64_t)base->slots * base->pool.planes * job->layout->total_bins);
-    self->ones =
-        base->pool.planes > 1 ? ARENA_ARRAY(memory, gradient_pair, job->matrix->rows) : NULL;
-    for (int64_t row = 0; self->ones && row < job->matrix->rows; row++)
+    cpu_allocate_loss(self);
+    backend_allocate(job, cpu_memory(self), &self->base);
+    self->base.tree.limits = job->limits;
+    self->ones = self->base.pool.planes > 1 ? ARENA_ARRAY(memory, gradient_pair, rows) : NULL;
+    for (int64_t row = 0; self->ones && row < rows; row++)
         self->ones[row] = ONE_ROW;
-    self->matrix = *job->matrix;
-    if (job->samples_features)
-        self->matrix.tiles =
-            ARENA_ARRAY(memory, uint8_t, job->matrix->padded_rows * job->layout->tile_bytes);
-    self->first_task = ARENA_ARRAY(memory, int32_t, (int64_t)base->slots + 1);
-    self->pairs = ARENA_ARRAY(memory, gradient_pair, job->matrix->rows);
-    int64_t listed_rows = min_i64(job->matrix->rows, NARROW_ROWS);
+    self->first_task = ARENA_ARRAY(memory, int32_t, (int64_t)job->slots + 1);
+    self->pairs = ARENA_ARRAY(memory, gradient_pair, rows);
+    int64_t listed_rows = min_i64(rows, NARROW_ROWS);
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
         own->narrow = ARENA_ZEROED(memory, gradient_pair, (int64_t)TILE_BYTES * LANE_SLOTS);
         own->rows = ARENA_ARRAY(memory, uint32_t, listed_rows + PREFETCH_ROWS);
         own->large_rows = ARENA_ARRAY(memory, uint32_t, listed_rows);
     }
     cpu_allocate_partition(self);
+    cpu_allocate_pages(self);
     cpu_allocate_search(self);
     cpu_allocate_categories(self);
 }
 
-static gbt_status cpu_open(const training_job *job, backend **result) {
+static gbt_status cpu_open(const training_job *job, backend **result, int64_t *unused) {
+    *unused = 0;
     cpu_state *self = ALLOCATE_ZEROED(cpu_state, 1);
     *result = (backend *)self;
     if (!self)
@@ -79,11 +76,22 @@ static gbt_status cpu_open(const training_job *job, backend **result) {
     for (int i = 0; i < LOCKS; i++)
         pthread_mutex_init(&self->locks[i], NULL);
     self->scratch = ARENA_ZEROED(&self->memory, thread_scratch, self->threads);
-    if (self->memory.failed)
-        return OUT_OF_MEMORY();
-    cpu_allocate_loss(self);
-    allocate_growth(self);
     return self->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
+}
+
+static footprint cpu_measure(backend *base) {
+    const cpu_state *self = cpu_of(base);
+    cpu_state trial = {.job = self->job,
+                       .threads = self->threads,
+                       .memory = {.failed = true, .asked = self->memory.asked},
+                       .scratch = self->scratch};
+    allocate_all(&trial);
+    return (footprint){trial.memory.asked, 0};
+}
+
+static gbt_status cpu_load(backend *base) {
+    allocate_all(cpu_of(base));
+    return cpu_of(base)->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
 }
 
 static gbt_status cpu_close(backend *base, gbt_status outcome) {
@@ -101,25 +109,21 @@ static gbt_status cpu_copy(backend *base, void *to, const void *from, size_t byt
     return GBT_OK;
 }
 
-static void fill_tiles(cpu_state *self, const void *context, int64_t first, int32_t count,
-                       thread_scratch *scratch) {
-    (void)context, (void)scratch;
-    bin_matrix_fill_tiles(self->features, &self->matrix, &self->matrix, first, first + count);
-}
-
 static gbt_status cpu_adopt_plan(backend *base, const tree_plan *plan, const bin_layout *features) {
     cpu_state *self = cpu_of(base);
     self->plan = *plan;
     self->features = features;
     cpu_group_features(self);
-    if (self->job->samples_features)
-        for_row_runs(self, 0, self->matrix.rows, fill_tiles, NULL);
+    if (self->job->samples_features && !self->job->page_rows)
+        cpu_fill_tiles(self, all_blocks(&self->partition));
     return GBT_OK;
 }
 
 const backend_ops cpu_backend = {
     .asynchronous = false,
     .open = cpu_open,
+    .measure = cpu_measure,
+    .load = cpu_load,
     .close = cpu_close,
     .read = cpu_copy,
     .write = cpu_copy,
@@ -129,6 +133,8 @@ const backend_ops cpu_backend = {
     .start_tree = cpu_start_tree,
     .build_histograms = cpu_build_histograms,
     .find_splits = cpu_find_splits,
+    .move_windows = cpu_move_windows,
+    .accept_offers = cpu_accept_offers,
     .expand_nodes = cpu_expand_nodes,
     .route_rows = cpu_route_rows,
     .add_leaves = cpu_add_leaves,

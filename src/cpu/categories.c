@@ -2,15 +2,20 @@
  *
  * Deep in a tree, a node may have far fewer rows than a feature has levels. A lone rank then leaves
  * the feature out of the pool and adds up the node's rows when it searches, so that the time
- * follows the levels that are present. Several ranks need the pool, to sum over. */
+ * follows the levels that are present. Several ranks need the pool, to sum over, and so do pages,
+ * which are read in their order. */
 #include "base/sort.h"
 #include "cpu/state.h"
 
+static bool may_bypass(const training_job *job) {
+    return comm_size(job->comm) == 1 && !job->page_rows;
+}
+
 void cpu_allocate_categories(cpu_state *self) {
     int64_t levels = self->job->layout->most_levels, bins = self->job->layout->total_bins;
-    if (2 * levels > bins && levels > NARROW_CODES && comm_size(self->job->comm) == 1)
+    if (2 * levels > bins && levels > NARROW_CODES && may_bypass(self->job))
         memory_expect_gaps(self->base.pool.sums,
-                           (size_t)(bins * self->base.slots * self->base.pool.planes) *
+                           (size_t)(bins * self->job->slots * self->base.pool.planes) *
                                sizeof(gradient_sum));
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
         own->present = ARENA_ARRAY(&self->memory, uint32_t, 2 * levels + 1);
@@ -24,10 +29,11 @@ void cpu_allocate_categories(cpu_state *self) {
 bool cpu_bypasses_pool(const cpu_state *self, const histogram_job *job,
                        const binned_feature *feature) {
     if (feature->cell_bytes < 2 || !splits_by_runs(&self->plan.rules, feature) ||
-        comm_size(self->job->comm) > 1)
+        !may_bypass(self->job))
         return false;
     int32_t node = job->derived >= 0 ? self->base.tree.nodes[job->built].parent : job->built;
-    return 2 * (int64_t)sampled_rows(&self->partition, node) < feature->bins;
+    return 2 * (int64_t)sampled_rows(&self->partition, all_blocks(&self->partition), node) <
+           feature->bins;
 }
 
 /* A node's bins of one feature, and the codes of those that have rows, ascending. */
@@ -46,7 +52,7 @@ static present_levels add_up_rows(const cpu_state *self, int32_t node,
     for (int32_t block = 0; block < self->partition.blocks; block++) {
         const segment own = *node_segment(&self->partition, block, node);
         for (uint32_t i = own.start; i < own.start + own.count; i++) {
-            int32_t code = code_in_row(&self->matrix, feature, rows[i]);
+            int32_t code = code_in_row(self->job->matrix, feature, rows[i]);
             if (code == feature->bins)
                 continue;
             codes[count++] = (uint32_t)code;
@@ -109,17 +115,15 @@ void cpu_search_runs(const cpu_state *self, int32_t node, const binned_feature *
 }
 
 void cpu_list_categories(const cpu_state *self, int32_t id, const binned_feature *feature,
-                         feature_bins pooled, const thread_scratch *scratch) {
+                         feature_bins pooled, int32_t *list, int32_t count,
+                         const thread_scratch *scratch) {
     const growing_tree *grown = &self->base.tree;
-    growing_node *node = &grown->nodes[id];
+    const split *chosen = &grown->nodes[id].split;
     const present_levels found = find_levels(self, id, feature, pooled, scratch);
-    int32_t count = categories_to_list(grown, feature, id);
-    place_list(grown, id, __atomic_fetch_add(&grown->state->listed, count, __ATOMIC_RELAXED),
-               count);
-    for (int32_t i = 0, listed = 0; i < found.count && listed < node->listed; i++) {
+    for (int32_t i = 0, listed = 0; i < found.count && listed < count; i++) {
         int32_t b = (int32_t)found.codes[i];
-        if (category_goes_right(&grown->state->rules, feature, &node->split, found.bins.sums[b], b))
-            node_list(grown, id)[listed++] = b;
+        if (category_goes_right(&grown->state->rules, feature, chosen, found.bins.sums[b], b))
+            list[listed++] = b;
     }
     forget_levels(&found, scratch);
 }

@@ -59,8 +59,8 @@ static void start_block(void *context, int64_t block, int thread) {
     const cpu_state *self = context;
     const partition *rows = &self->partition;
     tally *total = &self->scratch[thread].total;
-    int64_t start = share_start(self->job->matrix->rows, rows->blocks, block);
-    int64_t end = share_start(self->job->matrix->rows, rows->blocks, block + 1);
+    int64_t start = block_first_row(self, block);
+    int64_t end = block_first_row(self, block + 1);
     free_space space = {rows->rows[0] + start, rows->rows[0] + end};
     for (int64_t first = start; first < end; first += LOOP_ROWS) {
         int32_t count = (int32_t)min_i64(LOOP_ROWS, end - first);

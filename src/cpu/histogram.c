@@ -2,7 +2,8 @@
  *
  * A task is one part of one strip of one job. A strip is a tile, or all sparse features. Parts of a
  * narrow tile take different rows, add them in the thread's narrow accumulators, and widen those
- * into the pool under a lock. Parts of other strips take different features, and need no lock. */
+ * into the pool under a lock. Parts of other strips take different features, and need no lock.
+ * With pages, there are such tasks for one page after another, and all add to cleared slots. */
 #include "cpu/accumulate.h"
 
 enum { TASKS_PER_THREAD = 16, LEAST_PART_ROWS = 2048 };
@@ -12,12 +13,15 @@ typedef struct building {
     const histogram_batch *batch;
     int32_t strips;
     int32_t plane;
+    block_run blocks; /* the page */
 } building;
 
 typedef struct task {
     cpu_state *self;
     thread_scratch *scratch;
     int32_t node, part, parts;
+    block_run blocks;
+    bool cleared; /* its bins were cleared before the first page */
     const gradient_pair *pairs;
     gradient_sum *bins;
     const bin_tile *tile; /* NULL for the sparse features */
@@ -68,12 +72,15 @@ static void flush_narrow(const task *work, int32_t large_rows, bool add) {
 }
 
 static void build_by_rows(task *work, pthread_mutex_t *lock) {
-    int32_t blocks = work->self->partition.blocks;
-    work->block = (int32_t)share_start(blocks, work->parts, work->part);
-    work->end_block = (int32_t)share_start(blocks, work->parts, work->part + 1);
-    bool shared = work->parts > 1, add = shared;
+    const int32_t first = work->blocks.first, blocks = work->blocks.end - first;
+    work->block = first + (int32_t)share_start(blocks, work->parts, work->part);
+    work->end_block = first + (int32_t)share_start(blocks, work->parts, work->part + 1);
+    bool shared = work->parts > 1, add = shared || work->cleared;
     for (; work->block < work->end_block; add = true) {
-        int32_t large_rows = accumulate_narrow(&work->self->matrix, work->tile, next_rows(work),
+        const row_list list = next_rows(work);
+        if (add && list.count == 0)
+            continue;
+        int32_t large_rows = accumulate_narrow(&work->self->matrix, work->tile, list,
                                                work->scratch->narrow, work->scratch->large_rows);
         if (shared)
             pthread_mutex_lock(lock);
@@ -85,8 +92,9 @@ static void build_by_rows(task *work, pthread_mutex_t *lock) {
 
 static void build_features(task *work, int32_t first, int32_t end) {
     const cpu_state *self = work->self;
-    clear_features(self->features, first, end, work->bins);
-    for (work->block = 0, work->end_block = self->partition.blocks;
+    if (!work->cleared)
+        clear_features(self->features, first, end, work->bins);
+    for (work->block = work->blocks.first, work->end_block = work->blocks.end;
          work->block < work->end_block;) {
         if (work->tile)
             accumulate_cells(&self->matrix, self->features, work->tile, first, end, next_rows(work),
@@ -127,6 +135,8 @@ static void run_task(void *context, int64_t index, int thread) {
                  .node = job.built,
                  .part = part - self->first_task[j],
                  .parts = self->first_task[j + 1] - self->first_task[j],
+                 .blocks = pass->blocks,
+                 .cleared = self->job->page_rows > 0,
                  .pairs = pass->plane ? self->ones : self->pairs,
                  .bins = pool_plane(&self->base.pool, job.built_slot, pass->plane),
                  .tile = strip < layout->tile_count ? &layout->tiles[strip] : NULL};
@@ -143,8 +153,8 @@ static void plan_parts(const building *pass) {
     int32_t *rows = self->first_task + 1; /* each job's, until its parts replace them */
     int64_t all_rows = 0;
     for (int32_t j = 0; j < pass->batch->jobs; j++) {
-        rows[j] =
-            sampled_rows(&self->partition, job_in_batch(&self->base.tree, pass->batch, j).built);
+        rows[j] = sampled_rows(&self->partition, pass->blocks,
+                               job_in_batch(&self->base.tree, pass->batch, j).built);
         all_rows += rows[j];
     }
     int64_t part_rows =
@@ -154,9 +164,10 @@ static void plan_parts(const building *pass) {
     part_rows = self->threads == 1 ? INT32_MAX : max_i64(part_rows, LEAST_PART_ROWS);
     self->first_task[0] = 0;
     for (int32_t j = 0; j < pass->batch->jobs; j++) {
-        int32_t parts = (int32_t)max_i64(1, min_i64(rows[j] / part_rows, self->partition.blocks));
+        int32_t parts = (int32_t)max_i64(
+            1, min_i64(rows[j] / part_rows, pass->blocks.end - pass->blocks.first));
         self->first_task[j + 1] = self->first_task[j] + parts;
-        if (parts == 1 || layout->narrow_tiles == 0)
+        if (parts == 1 || layout->narrow_tiles == 0 || self->job->page_rows)
             continue;
         const bin_tile *last = &layout->tiles[layout->narrow_tiles - 1];
         clear_features(layout, 0, last->first_feature + last->features,
@@ -164,15 +175,39 @@ static void plan_parts(const building *pass) {
     }
 }
 
+static void build_page(cpu_state *self, void *context, block_run blocks) {
+    building *pass = context;
+    pass->blocks = blocks;
+    if (self->job->samples_features && self->job->page_rows)
+        cpu_fill_tiles(self, blocks);
+    for (pass->plane = 0; pass->plane < self->base.pool.planes; pass->plane++) {
+        plan_parts(pass);
+        parallel_for(self->threads, (int64_t)self->first_task[pass->batch->jobs] * pass->strips,
+                     run_task, pass);
+    }
+}
+
+static void clear_slot(void *context, int64_t job, int thread) {
+    (void)thread;
+    const building *pass = context;
+    const histogram_pool *pool = &pass->self->base.pool;
+    memset(pool_plane(pool, pass->batch->first_slot + (int32_t)job, 0), 0,
+           (size_t)histogram_bytes(pass->self->job, pool->bins));
+}
+
 gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch) {
     cpu_state *self = cpu_of(base);
     const bin_layout *layout = self->features;
-    building pass = {self, batch,
-                     layout->tile_count + (layout->tiled_features < layout->feature_count), 0};
-    for (; pass.plane < base->pool.planes; pass.plane++) {
-        plan_parts(&pass);
-        parallel_for(self->threads, (int64_t)self->first_task[batch->jobs] * pass.strips, run_task,
-                     &pass);
+    const bool sampled = self->job->samples_features;
+    building pass = {.self = self,
+                     .batch = batch,
+                     .strips =
+                         layout->tile_count + (layout->tiled_features < layout->feature_count)};
+    if (self->job->page_rows) {
+        parallel_for(self->threads, batch->jobs, clear_slot, &pass);
+        for (int32_t f = sampled ? 0 : layout->tiled_features; f < layout->feature_count; f++)
+            self->features_read[layout->features[f].index] = true;
     }
+    cpu_for_pages(self, self->partition.pages, !sampled, build_page, &pass);
     return GBT_OK;
 }

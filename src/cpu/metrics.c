@@ -6,27 +6,12 @@ struct cpu_loss {
     exact_sum *sums; /* [threads], zero between passes */
 };
 
-static void *allocate_in(void *memory, int64_t count, size_t size) {
-    return arena_allocate(memory, count, size, false);
-}
-
-static const void *share_as_is(void *memory, const void *items, int64_t count, size_t size) {
-    (void)memory, (void)count, (void)size;
-    return items;
-}
-
-static void *copy_into(void *memory, const void *items, int64_t count, size_t size) {
-    void *copy = allocate_in(memory, count, size);
-    return copy ? memcpy(copy, items, (size_t)count * size) : NULL;
-}
-
 void cpu_allocate_loss(cpu_state *self) {
-    const backend_memory memory = {&self->memory, allocate_in, share_as_is, copy_into};
     self->loss = ARENA_ZEROED(&self->memory, struct cpu_loss, 1);
+    exact_sum *sums = ARENA_ZEROED(&self->memory, exact_sum, self->threads);
     if (self->loss)
-        self->loss->sums = ARENA_ZEROED(&self->memory, exact_sum, self->threads);
-    if (!loss_buffers_build(&self->job->loss, memory, &self->memory, &self->base.loss))
-        self->memory.failed = true;
+        self->loss->sums = sums;
+    loss_buffers_build(&self->job->loss, cpu_memory(self), &self->memory, &self->base.loss);
 }
 
 /* The items of one task, so that it covers a few thousand of the `rows` behind all `items`. */

@@ -5,11 +5,14 @@ enum { BLOCK_ROWS = 32768, LEAST_BLOCK_ROWS = 2048 };
 
 void cpu_allocate_partition(cpu_state *self) {
     partition *rows = &self->partition;
-    int64_t count = self->job->matrix->rows, nodes = self->job->most_nodes;
+    int64_t count = training_rows(self->job), nodes = self->job->most_nodes;
     int64_t blocks = max_i64(divide_up(count, BLOCK_ROWS),
                              min_i64(4 * (int64_t)self->threads, count / LEAST_BLOCK_ROWS));
     /* Very deep trees get fewer blocks, so that segments never far outnumber rows. */
-    rows->blocks = (int32_t)max_i64(1, min_i64(blocks, 8 * count / nodes));
+    blocks = max_i64(1, min_i64(blocks, 8 * count / nodes));
+    rows->pages =
+        self->job->page_rows ? (int32_t)max_i64(1, divide_up(count, self->job->page_rows)) : 1;
+    rows->blocks = (int32_t)(divide_up(blocks, rows->pages) * rows->pages);
     rows->parts = self->job->samples_rows ? 2 * rows->blocks : rows->blocks;
     rows->nodes = (int32_t)nodes;
     for (int side = 0; side < 2; side++)
@@ -98,6 +101,7 @@ typedef struct routing {
     cpu_state *self;
     int32_t pairs;
     bool last; /* the tree is complete */
+    int32_t first_block;
 } routing;
 
 static void route_block(void *context, int64_t block, int thread) {
@@ -105,7 +109,7 @@ static void route_block(void *context, int64_t block, int thread) {
     const routing *pass = context;
     const cpu_state *self = pass->self;
     const growing_tree *grown = &self->base.tree;
-    for (int32_t part = (int32_t)block; part < self->partition.parts;
+    for (int32_t part = pass->first_block + (int32_t)block; part < self->partition.parts;
          part += self->partition.blocks) {
         for (int32_t pair = 0; pair < pass->pairs; pair++)
             divide(self, part, pair);
@@ -115,12 +119,22 @@ static void route_block(void *context, int64_t block, int thread) {
     }
 }
 
+static void route_page(cpu_state *self, void *context, block_run blocks) {
+    routing *pass = context;
+    pass->first_block = blocks.first;
+    parallel_for(self->threads, blocks.end - blocks.first, route_block, pass);
+}
+
 static void route_level(cpu_state *self, bool last) {
     enum { FEW_PAIRS = 32 };
     const tree_state *state = self->base.tree.state;
-    routing pass = {self, (state->node_count - state->level_start) / 2, last};
+    routing pass = {self, (state->node_count - state->level_start) / 2, last, 0};
     parallel_for(pass.pairs > FEW_PAIRS ? self->threads : 1, pass.pairs, tabulate_sides, self);
-    parallel_for(self->threads, self->partition.blocks, route_block, &pass);
+    for (int32_t pair = 0; self->job->page_rows && pair < pass.pairs; pair++)
+        self->features_read[split_feature(self, parent_of_pair(self, pair))->index] = true;
+    /* Few columns are read, so pages can be joined until each thread has some blocks. */
+    int32_t pages = min_i32(self->partition.pages, self->partition.blocks / 4 / self->threads);
+    cpu_for_pages(self, max_i32(pages, 1), false, route_page, &pass);
 }
 
 gbt_status cpu_route_rows(backend *base, bool subtract) {

@@ -17,11 +17,14 @@ void cpu_allocate_search(cpu_state *self) {
 void cpu_group_features(cpu_state *self) {
     const bin_layout *layout = self->features;
     self->search_groups = 0;
-    for (int32_t f = 0, room = 0; f < layout->feature_count; room -= layout->features[f++].bins) {
+    for (int32_t f = 0, room = 0; f < layout->feature_count; f++) {
+        if (!owns_feature(&self->base.shares, &layout->features[f]))
+            continue;
         if (room <= 0) {
             self->group_start[self->search_groups++] = f;
             room = GROUP_BINS;
         }
+        room -= layout->features[f].bins;
     }
     self->group_start[self->search_groups] = layout->feature_count;
 }
@@ -48,7 +51,7 @@ static void search_feature(const cpu_state *self, int32_t node, const binned_fea
         search_one_hot(best, &search, bins, feature->bins);
 }
 
-static void offer(cpu_state *self, int32_t node, const split *candidate) {
+static void propose(cpu_state *self, int32_t node, const split *candidate) {
     pthread_mutex_t *lock = &self->locks[node % LOCKS];
     pthread_mutex_lock(lock);
     keep_better(&self->base.tree.nodes[node].split, candidate);
@@ -72,6 +75,8 @@ static void search_group(void *context, int64_t task, int thread) {
     split built = no_split(), derived = no_split();
     for (int32_t f = self->group_start[group]; f < self->group_start[group + 1]; f++) {
         const binned_feature *feature = &self->features->features[f];
+        if (!owns_feature(&self->base.shares, feature))
+            continue;
         const bool bypassed = cpu_bypasses_pool(self, &job, feature);
         const feature_bins taken =
             bypassed ? none : pooled_bins(&self->base.pool, job.built_slot, feature->first_bin);
@@ -86,30 +91,40 @@ static void search_group(void *context, int64_t task, int thread) {
             self->loops->subtract(rest.counts, taken.counts, feature->bins);
         search_feature(self, job.derived, feature, rest, &derived, &self->scratch[thread]);
     }
-    offer(self, job.built, &built);
+    propose(self, job.built, &built);
     if (job.derived >= 0)
-        offer(self, job.derived, &derived);
+        propose(self, job.derived, &derived);
 }
 
-static void settle(const cpu_state *self, const histogram_job *job, int32_t id, int32_t slot,
-                   int thread) {
-    const growing_node *node = &self->base.tree.nodes[id];
+static int64_t claim_list(const growing_tree *grown, int32_t count) {
+    return __atomic_fetch_add(&grown->state->listed, count, __ATOMIC_RELAXED);
+}
+
+static void settle(void *context, int64_t index, int thread) {
+    const searching *pass = context;
+    const cpu_state *self = pass->self;
+    const growing_tree *grown = &self->base.tree;
+    const feature_shares *shares = &self->base.shares;
+    const searched_node searched = node_in_batch(grown, pass->batch, index);
+    const growing_node *node = &grown->nodes[searched.id];
     const binned_feature *features = self->job->layout->features;
-    settle_node(&self->base.tree, features, id, slot);
+    settle_node(grown, features, searched.id, searched.slot);
+    split *offer = shares->ranks ? offer_of(shares, pass->batch, shares->rank, index) : NULL;
+    if (offer)
+        *offer = node->split;
     if (!node->splits || !features[node->split.feature].categorical)
         return;
     const binned_feature *feature = &features[node->split.feature];
-    feature_bins bins = pooled_bins(&self->base.pool, slot, node->split.first_bin);
-    cpu_list_categories(self, id, feature, cpu_bypasses_pool(self, job, feature) ? none : bins,
-                        &self->scratch[thread]);
-}
-
-static void settle_job(void *context, int64_t index, int thread) {
-    const searching *pass = context;
-    const histogram_job job = job_in_batch(&pass->self->base.tree, pass->batch, (int32_t)index);
-    settle(pass->self, &job, job.built, job.built_slot, thread);
-    if (job.derived >= 0)
-        settle(pass->self, &job, job.derived, job.derived_slot, thread);
+    const int32_t count = categories_to_list(grown, feature, searched.id);
+    if (!offer)
+        place_list(grown, searched.id, claim_list(grown, count), count);
+    const histogram_job job =
+        job_in_batch(grown, pass->batch, (int32_t)(pass->batch->subtract ? index / 2 : index));
+    const feature_bins bins = pooled_bins(&self->base.pool, searched.slot, node->split.first_bin);
+    cpu_list_categories(self, searched.id, feature,
+                        cpu_bypasses_pool(self, &job, feature) ? none : bins,
+                        offer ? offered_list(offer) : node_list(grown, searched.id),
+                        offer ? count : node->listed, &self->scratch[thread]);
 }
 
 gbt_status cpu_find_splits(backend *base, const histogram_batch *batch) {
@@ -117,7 +132,38 @@ gbt_status cpu_find_splits(backend *base, const histogram_batch *batch) {
     searching pass = {self, batch};
     parallel_for(self->threads, (int64_t)batch->jobs * self->search_groups, search_group, &pass);
     bool long_lists = self->job->layout->most_levels > NARROW_CODES;
-    parallel_for(long_lists ? self->threads : 1, batch->jobs, settle_job, &pass);
+    parallel_for(long_lists ? self->threads : 1, nodes_in_batch(batch), settle, &pass);
+    return GBT_OK;
+}
+
+typedef struct moving {
+    const backend *base;
+    const histogram_batch *batch;
+    bool outward;
+} moving;
+
+static void move_task(void *context, int64_t index, int thread) {
+    (void)thread;
+    const moving *pass = context;
+    move_window(&pass->base->shares, &pass->base->pool, pass->batch, pass->outward, index, 0, 1);
+}
+
+gbt_status cpu_move_windows(backend *base, const histogram_batch *batch, bool outward) {
+    parallel_for(cpu_of(base)->threads, windows_to_move(&base->shares, &base->pool, batch, outward),
+                 move_task, &(moving){base, batch, outward});
+    return GBT_OK;
+}
+
+gbt_status cpu_accept_offers(backend *base, const histogram_batch *batch) {
+    const bin_layout *layout = cpu_of(base)->job->layout;
+    for (int64_t index = 0; index < nodes_in_batch(batch); index++) {
+        int32_t count;
+        split *offer = accept_offer(&base->shares, &base->tree, layout->features,
+                                    layout->feature_count, batch, index, &count);
+        if (offer)
+            take_offered_list(&base->tree, node_in_batch(&base->tree, batch, index).id, offer,
+                              claim_list(&base->tree, count), count);
+    }
     return GBT_OK;
 }
 
@@ -126,11 +172,12 @@ gbt_status cpu_expand_nodes(backend *base, expansion which) {
     int32_t children = 0;
     for (int32_t i = 0; i < candidate_count(state, which); i++) {
         int32_t id = candidate_node(state, which, i);
-        if (base->tree.nodes[id].splits) {
+        if (!base->tree.nodes[id].splits)
+            continue;
+        if (state->node_count + children < base->tree.capacity)
             expand_node(&base->tree, id, state->node_count + children);
-            children += 2;
-        }
+        children += 2;
     }
-    advance_level(state, children);
+    advance_level(&base->tree, children);
     return GBT_OK;
 }

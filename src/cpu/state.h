@@ -27,6 +27,7 @@ typedef struct segment {
  * like any other but adds to no histogram. */
 typedef struct partition {
     int32_t blocks, parts; /* part `blocks + b` has the rows that block b left out */
+    int32_t pages;         /* runs of blocks whose bins are worked on together; 1 unless paging */
     int32_t nodes;
     uint32_t *rows[2]; /* [rows]: of the nodes at even depths, and at odd ones */
     segment *segments; /* [parts][nodes] */
@@ -58,7 +59,8 @@ typedef struct cpu_state {
 
     tree_plan plan;             /* of the growing tree */
     const bin_layout *features; /* likewise */
-    bin_matrix matrix;          /* the job's, but with the tiles of `features` */
+    bin_matrix matrix;          /* the job's, or its sparse entries and the tiles of `features` */
+    bool *features_read;        /* [feature of the whole layout]: by the pass over pages to come */
     gradient_pair *pairs;       /* [rows] */
     gradient_pair *ones;        /* [rows] of one unit of hessian, if rows are counted */
     partition partition;
@@ -75,9 +77,21 @@ static inline segment *node_segment(const partition *self, int32_t part, int32_t
     return &self->segments[(int64_t)part * self->nodes + node];
 }
 
-static inline int32_t sampled_rows(const partition *self, int32_t node) {
+typedef struct block_run {
+    int32_t first, end;
+} block_run;
+
+static inline block_run all_blocks(const partition *self) {
+    return (block_run){0, self->blocks};
+}
+
+static inline int64_t block_first_row(const cpu_state *self, int64_t block) {
+    return share_start(training_rows(self->job), self->partition.blocks, block);
+}
+
+static inline int32_t sampled_rows(const partition *self, block_run blocks, int32_t node) {
     int32_t rows = 0;
-    for (int32_t block = 0; block < self->blocks; block++)
+    for (int32_t block = blocks.first; block < blocks.end; block++)
         rows += (int32_t)node_segment(self, block, node)->count;
     return rows;
 }
@@ -86,6 +100,17 @@ static inline int32_t sampled_rows(const partition *self, int32_t node) {
 typedef void row_loop(cpu_state *self, const void *context, int64_t first, int32_t count,
                       thread_scratch *scratch);
 void for_row_runs(cpu_state *self, int64_t first, int64_t end, row_loop *run, const void *context);
+
+backend_memory cpu_memory(cpu_state *self);
+
+/* pages.c */
+typedef void page_work(cpu_state *self, void *context, block_run blocks);
+void cpu_allocate_pages(cpu_state *self);
+/* Fills the tiles of a sample of features, for all blocks or for a page. */
+void cpu_fill_tiles(cpu_state *self, block_run blocks);
+/* Goes through `pages` in order. The work reads the job's `tiles`, and `features_read`, which this
+ * clears. */
+void cpu_for_pages(cpu_state *self, int32_t pages, bool tiles, page_work *work, void *context);
 
 /* gradients.c */
 gbt_status cpu_count_magnitudes(backend *base, int32_t output);
@@ -99,6 +124,8 @@ gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch);
 void cpu_allocate_search(cpu_state *self);
 void cpu_group_features(cpu_state *self);
 gbt_status cpu_find_splits(backend *base, const histogram_batch *batch);
+gbt_status cpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
+gbt_status cpu_accept_offers(backend *base, const histogram_batch *batch);
 gbt_status cpu_expand_nodes(backend *base, expansion which);
 
 /* categories.c; `pooled` has no sums where the feature bypasses the pool */
@@ -109,7 +136,8 @@ void cpu_search_runs(const cpu_state *self, int32_t node, const binned_feature *
                      feature_bins pooled, const split_search *search, split *best,
                      const thread_scratch *scratch);
 void cpu_list_categories(const cpu_state *self, int32_t id, const binned_feature *feature,
-                         feature_bins pooled, const thread_scratch *scratch);
+                         feature_bins pooled, int32_t *list, int32_t count,
+                         const thread_scratch *scratch);
 
 /* partition.c */
 void cpu_allocate_partition(cpu_state *self);

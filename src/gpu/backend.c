@@ -1,21 +1,22 @@
 /* The CUDA backend's opening, closing and table. */
 #include "gpu/backend.h"
 
+#include "gpu/port.h"
 #include "gpu/state.h"
 
-static gbt_status link_copy(void *context, void *to, const void *from, size_t bytes,
-                            bool to_device) {
-    return gpu_copy(context, to, from, bytes, to_device);
+static void *allocate_on(void *device, int64_t count, size_t size) {
+    return gpu_allocate(device, count, size);
 }
 
-static gbt_status link_poll(void *context, bool *idle) {
-    const gpu *device = context;
-    cudaError_t error = cudaStreamQuery(device->stream);
-    *idle = error == cudaSuccess;
-    return error == cudaErrorNotReady ? GBT_OK : gpu_check(device, error, "working");
+static const void *share_with(void *device, const void *items, int64_t count, size_t size) {
+    return gpu_upload(device, items, count, size);
 }
 
-static gbt_status open_backend(const training_job *job, backend **result) {
+backend_memory gpu_memory(gpu *device) {
+    return (backend_memory){device, allocate_on, share_with};
+}
+
+static gbt_status open_backend(const training_job *job, backend **result, int64_t *unused) {
     gpu_state *self = ALLOCATE_ZEROED(gpu_state, 1);
     *result = (backend *)self;
     if (!self)
@@ -23,18 +24,44 @@ static gbt_status open_backend(const training_job *job, backend **result) {
     self->base.ops = &gpu_backend;
     self->job = job;
     TRY(gpu_open(&self->device, job->place.ordinal));
-    TRY(gpu_allocate_loss(self));
-    TRY(gpu_allocate_walk(self));
+    return gpu_free_memory(&self->device, unused);
+}
+
+/* Goes on after a failure, so that everything is asked for. */
+static gbt_status allocate_all(gpu_state *self) {
+    (void)gpu_allocate_loss(self);
+    (void)gpu_allocate_walk(self);
     gpu_allocate_growth(self);
-    TRY(self->device.allocation);
+    return self->memory.failed ? OUT_OF_MEMORY() : self->device.allocation;
+}
+
+/* The trial's device has run out of memory already. A failure on the host is left for `load`. */
+static footprint measure_backend(backend *base) {
+    gpu_state *self = gpu_of(base);
+    gpu_state trial = {.job = self->job,
+                       .device = {.multiprocessors = self->device.multiprocessors,
+                                  .allocation = GBT_ERROR_MEMORY}};
+    (void)allocate_all(&trial);
+    const footprint need = {trial.memory.asked + trial.device.asked_pinned, trial.device.asked};
+    self->memory.failed |= trial.memory.failed;
+    arena_free(&trial.memory);
+    return need;
+}
+
+static gbt_status load_backend(backend *base) {
+    gpu_state *self = gpu_of(base);
+    const training_job *job = self->job;
+    TRY(allocate_all(self));
+    TRY(gpu_load_bins(self));
     /* NCCL refuses two ranks on one GPU, so those meet in host memory. */
-    const device_link link = {&self->device, self->device.stream, link_copy, link_poll};
+    const device_link link = gpu_link(&self->device);
     return comm_attach_device(job->comm, &link, job->place.sharers == 1, job->place.nccl_path);
 }
 
 static gbt_status close_backend(backend *base, gbt_status outcome) {
     gpu_state *self = gpu_of(base);
     outcome = comm_detach_device(self->job->comm, outcome);
+    gpu_pages_close(&self->pages, &self->device);
     gpu_close(&self->device);
     arena_free(&self->memory);
     memory_free(self);
@@ -55,7 +82,10 @@ static gbt_status write_to(backend *base, void *to, const void *from, size_t byt
 
 const backend_ops gpu_backend = {
     .asynchronous = true,
+    .own_memory = true,
     .open = open_backend,
+    .measure = measure_backend,
+    .load = load_backend,
     .close = close_backend,
     .read = read_back,
     .write = write_to,
@@ -65,6 +95,8 @@ const backend_ops gpu_backend = {
     .start_tree = gpu_start_tree,
     .build_histograms = gpu_build_histograms,
     .find_splits = gpu_find_splits,
+    .move_windows = gpu_move_windows,
+    .accept_offers = gpu_accept_offers,
     .expand_nodes = gpu_expand_nodes,
     .route_rows = gpu_route_rows,
     .add_leaves = gpu_add_leaves,

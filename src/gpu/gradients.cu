@@ -58,7 +58,8 @@ KERNEL(round_kernel, gradient_args, ROW_THREADS) {
         gradient value;
         bool kept = sampled_gradient(&args, row, &value);
         gradient_pair pair = pair_of(value, g_scale, h_scale);
-        args.pairs[row] = pair;
+        if (args.pairs)
+            args.pairs[row] = pair;
         args.places.node_of_row[row] = kept ? 0 : ~0;
         own.sum = sum_plus(own.sum, pair_sum(pair));
         own.rows += kept;
@@ -71,11 +72,20 @@ KERNEL(round_kernel, gradient_args, ROW_THREADS) {
         atomic_add_i64(&args.grown.nodes[0].total.rows, in_block.rows);
         space->warp_sums[0] = atomicAdd(&args.places.regions[0].listed, (int32_t)in_block.rows);
     }
-    if (!args.plan.rows.active)
+    if (!args.plan.rows.active || !args.pairs)
         return;
     __syncthreads();
     place += space->warp_sums[0];
     for (int64_t row = grid_thread(); row < args.rows.count; row += grid_threads())
         if (args.places.node_of_row[row] == 0)
             args.places.lists[place++] = (int32_t)row;
+}
+
+KERNEL(page_pairs_kernel, gradient_args, ROW_THREADS) {
+    const unit_scale g_scale = args.grown.state->g_scale, h_scale = args.grown.state->h_scale;
+    for (int64_t row = grid_thread(); row < args.page_rows; row += grid_threads()) {
+        gradient value;
+        sampled_gradient(&args, args.page_start + row, &value);
+        args.pairs[row] = pair_of(value, g_scale, h_scale);
+    }
 }

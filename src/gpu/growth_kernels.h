@@ -3,7 +3,7 @@
 #define GBT_GPU_GROWTH_KERNELS_H
 
 #include "gpu/kernel_sizes.h"
-#include "tree/growing_tree.h"
+#include "tree/feature_shares.h"
 
 /* Where a node's sampled rows are listed, if its histogram is to be built. Siblings share a region
  * as large as their parent: the left one fills it from the front, the right one from the back. */
@@ -27,14 +27,16 @@ typedef struct gradient_args {
     tree_plan plan;
     int64_t *census;
     growing_tree grown;
-    gradient_pair *pairs; /* [rows] */
+    gradient_pair *pairs; /* [rows], or those of the page; NULL to keep none, and list no rows */
     row_places places;
+    int64_t page_start, page_rows;
 } gradient_args;
 
 DECLARE_KERNEL(magnitudes_kernel, gradient_args); /* shared: uint32_t[MAGNITUDE_CLASSES] */
 DECLARE_KERNEL(census_kernel, gradient_args);     /* shared: uint32_t[CENSUS_WORDS] */
 DECLARE_KERNEL(plant_kernel, gradient_args);      /* one thread */
 DECLARE_KERNEL(round_kernel, gradient_args);      /* shared: scan_space */
+DECLARE_KERNEL(page_pairs_kernel, gradient_args);
 
 /* routing.cu */
 
@@ -44,13 +46,18 @@ typedef struct routing_args {
     bin_matrix matrix;
     row_places places;
     expansion which;
-    bool subtract;  /* of the level that the rows are moving to */
-    float *margins; /* [rows], of the tree's output */
+    bool subtract;         /* of the level that the rows are moving to */
+    float *margins;        /* [rows], of the tree's output */
+    histogram_batch batch; /* that a page's rows are listed for */
+    int32_t *job_rows;     /* [jobs]: their counts, and later the next free place in each list */
 } routing_args;
 
 DECLARE_KERNEL(expand_kernel, routing_args); /* one block; shared: scan_space */
 DECLARE_KERNEL(route_kernel, routing_args);  /* shared: int32_t[ROUTE_SHARED_NODES] */
 DECLARE_KERNEL(add_leaves_kernel, routing_args);
+/* With pages, these take route_kernel's place, and have its shared memory. */
+DECLARE_KERNEL(count_page_kernel, routing_args);
+DECLARE_KERNEL(list_page_kernel, routing_args);
 
 /* histogram.cu */
 
@@ -67,6 +74,7 @@ typedef struct histogram_args {
     const gradient_pair *pairs; /* NULL to count the rows, in the second plane */
     row_places places;
     bool sampled;
+    int32_t *job_rows;    /* NULL, or a page's, which schedule_kernel turns from counts to places */
     int32_t *rows_before; /* [jobs + 1]: in the jobs before each one */
     int32_t *list_start;  /* [jobs]: in the lists; -1 for a root that has every row */
     histogram_pool pool;
@@ -86,13 +94,21 @@ typedef struct search_args {
     histogram_batch batch;
     bin_layout layout; /* the tree's */
     const binned_feature *all_features;
+    int32_t feature_count; /* of those */
     histogram_pool pool;
-    int32_t parts;     /* warps that share a node's features */
+    feature_shares shares;
+    bool outward;
+    int32_t parts;     /* warps that share a node's features, or blocks that share a window */
     split *candidates; /* [nodes of the batch][parts] */
 } search_args;
 
 DECLARE_KERNEL(search_kernel, search_args); /* a warp for each candidate */
 DECLARE_KERNEL(settle_kernel, search_args); /* a warp for each node */
+
+/* shares.cu */
+
+DECLARE_KERNEL(windows_kernel, search_args);
+DECLARE_KERNEL(accept_kernel, search_args); /* a thread for each node */
 
 /* clang-format off */
 #define FOR_EACH_GROWTH_KERNEL(X) \
@@ -100,7 +116,9 @@ DECLARE_KERNEL(settle_kernel, search_args); /* a warp for each node */
     X(census_kernel) X(plant_kernel) X(round_kernel) \
     X(expand_kernel) X(route_kernel) X(add_leaves_kernel) \
     X(schedule_kernel) X(narrow_histogram_kernel) X(wide_histogram_kernel) \
-    X(sparse_histogram_kernel) X(search_kernel) X(settle_kernel)
+    X(sparse_histogram_kernel) X(search_kernel) X(settle_kernel) \
+    X(page_pairs_kernel) X(count_page_kernel) X(list_page_kernel) \
+    X(windows_kernel) X(accept_kernel)
 /* clang-format on */
 
 #endif

@@ -42,11 +42,15 @@ KERNEL(schedule_kernel, histogram_args, SCAN_THREADS) {
     int64_t done = 0;
     for (int32_t first = 0; first <= args.batch.jobs; first += SCAN_THREADS) {
         int32_t j = first + (int32_t)threadIdx.x;
-        int64_t added, before = done + block_scan(j < args.batch.jobs ? schedule_job(&args, j) : 0,
-                                                  &added, space);
+        int32_t rows = j >= args.batch.jobs ? 0
+                       : args.job_rows      ? args.job_rows[j]
+                                            : schedule_job(&args, j);
+        int64_t added, before = done + block_scan(rows, &added, space);
         done += added;
         if (j <= args.batch.jobs)
             args.rows_before[j] = (int32_t)before;
+        if (j < args.batch.jobs && args.job_rows)
+            args.job_rows[j] = (int32_t)before;
     }
 }
 

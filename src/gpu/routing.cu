@@ -4,8 +4,6 @@
 #include "gpu/cooperate.h"
 #include "gpu/growth_kernels.h"
 
-/* True sums never ask for more nodes than there is room for; those of an aborted allreduce might.
- */
 KERNEL(expand_kernel, routing_args, SCAN_THREADS) {
     SHARED(scan_space, space);
     const tree_state *state = args.grown.state;
@@ -30,7 +28,7 @@ KERNEL(expand_kernel, routing_args, SCAN_THREADS) {
     }
     __syncthreads();
     if (threadIdx.x == 0)
-        advance_level(args.grown.state, min_i32((int32_t)(done >> 32), room));
+        advance_level(&args.grown, (int32_t)(done >> 32));
 }
 
 /* The child that a row of `node` goes to, or `node` itself if that is a leaf. */
@@ -91,6 +89,63 @@ KERNEL(route_kernel, routing_args, ROW_THREADS) {
                 (int32_t)(first + i * ROW_THREADS + threadIdx.x);
         }
         __syncthreads();
+    }
+}
+
+/* The job of the batch that builds the row's node, or a negative number. */
+DEVICE int32_t job_of_row(const routing_args *args, int64_t row) {
+    const growing_node *nodes = args->grown.nodes;
+    const int32_t node = args->places.node_of_row[row], start = args->grown.state->level_start;
+    if (node < start || (args->batch.subtract && nodes[nodes[node].parent].smaller != node))
+        return -1;
+    const int32_t job = ((node - start) >> args->batch.subtract) - args->batch.first_job;
+    return job < args->batch.jobs ? job : -1;
+}
+
+/* Adds one to counts[job] for each of the thread's rows. With `lists`, that is the row's place. */
+DEVICE void count_rows(const routing_args *args, int32_t *counts, int32_t *lists) {
+    for (int64_t row = grid_thread(); row < args->matrix.rows; row += grid_threads()) {
+        const int32_t job = job_of_row(args, row);
+        if (job < 0)
+            continue;
+        const int32_t place = atomicAdd(&counts[job], 1);
+        if (lists)
+            lists[place] = (int32_t)row;
+    }
+}
+
+/* Adds the block's rows to job_rows with one atomic for each job, and leaves in `counts` what was
+ * there before. */
+DEVICE void claim_for_block(const routing_args *args, int32_t *counts) {
+    for (int32_t j = (int32_t)threadIdx.x; j < args->batch.jobs; j += ROW_THREADS)
+        counts[j] = 0;
+    __syncthreads();
+    count_rows(args, counts, NULL);
+    __syncthreads();
+    for (int32_t j = (int32_t)threadIdx.x; j < args->batch.jobs; j += ROW_THREADS)
+        if (counts[j])
+            counts[j] = atomicAdd(&args->job_rows[j], counts[j]);
+    __syncthreads();
+}
+
+/* A row moves with the first batch of a level, and is in a leaf for the others. */
+KERNEL(count_page_kernel, routing_args, ROW_THREADS) {
+    SHARED(int32_t, counts);
+    for (int64_t row = grid_thread(); row < args.matrix.rows; row += grid_threads())
+        move_row(&args, row);
+    if (args.batch.jobs <= ROUTE_SHARED_NODES)
+        claim_for_block(&args, counts);
+    else
+        count_rows(&args, args.job_rows, NULL);
+}
+
+KERNEL(list_page_kernel, routing_args, ROW_THREADS) {
+    SHARED(int32_t, counts);
+    if (args.batch.jobs <= ROUTE_SHARED_NODES) {
+        claim_for_block(&args, counts);
+        count_rows(&args, counts, args.places.lists);
+    } else {
+        count_rows(&args, args.job_rows, args.places.lists);
     }
 }
 

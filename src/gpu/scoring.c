@@ -8,26 +8,14 @@ struct gpu_loss {
     uint64_t *unsorted; /* [rows] of the largest set with queries */
 };
 
-static void *allocate_on(void *device, int64_t count, size_t size) {
-    return gpu_allocate(device, count, size);
-}
-
-static void *copy_to(void *device, const void *items, int64_t count, size_t size) {
-    return gpu_upload(device, items, count, size);
-}
-
-static const void *share_with(void *device, const void *items, int64_t count, size_t size) {
-    return gpu_upload(device, items, count, size);
-}
-
 gbt_status gpu_allocate_loss(gpu_state *self) {
     enum { SHARES_PER_MULTIPROCESSOR = 16 };
     const loss_job *job = &self->job->loss;
     gpu *device = &self->device;
-    const backend_memory memory = {device, allocate_on, share_with, copy_to};
     self->loss = ARENA_ZEROED(&self->memory, struct gpu_loss, 1);
-    if (!self->loss || !loss_buffers_build(job, memory, &self->memory, &self->base.loss))
-        return device->allocation != GBT_OK ? device->allocation : OUT_OF_MEMORY();
+    loss_buffers_build(job, gpu_memory(device), &self->memory, &self->base.loss);
+    if (self->memory.failed)
+        return OUT_OF_MEMORY();
     int32_t shares = most_entries(job) ? device->multiprocessors * SHARES_PER_MULTIPROCESSOR : 0;
     int64_t in_queries = 0;
     for (const shard *set = job->sets; set < job->sets + job->set_count; set++)

@@ -3,25 +3,6 @@
 #include "gpu/cooperate.h"
 #include "gpu/growth_kernels.h"
 
-typedef struct searched_node {
-    int32_t id; /* -1 past the end of the level */
-    int32_t slot;
-    int32_t sibling_slot; /* to be subtracted from `slot` first; -1 if the node was built */
-} searched_node;
-
-DEVICE searched_node node_in_batch(const search_args *args, int64_t index) {
-    int64_t j = args->batch.subtract ? index / 2 : index;
-    searched_node node = {-1, -1, -1};
-    if (j >= args->batch.jobs)
-        return node;
-    histogram_job job = job_in_batch(&args->grown, &args->batch, (int32_t)j);
-    bool derived = args->batch.subtract && index % 2;
-    node.id = derived ? job.derived : job.built;
-    node.slot = derived ? job.derived_slot : job.built_slot;
-    node.sibling_slot = derived ? job.built_slot : -1;
-    return node;
-}
-
 /* Each lane takes a run of neighbouring bins. */
 DEVICE void search_bins(split *best, const split_search *search, const binned_feature *feature,
                         feature_bins bins) {
@@ -95,12 +76,14 @@ DEVICE bool holds_best(const split *own) {
 
 KERNEL(search_kernel, search_args, SEARCH_THREADS) {
     const int64_t warp = grid_thread() / WARP;
-    const searched_node node = node_in_batch(&args, warp / args.parts);
+    const searched_node node = node_in_batch(&args.grown, &args.batch, warp / args.parts);
     if (node.id < 0)
         return;
     split best = no_split();
     for (int32_t f = (int32_t)(warp % args.parts); f < args.layout.feature_count; f += args.parts) {
         const binned_feature feature = args.layout.features[f];
+        if (!owns_feature(&args.shares, &feature))
+            continue;
         const feature_bins bins = pooled_bins(&args.pool, node.slot, feature.first_bin);
         if (node.sibling_slot >= 0) {
             const feature_bins taken =
@@ -124,44 +107,49 @@ KERNEL(search_kernel, search_args, SEARCH_THREADS) {
         args.candidates[warp] = best;
 }
 
-DEVICE void list_categories(const search_args *args, searched_node searched) {
+/* Lists them in the tree, or after the `offer` if there is one. */
+DEVICE void list_categories(const search_args *args, searched_node searched, split *offer) {
     const growing_tree *grown = &args->grown;
     const growing_node *node = &grown->nodes[searched.id];
     const binned_feature *feature = &args->all_features[node->split.feature];
     if (!feature->categorical)
         return;
-    if (lane_id() == 0) {
-        int32_t count = categories_to_list(grown, feature, searched.id);
-        place_list(grown, searched.id, atomic_add_i64(&grown->state->listed, count), count);
-    }
+    const int32_t wanted = categories_to_list(grown, feature, searched.id);
+    if (lane_id() == 0 && !offer)
+        place_list(grown, searched.id, atomic_add_i64(&grown->state->listed, wanted), wanted);
     __syncwarp(ALL_LANES);
+    const int32_t count = offer ? wanted : node->listed;
+    int32_t *list = offer ? offered_list(offer) : node_list(grown, searched.id);
     const gradient_sum *bins = pooled_bins(&args->pool, searched.slot, node->split.first_bin).sums;
-    for (int32_t first = 0, listed = 0; first < feature->bins && listed < node->listed;
-         first += WARP) {
+    for (int32_t first = 0, listed = 0; first < feature->bins && listed < count; first += WARP) {
         int32_t b = first + lane_id();
         bool right = b < feature->bins &&
                      category_goes_right(&grown->state->rules, feature, &node->split, bins[b], b);
         unsigned lanes = __ballot_sync(ALL_LANES, right);
         int32_t place = listed + __popc(lanes & lanes_below());
-        if (right && place < node->listed)
-            node_list(grown, searched.id)[place] = b;
+        if (right && place < count)
+            list[place] = b;
         listed += __popc(lanes);
     }
 }
 
 KERNEL(settle_kernel, search_args, SEARCH_THREADS) {
     const int64_t warp = grid_thread() / WARP;
-    const searched_node node = node_in_batch(&args, warp);
+    const searched_node node = node_in_batch(&args.grown, &args.batch, warp);
     if (node.id < 0)
         return;
     split best = no_split();
     for (int32_t part = lane_id(); part < args.parts; part += WARP)
         keep_better(&best, &args.candidates[warp * args.parts + part]);
+    split *offer =
+        args.shares.ranks ? offer_of(&args.shares, &args.batch, args.shares.rank, warp) : NULL;
     if (holds_best(&best)) {
+        if (offer)
+            *offer = best;
         args.grown.nodes[node.id].split = best;
         settle_node(&args.grown, args.all_features, node.id, node.slot);
     }
     __syncwarp(ALL_LANES);
     if (args.grown.nodes[node.id].splits)
-        list_categories(&args, node);
+        list_categories(&args, node, offer);
 }

@@ -2,9 +2,8 @@
 #ifndef GBT_GPU_STATE_H
 #define GBT_GPU_STATE_H
 
-#include "gpu/device.h"
 #include "gpu/growth_kernels.h"
-#include "tree/backend.h"
+#include "gpu/pages.h"
 
 /* The pointers in here are to device memory, from `layout` on. */
 typedef struct gpu_state {
@@ -14,12 +13,14 @@ typedef struct gpu_state {
     arena memory; /* on the host */
     struct gpu_loss *loss;
     struct gpu_walk *walk;
+    bin_block bins; /* of all rows, or else: */
+    gpu_pages pages;
 
     tree_plan plan;    /* of the growing tree */
     bin_layout layout; /* likewise */
     binned_feature *all_features;
-    bin_matrix matrix;
-    gradient_pair *pairs;
+    uint8_t *tiles;       /* of all rows, or of a page */
+    gradient_pair *pairs; /* likewise */
     row_places places;
     int32_t *rows_before, *list_start;
     int32_t search_warps; /* that keep the device busy */
@@ -30,14 +31,22 @@ static inline gpu_state *gpu_of(backend *base) {
     return (gpu_state *)base;
 }
 
-/* growth.c */
+backend_memory gpu_memory(gpu *device);
+
+/* growth_memory.c */
 void gpu_allocate_growth(gpu_state *self);
+gbt_status gpu_load_bins(gpu_state *self);
+
+/* growth.c */
+gbt_status gpu_fill_tiles(const gpu_state *self, const bin_block *rows, uint8_t *start);
 gbt_status gpu_count_magnitudes(backend *base, int32_t output);
 gbt_status gpu_adopt_plan(backend *base, const tree_plan *plan, const bin_layout *features);
 gbt_status gpu_count_exponents(backend *base);
 gbt_status gpu_start_tree(backend *base);
 gbt_status gpu_build_histograms(backend *base, const histogram_batch *batch);
 gbt_status gpu_find_splits(backend *base, const histogram_batch *batch);
+gbt_status gpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
+gbt_status gpu_accept_offers(backend *base, const histogram_batch *batch);
 gbt_status gpu_expand_nodes(backend *base, expansion which);
 gbt_status gpu_route_rows(backend *base, bool subtract);
 gbt_status gpu_add_leaves(backend *base);

@@ -1,8 +1,27 @@
-/* What both backends work out from a job. */
+/* The buffers that both backends have for growing trees. */
 #include "tree/backend.h"
 
-int32_t slots_within(const training_job *job, int64_t budget) {
-    int64_t slot_bytes = max_i32(job->layout->total_bins, 1) * (int64_t)sizeof(gradient_sum) *
-                         histogram_planes_of(job);
-    return (int32_t)max_i64(1, min_i64(job->most_slots, budget / slot_bytes));
+#include "tree/summing.h"
+
+/* The nodes at one depth list at most a category for each row. Unlimited trees get the room of very
+ * deep ones. */
+int32_t list_room_of(const training_job *job) {
+    int64_t depths = job->max_depth > 0 ? job->max_depth : 256;
+    return (int32_t)min_i64(
+        min_i64((int64_t)job->most_nodes * job->list_size, depths * job->loss.sets[0].total_rows),
+        INT32_MAX);
+}
+
+void backend_allocate(const training_job *job, backend_memory memory, backend *base) {
+    base->tree = (growing_tree){.state = ROOM(memory, tree_state, 1),
+                                .nodes = ROOM(memory, growing_node, job->most_nodes),
+                                .lists = ROOM(memory, int32_t, list_room_of(job)),
+                                .capacity = job->most_nodes,
+                                .list_room = list_room_of(job)};
+    base->census = ROOM(memory, int64_t, MAGNITUDE_CLASSES);
+    base->chosen = ROOM(memory, int32_t, job->most_nodes / 2);
+    base->pool.planes = histogram_planes_of(job);
+    base->pool.sums = ROOM(memory, gradient_sum,
+                           (int64_t)job->slots * base->pool.planes * job->layout->total_bins);
+    summing_allocate(job, memory, &base->shares);
 }

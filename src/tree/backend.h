@@ -5,27 +5,39 @@
 #define GBT_TREE_BACKEND_H
 
 #include "collective/collective.h"
-#include "tree/growing_tree.h"
+#include "tree/feature_shares.h"
 #include "tree/loss_steps.h"
 #include "tree/prediction_steps.h"
 
-/* Everything here must outlive the backend. */
+/* Bytes that one rank takes, or may take. */
+typedef struct footprint {
+    int64_t host, device;
+} footprint;
+
+/* Everything here must outlive the backend, but for the matrix of one that has `own_memory`. */
 typedef struct training_job {
     placement place;
     communicator *comm;
     loss_job loss;
     walk_limits walk;
     const bin_layout *layout;
-    const bin_matrix *matrix; /* of sets[0] */
+    const bin_matrix *matrix; /* of sets[0]; empty until it is time to load */
     split_rules rules;
     constraints limits;
     bool samples_rows, samples_features; /* trees take part of the rows; part of the layout */
     int32_t max_depth;                   /* 0: no limit */
-    int32_t most_nodes;                  /* that a growing tree can have */
+    int32_t tree_tile_bytes;             /* the most that a row has in a tree's tiles */
     int32_t list_size;                   /* the most categories that a split can list */
-    int32_t list_room;                   /* the most that a tree can */
     int32_t most_slots;                  /* histograms worth keeping */
-    struct grower *grower;               /* the growth loop's own */
+    histogram_sums sums;
+
+    /* These are fitted to the memory. */
+    int32_t most_nodes; /* that a growing tree has room for */
+    int32_t slots;      /* of the pool; at least 1 */
+    int64_t page_rows;  /* whose bins are worked on at a time; 0: all */
+    int64_t kept_bytes; /* of pages that stay in the backend's own memory */
+
+    struct grower *grower; /* the growth loop's own */
 } training_job;
 
 /* The first member of each backend's own state. The buffers are in the backend's memory. */
@@ -34,7 +46,7 @@ typedef struct backend {
     growing_tree tree;
     int64_t *census; /* [MAGNITUDE_CLASSES], which is more than CENSUS_WORDS */
     histogram_pool pool;
-    int32_t slots;   /* of the pool; at least 1 */
+    feature_shares shares;
     int32_t *chosen; /* [most_nodes / 2]: room for an expansion */
     loss_buffers loss;
 } backend;
@@ -42,9 +54,17 @@ typedef struct backend {
 typedef struct backend_ops {
     /* Steps are queued, so that `read` stalls the device. */
     bool asynchronous;
+    /* It copies what it needs from the columns of the matrix, which can go once it has loaded. */
+    bool own_memory;
 
-    /* Allocates all that training needs. Close a result that isn't NULL, even after a failure. */
-    gbt_status (*open)(const training_job *job, backend **result);
+    /* Takes next to no memory, and gives the bytes of its own that are `unused`. Close a result
+     * that isn't NULL, even after a failure. */
+    gbt_status (*open)(const training_job *job, backend **result, int64_t *unused);
+    /* What `load` would take for the job as it stands. It makes the same calls, on allocators that
+     * only count. */
+    footprint (*measure)(backend *self);
+    /* Allocates all that training needs. The margins are left to write_starting_margins. */
+    gbt_status (*load)(backend *self);
     /* Returns `outcome`, the rank's result so far, or else that of closing. */
     gbt_status (*close)(backend *self, gbt_status outcome);
     /* Copies from the backend's memory, once the earlier steps are done. */
@@ -63,8 +83,12 @@ typedef struct backend_ops {
     gbt_status (*start_tree)(backend *self);
     /* Fills the batch's slots of `pool`. */
     gbt_status (*build_histograms)(backend *self, const histogram_batch *batch);
-    /* Subtracts, searches and settles the batch's nodes. */
+    /* Subtracts, searches and settles the batch's nodes. With `shares`, that is on the rank's own
+     * features, and the splits and lists go to its offers. */
     gbt_status (*find_splits)(backend *self, const histogram_batch *batch);
+    /* These two apply move_window and accept_offer to a whole batch. */
+    gbt_status (*move_windows)(backend *self, const histogram_batch *batch, bool outward);
+    gbt_status (*accept_offers)(backend *self, const histogram_batch *batch);
     /* Expands those of the nodes that split, in order. */
     gbt_status (*expand_nodes)(backend *self, expansion which);
     /* Moves rows into the newest level, whose batches will have this `subtract`. */
@@ -80,7 +104,18 @@ static inline int32_t histogram_planes_of(const training_job *job) {
     return job->rules.min_data_in_leaf > 0 ? 2 : 1;
 }
 
-/* The slots that a pool of about `budget` bytes should have. */
-int32_t slots_within(const training_job *job, int64_t budget);
+static inline int64_t histogram_bytes(const training_job *job, int32_t bins) {
+    return (int64_t)bins * histogram_planes_of(job) * (int64_t)sizeof(gradient_sum);
+}
+
+static inline int64_t training_rows(const training_job *job) {
+    return job->loss.sets[0].rows.count;
+}
+
+/* The most categories that a tree can list. */
+int32_t list_room_of(const training_job *job);
+
+/* Allocates the buffers of `base`, but for those of losses and the tree's constraints. */
+void backend_allocate(const training_job *job, backend_memory memory, backend *base);
 
 #endif

@@ -1,20 +1,34 @@
 /* The growth loop. */
 #include "tree/grower.h"
 #include "tree/harvest.h"
+#include "tree/summing.h"
 
 /* An asynchronous backend isn't asked how many nodes a level has while assuming the most is cheap:
  * up to this many nodes, and this many bytes sent to other ranks. */
 enum { MOST_ASSUMED_NODES = 2048, MOST_ASSUMED_BYTES = 4 << 20 };
 
-gbt_status grow_agree_on_pool(const training_job *job, backend *device) {
-    int32_t ranks = comm_size(job->comm), *slots = ALLOCATE(int32_t, ranks);
-    if (!slots)
+int32_t grow_least_nodes(const training_job *job) {
+    enum { DEPTH_12 = 8191 };
+    return job->grower->limits_leaves ? job->most_nodes : min_i32(job->most_nodes, DEPTH_12);
+}
+
+gbt_status grow_agree(training_job *job) {
+    typedef struct terms {
+        int32_t most_nodes, slots, sums;
+    } terms;
+    const int32_t ranks = comm_size(job->comm);
+    terms own = {job->most_nodes, job->slots, (int32_t)job->sums}, *all = ALLOCATE(terms, ranks);
+    if (!all)
         return OUT_OF_MEMORY();
-    gbt_status status = comm_allgather(job->comm, &device->slots, slots, sizeof *slots,
-                                       "sizing the histogram pool");
-    for (int32_t rank = 0; status == GBT_OK && rank < ranks; rank++)
-        device->slots = min_i32(device->slots, slots[rank]);
-    memory_free(slots);
+    gbt_status status =
+        comm_allgather(job->comm, &own, all, sizeof own, "sizing the histogram pool");
+    for (int32_t rank = 0; status == GBT_OK && rank < ranks; rank++) {
+        job->most_nodes = min_i32(job->most_nodes, all[rank].most_nodes);
+        job->slots = min_i32(job->slots, all[rank].slots);
+        if (all[rank].sums != own.sums)
+            job->sums = SUMS_ALLREDUCE;
+    }
+    memory_free(all);
     return status;
 }
 
@@ -26,12 +40,8 @@ typedef struct level {
     int64_t slots_used; /* by the levels so far; above the pool's size once any were overwritten */
 } level;
 
-static bool can_subtract(const backend *device, const level *next) {
-    return next->slots_used + next->nodes / 2 <= device->slots;
-}
-
-static int64_t words_of_slots(const backend *device, int32_t slots) {
-    return 2 * (int64_t)slots * device->pool.planes * device->pool.bins;
+static bool can_subtract(const training_job *job, const level *next) {
+    return next->slots_used + next->nodes / 2 <= job->slots;
 }
 
 /* A level that fits the pool is one batch. Any other is built node by node, a poolful at a time. */
@@ -40,11 +50,9 @@ static gbt_status search_level(const training_job *job, backend *device, level *
     histogram_batch batch = {.first_slot = newest->subtract ? (int32_t)newest->slots_used : 0,
                              .subtract = newest->subtract};
     for (; batch.first_job < jobs; batch.first_job += batch.jobs) {
-        batch.jobs = min_i32(jobs - batch.first_job, device->slots);
+        batch.jobs = min_i32(jobs - batch.first_job, job->slots);
         TRY(device->ops->build_histograms(device, &batch));
-        TRY(comm_allreduce(job->comm, (int64_t *)pool_plane(&device->pool, batch.first_slot, 0),
-                           words_of_slots(device, batch.jobs), "summing histograms"));
-        TRY(device->ops->find_splits(device, &batch));
+        TRY(sum_and_search(job, device, &batch));
     }
     newest->slots_used = batch.first_slot + jobs;
     return GBT_OK;
@@ -56,11 +64,16 @@ static gbt_status read_state(const training_job *job, backend *device) {
     if (state->not_finite)
         return FAIL(GBT_ERROR_DATA, "a gradient overflowed the range of a float; scale the labels "
                                     "or weights down, or lower eta");
-    if (state->listed > job->list_room)
+    if (state->overgrown)
+        return FAIL(GBT_ERROR_MEMORY,
+                    "a tree outgrew the %d nodes that there is memory for; lower max_depth, set "
+                    "max_leaves, raise min_child_weight, or allow more memory",
+                    job->most_nodes);
+    if (state->listed > device->tree.list_room)
         return FAIL(
             GBT_ERROR_MEMORY,
             "a tree's splits list over %d categories; lower max_cat_threshold, or set max_depth",
-            job->list_room);
+            device->tree.list_room);
     return GBT_OK;
 }
 
@@ -76,10 +89,10 @@ static gbt_status expand_all(const training_job *job, backend *device, level *ne
     bool last = newest->depth + 1 == job->max_depth;
     newest->nodes =
         last ? 0 : (int32_t)min_i64(2 * (int64_t)newest->nodes, (job->most_nodes / 2 + 1) & ~1);
-    int64_t bytes = words_of_slots(device, newest->nodes / 2) * (int64_t)sizeof(int64_t);
-    if (last || (device->ops->asynchronous && job->max_depth > 0 &&
-                 newest->nodes <= MOST_ASSUMED_NODES && can_subtract(device, newest) &&
-                 (comm_size(job->comm) == 1 || bytes <= MOST_ASSUMED_BYTES)))
+    int64_t bytes = newest->nodes / 2 * histogram_bytes(job, device->pool.bins);
+    if (last ||
+        (device->ops->asynchronous && job->max_depth > 0 && newest->nodes <= MOST_ASSUMED_NODES &&
+         can_subtract(job, newest) && (comm_size(job->comm) == 1 || bytes <= MOST_ASSUMED_BYTES)))
         return GBT_OK;
     TRY(read_state(job, device));
     newest->nodes = job->grower->state.node_count - job->grower->state.level_start;
@@ -144,7 +157,7 @@ gbt_status grow_tree(const training_job *job, backend *device, tree_request requ
                                        : expand_all(job, device, &newest));
         if (newest.nodes == 0)
             return finish_tree(job, device, result);
-        newest.subtract = can_subtract(device, &newest);
+        newest.subtract = can_subtract(job, &newest);
         TRY(ops->route_rows(device, newest.subtract));
     }
 }

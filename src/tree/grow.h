@@ -9,6 +9,13 @@
 gbt_status grow_configure(training_job *job, const params *settings, const schema *columns,
                           arena *memory);
 
+/* The fewest nodes that the job's `most_nodes` may be lowered to. A tree that outgrows them fails.
+ */
+int32_t grow_least_nodes(const training_job *job);
+
+/* Gives the loop its own arrays, for `most_nodes`. */
+void grow_allocate(const training_job *job, arena *memory);
+
 /* Takes over the keys that need no new memory: eta, the penalties and the least gain and weight. */
 void grow_update_rules(training_job *job, const params *settings);
 
@@ -17,8 +24,9 @@ typedef struct tree_request {
     double leaf_scale;               /* multiplies eta */
 } tree_request;
 
-/* Lowers the backend's slots to the fewest that any rank has. All ranks call it once. */
-gbt_status grow_agree_on_pool(const training_job *job, backend *device);
+/* Lowers the job's nodes and slots to the fewest that any rank has, and has all ranks sum
+ * histograms the same way. All call it once, before their backends load. */
+gbt_status grow_agree(training_job *job);
 
 /* Grows the tree of one output and adds it to the training margins. All ranks get the same tree,
  * which the caller frees even after a failure. */

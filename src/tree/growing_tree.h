@@ -37,6 +37,7 @@ typedef struct tree_state {
     int32_t level_start, node_count; /* the newest level is the nodes between these */
     int64_t listed;  /* claimed of the lists; the tree is void if that is above their room */
     bool not_finite; /* a gradient or hessian wasn't finite */
+    bool overgrown;  /* a node had no room for its children, which also voids the tree */
 } tree_state;
 
 /* By feature of the whole layout. */
@@ -113,6 +114,30 @@ PORTABLE histogram_job job_in_batch(const growing_tree *self, const histogram_ba
     return job;
 }
 
+/* A batch's nodes: for each job the built one, and then any that is derived. */
+typedef struct searched_node {
+    int32_t id; /* -1 past the end of the level */
+    int32_t slot;
+    int32_t sibling_slot; /* to be subtracted from `slot` first; -1 if the node was built */
+} searched_node;
+
+PORTABLE int64_t nodes_in_batch(const histogram_batch *batch) {
+    return (int64_t)batch->jobs * (batch->subtract ? 2 : 1);
+}
+
+PORTABLE searched_node node_in_batch(const growing_tree *self, const histogram_batch *batch,
+                                     int64_t index) {
+    searched_node node = {-1, -1, -1};
+    if (index >= nodes_in_batch(batch))
+        return node;
+    histogram_job job = job_in_batch(self, batch, (int32_t)(batch->subtract ? index / 2 : index));
+    bool derived = batch->subtract && index % 2;
+    node.id = derived ? job.derived : job.built;
+    node.slot = derived ? job.derived_slot : job.built_slot;
+    node.sibling_slot = derived ? job.built_slot : -1;
+    return node;
+}
+
 PORTABLE double node_weight(const split_rules *rules, const growing_node *node) {
     return leaf_weight(rules, node->bounds, node->total.sum);
 }
@@ -131,8 +156,8 @@ PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan, const 
     int32_t g_power = scale_power(census), h_power = scale_power(census + EXPONENTS);
     bool not_finite = census[NOT_FINITE_EXPONENT] || census[EXPONENTS + NOT_FINITE_EXPONENT];
     tree_state state = {
-        plan->rules, plan->columns, scale_of_power(g_power), scale_of_power(h_power), 0, 1,
-        0,           not_finite};
+        plan->rules, plan->columns, scale_of_power(g_power), scale_of_power(h_power), 0, 1, 0,
+        not_finite,  false};
     state.rules.g_unit = double_power_of_two(-g_power);
     state.rules.h_unit = double_power_of_two(-h_power);
     *self->state = state;
@@ -272,10 +297,13 @@ PORTABLE int32_t candidate_node(const tree_state *state, expansion which, int32_
     return which.chosen ? which.chosen[index] : state->level_start + index;
 }
 
-/* Makes the `children` nodes that expand_node added the newest level. */
-PORTABLE void advance_level(tree_state *state, int32_t children) {
+/* Makes the `children` nodes that were wanted the newest level, as far as they had room. */
+PORTABLE void advance_level(const growing_tree *self, int32_t children) {
+    tree_state *state = self->state;
+    const int32_t room = self->capacity - state->node_count;
+    state->overgrown |= children > room;
     state->level_start = state->node_count;
-    state->node_count += children;
+    state->node_count += min_i32(children, room);
 }
 
 /* Routes a row of an expanded node by its code in the split's feature. */

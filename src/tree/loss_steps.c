@@ -1,31 +1,28 @@
 /* The buffers of a loss job, which are the same on both backends. */
 #include "tree/loss_steps.h"
 
-#define ROOM(memory, type, count) ((type *)(memory).allocate((memory).context, count, sizeof(type)))
+#include "tree/backend.h"
+
 #define SHARE(memory, items, count)                                                                \
     (memory).share((memory).context, items, count, sizeof(__typeof__(*(items))))
 
-float *starting_margins(const loss_job *job, const shard *set) {
+gbt_status write_starting_margins(backend *device, const loss_job *job, const shard *set,
+                                  float *margins) {
+    enum { RUN_ROWS = 1 << 18 };
     const int64_t rows = set->rows.count;
-    float *margins = ALLOCATE(float, rows * job->outputs);
-    if (!margins)
-        return NULL;
+    float *run = ALLOCATE(float, min_i64(rows, RUN_ROWS));
+    gbt_status status = run ? GBT_OK : OUT_OF_MEMORY();
     for (int32_t k = 0; k < job->outputs; k++)
-        for (int64_t row = 0; row < rows; row++)
-            margins[k * rows + row] = set->margins
-                                          ? set->margins[(set->first_row + row) * job->outputs + k]
-                                          : job->base_margins[k];
-    return margins;
-}
-
-static float *initial_margins(const loss_job *job, const shard *set, backend_memory memory) {
-    float *margins = starting_margins(job, set);
-    if (!margins)
-        return NULL;
-    float *placed =
-        memory.copy(memory.context, margins, set->rows.count * job->outputs, sizeof(float));
-    memory_free(margins);
-    return placed;
+        for (int64_t first = 0; status == GBT_OK && first < rows; first += RUN_ROWS) {
+            const int64_t count = min_i64(rows - first, RUN_ROWS), global = set->first_row + first;
+            for (int64_t i = 0; i < count; i++)
+                run[i] = set->margins ? set->margins[(global + i) * job->outputs + k]
+                                      : job->base_margins[k];
+            status = device->ops->write(device, margins + k * rows + first, run,
+                                        (size_t)count * sizeof *run);
+        }
+    memory_free(run);
+    return status;
 }
 
 static scored_rows place_rows(const loss_job *job, const shard *set, backend_memory memory) {
@@ -38,7 +35,7 @@ static scored_rows place_rows(const loss_job *job, const shard *set, backend_mem
     return (scored_rows){.objective = job->objective,
                          .outputs = job->outputs,
                          .count = set->rows.count,
-                         .margins = initial_margins(job, set, memory),
+                         .margins = ROOM(memory, float, set->rows.count * job->outputs),
                          .labels = labels ? labels + own : NULL,
                          .label_stride = set->label_columns > 1 ? count : 0,
                          .weights = weights ? weights + own : NULL};
@@ -97,24 +94,23 @@ static loss_scratch allocate_scratch(const loss_job *job, backend_memory memory)
         .columns = ROOM(memory, float, max_i64(most.in_queries, listed * RANKED_COLUMNS))};
 }
 
-bool loss_buffers_build(const loss_job *job, backend_memory memory, arena *host,
+void loss_buffers_build(const loss_job *job, backend_memory memory, arena *host,
                         loss_buffers *result) {
     *result = (loss_buffers){.sets = ARENA_ZEROED(host, scored_rows, job->set_count),
                              .orders = ARENA_ZEROED(host, set_order, job->set_count),
                              .scratch = allocate_scratch(job, memory),
                              .sum = ROOM(memory, exact_sum, 1)};
-    if (host->failed)
-        return false;
     softmax *softmaxes =
         has_classes(job->objective) ? ROOM(memory, softmax, room_of(job).own) : NULL;
     for (int32_t s = 0; s < job->set_count; s++) {
-        result->sets[s] = place_rows(job, &job->sets[s], memory);
-        result->sets[s].softmaxes = softmaxes;
-        result->orders[s] = place_order(&job->sets[s], memory);
-        if (!result->sets[s].margins)
-            return false;
+        scored_rows rows = place_rows(job, &job->sets[s], memory);
+        const set_order order = place_order(&job->sets[s], memory);
+        rows.softmaxes = softmaxes;
+        if (s == 0 && job->stored_gradients)
+            rows.gradients = ROOM(memory, gradient, rows.count * job->outputs);
+        if (result->sets && result->orders) {
+            result->sets[s] = rows;
+            result->orders[s] = order;
+        }
     }
-    if (job->stored_gradients)
-        result->sets[0].gradients = ROOM(memory, gradient, result->sets[0].count * job->outputs);
-    return true;
 }

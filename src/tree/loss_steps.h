@@ -58,17 +58,19 @@ typedef struct backend_memory {
     void *(*allocate)(void *context, int64_t count, size_t size);
     /* Host memory that stays as it is, made readable to the backend; NULL for NULL. */
     const void *(*share)(void *context, const void *items, int64_t count, size_t size);
-    void *(*copy)(void *context, const void *items, int64_t count, size_t size);
 } backend_memory;
 
-/* Fills `result`, with its host arrays in `host`. False if host memory ran out. */
-bool loss_buffers_build(const loss_job *job, backend_memory memory, arena *host,
+#define ROOM(memory, type, count) ((type *)(memory).allocate((memory).context, count, sizeof(type)))
+
+/* Fills `result`, with its host arrays in `host`. Asks for everything, even after a failure. */
+void loss_buffers_build(const loss_job *job, backend_memory memory, arena *host,
                         loss_buffers *result);
 
 /* The entries that the job's largest ordering needs. */
 int64_t most_entries(const loss_job *job);
 
-/* The [outputs][rows] margins that a shard starts from, for memory_free; NULL if memory ran out. */
-float *starting_margins(const loss_job *job, const shard *set);
+/* Sets the backend's [outputs][rows] `margins` to those that the shard starts from. */
+gbt_status write_starting_margins(struct backend *device, const loss_job *job, const shard *set,
+                                  float *margins);
 
 #endif

@@ -2,6 +2,7 @@
 #include "data/bin_layout.h"
 #include "tree/constraints.h"
 #include "tree/grower.h"
+#include "tree/summing.h"
 
 void grow_update_rules(training_job *job, const params *settings) {
     split_rules *rules = &job->rules;
@@ -19,6 +20,21 @@ static int32_t share_of(int32_t features, double share) {
     return min_i32(features, max_i32(1, (int32_t)(share * features * (1 + 1e-12))));
 }
 
+/* The bytes of a row in the tiles of `count` features, at most: as if all were of each cell size.
+ */
+static int32_t most_tile_bytes(const bin_layout *layout, int32_t count) {
+    int32_t bytes = 0, taken[sizeof(int32_t) + 1] = {0};
+    for (const bin_tile *tile = layout->tiles; tile < layout->tiles + layout->tile_count; tile++) {
+        const int32_t features = min_i32(tile->features, count - taken[tile->cell_bytes]);
+        int32_t stride = tile->stride;
+        while (stride > 4 && stride / 2 >= features * tile->cell_bytes)
+            stride /= 2;
+        bytes += features ? stride : 0;
+        taken[tile->cell_bytes] += features;
+    }
+    return bytes;
+}
+
 static void configure_sampling(training_job *job, const params *settings, arena *memory) {
     grower *self = job->grower;
     const bin_layout *layout = job->layout;
@@ -30,6 +46,7 @@ static void configure_sampling(training_job *job, const params *settings, arena 
     self->columns.in_node = share_of(self->columns.in_level, settings->colsample_bynode);
     job->samples_rows = self->subsample < 1;
     job->samples_features = self->columns.in_tree < layout->feature_count;
+    job->tree_tile_bytes = most_tile_bytes(layout, self->columns.in_tree);
     if (job->samples_features) {
         self->features.features = ARENA_ARRAY(memory, binned_feature, self->columns.in_tree);
         self->features.tiles = ARENA_ARRAY(memory, bin_tile, layout->tile_count);
@@ -55,16 +72,14 @@ static void configure_shape(training_job *job, const params *settings, arena *me
     job->most_nodes = (int32_t)(2 * splits + 1);
     job->most_slots = (int32_t)min_i64(searched, settings->max_cached_hist_node);
     job->list_size = min_i32(job->layout->most_levels, settings->max_cat_threshold);
-    /* The nodes at one depth list at most a category for each row. Unlimited trees get the room of
-     * very deep ones. */
-    int64_t depths = job->max_depth > 0 ? job->max_depth : 256;
-    job->list_room = (int32_t)min_i64(
-        min_i64((int64_t)job->most_nodes * job->list_size, depths * job->loss.sets[0].total_rows),
-        INT32_MAX);
-    self->splits = ARENA_ARRAY(memory, int32_t, splits);
+}
+
+void grow_allocate(const training_job *job, arena *memory) {
+    grower *self = job->grower;
+    self->splits = ARENA_ARRAY(memory, int32_t, job->most_nodes / 2);
     self->copy = (growing_tree){.state = &self->state,
                                 .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
-                                .lists = ARENA_ARRAY(memory, int32_t, job->list_room)};
+                                .lists = ARENA_ARRAY(memory, int32_t, list_room_of(job))};
 }
 
 gbt_status grow_configure(training_job *job, const params *settings, const schema *columns,
@@ -78,6 +93,7 @@ gbt_status grow_configure(training_job *job, const params *settings, const schem
                                    settings->min_data_in_leaf > 1 ? settings->min_data_in_leaf : 0,
                                .max_cat_to_onehot = settings->max_cat_to_onehot,
                                .max_cat_threshold = settings->max_cat_threshold};
+    job->sums = settings->histogram_sums;
     grow_update_rules(job, settings);
     configure_sampling(job, settings, memory);
     configure_shape(job, settings, memory);
@@ -139,5 +155,6 @@ gbt_status plan_tree(const training_job *job, backend *device, tree_request requ
         choose_features(job->layout, key, self->columns.in_tree, &self->features);
     const bin_layout *features = job->samples_features ? &self->features : job->layout;
     device->pool.bins = features->total_bins;
+    summing_plan(job, features, &device->shares);
     return device->ops->adopt_plan(device, &plan, features);
 }

@@ -5,8 +5,15 @@
 #include "support/fit.h"
 
 static void assert_same_on_the_cpu(const training_case *drawn) {
-    const char *layouts[] = {"nthread=3", "workers=5", "workers=2 nthread=4 max_cached_hist_node=3",
-                             "nthread=1 max_cached_hist_node=1", "nthread=1 cpu_level=avx2"};
+    const char *layouts[] = {
+        "nthread=3",
+        "workers=5",
+        "workers=2 nthread=4 max_cached_hist_node=3",
+        "nthread=1 max_cached_hist_node=1",
+        "workers=4 histogram_sums=scatter",
+        "workers=3 histogram_sums=scatter max_cached_hist_node=3 page_rows=100",
+        "nthread=3 page_rows=333",
+        "nthread=1 cpu_level=avx2"};
     gbt_devices devices;
     gbt_params *avx2 = params_from("cpu_level=avx2", NULL);
     assert_same_outcomes(drawn, layouts,

@@ -9,15 +9,21 @@
 START_TEST(small_cases) {
     const char *layouts[] = {"device=cuda", "device=cuda:all", "device=cuda workers=3",
                              "device=cuda:all max_cached_hist_node=3"};
+    const char *lean[] = {
+        "device=cuda page_rows=700", "device=cuda:all histogram_sums=scatter",
+        "device=cuda workers=2 page_rows=400 histogram_sums=scatter max_cached_hist_node=3"};
+    const char *chosen[] = {layouts[_i % 2 * 2], layouts[_i % 2 * 2 + 1], lean[_i % 3]};
     training_case drawn;
     case_draw(&drawn, (uint64_t)_i, 1500, 0);
-    assert_same_outcomes(&drawn, layouts + _i % 2 * 2, 2);
+    assert_same_outcomes(&drawn, chosen, 3);
     case_free(&drawn);
 }
 END_TEST
 
 START_TEST(cases_of_any_kind) {
-    const char *layouts[] = {"workers=3", "device=cuda:all"};
+    const char *layouts[] = {"workers=3",
+                             _i % 7 < 5 ? "device=cuda:all"
+                                        : "device=cuda:all page_rows=90 histogram_sums=scatter"};
     training_case drawn;
     case_draw_any(&drawn, (uint64_t)_i, 500);
     assert_same_outcomes(&drawn, layouts, 2);

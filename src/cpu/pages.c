@@ -1,0 +1,54 @@
+/* Goes through the bins a page of rows at a time, with the next page on its way from the disk. */
+#include "cpu/state.h"
+#include "data/bin_pages.h"
+
+void cpu_allocate_pages(cpu_state *self) {
+    const training_job *job = self->job;
+    self->features_read = ARENA_ZEROED(&self->memory, bool, job->layout->feature_count);
+    self->matrix = *job->matrix;
+    if (!job->samples_features)
+        return;
+    const int64_t rows = divide_up(training_rows(job), self->partition.pages);
+    self->matrix.padded_rows = padded(rows);
+    self->matrix.columns = NULL;
+    self->matrix.tiles =
+        ARENA_ARRAY(&self->memory, uint8_t, self->matrix.padded_rows * job->tree_tile_bytes);
+}
+
+static void fill_run(cpu_state *self, const void *context, int64_t first, int32_t count,
+                     thread_scratch *scratch) {
+    (void)context, (void)scratch;
+    bin_matrix_fill_tiles(self->features, self->job->matrix, &self->matrix, first, first + count);
+}
+
+void cpu_fill_tiles(cpu_state *self, block_run blocks) {
+    const int64_t first = block_first_row(self, blocks.first);
+    self->matrix.first_row = -first; /* so that the page begins where the tiles do */
+    for_row_runs(self, first, block_first_row(self, blocks.end), fill_run, NULL);
+}
+
+static block_run blocks_of_page(const cpu_state *self, int32_t pages, int32_t page) {
+    return (block_run){(int32_t)share_start(self->partition.blocks, pages, page),
+                       (int32_t)share_start(self->partition.blocks, pages, page + 1)};
+}
+
+static void advise_page(const cpu_state *self, block_run blocks, bool tiles, page_advice advice) {
+    const bin_matrix page = bin_matrix_view(self->job->matrix, block_first_row(self, blocks.first),
+                                            block_first_row(self, blocks.end));
+    bin_pages_advise(self->job->layout, &page, tiles, self->features_read, advice);
+}
+
+void cpu_for_pages(cpu_state *self, int32_t pages, bool tiles, page_work *work, void *context) {
+    if (!self->job->page_rows) {
+        work(self, context, all_blocks(&self->partition));
+        return;
+    }
+    advise_page(self, blocks_of_page(self, pages, 0), tiles, PAGES_FETCH);
+    for (int32_t page = 0; page < pages; page++) {
+        if (page + 1 < pages)
+            advise_page(self, blocks_of_page(self, pages, page + 1), tiles, PAGES_FETCH);
+        work(self, context, blocks_of_page(self, pages, page));
+        advise_page(self, blocks_of_page(self, pages, page), tiles, PAGES_RELEASE);
+    }
+    memset(self->features_read, 0, (size_t)self->job->layout->feature_count * sizeof(bool));
+}

@@ -1,0 +1,99 @@
+/* Splits a search among ranks. Each receives the sums of a range of features only, searches those,
+ * and offers its best split of each node to the others. */
+#ifndef GBT_TREE_FEATURE_SHARES_H
+#define GBT_TREE_FEATURE_SHARES_H
+
+#include "tree/growing_tree.h"
+
+/* Rank r owns the features whose first bin is one of the `step` from r * step on. Its window, the
+ * `width` bins from there on, holds all of theirs. The rest of its pool means nothing. */
+typedef struct feature_shares {
+    int32_t ranks; /* 0 if every rank gets all of this tree's sums */
+    int32_t rank, step, width;
+    int32_t list_size;     /* the categories that an offer has room for */
+    int32_t most_jobs;     /* of a batch, that these two have room for: */
+    gradient_sum *windows; /* [ranks][jobs of the batch][planes][width] */
+    int64_t *offers;       /* [ranks][nodes of the batch]: each a split, and then its list */
+} feature_shares;
+
+PORTABLE bool owns_feature(const feature_shares *self, const binned_feature *feature) {
+    return !self->ranks ||
+           (uint32_t)(feature->first_bin - self->rank * self->step) < (uint32_t)self->step;
+}
+
+/* The windows that a batch has for each rank. */
+PORTABLE int64_t rank_windows(const histogram_pool *pool, const histogram_batch *batch) {
+    return (int64_t)batch->jobs * pool->planes;
+}
+
+/* Moves go outward for all ranks' windows, and inward for the rank's own. */
+PORTABLE int64_t windows_to_move(const feature_shares *self, const histogram_pool *pool,
+                                 const histogram_batch *batch, bool outward) {
+    return rank_windows(pool, batch) * (outward ? self->ranks : 1);
+}
+
+/* Copies every `stride`th bin of a window from `first` on, out of the pool or back into it. */
+PORTABLE void move_window(const feature_shares *self, const histogram_pool *pool,
+                          const histogram_batch *batch, bool outward, int64_t index, int32_t first,
+                          int32_t stride) {
+    const int64_t each = rank_windows(pool, batch), rank = outward ? index / each : self->rank;
+    const int64_t start = min_i64(rank * self->step, pool->bins);
+    const int32_t count = (int32_t)min_i64(self->width, pool->bins - start);
+    gradient_sum *bins = pool_plane(pool, batch->first_slot, 0) + index % each * pool->bins + start;
+    gradient_sum *window = self->windows + (rank * each + index % each) * self->width;
+    gradient_sum *to = outward ? window : bins;
+    const gradient_sum *from = outward ? bins : window, none = {0, 0};
+    for (int32_t b = first; b < count; b += stride)
+        to[b] = from[b];
+    for (int32_t b = count + first; outward && b < self->width; b += stride)
+        to[b] = none;
+}
+
+PORTABLE int64_t offer_words(int32_t list_size) {
+    const int64_t alignment = (int64_t)alignof(split);
+    return divide_up((int64_t)sizeof(split) + list_size * (int64_t)sizeof(int32_t), alignment) *
+           alignment / (int64_t)sizeof(int64_t);
+}
+
+/* `index` is as for node_in_batch. */
+PORTABLE split *offer_of(const feature_shares *self, const histogram_batch *batch, int32_t rank,
+                         int64_t index) {
+    return (split *)(self->offers +
+                     (rank * nodes_in_batch(batch) + index) * offer_words(self->list_size));
+}
+
+PORTABLE int32_t *offered_list(split *offer) {
+    return (int32_t *)(offer + 1);
+}
+
+/* Settles a node on the best of all offers. If that needs a list, returns the offer, and the caller
+ * claims `*count` places for take_offered_list. An aborted gather may leave any bytes in them. */
+PORTABLE split *accept_offer(const feature_shares *self, const growing_tree *grown,
+                             const binned_feature *features, int32_t feature_count,
+                             const histogram_batch *batch, int64_t index, int32_t *count) {
+    const searched_node searched = node_in_batch(grown, batch, index);
+    growing_node *node = &grown->nodes[searched.id];
+    split *best = offer_of(self, batch, self->rank, index);
+    for (int32_t rank = 0; rank < self->ranks; rank++) {
+        split *offer = offer_of(self, batch, rank, index);
+        if ((uint32_t)offer->feature < (uint32_t)feature_count &&
+            outranks(offer->score, split_order(offer), best->score, split_order(best)))
+            best = offer;
+    }
+    node->split = *best;
+    settle_node(grown, features, searched.id, searched.slot);
+    if (!node->splits || !features[best->feature].categorical)
+        return NULL;
+    *count = categories_to_list(grown, &features[best->feature], searched.id);
+    *count = max_i32(0, min_i32(*count, self->list_size));
+    return best;
+}
+
+PORTABLE void take_offered_list(const growing_tree *grown, int32_t id, split *offer, int64_t first,
+                                int32_t count) {
+    place_list(grown, id, first, count);
+    for (int32_t i = 0; i < grown->nodes[id].listed; i++)
+        node_list(grown, id)[i] = offered_list(offer)[i];
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* Sums histograms by an allreduce, or by a reduce-scatter and a gather of the splits. */
+#include "tree/summing.h"
+
+enum {
+    LEAST_SCATTERED_BINS = 32768, /* fewer save less time than a second call takes */
+    PIECE_BYTES = 32 << 20,       /* of the windows and offers of one exchange */
+};
+
+static feature_shares shares_of(const training_job *job, const bin_layout *features) {
+    feature_shares shares = {
+        .ranks = comm_size(job->comm), .rank = comm_rank(job->comm), .list_size = job->list_size};
+    shares.step = (int32_t)divide_up(max_i32(features->total_bins, 1), shares.ranks);
+    for (int32_t f = 0; f < features->feature_count; f++) {
+        const binned_feature *feature = &features->features[f];
+        shares.width = max_i32(shares.width, feature->first_bin % shares.step + feature->bins);
+    }
+    return shares;
+}
+
+/* The windows and offers of all ranks, for one job. */
+static int64_t scattered_bytes(const training_job *job, int32_t width) {
+    return comm_size(job->comm) *
+           ((int64_t)width * histogram_planes_of(job) * (int64_t)sizeof(gradient_sum) +
+            2 * offer_words(job->list_size) * (int64_t)sizeof(int64_t));
+}
+
+/* A ring sends those once, and an allreduce's histogram twice. A quarter must be saved, which few
+ * features to a rank, or one with most of the bins, prevent. */
+static bool scatters(const training_job *job, const bin_layout *features) {
+    if (comm_size(job->comm) == 1 || features->feature_count == 0)
+        return false;
+    if (job->sums != SUMS_AUTO)
+        return job->sums == SUMS_SCATTER;
+    return features->total_bins >= LEAST_SCATTERED_BINS &&
+           2 * scattered_bytes(job, shares_of(job, features).width) <=
+               3 * histogram_bytes(job, features->total_bins);
+}
+
+/* Of any tree. */
+static int32_t widest_window(const training_job *job) {
+    const bin_layout *layout = job->layout;
+    const feature_shares whole = shares_of(job, layout);
+    int32_t width = whole.width;
+    for (int32_t f = 0; job->samples_features && f < layout->feature_count; f++)
+        width = max_i32(width, whole.step - 1 + layout->features[f].bins);
+    return width;
+}
+
+static int32_t piece_jobs(const training_job *job, int32_t width) {
+    return (int32_t)max_i64(1, min_i64(job->slots, PIECE_BYTES / scattered_bytes(job, width)));
+}
+
+void summing_allocate(const training_job *job, backend_memory memory, feature_shares *shares) {
+    if (!scatters(job, job->layout))
+        return;
+    const int32_t width = widest_window(job);
+    shares->most_jobs = piece_jobs(job, width);
+    const int64_t jobs = (int64_t)comm_size(job->comm) * shares->most_jobs;
+    shares->windows = ROOM(memory, gradient_sum, jobs * histogram_planes_of(job) * width);
+    shares->offers = ROOM(memory, int64_t, 2 * jobs * offer_words(job->list_size));
+}
+
+void summing_plan(const training_job *job, const bin_layout *features, feature_shares *shares) {
+    const feature_shares room = *shares;
+    *shares =
+        room.windows && scatters(job, features) ? shares_of(job, features) : (feature_shares){0};
+    shares->most_jobs = room.most_jobs;
+    shares->windows = room.windows;
+    shares->offers = room.offers;
+}
+
+static gbt_status search_by_shares(const training_job *job, backend *device,
+                                   const histogram_batch *piece) {
+    const feature_shares *shares = &device->shares;
+    TRY(device->ops->move_windows(device, piece, true));
+    TRY(comm_reduce_scatter(job->comm, (int64_t *)shares->windows,
+                            2 * rank_windows(&device->pool, piece) * shares->width,
+                            "summing histograms"));
+    TRY(device->ops->move_windows(device, piece, false));
+    TRY(device->ops->find_splits(device, piece));
+    TRY(comm_allgather_blocks(job->comm, shares->offers,
+                              nodes_in_batch(piece) * offer_words(shares->list_size),
+                              "comparing splits"));
+    return device->ops->accept_offers(device, piece);
+}
+
+gbt_status sum_and_search(const training_job *job, backend *device, const histogram_batch *batch) {
+    if (!device->shares.ranks) {
+        TRY(comm_allreduce(job->comm, (int64_t *)pool_plane(&device->pool, batch->first_slot, 0),
+                           batch->jobs * histogram_bytes(job, device->pool.bins) /
+                               (int64_t)sizeof(int64_t),
+                           "summing histograms"));
+        return device->ops->find_splits(device, batch);
+    }
+    for (int32_t done = 0; done < batch->jobs; done += device->shares.most_jobs) {
+        const histogram_batch piece = {batch->first_job + done,
+                                       min_i32(batch->jobs - done, device->shares.most_jobs),
+                                       batch->first_slot + done, batch->subtract};
+        TRY(search_by_shares(job, device, &piece));
+    }
+    return GBT_OK;
+}
