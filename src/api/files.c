@@ -1,28 +1,28 @@
 /* The public functions that read data files. */
-#include "api/handles.h"
+#include "api/files.h"
+
 #include "io/cache.h"
 #include "io/share.h"
 
 static gbt_status fill(const read_request *request, gbt_dataset *made) {
     made->objective = request->objective;
     made->classes = request->classes;
-    if (!cache_is(request->path))
+    if (request->typed || !cache_is(request->path))
         return read_table(request, &made->table, &made->notes);
     TRY(cache_read(request, &made->table, &made->notes));
     bool is_batch = request->on_batch && made->table.rows > 0;
     return is_batch ? request->on_batch(request->context, &made->table) : GBT_OK;
 }
 
-static gbt_status read_file(const read_request *request, gbt_dataset **dataset) {
+gbt_status read_dataset(const read_request *request, gbt_dataset **dataset) {
     gbt_dataset *made = ALLOCATE_ZEROED(gbt_dataset, 1);
     gbt_status status = made ? IN_DEFAULT_MODE(fill(request, made)) : OUT_OF_MEMORY();
     return deliver_dataset(comm_conclude(request->params->hosts, status, READING_STEP), made,
                            dataset);
 }
 
-/* The other members must learn of a wrong call too. */
-static gbt_status check_call(const char *call, const gbt_params *options, bool complete,
-                             const char *needs, gbt_dataset **dataset) {
+gbt_status check_reading_call(const char *call, const gbt_params *options, bool complete,
+                              const char *needs, gbt_dataset **dataset) {
     if (dataset)
         *dataset = NULL;
     if (dataset && complete)
@@ -33,7 +33,7 @@ static gbt_status check_call(const char *call, const gbt_params *options, bool c
     return GBT_ERROR_ARGUMENT;
 }
 
-static read_request training_request(const char *path, const gbt_params *handle) {
+read_request training_request(const char *path, const gbt_params *handle) {
     const params *settings = settings_of(handle);
     return (read_request){.path = path,
                           .params = settings,
@@ -42,14 +42,13 @@ static read_request training_request(const char *path, const gbt_params *handle)
 }
 
 gbt_status gbt_dataset_read(const char *path, const gbt_params *options, gbt_dataset **dataset) {
-    TRY(check_call(__func__, options, path != NULL, "path", dataset));
+    TRY(check_reading_call(__func__, options, path != NULL, "path", dataset));
     read_request request = training_request(path, options);
-    return read_file(&request, dataset);
+    return read_dataset(&request, dataset);
 }
 
-gbt_status gbt_dataset_read_like(const char *path, const gbt_params *options,
-                                 const gbt_dataset *training, gbt_dataset **dataset) {
-    TRY(check_call(__func__, options, path && training, "path, training", dataset));
+read_request like_request(const char *path, const gbt_params *options,
+                          const gbt_dataset *training) {
     read_request request = training_request(path, options);
     request.like = &training->table.schema;
     if (training->objective) {
@@ -58,11 +57,18 @@ gbt_status gbt_dataset_read_like(const char *path, const gbt_params *options,
     }
     if (request.classes == 0)
         request.classes = (int32_t)request.like->classes.count;
-    return read_file(&request, dataset);
+    return request;
 }
 
-static read_request model_request(const char *path, const gbt_params *options,
-                                  const gbt_model *booster, bool labelled) {
+gbt_status gbt_dataset_read_like(const char *path, const gbt_params *options,
+                                 const gbt_dataset *training, gbt_dataset **dataset) {
+    TRY(check_reading_call(__func__, options, path && training, "path, training", dataset));
+    read_request request = like_request(path, options, training);
+    return read_dataset(&request, dataset);
+}
+
+read_request model_request(const char *path, const gbt_params *options, const gbt_model *booster,
+                           bool labelled) {
     return (read_request){.path = path,
                           .params = settings_of(options),
                           .like = &booster->model.schema,
@@ -72,9 +78,9 @@ static read_request model_request(const char *path, const gbt_params *options,
 
 gbt_status gbt_dataset_read_for(const char *path, const gbt_params *options,
                                 const gbt_model *booster, bool labelled, gbt_dataset **dataset) {
-    TRY(check_call(__func__, options, path && booster, "path, booster", dataset));
+    TRY(check_reading_call(__func__, options, path && booster, "path, booster", dataset));
     read_request request = model_request(path, options, booster, labelled);
-    return read_file(&request, dataset);
+    return read_dataset(&request, dataset);
 }
 
 typedef struct batch_caller {
@@ -108,13 +114,13 @@ gbt_status gbt_dataset_read_batches(const char *path, const gbt_params *options,
                                     void *context, gbt_dataset **summary) {
     static const int64_t all_rows[] = {0, INT64_MAX};
     static row_source no_rows = {refuse_rows, free_nothing, .blocks = 1, .block_start = all_rows};
-    TRY(check_call(__func__, options, path && booster && on_batch, "path, booster, on_batch",
-                   summary));
+    TRY(check_reading_call(__func__, options, path && booster && on_batch,
+                           "path, booster, on_batch", summary));
     batch_caller caller = {on_batch, context, float_mode_enter()};
     read_request request = model_request(path, options, booster, false);
     request.on_batch = give_batch;
     request.context = &caller;
-    gbt_status status = read_file(&request, summary);
+    gbt_status status = read_dataset(&request, summary);
     float_mode_leave(caller.hosts_mode);
     if (status == GBT_OK && !(*summary)->table.source)
         (*summary)->table.source = &no_rows;

@@ -53,6 +53,8 @@ static bool holds_features(const reading *self, int64_t bytes) {
     int64_t budget = request->float_budget ? request->float_budget : BUDGET;
     if (self->params->max_memory > 0)
         budget = min_i64(budget, self->params->max_memory / SHARE_OF_MEMORY);
+    if (request->typed)
+        return false;
     return request->objective ? bytes <= budget : !self->rehearsing;
 }
 

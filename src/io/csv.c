@@ -157,10 +157,14 @@ static gbt_status describe_absence(const csv *self, column_role role) {
 static gbt_status describe(const csv *self) {
     reading *owner = self->owner;
     const long long rows = job_rows(owner), missing = self->missing;
-    TRY(NOTE(owner, "%lld row%s, %d feature%s, %lld missing cell%s (CSV %s a header%s%s)", rows,
-             plural(rows), self->features, plural(self->features), missing, plural(missing),
-             self->names.count ? "with" : "without", self->matching ? "; " : "",
-             self->matching ? self->matching : ""));
+    if (owner->request->typed) /* whose numbers haven't been looked at */
+        TRY(NOTE(owner, "%lld row%s, %d feature%s", rows, plural(rows), self->features,
+                 plural(self->features)));
+    else
+        TRY(NOTE(owner, "%lld row%s, %d feature%s, %lld missing cell%s (CSV %s a header%s%s)", rows,
+                 plural(rows), self->features, plural(self->features), missing, plural(missing),
+                 self->names.count ? "with" : "without", self->matching ? "; " : "",
+                 self->matching ? self->matching : ""));
     if (self->titles > 0)
         TRY(NOTE(owner, "skipped %d title row%s above the header on line %lld", self->titles,
                  plural(self->titles), line_number(self->first_line)));
@@ -179,7 +183,8 @@ static gbt_status describe(const csv *self) {
 
 static gbt_status take_steps(csv *self) {
     reading *owner = self->owner;
-    TRY(csv_find_shape(self));
+    const typed_steps *typed = owner->request->typed;
+    TRY(typed ? typed->find_shape(self) : csv_find_shape(self));
     owner->either_mark = self->separator == ';';
     self->fields = ALLOCATE(field, self->width);
     self->listed = ALLOCATE_ZEROED(bool, self->width);
@@ -187,7 +192,7 @@ static gbt_status take_steps(csv *self) {
     if (!self->fields || !self->listed || !self->workers)
         return OUT_OF_MEMORY();
     TRY(owner->request->like ? csv_plan_matching(self) : csv_plan_training(self));
-    TRY(csv_cut(self));
+    TRY(typed ? typed->cut(self) : csv_cut(self));
     if (owner->request->on_batch) /* before any rows are delivered */
         check_groupings(self);
     TRY(parse_as_planned(self));
@@ -200,7 +205,7 @@ static gbt_status take_steps(csv *self) {
     TRY(csv_code_categories(self));
     TRY(chunks_join(owner));
     if (needs_source(owner))
-        TRY(csv_attach_source(self));
+        TRY(typed ? typed->attach_source(self) : csv_attach_source(self));
     return describe(self);
 }
 

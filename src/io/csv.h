@@ -2,6 +2,7 @@
 #ifndef GBT_IO_CSV_H
 #define GBT_IO_CSV_H
 
+#include "io/chunks.h"
 #include "io/csv_sample.h"
 #include "io/name_index.h"
 
@@ -67,6 +68,19 @@ typedef struct csv {
     string_list unseen_examples; /* one for each column that has any */
     string_list doubts;          /* notes about categorical columns */
 } csv;
+
+/* Columns that come typed from memory are read like a file's, with these in place of
+ * csv_find_shape, csv_cut, the parsing of a chunk and csv_attach_source. Each is given the csv. */
+typedef struct typed_steps {
+    gbt_status (*find_shape)(csv *self);
+    gbt_status (*cut)(csv *self);
+    chunk_task *parse;
+    gbt_status (*attach_source)(csv *self);
+} typed_steps;
+
+/* Takes a chunk's next row from such columns: the padded, trimmed `cells` of those that have a role
+ * or are among `others`. */
+gbt_status csv_take_cells(csv *self, chunk *part, const span *cells);
 
 /* Finds the shape from the file's first records. */
 gbt_status csv_find_shape(csv *self);

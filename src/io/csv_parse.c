@@ -16,7 +16,12 @@ typedef struct row_parser {
     csv_worker *own;
     csv_splitter splitter;
     int64_t line;
+    const span *cells; /* of typed columns, in place of the splitter's; else NULL */
 } row_parser;
+
+PORTABLE span cell_of(const row_parser *self, int32_t column) {
+    return self->cells ? self->cells[column] : csv_cell(&self->splitter, column);
+}
 
 gbt_status tally_add(tally *self, cell_type type, span text, int64_t line, int64_t count) {
     self->cells[type] += count;
@@ -85,7 +90,7 @@ PORTABLE bool read_level(const row_parser *self, field_kind kind, int32_t featur
 __attribute__((noinline)) static gbt_status read_cell(row_parser *self, int32_t feature,
                                                       float *value) {
     field source = self->file->fields[feature];
-    span text = csv_cell(&self->splitter, source.column);
+    span text = cell_of(self, source.column);
     tally *seen = &self->own->tallies[feature];
     if (text.begin == text.end) {
         *value = NAN;
@@ -185,7 +190,7 @@ static void check_spare(row_parser *self) {
 }
 
 static span role_cell(row_parser *self, column_role role, int32_t which) {
-    return csv_cell(&self->splitter, self->file->roles[role].items[which]);
+    return cell_of(self, self->file->roles[role].items[which]);
 }
 
 /* The labels, the weight and the query. */
@@ -228,6 +233,8 @@ static gbt_status read_row(row_parser *self, chunk *part, span record, bool blan
         input_fault(&file->owner->file, self->line,
                     "this row is blank, so it has no base margin; fill that in or remove the row");
     part->rows++;
+    if (self->cells)
+        return GBT_OK;
     return result->values ? read_features(self, result->values + row * file->features)
                           : check_features(self, record);
 }
@@ -278,6 +285,18 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     return GBT_OK;
 }
 
+gbt_status csv_take_cells(csv *self, chunk *part, const span *cells) {
+    row_parser parser = {.file = self,
+                         .reader = &self->owner->workers[part->thread],
+                         .own = &self->workers[part->thread],
+                         .line = part->line + part->rows,
+                         .cells = cells};
+    TRY(start_worker(self, parser.own));
+    for (int32_t i = 0; i < self->others.count; i++)
+        TRY(read_cell(&parser, self->others.items[i], &(float){0}));
+    return read_row(&parser, part, (span){0}, false);
+}
+
 static gbt_status sort_fields(csv *self) {
     if (!self->number_of)
         self->number_of = ALLOCATE(int32_t, self->width);
@@ -286,7 +305,8 @@ static gbt_status sort_fields(csv *self) {
     memset(self->number_of, -1, (size_t)self->width * sizeof(int32_t));
     self->others.count = 0;
     for (int32_t f = 0; f < self->features; f++) {
-        if (self->fields[f].kind == FIELD_NUMBER)
+        bool typed_text = self->owner->request->typed && self->has_text[self->fields[f].column];
+        if (self->fields[f].kind == FIELD_NUMBER && !typed_text)
             self->number_of[self->fields[f].column] = f;
         else
             TRY(column_list_add(&self->others, f));
@@ -301,5 +321,6 @@ gbt_status csv_parse(csv *self) {
                              .margins = self->roles[ROLE_MARGIN].count,
                              .weighted = self->roles[ROLE_WEIGHT].count > 0,
                              .features = self->features};
-    return chunks_parse(self->owner, shape, parse_chunk, self);
+    const typed_steps *typed = self->owner->request->typed;
+    return chunks_parse(self->owner, shape, typed ? typed->parse : parse_chunk, self);
 }

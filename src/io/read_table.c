@@ -96,7 +96,10 @@ static gbt_status read_path(reading *self, char *path, text_buffer *head) {
         TRY(apply_option(self, option));
     TRY(labels_check_keys(self));
     input_init(&self->file, strcmp(path, "-") == 0 ? "stdin" : path, self->params->encoding);
-    TRY(open_part(self, path, head));
+    if (request->typed)
+        self->format = FORMAT_CSV;
+    else
+        TRY(open_part(self, path, head));
     self->format_given = self->format != FORMAT_AUTO;
     if (!self->format_given)
         self->format = format_of(self->head) == FORMAT_LIBSVM ? FORMAT_LIBSVM : FORMAT_CSV;
@@ -106,7 +109,7 @@ static gbt_status read_path(reading *self, char *path, text_buffer *head) {
         TRY(rehearse(self));
     TRY(read_format(self));
     const shard_set *set = self->file.shards;
-    if (set->count > 1)
+    if (set && set->count > 1)
         TRY(NOTE(self, "%d files, from %s to %s", set->count, set->items[0].path,
                  set->items[set->count - 1].path));
     TRY(labels_describe(self));

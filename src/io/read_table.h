@@ -21,7 +21,9 @@ typedef struct read_request {
 
     /* With a schema and no objective, this may take the rows. The result then only counts them. */
     batch_taker *on_batch;
-    void *context;
+    /* If not NULL, this gives the rows, and `path` is only what messages call them. */
+    const struct typed_steps *typed;
+    void *context; /* of either */
 
     /* Neither changes a result, and 0 is the default. Labelled rows whose features would take more
      * bytes than `float_budget` get a source. */
