@@ -153,20 +153,35 @@ gbt_status chunks_join(reading *self) {
     return GBT_OK;
 }
 
+/* A shard's lines above its rows are those of the rank that has its start. */
+static int64_t first_own_line(const reading *self) {
+    const input_part *part = &self->part;
+    const int32_t whole = part->first + (part->from > 0);
+    const int64_t line = min_i64(self->chunk_count > 0 ? self->chunks[0].line : INT64_MAX,
+                                 whole < part->end ? first_line_of(whole) : INT64_MAX);
+    return line == INT64_MAX ? 0 : line;
+}
+
 gbt_status chunks_count(reading *self) {
     communicator *hosts = self->params->hosts;
     const int64_t ranks = host_count(hosts);
     const int64_t shards = self->file.shards ? self->file.shards->count : 1;
-    memory_free(self->rank_start);
-    self->rank_start = ALLOCATE_ZEROED(int64_t, ranks + shards + 2);
+    const int64_t counts = 2 * ranks + shards + 2;
+    if (!self->rank_start)
+        self->rank_start = ALLOCATE(int64_t, counts);
     if (!self->rank_start)
         return OUT_OF_MEMORY();
+    memset(self->rank_start, 0, (size_t)counts * sizeof(int64_t));
     self->shard_start = self->rank_start + ranks + 1;
+    int64_t *lines = self->shard_start + shards + 1;
+    lines[host_rank(hosts)] = first_own_line(self);
+    self->file.rank_lines = lines;
+    self->file.ranks = (int32_t)ranks;
     for (const chunk *part = self->chunks; part < self->chunks + self->chunk_count; part++) {
         self->rank_start[host_rank(hosts) + 1] += part->rows;
         self->shard_start[shard_of_line(part->line) + 1] += part->rows;
     }
-    TRY(share_sums(hosts, self->rank_start, ranks + shards + 2));
+    TRY(share_sums(hosts, self->rank_start, counts));
     for (int64_t rank = 0; rank < ranks; rank++)
         self->rank_start[rank + 1] += self->rank_start[rank];
     for (int64_t which = 0; which < shards; which++)

@@ -189,7 +189,7 @@ static void check_spare(row_parser *self) {
         self->own->spare_filled = true;
 }
 
-static span role_cell(row_parser *self, column_role role, int32_t which) {
+PORTABLE span role_cell(row_parser *self, column_role role, int32_t which) {
     return cell_of(self, self->file->roles[role].items[which]);
 }
 

@@ -129,6 +129,12 @@ void input_fault(input *self, int64_t line, const char *format, ...) {
 
 gbt_status input_verdict(const input *self) {
     int64_t line = self->fault_line;
-    return line == INT64_MAX ? GBT_OK
-                             : FAIL(GBT_ERROR_DATA, "%s:%lld: %s", PLACE(self, line), self->fault);
+    if (line == INT64_MAX)
+        return GBT_OK;
+    int32_t rank = self->ranks - 1;
+    while (rank > 0 && (self->rank_lines[rank] == 0 || self->rank_lines[rank] > line))
+        rank--;
+    if (self->ranks > 1)
+        return FAIL(GBT_ERROR_DATA, "%s:%lld: %s (rank %d)", PLACE(self, line), self->fault, rank);
+    return FAIL(GBT_ERROR_DATA, "%s:%lld: %s", PLACE(self, line), self->fault);
 }

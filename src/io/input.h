@@ -28,6 +28,10 @@ typedef struct input {
     const char *path;     /* borrowed: the whole, as messages call it */
     const char *encoding; /* borrowed; NULL for UTF-8 */
     shard_set *shards;    /* NULL if the rows come from no file */
+    /* [ranks]: the first line of each rank's part, or 0 if it has none; NULL until that is known.
+     */
+    const int64_t *rank_lines;
+    int32_t ranks;
 
     pthread_mutex_t lock;
     atomic_llong fault_line; /* INT64_MAX if there is no fault */
@@ -68,7 +72,7 @@ span input_scrub_head(input *self, char *bytes, int64_t length, int32_t which);
 void input_fault(input *self, int64_t line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Fails with the earliest fault, if there is one. */
+/* Fails with the earliest fault, if there is one. Among several ranks it says whose line it is. */
 gbt_status input_verdict(const input *self);
 
 /* return INPUT_FAIL(file, line, "what, and how to mend it"); when reading can't go on. */

@@ -23,6 +23,20 @@ static file_survey survey_files(const shard_set *set) {
     return all;
 }
 
+/* Copies on different machines may differ in more than size, so a few files' first bytes count. */
+static gbt_status sample_files(const shard_set *set, text_buffer *buffer, file_survey *all) {
+    enum { MOST_FILES = 16, SAMPLE_BYTES = 1 << 16 };
+    for (int32_t which = 0; which < set->count;
+         which += (int32_t)divide_up(set->count, MOST_FILES)) {
+        const int64_t length = min_i64(set->items[which].file_size, SAMPLE_BYTES);
+        if (length == 0)
+            continue;
+        TRY(shards_read(set, which, 0, length, buffer));
+        all->hash = XXH3_64bits_withSeed(buffer->bytes, (size_t)length, all->hash);
+    }
+    return GBT_OK;
+}
+
 static gbt_status compare_surveys(const reading *self, file_survey own) {
     communicator *hosts = self->params->hosts;
     gathered all;
@@ -30,13 +44,15 @@ static gbt_status compare_surveys(const reading *self, file_survey own) {
     const file_survey *seen = (const file_survey *)all.bytes;
     for (int32_t rank = 1; rank < host_count(hosts) && status == GBT_OK; rank++)
         if (seen[rank].hash != seen[0].hash)
-            status = FAIL(GBT_ERROR_DATA,
-                          "%s: rank %d sees %lld file%s of %lld bytes and rank 0 sees %lld of "
-                          "%lld, or their names or side files differ; give every rank the same "
-                          "files, and each will read its part",
-                          self->file.path, rank, (long long)seen[rank].files,
-                          plural(seen[rank].files), (long long)seen[rank].bytes,
-                          (long long)seen[0].files, (long long)seen[0].bytes);
+            status = FAIL(
+                GBT_ERROR_DATA,
+                "%s: rank %d sees other data than rank 0: %lld file%s of %lld bytes "
+                "against %lld of %lld%s; give every rank the same files, and each will "
+                "read its part",
+                self->file.path, rank, (long long)seen[rank].files, plural(seen[rank].files),
+                (long long)seen[rank].bytes, (long long)seen[0].files, (long long)seen[0].bytes,
+                seen[rank].bytes == seen[0].bytes ? ", with other names, content or side files"
+                                                  : "");
     gathered_free(&all);
     return status;
 }
@@ -140,6 +156,8 @@ gbt_status open_part(reading *self, const char *path, text_buffer *buffer) {
         TRY(check_encoding(file->encoding));
     TRY(shards_list(path, &file->shards));
     file_survey own = survey_files(file->shards);
+    if (host_count(self->params->hosts) > 1)
+        TRY(sample_files(file->shards, buffer, &own));
     TRY(compare_surveys(self, own));
     TRY(choose_part(self, own.bytes));
     TRY(share_refusal(self->params->hosts,

@@ -85,7 +85,7 @@ typedef struct reading {
 
     /* Of the whole job, in rows. */
     int64_t *rank_start;  /* [ranks + 1] */
-    int64_t *shard_start; /* [shards + 1], in the same block */
+    int64_t *shard_start; /* [shards + 1], in the same block, as are the file's rank_lines */
     int64_t queries;
     int64_t *query_start; /* [queries + 1]; NULL if the rows aren't grouped */
     int32_t side_margins; /* how many a row has in side files */

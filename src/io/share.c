@@ -62,7 +62,9 @@ gbt_status share_refusal(communicator *hosts, gbt_status status) {
     if (status != GBT_OK)
         input_fault(&first, host_rank(hosts), "%s", failure_message());
     TRY(share_fault(hosts, &first));
-    return first.fault_line == INT64_MAX ? GBT_OK : FAIL(GBT_ERROR_DATA, "%s", first.fault);
+    if (first.fault_line == INT64_MAX)
+        return GBT_OK;
+    return FAIL(GBT_ERROR_DATA, "%s (rank %d)", first.fault, (int)first.fault_line);
 }
 
 void dictionary_put(const dictionary *self, byte_writer *bytes) {

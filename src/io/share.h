@@ -22,8 +22,8 @@ gbt_status share_bytes(communicator *hosts, byte_writer *mine, bytes_taker *take
 /* Gives every rank the earliest fault. */
 gbt_status share_fault(communicator *hosts, input *file);
 
-/* Gives every rank the first rank's GBT_ERROR_DATA, if any has one. Other failures are a rank's
- * own, and are returned at once. */
+/* Gives every rank the GBT_ERROR_DATA of the first that has one, and names it. Other failures are a
+ * rank's own, and are returned at once. */
 gbt_status share_refusal(communicator *hosts, gbt_status status);
 
 /* Adds the other ranks' sightings. */

@@ -14,7 +14,7 @@ typedef struct way {
 /* All that a reading came to. */
 typedef struct trace {
     gbt_status status;
-    char said[MESSAGE_SIZE]; /* the notes, one a line, or else the failure message */
+    char said[MESSAGE_SIZE]; /* the notes, one a line, or else the failure without its rank */
     byte_writer columns;     /* the schema */
     byte_writer rows;        /* of all ranks, each with all that it has */
     bool at_odds;            /* the ranks differ in status, words or schema, or split a query */
