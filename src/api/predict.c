@@ -2,6 +2,7 @@
 #include "boost/predict.h"
 #include "api/matrix.h"
 #include "api/row_facts.h"
+#include "boost/binned_input.h"
 
 _Static_assert((int)GBT_MOST_SHAP_FEATURES == (int)MOST_SHAP_FEATURES, "one limit for SHAP");
 
@@ -120,6 +121,7 @@ static gbt_status predict_part(predict_request request, const table *data, int64
                     "the rows have %d base margins each, and the model has %d outputs; give one "
                     "for each output",
                     data->margin_columns, self->outputs);
+    TRY(check_bins_serve(data, self, true));
     request.rows = (feature_rows){.count = rows, .width = data->schema.features};
     request.data = data;
     request.first = first;
