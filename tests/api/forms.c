@@ -113,6 +113,14 @@ gbt_arrays form_of(int form, int64_t rows, placer *place) {
     return arrays;
 }
 
+gbt_status give_once(void *context, gbt_arrays *batch, bool *done) {
+    gbt_arrays *left = context;
+    *batch = *left;
+    *done = !left->labels;
+    left->labels = NULL;
+    return GBT_OK;
+}
+
 char *train_on(gbt_dataset *data, const char *keys) {
     gbt_params *params = params_from("num_round=3 max_depth=4 nthread=2", keys);
     gbt_model *model;

@@ -14,6 +14,9 @@ placer on_host;
 gbt_arrays form_of(int form, int64_t rows, placer *place);
 void forms_free(void);
 
+/* Gives the gbt_arrays at `context` as the only batch, and spoils them. */
+gbt_next_batch give_once;
+
 /* The file of a small model, for free(). Frees `data`. */
 char *train_on(gbt_dataset *data, const char *keys);
 

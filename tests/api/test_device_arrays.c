@@ -43,14 +43,6 @@ static void free_all(void) {
     forms_free();
 }
 
-static gbt_status give_once(void *context, gbt_arrays *batch, bool *done) {
-    gbt_arrays *left = context;
-    *batch = *left;
-    *done = !left->labels;
-    left->labels = NULL;
-    return GBT_OK;
-}
-
 START_TEST(training_takes_arrays_on_a_gpu) {
     choose_stream(_i % 2);
     const gbt_arrays plain = form_of(_i, ROWS, on_host);

@@ -1,5 +1,6 @@
 /* Every layout of a matrix, copied, borrowed or given in batches, has one model and prediction. */
 #include <dirent.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "api/forms.h"
@@ -44,6 +45,35 @@ START_TEST(every_form_predicts_the_same) {
         gbt_dataset_free(data);
     }
     gbt_model_free(model);
+    forms_free();
+}
+END_TEST
+
+/* The file of a model from CSV also has its columns' places, so only the trees are compared. */
+START_TEST(csv_and_arrays_train_the_same_trees) {
+    const gbt_arrays arrays = form_of(1, ROWS, on_host);
+    FILE *file = fopen("t.csv", "w");
+    ck_assert_ptr_nonnull(file);
+    for (int64_t at = 0; at < ROWS * COLUMNS; at++) {
+        if (at % COLUMNS == 0)
+            fprintf(file, "%g,%g", arrays.labels[at / COLUMNS], arrays.weights[at / COLUMNS]);
+        fprintf(file, ",%.17g%s", arrays.features.values64[at], (at + 1) % COLUMNS ? "" : "\n");
+    }
+    fclose(file);
+    gbt_params *params = params_from("weight_column=1 categorical_columns=4", NULL);
+    gbt_dataset *read, *borrowed;
+    ASSERT_OK(gbt_dataset_read("t.csv", params, &read));
+    ASSERT_OK(gbt_dataset_borrow(&arrays, &borrowed));
+    char *files[] = {train_on(read, NULL), train_on(borrowed, NULL)}, *trees[2];
+    for (int i = 0; i < 2; i++) {
+        trees[i] = strstr(files[i], "\"trees\"");
+        ck_assert(trees[i] && strstr(trees[i], "\"learner_model_param\""));
+        *strstr(trees[i], "\"learner_model_param\"") = '\0';
+    }
+    ck_assert(strlen(trees[0]) > 3000 && strcmp(trees[0], trees[1]) == 0);
+    free(files[0]);
+    free(files[1]);
+    gbt_params_free(params);
     forms_free();
 }
 END_TEST
@@ -166,6 +196,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_form_trains_the_same_model, 1, 2 * FORMS);
     tcase_add_loop_test(tests, every_form_predicts_the_same, 0, 3);
+    tcase_add_test(tests, csv_and_arrays_train_the_same_trees);
     tcase_add_loop_test(tests, only_a_borrowed_matrix_is_read_later, 0, 2);
     tcase_add_loop_test(tests, a_wrong_matrix_is_refused_when_it_is_borrowed, 0, LENGTH(wrong));
     tcase_add_loop_test(tests, batches_give_the_same_model_held_or_spilled, 0, 4);
