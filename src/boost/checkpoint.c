@@ -177,6 +177,20 @@ static gbt_status replay_round(trainer *loop, byte_reader *in) {
     return trainer_share_stop(loop);
 }
 
+/* Dropout walks the saved trees, in room that a device with less memory makes for smaller ones. */
+static gbt_status check_room(const trainer *loop) {
+    const model *grown = &loop->grown;
+    const int32_t most = loop->ranks[0].job.most_nodes;
+    const int64_t first = loop->run.first_round * model_round_trees(grown);
+    for (int64_t t = first; uses_dropout(settings_in(loop)) && t < grown->tree_count; t++)
+        if (grown->trees[t].node_count > most)
+            return FAIL(GBT_ERROR_MEMORY,
+                        "the checkpoint in %s has a tree of %d nodes, and there is memory for %d; "
+                        "resume with more memory",
+                        settings_in(loop)->checkpoint, grown->trees[t].node_count, most);
+    return GBT_OK;
+}
+
 static gbt_status resume_from(checkpoints *self, trainer *loop, const char *bytes, int64_t size) {
     const params *settings = settings_in(loop);
     byte_reader sections[SECTIONS];
@@ -193,6 +207,7 @@ static gbt_status resume_from(checkpoints *self, trainer *loop, const char *byte
         TRY(replay_round(loop, &in));
     if (trainer_is_done(loop))
         return GBT_OK;
+    TRY(check_room(loop));
     put_items(&self->rounds, sections[ROUNDS].at, in.at - sections[ROUNDS].at, 1);
     return trainer_visit(loop, copy_margins, &(margin_copy){.restored = sections[MARGINS].at});
 }

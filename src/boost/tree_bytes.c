@@ -83,7 +83,7 @@ static bool is_sound(const tree *self, int64_t listed, const training_job *job, 
 
 gbt_status tree_take(byte_reader *in, const training_job *job, int32_t output, tree *result) {
     const int64_t count = take_count(in, sizeof(stored_node));
-    in->failed |= count < 1 || count > job->most_nodes;
+    in->failed |= count < 1 || count > INT32_MAX;
     if (in->failed)
         return GBT_OK;
     *result = (tree){.output = output, .nodes = ALLOCATE(tree_node, count)};

@@ -8,7 +8,7 @@
 
 void tree_put(const tree *self, byte_writer *out);
 
-/* Marks `in` as failed unless it holds a tree that `job` could have grown, and itself fails only if
+/* Marks `in` as failed unless it holds a tree on the features of `job`, and itself fails only if
  * memory runs out. The caller frees `result` in any case. */
 gbt_status tree_take(byte_reader *in, const training_job *job, int32_t output, tree *result);
 
