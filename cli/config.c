@@ -8,18 +8,38 @@
 
 enum { MAX_CONFIG_BYTES = 16 << 20 };
 
-static const char blanks[] = " \t", byte_order_mark[] = "\xef\xbb\xbf";
+/* Text that is copied from a web page brings no-break spaces and curly quotes. */
+static const char byte_order_mark[] = "\xef\xbb\xbf", no_break_space[] = "\xc2\xa0";
+
+static bool starts_with_curly_quote(const char *text) {
+    return strncmp(text, "\xe2\x80", 2) == 0 && text[2] && strchr("\x98\x99\x9c\x9d\x9e", text[2]);
+}
+
+/* The bytes of the blank that `text` starts with, or 0. */
+static size_t blank_size(const char *text) {
+    return *text == ' ' || *text == '\t' ? 1 : strncmp(text, no_break_space, 2) == 0 ? 2 : 0;
+}
+
+static char *skip_blanks(char *text) {
+    while (blank_size(text))
+        text += blank_size(text);
+    return text;
+}
 
 /* Ends `text` at `length`, less the blanks before that. */
 static char *trim_end(char *text, size_t length) {
-    while (length > 0 && strchr(blanks, text[length - 1]))
-        length--;
     text[length] = '\0';
+    char *end = text;
+    for (char *at = skip_blanks(text); *at; at = skip_blanks(end))
+        end = at + 1;
+    *end = '\0';
     return text;
 }
 
 static outcome parse_value(char *text, const char *place, char **value) {
-    text += strspn(text, blanks);
+    text = skip_blanks(text);
+    if (starts_with_curly_quote(text))
+        return COMPLAIN(WRONG_CALL, "%sthe value has curly quotes; use \" or none", place);
     if (*text != '"' && *text != '\'') {
         *value = trim_end(text, strcspn(text, "#"));
         return DONE;
@@ -27,7 +47,7 @@ static outcome parse_value(char *text, const char *place, char **value) {
     char *close = strchr(text + 1, *text);
     if (!close)
         return COMPLAIN(WRONG_CALL, "%sthe quote is never closed", place);
-    const char *rest = close + 1 + strspn(close + 1, blanks);
+    const char *rest = skip_blanks(close + 1);
     if (*rest && *rest != '#')
         return COMPLAIN(WRONG_CALL, "%sstray text '%.60s' after the quoted value", place, rest);
     *close = '\0';
@@ -36,7 +56,7 @@ static outcome parse_value(char *text, const char *place, char **value) {
 }
 
 static outcome parse_line(char *line, const char *place, settings *result) {
-    line += strspn(line, blanks);
+    line = skip_blanks(line);
     if (!*line || *line == '#')
         return DONE;
     size_t key_length = strcspn(line, "=#");

@@ -22,6 +22,8 @@ START_TEST(the_config_grammar_is_xgboosts) {
                          "num_round = 9\nnum_round\t= 2\n"
                          "eval[x] = absent.csv\neval[x] = NULL\neval[y] = t.csv\n"
                          "silent = 0\nsilent = 1\n"
+                         "\xc2\xa0"
+                         "eta\xc2\xa0=\xc2\xa0 1 \xc2\xa0# no-break spaces\n"
                          "eval_metric = mae\neval_metric = rmse");
     gbt(0, "train c.conf");
     ck_assert_int_eq(access("a #\\b.json", F_OK), 0);
@@ -107,6 +109,10 @@ static const struct {
     {2, "verbosity = 9", "train c.conf", "c.conf:1: verbosity"},
     {2, "data = \"d.csv", "train c.conf", "c.conf:1: the quote"},
     {2, "data = 'd' .csv", "train c.conf", "c.conf:1: stray"},
+    {2,
+     "data = \xe2\x80\x9c"
+     "d.csv\xe2\x80\x9d",
+     "train c.conf", "c.conf:1: the value has curly"},
     {2, "top_k = 5", "train c.conf data=d.csv", "doesn't implement"},
     {2, "model_in = m", "train c.conf data=d.csv", "c.conf:1: train continues"},
     {2, "", "train data=d.csv?format=csv model_out=./d.csv", "would overwrite"},
