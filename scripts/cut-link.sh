@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Trains on two network namespaces, joined by a virtual cable, and then cuts the cable. The job must
-# end in an error within its timeout. Needs root, iproute2 and Open MPI.
+# Trains on two network namespaces, joined by a virtual cable, and then cuts the cable. Both ranks must
+# end in an error after their timeout. Needs root, iproute2 and Open MPI.
 # usage: cut-link.sh GBT [TIMEOUT]
 set -euo pipefail
 
@@ -36,7 +36,8 @@ exec ip netns exec ${spaces[1]} unshare --uts sh -c "hostname second; \$*"
 END
 chmod +x "$work/shell"
 
-ip netns exec "${spaces[0]}" timeout $((timeout + 300)) "$(command -v mpirun.openmpi mpirun | head -n 1)" \
+: >"$work/log"
+ip netns exec "${spaces[0]}" timeout $((timeout + 120)) "$(command -v mpirun.openmpi mpirun | head -n 1)" \
   --allow-run-as-root --host 192.0.2.1,192.0.2.2 --mca plm_rsh_agent "$work/shell" \
   --mca pml ob1 --mca btl self,tcp --mca btl_tcp_if_include cable --mca oob_tcp_if_include cable \
   -n 2 "$gbt" train demo/credit.conf num_round=1000000 early_stopping_rounds=0 nthread=1 \
@@ -47,19 +48,26 @@ until grep -q '^\[20\]' "$work/log"; do
   kill -0 "$job" 2>/dev/null || { cat "$work/log" && exit 1; }
   sleep 0.05
 done
-echo "Training, with $(ip netns pids "${spaces[1]}" | xargs ps -o comm= -p | grep -c '^gbt') rank beyond the cable."
+ranks() {
+  for space in "${spaces[@]}"; do
+    ip netns pids "$space"
+  done | xargs -r ps -o comm= -p | grep -c '^gbt' || true
+}
+since_cut() { awk "BEGIN { printf \"%.1f\", $EPOCHREALTIME - $cut }"; }
+
+echo "$(ranks) ranks are training, with timeout=$timeout. Cutting the cable."
 ip -n "${spaces[1]}" link set cable down
 cut=$EPOCHREALTIME
-since_cut() { awk "BEGIN { printf \"%.1f\", $EPOCHREALTIME - $cut }"; }
-echo "The cable is cut, with timeout=$timeout."
-
-until grep -q 'timed out' "$work/log" || ! kill -0 "$job" 2>/dev/null; do
+while (($(ranks) > 0)); do
   sleep 0.05
 done
-echo "After $(since_cut) s: $(grep 'timed out' "$work/log")"
+echo "After $(since_cut) s both ranks have ended."
+if kill -0 "$job" 2>/dev/null; then
+  echo "mpirun is waiting for its own daemon beyond the cable. Mending the cable."
+  ip -n "${spaces[1]}" link set cable up
+fi
 status=0
 wait "$job" || status=$?
 job=
-echo "After $(since_cut) s: mpirun has ended with status $status."
-echo "Ranks still running: $(for space in "${spaces[@]}"; do ip netns pids "$space"; done | xargs -r ps -o comm= -p | grep -c '^gbt' || true)."
-grep -q 'timed out' "$work/log" && ((status != 0 && status != 124)) && [[ ! -e $work/model.json ]]
+echo "After $(since_cut) s mpirun has ended with status $status. The ranks said:"
+grep 'timed out' "$work/log" && ((status != 0 && status != 124)) && [[ ! -e $work/model.json ]]
