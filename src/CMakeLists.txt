@@ -16,8 +16,8 @@ endfunction()
 gbt_layer(base OpenMP::OpenMP_C Threads::Threads m)
 gbt_layer(collective gbt_base ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH plugins ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gbt)
-set_source_files_properties(collective/mpi_loader.c PROPERTIES
-                            COMPILE_DEFINITIONS GBT_PLUGINS_FROM_PROGRAM="${plugins}")
+set_source_files_properties(collective/mpi_loader.c PROPERTIES COMPILE_DEFINITIONS
+  "GBT_PLUGINS=\"${CMAKE_INSTALL_FULL_LIBDIR}/gbt\";GBT_PLUGINS_FROM_PROGRAM=\"${plugins}\"")
 gbt_layer(data gbt_collective)
 gbt_layer(loss gbt_data)
 gbt_layer(params gbt_loss)

@@ -9,7 +9,7 @@ GBT_BEGIN_C
 typedef void gbt_line_callback(void *context, const char *line);
 
 /* Gives a line each on the CPU, the driver, every GPU, NCCL and MPI, which says why if one is
- * missing. `gpus` receives the number of usable GPUs. */
+ * missing. It loads those two libraries to ask them. `gpus` receives the number of usable GPUs. */
 gbt_status gbt_machine_describe(const gbt_params *options, gbt_line_callback *on_line,
                                 void *context, int64_t *gpus);
 

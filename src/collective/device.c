@@ -63,10 +63,8 @@ static gbt_status through_host(communicator *comm, const exchange *call) {
 }
 
 /* The ranks' threads meet first, without waiting for their GPUs, so that NCCL is given only what
- * every rank is about to give it. If they meet through NCCL too, the two must not overlap. */
+ * every rank is about to give it. */
 static gbt_status through_nccl(communicator *comm, const exchange *call) {
-    if (comm->place.on_gpu)
-        TRY(nccl_await_stream(&comm->device, call->step));
     TRY(comm_relay(comm,
                    (exchange){MEET, NULL, exchange_bytes(call, comm->size), .step = call->step}));
     return nccl_enqueue(&comm->device, call);

@@ -66,24 +66,45 @@ void launch_unbind(void) {
         (void)sched_setaffinity(0, sizeof all, &all);
 }
 
-static int note_mpi_file(struct dl_phdr_info *object, size_t size, void *file) {
+typedef struct file_list {
+    const char *files[16];
+    size_t count;
+} file_list;
+
+static int note_mpi_file(struct dl_phdr_info *object, size_t size, void *context) {
     (void)size;
-    const char *name = strrchr(object->dlpi_name, '/');
-    if (!name || strncmp(name, "/libmpi", strlen("/libmpi")) != 0)
-        return 0;
-    *(const char **)file = object->dlpi_name;
-    return 1;
+    file_list *list = context;
+    if (strstr(object->dlpi_name, "/libmpi"))
+        list->files[list->count++] = object->dlpi_name;
+    return list->count == COUNT_OF(list->files);
 }
 
-/* FLAVOURS if none is. A Python module's MPI isn't among the global symbols. */
+static flavour flavour_of(void *library) {
+    return dlsym(library, "ompi_mpi_comm_world") ? OPEN_MPI : MPICH;
+}
+
+static bool is_started(void *library) {
+    int (*initialized)(int *), started = 0;
+    void *address = dlsym(library, "MPI_Initialized");
+    memcpy(&initialized, &address, sizeof address);
+    return address && initialized(&started) == 0 && started;
+}
+
+/* That of the MPI which the program is linked with, or else of one that is running, such as a
+ * Python module's; FLAVOURS if there is neither. */
 static flavour loaded_flavour(void) {
-    const char *file = NULL;
-    dl_iterate_phdr(note_mpi_file, &file);
-    void *library = file ? dlopen(file, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    if (!library)
-        return FLAVOURS;
-    flavour found = dlsym(library, "ompi_mpi_comm_world") ? OPEN_MPI : MPICH;
-    dlclose(library);
+    if (dlsym(RTLD_DEFAULT, "MPI_Initialized"))
+        return flavour_of(RTLD_DEFAULT);
+    file_list list = {0};
+    dl_iterate_phdr(note_mpi_file, &list);
+    flavour found = FLAVOURS;
+    for (size_t i = 0; i < list.count && found == FLAVOURS; i++) {
+        void *library = dlopen(list.files[i], RTLD_LAZY | RTLD_NOLOAD);
+        if (!library)
+            continue;
+        found = is_started(library) ? flavour_of(library) : FLAVOURS;
+        dlclose(library);
+    }
     return found;
 }
 
@@ -124,6 +145,10 @@ static gbt_status find_plugin(const char *mpi_path, flavour wanted, const mpi_pl
         if (access(file, F_OK) == 0)
             return open_plugin(file, plugin);
     }
+    /* For a program that is linked with libgbt.a. */
+    (void)snprintf(file, sizeof file, GBT_PLUGINS "/%s", plugin_names[wanted]);
+    if (!given && access(file, F_OK) == 0)
+        return open_plugin(file, plugin);
     return FAIL(GBT_ERROR_COLLECTIVE, "there is no %s in %s", plugin_names[wanted], folder);
 }
 
@@ -141,8 +166,12 @@ gbt_status mpi_load(const char *mpi_path, const mpi_plugin **plugin) {
     const flavour wanted = loaded != FLAVOURS               ? loaded
                            : launcher < COUNT_OF(launchers) ? launchers[launcher].speaks
                                                             : OPEN_MPI;
-    if (find_plugin(mpi_path, wanted, plugin) == GBT_OK)
-        return GBT_OK;
+    if (find_plugin(mpi_path, wanted, plugin) == GBT_OK) {
+        if (loaded == FLAVOURS || (*plugin)->is_open_mpi == (loaded == OPEN_MPI))
+            return GBT_OK;
+        set_failure_message("it was built for another MPI than this program's");
+        return refuse();
+    }
     /* srun serves either. */
     if (loaded == FLAVOURS && secure_getenv("SLURM_STEP_NUM_TASKS") &&
         !secure_getenv(launchers[0].variable) &&

@@ -17,6 +17,7 @@ typedef enum mpi_state { NOT_STARTED, ONE_THREAD_ONLY, RUNNING, FINISHED } mpi_s
 
 /* Those that return an int give 0, or an error for `explain`. Only start and finish block. */
 typedef struct mpi_plugin {
+    bool is_open_mpi; /* or else it has MPICH's binary interface */
     void (*describe)(char *text, size_t size);
     void (*explain)(int error, char *text, size_t size);
     mpi_state (*state)(void);
@@ -29,7 +30,8 @@ typedef struct mpi_plugin {
     int (*sum)(mpi_channel *channel, void *data, int bytes);
     int (*broadcast)(mpi_channel *channel, void *data, int bytes, int root);
     int (*gather)(mpi_channel *channel, void *all, int bytes);
-    int (*trade)(mpi_channel *channel, const void *sent, void *received, int bytes);
+    int (*trade)(mpi_channel *channel, const void *sent, void *received, const int *sizes,
+                 const int *offsets);
     int (*test)(mpi_channel *channel, bool *done);
 
     /* Words to single ranks, beside the request. `word` must stay for ever, and `from` receives -1

@@ -94,18 +94,56 @@ static gbt_status move_whole(wire *self, const exchange *call) {
     return GBT_OK;
 }
 
-/* Copies a slice of every part, or only of this rank's, into or out of the buffer. */
-static void copy_slices(const wire *self, const exchange *call, size_t done, size_t slice,
-                        bool inwards) {
-    const bool own = call->kind == (inwards ? GATHER : SCATTER);
-    for (int32_t rank = own ? self->rank : 0; rank < (own ? self->rank + 1 : self->size); rank++) {
-        const size_t begin = part_start(call, rank) + done, end = part_start(call, rank + 1);
-        if (begin >= end)
-            continue;
-        char *buffered = self->buffer + (size_t)rank * slice;
-        memcpy(inwards ? buffered : call->data + begin, inwards ? call->data + begin : buffered,
-               end - begin < slice ? end - begin : slice);
+/* One step's share of each rank's part. A SUM's parts are consecutive slices. */
+typedef struct slicing {
+    const exchange *call;
+    size_t done, slice;
+} slicing;
+
+static size_t find_slice(slicing at, int32_t rank, char **data) {
+    const exchange *call = at.call;
+    const size_t begin =
+        at.done + (call->kind == SUM ? (size_t)rank * at.slice : part_start(call, rank));
+    const size_t end = call->kind == SUM ? call->unit : part_start(call, rank + 1);
+    *data = call->data + (begin < end ? begin : 0);
+    return begin >= end ? 0 : end - begin < at.slice ? end - begin : at.slice;
+}
+
+typedef enum whose { OWN, OTHERS } whose;
+
+static void copy_slices(const wire *self, slicing at, whose which, bool inwards) {
+    for (int32_t rank = 0; rank < self->size; rank++) {
+        char *data, *buffered = self->buffer + (size_t)rank * at.slice;
+        const size_t bytes = find_slice(at, rank, &data);
+        if ((rank == self->rank) == (which == OWN))
+            memcpy(inwards ? buffered : data, inwards ? data : buffered, bytes);
     }
+}
+
+static gbt_status scatter_slices(wire *self, slicing at) {
+    copy_slices(self, at, OTHERS, true);
+    if (!self->ops->trades)
+        copy_slices(self, at, OWN, true);
+    TRY(transfer(self, at.call, SCATTER, at.slice, 0));
+    if (!self->ops->trades) {
+        copy_slices(self, at, OWN, false);
+        return GBT_OK;
+    }
+    char *own;
+    const char *received = self->buffer + wire_room(self->size);
+    const int64_t count = (int64_t)(find_slice(at, self->rank, &own) / WORD);
+    for (int32_t rank = 0; rank < self->size; rank++)
+        if (rank != self->rank)
+            add_values((uint64_t *)own, (const uint64_t *)(received + (size_t)rank * at.slice),
+                       count);
+    return GBT_OK;
+}
+
+static gbt_status gather_slices(wire *self, slicing at) {
+    copy_slices(self, at, OWN, true);
+    TRY(transfer(self, at.call, GATHER, at.slice, 0));
+    copy_slices(self, at, OTHERS, false);
+    return GBT_OK;
 }
 
 /* Short parts travel as long as the longest. */
@@ -117,10 +155,19 @@ static gbt_status move_parts(wire *self, const exchange *call) {
         longest = bytes > longest ? bytes : longest;
     }
     for (size_t done = 0; done < longest; done += room) {
-        const size_t slice = longest - done < room ? whole_words(longest - done) : room;
-        copy_slices(self, call, done, slice, true);
-        TRY(transfer(self, call, call->kind, slice, 0));
-        copy_slices(self, call, done, slice, false);
+        const slicing at = {call, done, longest - done < room ? whole_words(longest - done) : room};
+        TRY(call->kind == SCATTER ? scatter_slices(self, at) : gather_slices(self, at));
+    }
+    return GBT_OK;
+}
+
+static gbt_status sum_in_halves(wire *self, const exchange *call) {
+    const size_t room = wire_room(self->size), size = (size_t)self->size;
+    for (size_t done = 0; done < call->unit; done += room) {
+        const size_t bytes = call->unit - done < room ? call->unit - done : room;
+        const slicing at = {call, done, whole_words((bytes + size - 1) / size)};
+        TRY(scatter_slices(self, at));
+        TRY(gather_slices(self, at));
     }
     return GBT_OK;
 }
@@ -130,6 +177,8 @@ static gbt_status exchange_locked(wire *self, const exchange *call) {
     TRY(compare_notes(self, call, GBT_OK));
     if (call->kind == MEET)
         return GBT_OK;
+    if (call->kind == SUM && self->ops->trades && call->unit >= (size_t)self->size * LONG_PART)
+        return sum_in_halves(self, call);
     return call->kind == SUM || call->kind == BROADCAST ? move_whole(self, call)
                                                         : move_parts(self, call);
 }
@@ -141,8 +190,6 @@ gbt_status wire_exchange(wire *self, const exchange *call) {
     return status;
 }
 
-static const char reporting[] = "reporting a failure";
-
 void wire_announce(wire *self, gbt_status status, double timeout) {
     /* A rank whose time has run out already doesn't wait that long again. */
     if (status == GBT_ERROR_COLLECTIVE)
@@ -152,7 +199,8 @@ void wire_announce(wire *self, gbt_status status, double timeout) {
         (void)enter_state(self, WIRE_FAILED, status);
         if (self->ops->raise_alarm)
             self->ops->raise_alarm(self);
-        (void)compare_notes(self, &(exchange){MEET, .step = reporting, timeout}, status);
+        (void)compare_notes(self, &(exchange){MEET, .step = "reporting a failure", timeout},
+                            status);
     }
     pthread_mutex_unlock(&self->lock);
 }
@@ -162,7 +210,8 @@ gbt_status wire_check(wire *self, double timeout) {
         return GBT_OK;
     gbt_status status = known_failure(self);
     if (status == GBT_OK && self->ops->hears_alarm && self->ops->hears_alarm(self))
-        status = compare_notes(self, &(exchange){MEET, .step = reporting, timeout}, GBT_OK);
+        status =
+            compare_notes(self, &(exchange){MEET, .step = "waiting for the GPUs", timeout}, GBT_OK);
     pthread_mutex_unlock(&self->lock);
     return status;
 }

@@ -11,9 +11,16 @@
 
 typedef struct wire wire;
 
+enum {
+    LONG_PART = 4 << 10
+}; /* bytes for each rank, from which bandwidth counts more than latency */
+
 typedef struct wire_ops {
     const char *kind;
     bool on_gpu;
+    /* Its SCATTER sums nothing: it leaves the others' parts for this rank in the buffer's second
+     * half. Long sums are then made of that and a GATHER. */
+    bool trades;
     bool parts_together; /* closing is collective */
     /* Does an exchange of even parts, in the wire's buffer and in multiples of 8 bytes, within its
      * timeout. After a failure the wire is cut, and only closed. */

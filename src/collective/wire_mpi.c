@@ -9,8 +9,7 @@
 #include "collective/mpi_loader.h"
 #include "collective/waiting.h"
 
-/* From this many bytes for each rank, a sum is a scatter and a gather. */
-enum { LONG_PART = 4 << 10, NOBODY = -1 };
+enum { NOBODY = -1 };
 
 /* What ranks tell each other beside their exchanges. GAVE_UP's word is the rank that was missed. */
 typedef enum signal_tag { ALARM, ROLL_CALL, PRESENT, GAVE_UP } signal_tag;
@@ -21,6 +20,7 @@ typedef struct mpi_wire {
     mpi_channel channel;
     errand *keeper; /* the thread that started MPI, if gbt did */
     bool *present;  /* [size]: since this rank's roll call */
+    int *layout;    /* [2][size]: the bytes and offsets of a trade */
     bool alarmed;
     bool signalled; /* signals may be under way, so the channel is never freed for another use */
     int quitter, missed;
@@ -98,36 +98,26 @@ static gbt_status await(mpi_wire *self, int error, const exchange *call) {
     }
 }
 
-/* Sends each rank its part, and sums those that come back. */
-static gbt_status scatter(mpi_wire *self, const exchange *call) {
+static int begin_transfer(mpi_wire *self, const exchange *call) {
     const wire *base = &self->base;
-    char *received = base->buffer + wire_room(base->size);
-    TRY(await(self, self->mpi->trade(&self->channel, call->data, received, (int)call->unit), call));
-    for (int32_t rank = 0; rank < base->size; rank++)
-        if (rank != base->rank)
-            add_values((uint64_t *)(call->data + part_start(call, base->rank)),
-                       (const uint64_t *)(received + part_start(call, rank)),
-                       (int64_t)(call->unit / sizeof(uint64_t)));
-    return GBT_OK;
+    const int bytes = (int)call->unit;
+    if (call->kind == BROADCAST)
+        return self->mpi->broadcast(&self->channel, call->data, bytes, call->root);
+    if (call->kind != SCATTER)
+        return (call->kind == SUM ? self->mpi->sum : self->mpi->gather)(&self->channel, call->data,
+                                                                        bytes);
+    int *sizes = self->layout, *offsets = sizes + base->size;
+    for (int rank = 0; rank < base->size; rank++) {
+        sizes[rank] = rank == base->rank ? 0 : bytes;
+        offsets[rank] = rank * bytes;
+    }
+    return self->mpi->trade(&self->channel, call->data, base->buffer + wire_room(base->size), sizes,
+                            offsets);
 }
 
 static gbt_status transfer(wire *base, const exchange *call) {
     mpi_wire *self = (mpi_wire *)base;
-    mpi_channel *channel = &self->channel;
-    const size_t size = (size_t)base->size;
-    exchange parts = *call;
-    if (call->kind == BROADCAST)
-        return await(self, self->mpi->broadcast(channel, call->data, (int)call->unit, call->root),
-                     call);
-    if (call->kind == SUM && call->unit < size * LONG_PART)
-        return await(self, self->mpi->sum(channel, call->data, (int)call->unit), call);
-    if (call->kind == SUM)
-        parts.unit = (call->unit / sizeof(uint64_t) + size - 1) / size * sizeof(uint64_t);
-    if (call->kind != GATHER)
-        TRY(scatter(self, &parts));
-    if (call->kind == SCATTER)
-        return GBT_OK;
-    return await(self, self->mpi->gather(channel, call->data, (int)parts.unit), &parts);
+    return await(self, begin_transfer(self, call), call);
 }
 
 static void raise_alarm(wire *base) {
@@ -162,9 +152,10 @@ static bool close_wire(wire *base, double timeout) {
         if (self->keeper)
             (void)errand_run(self->keeper, finish_mpi, self, timeout, "the shutdown of MPI");
     }
-    if (!errand_stop(self->keeper) || (cut && self->present))
+    if (!errand_stop(self->keeper) || (cut && self->base.size > 0))
         return false;
     memory_free(self->present);
+    memory_free(self->layout);
     memory_free(self);
     return true;
 }
@@ -194,13 +185,15 @@ static gbt_status open_channel(mpi_wire *self, const void *mpi_comm, double time
     TRY(check(self, self->mpi->open(&self->channel, mpi_comm, &self->base.rank, &self->base.size),
               call.step));
     self->present = ALLOCATE_ZEROED(bool, self->base.size);
-    return self->present ? await(self, 0, &call) : OUT_OF_MEMORY();
+    self->layout = ALLOCATE(int, 2 * (int64_t)self->base.size);
+    return self->present && self->layout ? await(self, 0, &call) : OUT_OF_MEMORY();
 }
 
 /* A NULL `mpi_comm` is the launcher's world. */
 static gbt_status join(const mpi_plugin *mpi, const void *mpi_comm, double timeout,
                        communicator **member) {
     static const wire_ops ops = {.kind = "MPI",
+                                 .trades = true,
                                  .parts_together = true,
                                  .transfer = transfer,
                                  .raise_alarm = raise_alarm,

@@ -1,9 +1,10 @@
 /* One process of test_mpi's jobs. It prints "content" if all that it saw was right.
- * usage: mpi_member plots | stalls | dies | KEY=VALUE ... */
+ * usage: mpi_member plots | stalls | dies | leaves | lingers | KEY=VALUE ... */
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "collective/exchanges.h"
 #include "collective/members.h"
@@ -57,6 +58,8 @@ static gbt_status set_keys(gbt_params *options, char **words) {
 
 /* Joins and trains with the keys, and prints what comes of it. */
 static void report(gbt_params *options) {
+    char plugins[256]; /* this loads every MPI, which must not sway the choice of one */
+    (void)mpi_describe(NULL, plugins, sizeof plugins);
     gbt_status status = gbt_comm_join_launcher(options, &world);
     (void)gbt_comm_describe(world, &me);
     if (status == GBT_OK)
@@ -67,6 +70,16 @@ static void report(gbt_params *options) {
            world ? comm_seat(world).threads : 0, status ? gbt_last_error() : "trained");
 }
 
+/* The one that lingers is ended by the launcher, once the other has gone. */
+static void leave(bool lingers) {
+    if (lingers)
+        sleep(1000);
+    comm_shorten_timeout(world, 0.2);
+    gbt_comm_free(world);
+    (void)fputs("left\n", stdout);
+    exit(EXIT_FAILURE);
+}
+
 static bool play_named(const char *name) {
     if (gbt_comm_join_launcher(NULL, &world) || gbt_comm_describe(world, &me))
         return false;
@@ -75,6 +88,8 @@ static bool play_named(const char *name) {
         return false;
     if (strcmp(name, "plots") == 0)
         return play_all();
+    if (strcmp(name, "leaves") == 0 || strcmp(name, "lingers") == 0)
+        leave(strcmp(name, "lingers") == 0);
     return play(world, &(scenario){strcmp(name, "dies") == 0 ? DIES : STALLS, ON_CPU, 0});
 }
 

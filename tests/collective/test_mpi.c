@@ -49,6 +49,12 @@ START_TEST(a_death_ends_the_job) {
 }
 END_TEST
 
+START_TEST(a_process_that_never_leaves_holds_up_no_other) {
+    (void)run(JOB(1) "$MEMBER leaves : -n 1 $MEMBER lingers");
+    assert_said("\nleft", 1);
+}
+END_TEST
+
 START_TEST(a_process_that_never_joins_ends_the_job) {
     (void)run(
         JOB(1) "$MEMBER timeout=0.5 : -n 1 sh -c 'until grep -q timed log; do sleep 0.05; done'");
@@ -144,6 +150,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, every_plot_ends_as_it_should);
     tcase_add_test(tests, a_stalled_process_is_named);
     tcase_add_test(tests, a_death_ends_the_job);
+    tcase_add_test(tests, a_process_that_never_leaves_holds_up_no_other);
     tcase_add_test(tests, a_process_that_never_joins_ends_the_job);
     tcase_add_test(tests, an_error_in_nccl_frees_the_other_processes);
     tcase_add_loop_test(tests, each_process_gets_a_gpu, 0, 4);

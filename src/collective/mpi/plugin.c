@@ -16,16 +16,20 @@ static channel_state *state_of(mpi_channel *channel) {
     return (channel_state *)channel;
 }
 
+#ifdef OPEN_MPI
+enum { IS_OPEN_MPI = 1 };
+
 static void describe(char *text, size_t size) {
-#if defined(OPEN_MPI)
     (void)snprintf(text, size, "Open MPI %d.%d.%d", OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION,
                    OMPI_RELEASE_VERSION);
-#elif defined(MPICH_VERSION)
-    (void)snprintf(text, size, "MPICH %s", MPICH_VERSION);
-#else
-    (void)snprintf(text, size, "MPI %d.%d", MPI_VERSION, MPI_SUBVERSION);
-#endif
 }
+#else
+enum { IS_OPEN_MPI = 0 };
+
+static void describe(char *text, size_t size) {
+    (void)snprintf(text, size, "MPICH %s", MPICH_VERSION);
+}
+#endif
 
 static void explain(int error, char *text, size_t size) {
     char reason[MPI_MAX_ERROR_STRING] = "";
@@ -85,10 +89,11 @@ static int gather(mpi_channel *channel, void *all, int bytes) {
                           &self->request);
 }
 
-static int trade(mpi_channel *channel, const void *sent, void *received, int bytes) {
+static int trade(mpi_channel *channel, const void *sent, void *received, const int *sizes,
+                 const int *offsets) {
     channel_state *self = state_of(channel);
-    return MPI_Ialltoall(sent, bytes, MPI_BYTE, received, bytes, MPI_BYTE, self->comm,
-                         &self->request);
+    return MPI_Ialltoallv(sent, sizes, offsets, MPI_BYTE, received, sizes, offsets, MPI_BYTE,
+                          self->comm, &self->request);
 }
 
 static int test(mpi_channel *channel, bool *done) {
@@ -130,6 +135,20 @@ static void close_channel(mpi_channel *channel) {
     MPI_Comm_free(&state_of(channel)->comm);
 }
 
-const mpi_plugin gbt_mpi_plugin_1 = {describe,     explain, state,           start,        finish,
-                                     open_channel, sum,     broadcast,       gather,       trade,
-                                     test,         tell,    listen_for_word, close_channel};
+const mpi_plugin gbt_mpi_plugin_1 = {
+    .is_open_mpi = IS_OPEN_MPI,
+    .describe = describe,
+    .explain = explain,
+    .state = state,
+    .start = start,
+    .finish = finish,
+    .open = open_channel,
+    .sum = sum,
+    .broadcast = broadcast,
+    .gather = gather,
+    .trade = trade,
+    .test = test,
+    .tell = tell,
+    .listen = listen_for_word,
+    .close = close_channel,
+};
