@@ -14,7 +14,8 @@
  * Rules for every function:
  * - Whatever can fail returns a gbt_status, which is zero for success. After a failure a handle
  *   that was to be made is NULL, and gbt_last_error says what went wrong and where.
- * - Arguments are borrowed for the length of the call, but for a trainer's datasets and callback.
+ * - Arguments are borrowed for the length of the call, but for a trainer's datasets and callback,
+ *   an attached gbt_comm, and the features of gbt_dataset_borrow and gbt_dataset_from_arrow.
  *   Each _free function accepts NULL.
  * - Datasets and models never change, so any number of threads may use one at once. So may they
  *   a gbt_params while nobody sets it.
@@ -25,6 +26,7 @@
 #define GBT_GBT_H
 
 #include "gbt/arrays.h"
+#include "gbt/arrow.h"
 #include "gbt/comm.h"
 #include "gbt/dataset.h"
 #include "gbt/files.h"
