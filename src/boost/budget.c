@@ -60,7 +60,8 @@ static budget budget_of(const budget_request *request) {
                    .runs = run->request->layout ? settings->nfold : 1};
     if (!bins || bins->matrix.paged)
         self.bins = bin_matrix_expected_bytes(request->binned, training_rows(request->job));
-    self.shares = (footprint){self.runs * run->plan.ranks, request->job->place.sharers};
+    self.shares = (footprint){self.runs * run->plan.ranks,
+                              request->job->place.sharers * (run->request->later_runs + 1L)};
     self.room = (footprint){(self.host_limit - self.host_limit / SLACK - self.runs * self.held) /
                                 self.shares.host,
                             (request->unused - request->unused / SLACK) / self.shares.device};

@@ -75,7 +75,8 @@ static void place_fold(const study *self, int32_t index, fold *own) {
                                    .valid = &own->test,
                                    .valid_count = 1,
                                    .layout = &self->whole.layout,
-                                   .any_thread = self->lanes > 1};
+                                   .any_thread = self->lanes > 1,
+                                   .later_runs = (self->settings.nfold - 1 - index) / self->lanes};
 }
 
 static gbt_status open_folds(study *self, const table *data) {

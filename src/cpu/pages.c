@@ -32,23 +32,30 @@ static block_run blocks_of_page(const cpu_state *self, int32_t pages, int32_t pa
                        (int32_t)share_start(self->partition.blocks, pages, page + 1)};
 }
 
-static void advise_page(const cpu_state *self, block_run blocks, bool tiles, page_advice advice) {
-    const bin_matrix page = bin_matrix_view(self->job->matrix, block_first_row(self, blocks.first),
+static void advise(const cpu_state *self, block_run blocks, bool tiles, const bool *features,
+                   page_advice advice) {
+    const bin_matrix rows = bin_matrix_view(self->job->matrix, block_first_row(self, blocks.first),
                                             block_first_row(self, blocks.end));
-    bin_pages_advise(self->job->layout, &page, tiles, self->features_read, advice);
+    bin_pages_advise(self->job->layout, &rows, tiles, features, advice);
 }
 
+/* A fault also maps what lies around it, so each page's release takes in the one before, and the
+ * last one's everything. */
 void cpu_for_pages(cpu_state *self, int32_t pages, bool tiles, page_work *work, void *context) {
     if (!self->job->page_rows) {
         work(self, context, all_blocks(&self->partition));
         return;
     }
-    advise_page(self, blocks_of_page(self, pages, 0), tiles, PAGES_FETCH);
+    const bool *read = self->features_read;
+    advise(self, blocks_of_page(self, pages, 0), tiles, read, PAGES_FETCH);
     for (int32_t page = 0; page < pages; page++) {
-        if (page + 1 < pages)
-            advise_page(self, blocks_of_page(self, pages, page + 1), tiles, PAGES_FETCH);
-        work(self, context, blocks_of_page(self, pages, page));
-        advise_page(self, blocks_of_page(self, pages, page), tiles, PAGES_RELEASE);
+        const block_run blocks = blocks_of_page(self, pages, page);
+        const bool last = page + 1 == pages;
+        if (!last)
+            advise(self, blocks_of_page(self, pages, page + 1), tiles, read, PAGES_FETCH);
+        work(self, context, blocks);
+        const int32_t from = last || page == 0 ? 0 : blocks_of_page(self, pages, page - 1).first;
+        advise(self, (block_run){from, blocks.end}, tiles, last ? NULL : read, PAGES_RELEASE);
     }
     memset(self->features_read, 0, (size_t)self->job->layout->feature_count * sizeof(bool));
 }

@@ -77,14 +77,17 @@ PORTABLE split *accept_offer(const feature_shares *self, const growing_tree *gro
     for (int32_t rank = 0; rank < self->ranks; rank++) {
         split *offer = offer_of(self, batch, rank, index);
         if ((uint32_t)offer->feature < (uint32_t)feature_count &&
-            outranks(offer->score, split_order(offer), best->score, split_order(best)))
+            outranks(offer->score, split_order(offer), node->split.score,
+                     split_order(&node->split))) {
+            node->split = *offer;
             best = offer;
+        }
     }
-    node->split = *best;
     settle_node(grown, features, searched.id, searched.slot);
-    if (!node->splits || !features[best->feature].categorical)
+    const binned_feature *feature = &features[node->split.feature];
+    if (!node->splits || !feature->categorical)
         return NULL;
-    *count = categories_to_list(grown, &features[best->feature], searched.id);
+    *count = categories_to_list(grown, feature, searched.id);
     *count = max_i32(0, min_i32(*count, self->list_size));
     return best;
 }

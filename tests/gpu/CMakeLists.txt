@@ -6,6 +6,7 @@ set_tests_properties(test_gpu_simulated_eagerly PROPERTIES
   ENVIRONMENT "GBT_SIM_EAGER=1;GBT_SIM_SEED=7;GBT_SIM_DEVICES=3")
 
 gbt_test(test_gpu_failures SOURCES test_failures.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
+gbt_test(test_gpu_pages SOURCES test_pages.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 
 gbt_test(test_gpu SOURCES test_gpu.c LIBRARIES test_cases gbt_api gbt_gpu)
 target_compile_definitions(test_gpu PRIVATE CASES=80)

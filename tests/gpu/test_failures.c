@@ -1,5 +1,5 @@
 /* What training and prediction do when simulated GPUs are missing, small or dying. */
-#include <stdlib.h>
+#include <stdio.h>
 
 #include "sim/control.h"
 #include "support/fit.h"
@@ -25,8 +25,10 @@ START_TEST(what_is_missing_is_named) {
 END_TEST
 
 START_TEST(every_failed_allocation_is_an_error) {
-    const char *keys =
-        _i ? "device=cuda:0,3 num_round=1 max_depth=2" : "device=cuda num_round=1 max_depth=2";
+    static const char *const layouts[] = {"device=cuda", "device=cuda:0,3",
+                                          "device=cuda:0,3 page_rows=16 histogram_sums=scatter"};
+    char keys[KEYS_SIZE];
+    (void)snprintf(keys, sizeof keys, "%s num_round=1 max_depth=2", layouts[_i]);
     training_case drawn;
     case_draw(&drawn, 1, 40, 1);
     int failures = 0;
@@ -43,13 +45,18 @@ START_TEST(every_failed_allocation_is_an_error) {
 }
 END_TEST
 
+/* Kernels that are queued behind the aborted call run on whatever it left. */
 START_TEST(a_dead_rank_ends_the_job) {
     sim.dying_rank = 2;
-    sim.dying_call = 1 + _i / 2 * 3;
-    sim.dies_silently = _i % 2;
+    const bool lean = _i >= 4;
+    sim.dying_call = lean ? _i - 1 : 1 + _i / 2 * 3;
+    sim.dies_silently = !lean && _i % 2;
     gbt_model *model;
-    gbt_status status = try_fit(dense(x, x, LENGTH(x), 1), "device=cuda:all timeout=1 max_depth=2",
-                                (gbt_training){0}, &model);
+    gbt_status status =
+        try_fit(dense(x, x, LENGTH(x), 1),
+                lean ? "device=cuda:all max_depth=2 page_rows=1 histogram_sums=scatter"
+                     : "device=cuda:all timeout=1 max_depth=2",
+                (gbt_training){0}, &model);
     ck_assert(status == GBT_ERROR_COLLECTIVE || status == GBT_ERROR_DEVICE);
     ASSERT_CONTAINS(gbt_last_error(), "rank ");
     ck_assert_int_eq(sim_live_allocations(), 0);
@@ -78,7 +85,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, what_is_missing_is_named);
-    tcase_add_loop_test(tests, every_failed_allocation_is_an_error, 0, 2);
-    tcase_add_loop_test(tests, a_dead_rank_ends_the_job, 0, 4);
+    tcase_add_loop_test(tests, every_failed_allocation_is_an_error, 0, 3);
+    tcase_add_loop_test(tests, a_dead_rank_ends_the_job, 0, 8);
     tcase_add_test(tests, a_small_gpu_gives_the_same_bytes);
 }

@@ -52,7 +52,10 @@ START_TEST(a_tree_with_a_leaf_for_every_row) {
         y[row] = (float)row;
     }
     char *cpu = take_json(fit(dense(x, y, ROWS, 2), EXACT " max_depth=14"));
-    char *gpu = take_json(fit(dense(x, y, ROWS, 2), EXACT " max_depth=14 device=cuda"));
+    const char *keys = _i ? EXACT
+                           " max_depth=14 device=cuda page_rows=9000 max_cached_hist_node=4100"
+                          : EXACT " max_depth=14 device=cuda";
+    char *gpu = take_json(fit(dense(x, y, ROWS, 2), keys));
     ASSERT_CONTAINS(cpu, "\"num_nodes\":\"32767\"");
     ck_assert(strcmp(cpu, gpu) == 0);
     free(cpu);
@@ -109,7 +112,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, small_cases, 0, CASES / 2);
     tcase_add_loop_test(tests, cases_of_any_kind, 0, CASES);
     tcase_add_loop_test(tests, large_cases, 0, CASES / 16);
-    tcase_add_test(tests, a_tree_with_a_leaf_for_every_row);
+    tcase_add_loop_test(tests, a_tree_with_a_leaf_for_every_row, 0, 2);
     tcase_add_test(tests, more_categories_than_two_bytes_can_number);
     tcase_add_test(tests, gradients_that_overflow_are_refused);
 }

@@ -3,6 +3,22 @@
 
 #include <stdlib.h>
 
+gbt_arrays draw_dense(int64_t rows, int64_t columns) {
+    float *x = calloc((size_t)(rows * columns), sizeof(float));
+    float *y = calloc((size_t)rows, sizeof(float));
+    uint64_t state = 1;
+    for (int64_t i = 0; i < rows * columns; i++)
+        x[i] = draw_unit(&state);
+    for (int64_t row = 0; row < rows; row++)
+        y[row] = x[row * columns] + x[(row + 1) * columns - 1] + draw_unit(&state) / 4;
+    return dense(x, y, rows, columns);
+}
+
+void free_dense(gbt_arrays arrays) {
+    free((void *)arrays.features.values);
+    free((void *)arrays.labels);
+}
+
 gbt_status try_fit(gbt_arrays arrays, const char *keys, gbt_training training, gbt_model **model) {
     gbt_dataset *data;
     gbt_params *params = params_from(keys, NULL);
@@ -26,6 +42,31 @@ void assert_refused(gbt_arrays arrays, const char *keys, gbt_status status, cons
     ck_assert_msg(try_fit(arrays, keys, (gbt_training){0}, &model) == status, "%s: %s", keys,
                   gbt_last_error());
     ASSERT_CONTAINS(gbt_last_error(), part);
+}
+
+gbt_training_summary assert_same_model(gbt_arrays arrays, const char *keys, const char *more,
+                                       gbt_training training) {
+    char *plain = take_json(fit(arrays, keys));
+    gbt_dataset *data;
+    gbt_model *model;
+    gbt_training_summary summary;
+    gbt_params *params = params_from(keys, more);
+    ASSERT_OK(gbt_dataset_borrow(&arrays, &data));
+    training.params = params;
+    training.data = data;
+    ASSERT_OK(gbt_train(&training, &model, &summary));
+    char *other = take_json(model);
+    ck_assert_msg(strcmp(plain, other) == 0, "another model with %s, on %s", more, keys);
+    free(plain);
+    free(other);
+    gbt_dataset_free(data);
+    gbt_params_free(params);
+    return summary;
+}
+
+int64_t mebibytes_needed(void) {
+    ASSERT_CONTAINS(gbt_last_error(), "training needs ");
+    return strtoll(strstr(gbt_last_error(), "needs ") + strlen("needs "), NULL, 10);
 }
 
 void assert_predicts(const gbt_model *model, gbt_matrix rows, const float *expected,

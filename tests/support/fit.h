@@ -15,12 +15,24 @@ static inline gbt_arrays dense(const float *x, const float *y, int64_t rows, int
     return (gbt_arrays){.features = {.rows = rows, .columns = columns, .values = x}, .labels = y};
 }
 
+/* Uniform features, and labels that depend on the first and the last. The caller frees them. */
+gbt_arrays draw_dense(int64_t rows, int64_t columns);
+void free_dense(gbt_arrays arrays);
+
 /* `training` gives all but the data and the parameters. */
 gbt_status try_fit(gbt_arrays arrays, const char *keys, gbt_training training, gbt_model **model);
 gbt_model *fit(gbt_arrays arrays, const char *keys);
 
 /* Asserts that training is refused with `status` and a message that holds `part`. */
 void assert_refused(gbt_arrays arrays, const char *keys, gbt_status status, const char *part);
+
+/* Asserts that `keys` with `more` give the model of `keys` alone. `training` is as for try_fit, and
+ * serves the run with `more`, whose summary is returned. The features are borrowed. */
+gbt_training_summary assert_same_model(gbt_arrays arrays, const char *keys, const char *more,
+                                       gbt_training training);
+
+/* The mebibytes that the latest refusal says are needed. */
+int64_t mebibytes_needed(void);
 
 /* Asserts the model's `count` predictions for `rows`. */
 void assert_predicts(const gbt_model *model, gbt_matrix rows, const float *expected, int64_t count);

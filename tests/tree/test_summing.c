@@ -1,0 +1,89 @@
+/* What ranks send each other to grow a tree, on the CPU and on simulated GPUs. */
+#include <stdio.h>
+
+#include "support/fit.h"
+
+enum { RANKS = 4, HISTOGRAM_BYTES_PER_FEATURE = 256 * 16 };
+
+static const char *const ranks[] = {"workers=4", "device=cuda:all"};
+
+static gbt_training_summary sent(gbt_arrays arrays, const char *keys, int layout,
+                                 const char *sums) {
+    char more[KEYS_SIZE];
+    (void)snprintf(more, sizeof more, "%s histogram_sums=%s", ranks[layout], sums);
+    return assert_same_model(arrays, keys, more, (gbt_training){0});
+}
+
+/* A full tree of depth 4 searches 15 nodes: the root and one child of each other pair travel. */
+START_TEST(only_smaller_children_travel) {
+    enum { COLUMNS = 8 };
+    const gbt_arrays arrays = draw_dense(2000, COLUMNS);
+    const int64_t bytes = sent(arrays, "num_round=1 max_depth=4", _i, "auto").collective_bytes;
+    const int64_t ring = COLUMNS * HISTOGRAM_BYTES_PER_FEATURE * 2 * (RANKS - 1) / RANKS;
+    ck_assert_int_eq(bytes / ring, 8);
+    free_dense(arrays);
+}
+END_TEST
+
+START_TEST(wide_data_sends_about_half) {
+    const char *keys = "num_round=1 max_depth=3";
+    const gbt_arrays arrays = draw_dense(400, 130);
+    const int64_t whole = sent(arrays, keys, _i, "allreduce").collective_bytes;
+    const int64_t scattered = sent(arrays, keys, _i, "auto").collective_bytes;
+    ck_assert_int_lt(scattered, whole * 55 / 100);
+    ck_assert_int_gt(scattered, whole / 2);
+    free_dense(arrays);
+}
+END_TEST
+
+/* Narrow data, a tree's narrow sample of wide data, and a feature that has most of the bins. */
+START_TEST(one_call_a_level_where_scattering_saves_nothing) {
+    static const struct {
+        int64_t rows, columns;
+        const char *keys;
+    } cases[] = {{400, 100, "num_round=1 max_depth=2"},
+                 {400, 200, "num_round=1 max_depth=2 colsample_bytree=0.3"},
+                 {40000, 1, "num_round=1 max_depth=2 max_bin=40000"}};
+    const gbt_arrays arrays = draw_dense(cases[_i].rows, cases[_i].columns);
+    const int64_t calls = sent(arrays, cases[_i].keys, 0, "auto").collective_calls;
+    ck_assert_int_eq(calls, sent(arrays, cases[_i].keys, 0, "allreduce").collective_calls);
+    ck_assert_int_eq(calls + 2, sent(arrays, cases[_i].keys, 0, "scatter").collective_calls);
+    free_dense(arrays);
+}
+END_TEST
+
+/* Four of these histograms fill an exchange, and the last level has eight. */
+START_TEST(a_large_level_is_scattered_in_pieces) {
+    const char *keys = "num_round=1 max_depth=5";
+    const gbt_arrays arrays = draw_dense(300, 2000);
+    const int64_t calls =
+        assert_same_model(arrays, keys, "workers=2", (gbt_training){0}).collective_calls;
+    ck_assert_int_gt(calls, sent(arrays, keys, 0, "allreduce").collective_calls + 5);
+    free_dense(arrays);
+}
+END_TEST
+
+/* Most ranks own no feature, and only one can list the categories. */
+START_TEST(more_ranks_than_features) {
+    enum { ROWS = 600 };
+    gbt_arrays arrays = draw_dense(ROWS, 2);
+    float *x = (float *)arrays.features.values;
+    for (int i = 0; i < 2 * ROWS; i += 2)
+        x[i] = (float)((int)(x[i] * 40) * 7 % 40);
+    arrays.categorical = (int32_t[]){0};
+    arrays.categorical_count = 1;
+    const char *keys = "num_round=2 max_leaves=9 grow_policy=lossguide min_data_in_leaf=7 "
+                       "monotone_constraints=(0,1) max_cat_threshold=5";
+    sent(arrays, keys, 1, "scatter");
+    assert_same_model(arrays, keys, "workers=64 histogram_sums=scatter", (gbt_training){0});
+    free_dense(arrays);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, only_smaller_children_travel, 0, 2);
+    tcase_add_loop_test(tests, wide_data_sends_about_half, 0, 2);
+    tcase_add_loop_test(tests, one_call_a_level_where_scattering_saves_nothing, 0, 3);
+    tcase_add_test(tests, a_large_level_is_scattered_in_pieces);
+    tcase_add_test(tests, more_ranks_than_features);
+}
