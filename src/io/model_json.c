@@ -145,6 +145,10 @@ static gbt_status feed_part(json_parser *self, const char *text, size_t *size, i
 }
 
 gbt_status json_parser_feed(json_parser *self, const char *text, size_t size, int64_t offset) {
+    /* json-c takes a NUL for the end, and may then give an inner value as if it were the whole. */
+    const char *nul = memchr(text, '\0', size);
+    if (nul)
+        return DAMAGED("there is a NUL at byte %lld", (long long)(offset + (nul - text)));
     for (size_t done = 0, part; done < size; done += part) {
         part = size - done;
         TRY(feed_part(self, text + done, &part, offset + (int64_t)done));

@@ -138,6 +138,7 @@ static const struct {
     {BYTES("booster[0]:\n"), "a dump"},
     {BYTES("tree\nversion=v4\n"), "LightGBM"},
     {BYTES("y,a\n1,2\n"), "not a model"},
+    {BYTES("{\"trees\":[{\"x\":[1//\0"), "NUL at byte 19"},
     {BYTES("{L\x7F\xFF\xFF\xFF\xFF\xFF\xFF\xFF"), "cut short"},
     {BYTES("{i\1x[$D#L\x20\0\0\0\0\0\0\1}"), "cut short"},
     {BYTES("{i\1x[#l\x7F\0\0\0}"), "cut short"},
