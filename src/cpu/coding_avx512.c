@@ -1,27 +1,13 @@
-/* Searches a tree of cuts for 16 values at a time. Permutes look pivots up, as gathers are slower.
- */
+/* Searches a tree of cuts for 16 values at a time. */
 #include "cpu/coding.h"
 
 #ifdef __AVX512BW__
-#include <immintrin.h>
-
-/* Each gives items[node % its size]. */
-PORTABLE __m512 among_32(const float *items, __m512i node) {
-    return _mm512_permutex2var_ps(_mm512_load_ps(items), node, _mm512_load_ps(items + 16));
-}
-
-PORTABLE __m512 among_64(const float *items, __m512i node) {
-    return _mm512_mask_blend_ps(_mm512_test_epi32_mask(node, _mm512_set1_epi32(32)),
-                                among_32(items, node), among_32(items + 32, node));
-}
+#include "cpu/lookup_avx512.h"
 
 PORTABLE __m512 pivot_of(const float *pivots, __m512i node, int level) {
     if (level <= 5)
         return among_32(pivots + (level == 5 ? 32 : 0), node);
-    if (level == 6)
-        return among_64(pivots + 64, node);
-    return _mm512_mask_blend_ps(_mm512_test_epi32_mask(node, _mm512_set1_epi32(64)),
-                                among_64(pivots + 128, node), among_64(pivots + 192, node));
+    return level == 6 ? among_64(pivots + 64, node) : among_128(pivots + 128, node);
 }
 
 void code_values_avx512(const code_tree *self, const float *values, int32_t count, uint8_t *codes) {

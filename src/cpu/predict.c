@@ -1,114 +1,17 @@
-/* Walks rows through trees on the CPU. A group of rows takes each step together, so that their
- * loads overlap and no branch depends on the data. */
+/* Predicts on the CPU, a block of rows at a time: by walking, or where it pays by sweeping. */
 #include "cpu/explain.h"
 #include "cpu/state.h"
+#include "cpu/sweep.h"
+#include "cpu/walk.h"
 #include "tree/row_outputs.h"
 
 enum {
-    GROUP = 8,       /* rows that step together */
     BLOCK_ROWS = 64, /* rows that go through one tree before the next is loaded */
     CACHED_INPUTS = 1 << 16,
     FEW_ROWS = 4, /* so few go faster one by one */
+    LEAST_SWEPT_ROWS = 32,
     STACK_FLOATS = 1024,
 };
-
-/* Where a walk finds its inputs: in the rows themselves, or gathered beforehand. */
-typedef struct input_source {
-    const feature_rows *rows;
-    int64_t first;
-    const float *gathered; /* [row - first][stride], or NULL */
-    int64_t stride;
-} input_source;
-
-/* What becomes of the leaves that rows end on. */
-typedef struct leaf_sink {
-    float *floats;
-    int64_t stride;
-    bool indices; /* set floats[row][tree] to the leaf's; else add its value to floats[output][row]
-                   */
-} leaf_sink;
-
-/* The node after `at`, for the source's row `row`. The flags are constants where it is inlined. */
-PORTABLE int32_t step(const flat_trees *flat, int32_t at, input_source from, int32_t row,
-                      bool gathered, bool categorical) {
-    const flat_node *node = &flat->nodes[at];
-    float input = gathered ? from.gathered[row * from.stride + node->input]
-                           : input_in_row(flat, node->input, from.rows, from.first + row);
-    return next_node(flat, node, input, categorical);
-}
-
-/* Finds the leaves of up to GROUP rows, from `at` on. */
-PORTABLE void walk_group(const flat_trees *flat, const flat_tree *walked, input_source from,
-                         int32_t at, int32_t count, int32_t *nodes, bool gathered,
-                         bool categorical) {
-    for (int i = 0; i < GROUP; i++)
-        nodes[i] = walked->root;
-    for (int32_t depth = 0; depth < walked->depth; depth++) {
-#pragma GCC unroll 8
-        for (int i = 0; i < GROUP; i++)
-            nodes[i] = step(flat, nodes[i], from, at + (gathered ? i : min_i32(i, count - 1)),
-                            gathered, categorical);
-    }
-}
-
-/* Takes `count` rows through every tree. */
-static void walk_block(const flat_trees *source, input_source from, int32_t count, leaf_sink to) {
-    const flat_trees flat = *source;
-    for (int32_t t = 0; t < flat.tree_count; t++) {
-        const flat_tree walked = flat.trees[t];
-        for (int32_t at = 0; at < count; at += GROUP) {
-            int32_t nodes[GROUP], rows = min_i32(GROUP, count - at);
-            if (!from.gathered)
-                walk_group(&flat, &walked, from, at, rows, nodes, false, true);
-            else if (walked.categorical)
-                walk_group(&flat, &walked, from, at, rows, nodes, true, true);
-            else
-                walk_group(&flat, &walked, from, at, rows, nodes, true, false);
-            if (to.indices)
-                for (int i = 0; i < rows; i++)
-                    to.floats[(at + i) * to.stride + t] = (float)(nodes[i] - walked.root);
-            else
-                for (int i = 0; i < rows; i++)
-                    to.floats[walked.output * to.stride + at + i] += flat.leaves[nodes[i]];
-        }
-    }
-}
-
-PORTABLE void walk_trees(const flat_trees *flat, int32_t depth, input_source from, int32_t *nodes,
-                         bool gathered, bool categorical) {
-    for (; depth > 0; depth--) {
-#pragma GCC unroll 8
-        for (int i = 0; i < GROUP; i++)
-            nodes[i] = step(flat, nodes[i], from, 0, gathered, categorical);
-    }
-}
-
-/* Takes one row through every tree; here it is the trees that step together. */
-static void walk_row(const flat_trees *source, input_source from, leaf_sink to) {
-    const flat_trees flat = *source;
-    for (int32_t first = 0; first < flat.tree_count; first += GROUP) {
-        const flat_tree *trees = flat.trees + first;
-        int32_t nodes[GROUP], count = min_i32(GROUP, flat.tree_count - first), depth = 0;
-        bool categorical = false;
-        for (int i = 0; i < GROUP; i++) {
-            const flat_tree *walked = &trees[min_i32(i, count - 1)];
-            nodes[i] = walked->root;
-            depth = max_i32(depth, walked->depth);
-            categorical |= walked->categorical;
-        }
-        if (!from.gathered)
-            walk_trees(&flat, depth, from, nodes, false, true);
-        else if (categorical)
-            walk_trees(&flat, depth, from, nodes, true, true);
-        else
-            walk_trees(&flat, depth, from, nodes, true, false);
-        for (int i = 0; i < count; i++)
-            if (to.indices)
-                to.floats[first + i] = (float)(nodes[i] - trees[i].root);
-            else
-                to.floats[trees[i].output] += flat.leaves[nodes[i]];
-    }
-}
 
 typedef struct validating {
     const flat_trees *flat;
@@ -136,9 +39,25 @@ static gbt_status add_trees(backend *base, const forest *trees, int32_t first_se
 typedef struct predicting {
     const prediction_job *job;
     int32_t block_rows;
-    int64_t stride, thread_floats;
-    float *scratch; /* per thread: inputs[block_rows][stride], then margins[outputs][block_rows] */
+    bool gathers;            /* the inputs of a walk */
+    int64_t stride;          /* of those inputs */
+    sweep_block sweep;       /* without a plan if rows are only walked */
+    const swept_tree *swept; /* the job's trees */
+    int64_t sweep_floats, thread_floats;
+    /* For each thread: the sweep's columns and floats, inputs[block_rows][stride], and
+     * margins[outputs][block_rows]. */
+    float *scratch;
 } predicting;
+
+static int64_t column_floats(const predicting *pass) {
+    return pass->sweep.plan
+               ? pass->sweep.plan->column_count * (SWEEP_STRIDE / (int64_t)sizeof(float))
+               : 0;
+}
+
+static float *inputs_of(const predicting *pass, int thread) {
+    return pass->scratch + thread * pass->thread_floats + column_floats(pass) + pass->sweep_floats;
+}
 
 static void set_inputs(float *inputs, int32_t position, float value) {
     inputs[2 * (int64_t)position] = node_input(value, false);
@@ -163,33 +82,101 @@ static void gather_row(const prediction_job *job, int64_t row, float *inputs) {
             set_inputs(inputs, f, row_value(&job->rows, row, flat->features[f]));
 }
 
+static void sweep_trees(const predicting *pass, int thread, input_source from, int32_t count,
+                        leaf_sink to) {
+    const flat_trees *flat = &pass->job->forest->flat;
+    float *own = pass->scratch + thread * pass->thread_floats;
+    sweep_block block = pass->sweep;
+    block.columns = (uint8_t *)own;
+    block.floats = pass->sweep_floats ? own + column_floats(pass) : NULL;
+    sweep_block_fill(&block, rows_slice(*from.rows, from.first, count));
+    for (int32_t t = 0; t < flat->tree_count; t++) {
+        const swept_tree *swept = &pass->swept[t];
+        alignas(64) uint8_t exits[SWEEP_ROWS];
+        block.loops->find_exits(swept, block.columns, count, exits);
+        if (swept->rest > 0 || to.indices)
+            walk_tree(flat, t, swept, exits, from, count, to);
+        else
+            block.loops->add_leaves(swept, exits, count,
+                                    to.floats + flat->trees[t].output * to.stride);
+    }
+}
+
 static void predict_block(void *context, int64_t block, int thread) {
     const predicting *pass = context;
     const prediction_job *job = pass->job;
     int64_t first = block * pass->block_rows;
     int32_t count = (int32_t)min_i64(pass->block_rows, job->rows.count - first);
-    float *inputs = pass->scratch + thread * pass->thread_floats;
+    float *inputs = inputs_of(pass, thread);
     const scored_rows rows = {.objective = job->objective,
                               .outputs = job->outputs,
                               .count = count,
                               .margins = inputs + pass->block_rows * pass->stride};
-    for (int32_t i = 0; i < count; i++) {
+    for (int32_t i = 0; pass->gathers && i < count; i++)
         gather_row(job, first + i, inputs + i * pass->stride);
-        for (int64_t k = 0; k < job->outputs; k++)
+    for (int64_t k = 0; k < job->outputs; k++)
+        for (int32_t i = 0; i < count; i++)
             rows.margins[k * count + i] = start_margin(job->start, first + i, k);
-    }
-    input_source from = {.gathered = inputs, .stride = pass->stride};
+    const input_source from = {&job->rows, first, pass->gathers ? inputs : NULL, pass->stride};
     float *result = job->result + first * job->floats;
-    bool leaves = job->output == OUTPUT_LEAF;
-    walk_block(&job->forest->flat, from, count,
-               leaves ? (leaf_sink){result, job->floats, true}
-                      : (leaf_sink){rows.margins, count, false});
-    for (int32_t i = 0; i < count; i++) {
-        if (!leaves)
-            write_row(&rows, i, job->output, result);
-        if (job->rows.row_start)
-            scatter_entries(job, first + i, inputs + i * pass->stride, true);
+    const bool leaves = job->output == OUTPUT_LEAF;
+    const leaf_sink to =
+        leaves ? (leaf_sink){result, job->floats, true} : (leaf_sink){rows.margins, count, false};
+    if (pass->sweep.plan)
+        sweep_trees(pass, thread, from, count, to);
+    else
+        walk_block(&job->forest->flat, from, count, to);
+    for (int32_t i = 0; !leaves && i < count; i++)
+        write_row(&rows, i, job->output, result);
+    for (int32_t i = 0; pass->gathers && job->rows.row_start && i < count; i++)
+        scatter_entries(job, first + i, inputs + i * pass->stride, true);
+}
+
+/* Compares rough costs for a row, in cycles. A block is swept whole, however few its rows. */
+static bool sweeping_pays(const predicting *pass, const sweep_plan *plan) {
+    const prediction_job *job = pass->job;
+    const flat_trees *flat = &job->forest->flat;
+    const sweep_loops *loops = pass->sweep.loops;
+    const double step = 3, filled = (double)min_i64(job->rows.count, SWEEP_ROWS) / SWEEP_ROWS;
+    const double values =
+        (double)(row_offset(&job->rows, job->rows.count) - row_offset(&job->rows, 0)) /
+        (double)job->rows.count;
+    double walking = 2 * fmin(values, flat->feature_count);
+    double sweeping = pass->sweep_floats || !job->rows.row_start
+                          ? plan->column_count * loops->value_cycles
+                          : plan->column_count / 32.0 + 10 * fmin(values, flat->feature_count);
+    sweeping += plan->complete ? 0 : walking;
+    for (int32_t t = 0; t < flat->tree_count; t++) {
+        walking += step * flat->trees[t].depth + 2;
+        sweeping += pass->swept[t].exit_count * loops->split_cycles / filled + 1 +
+                    step * pass->swept[t].rest;
     }
+    return sweeping < walking;
+}
+
+static gbt_status plan_sweep(predicting *pass) {
+    const prediction_job *job = pass->job;
+    const flat_trees *flat = &job->forest->flat;
+    const int64_t features = flat->feature_count;
+    pass->sweep =
+        (sweep_block){.loops = cpu_sweep_loops_for(job->place.cpu_level), .forest = job->forest};
+    if (!pass->sweep.loops || job->rows.count < LEAST_SWEPT_ROWS || features == 0 ||
+        (!job->rows.row_start && flat->features[features - 1] >= job->rows.width))
+        return GBT_OK;
+    const sweep_plan *plan = forest_sweep(job->forest, &pass->swept);
+    if (!plan)
+        return OUT_OF_MEMORY();
+    pass->sweep_floats = sweep_block_floats(job->forest, &job->rows);
+    const bool fits = plan->complete || SWEEP_ROWS * pass->stride <= 4 * CACHED_INPUTS;
+    if (!fits || !sweeping_pays(pass, plan)) {
+        pass->sweep_floats = 0;
+        return GBT_OK;
+    }
+    pass->sweep.plan = plan;
+    pass->block_rows = SWEEP_ROWS;
+    pass->gathers = !plan->complete;
+    pass->stride = pass->gathers ? pass->stride : 0;
+    return GBT_OK;
 }
 
 /* On the stack alone. */
@@ -224,10 +211,15 @@ static gbt_status predict_rows(const prediction_job *job) {
             predict_row(job, row);
         return GBT_OK;
     }
-    predicting pass = {.job = job, .stride = 2 * (int64_t)job->forest->flat.feature_count};
+    predicting pass = {
+        .job = job, .gathers = true, .stride = 2 * (int64_t)job->forest->flat.feature_count};
     int64_t fitting = min_i64(CACHED_INPUTS / max_i64(pass.stride, 1), job->rows.count);
-    pass.block_rows = (int32_t)max_i64(1, divide_up(min_i64(BLOCK_ROWS, fitting), GROUP)) * GROUP;
-    pass.thread_floats = pass.block_rows * (pass.stride + job->outputs) + 16; /* a line apart */
+    pass.block_rows =
+        (int32_t)max_i64(1, divide_up(min_i64(BLOCK_ROWS, fitting), WALK_GROUP)) * WALK_GROUP;
+    TRY(plan_sweep(&pass));
+    const int64_t own =
+        column_floats(&pass) + pass.sweep_floats + pass.block_rows * (pass.stride + job->outputs);
+    pass.thread_floats = (own / 16 + 2) * 16; /* aligned, and a line apart */
     int64_t blocks = divide_up(job->rows.count, pass.block_rows);
     int threads = blocks > 1 ? job->place.threads : 1;
     pass.scratch = ALLOCATE(float, threads *pass.thread_floats);
@@ -235,7 +227,7 @@ static gbt_status predict_rows(const prediction_job *job) {
         return OUT_OF_MEMORY();
     for (int thread = 0; thread < threads; thread++)
         for (int64_t at = 0; at < pass.block_rows * pass.stride; at += 2)
-            set_inputs(pass.scratch + thread * pass.thread_floats + at, 0, NAN);
+            set_inputs(inputs_of(&pass, thread) + at, 0, NAN);
     parallel_for(threads, blocks, predict_block, &pass);
     memory_free(pass.scratch);
     return GBT_OK;

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/scratch_file.h"
+#include "data/columns.h"
 #include "data/feature_index.h"
 #include "data/windows.h"
 
@@ -13,7 +14,6 @@ enum {
     BLOCK_ROWS = 256,
     RUN_ROWS = 64,              /* that are turned into columns of floats at a time */
     RUN_STRIDE = RUN_ROWS + 16, /* of those columns, which spreads them over the cache's sets */
-    GROUP_WIDTH = 16,           /* dense features that are turned together */
     BATCH_ENTRIES = 32,
 };
 
@@ -92,24 +92,20 @@ static void bin_run(const binning *self, int32_t f, const float *values, int64_t
 static void bin_dense_block(void *context, int64_t block, int thread) {
     (void)thread;
     const binning *self = context;
-    const int64_t first = block * BLOCK_ROWS, width = self->rows.width;
-    const int32_t count = (int32_t)min_i64(BLOCK_ROWS, self->rows.count - first);
-    const int32_t features = self->layout->feature_count;
-    for (int32_t start = 0; start < features; start += GROUP_WIDTH) {
-        float columns[GROUP_WIDTH][BLOCK_ROWS + 16];
-        int32_t ids[GROUP_WIDTH];
-        for (int32_t c = 0; c < GROUP_WIDTH; c++)
-            ids[c] = self->layout->features[min_i32(start + c, features - 1)].id;
-        for (int32_t i = 0; i < count; i++) {
-            const float *row = self->rows.values + (first + i) * width;
-            __builtin_prefetch(row + min_i64(ids[GROUP_WIDTH - 1] + GROUP_WIDTH, width));
-            for (int32_t c = 0; c < GROUP_WIDTH; c++)
-                columns[c][i] = row[ids[c]];
+    const bin_layout *layout = self->layout;
+    const int64_t start = block * BLOCK_ROWS, end = min_i64(start + BLOCK_ROWS, self->rows.count);
+    for (int64_t first = start; first < end; first += RUN_ROWS) {
+        const int32_t count = (int32_t)min_i64(RUN_ROWS, end - first);
+        for (int32_t place = 0; place < layout->feature_count; place += TURNED_COLUMNS) {
+            alignas(64) float columns[TURNED_COLUMNS][RUN_STRIDE];
+            const int32_t left = layout->feature_count - place;
+            rows_to_columns(rows_slice(self->rows, first, count), layout->ids + place, left,
+                            columns[0], RUN_STRIDE);
+            for (int32_t c = 0; c < min_i32(left, TURNED_COLUMNS); c++)
+                bin_run(self, layout->with_id[place + c], columns[c], first, count);
         }
-        for (int32_t f = start; f < min_i32(start + GROUP_WIDTH, features); f++)
-            bin_run(self, f, columns[f - start], first, count);
     }
-    bin_matrix_fill_tiles(self->layout, &self->matrix, &self->matrix, first, first + count);
+    bin_matrix_fill_tiles(layout, &self->matrix, &self->matrix, start, end);
 }
 
 /* Its index in the layout; -1 if the entry is missing or its feature was left out. */

@@ -14,7 +14,15 @@ typedef struct code_tree {
 /* `cuts` ascend, and are fewer than NARROW_CODES. */
 void code_tree_build(code_tree *self, const float *cuts, int32_t count, uint8_t missing);
 
-/* Writes for each value how many cuts are at or below it. */
+/* How many cuts are at or below the value. */
+static inline uint8_t code_in_tree(const code_tree *self, float value) {
+    size_t node = 1;
+    for (int32_t level = 0; level < self->levels; level++)
+        node += node + (value >= self->pivots[node]);
+    return value == value ? (uint8_t)(node - ((size_t)1 << self->levels)) : self->missing;
+}
+
+/* Writes that of each value. */
 typedef void value_coder(const code_tree *self, const float *values, int32_t count, uint8_t *codes);
 
 /* The plain one; cpu/coding.h has others. */

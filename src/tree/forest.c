@@ -1,6 +1,13 @@
 /* Lays trees out for prediction. */
 #include "tree/forest.h"
 
+#include <stdatomic.h>
+
+typedef struct kept_sweep {
+    flat_trees whole;
+    _Atomic(sweep_plan *) plan;
+} kept_sweep;
+
 static int32_t bit_set_words(const tree *source, const tree_node *node) {
     if (node->category_count == 0)
         return 1;
@@ -85,6 +92,7 @@ gbt_status forest_build(forest *self, const tree *trees, int64_t count, const fl
     self->flat.nodes = ARENA_ARRAY(&self->memory, flat_node, room.nodes);
     self->flat.leaves = ARENA_ARRAY(&self->memory, float, room.nodes);
     self->flat.words = ARENA_ZEROED(&self->memory, int32_t, room.words);
+    self->sweep = ARENA_ZEROED(&self->memory, kept_sweep, 1);
     int32_t *depths = ARENA_ARRAY(&self->memory, int32_t, room.nodes);
     if (self->memory.failed)
         return OUT_OF_MEMORY();
@@ -93,10 +101,25 @@ gbt_status forest_build(forest *self, const tree *trees, int64_t count, const fl
     self->flat.feature_count = self->used.count;
     for (int64_t t = 0; t < count; t++)
         add_tree(self, &trees[t], scales ? scales[t] : 1, depths);
+    self->sweep->whole = self->flat;
     return GBT_OK;
 }
 
+const sweep_plan *forest_sweep(const forest *self, const swept_tree **trees) {
+    kept_sweep *kept = self->sweep;
+    sweep_plan *plan = atomic_load(&kept->plan),
+               *made = plan ? NULL : sweep_plan_build(&kept->whole);
+    if (made && atomic_compare_exchange_strong(&kept->plan, &plan, made))
+        plan = made;
+    else
+        sweep_plan_free(made);
+    *trees = plan ? plan->trees + (self->flat.trees - kept->whole.trees) : NULL;
+    return plan;
+}
+
 void forest_free(forest *self) {
+    if (self->sweep)
+        sweep_plan_free(self->sweep->plan);
     feature_index_free(&self->used);
     arena_free(&self->memory);
 }

@@ -4,12 +4,13 @@
 
 #include "base/memory.h"
 #include "data/feature_index.h"
-#include "tree/flat_trees.h"
 #include "tree/model.h"
+#include "tree/sweep_plan.h"
 
 typedef struct forest {
     flat_trees flat;
     feature_index used; /* owns flat.features */
+    struct kept_sweep *sweep;
     arena memory;
 } forest;
 
@@ -17,6 +18,11 @@ typedef struct forest {
  * factor for each tree's leaves. The caller frees `self` even after a failure. */
 gbt_status forest_build(forest *self, const tree *trees, int64_t count, const float *scales);
 void forest_free(forest *self);
+
+/* The plan for all trees, which the first call makes and any thread may ask for; NULL if memory ran
+ * out. `self` may be a copy whose flat trees are a range of them, and `trees` receives that range.
+ */
+const sweep_plan *forest_sweep(const forest *self, const swept_tree **trees);
 
 /* The most that one call of add_trees may bring, which a backend makes room for when it opens. */
 typedef struct walk_limits {

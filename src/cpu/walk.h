@@ -1,0 +1,37 @@
+/* Walks rows through trees. Several rows or trees take each step together, so that their loads
+ * overlap and no branch depends on the data. */
+#ifndef GBT_CPU_WALK_H
+#define GBT_CPU_WALK_H
+
+#include "tree/sweep_plan.h"
+
+enum { WALK_GROUP = 8 }; /* that step together; gathered inputs have room for whole groups */
+
+/* Where a walk finds its inputs: in the rows themselves, or gathered beforehand. */
+typedef struct input_source {
+    const feature_rows *rows;
+    int64_t first;
+    const float *gathered; /* [row - first][stride], or NULL */
+    int64_t stride;
+} input_source;
+
+/* What becomes of the leaves that rows end on. */
+typedef struct leaf_sink {
+    float *floats;
+    int64_t stride;
+    bool indices; /* set floats[row][tree] to the leaf's; else add its value to floats[output][row]
+                   */
+} leaf_sink;
+
+/* Takes `count` rows through tree `t`: from its root if `swept` is NULL, else from their `exits`.
+ */
+void walk_tree(const flat_trees *source, int32_t t, const swept_tree *swept, const uint8_t *exits,
+               input_source from, int32_t count, leaf_sink to);
+
+/* Takes `count` rows through every tree. */
+void walk_block(const flat_trees *source, input_source from, int32_t count, leaf_sink to);
+
+/* Takes one row through every tree; here it is the trees that step together. */
+void walk_row(const flat_trees *source, input_source from, leaf_sink to);
+
+#endif

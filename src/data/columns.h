@@ -1,0 +1,14 @@
+/* Turns dense rows into columns. */
+#ifndef GBT_DATA_COLUMNS_H
+#define GBT_DATA_COLUMNS_H
+
+#include "data/rows.h"
+
+enum { TURNED_COLUMNS = 16 };
+
+/* Fills columns, which are `stride` apart, with the values of the first TURNED_COLUMNS of `count`
+ * features. */
+void rows_to_columns(feature_rows rows, const int32_t *features, int32_t count, float *columns,
+                     int64_t stride);
+
+#endif

@@ -1,0 +1,130 @@
+/* Sweeping finds what walking finds. */
+#include "cpu/backend.h"
+#include "cpu/sweep.h"
+#include "predict/drawn.h"
+
+static const model_shape shapes[] = {
+    {OBJECTIVE_LOGISTIC, 9, 1, 1, 40, 5, false},
+    {OBJECTIVE_SOFTPROB, 2, 3, 1, 6, 8, false},    /* more thresholds than a column holds */
+    {OBJECTIVE_LOGISTIC, 1, 1, 1, 8, 11, false},   /* more leaves than exits */
+    {OBJECTIVE_LOGISTIC, 300, 1, 1, 30, 6, false}, /* its sparse rows are nearly empty */
+    {OBJECTIVE_LOGISTIC, 2, 1, 1, 4, 300, true}};
+
+static float draw_number(uint64_t *state) {
+    static const float extremes[] = {-FLT_MAX, FLT_MAX, INFINITY, -INFINITY, 0, -0.0F};
+    return draw_below(state, 30) ? (float)draw_below(state, 900) - 450
+                                 : extremes[draw_below(state, COUNT_OF(extremes))];
+}
+
+/* Feature 1's categories come to lie all over a byte, and now and then at its end or beyond. */
+static int32_t spread_category(int32_t level, bool high) {
+    return level == 5 ? 253 + high : level * 50;
+}
+
+static model draw_trees(uint64_t state, model_shape shape) {
+    model drawn = draw_model(state, shape);
+    for (tree *own = drawn.trees; own < drawn.trees + drawn.tree_count; own++)
+        for (tree_node *node = own->nodes; node < own->nodes + own->node_count; node++) {
+            int32_t *listed = own->categories + node->first_category;
+            for (int32_t i = 0; node->left && node->feature == 1 && i < node->category_count; i++)
+                listed[i] = spread_category(listed[i], own == drawn.trees);
+            if (node->left && !node->categorical)
+                node->value = draw_number(&state);
+        }
+    return drawn;
+}
+
+static drawn_rows draw_values(uint64_t state, int32_t count, model_shape shape) {
+    drawn_rows rows = draw_rows(state, count, shape);
+    float *values = (float *)rows.dense.values, *present = (float *)rows.sparse.values;
+    for (int64_t cell = 0, entries = 0; cell < (int64_t)count * shape.features; cell++) {
+        const int32_t feature = (int32_t)(cell % shape.features);
+        const int32_t level = (int32_t)draw_below(&state, 8) - 1;
+        if (shape.features > 100 && draw_below(&state, feature < 3 ? 2 : 30))
+            values[cell] = NAN;
+        else if (feature == 1 && isfinite(values[cell]))
+            values[cell] = (float)spread_category(level, draw_below(&state, 2));
+        else if (feature != 2 && isfinite(values[cell]))
+            values[cell] = draw_number(&state);
+        ((int32_t *)rows.sparse.index)[entries] = feature;
+        present[entries] = values[cell];
+        entries += !isnan(values[cell]);
+        ((int64_t *)rows.sparse.row_start)[cell / shape.features + 1] = entries;
+    }
+    return rows;
+}
+
+static bool lies_on_path(const tree *source, int32_t node, const feature_rows *rows, int64_t row) {
+    int32_t at = 0;
+    while (at < node && source->nodes[at].left)
+        at = plain_child(source, at, clamp_finite(row_value(rows, row, source->nodes[at].feature)));
+    return at == node;
+}
+
+static void assert_exits(const model *drawn, sweep_block block, const swept_tree *swept,
+                         feature_rows rows) {
+    const int64_t floats = sweep_block_floats(block.forest, &rows);
+    block.floats = floats ? ALLOCATE(float, floats) : NULL;
+    block.columns = ALLOCATE_ZEROED(uint8_t, (int64_t)block.plan->column_count * SWEEP_STRIDE);
+    sweep_block_fill(&block, rows);
+    for (int64_t t = 0; t < drawn->tree_count; t++) {
+        alignas(64) uint8_t exits[SWEEP_ROWS];
+        block.loops->find_exits(&swept[t], block.columns, (int32_t)rows.count, exits);
+        bool right = true;
+        for (int64_t row = 0; row < rows.count; row++) {
+            const int32_t node = swept[t].exits[exits[row]] - block.forest->flat.trees[t].root;
+            right &= lies_on_path(&drawn->trees[t], node, &rows, row) &&
+                     (swept[t].rest > 0 || !drawn->trees[t].nodes[node].left);
+        }
+        ck_assert_msg(right, "tree %d", (int)t);
+    }
+    memory_free(block.floats);
+    memory_free(block.columns);
+}
+
+START_TEST(each_row_exits_on_its_path) {
+    model drawn = draw_trees((uint64_t)_i, shapes[_i]);
+    drawn_rows rows = draw_values(7, SWEEP_ROWS - 3, shapes[_i]);
+    forest trees;
+    const swept_tree *swept;
+    ASSERT_DONE(forest_build(&trees, drawn.trees, drawn.tree_count, NULL));
+    sweep_block block = {.forest = &trees, .plan = forest_sweep(&trees, &swept)};
+    ck_assert_int_gt(block.plan->column_count, 0);
+    ck_assert_int_eq(sweep_block_floats(&trees, &rows.sparse) == 0, shapes[_i].features > 100);
+    for (cpu_level level = CPU_AVX2; level <= cpu_best_level(); level++) {
+        block.loops = cpu_sweep_loops_for(level);
+        assert_exits(&drawn, block, swept, rows.dense);
+        assert_exits(&drawn, block, swept, rows.sparse);
+    }
+    forest_free(&trees);
+    arena_free(&rows.memory);
+    model_free(&drawn);
+}
+END_TEST
+
+START_TEST(predictions_equal_the_plain_level) {
+    static const char *const asked[][2] = {{"cpu_level=baseline", "nthread=2"},
+                                           {"cpu_level=baseline output=leaf", "output=leaf"},
+                                           {"cpu_level=baseline iteration_begin=1 iteration_end=4",
+                                            "iteration_begin=1 iteration_end=4"}};
+    model drawn = draw_trees((uint64_t)_i, shapes[_i]);
+    drawn_rows rows = draw_values(8, 2 * SWEEP_ROWS + 37, shapes[_i]);
+    for (size_t at = 0; at < 2 * COUNT_OF(asked); at++) {
+        int64_t floats;
+        const float *margins = _i % 2 ? rows.base_margins : NULL;
+        float *plain = predicted(&drawn, asked[at / 2][0], rows.dense, margins, &floats);
+        float *found =
+            predicted(&drawn, asked[at / 2][1], at % 2 ? rows.sparse : rows.dense, margins, NULL);
+        ck_assert_mem_eq(plain, found, (size_t)(rows.dense.count * floats) * sizeof(float));
+        memory_free(plain);
+        memory_free(found);
+    }
+    arena_free(&rows.memory);
+    model_free(&drawn);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, each_row_exits_on_its_path, 0, COUNT_OF(shapes));
+    tcase_add_loop_test(tests, predictions_equal_the_plain_level, 0, COUNT_OF(shapes));
+}
