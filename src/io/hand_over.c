@@ -92,7 +92,8 @@ static gbt_status pass_on_features(const trade *self, row_buffer *room, table *t
 /* The features of one table without its first rows, followed by those of another. */
 typedef struct spliced {
     row_source base;
-    table own, taken; /* `own` is one block unless it has a source */
+    table own, taken; /* `taken` is the last block */
+    int64_t given;
     int64_t block_start[];
 } spliced;
 
@@ -101,11 +102,14 @@ static gbt_status load_spliced(const row_source *source, int64_t block, row_buff
     const spliced *self = (const spliced *)source;
     const row_source *inner = self->own.source;
     const int64_t count = self->block_start[block + 1] - self->block_start[block];
-    if (inner && block < inner->blocks)
+    if (block == source->blocks - 1) {
+        *rows = table_rows(&self->taken);
+    } else if (inner) {
         TRY(inner->load(inner, block, buffer, rows));
-    else
-        *rows = table_rows(block == source->blocks - 1 ? &self->taken : &self->own);
-    *rows = rows_slice(*rows, rows->count - count, count);
+        *rows = rows_slice(*rows, rows->count - count, count);
+    } else {
+        *rows = rows_slice(table_rows(&self->own), self->given + self->block_start[block], count);
+    }
     return GBT_OK;
 }
 
@@ -116,10 +120,12 @@ static void free_spliced(row_source *source) {
     memory_free(self);
 }
 
-/* Moves the features of `result` and `taken` into a source for `result`. */
+/* Moves the features of `result` and `taken` into a source for `result`, and copies none. */
 static gbt_status splice(const trade *self, table *result, table *taken) {
     const row_source *inner = result->source;
-    const int64_t blocks = (inner ? inner->blocks : 1) + 1;
+    const feature_rows held = table_rows(result);
+    const int64_t blocks =
+        (inner ? inner->blocks : divide_up(row_offset(&held, held.count) + 1, BLOCK_VALUES)) + 1;
     spliced *made = memory_zeroed(1, sizeof(spliced) + (size_t)(blocks + 1) * sizeof(int64_t));
     if (!made)
         return OUT_OF_MEMORY();
@@ -129,7 +135,8 @@ static gbt_status splice(const trade *self, table *result, table *taken) {
                               .blocks = blocks,
                               .block_start = made->block_start};
     for (int64_t b = 1; b < blocks; b++)
-        made->block_start[b] = inner ? max_i64(inner->block_start[b] - self->given, 0) : self->kept;
+        made->block_start[b] = inner ? max_i64(inner->block_start[b] - self->given, 0)
+                                     : share_start(self->kept, blocks - 1, b);
     made->block_start[blocks] = self->kept + self->taken;
     made->own = (table){.rows = result->rows,
                         .values = result->values,
@@ -137,6 +144,7 @@ static gbt_status splice(const trade *self, table *result, table *taken) {
                         .index = result->index,
                         .source = result->source,
                         .schema.features = result->schema.features};
+    made->given = self->given;
     made->taken = *taken;
     *taken = (table){0};
     result->values = NULL;
@@ -147,18 +155,6 @@ static gbt_status splice(const trade *self, table *result, table *taken) {
     return GBT_OK;
 }
 
-static gbt_status hold_again(table *result) {
-    row_buffer room = {0};
-    feature_rows rows;
-    gbt_status status = table_hold(result, 0, result->rows, 1, &room, &rows);
-    result->source->free(result->source);
-    result->source = NULL;
-    result->values = room.values;
-    result->row_start = room.row_start;
-    result->index = room.index;
-    return status;
-}
-
 static gbt_status move_rows(const trade *self) {
     reading *owner = self->owner;
     table *result = owner->result, taken = {0};
@@ -166,15 +162,13 @@ static gbt_status move_rows(const trade *self) {
     TRY(pass_on_rows(self, &result->weights, sizeof(float)));
     TRY(pass_on_rows(self, &owner->lines, sizeof(int64_t)));
     TRY(pass_on_rows(self, &result->base_margins, (size_t)result->margin_columns * sizeof(float)));
-    const bool held = !result->source, moves = self->given + self->taken > 0;
     row_buffer room = {0};
     gbt_status status = pass_on_features(self, &room, &taken);
     row_buffer_free(&room);
-    if (status == GBT_OK && moves)
+    if (status == GBT_OK && self->given + self->taken > 0)
         status = splice(self, result, &taken);
     table_free(&taken);
-    TRY(status);
-    return held && moves ? hold_again(result) : GBT_OK;
+    return status;
 }
 
 /* The first query that begins at `row` or later. */
