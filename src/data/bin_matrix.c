@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/scratch_file.h"
+#include "data/bin_pages.h"
 #include "data/columns.h"
 #include "data/feature_index.h"
 #include "data/windows.h"
@@ -193,6 +194,8 @@ static gbt_status run_on_window(void *context, int64_t first, feature_rows rows)
     self->rows = rows;
     self->matrix = bin_matrix_view(self->whole, first, first + rows.count);
     parallel_for(self->request.threads, divide_up(rows.count, BLOCK_ROWS), self->task, self);
+    if (self->task != count_sparse_block)
+        bin_pages_advise(self->layout, &self->matrix, true, NULL, PAGES_RELEASE);
     return GBT_OK;
 }
 
