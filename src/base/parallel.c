@@ -18,8 +18,10 @@
 #include "base/float_mode.h"
 #include "base/portable.h"
 
-/* In seconds. */
-static const double least_stall = 5e-4, most_loss = 0.01, long_loop = 0.01, longest_spell = 2;
+/* In seconds. Gains are kept as credit, so that one stall doesn't idle a team that earns its keep.
+ */
+static const double least_stall = 5e-4, most_loss = 0.01, most_credit = 0.1, long_loop = 0.01,
+                    longest_spell = 2;
 
 static _Thread_local struct {
     int cores; /* 0 until it is needed */
@@ -91,7 +93,6 @@ static void begin_alone(loop *self) {
 
 static void run_team(loop *self, int threads) {
     prepare();
-    caller.has_team = true;
     const double start = clock_seconds();
     /* Always the whole team: libgomp ends and restarts threads when its size changes. */
 #pragma omp parallel num_threads(threads)
@@ -104,8 +105,9 @@ static void run_team(loop *self, int threads) {
         float_mode_leave(saved);
     }
     const double end = clock_seconds(), lost = end - start - 1e-9 * (double)self->busy_ns;
-    if (lost < 0 || lost > least_stall)
-        caller.loss = fmax(0, caller.loss + lost);
+    if (caller.has_team && (lost < 0 || lost > least_stall)) /* starting the team is no stall */
+        caller.loss = fmax(-most_credit, caller.loss + lost);
+    caller.has_team = true;
     if (caller.loss > most_loss) {
         caller.alone_until = end + fmin(30 * caller.loss, longest_spell);
         caller.loss = 0;

@@ -1,4 +1,5 @@
 /* Whichever allocation of a job fails, it ends with an error and leaves nothing behind. */
+#include <cuda_runtime_api.h>
 #include <pthread.h>
 #include <stdio.h>
 
@@ -55,6 +56,23 @@ static gbt_status from_arrays(job *self) {
     status = status ? status : gbt_dataset_from_batches(give_once, &unordered, NULL, &self->data);
     status = status ? status : train_save_and_predict(self, "m.json");
     forms_free();
+    return status;
+}
+
+/* The matrix is one value on a GPU. */
+static gbt_status from_device(job *self) {
+    float *value;
+    ck_assert(!cudaMalloc((void **)&value, sizeof *value));
+    const gbt_arrays arrays = {
+        .features = {.rows = 1, .columns = 1, .values = value, .on_device = true}, .labels = value};
+    gbt_status status = cudaMemsetAsync(value, 0, sizeof *value, NULL)
+                            ? GBT_ERROR_DEVICE
+                            : gbt_dataset_create(&arrays, &self->data);
+    status = status ? status
+                    : gbt_train(&(gbt_training){.params = self->params, .data = self->data},
+                                &self->trained, NULL);
+    status = status ? status : gbt_predict(self->trained, self->params, &arrays.features, value, 1);
+    ck_assert(!cudaFree(value));
     return status;
 }
 
@@ -138,8 +156,10 @@ static const struct {
     {from_csv, "objective=binary:logistic device=cuda"},
     {from_libsvm, "objective=rank:ndcg workers=2 booster=dart rate_drop=1"},
     {from_libsvm, "device=cuda:0,1 num_round=1"},
+    {from_csv, "objective=binary:logistic device=cuda page_rows=2 num_round=1"},
     {from_cache, "objective=multi:softprob subsample=0.9"},
     {from_arrays, "grow_policy=lossguide max_leaves=3"},
+    {from_device, ""},
     {from_arrow, ARROW_KEYS " objective=multi:softprob label_column=animal"},
     {resuming, "objective=binary:logistic checkpoint=saved"},
     {other_uses, "objective=binary:logistic nfold=2"},
