@@ -8,8 +8,9 @@ enum { CASES = 80 };
 
 /* Each member gets a layout of its own. Members whose GPUs would meet in NCCL can't share one. */
 static void draw_layout(job *plan, uint64_t *state) {
-    static const char *const shared[] = {"nthread=1", "nthread=2", "workers=3"};
-    static const char *const gpus[] = {"device=cuda:0", "device=cuda:1", "device=cuda:2,3"};
+    static const char *const shared[] = {"nthread=1", "nthread=2 page_rows=64", "workers=3"};
+    static const char *const gpus[] = {"device=cuda:0", "device=cuda:1 page_rows=64",
+                                       "device=cuda:2,3"};
     plan->size = draw_below(state, 2) ? 1 : 2 + (int)draw_below(state, 2);
     plan->seed = draw(state);
     plan->binned = draw_below(state, 3) == 0;
