@@ -105,7 +105,9 @@ gbt_status circle_create(const member_plan *plan, bool workers, circle **result)
         return GBT_OK;
     circle_free(*result);
     *result = NULL;
-    return plan->hosts ? comm_announce(plan->hosts, status) : status;
+    if (plan->hosts)
+        (void)comm_announce(plan->hosts, status);
+    return status;
 }
 
 void circle_free(circle *self) {

@@ -121,7 +121,7 @@ gbt_status comm_relay(communicator *comm, exchange call) {
 }
 
 void comm_count(communicator *comm, const exchange *call, double started) {
-    if (comm->size == 1)
+    if (comm->size <= 1)
         return;
     comm->sent.seconds += clock_seconds() - started;
     if (call->kind == MEET)

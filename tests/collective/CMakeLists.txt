@@ -21,9 +21,11 @@ add_custom_target(lone_nccl COMMAND_EXPAND_LISTS VERBATIM
           $<TARGET_OBJECTS:lone_nccl_objects>)
 add_dependencies(lone_nccl lone_nccl_objects)
 
-add_library(collective_scenarios STATIC exchanges.c joints.c scenarios.c)
-target_link_libraries(collective_scenarios PUBLIC gbt_api)
-target_include_directories(collective_scenarios PUBLIC ${PROJECT_SOURCE_DIR}/tests ${CHECK_INCLUDE_DIRS})
+add_library(collective_plots STATIC scenarios.c)
+target_include_directories(collective_plots PUBLIC ${PROJECT_SOURCE_DIR}/tests
+                           ${PROJECT_SOURCE_DIR}/include ${CHECK_INCLUDE_DIRS})
+add_library(collective_scenarios STATIC exchanges.c joints.c)
+target_link_libraries(collective_scenarios PUBLIC collective_plots gbt_api)
 gbt_test(test_collective_members SOURCES test_members.c LIBRARIES collective_scenarios gbt_gpu_sim)
 
 add_executable(demo_worker_threads ${PROJECT_SOURCE_DIR}/demo/worker_threads.c)
@@ -33,9 +35,9 @@ set_tests_properties(demo_worker_threads PROPERTIES PASS_REGULAR_EXPRESSION "^0\
 
 # nccl_pair is for the GPU bundle; here its twin runs on the stand-in.
 add_executable(nccl_pair nccl_pair.c)
-target_link_libraries(nccl_pair PRIVATE collective_scenarios gbt_gpu)
+target_link_libraries(nccl_pair PRIVATE collective_plots gbt_shared)
 add_executable(nccl_pair_sim nccl_pair.c)
-target_link_libraries(nccl_pair_sim PRIVATE collective_scenarios gbt_gpu_sim)
+target_link_libraries(nccl_pair_sim PRIVATE collective_plots gbt_api gbt_gpu_sim)
 add_test(NAME nccl_pair_sim COMMAND ${CMAKE_COMMAND} -E env GBT_SIM_PROCESSES=1 $<TARGET_FILE:nccl_pair_sim>)
 
 # Beside gbt-sim, and like it finding the plug-ins through links.

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "collective/exchanges.h"
 #include "collective/scenarios.h"
 
 static bool take_part(int rank, const int *ends) {
@@ -22,7 +21,7 @@ static bool take_part(int rank, const int *ends) {
                   !gbt_comm_create_nccl(options, &id, rank, 2, &comm);
     if (!joined)
         (void)fprintf(stderr, "rank %d can't join: %s\n", rank, gbt_last_error());
-    bool content = joined && check_exchanges(comm, NULL) &&
+    bool content = joined && play(comm, &(scenario){HAS_ONE_CLASS, ON_PLAIN_CUDA, 0}) &&
                    play(comm, &(scenario){TAKES_PART, ON_PLAIN_CUDA, 0}) &&
                    play(comm, &(scenario){FAILS_LATER, ON_PLAIN_CUDA, 0});
     gbt_comm_free(comm);

@@ -63,6 +63,8 @@ typedef struct player {
 } player;
 
 static int64_t first_row(const player *self, int64_t rank) {
+    if (rank == self->me.size)
+        return ROWS;
     if (self->scene.what == HAS_NO_ROWS && rank == CULPRIT + 1)
         rank = CULPRIT;
     if (self->scene.what == HAS_ONE_CLASS && (rank == CULPRIT || rank == CULPRIT + 1))
@@ -93,16 +95,18 @@ static gbt_status set_keys(player *self) {
         (void)snprintf(device, sizeof device, self->scene.where == ON_OWN_GPU ? "cuda:%d" : "cuda",
                        (int)self->me.rank);
     const bool doubled = self->scene.where == ON_CPU && self->me.rank % 2 == 1;
-    const char *const keys[][2] = {{"objective", "binary:logistic"},
-                                   {"num_round", "2"},
-                                   {"max_depth", self->role == HAS_OTHER_KEYS ? "3" : "2"},
-                                   {"max_bin", "16"},
-                                   {"subsample", "0.8"},
-                                   {"eval_train", "1"},
-                                   {"nthread", "1"},
-                                   {"timeout", self->scene.what >= STALLS ? "1" : "200"},
-                                   {"workers", doubled ? "2" : "1"},
-                                   {"device", device}};
+    const char *const keys[][2] = {
+        {"objective", "binary:logistic"},
+        {"num_round", "2"},
+        {"max_depth", self->role == HAS_OTHER_KEYS ? "3" : "2"},
+        {"max_bin", "16"},
+        {"subsample", "0.8"},
+        {"eval_train", "1"},
+        {"nthread", "1"},
+        {"timeout", self->scene.what >= STALLS ? "1" : "200"},
+        {"histogram_sums", self->scene.what == HAS_ONE_CLASS ? "scatter" : "allreduce"},
+        {"workers", doubled ? "2" : "1"},
+        {"device", device}};
     gbt_status status = gbt_params_create(&self->options);
     for (size_t i = 0; status == GBT_OK && i < sizeof keys / sizeof *keys; i++)
         status = gbt_params_set(self->options, keys[i][0], keys[i][1]);

@@ -8,7 +8,7 @@
 typedef enum plot {
     TAKES_PART,
     HAS_NO_ROWS,
-    HAS_ONE_CLASS,
+    HAS_ONE_CLASS, /* and the job scatters its histograms */
     FAILS_AT_ONCE,
     FAILS_LATER,
     RUNS_OUT_OF_MEMORY,
