@@ -23,9 +23,10 @@ typedef struct cutter {
     const cut_rules *rules;
     shard_rows *bodies; /* [the part's shards] */
     int64_t slack;      /* what is read beyond a block at first */
-    block *wave;        /* [WAVE_BLOCKS] */
-    int64_t capacity;   /* of the owner's chunks */
-    bool stopped;       /* at a record that is too long */
+    block *wave;        /* [wave_room] */
+    int64_t wave_room;
+    int64_t capacity; /* of the owner's chunks */
+    bool stopped;     /* at a record that is too long */
 } cutter;
 
 static const shard_rows *body_of(const cutter *self, int32_t which) {
@@ -88,7 +89,8 @@ static gbt_status cut_wave(cutter *self, int64_t blocks) {
     reading *owner = self->owner;
     TRY(parallel_try(owner->threads, blocks, measure_task, self));
     TRY(RESERVE(owner->chunks, self->capacity, owner->chunk_count + blocks));
-    for (block *part = self->wave; part < self->wave + blocks && !self->stopped; part++) {
+    for (int64_t i = 0; i < blocks && !self->stopped; i++) {
+        block *part = &self->wave[i];
         int64_t start = reached(owner, part->shard);
         if (start >= part->until)
             continue;
@@ -118,6 +120,7 @@ static gbt_status cut_from(cutter *self, int64_t from, bool guessed) {
         const int64_t body = body_of(self, which)->start.offset, end = own_end(self, which);
         guessed &= from > body;
         for (from = max_i64(from, body); from < end; from += owner->chunk_bytes, guessed = true) {
+            TRY(RESERVE(self->wave, self->wave_room, blocks + 1));
             self->wave[blocks++] = (block){.shard = which,
                                            .from = from,
                                            .until = min_i64(from + owner->chunk_bytes, end),
@@ -223,11 +226,10 @@ gbt_status cut_part(reading *self, const cut_rules *rules) {
     cutter state = {.owner = self,
                     .rules = rules,
                     .bodies = ALLOCATE(shard_rows, self->part.end - self->part.first),
-                    .slack = min_i64(2 * line_bytes + LEAST_SLACK, self->chunk_bytes),
-                    .wave = ALLOCATE(block, WAVE_BLOCKS)};
+                    .slack = min_i64(2 * line_bytes + LEAST_SLACK, self->chunk_bytes)};
     gbt_status status = RESERVE(self->chunks, state.capacity, 1);
     if (status == GBT_OK)
-        status = state.bodies && state.wave ? cut_and_settle(&state) : OUT_OF_MEMORY();
+        status = state.bodies ? cut_and_settle(&state) : OUT_OF_MEMORY();
     memory_free(state.bodies);
     memory_free(state.wave);
     return status;
