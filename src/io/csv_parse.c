@@ -217,7 +217,8 @@ static gbt_status read_targets(row_parser *self, chunk *part, int64_t row) {
     return queries_note(self->reader, part, id, line);
 }
 
-static gbt_status read_row(row_parser *self, chunk *part, span record, bool blank) {
+/* Adds a row to `part`, with all but its features. */
+PORTABLE gbt_status add_row(row_parser *self, chunk *part, bool blank) {
     const csv *file = self->file;
     table *result = file->owner->result;
     int64_t row = part->first_row + part->rows;
@@ -233,10 +234,15 @@ static gbt_status read_row(row_parser *self, chunk *part, span record, bool blan
         input_fault(&file->owner->file, self->line,
                     "this row is blank, so it has no base margin; fill that in or remove the row");
     part->rows++;
-    if (self->cells)
-        return GBT_OK;
-    return result->values ? read_features(self, result->values + row * file->features)
-                          : check_features(self, record);
+    return GBT_OK;
+}
+
+static gbt_status read_row(row_parser *self, chunk *part, span record, bool blank) {
+    float *values = self->file->owner->result->values;
+    const int64_t row = part->first_row + part->rows;
+    TRY(add_row(self, part, blank));
+    return values ? read_features(self, values + row * self->file->features)
+                  : check_features(self, record);
 }
 
 static void report_ragged(const csv *self, const csv_record *record) {
@@ -248,23 +254,28 @@ static void report_ragged(const csv *self, const csv_record *record) {
                     : "remove the extra ones, or quote the cell that has a separator in it");
 }
 
-static gbt_status start_worker(const csv *self, csv_worker *own) {
+static gbt_status start_parser(csv *file, int thread, row_parser *self) {
+    csv_worker *own = &file->workers[thread];
     if (!own->starts) {
-        own->starts = ALLOCATE(const char *, self->width + SPARE_STARTS);
-        own->tallies = ALLOCATE_ZEROED(tally, self->features);
+        own->starts = ALLOCATE(const char *, file->width + SPARE_STARTS);
+        own->tallies = ALLOCATE_ZEROED(tally, file->features);
     }
+    *self = (row_parser){
+        .file = file,
+        .reader = &file->owner->workers[thread],
+        .own = own,
+        .splitter = {.separator = file->separator, .kept = file->width, .starts = own->starts}};
     return own->starts && own->tallies ? GBT_OK : OUT_OF_MEMORY();
 }
 
 static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     csv *self = context;
     reading *owner = self->owner;
-    row_parser parser = {.file = self, &owner->workers[thread], &self->workers[thread]};
+    row_parser parser;
     csv_splitter *splitter = &parser.splitter;
-    span text;
-    TRY(start_worker(self, parser.own));
-    TRY(chunk_load(owner, part, thread, &text));
-    *splitter = (csv_splitter){text, part->line, self->separator, self->width, parser.own->starts};
+    TRY(start_parser(self, thread, &parser));
+    TRY(chunk_load(owner, part, thread, &splitter->rest));
+    splitter->line = part->line;
     const bool keeps_blanks = csv_keeps_blanks(self);
     while (splitter->rest.begin < splitter->rest.end) {
         csv_record record = csv_split(splitter);
@@ -286,15 +297,13 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
 }
 
 gbt_status csv_take_cells(csv *self, chunk *part, const span *cells) {
-    row_parser parser = {.file = self,
-                         .reader = &self->owner->workers[part->thread],
-                         .own = &self->workers[part->thread],
-                         .line = part->line + part->rows,
-                         .cells = cells};
-    TRY(start_worker(self, parser.own));
+    row_parser parser;
+    TRY(start_parser(self, part->thread, &parser));
+    parser.line = part->line + part->rows;
+    parser.cells = cells;
     for (int32_t i = 0; i < self->others.count; i++)
         TRY(read_cell(&parser, self->others.items[i], &(float){0}));
-    return read_row(&parser, part, (span){0}, false);
+    return add_row(&parser, part, false);
 }
 
 static gbt_status sort_fields(csv *self) {

@@ -62,12 +62,13 @@ static bool ends_with(const char *text, size_t length, const char *ending) {
     return length >= size && memcmp(text + length - size, ending, size) == 0;
 }
 
+bool path_says_compressed(const char *path) {
+    return ends_with(path, strlen(path), ".gz") || ends_with(path, strlen(path), ".zst");
+}
+
 /* The length of `path` without the extension of a compressed file. */
 static size_t stem_length(const char *path) {
-    size_t length = strlen(path);
-    if (ends_with(path, length, ".gz") || ends_with(path, length, ".zst"))
-        return (size_t)(strrchr(path, '.') - path);
-    return length;
+    return path_says_compressed(path) ? (size_t)(strrchr(path, '.') - path) : strlen(path);
 }
 
 static bool is_left_out(const char *name) {

@@ -25,6 +25,9 @@ gbt_status path_find_side(const char *file, side_kind kind, char **side);
 /* Adds all that reading `value`, suffixes and all, would open by name. */
 gbt_status path_list_inputs(const char *value, string_list *inputs);
 
+/* Whether it ends in .gz or .zst. */
+bool path_says_compressed(const char *path);
+
 const char *path_last_name(const char *path);
 
 /* The failure that errno describes. */

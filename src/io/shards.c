@@ -173,6 +173,11 @@ static gbt_status spool_file(const opening *self, shard *file, spool *copy) {
 static gbt_status open_shard(void *context, int64_t task, int thread) {
     const opening *self = context;
     shard *file = &self->set->items[self->first + task];
+    if (file->file_size == 0 && !file->stream && path_says_compressed(file->path))
+        return FAIL(GBT_ERROR_DATA,
+                    "%s: the file is cut short, as even an empty archive has some bytes; copy or "
+                    "compress it again",
+                    file->path);
     bool packed;
     TRY(shards_are_packed(self->set, (int32_t)(self->first + task), self->encoding, &packed));
     if (packed)

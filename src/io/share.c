@@ -8,10 +8,11 @@ gbt_status share_sums(communicator *hosts, int64_t *values, int64_t count) {
 gbt_status share_bytes(communicator *hosts, byte_writer *mine, bytes_taker *take, void *context) {
     gathered all = {0};
     gbt_status status = mine->failed ? OUT_OF_MEMORY() : GBT_OK;
-    if (status == GBT_OK && host_count(hosts) > 1)
+    const int32_t ranks = host_count(hosts);
+    if (status == GBT_OK && ranks > 1)
         status = comm_gather_parts(hosts, mine->bytes, mine->size, &all, READING_STEP);
     memory_free(mine->bytes);
-    for (int32_t rank = 0; rank < host_count(hosts) && status == GBT_OK; rank++) {
+    for (int32_t rank = 0; all.start && rank < ranks && status == GBT_OK; rank++) {
         if (rank == host_rank(hosts))
             continue;
         byte_reader part = {all.bytes + all.start[rank], all.bytes + all.start[rank + 1], false};

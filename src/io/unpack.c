@@ -129,7 +129,7 @@ static gbt_status take_raw(unpacker *self, size_t length) {
     ZSTD_inBuffer in = {self->raw, length, 0};
     for (bool full = false; (in.pos < in.size || (full && self->unfinished)) && !self->stopped;) {
         ZSTD_outBuffer out = {self->decoded + self->held, BUFFER_BYTES - self->held, 0};
-        bool ended;
+        bool ended = false;
         TRY(decode(self, &in, &out, &ended));
         self->unfinished = !ended;
         full = out.pos == out.size;

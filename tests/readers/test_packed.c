@@ -24,6 +24,8 @@ START_TEST(an_archive_cut_short_anywhere_is_refused) {
     char *bytes = read_text(append_packed("whole", _i, TEXT, strlen(TEXT), 1), &size);
     for (size_t kept = 4; kept < size; kept++)
         assert_refused(read_file(write_bytes("d", bytes, kept), "", NULL), "d: ", "cut short");
+    const char *named = write_text(_i == GZIP ? "d.gz" : "d.zst", "");
+    assert_refused(read_file(named, "", NULL), named, "cut short");
     free(bytes);
 }
 END_TEST

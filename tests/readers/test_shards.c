@@ -36,8 +36,7 @@ END_TEST
 
 static const char *const same_rows[] = {
     "|y,a\n|y,a\n1,5\n|\n|y,a|y,a\n2,6\n|",
-    "\xEF\xBB\xBF|1,5|\n\n|\xEF\xBB\xBF"
-    "2,6",
+    "\uFEFF|1,5|\n\n|\uFEFF2,6",
     "Title\ny,a\n1,5\n|Other title\n\ny,a\n2,6",
     "y,a,\n1,5,\n|y,a\n2,6,\n",
     "# none\n|1 0:5\n||2 0:6\n",
