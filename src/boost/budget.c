@@ -58,6 +58,8 @@ static budget budget_of(const budget_request *request) {
                    .host_limit = settings->max_memory ? settings->max_memory : usable_memory(),
                    .held = sets_bytes(run),
                    .runs = run->request->layout ? settings->nfold : 1};
+    if (run->request->evaluate_only) /* it leaves most of what it allocates untouched */
+        self.host_limit = INT64_MAX;
     if (!bins || bins->matrix.paged)
         self.bins = bin_matrix_expected_bytes(request->binned, training_rows(request->job));
     self.shares = (footprint){self.runs * run->plan.ranks,

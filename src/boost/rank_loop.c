@@ -24,20 +24,31 @@ static bin_layout layout_to_bin(const rank *self) {
 }
 
 /* No rank takes memory before all have agreed, so those that share a GPU find it equally free. */
-static gbt_status load_backend(rank *self) {
+static gbt_status fit_and_bin(rank *self, int64_t unused) {
     const training_run *run = self->run;
-    const backend_ops *ops = run->plan.ops;
     training_job *job = &self->job;
+    const training_job unfitted = *job;
     const bin_layout binned = layout_to_bin(self);
-    int64_t unused, staged = run->request->custom_gradients ? training_rows(job) * run->outputs : 0;
+    const int64_t staged = run->request->custom_gradients ? training_rows(job) * run->outputs : 0;
+    const int64_t held = self->memory.asked + staged * (int64_t)sizeof(gradient);
+    const budget_request request = {run, job, self->device, unused, held, &binned};
     bool mapped;
-    TRY(ops->open(job, &self->device, &unused));
-    TRY(budget_fit(&(budget_request){run, job, self->device, unused,
-                                     self->memory.asked + staged * (int64_t)sizeof(gradient),
-                                     &binned},
-                   &mapped));
+    TRY(budget_fit(&request, &mapped));
     TRY(grow_agree(job));
     TRY(run_bin_rows(run, &binned, job->loss.sets, job->place.threads, mapped, &self->matrix));
+    if (binned.tiled_features == binned.feature_count)
+        return GBT_OK;
+    *job = unfitted; /* the rank's sparse entries were estimated, and are now counted */
+    TRY(budget_fit(&request, &mapped));
+    return grow_agree(job);
+}
+
+static gbt_status load_backend(rank *self) {
+    const backend_ops *ops = self->run->plan.ops;
+    const training_job *job = &self->job;
+    int64_t unused;
+    TRY(ops->open(job, &self->device, &unused));
+    TRY(fit_and_bin(self, unused));
     grow_allocate(job, &self->memory);
     TRY(self->memory.failed ? OUT_OF_MEMORY() : ops->load(self->device));
     for (int32_t s = 0; s < job->loss.set_count; s++)
@@ -56,7 +67,8 @@ gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
     self->job = (training_job){.place = place_rank(&run->plan, comm_local_rank(comm)),
                                .comm = comm,
                                .layout = &run->layout,
-                               .matrix = &self->matrix};
+                               .matrix = &self->matrix,
+                               .queued = run->plan.ops->asynchronous};
     TRY(run_loss_job(run, comm, &self->memory, &self->job.loss));
     self->job.loss.stored_gradients |=
         run->request->custom_gradients || run->result->parallel_trees > 1;

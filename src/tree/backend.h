@@ -30,6 +30,7 @@ typedef struct training_job {
     int32_t list_size;                   /* the most categories that a split can list */
     int32_t most_slots;                  /* histograms worth keeping */
     histogram_sums sums;
+    bool queued; /* every rank's backend is asynchronous */
 
     /* These are fitted to the memory. */
     int32_t most_nodes; /* that a growing tree has room for */

@@ -14,10 +14,11 @@ int32_t grow_least_nodes(const training_job *job) {
 
 gbt_status grow_agree(training_job *job) {
     typedef struct terms {
-        int32_t most_nodes, slots, sums;
+        int32_t most_nodes, slots, sums, queued;
     } terms;
     const int32_t ranks = comm_size(job->comm);
-    terms own = {job->most_nodes, job->slots, (int32_t)job->sums}, *all = ALLOCATE(terms, ranks);
+    terms own = {job->most_nodes, job->slots, (int32_t)job->sums, job->queued},
+          *all = ALLOCATE(terms, ranks);
     if (!all)
         return OUT_OF_MEMORY();
     gbt_status status =
@@ -25,6 +26,7 @@ gbt_status grow_agree(training_job *job) {
     for (int32_t rank = 0; status == GBT_OK && rank < ranks; rank++) {
         job->most_nodes = min_i32(job->most_nodes, all[rank].most_nodes);
         job->slots = min_i32(job->slots, all[rank].slots);
+        job->queued &= all[rank].queued;
         if (all[rank].sums != own.sums)
             job->sums = SUMS_ALLREDUCE;
     }
@@ -91,7 +93,7 @@ static gbt_status expand_all(const training_job *job, backend *device, level *ne
         last ? 0 : (int32_t)min_i64(2 * (int64_t)newest->nodes, (job->most_nodes / 2 + 1) & ~1);
     int64_t bytes = newest->nodes / 2 * histogram_bytes(job, device->pool.bins);
     if (last ||
-        (device->ops->asynchronous && job->max_depth > 0 && newest->nodes <= MOST_ASSUMED_NODES &&
+        (job->queued && job->max_depth > 0 && newest->nodes <= MOST_ASSUMED_NODES &&
          can_subtract(job, newest) && (comm_size(job->comm) == 1 || bytes <= MOST_ASSUMED_BYTES)))
         return GBT_OK;
     TRY(read_state(job, device));
@@ -105,7 +107,7 @@ static gbt_status expand_best(const training_job *job, backend *device, level *n
     TRY(read_state(job, device));
     TRY(read_nodes(job, device, self->state.level_start));
     /* A step costs a GPU a pass over all rows, and the CPU only those of the expanded nodes. */
-    self->order.foresight = device->ops->asynchronous || !self->order.by_gain ? 1 : 0.5;
+    self->order.foresight = job->queued || !self->order.by_gain ? 1 : 0.5;
     bool last;
     int32_t count = best_first_choose(&self->order, &self->copy, &last);
     for (int32_t i = 0; i < count; i++)

@@ -24,8 +24,8 @@ typedef struct tree_request {
     double leaf_scale;               /* multiplies eta */
 } tree_request;
 
-/* Lowers the job's nodes and slots to the fewest that any rank has, and has all ranks sum
- * histograms the same way. All call it once, before their backends load. */
+/* Lowers the job's nodes and slots to the fewest that any rank has, and has all take the same
+ * steps, whatever their devices. All call it before their backends load. */
 gbt_status grow_agree(training_job *job);
 
 /* Grows the tree of one output and adds it to the training margins. All ranks get the same tree,

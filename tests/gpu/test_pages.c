@@ -47,9 +47,10 @@ START_TEST(copies_and_kernels_wait_for_each_other) {
 }
 END_TEST
 
-/* The last rows have most of the entries, so their pages have fewer rows. */
+/* The last rows have most of the entries. So their pages have fewer rows, and the last of four GPUs
+ * has to page where average rows would fit. */
 START_TEST(uneven_sparse_rows) {
-    enum { ROWS = 6000, COLUMNS = 60, FULL_ROWS = 500 };
+    enum { ROWS = 6000, COLUMNS = 60, FULL_ROWS = 1000 };
     static int64_t row_start[ROWS + 1];
     static int32_t index[ROWS * COLUMNS];
     const gbt_arrays drawn = draw_dense(ROWS, COLUMNS);
@@ -63,6 +64,7 @@ START_TEST(uneven_sparse_rows) {
     const char *keys = "num_round=1 max_depth=3 max_bin=16";
     sim.memory = train_on_gpu(arrays, keys, "device=cuda") / 2;
     train_on_gpu(arrays, keys, "device=cuda");
+    assert_same_model(arrays, keys, "device=cuda:all", (gbt_training){0});
     free_dense(drawn);
 }
 END_TEST

@@ -1,5 +1,7 @@
 /* What ranks send each other to grow a tree, on the CPU and on simulated GPUs. */
+#include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "support/fit.h"
 
@@ -80,10 +82,59 @@ START_TEST(more_ranks_than_features) {
 }
 END_TEST
 
+typedef struct member {
+    gbt_params *params;
+    gbt_dataset *data;
+    gbt_model *model;
+} member;
+
+static void *train_member(void *argument) {
+    member *self = argument;
+    const gbt_training training = {.params = self->params, .data = self->data};
+    return gbt_train(&training, &self->model, NULL) == GBT_OK ? self : NULL;
+}
+
+/* Left to itself, the GPU would assume full levels, scatter, and keep more histograms. */
+START_TEST(unlike_members_take_the_same_steps) {
+    enum { HALF = 100, COLUMNS = 3 };
+    const char *keys = _i ? "num_round=1 max_leaves=12 grow_policy=lossguide"
+                          : "num_round=1 max_depth=6 min_child_weight=15";
+    const char *own[] = {"max_cached_hist_node=20", "device=cuda histogram_sums=scatter"};
+    const gbt_arrays all = draw_dense(2L * HALF, COLUMNS);
+    gbt_comm *comms[2];
+    member members[2];
+    pthread_t threads[2];
+    ASSERT_OK(gbt_comm_create_threads(NULL, NULL, 2, comms));
+    for (int64_t m = 0; m < 2; m++) {
+        const gbt_arrays part =
+            dense(all.features.values + m * HALF * COLUMNS, all.labels + m * HALF, HALF, COLUMNS);
+        members[m].params = params_from(keys, own[m]);
+        ASSERT_OK(gbt_params_set_comm(members[m].params, comms[m]));
+        ASSERT_OK(gbt_dataset_create(&part, &members[m].data));
+        ck_assert_int_eq(pthread_create(&threads[m], NULL, train_member, &members[m]), 0);
+    }
+    char *plain = take_json(fit(all, keys));
+    for (int m = 0; m < 2; m++) {
+        void *trained;
+        ck_assert(pthread_join(threads[m], &trained) == 0 && trained);
+        char *model = take_json(members[m].model);
+        ck_assert(strcmp(model, plain) == 0);
+        free(model);
+        gbt_dataset_free(members[m].data);
+        gbt_params_free(members[m].params);
+    }
+    gbt_comm_free(comms[0]);
+    gbt_comm_free(comms[1]);
+    free(plain);
+    free_dense(all);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, only_smaller_children_travel, 0, 2);
     tcase_add_loop_test(tests, wide_data_sends_about_half, 0, 2);
     tcase_add_loop_test(tests, one_call_a_level_where_scattering_saves_nothing, 0, 3);
     tcase_add_test(tests, a_large_level_is_scattered_in_pieces);
     tcase_add_test(tests, more_ranks_than_features);
+    tcase_add_loop_test(tests, unlike_members_take_the_same_steps, 0, 2);
 }
