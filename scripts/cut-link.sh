@@ -57,8 +57,9 @@ since_cut() { awk "BEGIN { printf \"%.1f\", $EPOCHREALTIME - $cut }"; }
 
 echo "$(ranks) ranks are training, with timeout=$timeout. Cutting the cable."
 ip -n "${spaces[1]}" link set cable down
-cut=$EPOCHREALTIME
+cut=$EPOCHREALTIME SECONDS=0
 while (($(ranks) > 0)); do
+  ((SECONDS < timeout + 10)) || { echo "The ranks hang." && exit 1; }
   sleep 0.05
 done
 echo "After $(since_cut) s both ranks have ended."

@@ -91,9 +91,11 @@ static gbt_status make_data(player *self) {
 
 static gbt_status set_keys(player *self) {
     char device[32] = "cpu";
-    if (self->scene.where != ON_CPU)
-        (void)snprintf(device, sizeof device, self->scene.where == ON_OWN_GPU ? "cuda:%d" : "cuda",
-                       (int)self->me.rank);
+    if (self->scene.where == ON_OWN_GPU)
+        (void)snprintf(device, sizeof device, "cuda:%d%s", (int)self->me.rank,
+                       self->me.rank == CULPRIT ? ",3" : "");
+    if (self->scene.where == ON_PLAIN_CUDA)
+        (void)snprintf(device, sizeof device, "cuda");
     const bool doubled = self->scene.where == ON_CPU && self->me.rank % 2 == 1;
     const char *const keys[][2] = {
         {"objective", "binary:logistic"},

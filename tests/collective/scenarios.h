@@ -24,7 +24,7 @@ typedef enum plot {
 
 typedef enum hardware {
     ON_CPU,        /* with two workers on every other member */
-    ON_OWN_GPU,    /* cuda:RANK */
+    ON_OWN_GPU,    /* cuda:RANK, and for rank 1 also cuda:3 */
     ON_PLAIN_CUDA, /* among threads, all share one GPU */
 } hardware;
 
