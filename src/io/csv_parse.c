@@ -144,7 +144,7 @@ PORTABLE uint64_t find_odd_bytes(const char *at, char separator, char mark, uint
 
 /* Counts and reports all that read_features would, but looks only at the cells that aren't plainly
  * numbers. */
-static gbt_status check_features(row_parser *self, span record) {
+__attribute__((noinline)) static gbt_status check_features(row_parser *self, span record) {
     const csv *file = self->file;
     const char *const *starts = self->splitter.starts;
     const char mark = self->reader->numbers.mark;
@@ -194,7 +194,7 @@ PORTABLE span role_cell(row_parser *self, column_role role, int32_t which) {
 }
 
 /* The labels, the weight and the query. */
-static gbt_status read_targets(row_parser *self, chunk *part, int64_t row) {
+PORTABLE gbt_status read_targets(row_parser *self, chunk *part, int64_t row) {
     const column_list *roles = self->file->roles;
     reading *owner = self->file->owner;
     int64_t line = self->line;
