@@ -247,6 +247,10 @@ static gbt_status check_stretches(void *context, int64_t task, int thread) {
             return damaged(self);
         self->wanted[at] = false;
     }
+    const int64_t first = task * TASK_STRETCHES * CACHE_STRETCH;
+    if (self->request->params->max_memory > 0) /* the pages would all count as resident */
+        (void)madvise(self->bytes + first,
+                      (size_t)(min_i64(end * CACHE_STRETCH, self->size) - first), MADV_DONTNEED);
     return GBT_OK;
 }
 
