@@ -6,14 +6,21 @@ PORTABLE int32_t add_lanes(const uint8_t *cells, int64_t stride, row_list list,
                            gradient_pair *restrict narrow, uint32_t *restrict large_rows,
                            int lanes) {
     int32_t large = 0;
+    int64_t spare = ((int64_t)(NARROW_ROWS - list.count) << NARROW_BITS) - 1;
     for (int32_t i = 0; i < list.count; i++) {
         uint32_t row = list.rows[i], ahead = list.rows[i + PREFETCH_ROWS];
         __builtin_prefetch(cells + ahead * stride);
         __builtin_prefetch(list.pairs + ahead);
         gradient_pair pair = list.pairs[row];
         if (__builtin_expect(pair_is_large(pair), 0)) {
-            large_rows[large++] = row;
-            continue;
+            const gradient_sum sum = pair_sum(pair);
+            const int64_t excess = max_i64(max_i64(sum.g, -sum.g), sum.h) - (1 << NARROW_BITS);
+            if (excess > spare) {
+                large_rows[large++] = row;
+                continue;
+            }
+            spare -= excess;
+            pair = (uint64_t)sum.g << 32 | (uint64_t)sum.h;
         }
         const uint8_t *codes = cells + row * stride;
 #pragma GCC unroll 32

@@ -10,8 +10,8 @@ typedef struct row_list {
     const gradient_pair *pairs; /* by row */
 } row_list;
 
-/* Adds the rows with narrow pairs to narrow[lane][LANE_SLOTS]. Lists the others in `large_rows` and
- * returns their number. */
+/* Adds the rows to narrow[lane][LANE_SLOTS], as far as no sum can overflow. Lists the others in
+ * `large_rows` and returns their number. */
 int32_t accumulate_narrow(const bin_matrix *matrix, const bin_tile *tile, row_list list,
                           gradient_pair *narrow, uint32_t *large_rows);
 

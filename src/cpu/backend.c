@@ -50,7 +50,7 @@ static void allocate_all(cpu_state *self) {
         self->ones[row] = ONE_ROW;
     self->first_task = ARENA_ARRAY(memory, int32_t, (int64_t)job->slots + 1);
     self->pairs = ARENA_ARRAY(memory, gradient_pair, rows);
-    int64_t listed_rows = min_i64(rows, NARROW_ROWS);
+    int64_t listed_rows = min_i64(rows, LISTED_ROWS);
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
         own->narrow = ARENA_ZEROED(memory, gradient_pair, (int64_t)TILE_BYTES * LANE_SLOTS);
         own->rows = ARENA_ARRAY(memory, uint32_t, listed_rows + PREFETCH_ROWS);
@@ -90,14 +90,19 @@ static footprint cpu_measure(backend *base) {
 }
 
 static gbt_status cpu_load(backend *base) {
-    allocate_all(cpu_of(base));
-    return cpu_of(base)->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
+    cpu_state *self = cpu_of(base);
+    const training_job *job = self->job;
+    if (!job->samples_features && !job->page_rows)
+        TRY(bundle_tiles(job->layout, job->matrix, self->threads, &self->bundled));
+    allocate_all(self);
+    return self->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
 }
 
 static gbt_status cpu_close(backend *base, gbt_status outcome) {
     cpu_state *self = cpu_of(base);
     for (int i = 0; i < LOCKS; i++)
         pthread_mutex_destroy(&self->locks[i]);
+    arena_free(&self->bundled.memory);
     arena_free(&self->memory);
     memory_free(self);
     return outcome;

@@ -11,7 +11,7 @@ enum { TASKS_PER_THREAD = 16, LEAST_PART_ROWS = 2048 };
 typedef struct building {
     cpu_state *self;
     const histogram_batch *batch;
-    int32_t strips;
+    int32_t strips, narrow_strips;
     int32_t plane;
     block_run blocks; /* the page */
 } building;
@@ -24,21 +24,23 @@ typedef struct task {
     bool cleared; /* its bins were cleared before the first page */
     const gradient_pair *pairs;
     gradient_sum *bins;
-    const bin_tile *tile; /* NULL for the sparse features */
+    const bin_tile *tile;    /* NULL for the sparse features */
+    const bin_matrix *cells; /* that has the tile */
+    const tile_lane *lanes;  /* the tile's, if it is a bundled one */
     /* The rows still to come: */
     int32_t block, end_block;
     uint32_t taken; /* from `block` */
 } task;
 
-/* Lists up to NARROW_ROWS more of the task's rows. */
+/* Lists up to LISTED_ROWS more of the task's rows. */
 static row_list next_rows(task *work) {
     const partition *rows = &work->self->partition;
     const uint32_t *side = rows->rows[work->self->base.tree.nodes[work->node].depth & 1];
     uint32_t *list = work->scratch->rows, count = 0;
-    while (work->block < work->end_block && count < NARROW_ROWS) {
+    while (work->block < work->end_block && count < LISTED_ROWS) {
         const segment own = *node_segment(rows, work->block, work->node);
         uint32_t first = own.start + work->taken;
-        uint32_t more = (uint32_t)min_i64(own.count - work->taken, NARROW_ROWS - count);
+        uint32_t more = (uint32_t)min_i64(own.count - work->taken, LISTED_ROWS - count);
         memcpy(list + count, side + first, more * sizeof(uint32_t));
         count += more;
         work->taken += more;
@@ -58,17 +60,36 @@ static void clear_features(const bin_layout *layout, int32_t first, int32_t end,
     memset(bins + first_bin, 0, (size_t)(last->first_bin + last->bins - first_bin) * sizeof *bins);
 }
 
-static void flush_narrow(const task *work, int32_t large_rows, bool add) {
-    const bin_tile *tile = work->tile;
-    for (int32_t lane = 0; lane < tile->features; lane++) {
-        const binned_feature *feature = &work->self->features->features[tile->first_feature + lane];
-        gradient_pair *narrow = work->scratch->narrow + (ptrdiff_t)lane * LANE_SLOTS;
-        work->self->loops->widen(narrow, feature->bins, add, work->bins + feature->first_bin);
-        memset(narrow, 0, ((size_t)feature->bins + 1) * sizeof *narrow);
+/* Moves a lane's narrow sums, and the rows that were too large for them, to its `count` sums. */
+static void flush_lane(const task *work, int32_t at, int32_t count, int32_t large_rows, bool add,
+                       gradient_sum *sums) {
+    gradient_pair *narrow = work->scratch->narrow + (ptrdiff_t)at * LANE_SLOTS;
+    work->self->loops->widen(narrow, count, add, sums);
+    const uint8_t *cells = tile_cells(work->cells, work->tile) + at;
+    for (const uint32_t *row = work->scratch->large_rows; large_rows-- > 0; row++) {
+        const int32_t code = cells[(int64_t)*row * work->tile->stride];
+        if (code < count)
+            sums[code] = sum_plus(sums[code], pair_sum(work->pairs[*row]));
     }
-    row_list large = {work->scratch->large_rows, large_rows, work->pairs};
-    accumulate_cells(&work->self->matrix, work->self->features, tile, tile->first_feature,
-                     tile->first_feature + tile->features, large, work->bins);
+}
+
+static void flush_narrow(const task *work, int32_t large_rows, bool add) {
+    const bin_layout *layout = work->self->features;
+    for (int32_t at = 0; at < work->tile->features; at++) {
+        const tile_lane own =
+            work->lanes ? work->lanes[at] : (tile_lane){.feature = work->tile->first_feature + at};
+        if (!own.bundle) {
+            const binned_feature *feature = &layout->features[own.feature];
+            flush_lane(work, at, feature->bins, large_rows, add, work->bins + feature->first_bin);
+            continue;
+        }
+        gradient_sum sums[NARROW_CODES];
+        flush_lane(work, at, own.bundle->codes, large_rows, false, sums);
+        for (int32_t m = 0; !add && m < own.bundle->members; m++)
+            clear_features(layout, own.bundle->features[m], own.bundle->features[m] + 1,
+                           work->bins);
+        spread_bundle(own.bundle, sums, work->bins);
+    }
 }
 
 static void build_by_rows(task *work, pthread_mutex_t *lock) {
@@ -80,8 +101,8 @@ static void build_by_rows(task *work, pthread_mutex_t *lock) {
         const row_list list = next_rows(work);
         if (add && list.count == 0)
             continue;
-        int32_t large_rows = accumulate_narrow(&work->self->matrix, work->tile, list,
-                                               work->scratch->narrow, work->scratch->large_rows);
+        int32_t large_rows = accumulate_narrow(work->cells, work->tile, list, work->scratch->narrow,
+                                               work->scratch->large_rows);
         if (shared)
             pthread_mutex_lock(lock);
         flush_narrow(work, large_rows, add);
@@ -139,8 +160,16 @@ static void run_task(void *context, int64_t index, int thread) {
                  .cleared = self->job->page_rows > 0,
                  .pairs = pass->plane ? self->ones : self->pairs,
                  .bins = pool_plane(&self->base.pool, job.built_slot, pass->plane),
-                 .tile = strip < layout->tile_count ? &layout->tiles[strip] : NULL};
-    if (work.tile && strip < layout->narrow_tiles)
+                 .cells = &self->matrix};
+    const int32_t place =
+        strip < pass->narrow_strips ? strip : strip - pass->narrow_strips + layout->narrow_tiles;
+    work.tile = place < layout->tile_count ? &layout->tiles[place] : NULL;
+    if (strip < self->bundled.tile_count) {
+        work.tile = &self->bundled.tiles[strip];
+        work.cells = &self->bundled.matrix;
+        work.lanes = self->bundled.lanes + work.tile->first_feature;
+    }
+    if (work.tile && strip < pass->narrow_strips)
         build_by_rows(&work, &self->locks[((int64_t)j * pass->strips + strip) % LOCKS]);
     else
         build_by_features(&work, &job);
@@ -158,8 +187,8 @@ static void plan_parts(const building *pass) {
         all_rows += rows[j];
     }
     int64_t part_rows =
-        all_rows * max_i32(layout->narrow_tiles, 1) / TASKS_PER_THREAD / self->threads;
-    if (pass->strips > layout->narrow_tiles)
+        all_rows * max_i32(pass->narrow_strips, 1) / TASKS_PER_THREAD / self->threads;
+    if (pass->strips > pass->narrow_strips)
         part_rows = min_i64(part_rows, all_rows / 2 / self->threads);
     part_rows = self->threads == 1 ? INT32_MAX : max_i64(part_rows, LEAST_PART_ROWS);
     self->first_task[0] = 0;
@@ -199,10 +228,12 @@ gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch) {
     cpu_state *self = cpu_of(base);
     const bin_layout *layout = self->features;
     const bool sampled = self->job->samples_features;
-    building pass = {.self = self,
-                     .batch = batch,
-                     .strips =
-                         layout->tile_count + (layout->tiled_features < layout->feature_count)};
+    const int32_t narrow =
+        self->bundled.tile_count ? self->bundled.tile_count : layout->narrow_tiles;
+    const int32_t others = layout->tile_count - layout->narrow_tiles +
+                           (layout->tiled_features < layout->feature_count);
+    building pass = {
+        .self = self, .batch = batch, .strips = narrow + others, .narrow_strips = narrow};
     if (self->job->page_rows) {
         parallel_for(self->threads, batch->jobs, clear_slot, &pass);
         for (int32_t f = sampled ? 0 : layout->tiled_features; f < layout->feature_count; f++)

@@ -29,8 +29,8 @@ typedef struct cpu_loops {
     free_space (*place_rows)(const uint32_t *rows, const uint8_t *right, int32_t count,
                              free_space space);
 
-    /* Unpacks narrow sums over `bins`, or onto them with `add`. */
-    void (*widen)(const gradient_pair *narrow, int32_t count, bool add, gradient_sum *bins);
+    /* Unpacks narrow sums over `bins`, or onto them with `add`, and clears them and the next. */
+    void (*widen)(gradient_pair *narrow, int32_t count, bool add, gradient_sum *bins);
     void (*subtract)(gradient_sum *bins, const gradient_sum *taken, int32_t count);
     /* Considers every threshold of a numeric feature. `scratch` has 4 * count words. */
     void (*search_thresholds)(split *best, const split_search *search, feature_bins bins,

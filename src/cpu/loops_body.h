@@ -1,6 +1,7 @@
 /* The loops of loops.h in plain C, for the compiler to vectorise. The including file names the
  * table by defining LOOPS_TABLE. */
 #include "cpu/loops.h"
+#include "cpu/search_body.h"
 
 #ifdef __AVX512BW__
 #include <immintrin.h>
@@ -110,13 +111,14 @@ static free_space place_rows(const uint32_t *rows, const uint8_t *right, int32_t
     return space;
 }
 
-static void widen(const gradient_pair *restrict narrow, int32_t count, bool add,
+static void widen(gradient_pair *restrict narrow, int32_t count, bool add,
                   gradient_sum *restrict bins) {
     for (int32_t b = 0; b < count; b++) {
         gradient_sum sum = narrow_sum(narrow[b]);
         bins[b].g = sum.g + (add ? bins[b].g : 0);
         bins[b].h = sum.h + (add ? bins[b].h : 0);
     }
+    memset(narrow, 0, ((size_t)count + 1) * sizeof *narrow);
 }
 
 static void subtract(gradient_sum *restrict bins, const gradient_sum *restrict taken,
@@ -124,67 +126,6 @@ static void subtract(gradient_sum *restrict bins, const gradient_sum *restrict t
     for (int32_t b = 0; b < count; b++) {
         bins[b].g -= taken[b].g;
         bins[b].h -= taken[b].h;
-    }
-}
-
-/* The rows before each bin. */
-typedef struct running_sums {
-    int64_t *restrict g, *restrict h, *restrict rows;
-} running_sums;
-
-/* Scores the thresholds that have those rows and `extra` on their left. The flags are constants.
- * Scores aren't negative, so their bits order as they do, and an integer maximum vectorises where a
- * floating one may not. */
-PORTABLE int64_t score_each(const split_search *source, running_sums before, int32_t count,
-                            tally extra, int64_t *restrict scores, bool counted, bool bounded) {
-    split_search search = *source;
-    split_rules rules = *source->rules;
-    if (!counted)
-        search.total.rows = extra.rows = rules.min_data_in_leaf = 0;
-    int64_t top = 0;
-    for (int32_t b = 0; b < count; b++) {
-        tally left = {{before.g[b] + extra.sum.g, before.h[b] + extra.sum.h},
-                      counted ? before.rows[b] + extra.rows : 0};
-        scores[b] = (int64_t)double_bits(split_score(&search, &rules, left, bounded));
-        top = max_i64(top, scores[b]);
-    }
-    return top;
-}
-
-static int64_t score_thresholds(const split_search *search, running_sums before, int32_t count,
-                                tally extra, int64_t *scores) {
-    if (search->rules->min_data_in_leaf > 0)
-        return search->rules->bounded
-                   ? score_each(search, before, count, extra, scores, true, true)
-                   : score_each(search, before, count, extra, scores, true, false);
-    return search->rules->bounded ? score_each(search, before, count, extra, scores, false, true)
-                                  : score_each(search, before, count, extra, scores, false, false);
-}
-
-static void search_thresholds(split *best, const split_search *search, feature_bins bins,
-                              int32_t count, int64_t *scratch) {
-    const running_sums before = {scratch, scratch + count, scratch + 2 * (int64_t)count};
-    int64_t *scores = scratch + 3 * (int64_t)count;
-    tally present = no_rows();
-    for (int32_t b = 0; b < count; b++) {
-        before.g[b] = present.sum.g;
-        before.h[b] = present.sum.h;
-        present.sum = sum_plus(present.sum, bins.sums[b]);
-    }
-    for (int32_t b = 0; bins.counts && b < count; b++) {
-        before.rows[b] = present.rows;
-        present.rows += bins.counts[b].h;
-    }
-    const tally missing = tally_minus(search->total, present);
-    for (int side = 0; present.sum.h != 0 && side <= matters(search->rules, missing); side++) {
-        int64_t top = score_thresholds(search, before, count, side ? missing : no_rows(), scores);
-        if (top == 0 || top < (int64_t)double_bits(best->score))
-            continue;
-        int32_t bin = 0;
-        while (scores[bin] != top)
-            bin++;
-        tally left = {{before.g[bin], before.h[bin]}, bins.counts ? before.rows[bin] : 0};
-        consider_bin(best, search, bin, left, missing);
     }
 }
 

@@ -59,9 +59,18 @@ static void find_sides(const cpu_state *self, int32_t pair, const uint32_t *rows
             right[i] = sides[column[rows[i]]];
         return;
     }
-    for (int32_t i = 0; i < count; i++)
+    enum { AHEAD = 8 };
+    for (int32_t i = 0; i < count; i++) {
+        if (feature.cell_bytes == 0 && i + 2 * AHEAD < count) {
+            const int64_t *start = matrix.row_start + rows[i + AHEAD];
+            __builtin_prefetch(matrix.row_start + rows[i + 2 * AHEAD]);
+            for (int64_t part = 0; part < 4; part++)
+                __builtin_prefetch(matrix.entries + start[0] +
+                                   (start[1] - start[0]) * (2 * part + 1) / 8);
+        }
         right[i] = code_goes_right(&self->base.tree, node, &feature,
                                    code_in_row(&matrix, &feature, rows[i]));
+    }
 }
 
 /* Puts the left child's rows at the front of the parent's place on the other side, and the right

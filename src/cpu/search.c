@@ -51,10 +51,12 @@ static void search_feature(const cpu_state *self, int32_t node, const binned_fea
         search_one_hot(best, &search, bins, feature->bins);
 }
 
-static void propose(cpu_state *self, int32_t node, const split *candidate) {
+/* Leaves both the node and `candidate` with the better of their splits. */
+static void propose(cpu_state *self, int32_t node, split *candidate) {
     pthread_mutex_t *lock = &self->locks[node % LOCKS];
     pthread_mutex_lock(lock);
     keep_better(&self->base.tree.nodes[node].split, candidate);
+    *candidate = self->base.tree.nodes[node].split;
     pthread_mutex_unlock(lock);
 }
 
@@ -72,7 +74,11 @@ static void search_group(void *context, int64_t task, int thread) {
     int32_t group = (int32_t)(task % self->search_groups);
     histogram_job job =
         job_in_batch(&self->base.tree, pass->batch, (int32_t)(task / self->search_groups));
+    /* The higher the score to beat, the more features are passed over at a glance. */
     split built = no_split(), derived = no_split();
+    propose(self, job.built, &built);
+    if (job.derived >= 0)
+        propose(self, job.derived, &derived);
     for (int32_t f = self->group_start[group]; f < self->group_start[group + 1]; f++) {
         const binned_feature *feature = &self->features->features[f];
         if (!owns_feature(&self->base.shares, feature))

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "base/parallel.h"
+#include "cpu/bundles.h"
 #include "cpu/loops.h"
 #include "cpu/loss_loops.h"
 #include "tree/backend.h"
@@ -15,6 +16,8 @@ enum {
      * of each other's cache sets. */
     LANE_SLOTS = NARROW_CODES + 8,
     PREFETCH_ROWS = 24,
+    /* Added between flushes. What this leaves of NARROW_ROWS is room for pairs that are large. */
+    LISTED_ROWS = NARROW_ROWS / 8 * 7,
 };
 
 /* A node's rows within one block. */
@@ -38,8 +41,8 @@ typedef struct thread_scratch {
     alignas(64) int64_t census[MAGNITUDE_CLASSES];
     tally total;
     gradient_pair *narrow; /* [TILE_BYTES][LANE_SLOTS], zero between uses */
-    uint32_t *rows;        /* [NARROW_ROWS + PREFETCH_ROWS] */
-    uint32_t *large_rows;  /* [NARROW_ROWS] */
+    uint32_t *rows;        /* [LISTED_ROWS + PREFETCH_ROWS] */
+    uint32_t *large_rows;  /* [LISTED_ROWS] */
     int64_t *search;       /* [4 * the most bins of a feature] */
     uint32_t *present;     /* [2 * the most levels of a feature + 1] */
     feature_bins levels;   /* [the most levels], zero between uses */
@@ -60,6 +63,7 @@ typedef struct cpu_state {
     tree_plan plan;             /* of the growing tree */
     const bin_layout *features; /* likewise */
     bin_matrix matrix;          /* the job's, or its sparse entries and the tiles of `features` */
+    bundled_tiles bundled;      /* if it has tiles, they replace the narrow ones of `matrix` */
     bool *features_read;        /* [feature of the whole layout]: by the pass over pages to come */
     gradient_pair *pairs;       /* [rows] */
     gradient_pair *ones;        /* [rows] of one unit of hessian, if rows are counted */

@@ -47,12 +47,14 @@ PORTABLE void store_code(uint8_t *cells, int cell_bytes, int64_t at, int32_t cod
 }
 
 /* Words are joined a column at a time, which vectorises, and only then spread over the rows. */
-static void fill_tile(const bin_layout *layout, const bin_matrix *matrix, const bin_matrix *to,
-                      const bin_tile *tile, int64_t first, int64_t count) {
+static void fill_tile(const bin_tile *tile, const uint8_t *const *columns, const bin_matrix *to,
+                      int64_t first, int64_t count) {
     const int64_t words = tile->stride / 4;
     uint32_t joined[TILE_BYTES / 4][BLOCK_ROWS];
     for (int32_t word = 0; word < words; word++) {
-        const word_columns from = columns_of_word(layout, matrix, tile, word);
+        word_columns from;
+        for (int i = 0; i < 4; i++)
+            from.cells[i] = columns[lane_in_word(tile, word, i)];
         if (tile->cell_bytes == 1)
             for (int64_t i = 0; i < count; i++)
                 joined[word][i] = tile_word(from, 1, first + i);
@@ -68,11 +70,20 @@ static void fill_tile(const bin_layout *layout, const bin_matrix *matrix, const 
                 cells[i * size + word] = joined[word][i];
 }
 
+void bin_tile_fill(const bin_tile *tile, const uint8_t *const *columns, const bin_matrix *to,
+                   int64_t first, int64_t end) {
+    for (int64_t row = first; row < end; row += BLOCK_ROWS)
+        fill_tile(tile, columns, to, row, min_i64(BLOCK_ROWS, end - row));
+}
+
 void bin_matrix_fill_tiles(const bin_layout *layout, const bin_matrix *from, const bin_matrix *to,
                            int64_t first, int64_t end) {
-    for (int32_t t = 0; t < layout->tile_count; t++)
-        for (int64_t row = first; row < end; row += BLOCK_ROWS)
-            fill_tile(layout, from, to, &layout->tiles[t], row, min_i64(BLOCK_ROWS, end - row));
+    for (const bin_tile *tile = layout->tiles; tile < layout->tiles + layout->tile_count; tile++) {
+        const uint8_t *columns[TILE_BYTES] = {0};
+        for (int32_t lane = 0; lane < tile->features; lane++)
+            columns[lane] = column_cells(from, &layout->features[tile->first_feature + lane]);
+        bin_tile_fill(tile, columns, to, first, end);
+    }
 }
 
 /* Stores the codes of a tiled feature's values, from row `first` on. */

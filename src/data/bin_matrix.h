@@ -29,6 +29,10 @@ static inline int64_t bin_matrix_entries(const bin_matrix *matrix) {
 /* Rows `first` to `end`, in place. Freeing a view does nothing. */
 bin_matrix bin_matrix_view(const bin_matrix *matrix, int64_t first, int64_t end);
 
+/* Copies rows into a tile from its features' `columns`. */
+void bin_tile_fill(const bin_tile *tile, const uint8_t *const *columns, const bin_matrix *to,
+                   int64_t first, int64_t end);
+
 /* Copies rows from the columns of `from` into the tiles of `to`, as `layout` arranges them. */
 void bin_matrix_fill_tiles(const bin_layout *layout, const bin_matrix *from, const bin_matrix *to,
                            int64_t first, int64_t end);

@@ -98,11 +98,15 @@ typedef struct word_columns {
     const uint8_t *cells[4];
 } word_columns;
 
+PORTABLE int32_t lane_in_word(const bin_tile *tile, int32_t word, int cell) {
+    return min_i32(4 * word / tile->cell_bytes + cell, tile->features - 1);
+}
+
 PORTABLE word_columns columns_of_word(const bin_layout *layout, const bin_matrix *matrix,
                                       const bin_tile *tile, int32_t word) {
     word_columns found;
     for (int i = 0; i < 4; i++) {
-        int32_t lane = min_i32(4 * word / tile->cell_bytes + i, tile->features - 1);
+        int32_t lane = lane_in_word(tile, word, i);
         found.cells[i] = column_cells(matrix, &layout->features[tile->first_feature + lane]);
     }
     return found;

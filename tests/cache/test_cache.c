@@ -46,7 +46,7 @@ static gbt_model *train_file(const char *path, const char *keys) {
     return model;
 }
 
-static void assert_same_model(gbt_model *a, gbt_model *b) {
+static void assert_same_files(gbt_model *a, gbt_model *b) {
     char *first = take_json(a), *second = take_json(b);
     ck_assert_str_eq(first, second);
     free(first);
@@ -89,7 +89,7 @@ END_TEST
 
 START_TEST(names_classes_and_roles_survive) {
     bin_file(PETS, BINARY " weight_column=w", "cache");
-    assert_same_model(train_file("d.csv", BINARY " weight_column=w"), train_file("cache", BINARY));
+    assert_same_files(train_file("d.csv", BINARY " weight_column=w"), train_file("cache", BINARY));
 }
 END_TEST
 
@@ -108,7 +108,7 @@ START_TEST(one_handle_serves_several_threads) {
     for (int t = 0; t < 4; t++) {
         void *model;
         pthread_join(threads[t], &model);
-        assert_same_model(model, train_file("d.csv", BINARY));
+        assert_same_files(model, train_file("d.csv", BINARY));
     }
     gbt_dataset_free(data);
 }
@@ -156,7 +156,7 @@ START_TEST(stored_caches_still_open) {
     static const char *const files[][3] = {
         {STORED "dense-1.bins", STORED "dense.csv", BINARY " weight_column=w"},
         {STORED "sparse-1.bins", STORED "sparse.svm", BINARY}};
-    assert_same_model(train_file(files[_i][0], BINARY), train_file(files[_i][1], files[_i][2]));
+    assert_same_files(train_file(files[_i][0], BINARY), train_file(files[_i][1], files[_i][2]));
 }
 END_TEST
 
@@ -171,7 +171,7 @@ START_TEST(a_model_is_served_only_at_its_own_cuts) {
     ASSERT_OK(gbt_predict_dataset(model, NULL, cache, found, 4));
     ck_assert_mem_eq(expected, found, sizeof found);
     ASSERT_OK(try_train((gbt_training){.data = cache, .model_in = model}, "", &longer));
-    assert_same_model(longer, train_file("d.csv", "num_round=6"));
+    assert_same_files(longer, train_file("d.csv", "num_round=6"));
 
     ck_assert_int_eq(gbt_predict_dataset(model, NULL, other, found, 4), GBT_ERROR_DATA);
     ASSERT_CONTAINS(gbt_last_error(), "has no cut");
