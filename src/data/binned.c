@@ -53,13 +53,14 @@ static void decode_sparse_row(const table_bins *self, int64_t row, row_buffer *t
     for (int32_t f = 0; f < layout->tiled_features || entry < last_entry;) {
         const binned_feature *rare =
             entry < last_entry ? feature_of_bin(layout, matrix->entries[entry]) : NULL;
-        const binned_feature *tiled = f < layout->tiled_features ? &layout->features[f] : NULL;
-        if (rare && (!tiled || rare->id < tiled->id)) {
+        if (rare && (f == layout->tiled_features || rare->id < layout->features[f].id)) {
             insert_entry(to, first, end, rare->id, layout->edges[matrix->entries[entry++]]);
             continue;
         }
         const binned_feature *feature = &layout->features[f++];
-        const float value = value_of_code(layout, feature, code_in_row(matrix, feature, row));
+        const float value =
+            value_of_code(layout, feature,
+                          code_in_cells(column_cells(matrix, feature), feature->cell_bytes, row));
         if (!isnan(value))
             insert_entry(to, first, end, feature->id, value);
     }

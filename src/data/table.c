@@ -39,7 +39,7 @@ gbt_status table_copy_annotations(const table *self, int64_t first, int64_t end,
     if ((self->labels && !part->labels) || (self->weights && !part->weights) ||
         (self->base_margins && !part->base_margins))
         return OUT_OF_MEMORY();
-    for (int32_t c = 0; part->labels && c < self->label_columns; c++)
+    for (int32_t c = 0; self->labels && c < self->label_columns; c++)
         memcpy(part->labels + c * rows, self->labels + c * self->rows + first,
                (size_t)rows * sizeof(float));
     if (self->queries > 0)

@@ -74,7 +74,7 @@ static const struct {
     {"objective=survival:cox", {1}, 2, 0, "2 label columns"},
     {"objective=survival:cox eval_train=1", {-1, -2}, 1, 0, "censored"},
     {"eval_train=1 eval_metric=ndcg", {0}, 1, 0, "needs queries"},
-    {"eval_train=1 eval_metric=map", {0, 3}, 1, 1, "eval_metric=ndcg"},
+    {"eval_train=1 eval_metric=pre", {0, 3}, 1, 1, "eval_metric=ndcg"},
     {"eval_train=1 eval_metric=aucpr", {0}, 1, 1, "two classes"},
     {"eval_train=1 eval_metric=mape", {1, 0}, 1, 0, "other than 0"},
     {"eval_train=1 eval_metric=auc", {1, 2}, 1, 0, "from 0 to 1"},
