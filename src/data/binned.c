@@ -50,19 +50,20 @@ static void decode_sparse_row(const table_bins *self, int64_t row, row_buffer *t
     const bin_matrix *matrix = &self->matrix;
     const int64_t first = *end, last_entry = matrix->row_start ? matrix->row_start[row + 1] : 0;
     int64_t entry = matrix->row_start ? matrix->row_start[row] : 0;
-    for (int32_t f = 0; f < layout->tiled_features || entry < last_entry;) {
-        const binned_feature *rare =
-            entry < last_entry ? feature_of_bin(layout, matrix->entries[entry]) : NULL;
-        if (rare && (f == layout->tiled_features || rare->id < layout->features[f].id)) {
-            insert_entry(to, first, end, rare->id, layout->edges[matrix->entries[entry++]]);
-            continue;
+    for (int32_t f = 0; f <= layout->tiled_features; f++) {
+        const bool tiled = f < layout->tiled_features;
+        for (; entry < last_entry; entry++) {
+            const int32_t id = feature_of_bin(layout, matrix->entries[entry])->id;
+            if (tiled && id > layout->features[f].id)
+                break;
+            insert_entry(to, first, end, id, layout->edges[matrix->entries[entry]]);
         }
-        const binned_feature *feature = &layout->features[f++];
-        const float value =
-            value_of_code(layout, feature,
-                          code_in_cells(column_cells(matrix, feature), feature->cell_bytes, row));
-        if (!isnan(value))
-            insert_entry(to, first, end, feature->id, value);
+        if (!tiled)
+            return;
+        const binned_feature feature = layout->features[f];
+        const int32_t code = code_in_cells(column_cells(matrix, &feature), feature.cell_bytes, row);
+        if (code < feature.bins)
+            insert_entry(to, first, end, feature.id, layout->edges[feature.first_bin + code]);
     }
 }
 
