@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "io/cache_format.h"
 #include "io/plain_number.h"
 
 void input_init(input *self, const char *path, const char *encoding) {
@@ -98,6 +99,11 @@ span input_scrub_head(input *self, char *bytes, int64_t length, int32_t which) {
         {"BZh91AY&SY", "is compressed with bzip2; unpack it with bzip2 -d"},
         {"PK\x03\x04", "is a zip archive or a workbook; unpack it, or save it as CSV"},
         {"PAR1\x15", "is Parquet; save it as CSV"},
+        {"\xD0\xCF\x11\xE0", "is a workbook; save it as CSV"},
+        {"\x93NUMPY", "is a NumPy array; save it as CSV"},
+        {"\x01\xAB\xFF\xFF", "is a binary DMatrix of XGBoost; use the text that it was made from"},
+        {CACHE_MAGIC,
+         "is a binned cache; give its own path alone, uncompressed and without a suffix"},
         {"\xFF\xFE", "is UTF-16; add encoding=utf-16, or save it as UTF-8"},
         {"\xFE\xFF", "is UTF-16; add encoding=utf-16, or save it as UTF-8"},
         {"\xC3\xAF\xC2\xBB\xC2\xBF", "begins with UTF-8's byte-order mark, read in another "

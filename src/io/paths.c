@@ -43,7 +43,7 @@ static bool names_files(const char *path) {
 
 char *path_cut_suffixes(char *path) {
     char *options = strrchr(path, '?');
-    if (options && strchr(options, '=') && access(path, F_OK) != 0) {
+    if (options && strchr(options, '=') && !names_files(path)) {
         *options++ = '\0';
         options[strcspn(options, "#")] = '\0';
     } else {
@@ -146,15 +146,45 @@ gbt_status path_expand(const char *path, string_list *files) {
     return GBT_OK;
 }
 
-/* Beside a.csv.gz it may be a.csv.gz.weight, a.csv.weight or a.csv.weight.gz. */
+/* The listed file whose path is the first `length` bytes of `path` and then `ending`, or NULL. */
+static const char *find_listed(const string_list *files, const char *path, size_t length,
+                               const char *ending) {
+    char name[PATH_MAX];
+    const char *key = name;
+    (void)snprintf(name, sizeof name, "%.*s%s", (int)length, path, ending);
+    char **found = bsearch(&key, files->items, (size_t)files->count, sizeof key, compare_paths);
+    return found ? *found : NULL;
+}
+
+gbt_status path_refuse_copies(const string_list *files) {
+    static const char *const marks[] = {".gz", ".zst", "~", ".bak", ".orig"};
+    for (int64_t i = 0; i < files->count; i++) {
+        const char *path = files->items[i], *original = NULL;
+        const size_t length = strlen(path);
+        for (size_t m = 0; m < COUNT_OF(marks) && !original; m++)
+            if (ends_with(path, length, marks[m]))
+                original = find_listed(files, path, length - strlen(marks[m]), "");
+        if (!original && ends_with(path, length, ".zst"))
+            original = find_listed(files, path, stem_length(path), ".gz");
+        if (original)
+            return FAIL(GBT_ERROR_DATA,
+                        "%s: by its name this is a copy of %s, whose rows would count twice; move "
+                        "or rename one, or name the files by a pattern",
+                        path, original);
+    }
+    return GBT_OK;
+}
+
+/* Beside a.csv.gz it is a.csv.gz.weight or else a.csv.weight, each with any compression. */
 gbt_status path_find_side(const char *file, side_kind kind, char **side) {
-    const int length = (int)strlen(file), stem = (int)stem_length(file);
-    const int forms = path_is_stdin(file) ? 0 : stem < length ? 3 : 1;
+    static const char *const packings[] = {"", ".gz", ".zst"};
+    const size_t length = strlen(file), stem = stem_length(file), count = COUNT_OF(packings);
+    const size_t forms = path_is_stdin(file) ? 0 : stem < length ? 2 * count : count;
     *side = NULL;
-    for (int form = 0; form < forms; form++) {
+    for (size_t form = 0; form < forms; form++) {
         char path[PATH_MAX];
-        int size = snprintf(path, sizeof path, "%.*s%s%s", form ? stem : length, file,
-                            side_endings[kind], form == 2 ? file + stem : "");
+        int size = snprintf(path, sizeof path, "%.*s%s%s", (int)(form < count ? length : stem),
+                            file, side_endings[kind], packings[form % count]);
         if (size < PATH_MAX && access(path, F_OK) == 0) {
             *side = string_copy(path, (size_t)size);
             return *side ? GBT_OK : OUT_OF_MEMORY();

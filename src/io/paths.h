@@ -15,6 +15,9 @@ bool path_is_stdin(const char *path);
  * bytes: at least one. Opens no file. */
 gbt_status path_expand(const char *path, string_list *files);
 
+/* Fails if one of the sorted `files` is named as a backup or an archive of another. */
+gbt_status path_refuse_copies(const string_list *files);
+
 typedef enum side_kind { SIDE_MARGIN, SIDE_GROUP, SIDE_QUERY, SIDE_WEIGHT, SIDE_KINDS } side_kind;
 
 extern const char *const side_endings[SIDE_KINDS];

@@ -39,6 +39,7 @@ static gbt_status describe_file(shard *self) {
 static gbt_status describe_files(shard_set *self, const char *path, string_list *files) {
     if (files->count > MAX_SHARDS)
         return FAIL(GBT_ERROR_DATA, "%s: more than %d files; join some", path, MAX_SHARDS);
+    TRY(path_refuse_copies(files));
     self->items = ALLOCATE(shard, files->count);
     if (!self->items)
         return OUT_OF_MEMORY();

@@ -47,10 +47,21 @@ START_TEST(a_skippable_frame_may_come_first) {
 }
 END_TEST
 
-START_TEST(side_files_are_found_with_or_without_the_extension) {
-    const char *names[] = {"d.csv.gz.weight", "d.csv.weight", "d.csv.weight.gz"};
-    write_packed(names[_i], _i == 2 ? GZIP : PLAIN, "2\n3\n");
-    ASSERT_WEIGHTS(read_file(write_packed("d.csv.gz", GZIP, TEXT), "", NULL), 2, 3);
+static const char *const side_pairs[][2] = {
+    {"d.csv.gz", "d.csv.gz.weight"},    {"d.csv.gz", "d.csv.weight"},
+    {"d.csv.gz", "d.csv.weight.gz"},    {"d.csv.gz", "d.csv.weight.zst"},
+    {"d.csv.gz", "d.csv.gz.weight.gz"}, {"d.csv", "d.csv.weight.gz"},
+    {"d.csv", "d.csv.weight.zst"}};
+
+static const char *write_as_named(const char *path, const char *text) {
+    const char *ending = strrchr(path, '.');
+    const bool gzip = strcmp(ending, ".gz") == 0, zstd = strcmp(ending, ".zst") == 0;
+    return write_packed(path, gzip ? GZIP : zstd ? ZSTD : PLAIN, text);
+}
+
+START_TEST(side_files_are_found_however_either_is_compressed) {
+    write_as_named(side_pairs[_i][1], "2\n3\n");
+    ASSERT_WEIGHTS(read_file(write_as_named(side_pairs[_i][0], TEXT), "", NULL), 2, 3);
 }
 END_TEST
 
@@ -105,6 +116,10 @@ static const refusal refusals[] = {
     {TEXT "1,\x81\n0,x\n", "encoding=windows-1252", "d:4: ", "isn't valid windows-1252"},
     {TEXT "1,\x93", "encoding=shift_jis", "d:4: ", "isn't valid shift_jis"},
     {"\xEF\xBB\xBF" TEXT, "encoding=latin1", "d:1: ", "leave encoding= out"},
+    {"\xD0\xCF\x11\xE0", "", "d:1: ", "is a workbook"},
+    {"\x93NUMPY", "", "d:1: ", "is a NumPy array"},
+    {"\x01\xAB\xFF\xFF", "", "d:1: ", "is a binary DMatrix"},
+    {"\x89gbtbin\n", "", "d:1: ", "is a binned cache"},
     {TEXT, "encoding=klingon", "encoding=klingon is unknown", "iconv -l"},
     {TEXT, "encoding=ascii//IGNORE", "encoding=", "unknown"},
 };
@@ -120,7 +135,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_archive_cut_short_anywhere_is_refused, GZIP, PACKINGS);
     tcase_add_loop_test(tests, damage_and_trailing_junk_are_refused, GZIP, PACKINGS);
     tcase_add_test(tests, a_skippable_frame_may_come_first);
-    tcase_add_loop_test(tests, side_files_are_found_with_or_without_the_extension, 0, 3);
+    tcase_add_loop_test(tests, side_files_are_found_however_either_is_compressed, 0,
+                        COUNT_OF(side_pairs));
     tcase_add_loop_test(tests, standard_input_is_read, 0, PACKINGS);
     tcase_add_test(tests, a_scratch_folder_that_is_missing_is_named);
     tcase_add_loop_test(tests, an_encoding_gives_the_same_text, 0, COUNT_OF(encoded));

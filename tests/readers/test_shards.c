@@ -85,6 +85,27 @@ START_TEST(a_folder_without_data_files_is_refused) {
 }
 END_TEST
 
+START_TEST(a_question_mark_may_stand_before_a_partition) {
+    ck_assert(mkdir("p1", 0700) == 0 && mkdir("p1/day=1", 0700) == 0);
+    write_text("p1/day=1/0", "1,2\n");
+    ASSERT_VALUES(read_file(_i ? "p?/day=*?format=csv" : "p?/day=*", "", NULL), 2);
+}
+END_TEST
+
+static const char *const copies[][2] = {{"p/a", "p/a.gz"},   {"p/a", "p/a.zst"},
+                                        {"p/a", "p/a~"},     {"p/a.gz", "p/a.gz.bak"},
+                                        {"p/a", "p/a.orig"}, {"p/a.gz", "p/a.zst"}};
+
+START_TEST(a_copy_of_a_shard_is_refused) {
+    write_shards("1,2\n");
+    write_text("p/a-2", "1,4\n");
+    write_text(copies[_i][1], "1,3\n");
+    ASSERT_VALUES(read_file("p", "", NULL), 2, 4, 3);
+    write_text(copies[_i][0], "1,3\n");
+    assert_refused(read_file("p", "", NULL), copies[_i][1], "is a copy of p/a");
+}
+END_TEST
+
 START_TEST(each_shard_has_its_own_side_files) {
     write_shards("1 0:1\n0 0:2\n1 0:3\n||0 0:4\n1 0:5\n");
     write_text("p/0.group", "2\n1\n");
@@ -165,6 +186,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, shards_may_be_empty_or_only_a_header, 0, COUNT_OF(same_rows));
     tcase_add_loop_test(tests, faults_name_the_shard_and_its_own_line, 0, COUNT_OF(refusals));
     tcase_add_test(tests, a_folder_without_data_files_is_refused);
+    tcase_add_loop_test(tests, a_question_mark_may_stand_before_a_partition, 0, 2);
+    tcase_add_loop_test(tests, a_copy_of_a_shard_is_refused, 0, COUNT_OF(copies));
     tcase_add_test(tests, each_shard_has_its_own_side_files);
     tcase_add_test(tests, a_query_may_go_on_in_later_shards);
     tcase_add_test(tests, blank_rows_that_end_a_shard_are_not_predicted);
