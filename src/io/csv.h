@@ -44,6 +44,7 @@ typedef struct csv {
     int32_t columns;   /* `width`, or one less if the last column is spare: unnamed and empty */
     string_list names; /* [width]: the header; empty if there is none */
     name_index by_name;
+    span header;        /* as written, in the owner's head; empty if there is none */
     int64_t first_line; /* of the header, or else of the first row */
     int32_t titles;     /* rows above the header */
     text_position body;

@@ -254,6 +254,17 @@ static void report_ragged(const csv *self, const csv_record *record) {
                     : "remove the extra ones, or quote the cell that has a separator in it");
 }
 
+/* Files that were joined bring their headers, each perhaps after a byte-order mark. */
+static bool report_second_header(const csv *self, const csv_record *record) {
+    const span text = {record->text.begin + byte_order_mark(record->text.begin), record->text.end};
+    if (self->names.count < 2 || !span_equal(text, self->header))
+        return false;
+    input_fault(&self->owner->file, record->line,
+                "the header comes again, as in files that were joined; remove this line, or give "
+                "the files' folder as data=");
+    return true;
+}
+
 static gbt_status start_parser(csv *file, int thread, row_parser *self) {
     csv_worker *own = &file->workers[thread];
     if (!own->starts) {
@@ -282,7 +293,10 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
         if ((record.stray_line || record.open_line || span_length(record.text) > MAX_RECORD) &&
             csv_report_quote(&owner->file, &record))
             continue;
-        bool blank = !is_digit(*record.text.begin) && csv_is_blank(splitter, &record);
+        const bool numeric = is_digit(*record.text.begin);
+        if (!numeric && report_second_header(self, &record))
+            continue;
+        bool blank = !numeric && csv_is_blank(splitter, &record);
         if (record.cells != self->width || (blank && !keeps_blanks)) {
             if (!blank)
                 report_ragged(self, &record);

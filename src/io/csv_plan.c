@@ -157,8 +157,10 @@ gbt_status csv_check_default_label(csv *self) {
         TRY(check_unnamed_bounds(self));
     input *file = &self->owner->file;
     span first = span_of(self->names.items[0]);
+    /* NumPy writes "# " before a header. */
+    span bare = {first.begin + strspn(first.begin, "# "), first.end};
     bool numbering =
-        names_row_numbers(first) || span_is_word(first, "id") || span_is_word(first, "index");
+        names_row_numbers(bare) || span_is_word(bare, "id") || span_is_word(bare, "index");
     for (int32_t column = 1; column < self->columns; column++) {
         span name = span_of(self->names.items[column]);
         if (span_is_word(name, "label") || span_is_word(name, "target") ||

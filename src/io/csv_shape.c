@@ -172,6 +172,9 @@ static gbt_status take_header(const survey *self, int32_t row) {
         if (column < file->columns)
             TRY(name_index_add(&file->by_name, name, column));
     }
+    const span written = rows[row].record.text; /* in a copy, which has been unescaped */
+    const char *begin = file->owner->head.begin + (written.begin - self->sample->text);
+    file->header = (span){begin, begin + span_length(written)};
     file->titles = row;
     file->body = rows[row].next;
     return GBT_OK;

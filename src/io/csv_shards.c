@@ -77,8 +77,11 @@ static gbt_status find_body(void *context, span head, text_position *body, bool 
     return GBT_OK;
 }
 
+/* In a file of one column, "" is how pandas writes a missing cell. */
 static bool is_void(void *context, span line) {
     const csv *self = context;
+    if (self->width == 1 && memchr(line.begin, '"', span_length(line)))
+        return false;
     return csv_is_blank(&(csv_splitter){.separator = self->separator}, &(csv_record){.text = line});
 }
 

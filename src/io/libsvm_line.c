@@ -29,7 +29,10 @@ input_format format_of(span head) {
             continue; /* blank, a comment or a lone label: either format has those */
         bool pairs = starts_a_pair(second) &&
                      (third.begin == third.end || third.begin[-1] == ' ' || starts_a_pair(third));
-        votes += pairs && !separated ? 1 : -1;
+        /* Before two pairs, commas are libsvm's faults: several labels, or decimal commas. */
+        bool plainly =
+            strspn(first.begin, "0123456789+-.,:") >= span_length(first) && starts_a_pair(third);
+        votes += pairs && (!separated || plainly) ? 1 : -1;
         voters++;
     }
     return votes > 0 ? FORMAT_LIBSVM : votes < 0 ? FORMAT_CSV : FORMAT_AUTO;

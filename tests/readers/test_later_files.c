@@ -133,7 +133,15 @@ START_TEST(a_foreign_schema_has_padded_levels_or_codes) {
 }
 END_TEST
 
+START_TEST(a_quoted_empty_cell_is_predicted_even_at_the_end) {
+    const outcome *model = accepted("y,a\n1,2\n", "");
+    write_text("later", "a\n\"\"\n2\n\"\"\n\n");
+    ASSERT_VALUES(read_file("later", PREDICTING, &model->data.schema), NAN, 2, NAN);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_quoted_empty_cell_is_predicted_even_at_the_end);
     tcase_add_loop_test(tests, columns_match_by_name_or_by_layout, 0, COUNT_OF(labelled));
     tcase_add_loop_test(tests, prediction_needs_the_features_alone, 0, 5);
     tcase_add_test(tests, an_empty_last_column_counts_if_the_file_then_fits);

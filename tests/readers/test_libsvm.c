@@ -111,6 +111,8 @@ static const refusal refusals[] = {
     {CLEAN "1 0:1 # \xFF\n", "", "d:3: ", "UTF-8"},
     {CLEAN "2 0:1\n1 0:\n", BINARY, "d:3: ", "two classes"},
     {"1 0:1\n\r\n# c\r1 x\n" CLEAN, "", "d:4: ", "isn't a pair"},
+    {"1,2 1:2 2:3\n0,1 1:2 2:1\n", "", "d:1: ", "isn't one label"},
+    {"1 1:2,5 2:3\n0 1:2,5 2:1\n", "", "d:1: ", "\"1:2,5\" isn't a number"},
     {"1:0 0:1\n", "", "d: ", "every weight is zero"},
     {"# nothing\n", "format=libsvm", "d: ", "no rows"},
     {"y,a\n1,2\n", "format=libsvm", "d:1: ", "label"},
