@@ -20,6 +20,7 @@ outcome run_bin(job *call) {
         return COMPLAIN(WRONG_CALL, "there is nothing to bin; add data=FILE");
     if (!path)
         return COMPLAIN(WRONG_CALL, "the cache needs a name; add cache_out=FILE");
+    path = stream_or_path(path);
     STEP(check_output(call, "cache_out", path));
     STEP(load_data(call, data));
     settings_log_notices(keys);

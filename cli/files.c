@@ -38,7 +38,7 @@ static void compare(void *context, const char *path) {
     guard *self = context;
     const identity *own = &self->file;
     identity other;
-    if (self->result == DONE && path && path[0] && identify(path, &other) &&
+    if (self->result == DONE && path[0] && identify(path, &other) &&
         own->node.st_dev == other.node.st_dev && own->node.st_ino == other.node.st_ino &&
         strcmp(own->name, other.name) == 0)
         self->result = COMPLAIN(WRONG_CALL, "%s=%s would overwrite %s (%s); choose another name",
@@ -47,7 +47,7 @@ static void compare(void *context, const char *path) {
 
 static void protect(guard *self, const char *key, const char *path) {
     self->other_key = key;
-    if (strcmp(key, self->key) != 0)
+    if (strcmp(key, self->key) != 0 && path && strcmp(path, STANDARD_OUTPUT) != 0)
         compare(self, path);
 }
 

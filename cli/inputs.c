@@ -1,6 +1,8 @@
 /* Loads the model and the data of a call. */
 #include "inputs.h"
 
+#include <string.h>
+
 #include "old_keys.h"
 #include "ranks.h"
 
@@ -16,11 +18,13 @@ const char *input_model_path(const job *call) {
 
 outcome load_model(job *call) {
     report *done = &call->report;
-    if (!input_model_path(call)[0])
-        return COMPLAIN(WRONG_CALL, "there is no model, as model_out is NONE; add model_in=FILE");
+    const char *path = input_model_path(call);
+    if (!path[0] || strcmp(path, STANDARD_OUTPUT) == 0)
+        return COMPLAIN(WRONG_CALL, "there is no model, as model_out is %s; add model_in=FILE",
+                        path[0] ? "standard output" : "NONE");
     const double start = now();
-    CALL(gbt_model_load(input_model_path(call), &call->model));
-    STEP(ranks_check_file(call, input_model_path(call)));
+    CALL(gbt_model_load(path, &call->model));
+    STEP(ranks_check_file(call, path));
     done->seconds.read += now() - start;
     CALL(gbt_model_describe(call->model, &done->model));
     done->features = done->model.features;

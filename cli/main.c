@@ -9,6 +9,7 @@
 
 static outcome run_job(job *call) {
     const char *report_path = settings_text(&call->settings, "report");
+    report_path = report_path ? stream_or_path(report_path) : NULL;
     if (report_path)
         STEP(check_output(call, "report", report_path));
     STEP(call->command->run(call));

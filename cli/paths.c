@@ -23,7 +23,8 @@ path_text saved_model_path(const settings *keys, const char *model_out) {
         return keys->xgboost_form ? numbered_model_path(keys, settings_number(keys, "num_round"))
                                   : in_model_dir(keys, "model.json");
     path_text path;
-    snprintf(path.text, sizeof path.text, "%s", strcmp(model_out, "NONE") == 0 ? "" : model_out);
+    snprintf(path.text, sizeof path.text, "%s",
+             strcmp(model_out, "NONE") == 0 ? "" : stream_or_path(model_out));
     return path;
 }
 

@@ -4,11 +4,24 @@
 #include "io/cache.h"
 #include "io/share.h"
 
+static gbt_status check_cache_is_alone(const char *path) {
+    string_list files = {0};
+    gbt_status status = path_list_inputs(path, &files);
+    if (status == GBT_OK && files.count > 1)
+        status = FAIL(GBT_ERROR_DATA,
+                      "%s: a binned cache takes no side file; move it beside the text, and make "
+                      "the cache again with `gbt bin`",
+                      files.items[1]);
+    string_list_free(&files);
+    return status;
+}
+
 static gbt_status fill(const read_request *request, gbt_dataset *made) {
     made->objective = request->objective;
     made->classes = request->classes;
     if (request->typed || !cache_is(request->path))
         return read_table(request, &made->table, &made->notes);
+    TRY(check_cache_is_alone(request->path));
     TRY(cache_read(request, &made->table, &made->notes));
     bool is_batch = request->on_batch && made->table.rows > 0;
     return is_batch ? request->on_batch(request->context, &made->table) : GBT_OK;

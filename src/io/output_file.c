@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/paths.h"
+
 enum { MAX_LINKS = 40, DESCRIPTOR_PATH_SIZE = 32 };
 
 static gbt_status cannot_write(const char *name, int error) {
@@ -83,6 +85,11 @@ static bool open_nameless(output_file *self) {
 
 /* `old` is the file to replace, or NULL. */
 static gbt_status create_temporary(output_file *self, const struct stat *old) {
+    if (path_says_compressed(self->name))
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "can't write %s: gbt doesn't compress; leave that ending out, or write to "
+                    "/dev/stdout and compress that",
+                    self->name);
     TRY(follow_links(self));
     if (old && access(self->target, W_OK) != 0)
         return cannot_write(self->name, errno);

@@ -72,7 +72,38 @@ START_TEST(a_full_disk_is_an_error) {
 }
 END_TEST
 
+START_TEST(a_dash_is_standard_output_for_every_key) {
+    train_on_four_rows();
+    shell(0,
+          "$GBT train data=d.csv eta=1 lambda=0 num_round=1 model_out=- | cmp - model.json && "
+          "$GBT bin data=d.csv cache_out=bins && $GBT bin data=d.csv cache_out=- | cmp - bins && "
+          "$GBT train data=d.csv report=- && [ ! -e ./- ]");
+    ASSERT_CONTAINS(out, "\"rows\": 4,");
+    gbt(2, "predict data=d.csv model_out=-");
+    ASSERT_CONTAINS(err, "add model_in=FILE");
+}
+END_TEST
+
+START_TEST(an_output_is_not_named_as_an_archive) {
+    train_on_four_rows();
+    gbt(2, _i ? "predict data=d.csv name_pred=p.gz" : "train data=d.csv model_out=m.json.zst");
+    ck_assert(count(err, "doesn't compress") == 1 && count(err, "4 rows") == 0);
+}
+END_TEST
+
+START_TEST(a_side_file_of_a_cache_is_refused) {
+    train_on_four_rows();
+    gbt(0, "bin data=d.csv cache_out=bins");
+    gbt(0, "predict data=bins output=margin name_pred=bins.base_margin");
+    gbt(1, "train data=bins");
+    ASSERT_CONTAINS(err, "bins.base_margin: a binned cache takes no side file");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_dash_is_standard_output_for_every_key);
+    tcase_add_loop_test(tests, an_output_is_not_named_as_an_archive, 0, 2);
+    tcase_add_test(tests, a_side_file_of_a_cache_is_refused);
     tcase_add_loop_test(tests, an_output_that_names_an_input_is_refused, 0,
                         sizeof clashes / sizeof *clashes);
     tcase_add_test(tests, a_closed_pipe_ends_predictions_quietly);
