@@ -14,6 +14,7 @@
 #include "data/schema_bytes.h"
 #include "io/cache.h"
 #include "io/cache_format.h"
+#include "io/paths.h"
 #include "loss/queries.h"
 
 typedef struct cache_reader {
@@ -130,13 +131,14 @@ static gbt_status take_cuts(const table *whole, byte_reader *in, table_cuts *cut
     return GBT_OK;
 }
 
-/* Labels are stored as the objective had them read, and classes as their codes. */
+/* Labels are stored as the objective had them read: classes as their codes, times as two bounds. */
 static gbt_status check_objective(const cache_reader *self, const char *name, int64_t classes) {
     const objective *asked = self->request->objective, *made = objective_find(name);
     if (!asked || !made)
         return GBT_OK;
     const bool named = self->whole.schema.classes.count > 0;
-    const bool coded = named || asked->labels == LABELS_CLASSES;
+    const bool coded = named || asked->labels == LABELS_CLASSES ||
+                       asked->labels == LABELS_INTERVAL || made->labels == LABELS_INTERVAL;
     const int64_t stored = named ? self->whole.schema.classes.count : classes;
     if (coded && asked->labels != made->labels)
         return FAIL(GBT_ERROR_ARGUMENT,
@@ -318,7 +320,24 @@ static gbt_status take_own_rows(cache_reader *self, table *result) {
     return table_bins_ready(self->bins, whole->schema.features);
 }
 
+static gbt_status refuse_side_files(const char *path) {
+    for (side_kind kind = 0; kind < SIDE_KINDS; kind++) {
+        char *side;
+        TRY(path_find_side(path, kind, &side));
+        if (!side)
+            continue;
+        const gbt_status status = FAIL(GBT_ERROR_DATA,
+                                       "%s can't apply to a binned cache; move it beside the data "
+                                       "that was binned, and run `gbt bin` again",
+                                       side);
+        memory_free(side);
+        return status;
+    }
+    return GBT_OK;
+}
+
 static gbt_status read_cache(cache_reader *self, table *result, string_list *notes) {
+    TRY(refuse_side_files(self->request->path));
     TRY(table_bins_attach(result, &self->bins));
     TRY(map_file(self));
     TRY(find_description(self));

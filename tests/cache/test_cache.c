@@ -135,6 +135,29 @@ START_TEST(other_binning_parameters_are_refused) {
 }
 END_TEST
 
+START_TEST(bounds_and_targets_are_not_taken_for_each_other) {
+    static const char *const keys[] = {"objective=survival:aft", "objective=reg:squarederror"};
+    static const char *const columns[] = {"objective=survival:aft", "label_column=y,z"};
+    bin_file("y,z,a\n1,2,1\n2,3,2\n", columns[_i], "cache");
+    gbt_model_free(train_file("cache", keys[_i]));
+    gbt_dataset *data;
+    ck_assert_int_eq(try_read("cache", keys[!_i], &data), GBT_ERROR_ARGUMENT);
+    ASSERT_CONTAINS(gbt_last_error(), "reads them otherwise");
+}
+END_TEST
+
+START_TEST(a_side_file_is_not_passed_over) {
+    static const char *const sides[] = {"cache.weight", "cache.base_margin", "cache.group",
+                                        "cache.query"};
+    bin_file("y,a\n1,1\n2,2\n", "", "cache");
+    write_text(sides[_i], "1\n1\n");
+    gbt_dataset *data;
+    ck_assert_int_eq(try_read("cache", "", &data), GBT_ERROR_DATA);
+    ASSERT_CONTAINS(gbt_last_error(), sides[_i]);
+    ck_assert_int_eq(remove(sides[_i]), 0);
+}
+END_TEST
+
 START_TEST(damage_anywhere_is_refused) {
     enum { MAGIC_BYTES = 8 };
     size_t size;
@@ -205,6 +228,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, names_classes_and_roles_survive);
     tcase_add_test(tests, one_handle_serves_several_threads);
     tcase_add_loop_test(tests, other_binning_parameters_are_refused, 0, LENGTH(misuses));
+    tcase_add_loop_test(tests, bounds_and_targets_are_not_taken_for_each_other, 0, 2);
+    tcase_add_loop_test(tests, a_side_file_is_not_passed_over, 0, 4);
     tcase_add_loop_test(tests, damage_anywhere_is_refused, 0, 2);
     tcase_add_loop_test(tests, stored_caches_still_open, 0, 2);
     tcase_add_test(tests, a_model_is_served_only_at_its_own_cuts);
