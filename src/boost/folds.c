@@ -6,16 +6,11 @@
 #include "base/sort.h"
 #include "loss/formulas.h"
 
-/* A unit is a query, or else a row. */
-static int64_t unit_start(const table *data, int64_t unit) {
-    return data->queries ? data->query_start[unit] : unit;
-}
-
 /* Each card has a unit in its low half. Units of weight zero don't count as positions. */
 static int64_t shuffle(const table *data, const params *settings, uint64_t *cards,
                        uint64_t *scratch) {
     int64_t count = 0;
-    for (int64_t unit = 0; unit < (data->queries ? data->queries : data->rows); unit++)
+    for (int64_t unit = 0; unit < unit_count(data); unit++)
         if (row_weight(data->weights, unit_start(data, unit)) > 0) {
             uint64_t bits = random_bits((uint64_t)settings->seed, 0, RANDOM_FOLDS, (uint64_t)count);
             cards[count++] = bits << 32 | (uint64_t)unit;

@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "boost/agreement.h"
 #include "boost/binned_input.h"
+#include "boost/folds.h"
 #include "data/join.h"
 #include "data/selection.h"
 #include "data/windows.h"
@@ -68,11 +69,6 @@ static gbt_status add_set(run_sets *sets, const char *name, const table *data) {
 
 enum { DROPPED, KEPT, HELD_OUT };
 
-/* Rows are held out by the query, or one by one if there are none. */
-static int64_t unit_start(const table *data, int64_t unit) {
-    return data->queries ? data->query_start[unit] : unit;
-}
-
 /* Rows of weight zero don't count as positions, so they don't even change which rows are chosen. */
 static gbt_status mark_rows(const params *settings, const table *data, uint8_t *marks) {
     int64_t units = 0;
@@ -80,7 +76,7 @@ static gbt_status mark_rows(const params *settings, const table *data, uint8_t *
         marks[row] = row_weight(data->weights, row) > 0 ? KEPT : DROPPED;
     if (settings->valid_fraction == 0)
         return GBT_OK;
-    for (int64_t unit = 0; unit < (data->queries ? data->queries : data->rows); unit++)
+    for (int64_t unit = 0; unit < unit_count(data); unit++)
         units += marks[unit_start(data, unit)] == KEPT;
     if (units < 2)
         return FAIL(GBT_ERROR_DATA, "valid_fraction needs at least two %s",
