@@ -19,15 +19,14 @@ static const int64_t host_pool_bytes = (int64_t)2 << 30;
 typedef struct budget {
     budget_request of;
     int64_t host_limit;
-    int64_t held;     /* by the process: the tables */
-    int64_t runs;     /* that live side by side in it */
+    int64_t held;     /* by the process: the tables of all its runs */
     int64_t bins;     /* of the rank's rows, unless they are among those held */
     footprint shares; /* the ranks of all runs that divide each memory */
     footprint room;   /* the rank's */
     bool mapped;
 } budget;
 
-static int64_t table_bytes(const table *self) {
+int64_t table_bytes(const table *self) {
     const feature_rows own = table_rows(self);
     const int64_t values = self->values ? row_offset(&own, own.count) : 0;
     const int64_t columns = (self->labels ? max_i32(self->label_columns, 1) : 0) + !!self->weights +
@@ -54,19 +53,20 @@ static budget budget_of(const budget_request *request) {
     const training_run *run = request->run;
     const params *settings = run->request->params;
     const table_bins *bins = table_bins_of(run->sets.items[0].table);
+    const int64_t runs = run->request->layout ? settings->nfold : 1; /* side by side */
     budget self = {.of = *request,
                    .host_limit = settings->max_memory ? settings->max_memory : usable_memory(),
-                   .held = sets_bytes(run),
-                   .runs = run->request->layout ? settings->nfold : 1};
-    if (run->request->evaluate_only) /* it leaves most of what it allocates untouched */
+                   .held = runs * sets_bytes(run) + run->request->shared_bytes};
+    /* Evaluation leaves much of what it allocates untouched, so only a given limit binds it. */
+    if (run->request->evaluate_only && !settings->max_memory)
         self.host_limit = INT64_MAX;
     if (!bins || bins->matrix.paged)
         self.bins = bin_matrix_expected_bytes(request->binned, training_rows(request->job));
-    self.shares = (footprint){self.runs * run->plan.ranks,
+    self.shares = (footprint){runs * run->plan.ranks,
                               request->job->place.sharers * (run->request->later_runs + 1L)};
-    self.room = (footprint){(self.host_limit - self.host_limit / SLACK - self.runs * self.held) /
-                                self.shares.host,
-                            (request->unused - request->unused / SLACK) / self.shares.device};
+    self.room =
+        (footprint){(self.host_limit - self.host_limit / SLACK - self.held) / self.shares.host,
+                    (request->unused - request->unused / SLACK) / self.shares.device};
     return self;
 }
 
@@ -121,14 +121,20 @@ static long long mebibytes_for(int64_t bytes) {
 
 static gbt_status refuse_on_host(const budget *self, footprint need) {
     const bool given = self->of.run->request->params->max_memory > 0;
-    const int64_t held = self->runs * self->held;
+    const long long all = mebibytes_for(self->held + need.host * self->shares.host);
+    const double limit = (double)self->host_limit / MEBIBYTE;
+    if (self->of.run->request->evaluate_only)
+        return FAIL(GBT_ERROR_MEMORY,
+                    "evaluation needs %lldM of memory, and max_memory is %.3gM; raise that, or "
+                    "score fewer rows",
+                    all, limit);
     return FAIL(GBT_ERROR_MEMORY,
                 "training needs %lldM of memory even with its bins on disk, %lldM of it for labels "
                 "and rows held as floats, and %s %.3gM; %s, use fewer training or validation rows, "
                 "a lower max_bin or fewer workers, or spread the rows over more hosts%s",
-                mebibytes_for(held + need.host * self->shares.host), (long long)(held / MEBIBYTE),
-                given ? "max_memory is" : "this machine or its cgroup allows",
-                (double)self->host_limit / MEBIBYTE, given ? "raise that" : "allow more",
+                all, (long long)(self->held / MEBIBYTE),
+                given ? "max_memory is" : "this machine or its cgroup allows", limit,
+                given ? "raise that" : "allow more",
                 on_gpu(self) && self->of.job->page_rows ? " or GPUs, as its pages are pinned" : "");
 }
 

@@ -13,6 +13,9 @@ typedef struct budget_request {
     const bin_layout *binned; /* as its rows will be binned */
 } budget_request;
 
+/* What a table holds in memory: its annotations, and its floats or bins unless they are paged. */
+int64_t table_bytes(const table *self);
+
 /* Sets the job's nodes, walks, slots and pages, and says whether its bins are to be `mapped` from a
  * file. If nothing fits, it fails with the need and the ways to lower it. */
 gbt_status budget_fit(const budget_request *request, bool *mapped);

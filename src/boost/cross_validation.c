@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "boost/agreement.h"
 #include "boost/binned_input.h"
+#include "boost/budget.h"
 #include "boost/folds.h"
 #include "boost/trainer.h"
 #include "collective/gather.h"
@@ -61,6 +62,11 @@ static gbt_status in_fold(gbt_status status, int32_t index) {
     return status;
 }
 
+static int64_t study_bytes(const study *self) {
+    return table_bytes(self->request.data) + table_bytes(&self->binned) +
+           self->whole.sets.memory.asked + self->memory.asked;
+}
+
 /* Several GPUs take whole folds in turn, so that they never have to talk to each other. */
 static void place_fold(const study *self, int32_t index, fold *own) {
     own->settings = self->settings;
@@ -75,6 +81,7 @@ static void place_fold(const study *self, int32_t index, fold *own) {
                                    .valid = &own->test,
                                    .valid_count = 1,
                                    .layout = &self->whole.layout,
+                                   .shared_bytes = study_bytes(self),
                                    .any_thread = self->lanes > 1,
                                    .later_runs = (self->settings.nfold - 1 - index) / self->lanes};
 }

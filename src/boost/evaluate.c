@@ -15,6 +15,7 @@ static params scoring_settings(const params *given) {
     result.nthread = given->nthread;
     result.workers = given->workers;
     result.cpu_level = given->cpu_level;
+    result.max_memory = given->max_memory;
     result.timeout = given->timeout;
     result.nccl_path = given->nccl_path;
     result.hosts = given->hosts;

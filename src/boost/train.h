@@ -46,6 +46,7 @@ typedef struct train_request {
     bool any_thread;       /* rounds may be asked for from another thread than the first call */
     bool evaluate_only;    /* no tree will be grown, so no cuts are needed */
     int32_t later_runs;    /* that will open on the same GPU while this one lives */
+    int64_t shared_bytes;  /* of host memory that the folds' common table holds */
     /* NULL, or how to bin tables that are selections of one that the hosts have joined already. */
     const bin_layout *layout;
 } train_request;

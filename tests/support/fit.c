@@ -65,7 +65,7 @@ gbt_training_summary assert_same_model(gbt_arrays arrays, const char *keys, cons
 }
 
 int64_t mebibytes_needed(void) {
-    ASSERT_CONTAINS(gbt_last_error(), "training needs ");
+    ASSERT_CONTAINS(gbt_last_error(), " needs ");
     return strtoll(strstr(gbt_last_error(), "needs ") + strlen("needs "), NULL, 10);
 }
 

@@ -108,6 +108,54 @@ START_TEST(the_need_that_a_refusal_states_is_the_least_that_works) {
 }
 END_TEST
 
+static bool note_folds(void *context, int64_t round, const gbt_score *means, const double *spread,
+                       int64_t count) {
+    (void)spread;
+    return note_usage(context, round, means, count);
+}
+
+/* The folds' pools take all that is left. The table holds bins in one case, floats in the other. */
+START_TEST(folds_leave_room_for_the_table_that_they_share) {
+    const gbt_arrays arrays = draw_dense(50000, 28);
+    const int64_t mebibytes = 16 + 4 * _i;
+    char more[64];
+    (void)snprintf(more, sizeof more, "max_memory=%lldM", (long long)mebibytes);
+    ASSERT_OK(gbt_set_allocator(&(gbt_allocator){.allocate = count_in, .free = count_out}));
+    gbt_params *params = params_from("num_round=1 max_depth=9 nfold=2 nthread=1", more);
+    gbt_dataset *data;
+    usage used;
+    ASSERT_OK(_i % 2 ? gbt_dataset_create(&arrays, &data) : gbt_dataset_borrow(&arrays, &data));
+    ASSERT_OK(gbt_cross_validate(&(gbt_folds){params, data, note_folds, &used}, NULL));
+    ck_assert_int_le(used.allocated + used.resident_scratch, mebibytes * MEBIBYTE);
+    gbt_dataset_free(data);
+    gbt_params_free(params);
+    free_dense(arrays);
+}
+END_TEST
+
+static gbt_status try_evaluate(const gbt_model *model, const gbt_dataset *data, int64_t mebibytes) {
+    char more[64];
+    (void)snprintf(more, sizeof more, "max_memory=%lldM", (long long)mebibytes);
+    gbt_params *params = params_from("nthread=1", more);
+    gbt_status status = gbt_evaluate(model, params, data, &(gbt_evaluation){0});
+    gbt_params_free(params);
+    return status;
+}
+
+START_TEST(evaluation_keeps_to_the_limit_too) {
+    const gbt_arrays arrays = draw_dense(100000, 2);
+    gbt_model *model = fit(arrays, "num_round=1 max_depth=1 nthread=1");
+    gbt_dataset *data;
+    ASSERT_OK(gbt_dataset_borrow(&arrays, &data));
+    ck_assert_int_eq(try_evaluate(model, data, 1), GBT_ERROR_MEMORY);
+    ASSERT_CONTAINS(gbt_last_error(), "evaluation needs");
+    ASSERT_OK(try_evaluate(model, data, mebibytes_needed()));
+    gbt_dataset_free(data);
+    gbt_model_free(model);
+    free_dense(arrays);
+}
+END_TEST
+
 /* The margins and gradients would take over three terabytes. */
 START_TEST(without_a_limit_the_machine_is_one) {
     enum { ROWS = 4500000 };
@@ -140,6 +188,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, bins_go_to_disk_only_when_they_must);
     tcase_add_loop_test(tests, the_need_that_a_refusal_states_is_the_least_that_works, 0, 4);
+    tcase_add_loop_test(tests, folds_leave_room_for_the_table_that_they_share, 0, 2);
+    tcase_add_test(tests, evaluation_keeps_to_the_limit_too);
     tcase_add_test(tests, without_a_limit_the_machine_is_one);
     tcase_add_test(tests, the_pool_of_a_deep_tree_on_wide_data_is_bounded);
     tcase_add_test(tests, trees_without_a_depth_limit_get_the_nodes_that_fit);
