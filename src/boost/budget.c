@@ -10,7 +10,8 @@
 enum {
     MEBIBYTE = 1 << 20,
     SLACK = 16, /* one part in so many is left for the model, stacks, the allocator and NCCL */
-    PAGE_BYTES = 64 * MEBIBYTE, /* more would gain nothing */
+    PAGE_BYTES = 64 * MEBIBYTE,   /* more would gain nothing */
+    WINDOW_BYTES = 32 * MEBIBYTE, /* as data/windows.c loads them */
 };
 
 /* On the host, where other programs have uses for the rest. */
@@ -99,6 +100,20 @@ static int32_t slots_within(const training_job *job, int64_t bytes) {
     return (int32_t)max_i64(1, min_i64(job->most_slots, slots));
 }
 
+/* Whether the bins fit beside what passes while they are made: first a window of floats from the
+ * table's source, and then on the CPU a column for each bundle of two or more narrow features. */
+static bool can_make_bins(const budget *self) {
+    const bin_layout *layout = self->of.binned;
+    const table *data = self->of.run->sets.items[0].table;
+    const int64_t rows = training_rows(self->of.job);
+    int64_t members = 0;
+    for (int32_t f = 0; layout->tile_count > 0 && f < layout->tiled_features; f++)
+        members += layout->features[f].bins < NARROW_CODES / 2;
+    const int64_t window = data->source && !table_bins_of(data) ? WINDOW_BYTES : 0;
+    return self->bins + max_i64(min_i64(window, 2 * self->bins), rows * (members / 2)) <=
+           self->room.host;
+}
+
 /* Pages are taken when the bins leave no room for a fair pool, an eighth of the memory. */
 static void choose_paging(budget *self, int64_t forced_rows) {
     training_job *job = self->of.job;
@@ -108,10 +123,12 @@ static void choose_paging(budget *self, int64_t forced_rows) {
     job->slots = 1;
     if (forced_rows)
         job->page_rows = min_i64(forced_rows, max_i64(rows, 1));
-    else if (on_gpu(self) ? whole.device > self->room.device
-                          : whole.host > self->room.host && self->bins > 0)
+    else if (on_gpu(self)
+                 ? whole.device > self->room.device
+                 : (whole.host > self->room.host || !can_make_bins(self)) && self->bins > 0)
         job->page_rows = min_i64(max_i64(rows / 32, ROW_PADDING), 32768);
-    self->mapped = on_gpu(self) ? need_of(self).host > self->room.host : job->page_rows > 0;
+    self->mapped = on_gpu(self) ? need_of(self).host > self->room.host || !can_make_bins(self)
+                                : job->page_rows > 0;
 }
 
 /* In whole mebibytes, with the slack. */

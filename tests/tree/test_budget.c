@@ -108,6 +108,16 @@ START_TEST(the_need_that_a_refusal_states_is_the_least_that_works) {
 }
 END_TEST
 
+/* The bins and the job fit, but not the bins and the floats that they are made from. */
+START_TEST(making_the_bins_counts_too) {
+    const gbt_arrays arrays = draw_dense(131072, 64);
+    const char *keys = "num_round=1 max_depth=1 nthread=1";
+    const usage ample = train_within(arrays, keys, 52), tight = train_within(arrays, keys, 32);
+    ck_assert_int_gt(tight.mappings, ample.mappings);
+    free_dense(arrays);
+}
+END_TEST
+
 static bool note_folds(void *context, int64_t round, const gbt_score *means, const double *spread,
                        int64_t count) {
     (void)spread;
@@ -188,6 +198,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, bins_go_to_disk_only_when_they_must);
     tcase_add_loop_test(tests, the_need_that_a_refusal_states_is_the_least_that_works, 0, 4);
+    tcase_add_test(tests, making_the_bins_counts_too);
     tcase_add_loop_test(tests, folds_leave_room_for_the_table_that_they_share, 0, 2);
     tcase_add_test(tests, evaluation_keeps_to_the_limit_too);
     tcase_add_test(tests, without_a_limit_the_machine_is_one);
