@@ -4,6 +4,7 @@
 #include "base/digest.h"
 #include "base/memory.h"
 #include "collective/gather.h"
+#include "data/binned.h"
 #include "params/digest.h"
 
 static uint64_t tree_digest(uint64_t digest, const tree *self) {
@@ -29,13 +30,36 @@ uint64_t model_digest(const model *self) {
     return digest;
 }
 
-/* The digests of a request: these, and then one for each key. */
-enum { OF_MODEL, OF_SETS, OF_CALL, OF_KEYS };
+/* Of all that decides a binned table's layout; 0 for a table of floats, or none. */
+static uint64_t cuts_digest(const table *data) {
+    const table_bins *bins = data ? table_bins_of(data) : NULL;
+    if (!bins)
+        return 0;
+    const table_cuts *cuts = &bins->cuts;
+    uint64_t digest = digest_bytes(0, &cuts->rows, sizeof cuts->rows);
+    for (int32_t f = 0; f < cuts->count; f++) {
+        const feature_cuts *feature = &cuts->features[f];
+        const int64_t fields[] = {feature->id, feature->present};
+        digest = digest_bytes(digest, fields, sizeof fields);
+        digest = digest_bytes(digest, feature->edges, (size_t)feature->bins * sizeof(float));
+    }
+    return digest;
+}
 
-static const char *subject_of(int32_t place) {
-    static const char *const subjects[OF_KEYS] = {"model_in", "the validation sets' names",
+/* The digests of a request: these, and then one for each key. */
+enum { OF_MODEL, OF_SETS, OF_CALL, OF_CUTS, OF_KEYS };
+
+static gbt_status refuse(int32_t host, int32_t place) {
+    static const char *const subjects[OF_CUTS] = {"model_in", "the validation sets' names",
                                                   "the kind of call"};
-    return place < OF_KEYS ? subjects[place] : param_table[place - OF_KEYS].name;
+    if (place == OF_CUTS)
+        return FAIL(GBT_ERROR_DATA,
+                    "rank %d's data is binned otherwise than rank 0's; attach the communicator "
+                    "before you bin the rows, or before you read one cache of all of them",
+                    host);
+    return FAIL(GBT_ERROR_ARGUMENT,
+                "rank %d differs from rank 0 in %s; give all ranks the same parameters", host,
+                place < OF_CUTS ? subjects[place] : param_table[place - OF_KEYS].name);
 }
 
 static void digest_request(const train_request *request, uint64_t *digests) {
@@ -48,6 +72,7 @@ static void digest_request(const train_request *request, uint64_t *digests) {
                          request->custom_gradients, request->evaluate_only,
                          settings->checkpoint != NULL};
     digests[OF_CALL] = digest_bytes(0, call, sizeof call);
+    digests[OF_CUTS] = cuts_digest(request->data);
     for (int32_t k = 0; k < param_count; k++)
         if (param_shapes_training(&param_table[k]))
             digests[OF_KEYS + k] = param_digest(settings, &param_table[k]);
@@ -67,9 +92,7 @@ gbt_status hosts_agree(const train_request *request) {
         comm_allgather(hosts, mine, all, (size_t)count * sizeof *all, "comparing parameters");
     for (int64_t at = count; status == GBT_OK && at < count * ranks; at++)
         if (all[at] != all[at % count])
-            status = FAIL(GBT_ERROR_ARGUMENT,
-                          "rank %d differs from rank 0 in %s; give all ranks the same parameters",
-                          (int)(at / count), subject_of((int32_t)(at % count)));
+            status = refuse((int32_t)(at / count), (int32_t)(at % count));
     memory_free(all);
     return status;
 }

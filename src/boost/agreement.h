@@ -7,8 +7,8 @@
 /* Of all that bears on a model's margins; `self` may be NULL. */
 uint64_t model_digest(const model *self);
 
-/* Fails on all hosts, naming a rank and what it has that differs: a key, the input model or the
- * validation sets' names. */
+/* Fails on all hosts, naming a rank and what it has that differs: a key, the input model, the
+ * validation sets' names or the cuts of binned data. */
 gbt_status hosts_agree(const train_request *request);
 
 #endif

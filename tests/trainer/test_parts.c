@@ -105,7 +105,27 @@ START_TEST(parts_that_differ_are_refused_by_all) {
 }
 END_TEST
 
+static gbt_status train_on_own_bins(member *self, gbt_model **model) {
+    gbt_dataset *floats, *binned;
+    ASSERT_OK(gbt_dataset_create(&parts[self->rank], &floats));
+    ASSERT_OK(gbt_dataset_bin(floats, NULL, &binned));
+    gbt_dataset_free(floats);
+    self->call.valid_count = 0;
+    return train_on(self, binned, model);
+}
+
+/* The parts have as many bins, so their histograms could be added. */
+START_TEST(parts_that_were_binned_apart_are_refused) {
+    parts[0] = parts[1] = dense(x, y, 2, 1);
+    parts[2] = dense(x + 2, y + 2, 2, 1);
+    job plan = job_of_parts();
+    plan.work = train_on_own_bins;
+    assert_job_fails(&plan, "rank 2's data is binned otherwise than rank 0's");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, parts_that_were_binned_apart_are_refused);
     tcase_add_loop_test(tests, members_get_the_results_of_one, 0, 140);
     tcase_add_test(tests, a_member_without_weights_has_ones);
     tcase_add_loop_test(tests, parts_that_differ_are_refused_by_all, 0, 6);
