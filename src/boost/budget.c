@@ -3,15 +3,16 @@
 
 #include "base/cores.h"
 #include "boost/dropout.h"
+#include "cpu/bundles.h"
 #include "data/bin_matrix.h"
 #include "data/binned.h"
+#include "data/windows.h"
 #include "tree/grow.h"
 
 enum {
     MEBIBYTE = 1 << 20,
     SLACK = 16, /* one part in so many is left for the model, stacks, the allocator and NCCL */
-    PAGE_BYTES = 64 * MEBIBYTE,   /* more would gain nothing */
-    WINDOW_BYTES = 32 * MEBIBYTE, /* as data/windows.c loads them */
+    PAGE_BYTES = 64 * MEBIBYTE, /* more would gain nothing */
 };
 
 /* On the host, where other programs have uses for the rest. */
@@ -106,12 +107,10 @@ static bool can_make_bins(const budget *self) {
     const bin_layout *layout = self->of.binned;
     const table *data = self->of.run->sets.items[0].table;
     const int64_t rows = training_rows(self->of.job);
-    int64_t members = 0;
-    for (int32_t f = 0; layout->tile_count > 0 && f < layout->tiled_features; f++)
-        members += layout->features[f].bins < NARROW_CODES / 2;
-    const int64_t window = data->source && !table_bins_of(data) ? WINDOW_BYTES : 0;
-    return self->bins + max_i64(min_i64(window, 2 * self->bins), rows * (members / 2)) <=
-           self->room.host;
+    const int64_t bundling = layout->tile_count > 0 ? rows * bundling_row_bytes(layout) : 0;
+    const int64_t window =
+        data->source && !table_bins_of(data) ? window_bytes(self->of.job->place.threads) : 0;
+    return self->bins + max_i64(min_i64(window, 2 * self->bins), bundling) <= self->room.host;
 }
 
 /* Pages are taken when the bins leave no room for a fair pool, an eighth of the memory. */

@@ -212,12 +212,24 @@ static gbt_status make_bundles(bundler *self, int32_t narrow, bool in_place) {
     return GBT_OK;
 }
 
+static int32_t count_candidates(const bin_layout *layout) {
+    int32_t candidates = 0;
+    for (int32_t f = 0; f < layout->tiled_features; f++)
+        candidates += layout->features[f].bins < MOST_MEMBER_CODES;
+    return candidates;
+}
+
+int32_t bundling_row_bytes(const bin_layout *layout) {
+    return count_candidates(layout) / 2;
+}
+
 gbt_status bundle_tiles(const bin_layout *layout, const bin_matrix *matrix, int threads,
                         bundled_tiles *self) {
     const bool in_place = matrix->storage && !matrix->paged;
-    int32_t narrow = 0, candidates = 0;
-    for (; narrow < layout->tiled_features && layout->features[narrow].cell_bytes == 1; narrow++)
-        candidates += layout->features[narrow].bins < MOST_MEMBER_CODES;
+    const int32_t candidates = count_candidates(layout);
+    int32_t narrow = 0;
+    for (int32_t t = 0; t < layout->narrow_tiles; t++)
+        narrow += layout->tiles[t].features;
     if (candidates < 2 || (!in_place && 4 * (candidates - 1) < narrow))
         return GBT_OK;
     bundler *work = ALLOCATE_ZEROED(bundler, 1);

@@ -42,6 +42,9 @@ typedef struct bundled_tiles {
 gbt_status bundle_tiles(const bin_layout *layout, const bin_matrix *matrix, int threads,
                         bundled_tiles *self);
 
+/* The most that bundle_tiles borrows for each row. */
+int32_t bundling_row_bytes(const bin_layout *layout);
+
 /* Adds the sums of a bundle's combinations to a histogram. */
 void spread_bundle(const bundle *self, const gradient_sum *sums, gradient_sum *bins);
 

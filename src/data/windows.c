@@ -93,8 +93,16 @@ static gbt_status load_rows(loader *self, int64_t first, int64_t end, row_buffer
     return GBT_OK;
 }
 
+static int64_t window_blocks(int threads) {
+    return max_i64(LEAST_WINDOW_BLOCKS, (int64_t)BLOCKS_PER_THREAD * threads);
+}
+
+int64_t window_bytes(int threads) {
+    return window_blocks(threads) * BLOCK_VALUES * (int64_t)sizeof(float);
+}
+
 static gbt_status loader_open(loader *self, const table *data, int threads) {
-    const int64_t blocks = max_i64(LEAST_WINDOW_BLOCKS, (int64_t)BLOCKS_PER_THREAD * threads);
+    const int64_t blocks = window_blocks(threads);
     *self = (loader){.source = data->source,
                      .width = data->schema.features,
                      .threads = threads,

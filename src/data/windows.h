@@ -9,6 +9,9 @@
 gbt_status table_hold(const table *self, int64_t first, int64_t end, int threads, row_buffer *room,
                       feature_rows *rows);
 
+/* About the most that a window takes. */
+int64_t window_bytes(int threads);
+
 /* `rows` begin at row `first`, are at least one, and last as long as the call. */
 typedef gbt_status window_visitor(void *context, int64_t first, feature_rows rows);
 
