@@ -53,8 +53,9 @@ const command commands[] = {
      "unless every model, score, prediction and SHAP value equals the baseline CPU's, bit for bit.",
      KEYS("nccl_path", "timeout"), run_doctor, .shards = false},
     {"help", "[COMMAND | KEY | parameters]", "explain a command or a key, or list all keys",
-     "`gbt help parameters` prints the reference page of all keys.", NULL, run_help,
-     .shards = false},
+     "`gbt help parameters` prints the reference page of all keys. `gbt help man` prints the man\n"
+     "page, and `gbt help completion` the script that completes words in bash.",
+     NULL, run_help, .shards = false},
 };
 
 const int command_count = sizeof commands / sizeof *commands;

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "command.h"
+#include "completion.h"
+#include "man_page.h"
 
 static void print_overview(void) {
     puts("gbt: gradient-boosted trees on CPUs and GPUs\n\n"
@@ -98,6 +100,10 @@ outcome run_help(job *call) {
         return print_command(command_find(topic));
     } else if (strcmp(topic, "parameters") == 0) {
         print_reference();
+    } else if (strcmp(topic, "man") == 0) {
+        print_man_page();
+    } else if (strcmp(topic, "completion") == 0) {
+        return print_completion();
     } else {
         CALL(gbt_key_find(topic, &key));
         print_key(&key);
