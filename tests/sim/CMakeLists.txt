@@ -18,8 +18,8 @@ set_target_properties(sim_nccl PROPERTIES OUTPUT_NAME nccl SOVERSION 2
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/nccl)
 
 add_library(sim_objects OBJECT
-  allocate.c atomics.c block.c copy.c core.c devices.c event.c fiber.c grid.c launch.c memory.c
-  race.c settings.c stream.c warp.c)
+  allocate.c atomics.c block.c copy.c core.c counts.c devices.c event.c fiber.c grid.c launch.c memory.c
+  race.c requests.c settings.c stream.c warp.c)
 target_link_libraries(sim_objects PRIVATE sim_headers)
 target_compile_options(sim_objects PRIVATE -O2 -fPIE)
 
@@ -68,7 +68,7 @@ endif()
 gbt_sim_kernels(sim_check_kernels checks/kernels.cu)
 add_library(sim_scenario STATIC checks/scenario.c)
 target_link_libraries(sim_scenario PUBLIC sim_headers test_support)
-foreach(topic intrinsics runtime planted_kernels planted_host planted_nccl)
+foreach(topic counts intrinsics runtime planted_kernels planted_host planted_nccl)
   gbt_test(test_sim_${topic} SOURCES checks/test_${topic}.c
            LIBRARIES sim_scenario sim_check_kernels gbt_sim)
 endforeach()

@@ -8,6 +8,7 @@
 #include "sim/fiber.h"
 #include "sim/grid.h"
 #include "sim/race.h"
+#include "sim/requests.h"
 #include "sim/warp.h"
 #include "support/support.h"
 
@@ -22,6 +23,7 @@ typedef struct warp_state {
 static struct {
     unsigned threads, warp_count, finished, at_barrier;
     const char *barrier_site;
+    int votes, voted;                /* at the barrier that is filling, and at the last */
     unsigned order[MAX_WARPS], turn; /* order[turn] is the running warp */
     unsigned lane_flip;              /* 0 to run lanes upwards, 31 downwards */
     unsigned first_lane;
@@ -45,6 +47,8 @@ static void release_all(void) {
     block.first_lane = draw_below(block.random, SIM_WARP);
     block.lane_flip = draw_below(block.random, 2) * (SIM_WARP - 1);
     block.turn = block.at_barrier = 0;
+    block.voted = block.votes;
+    block.votes = 0;
 }
 
 static unsigned take_lane(warp_state *warp) {
@@ -71,6 +75,7 @@ static void check_no_lane_calls(unsigned number) {
 /* Moves on to a warp with a ready lane. False if the block has ended. */
 static bool change_warp(void) {
     check_no_lane_calls(block.order[block.turn]);
+    requests_close();
     if (++block.turn < block.warp_count)
         return true;
     if (block.finished == block.threads)
@@ -135,12 +140,14 @@ void block_run(unsigned threads, uint64_t *random) {
     run_next_thread(&host);
 }
 
-void sim_sync_threads(const char *site) {
+int sim_sync_threads(int vote, const char *site) {
+    block.votes += vote;
     if (block.at_barrier++ && site != block.barrier_site && strcmp(site, block.barrier_site) != 0)
         sim_kernel_fault("divergent barrier: threads wait at %s and at %s", block.barrier_site,
                          site);
     block.barrier_site = site;
     run_next_thread(block.fibers[sim_running.thread]);
+    return block.voted;
 }
 
 static bool all_agree(const warp_state *warp, const lane_call *call) {
@@ -163,6 +170,8 @@ uint64_t sim_warp_call(sim_warp_operation operation, unsigned mask, uint64_t val
     warp->calling |= 1U << lane;
     if ((warp->calling & mask) == mask && all_agree(warp, call)) {
         warp_compute(warp->calls, mask);
+        if (mask == ~0U)
+            requests_close();
         warp->calling &= ~mask;
         warp->ready |= mask;
     }

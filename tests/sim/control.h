@@ -6,11 +6,16 @@
 
 enum { SIM_MAX_DEVICES = 8 };
 
+enum { SIM_T4, SIM_H100, SIM_PROFILES };
+
 /* Fresh device and shared memory holds this byte, which makes a huge integer, float and double. */
 enum { SIM_POISON = 0x7F };
 
 typedef struct sim_settings {
     int64_t devices;            /* 4 */
+    int64_t profile;            /* SIM_T4 or SIM_H100 */
+    int64_t multiprocessors;    /* 2 */
+    int64_t count;              /* if set, kernels' memory accesses are counted; see counts.h */
     int64_t no_driver;          /* if set, calls fail as they do on a machine without one */
     int64_t memory;             /* bytes on each device: 1 GiB */
     int64_t eager;              /* if set, streams run at once; else only when waited on */

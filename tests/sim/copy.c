@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "sim/core.h"
+#include "sim/counts.h"
 #include "sim/memory.h"
 #include "sim/stream.h"
 
@@ -60,6 +61,14 @@ static bool is_valid_copy(const void *to, const void *from, size_t bytes,
     return (any || kind == cudaMemcpyDeviceToHost) && on_host(to, bytes) && on_device(from, bytes);
 }
 
+static void count_copy(const void *to, const void *from, size_t bytes) {
+    sim_host.copies++;
+    sim_host.bytes_to_device += on_device(from, bytes) ? 0 : (int64_t)bytes;
+    sim_host.bytes_to_host += on_device(to, bytes) ? 0 : (int64_t)bytes;
+    if (sim_owner(to) == NO_DEVICE || sim_owner(from) == NO_DEVICE)
+        sim_host.pageable_bytes += (int64_t)bytes;
+}
+
 /* A pageable source is read at once, and a pageable destination is waited for. Pinned memory is
  * touched only when the stream gets there. */
 cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
@@ -70,6 +79,7 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
         return cudaSuccess;
     if (!is_valid_copy(dst, src, count, kind))
         return sim_error(cudaErrorInvalidValue);
+    count_copy(dst, src, count);
     bool staged = sim_owner(src) == NO_DEVICE;
     transfer *job = create_transfer(dst, count, staged ? count : 0);
     job->from = staged ? memcpy(job->staged, src, count) : src;
@@ -88,6 +98,8 @@ cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t 
         return cudaSuccess;
     if (!on_device(devPtr, count))
         return sim_error(cudaErrorInvalidValue);
+    sim_host.fills++;
+    sim_host.filled_bytes += (int64_t)count;
     transfer *job = create_transfer(devPtr, count, 0);
     job->filler = value;
     sim_enqueue(stream, &job->work);

@@ -49,6 +49,44 @@ PORTABLE uint64_t sim_same_bits(uint64_t bits) {
     return bits;
 }
 
+/* Each of the selector's four low nibbles picks one of the eight bytes. */
+PORTABLE unsigned sim_pick_bytes(unsigned low, unsigned high, unsigned selector) {
+    const uint64_t bytes = (uint64_t)high << 32 | low;
+    unsigned picked = 0;
+    for (int i = 0; i < 4; i++)
+        picked |= (unsigned)(bytes >> 8 * (selector >> 4 * i & 7) & 255) << 8 * i;
+    return picked;
+}
+
+/* The volatile member keeps gcc from splitting a vector's load into one for each part. */
+#define SIM_VECTOR(name, type, parts, ...)                                                         \
+    typedef union name {                                                                           \
+        struct {                                                                                   \
+            type __VA_ARGS__;                                                                      \
+        };                                                                                         \
+        alignas((parts) * sizeof(type)) volatile char whole;                                       \
+    } name
+
+SIM_VECTOR(int2, int, 2, x, y);
+SIM_VECTOR(uint2, unsigned, 2, x, y);
+SIM_VECTOR(int4, int, 4, x, y, z, w);
+SIM_VECTOR(uint4, unsigned, 4, x, y, z, w);
+SIM_VECTOR(float4, float, 4, x, y, z, w);
+SIM_VECTOR(longlong2, long long, 2, x, y);
+
+/* Through a variable, as gcc would store a compound literal part by part. */
+#define SIM_MAKE(type, ...)                                                                        \
+    __extension__({                                                                                \
+        type made = {{__VA_ARGS__}};                                                               \
+        made;                                                                                      \
+    })
+#define make_int2(...) SIM_MAKE(int2, __VA_ARGS__)
+#define make_uint2(...) SIM_MAKE(uint2, __VA_ARGS__)
+#define make_int4(...) SIM_MAKE(int4, __VA_ARGS__)
+#define make_uint4(...) SIM_MAKE(uint4, __VA_ARGS__)
+#define make_float4(...) SIM_MAKE(float4, __VA_ARGS__)
+#define make_longlong2(...) SIM_MAKE(longlong2, __VA_ARGS__)
+
 /* Values travel between lanes as 64 bits. Narrow integers are promoted, as by CUDA's overloads. */
 /* clang-format off */
 #define SIM_BITS(value)                                                                            \
@@ -67,7 +105,9 @@ PORTABLE uint64_t sim_same_bits(uint64_t bits) {
     ((void)sim_warp_call(SIM_SYNC_WARP, mask, 0, 0, 32, SIM_SITE))
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the names are CUDA's */
-#define __syncthreads() sim_sync_threads(SIM_SITE)
+#define __syncthreads() ((void)sim_sync_threads(0, SIM_SITE))
+#define __syncthreads_count(predicate) sim_sync_threads((int)(predicate) != 0, SIM_SITE)
+#define __syncthreads_or(predicate) (__syncthreads_count(predicate) != 0)
 #define __syncwarp(...) SIM_SYNC_WARP_CALL(0, __VA_OPT__(__VA_ARGS__, ) 0xFFFFFFFFU, 0)
 #define __shfl_sync(...) SIM_SHUFFLE_CALL(SIM_SHUFFLE, __VA_ARGS__, 32, 0)
 #define __shfl_up_sync(...) SIM_SHUFFLE_CALL(SIM_SHUFFLE_UP, __VA_ARGS__, 32, 0)
@@ -75,21 +115,30 @@ PORTABLE uint64_t sim_same_bits(uint64_t bits) {
 #define __shfl_xor_sync(...) SIM_SHUFFLE_CALL(SIM_SHUFFLE_XOR, __VA_ARGS__, 32, 0)
 #define __ballot_sync(mask, predicate)                                                             \
     ((unsigned)sim_warp_call(SIM_BALLOT, mask, (int)(predicate) != 0, 0, 32, SIM_SITE))
+#define __any_sync(mask, predicate) (__ballot_sync(mask, predicate) != 0)
+#define __all_sync(mask, predicate) (__ballot_sync(mask, !(int)(predicate)) == 0)
 #define __match_any_sync(mask, value)                                                              \
     ((unsigned)sim_warp_call(SIM_MATCH_ANY, mask, SIM_BITS(value), 0, 32, SIM_SITE))
 #define __popc(bits) __builtin_popcount(bits)
+#define __popcll(bits) __builtin_popcountll(bits)
+#define __clz(bits) (__builtin_clzll((uint64_t)(unsigned)(bits) << 1 | 1) - 31)
+#define __byte_perm(low, high, selector) sim_pick_bytes(low, high, selector)
+#define __fdividef(dividend, divisor) ((float)(dividend) / (float)(divisor))
+#define __ldg(address) (*(address))
 #define __ffs(bits) __builtin_ffs((int)(bits))
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 /* Only the types that CUDA has: there is no atomicAdd on int64_t. */
 /* clang-format off */
-#define atomicAdd(address, value)                                                                  \
-    _Generic(*(address), int: sim_atomic_add_int, unsigned: sim_atomic_add_unsigned,               \
-             unsigned long long: sim_atomic_add_wide)(address, value)
-#define atomicOr(address, value)                                                                   \
-    _Generic(*(address), int: sim_atomic_or_int, unsigned: sim_atomic_or_unsigned)(address, value)
-#define atomicMax(address, value)                                                                  \
-    _Generic(*(address), int: sim_atomic_max_int, unsigned: sim_atomic_max_unsigned)(address, value)
+#define SIM_ATOMIC(name, address, ...)                                                             \
+    _Generic(*(address), int: name##_int, unsigned: name##_unsigned,                               \
+             unsigned long long: name##_wide)(address, __VA_ARGS__)
 /* clang-format on */
+#define atomicAdd(...) SIM_ATOMIC(sim_atomic_add, __VA_ARGS__)
+#define atomicOr(...) SIM_ATOMIC(sim_atomic_or, __VA_ARGS__)
+#define atomicMin(...) SIM_ATOMIC(sim_atomic_min, __VA_ARGS__)
+#define atomicMax(...) SIM_ATOMIC(sim_atomic_max, __VA_ARGS__)
+#define atomicExch(...) SIM_ATOMIC(sim_atomic_exchange, __VA_ARGS__)
+#define atomicCAS(...) SIM_ATOMIC(sim_atomic_swap_if, __VA_ARGS__)
 
 #endif

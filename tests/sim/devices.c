@@ -3,8 +3,18 @@
 
 #include <stdio.h>
 
+#include "base/portable.h"
+
 static _Thread_local int current_device;
 static _Thread_local cudaError_t last_error;
+
+const sim_profile *sim_card(void) {
+    static const sim_profile profiles[SIM_PROFILES] = {
+        [SIM_T4] = {"T4", 7, 5, 64 << 10, 0, 1024, 16, 4 << 20, 5001000, 256},
+        [SIM_H100] = {"H100", 9, 0, SIM_MAX_SHARED, 1 << 10, 2048, 32, 50 << 20, 2619000, 5120},
+    };
+    return &profiles[sim.profile];
+}
 
 int sim_current_device(void) {
     return current_device;
@@ -49,27 +59,42 @@ cudaError_t cudaGetDevice(int *device) {
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device) {
     SIM_TRY(check_device(device));
-    *prop = (struct cudaDeviceProp){.totalGlobalMem = (size_t)sim.memory, .major = 7, .minor = 5};
-    (void)snprintf(prop->name, sizeof prop->name, "Simulated GPU");
+    *prop = (struct cudaDeviceProp){.totalGlobalMem = (size_t)sim.memory,
+                                    .major = sim_card()->major,
+                                    .minor = sim_card()->minor};
+    (void)snprintf(prop->name, sizeof prop->name, "Simulated %s", sim_card()->name);
     return cudaSuccess;
 }
 
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device) {
     SIM_TRY(check_device(device));
-    switch (attr) {
-    case cudaDevAttrMultiProcessorCount:
-        *value = SIM_MULTIPROCESSORS;
-        return cudaSuccess;
-    case cudaDevAttrMaxThreadsPerMultiProcessor:
-        *value = SIM_MAX_THREADS;
-        return cudaSuccess;
-    case cudaDevAttrMaxSharedMemoryPerBlockOptin:
-    case cudaDevAttrMaxSharedMemoryPerMultiprocessor:
-        *value = SIM_MAX_SHARED;
-        return cudaSuccess;
-    default:
-        return sim_error(cudaErrorInvalidValue);
-    }
+    const sim_profile *card = sim_card();
+    const struct {
+        enum cudaDeviceAttr name;
+        int value;
+    } attributes[] = {
+        {cudaDevAttrMaxThreadsPerBlock, SIM_MAX_THREADS},
+        {cudaDevAttrMaxSharedMemoryPerBlock, SIM_DEFAULT_SHARED},
+        {cudaDevAttrWarpSize, SIM_WARP},
+        {cudaDevAttrMultiProcessorCount, (int)sim.multiprocessors},
+        {cudaDevAttrMemoryClockRate, card->memory_kilohertz},
+        {cudaDevAttrGlobalMemoryBusWidth, card->bus_bits},
+        {cudaDevAttrL2CacheSize, card->cache_bytes},
+        {cudaDevAttrMaxThreadsPerMultiProcessor, card->resident_threads},
+        {cudaDevAttrComputeCapabilityMajor, card->major},
+        {cudaDevAttrComputeCapabilityMinor, card->minor},
+        {cudaDevAttrMaxSharedMemoryPerMultiprocessor, card->block_shared + card->reserved_shared},
+        {cudaDevAttrMaxRegistersPerMultiprocessor, 1 << 16},
+        {cudaDevAttrMaxSharedMemoryPerBlockOptin, card->block_shared},
+        {cudaDevAttrMaxBlocksPerMultiprocessor, card->resident_blocks},
+        {cudaDevAttrReservedSharedMemoryPerBlock, card->reserved_shared},
+    };
+    for (size_t i = 0; i < COUNT_OF(attributes); i++)
+        if (attributes[i].name == attr) {
+            *value = attributes[i].value;
+            return cudaSuccess;
+        }
+    return sim_error(cudaErrorInvalidValue);
 }
 
 cudaError_t cudaDriverGetVersion(int *driverVersion) {

@@ -6,14 +6,23 @@
 
 #include "sim/control.h"
 
-/* A T4, but with two multiprocessors. */
 enum {
-    SIM_MULTIPROCESSORS = 2,
     SIM_MAX_THREADS = 1024,
     SIM_WARP = 32,
     SIM_DEFAULT_SHARED = 48 << 10,
-    SIM_MAX_SHARED = 64 << 10,
+    SIM_MAX_SHARED = 227 << 10, /* of any profile */
 };
+
+/* A card's limits, as the CUDA programming guide gives them for its compute capability. */
+typedef struct sim_profile {
+    const char *name;
+    int major, minor;
+    int block_shared, reserved_shared;     /* after opting in; what the driver adds to each block */
+    int resident_threads, resident_blocks; /* on a multiprocessor */
+    int cache_bytes, memory_kilohertz, bus_bits;
+} sim_profile;
+
+const sim_profile *sim_card(void);
 
 int sim_current_device(void);
 

@@ -12,6 +12,7 @@
 #include "sim/devices.h"
 #include "sim/memory.h"
 #include "sim/race.h"
+#include "sim/requests.h"
 #include "support/support.h"
 
 enum { SHARED_MARGIN = 4096 + 16 }; /* leaves shared memory aligned to 16 bytes and no more */
@@ -36,6 +37,7 @@ void sim_run_grid(const sim_launch *launch) {
     ASAN_POISON_MEMORY_REGION(shared_space, sizeof shared_space);
     ASAN_UNPOISON_MEMORY_REGION(sim_running.shared, launch->shared_bytes);
     race_begin_launch();
+    requests_begin_launch();
     for (uint64_t done = 0; done < blocks; done++) {
         block = (block + prime) % blocks;
         sim_running.block = index_in(launch->grid, backwards ? blocks - 1 - block : block);

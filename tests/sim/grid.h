@@ -5,7 +5,7 @@
 #include "sim/intrinsics.h"
 
 typedef struct sim_launch {
-    const sim_kernel *kernel;
+    sim_kernel *kernel;
     const void *args;
     int device;
     sim_index grid, block;
@@ -13,7 +13,7 @@ typedef struct sim_launch {
     uint64_t seed;
 } sim_launch;
 
-/* Where execution is. Counters for each kernel would be kept from here. */
+/* Where execution is. */
 typedef struct sim_position {
     const sim_launch *launch;
     sim_index block;

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "sim/control.h"
+#include "sim/counts.h"
 
 /* One for each KERNEL, for the life of the program. */
 typedef struct sim_kernel {
@@ -15,8 +16,11 @@ typedef struct sim_kernel {
     size_t args_bytes;
     int max_threads;
     int shared_limit[SIM_MAX_DEVICES];
+    sim_kernel_counts counts;
     struct sim_kernel *next;
 } sim_kernel;
+
+extern sim_kernel *sim_kernels;
 
 void sim_register_kernel(sim_kernel *kernel);
 
@@ -33,8 +37,8 @@ __attribute__((const)) sim_index sim_block_size(void);
 __attribute__((const)) sim_index sim_grid_size(void);
 __attribute__((const)) void *sim_shared_memory(void);
 
-/* `site` is the call's "FILE:LINE". */
-void sim_sync_threads(const char *site);
+/* `site` is the call's "FILE:LINE". Returns the sum of all threads' votes. */
+int sim_sync_threads(int vote, const char *site);
 
 typedef enum sim_warp_operation {
     SIM_SYNC_WARP,
@@ -53,12 +57,20 @@ uint64_t sim_warp_call(sim_warp_operation operation, unsigned mask, uint64_t val
 void *sim_checked_memcpy(void *to, const void *from, size_t bytes);
 void *sim_checked_memset(void *to, int filler, size_t bytes);
 
-int sim_atomic_add_int(int *address, int value);
-unsigned sim_atomic_add_unsigned(unsigned *address, unsigned value);
-unsigned long long sim_atomic_add_wide(unsigned long long *address, unsigned long long value);
-int sim_atomic_or_int(int *address, int value);
-unsigned sim_atomic_or_unsigned(unsigned *address, unsigned value);
-int sim_atomic_max_int(int *address, int value);
-unsigned sim_atomic_max_unsigned(unsigned *address, unsigned value);
+/* sim_atomic_add_int, sim_atomic_add_unsigned, sim_atomic_add_wide and so on. */
+#define SIM_DECLARE_ATOMIC(name, ...)                                                              \
+    int name##_int(int *address, __VA_OPT__(int __VA_ARGS__, ) int value);                         \
+    unsigned name##_unsigned(unsigned *address,                                                    \
+                             __VA_OPT__(unsigned __VA_ARGS__, ) unsigned value);                   \
+    unsigned long long name##_wide(                                                                \
+        unsigned long long *address,                                                               \
+        __VA_OPT__(unsigned long long __VA_ARGS__, ) unsigned long long value)
+
+SIM_DECLARE_ATOMIC(sim_atomic_add);
+SIM_DECLARE_ATOMIC(sim_atomic_or);
+SIM_DECLARE_ATOMIC(sim_atomic_min);
+SIM_DECLARE_ATOMIC(sim_atomic_max);
+SIM_DECLARE_ATOMIC(sim_atomic_exchange);
+SIM_DECLARE_ATOMIC(sim_atomic_swap_if, expected);
 
 #endif

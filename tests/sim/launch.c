@@ -12,18 +12,18 @@ typedef struct queued_launch {
     alignas(16) char args[];
 } queued_launch;
 
-static sim_kernel *kernels;
+sim_kernel *sim_kernels;
 
 void sim_register_kernel(sim_kernel *kernel) {
     for (int device = 0; device < SIM_MAX_DEVICES; device++)
         kernel->shared_limit[device] = SIM_DEFAULT_SHARED;
-    kernel->next = kernels;
-    kernels = kernel;
+    kernel->next = sim_kernels;
+    sim_kernels = kernel;
 }
 
 static cudaError_t find_kernel(const void *address, sim_kernel **kernel) {
     SIM_TRY(sim_check_driver());
-    for (*kernel = kernels; *kernel; *kernel = (*kernel)->next)
+    for (*kernel = sim_kernels; *kernel; *kernel = (*kernel)->next)
         if ((*kernel)->address == address)
             return cudaSuccess;
     return cudaErrorInvalidDeviceFunction;
@@ -35,7 +35,8 @@ cudaError_t cudaFuncSetAttribute(const void *func, enum cudaFuncAttribute attr, 
     SIM_TRY(find_kernel(func, &kernel));
     if (attr == cudaFuncAttributePreferredSharedMemoryCarveout && value >= -1 && value <= 100)
         return cudaSuccess;
-    if (attr != cudaFuncAttributeMaxDynamicSharedMemorySize || value < 0 || value > SIM_MAX_SHARED)
+    if (attr != cudaFuncAttributeMaxDynamicSharedMemorySize || value < 0 ||
+        value > sim_card()->block_shared)
         return sim_error(cudaErrorInvalidValue);
     kernel->shared_limit[sim_current_device()] = value;
     return cudaSuccess;
@@ -48,9 +49,27 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *f
     *attr = (struct cudaFuncAttributes){
         .maxThreadsPerBlock = kernel->max_threads,
         .maxDynamicSharedSizeBytes = kernel->shared_limit[sim_current_device()],
-        .ptxVersion = 75,
-        .binaryVersion = 75,
+        .ptxVersion = 10 * sim_card()->major + sim_card()->minor,
+        .binaryVersion = 10 * sim_card()->major + sim_card()->minor,
     };
+    return cudaSuccess;
+}
+
+/* Registers are unknown here, and limit nothing. */
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func,
+                                                          int blockSize, size_t dynamicSMemSize) {
+    SIM_LOCKED;
+    sim_kernel *kernel;
+    SIM_TRY(find_kernel(func, &kernel));
+    if (blockSize <= 0)
+        return sim_error(cudaErrorInvalidValue);
+    const sim_profile *card = sim_card();
+    const int shared = max_i32(1, (int)dynamicSMemSize + card->reserved_shared);
+    *numBlocks = min_i32(min_i32(card->resident_threads / blockSize, card->resident_blocks),
+                         (card->block_shared + card->reserved_shared) / shared);
+    if (blockSize > kernel->max_threads ||
+        dynamicSMemSize > (size_t)kernel->shared_limit[sim_current_device()])
+        *numBlocks = 0;
     return cudaSuccess;
 }
 
@@ -81,6 +100,7 @@ cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void
     SIM_TRY(find_kernel(func, &kernel));
     SIM_TRY(sim_find_own_stream(stream, &stream));
     SIM_TRY(check_shape(kernel, gridDim, blockDim, sharedMem));
+    kernel->counts.launches++;
     queued_launch *queued = sim_allocate(sizeof *queued + kernel->args_bytes);
     queued->work.run = run_launch;
     queued->launch = (sim_launch){

@@ -145,6 +145,7 @@ void sim_memory_return(sim_allocation *block) {
     live_allocations--;
     arenas[block->owner].used -= block->size;
     ASAN_POISON_MEMORY_REGION(block->start, block->size);
+    free(block->sectors);
     free(block);
 }
 

@@ -12,6 +12,11 @@
 /* Owners of memory other than the devices. */
 enum { NO_DEVICE = -1, PINNED_HOST = SIM_MAX_DEVICES };
 
+/* The last launches that read and wrote a sector. */
+typedef struct sector_use {
+    uint32_t read, written;
+} sector_use;
+
 typedef struct sim_allocation {
     char *start;
     size_t size;
@@ -20,6 +25,7 @@ typedef struct sim_allocation {
     struct sim_allocation *next; /* in its arena, by address */
     struct history *history;     /* the race detector's record, made in the launch `history_of` */
     uint64_t history_of;
+    sector_use *sectors; /* NULL until an access to it is counted */
 } sim_allocation;
 
 /* Whose arena the address is in; NO_DEVICE for pageable host memory. */

@@ -11,7 +11,7 @@
 #include "sim/core.h"
 #include "sim/fiber.h"
 #include "sim/grid.h"
-#include "sim/memory.h"
+#include "sim/requests.h"
 #include "sim/warp.h"
 
 #define HOT __attribute__((always_inline)) static inline
@@ -30,18 +30,9 @@ enum {
     WORD = 4,
 };
 
-typedef enum access_kind { READ, WRITE, ATOMIC } access_kind;
-
 typedef struct history {
     stamp stamps[3]; /* [access_kind] */
 } history;
-
-typedef struct access {
-    access_kind kind;
-    const void *address;
-    size_t bytes;
-    const void *code;
-} access;
 
 /* Each launch takes histories from the start of the pool. They never need clearing: what earlier
  * launches left there is older than this one, and so is an index, as the clock starts above it. */
@@ -187,6 +178,8 @@ HOT void check(access use) {
         return;
     if (offset < SIM_MAX_SHARED && offset + use.bytes <= sim_running.launch->shared_bytes) {
         check_range(shared_history, offset, use, block_began);
+        if (sim.count)
+            requests_note(use, NULL);
         return;
     }
     sim_allocation *block = sim_allocation_near(use.address);
@@ -198,6 +191,8 @@ HOT void check(access use) {
         block->history_of = launch_began;
     }
     check_range(block->history, address - (uintptr_t)block->start, use, launch_began);
+    if (sim.count)
+        requests_note(use, block);
 }
 
 void race_check_read(const void *address, size_t bytes, const void *code) {

@@ -4,8 +4,13 @@
 #include "base/portable.h"
 #include "sim/control.h"
 #include "sim/core.h"
+#include "sim/counts.h"
 
-sim_settings sim = {.devices = 4, .memory = 1 << 30, .nccl_version = 22809, .patience_ms = 120000};
+sim_settings sim = {.devices = 4,
+                    .multiprocessors = 2,
+                    .memory = 1 << 30,
+                    .nccl_version = 22809,
+                    .patience_ms = 120000};
 
 static const struct {
     const char *name;
@@ -13,6 +18,9 @@ static const struct {
     int64_t most;
 } variables[] = {
     {"GBT_SIM_DEVICES", &sim.devices, SIM_MAX_DEVICES},
+    {"GBT_SIM_PROFILE", &sim.profile, SIM_PROFILES - 1},
+    {"GBT_SIM_MULTIPROCESSORS", &sim.multiprocessors, 1024},
+    {"GBT_SIM_COUNT", &sim.count, 1},
     {"GBT_SIM_NO_DRIVER", &sim.no_driver, 1},
     {"GBT_SIM_MEMORY", &sim.memory, INT64_MAX},
     {"GBT_SIM_EAGER", &sim.eager, 1},
@@ -26,6 +34,10 @@ static const struct {
     {"GBT_SIM_PATIENCE_MS", &sim.patience_ms, INT32_MAX},
 };
 
+static void print_counts(void) {
+    sim_print_counts(stderr);
+}
+
 __attribute__((constructor)) static void read_environment(void) {
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
         const char *text = getenv(variables[i].name);
@@ -38,4 +50,6 @@ __attribute__((constructor)) static void read_environment(void) {
                       (long long)variables[i].most);
         *variables[i].value = value;
     }
+    if (sim.count)
+        (void)atexit(print_counts);
 }

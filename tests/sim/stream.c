@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "sim/core.h"
+#include "sim/counts.h"
 #include "sim/memory.h"
 
 int sim_communicators[SIM_MAX_DEVICES];
@@ -65,7 +66,17 @@ bool sim_advance(sim_stream *stream, int64_t count) {
     return stream->finished >= count;
 }
 
+/* Whether the work had finished already is a matter of timing, and makes no difference here. */
+static void count_wait(sim_stream *stream, int64_t count) {
+    if (count <= stream->awaited)
+        return;
+    stream->awaited = count;
+    sim_host.waits++;
+    sim_host.stalls += count == stream->queued;
+}
+
 cudaError_t sim_query(sim_stream *stream, int64_t count) {
+    count_wait(stream, count);
     if (!sim.eager && stream->finished < count && stream->refused < count) {
         stream->refused = count;
         return cudaErrorNotReady;
@@ -74,6 +85,7 @@ cudaError_t sim_query(sim_stream *stream, int64_t count) {
 }
 
 void sim_finish(sim_stream *stream, int64_t count, const char *call) {
+    count_wait(stream, count);
     while (!sim_advance(stream, count))
         sim_await_progress(call);
 }

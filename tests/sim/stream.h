@@ -19,6 +19,7 @@ typedef struct CUstream_st {
     sim_work *first, *last;
     int64_t queued, finished;
     int64_t refused; /* the last count that a query said "not ready" to without trying */
+    int64_t awaited; /* the highest count that the host has asked about */
     bool running, destroyed;
     bool promised; /* NCCL has accepted work for it, and not yet put it there */
     struct CUstream_st *next;

@@ -18,6 +18,53 @@ KERNEL(use_intrinsics, intrinsics_args, THREADS) {
     atomicAdd(args.total, (unsigned long long)__popc(mine->alike) << 32);
     atomicMax(&args.extremes[0], 40 - me);
     atomicOr(&args.extremes[1], 1 << me % 5);
+    atomicMin(&args.extremes[2], 40 - me);
+    if (atomicCAS(&args.extremes[3], 0, me + 1) == 0)
+        atomicExch(&args.extremes[3], atomicAdd(&args.extremes[4], 1) + 1);
+    mine->bytes = __byte_perm(0x33221100U, 0x77665544U, 0x0742U);
+    mine->voters = __syncthreads_count(me % 3 == 0) + 100 * __syncthreads_or(me == THREADS);
+    mine->any = __any_sync(ALL_LANES, me == 3);
+    mine->all = __all_sync(ALL_LANES, me != 3);
+    mine->leading_zeros = __clz(me);
+}
+
+DEVICE int strided_place(const stride_args *args) {
+    return (int)threadIdx.x * args->stride % VALUES;
+}
+
+/* Writes nothing, as the values are zero. */
+KERNEL(read_global, stride_args, THREADS) {
+    int sum = 0;
+    for (int i = 0; i < args.repeats; i++)
+        sum += args.values[strided_place(&args) + i];
+    if (sum != 0)
+        args.values[0] = sum;
+}
+
+KERNEL(copy_vectors, stride_args, THREADS) {
+    int4 *vectors = (int4 *)args.values;
+    const int4 loaded = vectors[threadIdx.x];
+    vectors[THREADS + threadIdx.x] = make_int4(loaded.w, loaded.z, loaded.y, loaded.x);
+}
+
+KERNEL(add_global, stride_args, THREADS) {
+    for (int i = 0; i < args.repeats; i++)
+        atomicAdd(&args.values[strided_place(&args)], 1);
+}
+
+/* One warp writes, and then both read a single word. */
+KERNEL(write_shared, stride_args, THREADS) {
+    SHARED(int, staged);
+    if (threadIdx.x < 32)
+        staged[strided_place(&args)] = 1;
+    __syncthreads();
+    args.values[threadIdx.x] = staged[0];
+}
+
+KERNEL(add_shared, stride_args, THREADS) {
+    SHARED(int, staged);
+    for (int i = 0; i < args.repeats; i++)
+        atomicAdd(&staged[strided_place(&args)], 1);
 }
 
 /* values[1 + thread] is the thread's place in the order of running. */

@@ -17,14 +17,27 @@ typedef struct lane_results {
     int64_t up;
     float across;
     int picked, in_group, in_half;
-    unsigned ballot, alike;
+    unsigned ballot, alike, bytes;
+    int voters, any, all, leading_zeros;
 } lane_results;
 
 typedef struct intrinsics_args {
     lane_results *lanes;       /* [THREADS] */
     unsigned long long *total; /* [1] */
-    int *extremes;             /* [2]: the maximum, and the union of bits */
+    int *extremes; /* [5]: the maximum, the union of bits, the minimum, and two counts */
 } intrinsics_args;
+
+/* Each thread makes `repeats` accesses, at its number times `stride`. */
+typedef struct stride_args {
+    int *values;
+    int stride, repeats;
+} stride_args;
+
+DECLARE_KERNEL(read_global, stride_args);
+DECLARE_KERNEL(copy_vectors, stride_args);
+DECLARE_KERNEL(add_global, stride_args);
+DECLARE_KERNEL(write_shared, stride_args); /* shared: int[VALUES] */
+DECLARE_KERNEL(add_shared, stride_args);   /* likewise */
 
 DECLARE_KERNEL(use_intrinsics, intrinsics_args);
 DECLARE_KERNEL(record_order, check_args);

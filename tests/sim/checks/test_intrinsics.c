@@ -11,6 +11,10 @@ static void assert_lane(const lane_results *got, int me) {
     ck_assert_int_eq(got->in_half, me ^ 1);
     ck_assert_uint_eq(got->ballot, 0x22222222U);
     ck_assert_uint_eq(got->alike, 0xFFU << lane / 8 * 8);
+    ck_assert_uint_eq(got->bytes, 0x00774422U);
+    ck_assert_int_eq(got->voters, 22);
+    ck_assert(got->any == (me < 32) && got->all == (me >= 32));
+    ck_assert(me == 0 ? got->leading_zeros == 32 : me >> (31 - got->leading_zeros) == 1);
 }
 
 START_TEST(warp_intrinsics_and_atomics) {
@@ -28,6 +32,9 @@ START_TEST(warp_intrinsics_and_atomics) {
     ck_assert_uint_eq(total, (uint64_t)8 * THREADS << 32);
     ck_assert_int_eq(fetch_first(args.extremes, stream), 40);
     ck_assert_int_eq(fetch_first(args.extremes + 1, stream), 31);
+    ck_assert_int_eq(fetch_first(args.extremes + 2, stream), 40 - (THREADS - 1));
+    ck_assert_int_eq(fetch_first(args.extremes + 3, stream), 1);
+    ck_assert_int_eq(fetch_first(args.extremes + 4, stream), 1);
 }
 END_TEST
 

@@ -2,6 +2,7 @@
  * timing. */
 #include "collective/nccl_loader.h"
 #include "sim/checks/scenario.h"
+#include "sim/counts.h"
 
 enum { RANKS = 2 };
 
@@ -160,6 +161,17 @@ START_TEST(mistake_with_nccl) {
 }
 END_TEST
 
+START_TEST(collectives_are_counted) {
+    join();
+    sum(0, 5);
+    sum(1, 5);
+    ck_assert_int_eq(result_of(0), RANKS);
+    ck_assert_int_eq(sim_host.collectives, RANKS);
+    ck_assert_int_eq(sim_host.collective_bytes, sizeof(int64_t) * RANKS * 5);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, collectives_are_counted);
     tcase_add_loop_test(tests, mistake_with_nccl, 0, COUNT_OF(mistakes));
 }

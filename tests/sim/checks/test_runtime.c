@@ -80,7 +80,26 @@ START_TEST(an_event_runs_only_the_work_before_it) {
 }
 END_TEST
 
+START_TEST(each_profile_has_its_own_limits) {
+    const void *kernel = (const void *)sum_by_shuffles;
+    int shared, blocks;
+    sim.profile = _i;
+    require_success(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
+    ck_assert_int_eq(shared, (_i == SIM_T4 ? 64 : 227) << 10);
+    ck_assert_int_eq(
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared + 1),
+        cudaErrorInvalidValue);
+    require_success(
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared));
+    require_success(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, 512, 64 << 10));
+    ck_assert_int_eq(blocks, _i == SIM_T4 ? 1 : 3);
+    require_success(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, 512, 0));
+    ck_assert_int_eq(blocks, _i == SIM_T4 ? 2 : 4);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, each_profile_has_its_own_limits, 0, SIM_PROFILES);
     tcase_add_test(tests, devices_can_be_missing);
     tcase_add_test(tests, memory_runs_out_and_comes_back);
     tcase_add_test(tests, the_chosen_allocation_fails);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/core.h"
+#include "sim/counts.h"
 #include "sim/memory.h"
 #include "sim/nccl/stand_in.h"
 
@@ -167,6 +168,8 @@ static nccl_result hold(reduction part, int type, int operation, void *stream, c
     if (part.count)
         check_buffers(&part, call);
     comm->calls++;
+    sim_host.collectives++;
+    sim_host.collective_bytes += (int64_t)(part.total * sizeof *part.from);
     sim_communicators[comm->device]++;
     part.work.run = run_reduction;
     part.dead = comm->rank == sim.dying_rank && comm->calls == sim.dying_call;
