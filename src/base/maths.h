@@ -8,13 +8,6 @@
 
 #include "base/portable.h"
 
-/* Before a loop: no iteration reads what another writes, so it may be vectorised unchecked. */
-#if defined(__CUDACC__) || defined(__clang__)
-#define INDEPENDENT_ITERATIONS
-#else
-#define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
-#endif
-
 PORTABLE uint32_t float_bits(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);

@@ -8,11 +8,21 @@
 #include <stdint.h>
 #include <string.h>
 
-/* Marks logic that is written once and runs on both backends. */
+/* PORTABLE marks logic that is written once and runs on both backends. ITEMS_AT_ONCE is how many
+ * items one call of it should take: a run that vectorises, or a GPU thread's one. */
 #ifdef __CUDACC__
 #define PORTABLE static inline __host__ __device__
+#define ITEMS_AT_ONCE(on_cpu) 1
 #else
 #define PORTABLE static inline __attribute__((always_inline))
+#define ITEMS_AT_ONCE(on_cpu) (on_cpu)
+#endif
+
+/* Before a loop: no iteration reads what another writes, so it may be vectorised unchecked. */
+#if defined(__CUDACC__) || defined(__clang__)
+#define INDEPENDENT_ITERATIONS
+#else
+#define INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
 #endif
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

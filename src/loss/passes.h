@@ -79,11 +79,7 @@ typedef struct loss_pass {
 } loss_pass;
 
 /* The most items of one call. */
-#ifdef __CUDACC__
-enum { PASS_ITEMS = 1 };
-#else
-enum { PASS_ITEMS = 512 };
-#endif
+enum { PASS_ITEMS = ITEMS_AT_ONCE(512) };
 
 /* Calls a function that is always inlined once for each value, to get a copy without the choice. */
 #define WITH_CONSTANT(function, value, ...)                                                        \
