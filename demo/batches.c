@@ -1,7 +1,6 @@
 /* Trains on rows that come a batch at a time, through one small buffer. */
+#include <gbt/gbt.h>
 #include <stdio.h>
-
-#include "gbt/gbt.h"
 
 enum { BATCHES = 50, ROWS = 100 };
 

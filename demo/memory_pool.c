@@ -1,9 +1,8 @@
 /* Trains on a GPU with memory from CUDA's stream-ordered pool, and counts what is taken. */
 #include <cuda_runtime_api.h>
+#include <gbt/gbt.h>
 #include <stdatomic.h>
 #include <stdio.h>
-
-#include "gbt/gbt.h"
 
 static atomic_size_t taken, returned;
 

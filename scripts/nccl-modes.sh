@@ -23,7 +23,7 @@ check() {
   grep '^-- NCCL' "$log"
   make_targets gbt gbt_shared demo_train_predict
   bash tests/api/exported_symbols.sh "$build/libgbt.so" "$build/libgbt.a" include/gbt
-  "$build/tests/api/demo_train_predict" >/dev/null
+  "$build/tests/demo/demo_train_predict" >/dev/null
   "$build/gbt" doctor 2>&1 | grep "^NCCL.*$2"
   local needs=no wanted=no
   [[ $(readelf --dynamic "$build/libgbt.so") != *libnccl* ]] || needs=yes

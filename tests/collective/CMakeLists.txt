@@ -28,11 +28,6 @@ add_library(collective_scenarios STATIC exchanges.c joints.c)
 target_link_libraries(collective_scenarios PUBLIC collective_plots gbt_api)
 gbt_test(test_collective_members SOURCES test_members.c LIBRARIES collective_scenarios gbt_gpu_sim)
 
-add_executable(demo_worker_threads ${PROJECT_SOURCE_DIR}/demo/worker_threads.c)
-target_link_libraries(demo_worker_threads PRIVATE gbt_api gbt_gpu_sim)
-add_test(NAME demo_worker_threads COMMAND demo_worker_threads cuda:2 cuda:1)
-set_tests_properties(demo_worker_threads PROPERTIES PASS_REGULAR_EXPRESSION "^0\\.27 4\\.73\n$")
-
 # nccl_pair is for the GPU bundle; here its twin runs on the stand-in.
 add_executable(nccl_pair nccl_pair.c)
 target_link_libraries(nccl_pair PRIVATE collective_plots gbt_shared)
