@@ -1,21 +1,30 @@
-# Shortcuts round CMake. PRESET picks one of CMakePresets.json; JOBS sets the parallelism.
+# Shortcuts round CMake. PRESET picks one of CMakePresets.json; JOBS sets the parallelism;
+# PREFIX and DESTDIR say where to install.
 PRESET ?= default
+PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 BUILD := $(if $(filter default,$(PRESET)),build,build-$(PRESET))
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test format lint docs gpu-bundle clean
+.PHONY: all demo install deb test format lint docs gpu-bundle clean
 
 # The program and the libraries, without the tests and their packages.
 all:
 	@scripts/packages.sh build
-	cmake --preset $(PRESET) $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DGBT_TESTS=OFF)
-	cmake --build $(BUILD) -j $(JOBS) --target gbt gbt_shared gbt_static
+	cmake --preset $(PRESET) -DGBT_INSTALL=ON $(if $(wildcard $(BUILD)/CMakeCache.txt),,-DGBT_TESTS=OFF)
+	cmake --build $(BUILD) -j $(JOBS) --target gbt_installed
 
 demo: all
 	$(BUILD)/gbt train demo/credit.conf
 	$(BUILD)/gbt predict demo/credit.conf name_pred=$(BUILD)/credit.predictions
 	head -n 3 $(BUILD)/credit.predictions
+
+install: all
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+deb: all
+	@scripts/packages.sh deb
+	cpack --config $(BUILD)/CPackConfig.cmake
 
 define build_everything
 	@scripts/packages.sh build test
@@ -38,6 +47,7 @@ format:
 lint:
 	@scripts/packages.sh build test lint
 	cmake --preset $(PRESET) -DGBT_TESTS=ON
+	scripts/layers.sh
 	JOBS=$(JOBS) scripts/lint.sh check $(BUILD)
 
 docs: all

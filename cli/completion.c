@@ -6,13 +6,12 @@
 
 #include "command.h"
 
-/* The shell cuts words at = and :, so the whole word comes from the line, and what precedes the
+/* Bash cuts words at = and :, so the whole word comes from the line, and what precedes the
  * shell's own piece is taken off the answers again. Without an answer it completes file names. */
 static const char logic[] =
     "_gbt() {\n"
     "  local line=${COMP_LINE:0:$COMP_POINT} words files=\n"
-    "  local word=${line##*[[:space:]]} piece=${COMP_WORDS[COMP_CWORD]}\n"
-    "  [[ -n ${ZSH_VERSION-} ]] || piece=$2\n"
+    "  local word=${line##*[[:space:]]} piece=$2\n"
     "  if ((COMP_CWORD == 1)); then\n"
     "    words=$(_gbt_commands)\n"
     "  elif [[ ${COMP_WORDS[1]} == help ]]; then\n"
@@ -33,9 +32,8 @@ static const char logic[] =
     "  if ((${#COMPREPLY[@]} > 0)) && [[ -n $files ]]; then\n"
     "    while IFS= read -r answer; do COMPREPLY+=(\"$answer\"); done <<<\"$files\"\n"
     "  elif [[ ${#COMPREPLY[@]} == 1 && ${COMPREPLY[*]} == *[=[] ]]; then\n"
-    "    compopt -o nospace 2>/dev/null\n"
+    "    compopt -o nospace\n"
     "  fi\n"
-    "  return 0\n"
     "}\n"
     "complete -o default -F _gbt gbt\n";
 

@@ -4,7 +4,7 @@
 
 #include "outcome.h"
 
-/* Writes a script for bash to standard output. zsh takes it after bashcompinit. */
+/* Writes a script for bash to standard output. */
 outcome print_completion(void);
 
 #endif

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Formats all code, or checks it with clang-format and clang-tidy.
+# Formats all code, or checks it with the formatters and linters.
 # usage: lint.sh format | lint.sh check BUILD_FOLDER
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -11,6 +11,7 @@ if [[ $1 == format ]]; then
 fi
 
 clang-format --dry-run --Werror "${sources[@]}"
+git ls-files -z --cached --others --exclude-standard '*.sh' .ci/run | xargs -0 shellcheck
 
 # Every C and C++ file that this build compiles; headers are checked through them.
 sed -n 's/^ *"file": "\(.*\.\(c\|cpp\)\)",\?$/\1/p' "$2/compile_commands.json" | sort -u |

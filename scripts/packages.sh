@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Installs the missing Debian or Ubuntu packages of the given groups; elsewhere it lists them.
-# usage: packages.sh [build] [test] [lint] [fuzz]
+# usage: packages.sh [build] [test] [deb] [lint] [fuzz]
 set -euo pipefail
 
 declare -A groups=(
   [build]="gcc g++ cmake pkg-config libjson-c-dev libutf8proc-dev libfast-float-dev libxxhash-dev
            zlib1g-dev libzstd-dev"
   [test]="check libboost-context-dev librandom123-dev locales libopenmpi-dev openmpi-bin libmpich-dev
-          mpich"
-  [lint]="clang-format clang-tidy libomp-dev"
+          mpich groff-base"
+  [deb]="dpkg-dev file"
+  [lint]="clang-format clang-tidy libomp-dev shellcheck"
   [fuzz]="clang libclang-rt-dev libomp-dev"
 )
 

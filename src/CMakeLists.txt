@@ -1,5 +1,4 @@
 # One static library for each layer. A layer links only layers listed above it.
-find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
@@ -17,7 +16,7 @@ gbt_layer(base OpenMP::OpenMP_C Threads::Threads m)
 gbt_layer(collective gbt_base ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH plugins ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gbt)
 set_source_files_properties(collective/mpi_loader.c PROPERTIES COMPILE_DEFINITIONS
-  "GBT_PLUGINS=\"${CMAKE_INSTALL_FULL_LIBDIR}/gbt\";GBT_PLUGINS_FROM_PROGRAM=\"${plugins}\"")
+  "GBT_PLUGINS_FROM_PROGRAM=\"${plugins}\"")
 gbt_layer(data gbt_collective)
 gbt_layer(loss gbt_data)
 gbt_layer(params gbt_loss)

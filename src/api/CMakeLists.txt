@@ -11,37 +11,45 @@ add_dependencies(gbt_shared gbt_mpi_plugins)
 target_link_libraries(gbt_shared PRIVATE gbt_api gbt_gpu)
 target_link_options(gbt_shared PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:--exclude-libs,ALL")
-set_target_properties(gbt_shared PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Before 1.0 a minor version may change the public structs, so it is part of the soname.
+set_target_properties(gbt_shared PROPERTIES EXPORT_NAME gbt LINKER_LANGUAGE CXX
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 # The archive holds one object, in which all but the public names are local, so that none of ours
-# can collide with a host's.
+# can collide with a host's. Like libgbt.so it has the CUDA runtime in it, and needs no toolkit.
 if(GBT_HAVE_CUDA)
   list(APPEND objects $<TARGET_OBJECTS:gbt_gpu_host> $<TARGET_FILE:gbt_gpu_kernels>)
 else()
   list(APPEND objects $<TARGET_OBJECTS:gbt_gpu_absent>)
 endif()
-list(APPEND objects $<TARGET_OBJECTS:gbt_nccl>)
-if(GBT_NCCL STREQUAL "static")
-  list(APPEND objects ${GBT_NCCL_FILE})
-endif()
+list(APPEND objects $<TARGET_OBJECTS:gbt_nccl> $<$<STREQUAL:${GBT_NCCL},static>:${GBT_NCCL_FILE}>
+     $<$<BOOL:${GBT_HAVE_CUDA}>:${GBT_CUDART}>)
 add_custom_command(OUTPUT gbt.o COMMAND_EXPAND_LISTS VERBATIM
-  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o gbt.o ${objects}
+  COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--force-group-allocation -o gbt.o "${objects}"
           -l:libstdc++.a
   COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_Z* gbt.o # C++ has "unique" ones, which resist
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=gbt_* gbt.o
   DEPENDS gbt_shared)
 add_library(gbt_static STATIC gbt.o)
-target_link_libraries(gbt_static PRIVATE PkgConfig::JSON_C PkgConfig::UTF8PROC PkgConfig::COMPRESSION
-  OpenMP::OpenMP_C Threads::Threads m ${CMAKE_DL_LIBS})
-if(GBT_HAVE_CUDA)
-  target_link_libraries(gbt_static PRIVATE $<TARGET_PROPERTY:gbt_gpu_kernels,INTERFACE_LINK_LIBRARIES>)
-endif()
+set_target_properties(gbt_static PROPERTIES EXPORT_NAME static LINKER_LANGUAGE C)
+
+# What the archive needs: modules of pkg-config, and libraries that come with the compiler. OpenMP's
+# is named, since the host's compiler may have another.
+set(modules json-c libutf8proc zlib libzstd)
+set(libraries ${OpenMP_C_LIB_NAMES} m rt ${CMAKE_DL_LIBS})
 if(GBT_NCCL STREQUAL "shared")
-  target_link_libraries(gbt_static PRIVATE ${GBT_NCCL_FILE})
+  list(APPEND libraries ${GBT_NCCL_FILE})
 endif()
+pkg_check_modules(GBT_STATIC REQUIRED QUIET IMPORTED_TARGET ${modules})
+target_link_libraries(gbt_static PRIVATE PkgConfig::GBT_STATIC ${libraries})
+set_target_properties(gbt_static PROPERTIES GBT_MODULES "${modules}" GBT_LIBRARIES "${libraries}")
+target_link_options(gbt_static INTERFACE "$<BUILD_INTERFACE:LINKER:-rpath,${PROJECT_BINARY_DIR}>")
 
 foreach(library gbt_shared gbt_static)
-  target_include_directories(${library} INTERFACE ${PROJECT_SOURCE_DIR}/include)
-  set_target_properties(${library} PROPERTIES OUTPUT_NAME gbt LINKER_LANGUAGE CXX
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+  set_target_properties(${library} PROPERTIES OUTPUT_NAME gbt
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
+add_library(gbt::gbt ALIAS gbt_shared)
+add_library(gbt::static ALIAS gbt_static)

@@ -53,7 +53,6 @@ function(gbt_mpi_plugin name package macro)
   set_target_properties(gbt-${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                         INSTALL_RPATH_USE_LINK_PATH ON)
   add_dependencies(gbt_mpi_plugins gbt-${name})
-  install(TARGETS gbt-${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/gbt)
 endfunction()
 
 if(GBT_MPI)

@@ -145,10 +145,9 @@ static gbt_status find_plugin(const char *mpi_path, flavour wanted, const mpi_pl
         if (access(file, F_OK) == 0)
             return open_plugin(file, plugin);
     }
-    /* For a program that is linked with libgbt.a. */
-    (void)snprintf(file, sizeof file, GBT_PLUGINS "/%s", plugin_names[wanted]);
-    if (!given && access(file, F_OK) == 0)
-        return open_plugin(file, plugin);
+    /* The flags for linking libgbt.a put the plug-ins' folder on the program's run path. */
+    if (!given)
+        return open_plugin(plugin_names[wanted], plugin);
     return FAIL(GBT_ERROR_COLLECTIVE, "there is no %s in %s", plugin_names[wanted], folder);
 }
 
