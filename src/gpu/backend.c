@@ -40,6 +40,7 @@ static footprint measure_backend(backend *base) {
     gpu_state *self = gpu_of(base);
     gpu_state trial = {.job = self->job,
                        .device = {.multiprocessors = self->device.multiprocessors,
+                                  .tuning = self->device.tuning,
                                   .allocation = GBT_ERROR_MEMORY}};
     (void)allocate_all(&trial);
     const footprint need = {trial.memory.asked + trial.device.asked_pinned, trial.device.asked};

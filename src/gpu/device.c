@@ -89,12 +89,17 @@ gbt_status gpu_enter(gpu *self, int ordinal) {
     return GBT_OK;
 }
 
+static gbt_status read_property(const gpu *self, enum cudaDeviceAttr which, int *value) {
+    return gpu_check(self, cudaDeviceGetAttribute(value, which, self->ordinal), "starting");
+}
+
 gbt_status gpu_open(gpu *self, int ordinal) {
+    multiprocessor holds;
     TRY(gpu_enter(self, ordinal));
-    TRY(gpu_check(
-        self,
-        cudaDeviceGetAttribute(&self->multiprocessors, cudaDevAttrMultiProcessorCount, ordinal),
-        "starting"));
+    TRY(read_property(self, cudaDevAttrMultiProcessorCount, &self->multiprocessors));
+    TRY(read_property(self, cudaDevAttrMaxThreadsPerMultiProcessor, &holds.threads));
+    TRY(read_property(self, cudaDevAttrMaxSharedMemoryPerMultiprocessor, &holds.shared_bytes));
+    self->tuning = gpu_tuning_for(holds);
     TRY(load_kernels(self));
     return gpu_check(self, cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking),
                      "creating a stream");
@@ -199,7 +204,7 @@ gbt_status gpu_launch(const gpu *self, const void *kernel, const char *name, int
 }
 
 int64_t gpu_row_blocks(const gpu *self, int64_t items) {
-    enum { BLOCKS_PER_MULTIPROCESSOR = 8, LEAST_ITEMS_PER_THREAD = 4 };
+    enum { LEAST_ITEMS_PER_THREAD = 4 };
     return max_i64(1, min_i64(divide_up(items, (int64_t)ROW_THREADS * LEAST_ITEMS_PER_THREAD),
-                              (int64_t)self->multiprocessors * BLOCKS_PER_MULTIPROCESSOR));
+                              (int64_t)self->multiprocessors * self->tuning.row_blocks));
 }

@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "base/portable.h"
+#include "gpu/tuning.h"
 
 typedef struct gpu_block {
     void *start;
@@ -18,6 +19,7 @@ typedef struct gpu {
     int callers_ordinal; /* the thread's current device before; -1 if it wasn't changed */
     cudaStream_t stream;
     int multiprocessors;
+    gpu_tuning tuning;
     gbt_allocator hooks; /* as they were when it was opened */
     gpu_block *blocks;   /* all of its memory */
     int64_t block_count, block_capacity;

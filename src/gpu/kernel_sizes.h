@@ -10,6 +10,7 @@ enum {
     SCAN_THREADS = 256,       /* kernels in which one block scans a list */
     HISTOGRAM_THREADS = 1024, /* one block to a multiprocessor: most cards fit one set of planes */
     SEARCH_THREADS = 128,
+    ROUTE_THREADS = 1024,
     ROUTE_ROWS_PER_THREAD = 8,
     ROUTE_SHARED_NODES = 4096, /* a level with more counts its rows in global memory */
 };
