@@ -5,18 +5,6 @@
 #include "base/status.h"
 #include "collective/mpi_plugin.h"
 
-/* What the environment says. */
-typedef struct launch {
-    const char *variable; /* that shows a launcher; NULL if there is none */
-    long size;            /* 0 if it doesn't say */
-} launch;
-
-launch launch_find(void);
-
-/* Unasked, Open MPI's mpirun binds a process to one core or socket. Where that leaves CPUs idle,
- * this gives the calling thread, and those that it starts, the launcher's own CPUs. */
-void launch_unbind(void);
-
 /* Takes the plug-in for the MPI that is loaded already, or else for the launcher's. `mpi_path`, if
  * it is given, is the plug-in or its folder. It is never unloaded. */
 gbt_status mpi_load(const char *mpi_path, const mpi_plugin **plugin);

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "collective/communicator.h"
 #include "collective/errand.h"
+#include "collective/launcher.h"
 #include "collective/mpi_loader.h"
 #include "collective/waiting.h"
 
