@@ -91,6 +91,8 @@ check_deb() {
   done
   run_program root/usr/bin/gbt
   is_like_build "the .deb, which needs $needs"
+  ln -s usr/lib root/lib # as on Debian
+  check_project from_deb -DCMAKE_PREFIX_PATH="$work/root"
 }
 
 check_fetch_content() {

@@ -103,8 +103,8 @@ static gbt_status find_plugin(const char *mpi_path, mpi_flavour wanted, const mp
 static gbt_status refuse(void) {
     return FAIL(
         GBT_ERROR_COLLECTIVE,
-        "gbt's MPI plug-in can't be loaded (%s). Install libopenmpi-dev or libmpich-dev and "
-        "build gbt again, or set mpi_path= to the plug-in",
+        "gbt's MPI plug-in can't be loaded (%s). Install the package gbt-openmpi or gbt-mpich, "
+        "or build gbt again with libopenmpi-dev or libmpich-dev, or set mpi_path= to the plug-in",
         failure_message());
 }
 
