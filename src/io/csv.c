@@ -14,7 +14,8 @@ static void forget_tallies(csv *self) {
         for (int32_t f = 0; own->tallies && f < self->features; f++)
             tally_free(&own->tallies[f]);
         memory_free(own->tallies);
-        memory_free(own->starts);
+        memory_free(own->scratch);
+        memory_free(own->unkept);
         *own = (csv_worker){0};
     }
 }
@@ -222,7 +223,6 @@ gbt_status read_csv(reading *self) {
     string_list_free(&file.doubts);
     name_index_free(&file.by_name);
     column_list_free(&file.others);
-    memory_free(file.number_of);
     memory_free(file.has_text);
     memory_free(file.grouped_line);
     memory_free(file.fields);

@@ -17,6 +17,7 @@ typedef enum field_kind {
 typedef struct field {
     int32_t column;
     field_kind kind;
+    int32_t run; /* FIELD_NUMBER: it and the features after it whose columns follow, and are too */
 } field;
 
 /* What one thread has met in one feature's column. */
@@ -30,8 +31,10 @@ typedef struct tally {
 
 /* What belongs to one thread; empty until it takes a chunk. */
 typedef struct csv_worker {
-    alignas(64) const char **starts; /* for its splitter */
-    tally *tallies;                  /* [features] */
+    alignas(64) char *scratch; /* for its records */
+    int64_t scratch_bytes;
+    float *unkept;  /* [features]: takes a row if the result doesn't */
+    tally *tallies; /* [features] */
     bool spare_filled;
 } csv_worker;
 
@@ -59,9 +62,7 @@ typedef struct csv {
     dictionary *known;    /* [features]: the codes of FIELD_KNOWN; NULL in a training file */
     const char *matching; /* how columns were matched to the request's schema, in words */
 
-    /* For checking features without keeping them. */
-    int32_t *number_of; /* [width]: the feature of a FIELD_NUMBER column, or else -1 */
-    column_list others; /* the other features */
+    column_list others; /* of typed columns: the features that aren't plainly numbers */
 
     csv_worker *workers;         /* [threads + 1]: the last has what other ranks met */
     char mark;                   /* the decimal mark, once all is parsed */

@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "base/memory.h"
-#include "io/byte_masks.h"
 #include "io/chunks.h"
 #include "io/csv.h"
+#include "io/csv_records.h"
 #include "io/labels.h"
 #include "io/levels.h"
 #include "io/queries.h"
@@ -14,13 +14,13 @@ typedef struct row_parser {
     csv *file;
     worker *reader;
     csv_worker *own;
-    csv_splitter splitter;
+    const csv_splitter *splitter;
     int64_t line;
     const span *cells; /* of typed columns, in place of the splitter's; else NULL */
 } row_parser;
 
 PORTABLE span cell_of(const row_parser *self, int32_t column) {
-    return self->cells ? self->cells[column] : csv_cell(&self->splitter, column);
+    return self->cells ? self->cells[column] : csv_cell(self->splitter, column);
 }
 
 gbt_status tally_add(tally *self, cell_type type, span text, int64_t line, int64_t count) {
@@ -107,77 +107,43 @@ __attribute__((noinline)) static gbt_status read_cell(row_parser *self, int32_t 
                                      : read_unseen_level(self, feature, text, value);
 }
 
-static gbt_status read_features(row_parser *self, float *restrict values) {
-    const field *fields = self->file->fields;
-    const csv_splitter splitter = self->splitter;
-    const char mark = self->reader->numbers.mark;
-    for (int32_t f = 0, features = self->file->features; f < features; f++) {
-        span raw = csv_raw_cell(&splitter, fields[f].column);
-        field_kind kind = fields[f].kind;
-        bool usual = kind == FIELD_NUMBER ? parse_plain(raw, mark, &values[f])
-                                          : kind != FIELD_CODE && csv_is_bare(raw) &&
-                                                read_level(self, kind, f, raw, &values[f]);
-        if (!usual)
-            TRY(read_cell(self, f, &values[f]));
+/* Goes back to the cells of a run that weren't plainly numbers. Blanks may be many, and at random.
+ */
+static gbt_status mend_run(row_parser *self, int32_t first, float *values) {
+    const field source = self->file->fields[first];
+    const char *const *starts = self->splitter->starts + source.column;
+    tally *tallies = self->own->tallies + first;
+    for (int32_t i = 0; i < source.run; i++) {
+        const bool blank = starts[i + 1] - starts[i] == 1;
+        tallies[i].cells[CELL_BLANK] += blank;
+        if ((isnan(values[first + i]) != 0) > blank)
+            TRY(read_cell(self, first + i, &values[first + i]));
     }
     return GBT_OK;
 }
 
-/* Of 64 bytes, those that keep their cells from being digits with at most a minus sign before and a
- * decimal mark within them. `carried` links each block to the next, and starts as CELL_BEGINS. */
-enum { CELL_BEGINS = 1, AFTER_DIGIT = 2, IN_FRACTION = 4 };
-
-PORTABLE uint64_t find_odd_bytes(const char *at, char separator, char mark, uint64_t last,
-                                 unsigned *carried) {
-    const uint64_t digits = match_digits(at), marks = match_any(at, mark, mark, mark);
-    const uint64_t ends = match_any(at, separator, separator, separator) | last;
-    const uint64_t signs = match_any(at, '-', '-', '-') & (ends << 1 | (*carried & CELL_BEGINS));
-    /* Adding carries a bit from each mark over the digits that follow it. */
-    uint64_t beyond;
-    const bool spills =
-        __builtin_add_overflow(digits, marks << 1 | (*carried & IN_FRACTION) >> 2, &beyond);
-    const uint64_t odd = ~(digits | marks | ends | signs) | (beyond & marks) |
-                         (ends & ~(digits << 1 | (*carried & AFTER_DIGIT) >> 1));
-    *carried = (unsigned)(ends >> 63 | digits >> 63 << 1 | (marks >> 63 | spills) << 2);
-    return odd;
-}
-
-/* Counts and reports all that read_features would, but looks only at the cells that aren't plainly
- * numbers. */
-__attribute__((noinline)) static gbt_status check_features(row_parser *self, span record) {
-    const csv *file = self->file;
-    const char *const *starts = self->splitter.starts;
-    const char mark = self->reader->numbers.mark;
-    float value;
-    unsigned carried = CELL_BEGINS;
-    int32_t column = -1;
-    for (const char *at = record.begin; at <= record.end; at += 64) {
-        const uint64_t last = record.end - at < 64 ? UINT64_C(1) << (record.end - at) : 0;
-        uint64_t odd = find_odd_bytes(at, file->separator, mark, last, &carried) & (2 * last - 1);
-        while (odd) {
-            const char *byte = at + __builtin_ctzll(odd);
-            const int32_t before = column;
-            while (starts[column + 1] <= byte)
-                column++;
-            if (column != before && file->number_of[column] >= 0)
-                TRY(read_cell(self, file->number_of[column], &value));
-            odd =
-                starts[column + 1] - at < 64 ? odd & ~UINT64_C(0) << (starts[column + 1] - at) : 0;
+static gbt_status read_features(row_parser *self, const float *numbers, float *restrict values) {
+    const field *fields = self->file->fields;
+    const csv_splitter splitter = *self->splitter;
+    for (int32_t f = 0, features = self->file->features; f < features;) {
+        const field source = fields[f];
+        if (source.kind == FIELD_NUMBER) {
+            if (!copy_numbers(numbers + source.column, source.run, values + f))
+                TRY(mend_run(self, f, values));
+            f += source.run;
+            continue;
         }
-    }
-    for (const int32_t *f = file->others.items; f && f < file->others.items + file->others.count;
-         f++) {
-        const field source = file->fields[*f];
-        span raw = csv_raw_cell(&self->splitter, source.column);
+        span raw = csv_raw_cell(&splitter, source.column);
         if (source.kind == FIELD_CODE || !csv_is_bare(raw) ||
-            !read_level(self, source.kind, *f, raw, &value))
-            TRY(read_cell(self, *f, &value));
+            !read_level(self, source.kind, f, raw, &values[f]))
+            TRY(read_cell(self, f, &values[f]));
+        f++;
     }
     return GBT_OK;
 }
 
 static void check_spare(row_parser *self) {
-    span text = csv_cell(&self->splitter, self->file->columns);
+    span text = csv_cell(self->splitter, self->file->columns);
     if (text.begin == text.end)
         return;
     if (self->file->names.count || self->file->owner->request->like)
@@ -237,12 +203,12 @@ PORTABLE gbt_status add_row(row_parser *self, chunk *part, bool blank) {
     return GBT_OK;
 }
 
-static gbt_status read_row(row_parser *self, chunk *part, span record, bool blank) {
+static gbt_status read_row(row_parser *self, chunk *part, const float *numbers, bool blank) {
     float *values = self->file->owner->result->values;
     const int64_t row = part->first_row + part->rows;
     TRY(add_row(self, part, blank));
-    return values ? read_features(self, values + row * self->file->features)
-                  : check_features(self, record);
+    return read_features(self, numbers,
+                         values ? values + row * self->file->features : self->own->unkept);
 }
 
 static void report_ragged(const csv *self, const csv_record *record) {
@@ -267,45 +233,42 @@ static bool report_second_header(const csv *self, const csv_record *record) {
 
 static gbt_status start_parser(csv *file, int thread, row_parser *self) {
     csv_worker *own = &file->workers[thread];
-    if (!own->starts) {
-        own->starts = ALLOCATE(const char *, file->width + SPARE_STARTS);
-        own->tallies = ALLOCATE_ZEROED(tally, file->features);
+    if (!own->unkept) {
+        own->unkept = ALLOCATE(float, file->features);
+        own->tallies = own->unkept ? ALLOCATE_ZEROED(tally, file->features) : NULL;
     }
-    *self = (row_parser){
-        .file = file,
-        .reader = &file->owner->workers[thread],
-        .own = own,
-        .splitter = {.separator = file->separator, .kept = file->width, .starts = own->starts}};
-    return own->starts && own->tallies ? GBT_OK : OUT_OF_MEMORY();
+    *self = (row_parser){.file = file, .reader = &file->owner->workers[thread], .own = own};
+    return own->tallies ? GBT_OK : OUT_OF_MEMORY();
 }
 
 static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     csv *self = context;
     reading *owner = self->owner;
     row_parser parser;
-    csv_splitter *splitter = &parser.splitter;
     TRY(start_parser(self, thread, &parser));
-    TRY(chunk_load(owner, part, thread, &splitter->rest));
-    splitter->line = part->line;
+    csv_records all = {{.line = part->line, .separator = self->separator, .kept = self->width},
+                       .loops = text_loops_for(owner->params->cpu_level)};
+    TRY(csv_records_start(&all, &parser.own->scratch, &parser.own->scratch_bytes));
+    TRY(chunk_load(owner, part, thread, &all.splitter.rest));
+    parser.splitter = &all.splitter;
     const bool keeps_blanks = csv_keeps_blanks(self);
-    while (splitter->rest.begin < splitter->rest.end) {
-        csv_record record = csv_split(splitter);
-        if ((record.stray_line || record.open_line || span_length(record.text) > MAX_RECORD) &&
-            csv_report_quote(&owner->file, &record))
+    for (const csv_record *record; (record = csv_next_record(&all, parser.reader->numbers.mark));) {
+        if ((record->stray_line || record->open_line || span_length(record->text) > MAX_RECORD) &&
+            csv_report_quote(&owner->file, record))
             continue;
-        const bool numeric = is_digit(*record.text.begin);
-        if (!numeric && report_second_header(self, &record))
+        const bool numeric = is_digit(*record->text.begin);
+        if (!numeric && report_second_header(self, record))
             continue;
-        bool blank = !numeric && csv_is_blank(splitter, &record);
-        if (record.cells != self->width || (blank && !keeps_blanks)) {
+        bool blank = !numeric && csv_is_blank(&all.splitter, record);
+        if (record->cells != self->width || (blank && !keeps_blanks)) {
             if (!blank)
-                report_ragged(self, &record);
+                report_ragged(self, record);
             continue;
         }
         if (part->rows == part->row_room)
             return input_changed(&owner->file, part->line);
-        parser.line = record.line;
-        TRY(read_row(&parser, part, record.text, blank));
+        parser.line = record->line;
+        TRY(read_row(&parser, part, all.numbers, blank));
     }
     return GBT_OK;
 }
@@ -321,19 +284,15 @@ gbt_status csv_take_cells(csv *self, chunk *part, const span *cells) {
 }
 
 static gbt_status sort_fields(csv *self) {
-    if (!self->number_of)
-        self->number_of = ALLOCATE(int32_t, self->width);
-    if (!self->number_of)
-        return OUT_OF_MEMORY();
-    memset(self->number_of, -1, (size_t)self->width * sizeof(int32_t));
-    self->others.count = 0;
-    for (int32_t f = 0; f < self->features; f++) {
-        bool typed_text = self->owner->request->typed && self->has_text[self->fields[f].column];
-        if (self->fields[f].kind == FIELD_NUMBER && !typed_text)
-            self->number_of[self->fields[f].column] = f;
-        else
-            TRY(column_list_add(&self->others, f));
+    field *fields = self->fields;
+    for (int32_t f = self->features - 1; f >= 0; f--) {
+        const bool joined = f + 1 < self->features && fields[f + 1].column == fields[f].column + 1;
+        fields[f].run = fields[f].kind != FIELD_NUMBER ? 0 : joined ? fields[f + 1].run + 1 : 1;
     }
+    self->others.count = 0;
+    for (int32_t f = 0; self->owner->request->typed && f < self->features; f++)
+        if (fields[f].kind != FIELD_NUMBER || self->has_text[fields[f].column])
+            TRY(column_list_add(&self->others, f));
     return GBT_OK;
 }
 

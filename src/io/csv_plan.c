@@ -116,7 +116,8 @@ static gbt_status choose_fields(csv *self, bool labelled, bool *ignored, bool *t
             return refuse_two_roles(self, column);
         bool text = self->has_text[column] || self->listed[column];
         if (!taken[column] && !ignored[column])
-            self->fields[self->features++] = (field){column, text ? FIELD_TEXT : FIELD_NUMBER};
+            self->fields[self->features++] =
+                (field){.column = column, .kind = text ? FIELD_TEXT : FIELD_NUMBER};
     }
     return GBT_OK;
 }

@@ -1,10 +1,12 @@
 /* Parses a CSV chunk again, for its features alone and with their final codes. */
 #include "io/chunk_source.h"
 #include "io/csv.h"
+#include "io/csv_records.h"
 #include "io/levels.h"
 
 typedef struct csv_reloader {
     reloader base;
+    const text_loops *loops;
     char separator;
     int32_t width, features;
     number_reader numbers;
@@ -31,42 +33,42 @@ reload_cell(const csv_reloader *self, const csv_splitter *splitter, int32_t feat
     return GBT_OK;
 }
 
-static gbt_status reload_row(const csv_reloader *self, const csv_splitter *shared,
+static gbt_status reload_row(const csv_reloader *self, const csv_records *all,
                              float *restrict values) {
-    const field *fields = self->fields;
-    const csv_splitter splitter = *shared;
-    const char mark = self->numbers.mark;
-    for (int32_t f = 0, features = self->features; f < features; f++) {
-        span raw = csv_raw_cell(&splitter, fields[f].column);
-        if (fields[f].kind != FIELD_KNOWN) {
-            if (parse_plain(raw, mark, &values[f]))
-                continue;
-        } else if (csv_is_bare(raw)) {
-            const term *found = dictionary_find_padded(&self->known[f], raw);
-            if (found) {
-                values[f] = found->value;
-                continue;
-            }
+    for (int32_t f = 0; f < self->features; f++) {
+        const field source = self->fields[f];
+        if (source.kind == FIELD_NUMBER) {
+            const bool plain = copy_numbers(all->numbers + source.column, source.run, values + f);
+            const char *const *starts = all->splitter.starts + source.column;
+            for (int32_t i = 0; !plain && i < source.run; i++)
+                if ((isnan(values[f + i]) != 0) > (starts[i + 1] - starts[i] == 1))
+                    TRY(reload_cell(self, &all->splitter, f + i, &values[f + i]));
+            f += source.run - 1;
+            continue;
         }
-        TRY(reload_cell(self, shared, f, &values[f]));
+        const span raw = csv_raw_cell(&all->splitter, source.column);
+        const term *found = source.kind == FIELD_KNOWN && csv_is_bare(raw)
+                                ? dictionary_find_padded(&self->known[f], raw)
+                                : NULL;
+        if (found)
+            values[f] = found->value;
+        else
+            TRY(reload_cell(self, &all->splitter, f, &values[f]));
     }
     return GBT_OK;
 }
 
 static gbt_status reload_chunk(const reloader *format, reload *job) {
     const csv_reloader *self = (const csv_reloader *)format;
-    TRY(RESERVE(*job->scratch, *job->scratch_bytes,
-                (self->width + SPARE_STARTS) * (int64_t)sizeof(char *)));
-    csv_splitter splitter = {job->text, 1, self->separator, self->width,
-                             (const char **)*job->scratch};
+    csv_records all = {{job->text, 1, self->separator, self->width, NULL}, .loops = self->loops};
+    TRY(csv_records_start(&all, job->scratch, job->scratch_bytes));
     int64_t rows = 0;
-    while (splitter.rest.begin < splitter.rest.end) {
-        csv_record record = csv_split(&splitter);
-        if (!is_digit(*record.text.begin) && csv_is_blank(&splitter, &record))
+    for (const csv_record *record; (record = csv_next_record(&all, self->numbers.mark));) {
+        if (!is_digit(*record->text.begin) && csv_is_blank(&all.splitter, record))
             continue;
-        if (record.cells != self->width || rows == job->part->rows)
+        if (record->cells != self->width || rows == job->part->rows)
             return GBT_OK;
-        TRY(reload_row(self, &splitter, job->rows->values + rows++ * self->features));
+        TRY(reload_row(self, &all, job->rows->values + rows++ * self->features));
     }
     job->intact = rows == job->part->rows;
     return GBT_OK;
@@ -101,6 +103,7 @@ gbt_status csv_attach_source(csv *self) {
     if (!made)
         return OUT_OF_MEMORY();
     *made = (csv_reloader){.base = {reload_chunk, free_reloader, false},
+                           .loops = text_loops_for(owner->params->cpu_level),
                            .separator = self->separator,
                            .width = self->width,
                            .features = self->features,

@@ -1,37 +1,13 @@
-/* Splits CSV text into records and cells, 64 bytes at a time. */
+/* Splits CSV text into records and cells, and deals with quotes. */
 #include "io/csv_split.h"
 
-#include "io/byte_masks.h"
-
-/* A bit for each of 64 bytes. */
-typedef struct block_masks {
-    uint64_t separators;
-    uint64_t stops; /* line ends and quotes */
-} block_masks;
-
-/* Leaves out the quotes that do no more than enclose a whole cell within this block and on one
- * line, and the separators between them. The result holds up to its first stop. */
-PORTABLE block_masks drop_simple_quotes(const char *at, bool at_cell_start, block_masks masks) {
-    uint64_t quotes = match_any(at, '"', '"', '"'), line_ends = masks.stops & ~quotes;
-    uint64_t inside = quotes; /* from each opening quote to just before its closing one */
-    for (int shift = 1; shift < 64; shift *= 2)
-        inside ^= inside << shift;
-    uint64_t opening = quotes & inside, closing = quotes & ~inside;
-    uint64_t stops = line_ends | (opening & ~(masks.separators << 1 | at_cell_start)) |
-                     (closing & ~((masks.separators | line_ends) >> 1)) |
-                     (inside & UINT64_C(1) << 63);
-    uint64_t first = stops & -stops;
-    if (first & (inside | closing)) /* that cell isn't simple: stop where it opens */
-        first = UINT64_C(1) << (63 - __builtin_clzll(opening & (first | (first - 1))));
-    return (block_masks){masks.separators & ~inside, first};
-}
+#include "io/csv_split_body.h"
 
 static bool is_padding(const csv_splitter *self, char c) {
     return is_space(c) && c != self->separator;
 }
 
-/* Steps over the quote at `at`, and if it begins a cell, over all that it encloses. */
-static const char *pass_quote(csv_splitter *self, csv_record *record, const char *at) {
+const char *csv_pass_quote(csv_splitter *self, csv_record *record, const char *at) {
     const char *before = at;
     while (before > record->text.begin && is_padding(self, before[-1]))
         before--;
@@ -53,36 +29,7 @@ static const char *pass_quote(csv_splitter *self, csv_record *record, const char
 }
 
 csv_record csv_split(csv_splitter *self) {
-    const char *at = self->rest.begin;
-    csv_record record = {.text.begin = at, .line = self->line};
-    const char separator = self->separator;
-    int64_t cells = 1;
-    self->starts[0] = at;
-    for (;;) {
-        block_masks masks = {match_any(at, separator, separator, separator),
-                             match_any(at, '\n', '\r', '"')};
-        if (masks.stops && at[__builtin_ctzll(masks.stops)] == '"')
-            masks = drop_simple_quotes(at, at == record.text.begin || at[-1] == separator, masks);
-        const char **first = self->starts + min_i64(cells, self->kept + 1), **next = first;
-        for (uint64_t bits = masks.separators & (masks.stops - 1) & ~masks.stops; bits;
-             bits &= bits - 1)
-            *next++ = at + __builtin_ctzll(bits) + 1;
-        cells += next - first;
-        if (!masks.stops) {
-            at += 64;
-            continue;
-        }
-        at += __builtin_ctzll(masks.stops);
-        if (*at != '"')
-            break;
-        at = pass_quote(self, &record, at);
-    }
-    self->starts[min_i64(cells, self->kept + 1)] = at + 1;
-    self->rest.begin = skip_line_end(at);
-    self->line++;
-    record.text.end = at;
-    record.cells = cells;
-    return record;
+    return split_record(self);
 }
 
 bool csv_is_blank(const csv_splitter *self, const csv_record *record) {

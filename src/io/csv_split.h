@@ -6,7 +6,7 @@
 #include "io/plain_number.h"
 
 /* The splitter writes up to this many starts beyond those that it keeps. */
-enum { SPARE_STARTS = 66 };
+enum { SPARE_STARTS = 80 };
 
 typedef struct csv_splitter {
     span rest;    /* padded and writable; empty or less when all is split */

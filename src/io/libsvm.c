@@ -106,7 +106,8 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     libsvm_worker *own = &self->workers[thread];
     line_parser parser = {self, owner, &owner->workers[thread], &own->found,
                           .text = {&owner->file, &owner->workers[thread].numbers, &own->scratch,
-                                   &own->scratch_bytes, .line = part->line}};
+                                   &own->scratch_bytes, text_loops_for(owner->params->cpu_level),
+                                   .line = part->line}};
     libsvm_line *line = &parser.text;
     span text;
     TRY(chunk_load(owner, part, thread, &text));

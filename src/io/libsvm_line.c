@@ -110,12 +110,39 @@ static gbt_status sort_entries(libsvm_line *self) {
     return GBT_OK;
 }
 
-/* Where values aren't `kept`, the compiler drops the arithmetic of the usual ones. */
-PORTABLE gbt_status take_entries(libsvm_line *self, bool kept) {
+/* Takes many entries from the space at `*at` if they are all plain and ascend. */
+static bool take_plain_pairs(libsvm_line *self, const char **at, int32_t *previous) {
+    entry_places found;
+    const int64_t count = self->loops->find_pairs(*at, &found);
+    if (count == 0 || count > self->room - self->count)
+        return false;
+    int32_t index[1 + PAIR_ROOM];
+    float values[PAIR_ROOM];
+    pad_places(found.words, count + 1, *at);
+    pad_places(found.values, count, *at);
+    index[0] = *previous;
+    self->loops->parse_indices((cell_list){found.words, found.values, count}, index + 1);
+    self->loops->parse_numbers((cell_list){found.values, found.words + 1, count}, '.', values);
+    int32_t faults = 0;
+    for (int64_t i = 0; i < count; i++)
+        faults |= (index[i + 1] <= index[i]) | (values[i] != values[i]);
+    if (faults)
+        return false;
+    memcpy(self->index + self->count, index + 1, (size_t)count * sizeof *index);
+    if (self->values)
+        memcpy(self->values + self->count, values, (size_t)count * sizeof *values);
+    self->count += count;
+    *previous = index[count];
+    *at = found.words[count] - 1;
+    return true;
+}
+
+/* The first plain entry is a sign of more. After a failure the rest of the line goes one by one. */
+gbt_status libsvm_take_entries(libsvm_line *self) {
     const char *at = self->at;
-    int64_t count = 0;
     int32_t previous = -1;
-    bool ascending = true;
+    bool ascending = true, in_bulk = self->loops->find_pairs;
+    self->count = 0;
     self->query = (span){at, at};
     for (pair entry, unusual;;) {
         const char *next = parse_plain_pair(at, &entry);
@@ -132,21 +159,18 @@ PORTABLE gbt_status take_entries(libsvm_line *self, bool kept) {
                 continue;
             entry = unusual;
         }
-        if (count == self->room) {
+        if (self->count == self->room) {
             input_fault(self->file, self->line, "the file changed while it was read; try again");
             break;
         }
         ascending &= entry.index > previous;
-        self->index[count] = previous = entry.index;
-        if (kept)
-            self->values[count] = entry.value;
-        count++;
+        self->index[self->count] = previous = entry.index;
+        if (self->values)
+            self->values[self->count] = entry.value;
+        self->count++;
+        while (in_bulk && next && *at == ' ')
+            in_bulk = take_plain_pairs(self, &at, &previous);
     }
     self->at = at;
-    self->count = count;
     return ascending ? GBT_OK : sort_entries(self);
-}
-
-gbt_status libsvm_take_entries(libsvm_line *self) {
-    return self->values ? take_entries(self, true) : take_entries(self, false);
 }

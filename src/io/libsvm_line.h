@@ -3,12 +3,14 @@
 #define GBT_IO_LIBSVM_LINE_H
 
 #include "io/reading.h"
+#include "io/text_loops.h"
 
 typedef struct libsvm_line {
     input *file; /* for faults */
     number_reader *numbers;
     char **scratch; /* the thread's, for RESERVE */
     int64_t *scratch_bytes;
+    const text_loops *loops;
 
     const char *at; /* in padded text */
     int64_t line;

@@ -20,7 +20,7 @@ static const outcome *read_in_ways(const char *path, const char *keys, const sch
     params settings;
     const read_request request = request_of(path, keys, like, &settings);
     trace plain, other;
-    trace_reading(&request, (way){0, 1, 1, false}, &plain, &result->data);
+    trace_reading(&request, (way){0, 1, 1, false, CPU_AUTO}, &plain, &result->data);
     result->status = plain.status;
     memcpy(result->said, plain.said, sizeof plain.said);
     for (size_t i = 0; i < count; i++) {
@@ -43,10 +43,10 @@ const outcome *read_file(const char *path, const char *keys, const schema *like)
     struct stat status;
     int64_t scale =
         stat(path, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size / 2000 + 1 : 1;
-    const way ways[] = {{scale, 1, 1, true},
-                        {7 * scale, 3, 1, false},
-                        {61 * scale, 2, 2, false},
-                        {5 * scale, 1, 5, true}};
+    const way ways[] = {{scale, 1, 1, true, CPU_AUTO},
+                        {7 * scale, 3, 1, false, CPU_BASELINE},
+                        {61 * scale, 2, 2, false, CPU_AVX2},
+                        {5 * scale, 1, 5, true, CPU_AVX2}};
     return read_in_ways(path, keys, like, ways, COUNT_OF(ways));
 }
 

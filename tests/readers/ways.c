@@ -89,6 +89,7 @@ static gbt_status trace_rank(void *context, communicator *hosts) {
     trace *own = &self->parts[hosts ? comm_rank(hosts) : 0];
     params settings = *self->request->params;
     settings.nthread = self->how.threads;
+    settings.cpu_level = self->how.level;
     settings.hosts = hosts;
     read_request request = *self->request;
     request.params = &settings;

@@ -9,6 +9,7 @@ typedef struct way {
     int64_t chunk_bytes; /* 0: the default */
     int threads, ranks;
     bool frugal; /* labelled rows get a source, and others come in batches */
+    cpu_level level;
 } way;
 
 /* All that a reading came to. */
