@@ -6,6 +6,7 @@
 
 #include "base/maths.h"
 #include "base/memory.h"
+#include "io/model_plain_tree.h"
 #include "io/model_read.h"
 
 enum { LEVELS_ABOVE_TREE = 5 };
@@ -23,6 +24,7 @@ gbt_status json_parser_open(json_parser *self) {
 void json_parser_close(json_parser *self) {
     json_object_put(self->root);
     json_object_put(self->trees);
+    memory_free(self->held.bytes);
     if (self->outer)
         json_tokener_free(self->outer);
     if (self->inner)
@@ -92,21 +94,59 @@ static gbt_status pack(json_object *array) {
     return json_object_array_shrink(array, 0) == 0 ? GBT_OK : OUT_OF_MEMORY();
 }
 
-static gbt_status feed_tree(json_parser *self, const char *text, size_t *size, int64_t offset) {
-    json_object *added;
-    gbt_status status = parse(self->inner, text, size, offset, &added);
+/* Takes over `added`, which is NULL until the tree is complete. `status` is that of parsing it. */
+static gbt_status add_tree(json_parser *self, gbt_status status, json_object *added) {
     if (status == GBT_OK && added && json_object_array_add(self->trees, added) != 0)
         status = OUT_OF_MEMORY();
-    if (status != GBT_OK || !added) {
+    if (status != GBT_OK)
         json_object_put(added);
-        return status;
-    }
-    self->place = BETWEEN_TREES;
+    else if (added)
+        self->place = BETWEEN_TREES;
+    return status;
+}
+
+static gbt_status feed_tree(json_parser *self, const char *text, size_t *size, int64_t offset) {
+    json_object *added;
+    const gbt_status status = parse(self->inner, text, size, offset, &added);
+    TRY(add_tree(self, status, added));
+    if (!added)
+        return GBT_OK;
     json_object_iter each;
     json_object_object_foreachC(added, each) {
         if (json_object_is_type(each.val, json_type_array))
             TRY(pack(each.val));
     }
+    return GBT_OK;
+}
+
+gbt_status json_parser_finish(json_parser *self) {
+    enum { PIECE = 1 << 20 };
+    self->irregular = true;
+    for (int64_t at = 0; at < self->held.size; at += PIECE)
+        TRY(json_parser_feed(self, self->held.bytes + at, min_i64(PIECE, self->held.size - at),
+                             self->held_offset + at));
+    self->held.size = 0;
+    return GBT_OK;
+}
+
+/* Takes the text up to its first closing brace. */
+static gbt_status hold_tree(json_parser *self, const char *text, size_t *size, int64_t offset) {
+    const char *close = memchr(text, '}', *size), *end = close ? close + 1 : text + *size;
+    *size = (size_t)(end - text);
+    for (const char *at = text; (at = memchr(at, '{', (size_t)(end - at))); at++)
+        self->open_braces++;
+    self->held_offset = offset - self->held.size;
+    text_append(&self->held, text, *size);
+    TRY(self->held.status);
+    if (!close || --self->open_braces > 0)
+        return GBT_OK;
+    json_object *added;
+    const span whole = {self->held.bytes, self->held.bytes + self->held.size};
+    const gbt_status status = parse_plain_tree(self->inner, whole, &added);
+    TRY(add_tree(self, status, added));
+    if (!added)
+        return json_parser_finish(self);
+    self->held.size = 0;
     return GBT_OK;
 }
 
@@ -138,7 +178,7 @@ static gbt_status feed_part(json_parser *self, const char *text, size_t *size, i
         return GBT_OK;
     }
     if (self->place == INSIDE_TREE)
-        return feed_tree(self, text, size, offset);
+        return (self->irregular ? feed_tree : hold_tree)(self, text, size, offset);
     if (self->place == BEFORE_TREES)
         find_list(self, text, size);
     return parse(self->outer, text, size, offset, &self->root);

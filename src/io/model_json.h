@@ -6,7 +6,7 @@
 #include <json.h>
 #include <stdbool.h>
 
-#include "base/status.h"
+#include "io/model_text.h"
 
 typedef enum json_place { BEFORE_TREES, BETWEEN_TREES, INSIDE_TREE, AFTER_TREES } json_place;
 
@@ -16,12 +16,20 @@ typedef struct json_parser {
     json_object *trees; /* the items that the root's list of trees lacks */
     json_place place;
     size_t matched; /* the characters of that list's start that came last */
+
+    /* A tree's text is held until its braces balance, and then parsed as a plain one. After one
+     * that isn't, json-c gets all text as it comes. */
+    bool irregular;
+    model_text held;
+    int64_t held_offset, open_braces;
 } json_parser;
 
 /* The caller closes `self`, even after a failure. */
 gbt_status json_parser_open(json_parser *self);
 /* `offset` is the chunk's in its file. */
 gbt_status json_parser_feed(json_parser *self, const char *text, size_t size, int64_t offset);
+/* Follows the last chunk. */
+gbt_status json_parser_finish(json_parser *self);
 void json_parser_close(json_parser *self);
 
 /* The length of the white space at the start of `text`. */

@@ -111,8 +111,9 @@ static gbt_status read_model(FILE *stream, const char *text, int64_t size, model
     gbt_status status = json_parser_open(&self.json);
     if (status == GBT_OK)
         status = stream ? parse_stream(&self, stream) : parse_text(&self, text, size);
-    if (status == GBT_OK && self.binary)
-        status = ubjson_parse(self.held.bytes, self.held.size, root);
+    if (status == GBT_OK)
+        status = self.binary ? ubjson_parse(self.held.bytes, self.held.size, root)
+                             : json_parser_finish(&self.json);
     if (status == GBT_OK)
         status = *root ? read_document(*root, self.json.trees, result) : CUT_SHORT(self.offset);
     json_parser_close(&self.json);

@@ -92,9 +92,13 @@ static int compare_codes(const void *a, const void *b) {
 /* Reads `size` codes into `run`, ascending and without repeats, and says how many remain. */
 static gbt_status read_codes(const array_field *codes, int32_t start, int32_t size, int32_t *run,
                              int32_t *kept) {
-    for (int32_t i = 0; i < size; i++)
+    bool ascending = true;
+    for (int32_t i = 0; i < size; i++) {
         TRY(item_integer(codes, (int64_t)start + i, 0, MAX_CATEGORIES - 1, &run[i]));
-    qsort(run, (size_t)size, sizeof *run, compare_codes);
+        ascending &= i == 0 || run[i - 1] <= run[i];
+    }
+    if (!ascending)
+        qsort(run, (size_t)size, sizeof *run, compare_codes);
     *kept = 0;
     for (int32_t i = 0; i < size; i++)
         if (i == 0 || run[i] != run[*kept - 1])

@@ -74,6 +74,26 @@ START_TEST(spaces_and_chunks_may_fall_anywhere) {
 }
 END_TEST
 
+/* Each first member makes its tree irregular, so that json-c parses all of them. */
+START_TEST(plain_and_irregular_trees_load_alike) {
+    static const char *const members[] = {"\"note\":\"[1]\",", "\"note\":\"{\",", "\"note\":\"}\",",
+                                          "\"note\":[1,2.5],", "\"note\":[[1]],", "/* [0] */"};
+    char *text = read_text(STORED "1-classes.json", NULL), *changed;
+    const int head = (int)(strstr(text, "\"base_weights\"") - text);
+    const int size = asprintf(&changed, "%.*s%s%s", head, text, members[_i], text + head);
+    model m;
+    ASSERT_WORKS(model_load(STORED "1-classes.json", &m));
+    ASSERT_WORKS(model_save(&m, "plain.json"));
+    model_free(&m);
+    ASSERT_WORKS(model_from_json(changed, size, &m));
+    ASSERT_WORKS(model_save(&m, "irregular.json"));
+    assert_same_bytes("plain.json", "irregular.json");
+    model_free(&m);
+    free(changed);
+    free(text);
+}
+END_TEST
+
 START_TEST(a_byte_order_mark_is_skipped) {
     char *text = read_text(STORED "1-forest.json", NULL), *marked;
     int size = asprintf(&marked, "\xEF\xBB\xBF%s", text);
@@ -213,6 +233,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, arrays_have_the_types_that_xgboost_needs);
     tcase_add_test(tests, every_truncation_of_ubjson_is_refused);
     tcase_add_test(tests, spaces_and_chunks_may_fall_anywhere);
+    tcase_add_loop_test(tests, plain_and_irregular_trees_load_alike, 0, 6);
     tcase_add_test(tests, a_byte_order_mark_is_skipped);
     tcase_add_loop_test(tests, other_attributes_survive_but_a_copy_drops_their_counts_of_rounds, 0,
                         2);
