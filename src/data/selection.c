@@ -111,20 +111,6 @@ static int64_t count_marks(const uint8_t *marks, uint8_t wanted, int64_t first, 
     return count;
 }
 
-static gbt_status allocate_like(const table *whole, table *part) {
-    const int64_t rows = part->rows;
-    part->label_columns = whole->label_columns;
-    part->margin_columns = whole->margin_columns;
-    part->labels = whole->labels ? ALLOCATE(float, rows * whole->label_columns) : NULL;
-    part->weights = whole->weights ? ALLOCATE(float, rows) : NULL;
-    part->base_margins = whole->base_margins ? ALLOCATE(float, rows * whole->margin_columns) : NULL;
-    part->query_start = whole->queries ? ALLOCATE(int64_t, whole->queries + 1) : NULL;
-    if ((whole->labels && !part->labels) || (whole->weights && !part->weights) ||
-        (whole->base_margins && !part->base_margins) || (whole->queries && !part->query_start))
-        return OUT_OF_MEMORY();
-    return schema_copy(&whole->schema, &part->schema);
-}
-
 static void copy_annotations(const table *whole, int64_t from, table *part, int64_t to) {
     for (int32_t c = 0; part->labels && c < part->label_columns; c++)
         part->labels[c * part->rows + to] = whole->labels[c * whole->rows + from];
@@ -149,7 +135,7 @@ gbt_status table_select(const table *whole, const uint8_t *marks, uint8_t wanted
     *part = (table){.rows = count_marks(marks, wanted, 0, rows),
                     .rows_before = count_marks(marks, wanted, 0, whole->rows_before),
                     .rows_after = count_marks(marks, wanted, rows - whole->rows_after, rows)};
-    TRY(allocate_like(whole, part));
+    TRY(table_allocate_like(whole, part));
     for (int64_t from = 0, to = 0; from < rows; from++)
         if (marks[from] == wanted)
             copy_annotations(whole, from, part, to++);

@@ -10,41 +10,44 @@ bool table_has_weightless_rows(const table *self) {
     return false;
 }
 
-static gbt_status copy_queries(const table *self, int64_t first, int64_t end, table *part) {
+gbt_status table_allocate_like(const table *whole, table *part) {
+    const int64_t rows = part->rows;
+    part->label_columns = whole->label_columns;
+    part->margin_columns = whole->margin_columns;
+    part->labels = whole->labels ? ALLOCATE(float, rows * whole->label_columns) : NULL;
+    part->weights = whole->weights ? ALLOCATE(float, rows) : NULL;
+    part->base_margins = whole->base_margins ? ALLOCATE(float, rows * whole->margin_columns) : NULL;
+    part->query_start = whole->queries ? ALLOCATE(int64_t, whole->queries + 1) : NULL;
+    if ((whole->labels && !part->labels) || (whole->weights && !part->weights) ||
+        (whole->base_margins && !part->base_margins) || (whole->queries && !part->query_start))
+        return OUT_OF_MEMORY();
+    return schema_copy(&whole->schema, &part->schema);
+}
+
+static void copy_queries(const table *self, int64_t first, int64_t end, table *part) {
     const int64_t *start = self->query_start;
     while (*start < first)
         start++;
     while (start[part->queries] < end)
         part->queries++;
-    part->query_start = ALLOCATE(int64_t, part->queries + 1);
-    if (!part->query_start)
-        return OUT_OF_MEMORY();
     for (int64_t q = 0; q <= part->queries; q++)
         part->query_start[q] = start[q] - first;
-    return GBT_OK;
 }
 
 gbt_status table_copy_annotations(const table *self, int64_t first, int64_t end, table *part) {
     const int64_t rows = end - first, margins = self->margin_columns;
-    *part = (table){
-        .rows = rows,
-        .source = part->source,
-        .labels = self->labels ? ALLOCATE(float, rows * self->label_columns) : NULL,
-        .label_columns = self->label_columns,
-        .weights = self->weights ? memory_copy(self->weights + first, rows, sizeof(float)) : NULL,
-        .base_margins = self->base_margins ? memory_copy(self->base_margins + first * margins,
-                                                         rows * margins, sizeof(float))
-                                           : NULL,
-        .margin_columns = self->margin_columns};
-    if ((self->labels && !part->labels) || (self->weights && !part->weights) ||
-        (self->base_margins && !part->base_margins))
-        return OUT_OF_MEMORY();
+    const size_t bytes = (size_t)rows * sizeof(float);
+    *part = (table){.rows = rows, .source = part->source};
+    TRY(table_allocate_like(self, part));
     for (int32_t c = 0; self->labels && c < self->label_columns; c++)
-        memcpy(part->labels + c * rows, self->labels + c * self->rows + first,
-               (size_t)rows * sizeof(float));
+        memcpy(part->labels + c * rows, self->labels + c * self->rows + first, bytes);
+    if (self->weights)
+        memcpy(part->weights, self->weights + first, bytes);
+    if (self->base_margins)
+        memcpy(part->base_margins, self->base_margins + first * margins, bytes * (size_t)margins);
     if (self->queries > 0)
-        TRY(copy_queries(self, first, end, part));
-    return schema_copy(&self->schema, &part->schema);
+        copy_queries(self, first, end, part);
+    return GBT_OK;
 }
 
 void table_free(table *self) {

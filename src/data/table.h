@@ -43,6 +43,9 @@ static inline feature_rows table_rows(const table *self) {
 
 bool table_has_weightless_rows(const table *self);
 
+/* Gives `part` the schema of `whole`, and room for the annotations of part->rows of its rows. */
+gbt_status table_allocate_like(const table *whole, table *part);
+
 /* Copies all but the features of rows `first` to `end`, which are whole queries, into a table that
  * has at most a source. The caller frees `part`, even after a failure. */
 gbt_status table_copy_annotations(const table *self, int64_t first, int64_t end, table *part);
