@@ -7,6 +7,7 @@
 #include "boost/fingerprint.h"
 #include "boost/tree_bytes.h"
 #include "collective/gather.h"
+#include "io/checkpoint_frame.h"
 
 enum { VERSION = 1 };
 

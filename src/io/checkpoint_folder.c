@@ -1,4 +1,4 @@
-/* Locks a folder of checkpoints, and writes, checks and prunes its files. */
+/* Locks a folder of checkpoints, and finds, adds and prunes its files. */
 #include "io/checkpoint_folder.h"
 
 #include <dirent.h>
@@ -10,16 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/digest.h"
 #include "base/memory.h"
-#include "io/output_file.h"
+#include "io/checkpoint_frame.h"
 
 #define PREFIX "gbt-"
 #define NAME_FORMAT PREFIX "%08lld.checkpoint"
 
 enum { NAME_SIZE = 48 };
-
-static const char magic[8] = "GBTCHECK";
 
 typedef struct file_path {
     char text[PATH_MAX];
@@ -118,43 +115,6 @@ static gbt_status read_file(const char *path, char **bytes, int64_t *size) {
     return *bytes ? GBT_OK : OUT_OF_MEMORY();
 }
 
-/* Gives the number of sections. */
-static int64_t take_header(byte_reader *in) {
-    const char *start = take_items(in, 1, sizeof magic);
-    in->failed |= !start || memcmp(start, magic, sizeof magic) != 0;
-    return take_count(in, sizeof(int64_t));
-}
-
-static byte_reader take_section(byte_reader *in) {
-    const int64_t size = take_count(in, 1);
-    const char *start = take_items(in, size, 1);
-    return start ? (byte_reader){start, start + size, false} : (byte_reader){in->at, in->at, true};
-}
-
-static size_t size_of(byte_reader section) {
-    return (size_t)(section.end - section.at);
-}
-
-static bool is_whole(const char *bytes, int64_t size) {
-    byte_reader in = {bytes, bytes + size, false};
-    uint64_t digest = 0;
-    for (int64_t left = take_header(&in); left > 0 && !in.failed; left--) {
-        const byte_reader section = take_section(&in);
-        digest = digest_bytes(digest, section.at, size_of(section));
-    }
-    const uint64_t stored = (uint64_t)take_number(&in, INT64_MIN, INT64_MAX);
-    return !in.failed && in.at == in.end && stored == digest;
-}
-
-void checkpoint_sections(const char *bytes, int64_t size, byte_reader *sections, int32_t count) {
-    byte_reader in = {bytes, bytes + size, false};
-    const int64_t present = take_header(&in);
-    for (int32_t s = 0; s < count; s++) {
-        in.failed |= s >= present;
-        sections[s] = take_section(&in);
-    }
-}
-
 gbt_status checkpoint_folder_load(checkpoint_folder *self, char **bytes, int64_t *size,
                                   string_list *notes) {
     int64_t number = INT64_MAX, damaged = 0;
@@ -162,7 +122,7 @@ gbt_status checkpoint_folder_load(checkpoint_folder *self, char **bytes, int64_t
     while (number > 0) {
         const file_path path = path_of(self, number);
         TRY(read_file(path.text, bytes, size));
-        if (is_whole(*bytes, *size))
+        if (checkpoint_is_whole(*bytes, *size))
             break;
         TRY(string_list_format(notes, "%s is damaged, so the checkpoint before it is used",
                                path.text));
@@ -176,20 +136,6 @@ gbt_status checkpoint_folder_load(checkpoint_folder *self, char **bytes, int64_t
                 "%s is damaged, and there is no whole checkpoint beside it; to start again, remove "
                 "the " PREFIX "*.checkpoint files there, or name another folder",
                 path_of(self, damaged).text);
-}
-
-static gbt_status write_file(output_file *file, const byte_reader *sections, int64_t count) {
-    uint64_t digest = 0;
-    TRY(output_file_write(file, magic, sizeof magic));
-    TRY(output_file_write(file, &count, sizeof count));
-    for (const byte_reader *section = sections; section < sections + count; section++) {
-        const uint64_t size = size_of(*section);
-        TRY(output_file_write(file, &size, sizeof size));
-        TRY(output_file_write(file, section->at, size));
-        digest = digest_bytes(digest, section->at, size);
-    }
-    TRY(output_file_write(file, &digest, sizeof digest));
-    return output_file_commit(file);
 }
 
 /* Makes the new name last before any old one goes. A file that stays by mistake does no harm. */
@@ -211,7 +157,7 @@ gbt_status checkpoint_folder_save(checkpoint_folder *self, int64_t number,
     output_file file;
     gbt_status status = output_file_open(&file, path_of(self, number).text);
     if (status == GBT_OK)
-        status = write_file(&file, sections, count);
+        status = checkpoint_write(&file, sections, count);
     output_file_close(&file);
     TRY(status);
     remove_all_but(self, number, self->latest);

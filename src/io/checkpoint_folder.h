@@ -27,7 +27,4 @@ gbt_status checkpoint_folder_load(checkpoint_folder *self, char **bytes, int64_t
 gbt_status checkpoint_folder_save(checkpoint_folder *self, int64_t number,
                                   const byte_reader *sections, int32_t count);
 
-/* Finds the first `count` sections of a file that was loaded; those that it lacks are failed. */
-void checkpoint_sections(const char *bytes, int64_t size, byte_reader *sections, int32_t count);
-
 #endif

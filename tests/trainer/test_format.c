@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "io/checkpoint_folder.h"
+#include "io/checkpoint_frame.h"
 #include "trainer/bench.h"
 #include "trainer/version1/keys.h"
 

@@ -7,6 +7,7 @@
 #include "fuzz.h"
 #include "gbt/gbt.h"
 #include "io/checkpoint_folder.h"
+#include "io/checkpoint_frame.h"
 #include "trainer/version1/keys.h"
 
 enum { SECTIONS = 4 };
