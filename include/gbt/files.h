@@ -4,6 +4,7 @@
 #define GBT_FILES_H
 
 #include "gbt/machine.h"
+#include "gbt/progress.h"
 #include "gbt/types.h"
 
 GBT_BEGIN_C

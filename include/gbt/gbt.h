@@ -36,6 +36,7 @@
 #include "gbt/output.h"
 #include "gbt/params.h"
 #include "gbt/predict.h"
+#include "gbt/progress.h"
 #include "gbt/training.h"
 
 #endif

@@ -41,6 +41,9 @@ const char *gbt_nearest_word(const char *word, const char *const *words, int64_t
 /* The objectives or metrics that a key takes, one for each index until this gives false. */
 bool gbt_key_choice(const char *key, int64_t index, const char **name, const char **summary);
 
+/* Whether a metric, such as "ndcg@10", is one whose higher scores are better. */
+bool gbt_metric_rises(const char *name);
+
 GBT_END_C
 
 #endif

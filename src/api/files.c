@@ -46,12 +46,24 @@ gbt_status check_reading_call(const char *call, const gbt_params *options, bool 
     return GBT_ERROR_ARGUMENT;
 }
 
+gbt_status gbt_params_set_progress(gbt_params *options, gbt_progress_callback *on_progress,
+                                   void *context) {
+    NOT_NULL(options);
+    options->progress = (listener){on_progress, context};
+    return GBT_OK;
+}
+
+static listener listener_of(const gbt_params *handle) {
+    return handle ? handle->progress : (listener){0};
+}
+
 read_request training_request(const char *path, const gbt_params *handle) {
     const params *settings = settings_of(handle);
     return (read_request){.path = path,
                           .params = settings,
                           .objective = params_objective(settings),
-                          .classes = settings->num_class};
+                          .classes = settings->num_class,
+                          .progress = listener_of(handle)};
 }
 
 gbt_status gbt_dataset_read(const char *path, const gbt_params *options, gbt_dataset **dataset) {
@@ -86,7 +98,8 @@ read_request model_request(const char *path, const gbt_params *options, const gb
                           .params = settings_of(options),
                           .like = &booster->model.schema,
                           .objective = labelled ? booster->model.objective : NULL,
-                          .classes = booster->model.outputs};
+                          .classes = booster->model.outputs,
+                          .progress = listener_of(options)};
 }
 
 gbt_status gbt_dataset_read_for(const char *path, const gbt_params *options,

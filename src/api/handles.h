@@ -6,12 +6,14 @@
 #include "base/memory.h"
 #include "data/table.h"
 #include "gbt/gbt.h"
+#include "io/meter.h"
 #include "params/params.h"
 #include "tree/model.h"
 
 struct gbt_params {
     params values;
     int32_t shared_threads; /* the nthread that attaching a communicator chose, or 0 */
+    listener progress;
 };
 
 struct gbt_dataset {

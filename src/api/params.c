@@ -112,3 +112,11 @@ bool gbt_key_choice(const char *key, int64_t index, const char **name, const cha
            param_find(key, &entry) == GBT_OK &&
            param_named_value(entry, (int32_t)index, name, summary);
 }
+
+bool gbt_metric_rises(const char *name) {
+    metric found;
+    float_mode saved = float_mode_enter();
+    const bool rises = name && metric_parse(name, &found) && found.higher_is_better;
+    float_mode_leave(saved);
+    return rises;
+}

@@ -35,6 +35,7 @@ gbt_status chunk_load(reading *self, chunk *part, int thread, span *text) {
     TRY(shards_read(self->file.shards, shard_of_line(part->line), part->offset, part->bytes,
                     buffer));
     *text = input_scrub(&self->file, buffer->bytes, part->bytes, part->line);
+    meter_add(&self->progress, part->lines);
     part->thread = thread;
     part->rows = part->entries = part->runs = 0;
     return GBT_OK;
@@ -162,7 +163,8 @@ static int64_t first_own_line(const reading *self) {
     return line == INT64_MAX ? 0 : line;
 }
 
-gbt_status chunks_count(reading *self) {
+/* Sets rank_start and shard_start from the chunks' rows. Collective. */
+static gbt_status chunks_count(reading *self) {
     communicator *hosts = self->params->hosts;
     const int64_t ranks = host_count(hosts);
     const int64_t shards = self->file.shards ? self->file.shards->count : 1;
@@ -226,6 +228,10 @@ gbt_status chunks_parse(reading *self, row_shape shape, chunk_task *parse, void 
     TRY(margins_check_sources(self, shape.margins > 0));
     for (int t = 0; t < self->threads; t++)
         self->workers[t].numbers = number_reader_start(self->either_mark);
+    int64_t lines = 0;
+    for (int64_t i = 0; i < self->chunk_count; i++)
+        lines += self->chunks[i].lines;
+    meter_start(&self->progress, GBT_PARSING, lines);
     if (self->request->on_batch) {
         TRY(parse_in_batches(self, shape, parse, context));
     } else {

@@ -26,9 +26,6 @@ typedef struct row_shape {
  * need only be checked. Collective: all ranks then have the same fault, and the job's counts. */
 gbt_status chunks_parse(reading *self, row_shape shape, chunk_task *parse, void *context);
 
-/* Sets rank_start and shard_start from the chunks' rows. Collective. */
-gbt_status chunks_count(reading *self);
-
 /* Closes the gaps that chunks left in the result, and sets its row count. Fails if the job has no
  * rows. */
 gbt_status chunks_join(reading *self);

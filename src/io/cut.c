@@ -76,6 +76,7 @@ static gbt_status measure(const cutter *self, block *part, text_buffer *buffer) 
 
 static gbt_status measure_task(void *context, int64_t task, int thread) {
     const cutter *self = context;
+    meter_add(&self->owner->progress, self->wave[task].until - self->wave[task].from);
     return measure(self, &self->wave[task], &self->owner->workers[thread].buffer);
 }
 
@@ -111,11 +112,20 @@ static int64_t own_end(const cutter *self, int32_t which) {
     return min_i64(body_of(self, which)->end, which == part->end - 1 ? part->to : INT64_MAX);
 }
 
+/* About the bytes that are cut from this offset in the first shard. */
+static int64_t own_bytes(const cutter *self, int64_t from) {
+    int64_t bytes = 0;
+    for (int32_t which = self->owner->part.first; which < self->owner->part.end; which++, from = 0)
+        bytes += max_i64(own_end(self, which) - from, 0);
+    return bytes;
+}
+
 /* Cuts the part afresh, from this offset in its first shard. */
 static gbt_status cut_from(cutter *self, int64_t from, bool guessed) {
     reading *owner = self->owner;
     int64_t blocks = owner->chunk_count = 0;
     self->stopped = false;
+    meter_start(&owner->progress, GBT_SCANNING, own_bytes(self, from));
     for (int32_t which = owner->part.first; which < owner->part.end; which++, from = 0) {
         const int64_t body = body_of(self, which)->start.offset, end = own_end(self, which);
         guessed &= from > body;

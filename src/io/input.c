@@ -90,7 +90,11 @@ span input_scrub(input *self, char *bytes, int64_t length, int64_t line) {
     return text;
 }
 
-span input_scrub_head(input *self, char *bytes, int64_t length, int32_t which) {
+/* What is wrong with a file that begins so, if it is of a known kind other than ours; or NULL. */
+static const char *other_kind(const char *bytes, int64_t length) {
+    enum { TAR_MARK = 257 };
+    if (length > TAR_MARK && memcmp(bytes + TAR_MARK - 1, "\0ustar", sizeof "ustar") == 0)
+        return "is a tar archive; unpack it with tar -xf, and give the file or its folder";
     static const struct {
         const char *bytes, *complaint;
     } signatures[] = {
@@ -100,6 +104,8 @@ span input_scrub_head(input *self, char *bytes, int64_t length, int32_t which) {
         {"PK\x03\x04", "is a zip archive or a workbook; unpack it, or save it as CSV"},
         {"PAR1\x15", "is Parquet; save it as CSV"},
         {"\xD0\xCF\x11\xE0", "is a workbook; save it as CSV"},
+        {"{\"", "is JSON; save rows as CSV, and give a model as model_in"},
+        {"[{\"", "is JSON; save it as CSV"},
         {"\x93NUMPY", "is a NumPy array; save it as CSV"},
         {"\x01\xAB\xFF\xFF", "is a binary DMatrix of XGBoost; use the text that it was made from"},
         {CACHE_MAGIC,
@@ -110,11 +116,18 @@ span input_scrub_head(input *self, char *bytes, int64_t length, int32_t which) {
                                      "encoding; leave encoding= out"},
     };
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
-        if (memcmp(bytes, signatures[i].bytes, strlen(signatures[i].bytes)) == 0) {
-            input_fault(self, first_line_of(which), "the file %s", signatures[i].complaint);
-            memset(bytes, '\n', TEXT_PADDING);
-            return (span){bytes, bytes};
-        }
+        if (memcmp(bytes, signatures[i].bytes, strlen(signatures[i].bytes)) == 0)
+            return signatures[i].complaint;
+    return NULL;
+}
+
+span input_scrub_head(input *self, char *bytes, int64_t length, int32_t which) {
+    const char *complaint = other_kind(bytes, length);
+    if (complaint) {
+        input_fault(self, first_line_of(which), "the file %s", complaint);
+        memset(bytes, '\n', TEXT_PADDING);
+        return (span){bytes, bytes};
+    }
     int mark = byte_order_mark(bytes);
     return input_scrub(self, bytes + mark, length - mark, first_line_of(which));
 }

@@ -162,6 +162,6 @@ gbt_status open_part(reading *self, const char *path, text_buffer *buffer) {
     TRY(choose_part(self, own.bytes));
     TRY(share_refusal(self->params->hosts,
                       shards_open(file->shards, self->part.first, self->part.end, file->encoding,
-                                  self->threads)));
+                                  self->threads, &self->progress)));
     return find_head(self, buffer);
 }

@@ -73,6 +73,15 @@ static gbt_status rehearse(reading *self) {
     return status;
 }
 
+static gbt_status describe_void_rows(reading *self) {
+    int64_t count = self->void_rows;
+    TRY(share_sums(self->params->hosts, &count, 1));
+    if (count == 0)
+        return GBT_OK;
+    return NOTE(self, "no prediction for %lld row%s of bare separators at the end",
+                (long long)count, plural(count));
+}
+
 static gbt_status take_side_margins(reading *self) {
     margin_cursor cursor = {0};
     gbt_status status = side_margins_take(self, &cursor);
@@ -114,8 +123,7 @@ static gbt_status read_path(reading *self, char *path, text_buffer *head) {
                  set->items[set->count - 1].path));
     TRY(labels_describe(self));
     TRY(side_margins_describe(self));
-    if (request->objective)
-        TRY(finish_targets(self));
+    TRY(request->objective ? finish_targets(self) : describe_void_rows(self));
     return request->on_batch ? GBT_OK : take_side_margins(self);
 }
 
@@ -134,6 +142,7 @@ gbt_status read_table(const read_request *request, table *result, string_list *n
                              [ROLE_MARGIN] = given->base_margin_column},
                     .result = result,
                     .notes = notes,
+                    .progress.host = request->progress,
                     .threads = parallel_threads(given->nthread),
                     .chunk_bytes = request->chunk_bytes ? request->chunk_bytes : CHUNK_BYTES};
     self.workers = ALLOCATE_ZEROED(worker, self.threads);

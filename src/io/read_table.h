@@ -3,6 +3,7 @@
 #define GBT_IO_READ_TABLE_H
 
 #include "data/table.h"
+#include "io/meter.h"
 #include "params/params.h"
 
 /* Takes the next rows, at least one, which last as long as the call. */
@@ -24,6 +25,7 @@ typedef struct read_request {
     /* If not NULL, this gives the rows, and `path` is only what messages call them. */
     const struct typed_steps *typed;
     void *context; /* of either */
+    listener progress;
 
     /* Neither changes a result, and 0 is the default. Labelled rows whose features would take more
      * bytes than `float_budget` get a source. */

@@ -63,6 +63,7 @@ typedef struct reading {
     const char *keys[ROLE_COUNT]; /* likewise; NULL where none is given */
     table *result;
     string_list *notes;
+    meter progress;
 
     input file;
     bool lent; /* the result's source owns the shards and the chunks */
@@ -79,9 +80,10 @@ typedef struct reading {
     int64_t chunk_bytes;
     chunk *chunks; /* [chunk_count]; NULL until the part is cut */
     int64_t chunk_count;
-    bool rehearsing;  /* batches are checked and counted, but not delivered */
-    int64_t row_room; /* the length of a label column until the chunks are joined */
-    int64_t *lines;   /* [rows]: where each row's weight is written; kept only for ranking */
+    atomic_llong void_rows; /* of bare separators, at the ends of the shards that begin here */
+    bool rehearsing;        /* batches are checked and counted, but not delivered */
+    int64_t row_room;       /* the length of a label column until the chunks are joined */
+    int64_t *lines;         /* [rows]: where each row's weight is written; kept only for ranking */
 
     /* Of the whole job, in rows. */
     int64_t *rank_start;  /* [ranks + 1] */

@@ -37,9 +37,9 @@ static gbt_status find_start(const search *self, int32_t which, text_buffer *buf
     return GBT_OK;
 }
 
-/* Takes void lines off the end of `text`, and says whether it came to another. The first line is
- * left unless it is `whole`. */
-static bool drop_void_lines(const cut_rules *rules, span *text, bool whole) {
+/* Takes void lines off the end of `text`, counts those that aren't blank, and says whether it came
+ * to another. The first line is left unless it is `whole`. */
+static bool drop_void_lines(const cut_rules *rules, span *text, bool whole, int64_t *written) {
     while (text->begin < text->end) {
         span line = {text->end, text->end};
         line.end -= line.end[-1] == '\n';
@@ -50,6 +50,7 @@ static bool drop_void_lines(const cut_rules *rules, span *text, bool whole) {
             return false;
         if (!rules->is_void(rules->context, line))
             return true;
+        *written += span_length(span_trim(line)) > 0;
         text->end = line.begin;
     }
     return false;
@@ -57,17 +58,20 @@ static bool drop_void_lines(const cut_rules *rules, span *text, bool whole) {
 
 static gbt_status find_end(const search *self, int32_t which, text_buffer *buffer,
                            shard_rows *rows) {
+    int64_t written = 0;
     for (int64_t window = 1 << 14; rows->end > rows->start.offset && window <= MAX_RECORD;) {
         const int64_t from = max_i64(rows->end - window, rows->start.offset);
         TRY(shards_read(self->owner->file.shards, which, from, rows->end - from, buffer));
         span text = {buffer->bytes, buffer->bytes + (rows->end - from)};
-        bool solid = drop_void_lines(self->rules, &text, from == rows->start.offset);
+        bool solid = drop_void_lines(self->rules, &text, from == rows->start.offset, &written);
         const int64_t end = from + (text.end - text.begin);
         window *= end == rows->end ? 4 : 1;
         rows->end = end;
         if (solid)
             break;
     }
+    const input_part *part = &self->owner->part;
+    self->owner->void_rows += which > part->first || part->from == 0 ? written : 0;
     return GBT_OK;
 }
 

@@ -154,6 +154,7 @@ typedef struct opening {
     shard_set *set;
     int32_t first;
     const char *encoding;
+    meter *progress;
 } opening;
 
 static gbt_status spool_file(const opening *self, shard *file, spool *copy) {
@@ -164,7 +165,7 @@ static gbt_status spool_file(const opening *self, shard *file, spool *copy) {
     file->spooled = true;
     file->descriptor = copy->descriptor;
     file->base = copy->size;
-    gbt_status status = unpack(shard_name(file), descriptor, self->encoding, copy);
+    gbt_status status = unpack(shard_name(file), descriptor, self->encoding, copy, self->progress);
     gbt_status constancy = check_unchanged(file, descriptor);
     (void)close(descriptor);
     file->size = copy->size - file->base;
@@ -187,7 +188,14 @@ static gbt_status open_shard(void *context, int64_t task, int thread) {
 }
 
 gbt_status shards_open(shard_set *self, int32_t first, int32_t end, const char *encoding,
-                       int threads) {
+                       int threads, meter *progress) {
+    int64_t bytes = 0;
+    bool streams = false;
+    for (int32_t which = first; which < end; which++) {
+        bytes += self->items[which].file_size;
+        streams |= self->items[which].stream;
+    }
+    meter_start(progress, GBT_UNPACKING, streams ? 0 : bytes);
     return parallel_try(min_i32(threads, MOST_SPOOLS), end - first, open_shard,
-                        &(opening){self, first, encoding});
+                        &(opening){self, first, encoding, progress});
 }

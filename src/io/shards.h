@@ -42,7 +42,7 @@ gbt_status shards_are_packed(const shard_set *self, int32_t which, const char *e
 
 /* Opens those from `first` to `end`, and copies the packed ones to scratch files. */
 gbt_status shards_open(shard_set *self, int32_t first, int32_t end, const char *encoding,
-                       int threads);
+                       int threads, meter *progress);
 
 /* Reusable memory for a part of a file. Start from {0}, and free `bytes`. */
 typedef struct text_buffer {

@@ -56,7 +56,7 @@ gbt_status side_open(const reading *self, int32_t which, side_kind kind, side_fi
     side->rows = self->shard_start[which + 1] - self->shard_start[which];
     side->numbers = number_reader_start(false);
     TRY(shards_list(side->file.path, &side->file.shards));
-    return shards_open(side->file.shards, 0, 1, side->file.encoding, 1);
+    return shards_open(side->file.shards, 0, 1, side->file.encoding, 1, &(meter){0});
 }
 
 static bool refill(side_file *side) {

@@ -28,6 +28,7 @@ typedef struct unpacker {
     iconv_t converter;
     size_t held; /* bytes at the start of `decoded`: a character that isn't complete */
     spool *copy;
+    meter *progress;
     int64_t line_bytes; /* since the last line end */
     bool stopped;
     char raw[BUFFER_BYTES], decoded[BUFFER_BYTES], converted[BUFFER_BYTES];
@@ -148,6 +149,7 @@ static gbt_status read_raw(unpacker *self, int descriptor, size_t *length) {
             return path_unreadable(self->path);
         *length += (size_t)max_i64(got, 0);
     }
+    meter_add(self->progress, (int64_t)*length);
     return GBT_OK;
 }
 
@@ -220,13 +222,15 @@ static gbt_status pass_through(unpacker *self, int descriptor) {
     return append(self, self->converted, BUFFER_BYTES - room);
 }
 
-gbt_status unpack(const char *path, int descriptor, const char *encoding, spool *copy) {
+gbt_status unpack(const char *path, int descriptor, const char *encoding, spool *copy,
+                  meter *progress) {
     unpacker *self = ALLOCATE(unpacker, 1);
     if (!self)
         return OUT_OF_MEMORY();
     memset(self, 0, offsetof(unpacker, raw));
     self->path = path;
     self->copy = copy;
+    self->progress = progress;
     if (encoding) {
         self->converter = iconv_open("UTF-8", encoding);
         self->converts = (intptr_t)self->converter != -1;

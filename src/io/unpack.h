@@ -3,6 +3,7 @@
 #ifndef GBT_IO_UNPACK_H
 #define GBT_IO_UNPACK_H
 
+#include "io/meter.h"
 #include "io/text.h"
 
 /* Where the copies go, one after another. */
@@ -22,6 +23,7 @@ gbt_status check_encoding(const char *encoding);
 /* Appends the text of `descriptor` to `copy`. `encoding` is checked, or NULL for UTF-8. A fault of
  * the text itself ends the copy, and is left for the reader, which knows the lines: the start of a
  * line that is too long, or the byte 0xFF in place of what the encoding doesn't have. */
-gbt_status unpack(const char *path, int descriptor, const char *encoding, spool *copy);
+gbt_status unpack(const char *path, int descriptor, const char *encoding, spool *copy,
+                  meter *progress);
 
 #endif

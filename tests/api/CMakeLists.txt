@@ -1,3 +1,4 @@
+gbt_test(test_api_progress SOURCES test_progress.c LIBRARIES gbt_api gbt_gpu)
 gbt_test(test_api SOURCES api.c LIBRARIES gbt_shared m)
 target_compile_definitions(test_api PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
 # A locale with a decimal comma, built here since machines rarely have one installed.

@@ -57,6 +57,9 @@ static const struct {
     const char *place, *part;
 } foreign[] = {
     {BYTES("\xFD\x37\x7A\x58\x5A\0"), "d:1: ", "xz -d"},
+    {BYTES("{\"y\": 1, \"a\": 2}\n{\"y\": 0, \"a\": 3}\n"), "d:1: ", "is JSON"},
+    {BYTES("[{\"y\": 1, \"a\": 2}]"), "d:1: ", "is JSON"},
+    {(const char[512]){'d', [257] = 'u', 's', 't', 'a', 'r'}, 512, "d:1: ", "tar -xf"},
     {BYTES("PAR1\x15\x04"), "d:1: ", "Parquet"},
     {BYTES("\xFF\xFEy\0,\0a\0"), "d:1: ", "add encoding=utf-16"},
     {BYTES("y\0,\0a\0\n\0"), "d:1: ", "UTF-16"},
@@ -88,7 +91,7 @@ START_TEST(a_file_that_changes_is_an_error) {
     shard_set *files;
     text_buffer buffer = {0};
     ck_assert_int_eq(shards_list(write_text("d", "1,2\n3,4\n"), &files), GBT_OK);
-    ck_assert_int_eq(shards_open(files, 0, 1, NULL, 1), GBT_OK);
+    ck_assert_int_eq(shards_open(files, 0, 1, NULL, 1, &(meter){0}), GBT_OK);
     ck_assert_int_eq(shards_read(files, 0, 0, 8, &buffer), GBT_OK);
     const struct timespec long_ago[2] = {{1, 0}, {1, 0}};
     ck_assert_int_eq(_i < 2 ? truncate("d", _i ? 40 : 4) : utimensat(AT_FDCWD, "d", long_ago, 0),

@@ -67,6 +67,7 @@ START_TEST(inner_empty_rows_are_predicted) {
         accepted_like(training(), "a,colour\n1,red\n,\n\n2,red\n,\n,\n", PREDICTING);
     ASSERT_VALUES(result, 1, 2, NAN, NAN, 2, 2);
     ASSERT_CONTAINS(result->said, "2 missing cells");
+    ASSERT_CONTAINS(result->said, "no prediction for 2 rows of bare separators at the end");
     const outcome *narrow = accepted("y,a\n1,2\n", "");
     ASSERT_VALUES(accepted_like(narrow, "a\n\n1\n\"\"\n2\n\n", PREDICTING), NAN, 1, NAN, 2);
     ASSERT_VALUES(accepted_like(narrow, "\n1\n\n2\n", PREDICTING), 1, NAN, 2);
