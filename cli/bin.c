@@ -5,6 +5,8 @@
 static outcome bin_and_save(job *call, const char *path, gbt_dataset **binned) {
     report *done = &call->report;
     const double start = now();
+    if (done->log.has_bars)
+        log_status("binning");
     CALL(gbt_dataset_bin(call->data, call->params, binned));
     done->seconds.bin = now() - start;
     CALL(gbt_dataset_save(*binned, call->params, path));

@@ -2,6 +2,7 @@
 #ifndef GBT_CLI_COMMAND_H
 #define GBT_CLI_COMMAND_H
 
+#include "file_kind.h"
 #include "paths.h"
 #include "report.h"
 #include "settings.h"
@@ -12,11 +13,12 @@ typedef struct job {
     settings settings;
     gbt_params *params;
     report report;
-    gbt_comm *comm;       /* NULL when the process is alone */
-    int64_t rank, ranks;  /* of the processes; rank 0 writes the outputs */
-    path_text model_path; /* where train saves, and so where the others look for a model */
-    gbt_model *model;     /* model_in, once it is loaded */
-    gbt_dataset *data;    /* likewise */
+    gbt_comm *comm;        /* NULL when the process is alone */
+    int64_t rank, ranks;   /* of the processes; rank 0 writes the outputs */
+    path_text model_path;  /* where train saves, and so where the others look for a model */
+    gbt_model *model;      /* model_in, once it is loaded; then the one that train made */
+    gbt_dataset *data;     /* once it is read */
+    const char *data_path; /* whence */
 } job;
 
 typedef struct command {
@@ -25,6 +27,7 @@ typedef struct command {
     const char *const *keys; /* its main ones, ended by NULL */
     outcome (*run)(job *call);
     bool shards; /* the processes of a job share out its rows; otherwise rank 0 alone runs it */
+    bool takes[FILE_KINDS]; /* as bare words, beside a config file */
 } command;
 
 extern const command commands[];
@@ -40,6 +43,7 @@ outcome run_train(job *call);
 outcome run_predict(job *call);
 outcome run_eval(job *call);
 outcome run_cv(job *call);
+outcome run_tune(job *call);
 outcome run_importance(job *call);
 outcome run_dump(job *call);
 outcome run_export(job *call);

@@ -14,11 +14,12 @@ outcome run_eval(job *call) {
     gbt_evaluation result;
     CALL(gbt_evaluate(call->model, call->params, call->data, &result));
     call->report.seconds.predict = now() - start;
+    gbt_score scores[sizeof result.scores / sizeof *result.scores];
     puts("metric,value");
     for (int64_t i = 0; i < result.count; i++) {
-        const gbt_score score = {"test", result.scores[i].metric, result.scores[i].value};
-        printf("%s,%.9g\n", score.metric, score.value);
-        report_add_score(&call->report, &score);
+        scores[i] = (gbt_score){"test", result.scores[i].metric, result.scores[i].value};
+        printf("%s,%.9g\n", scores[i].metric, scores[i].value);
     }
+    call->report.failed |= !history_add(&call->report.scores, 0, scores, NULL, result.count);
     return DONE;
 }

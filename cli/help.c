@@ -1,4 +1,5 @@
 /* gbt help. */
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -6,43 +7,99 @@
 #include "completion.h"
 #include "man_page.h"
 
+enum { LINE_WIDTH = 80 };
+
+/* Goes on from `column`, where it also starts its later lines, and ends the last. */
+static void print_wrapped(int column, const char *text) {
+    for (int used = column; *text; text += strspn(text, " \n")) {
+        const int length = (int)strcspn(text, " \n");
+        if (used > column && used + 1 + length > LINE_WIDTH)
+            used = printf("\n%*s", column, "") - 1;
+        used += printf("%s%.*s", used > column ? " " : "", length, text);
+        text += length;
+    }
+    putchar('\n');
+}
+
+static void print_entry(int width, const char *name, const char *text) {
+    print_wrapped(printf("  %-*s ", width, name), text);
+}
+
 static void print_overview(void) {
     puts("gbt: gradient-boosted trees on CPUs and GPUs\n\n"
-         "usage: gbt COMMAND [CONFIG] [key=value ...]\n"
+         "usage: gbt COMMAND [FILE ...] [key=value ...]\n"
          "       gbt CONFIG [key=value ...]      as XGBoost's former command line\n");
     for (int i = 0; i < command_count; i++)
-        printf("  %-11s %s\n", commands[i].name, commands[i].summary);
-    puts("\nA config file has one `key = value` a line. Arguments override it, and --key=value\n"
-         "and --key value mean the same. `gbt --version` prints the version.\n\n"
-         "  gbt train data=train.csv objective=binary:logistic num_round=500 \\\n"
-         "      valid_fraction=0.2 early_stopping_rounds=10\n"
-         "  gbt predict data=new.csv");
+        print_entry(11, commands[i].name, commands[i].summary);
+    puts("\nA FILE is the data, the model, or a config file with one `key = value` a line.\n"
+         "Arguments override that, and --key=value and --key value mean the same.\n"
+         "`gbt --version` prints the version.\n\n"
+         "  gbt train train.csv label_column=y objective=binary:logistic num_round=500 \\\n"
+         "      valid_fraction=0.2 early_stopping_rounds=10 report=report.html\n"
+         "  gbt predict model.json new.csv");
 }
 
 static outcome print_command(const command *self) {
-    printf("usage: gbt %s %s\n\n%s\n%s", self->name, self->usage, self->details,
-           self->keys ? "\nMain keys (`gbt help KEY` says more):\n" : "");
+    printf("usage: gbt %s %s\n\n", self->name, self->usage);
+    print_wrapped(0, self->details);
+    if (self->keys)
+        puts("\nMain keys (`gbt help KEY` says more):");
     for (const char *const *name = self->keys; name && *name; name++) {
         gbt_key key;
         CALL(gbt_key_find(*name, &key));
-        printf("  %-22s %s\n", key.name, key.help);
+        print_entry(22, key.name, key.help);
     }
     return DONE;
 }
 
 static void print_key(const gbt_key *key) {
     if (key->role == GBT_KEY_FOREIGN) {
-        printf("%s: XGBoost's key, with no effect here: %s.\n", key->name, key->help);
-        printf("  accepted: %s\n", key->values[0] ? key->values : "nothing");
+        printf("%s: XGBoost's key, with no effect here\n", key->name);
+        print_entry(9, "why:", key->help);
+        print_entry(9, "accepted:", key->values[0] ? key->values : "nothing");
         return;
     }
-    printf("%s: %s\n  takes:   %s\n", key->name, key->help, key->values);
-    printf("  default: %s\n", key->default_value ? key->default_value : "none");
-    if (key->alias)
-        printf("  alias:   %s\n", key->alias);
+    print_wrapped(printf("%s: ", key->name), key->help);
     const char *name, *summary;
-    for (int i = 0; gbt_key_choice(key->name, i, &name, &summary); i++)
-        printf("%s  %-28s %s\n", i == 0 ? "\n" : "", name, summary);
+    print_entry(8, "takes:", key->values);
+    print_entry(8, "default:", key->default_value ? key->default_value : "none");
+    if (key->alias)
+        print_entry(8, "alias:", key->alias);
+    for (int i = 0; gbt_key_choice(key->name, i, &name, &summary); i++) {
+        fputs(i == 0 ? "\n" : "", stdout);
+        print_entry(28, name, summary);
+    }
+}
+
+/* Explains an objective or a metric, and says whether `word` is one. */
+static bool print_choice(const char *key, const char *word) {
+    const char *name, *summary;
+    for (int i = 0; gbt_key_choice(key, i, &name, &summary); i++)
+        if (strlen(name) == strcspn(word, "@") && strncmp(name, word, strlen(name)) == 0) {
+            print_wrapped(printf("%s=%s: ", key, name), summary);
+            return true;
+        }
+    return false;
+}
+
+/* A word that a key takes, such as shap, leads to that key. */
+static outcome print_key_or_value(const char *topic) {
+    gbt_key key;
+    if (gbt_key_find(topic, &key) == GBT_OK) {
+        print_key(&key);
+        return DONE;
+    }
+    set_complaint("%s", gbt_last_error());
+    if (print_choice("objective", topic) || print_choice("eval_metric", topic))
+        return DONE;
+    int64_t place;
+    for (int i = 0; isalpha((unsigned char)topic[0]) && gbt_key_at(i, &key); i++)
+        if (strstr(key.values, topic) && gbt_key_number(key.name, "?", &place) != GBT_OK &&
+            gbt_key_number(key.name, topic, &place) == GBT_OK) {
+            print_key(&key);
+            return DONE;
+        }
+    return WRONG_CALL;
 }
 
 static void print_table_head(const gbt_key *first) {
@@ -91,7 +148,6 @@ static void print_reference(void) {
 
 outcome run_help(job *call) {
     const char *topic = call->topic;
-    gbt_key key;
     if (!topic) {
         print_overview();
     } else if (strcmp(topic, "--version") == 0) {
@@ -105,8 +161,7 @@ outcome run_help(job *call) {
     } else if (strcmp(topic, "completion") == 0) {
         return print_completion();
     } else {
-        CALL(gbt_key_find(topic, &key));
-        print_key(&key);
+        return print_key_or_value(topic);
     }
     return DONE;
 }

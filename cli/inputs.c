@@ -55,6 +55,7 @@ outcome report_data(job *call) {
 }
 
 outcome load_data(job *call, const char *path) {
+    call->data_path = path;
     const double start = now();
     CALL(call->model ? gbt_dataset_read_for(path, call->params, call->model, true, &call->data)
                      : gbt_dataset_read(path, call->params, &call->data));

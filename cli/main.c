@@ -5,6 +5,7 @@
 
 #include "files.h"
 #include "ranks.h"
+#include "report_file.h"
 #include "request.h"
 
 static outcome run_job(job *call) {
@@ -12,6 +13,8 @@ static outcome run_job(job *call) {
     report_path = report_path ? stream_or_path(report_path) : NULL;
     if (report_path)
         STEP(check_output(call, "report", report_path));
+    if (call->params) /* help has none */
+        STEP(progress_start(&call->report.log, &call->settings, call->params));
     STEP(call->command->run(call));
     if (fflush(stdout) != 0 || ferror(stdout))
         return COMPLAIN(FAILED, "can't write to standard output: %s", strerror(errno));
@@ -23,7 +26,7 @@ static outcome run_job(job *call) {
     log_text(LOG_DETAIL, "seconds: read %.3f, bin %.3f, boost %.3f, predict %.3f, save %.3f\n",
              done->seconds.read, done->seconds.bin, done->seconds.boost, done->seconds.predict,
              done->seconds.save);
-    return report_path && call->rank == 0 ? report_write(&call->report, report_path) : DONE;
+    return report_path ? save_report(call, report_path) : DONE;
 }
 
 int main(int argc, char **argv) {
@@ -36,6 +39,7 @@ int main(int argc, char **argv) {
     outcome result = ranks_join(&call, read_request(&call, argc - 1, argv + 1));
     if (result == DONE && (call.rank == 0 || call.command->shards))
         result = run_job(&call);
+    log_clear();
     result = ranks_leave(&call, result);
     gbt_dataset_free(call.data);
     gbt_model_free(call.model);

@@ -44,8 +44,19 @@ void log_status(const char *text) {
     fflush(stderr);
 }
 
+void log_clear(void) {
+    log_text(LOG_NORMAL, "%s", "");
+    fflush(stderr);
+}
+
 void log_clock(log_level level) {
     struct tm local = {0};
     localtime_r(&(time_t){time(NULL)}, &local);
     log_text(level, "[%02d:%02d:%02d] ", local.tm_hour, local.tm_min, local.tm_sec);
+}
+
+double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }

@@ -47,7 +47,13 @@ void log_text(log_level level, const char *format, ...) __attribute__((format(pr
 /* Shows text on a terminal's last line, until the log goes on. */
 void log_status(const char *text);
 
+/* Takes that text away. */
+void log_clear(void);
+
 /* Starts a line as XGBoost does, with the time of day. */
 void log_clock(log_level level);
+
+/* Seconds since some fixed moment. */
+double now(void);
 
 #endif

@@ -2,6 +2,7 @@
 #include "paths.h"
 
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 static path_text in_model_dir(const settings *keys, const char *name) {
@@ -40,6 +41,11 @@ path_text unused_path(const char *name, const char *mark) {
         if (lstat(path.text, &existing) != 0)
             return path;
     }
+}
+
+bool has_ending(const char *name, const char *ending) {
+    const size_t length = strlen(name), size = strlen(ending);
+    return length >= size && strcasecmp(name + length - size, ending) == 0;
 }
 
 const char *stream_or_path(const char *name) {

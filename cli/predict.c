@@ -3,9 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "csv_cell.h"
 #include "files.h"
+#include "header.h"
 #include "inputs.h"
 
 /* The floats that are held at once, unless one row has more. */
@@ -18,6 +20,8 @@ typedef struct prediction {
     char **classes;   /* [class_count] cells if classes are printed by name, or NULL */
     float *values;    /* [capacity][width] */
     int64_t capacity;
+    int64_t step; /* the most rows between two looks at the progress bar */
+    int64_t rows; /* so far */
     job *call;
     outcome result;     /* of the latest batch */
     int64_t line_width; /* values on a line: a row's, or in XGBoost's form one */
@@ -117,8 +121,10 @@ static outcome predict_batch(job *call, prediction *self, const gbt_dataset *bat
     gbt_dataset_facts facts;
     CALL(gbt_dataset_describe(batch, &facts));
     STEP(make_room(self, facts.rows));
-    for (int64_t first = 0; first < facts.rows; first += self->capacity) {
-        int64_t rows = self->capacity < facts.rows - first ? self->capacity : facts.rows - first;
+    for (int64_t first = 0, rows; first < facts.rows; first += rows) {
+        rows = self->capacity < facts.rows - first ? self->capacity : facts.rows - first;
+        rows = rows < self->step ? rows : self->step;
+        progress_predicted(&done->log, self->rows);
         double start = now();
         CALL((self->indices ? gbt_predict_compact_shap : gbt_predict_part)(
             call->model, call->params, batch, first, rows, self->values, rows * self->width));
@@ -126,6 +132,8 @@ static outcome predict_batch(job *call, prediction *self, const gbt_dataset *bat
         STEP(write_batch(call, self, rows));
         done->seconds.predict += predicted - start;
         done->seconds.save += now() - predicted;
+        self->rows += rows;
+        self->step *= rows == self->step && now() - start < 0.1 ? 2 : 1;
     }
     return DONE;
 }
@@ -139,6 +147,7 @@ static gbt_status take_batch(void *context, const gbt_dataset *batch) {
 /* The time that no batch spent on predicting or writing is the reader's. */
 static outcome stream_rows(job *call, prediction *self, const char *data) {
     report *done = &call->report;
+    call->data_path = data;
     const double start = now();
     const gbt_status status =
         gbt_dataset_read_batches(data, call->params, call->model, take_batch, self, &call->data);
@@ -146,6 +155,27 @@ static outcome stream_rows(job *call, prediction *self, const char *data) {
     CALL(status);
     done->seconds.read += now() - start - done->seconds.predict - done->seconds.save;
     return report_data(call);
+}
+
+/* A bar would get in the way of predictions that reach the terminal, even through a pipe. */
+static void plan_progress(job *call, prediction *self, const char *path) {
+    enum { FIRST_STEP = 256 };
+    struct stat file;
+    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
+        call->report.log.has_bars = false;
+    self->step = call->report.log.has_bars ? FIRST_STEP : INT64_MAX;
+}
+
+static outcome open_output(const job *call, prediction *self, const char *path) {
+    const settings *keys = &call->settings;
+    const bool named = settings_number(keys, "output_header");
+    self->line_width = keys->xgboost_form ? 1 : self->width;
+    if (named && (self->indices || self->line_width != self->width))
+        return COMPLAIN(WRONG_CALL, "output_header=1 needs columns, but %s; leave it out",
+                        self->indices ? "these SHAP values come as index:value pairs"
+                                      : "task=pred writes one value a line");
+    CALL(gbt_output_open_together(path, call->params, &self->output));
+    return named && call->rank == 0 ? write_header(call, self->width, self->output) : DONE;
 }
 
 static outcome predict_and_write(job *call, prediction *self) {
@@ -158,8 +188,8 @@ static outcome predict_and_write(job *call, prediction *self) {
     STEP(check_output(call, "name_pred", path));
     STEP(load_model_to_predict(call));
     STEP(plan_rows(call, self));
-    self->line_width = keys->xgboost_form ? 1 : self->width;
-    CALL(gbt_output_open_together(path, call->params, &self->output));
+    plan_progress(call, self, path);
+    STEP(open_output(call, self, path));
     STEP(stream_rows(call, self, data));
     settings_log_notices(keys);
     double start = now();

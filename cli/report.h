@@ -1,10 +1,12 @@
-/* What a command did, and its JSON form for report=. */
+/* What a command did: for its closing lines, and for report=. */
 #ifndef GBT_CLI_REPORT_H
 #define GBT_CLI_REPORT_H
 
-#include "progress.h"
+#include <stdio.h>
 
-struct json_object;
+#include "feature_list.h"
+#include "history.h"
+#include "progress.h"
 
 typedef struct report_traffic {
     int64_t calls, bytes;
@@ -15,10 +17,9 @@ typedef struct report_traffic {
 typedef struct report {
     int64_t rows, features, rounds;
     gbt_devices devices;
-    gbt_model_facts model;          /* for its best round */
-    struct json_object *history;    /* set, then metric, then a score for each round; or NULL */
-    struct json_object *deviation;  /* likewise, over the folds */
-    struct json_object *importance; /* feature, then measure; or NULL */
+    gbt_model_facts model; /* for its best round */
+    history scores;
+    feature_list importance; /* only if it was asked for */
     progress log;
     bool failed; /* memory ran out */
     struct {
@@ -27,25 +28,15 @@ typedef struct report {
     report_traffic collective; /* of rank 0 */
 } report;
 
-/* Seconds since some fixed moment. */
-double now(void);
+/* The best round, or without early stopping the last. */
+int64_t report_chosen_round(const report *self);
 
-void report_add_score(report *self, const gbt_score *score);
+/* Ends the log's line on the rounds that were trained, and adds one on the best. */
+void report_log_best(const report *self, const settings *keys);
 
-/* Logs and adds a round's scores, and their deviations unless those are NULL. It is a
- * gbt_folds_callback, whose context is the report. */
-bool report_round(void *context, int64_t round, const gbt_score *scores, const double *deviations,
-                  int64_t count);
-
-/* Continues the log's line with the best round, if there is one. */
-void report_log_best(const report *self);
-
-/* Prints the set, metric, mean and deviation of each score of a round, as CSV. */
-void report_print_folds(const report *self, int64_t round);
-
-void report_add_importance(report *self, const char *feature, const char *measure, double value);
-
-outcome report_write(report *self, const char *path);
 void report_free(report *self);
+
+/* In report_json.c. */
+outcome report_print_json(const report *self, FILE *text);
 
 #endif

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "arguments.h"
+#include "grid.h"
 #include "old_keys.h"
 
 static bool asks_for_help(const char *word) {
@@ -32,7 +34,9 @@ static outcome apply_task(job *call) {
 static outcome gather_keys(job *call, int count, char **words) {
     settings *keys = &call->settings;
     keys->xgboost_form = !call->command;
-    STEP(settings_gather(keys, count, words));
+    STEP(arguments_gather(call->command, count, words, keys));
+    if (call->command && call->command->run == run_tune)
+        STEP(grid_mark(keys));
     STEP(settings_check(keys));
     STEP(apply_task(call));
     STEP(translate_old_keys(keys));
@@ -46,12 +50,13 @@ static outcome gather_keys(job *call, int count, char **words) {
 
 outcome read_request(job *call, int count, char **words) {
     if (count < 1)
-        return COMPLAIN(WRONG_CALL, "no command; start with `gbt train CONFIG`, or see `gbt help`");
+        return COMPLAIN(WRONG_CALL,
+                        "no command; start with `gbt train DATA.csv`, or see `gbt help`");
     if (strcmp(words[0], "--version") == 0 || strcmp(words[0], "-V") == 0)
         return ask_for_help(call, "--version");
     call->command = command_find(asks_for_help(words[0]) ? "help" : words[0]);
     struct stat config;
-    if (!call->command && strchr(words[0], '='))
+    if (!call->command && (strchr(words[0], '=') || has_ending(words[0], ".csv")))
         return COMPLAIN(WRONG_CALL, "a command comes first, as in: gbt train %s", words[0]);
     if (!call->command && (stat(words[0], &config) != 0 || S_ISDIR(config.st_mode)))
         return command_refuse(words[0]);

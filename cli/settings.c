@@ -1,12 +1,9 @@
-/* Gathers keys from the arguments, merges them with the config file's, and applies them. */
+/* Merges the arguments' keys with the config file's, and applies them. */
 #include "settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-#include "config.h"
 
 static bool accumulates(const char *key) {
     return strcmp(key, "eval_metric") == 0;
@@ -54,7 +51,7 @@ outcome settings_add(settings *self, const char *key, const char *value, const c
     if (!item)
         return NO_MEMORY();
     setting old = *item;
-    *item = (setting){strdup(name), unset ? NULL : strdup(value), strdup(place), NULL, NULL};
+    *item = (setting){strdup(name), unset ? NULL : strdup(value), strdup(place), NULL, NULL, false};
     if (old.place && !place[0] && !unset) {
         char **of_file = is_argument(&old) ? &old.hidden : &old.value;
         item->hidden = *of_file;
@@ -62,54 +59,6 @@ outcome settings_add(settings *self, const char *key, const char *value, const c
     }
     setting_free(&old);
     return item->key && item->place && (item->value || unset) ? DONE : NO_MEMORY();
-}
-
-/* How many words a key and its value take: key=value, --key=value or --key value. 0 for others. */
-static int key_words(const char *word) {
-    if (strchr(word, '='))
-        return 1;
-    return strncmp(word, "--", 2) == 0 ? 2 : 0;
-}
-
-static outcome refuse_stray(const char *word) {
-    gbt_key known;
-    if (gbt_key_find(word + strspn(word, "-"), &known) == GBT_OK)
-        return COMPLAIN(WRONG_CALL, "'%s' has no value; write %s=VALUE", word, known.name);
-    return COMPLAIN(WRONG_CALL, "stray word '%s': a call takes one config file, and key=value",
-                    word);
-}
-
-static outcome add_argument(settings *self, const char *word, const char *next) {
-    const char *start = strncmp(word, "--", 2) == 0 ? word + 2 : word;
-    size_t length = strcspn(start, "=");
-    const char *value = start[length] ? start + length + 1 : next;
-    if (!value || (value == next && strncmp(next, "--", 2) == 0))
-        return refuse_stray(word);
-    char *key = strndup(start, length);
-    if (!key)
-        return NO_MEMORY();
-    outcome result = settings_add(self, key, value, "");
-    free(key);
-    return result;
-}
-
-outcome settings_gather(settings *self, int count, char **words) {
-    for (int i = 0; i < count; i += key_words(words[i]) == 2 ? 2 : 1) {
-        if (key_words(words[i]) > 0)
-            continue;
-        gbt_key known;
-        bool no_file = access(words[i], F_OK) != 0;
-        if (self->config ||
-            (no_file && (words[i][0] == '-' || gbt_key_find(words[i], &known) == GBT_OK)))
-            return refuse_stray(words[i]);
-        self->config = words[i];
-    }
-    if (self->config)
-        STEP(config_read(self->config, self));
-    for (int i = 0; i < count; i += key_words(words[i]) == 2 ? 2 : 1)
-        if (key_words(words[i]) > 0)
-            STEP(add_argument(self, words[i], i + 1 < count ? words[i + 1] : NULL));
-    return DONE;
 }
 
 void settings_free(settings *self) {
@@ -151,11 +100,16 @@ bool names_rows(const setting *self) {
            (self->value && (strcmp(self->key, "data") == 0 || strcmp(self->key, "test:data") == 0));
 }
 
+bool shapes_model(const gbt_key *key) {
+    return strstr("Task Objective Ranking Trees Sampling", key->group) != NULL;
+}
+
 outcome settings_check(const settings *self) {
     int64_t number;
     for (int i = 0; i < self->count; i++) {
         const setting *item = &self->items[i];
-        if (item->value && gbt_key_number(item->key, item->value, &number) != GBT_OK)
+        if (item->value && !item->is_list &&
+            gbt_key_number(item->key, item->value, &number) != GBT_OK)
             return COMPLAIN(WRONG_CALL, "%s%s", item->place, gbt_last_error());
     }
     return DONE;
@@ -165,7 +119,7 @@ outcome settings_check(const settings *self) {
 static outcome apply(const setting *item, gbt_params *params, char **list) {
     gbt_key known;
     CALL(gbt_key_find(item->key, &known));
-    if (!item->value || item->idle || known.role == GBT_KEY_COMMAND_LINE)
+    if (!item->value || item->idle || item->is_list || known.role == GBT_KEY_COMMAND_LINE)
         return DONE;
     const char *value = item->value;
     if (accumulates(item->key)) {

@@ -10,6 +10,7 @@ typedef struct setting {
     char *place;      /* "FILE:LINE: " to start a message with; empty for an argument */
     char *hidden;     /* the config file's value, if an argument overrides one; or NULL */
     const char *idle; /* why it has no effect and is kept from the library, or NULL */
+    bool is_list;     /* of values for tune to try */
 } setting;
 
 /* Start from {0}. */
@@ -23,8 +24,6 @@ typedef struct settings {
 
 enum { MAX_KEYS = 10000 };
 
-/* Takes the words after the command: at most one config file, and keys that override it. */
-outcome settings_gather(settings *self, int count, char **words);
 void settings_free(settings *self);
 
 /* Adds a key, which replaces an earlier one. The value "NULL" unsets it. */
@@ -47,6 +46,9 @@ static inline bool is_argument(const setting *self) {
 /* Whether this is an eval[NAME] that is set; and that, data or test:data. */
 bool is_validation_set(const setting *self);
 bool names_rows(const setting *self);
+
+/* Whether it is a key of the task, the loss or the trees. */
+bool shapes_model(const gbt_key *key);
 
 /* Checks the values that settings_number reads. */
 outcome settings_check(const settings *self);

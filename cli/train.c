@@ -89,7 +89,9 @@ static int64_t shown_round(const training *self, int64_t round) {
 
 static bool take_round(void *context, int64_t round, const gbt_score *scores, int64_t count) {
     training *self = context;
-    report_round(&self->call->report, shown_round(self, round), scores, NULL, count);
+    report *done = &self->call->report;
+    done->failed |= !progress_round(&done->log, shown_round(self, round), scores, NULL, count);
+    done->failed |= !history_add(&done->scores, round, scores, NULL, count);
     if (signals_noted() &&
         round + 1 - self->first_round < settings_number(&self->call->settings, "num_round"))
         self->stopped_by = signals_noted();
@@ -116,14 +118,15 @@ static bool take_model(void *context, int64_t round, const gbt_model *so_far) {
     return self->saved == DONE;
 }
 
-static void log_closing(const gbt_training_summary *summary, const report *done, const char *path) {
-    log_text(LOG_NORMAL, "trained %lld round%s on %lld rows", (long long)summary->rounds,
-             summary->rounds == 1 ? "" : "s", (long long)summary->train_rows);
+static void log_closing(const job *call, const gbt_training_summary *summary) {
+    const char *path = call->model_path.text;
+    log_text(LOG_NORMAL, "trained %lld round%s of %s on %lld rows", (long long)summary->rounds,
+             summary->rounds == 1 ? "" : "s", call->report.model.objective,
+             (long long)summary->train_rows);
     if (summary->held_out_rows > 0)
         log_text(LOG_NORMAL, " (%lld held out)", (long long)summary->held_out_rows);
-    report_log_best(done);
-    log_text(LOG_NORMAL, "; %s%s\n", path[0] ? "saved to " : "not saved, as model_out is NONE",
-             path);
+    report_log_best(&call->report, &call->settings);
+    log_text(LOG_NORMAL, "%s%s\n", path[0] ? "saved to " : "not saved, as model_out is NONE", path);
 }
 
 static outcome end_by_signal(job *call, const training *self) {
@@ -164,10 +167,10 @@ static outcome train_and_save(job *call, training *self) {
                             .on_note = log_note,
                             .context = self};
     gbt_training_summary summary;
-    done->log = progress_start(keys);
+    progress_start_rounds(&done->log, keys);
     signals_defer(settings_text(keys, "checkpoint"));
     const gbt_status status = gbt_train(&request, &self->model, &summary);
-    progress_end(&done->log);
+    progress_end_rounds(&done->log);
     STEP(self->saved);
     CALL(status);
     done->rounds = summary.rounds;
@@ -181,8 +184,11 @@ static outcome train_and_save(job *call, training *self) {
         return end_by_signal(call, self);
 
     STEP(save_model(call, self->model, call->model_path.text));
-    CALL(gbt_model_describe(self->model, &done->model));
-    log_closing(&summary, done, call->model_path.text);
+    gbt_model_free(call->model);
+    call->model = self->model;
+    self->model = NULL;
+    CALL(gbt_model_describe(call->model, &done->model));
+    log_closing(call, &summary);
     return DONE;
 }
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "base/number.h"
+#include "params/other_names.h"
 #include "params/spelling.h"
 #include "params/table.h"
 
@@ -29,6 +30,7 @@ gbt_status param_find(const char *key, const param **found) {
             spelling_offer(&guess, entry->alias, strlen(entry->alias));
     }
     const char *nearest = !guess.nearest[0] && strchr(key, '[') ? "eval[NAME]" : guess.nearest;
+    nearest = our_word_for(NULL, key) ? our_word_for(NULL, key) : nearest;
     if (nearest[0])
         return FAIL(GBT_ERROR_ARGUMENT, "unknown key '%s'; did you mean '%s'?", key, nearest);
     return FAIL(GBT_ERROR_ARGUMENT, "unknown key '%s'; `gbt help parameters` lists them all", key);

@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/string_list.h"
+#include "params/other_names.h"
 #include "params/spelling.h"
 #include "params/table.h"
 
@@ -91,9 +92,10 @@ static gbt_status refuse(const param *key, const char *value) {
         offer_words(&guess, key->values);
     char values[PARAM_VALUES_SIZE];
     param_describe_values(key, values);
-    if (guess.nearest[0])
+    const char *ours = our_word_for(key->name, value), *nearest = ours ? ours : guess.nearest;
+    if (nearest[0])
         return FAIL(GBT_ERROR_ARGUMENT, "%s can't be '%s'; did you mean '%s'? It takes %s",
-                    key->name, value, guess.nearest, values);
+                    key->name, value, nearest, values);
     return FAIL(GBT_ERROR_ARGUMENT, "%s can't be '%s'; it takes %s", key->name, value, values);
 }
 

@@ -42,6 +42,8 @@ const param param_table[] = {
      .help = "What export writes: XGBoost's JSON or UBJSON, JSON for Treelite or for XGBoost 1.x, "
              "or C source."},
     {"Files", PATH("name_pred"), .start = "stdout", .help = "Where predict writes."},
+    {"Files", PROGRAM("output_header", PARAM_BOOL), .start = "0",
+     .help = "Start the predictions with a line that names their columns."},
     {"Files", PATH("name_dump"), .start = "stdout", .help = "Where dump writes."},
     {"Files", PROGRAM("dump_format", PARAM_CHOICE), .values = "text|json|dot", .start = "text",
      .help = "How dump prints the trees."},
@@ -51,7 +53,8 @@ const param param_table[] = {
      .help =
          "Names the features in a dump: lines of index, name and type (i, q, int, float or c)."},
     {"Files", PATH("cache_out"), .help = "Where bin writes the binned cache."},
-    {"Files", PATH("report"), .help = "Where to write the run's scores and times, as JSON."},
+    {"Files", PATH("report"),
+     .help = "Where to write the run's scores and times: as a web page for .html, else as JSON."},
     {"Files", PROGRAM("verbosity", PARAM_CHOICE), .values = "0|1|2|3", .start = "1",
      .help = "0 logs errors only; 2 and 3 add the time of each phase."},
 

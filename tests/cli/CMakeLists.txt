@@ -5,7 +5,7 @@ function(gbt_cli_test part)
   add_dependencies(test_${part} gbt)
 endfunction()
 
-foreach(part cli commands files signals)
+foreach(part cli commands files page signals terminal tune)
   gbt_cli_test(${part})
 endforeach()
 gbt_cli_test(xgboost_form GBT_SIMULATED="$<TARGET_FILE:gbt-sim>")

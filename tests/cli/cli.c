@@ -8,9 +8,44 @@ START_TEST(the_demo_stops_early_and_serves_its_model) {
     ck_assert_int_eq(symlink(SOURCE_FOLDER "/demo", "demo"), 0);
     gbt(0, "train demo/credit.conf");
     ck_assert(count(err, "[0]\tvalid-auc:0.") == 1 && count(err, "[499]") == 0 && !out[0]);
-    ck_assert(count(err, "; best_iteration ") == 1 && count(err, "saved to model.json\n") == 1);
+    ASSERT_CONTAINS(err, " rounds of binary:logistic on 3563 rows (891 held out)\nbest_iteration ");
+    ck_assert(count(err, ", valid-logloss 0.4") == 1 && count(err, "ran out") == 0);
+    ASSERT_CONTAINS(err, "\nsaved to model.json\n");
     gbt(0, "predict demo/credit.conf");
     ck_assert_int_eq(count(out, "\n"), 4454);
+}
+END_TEST
+
+START_TEST(the_summary_says_when_more_rounds_may_help_and_when_none_did) {
+    write_data();
+    gbt(0, "train d.csv eval[t]=t.csv eta=0.5 lambda=0 num_round=2 early_stopping_rounds=1");
+    ASSERT_CONTAINS(err, "best_iteration 1: t-rmse 0.5; the rounds ran out");
+    gbt(0, "train d.csv eval[t]=t.csv eta=0 model_in=model.json early_stopping_rounds=1");
+    ASSERT_CONTAINS(err, "best_iteration 1: 0.5, which no new round beat\n");
+}
+END_TEST
+
+/* Each makes the rows of d.csv, and names them. */
+static const char *const bare_rows[] = {
+    "$GBT train d.csv",
+    "cp d.csv rows.txt && $GBT train rows.txt",
+    "sed 's/$/,b=1/' d.csv > rows && $GBT train rows ignore_columns=2",
+    "sed '1d; s/,/ 0:/; s/$/ # id = 1/' d.csv > rows && $GBT train rows",
+    "gzip < d.csv > rows && $GBT train rows",
+    "$GBT bin d.csv cache_out=rows && $GBT train rows",
+    "mkdir rows && cp d.csv rows && $GBT train rows",
+    "$GBT train 'd.c*'",
+    "$GBT train - < d.csv",
+    "printf '# a, b\\ndata = t.csv\\nmonotone_constraints = 0:1' > job && $GBT train d.csv job",
+};
+
+START_TEST(a_bare_file_is_the_data_or_the_model) {
+    write_data();
+    shell(0, bare_rows[_i]);
+    ASSERT_CONTAINS(err, "on 4 rows");
+    shell(0, "$GBT export model_format=ubj > m && $GBT predict data=d.csv > p && rm model.json");
+    gbt(0, "predict d.csv m");
+    ck_assert(same_bytes("out.log", "p") && count(out, "\n") == 4);
 }
 END_TEST
 
@@ -95,7 +130,18 @@ static const struct {
     {2, "", "train", "data=FILE"},
     {2, "", "predict", "data=FILE"},
     {2, "", "train absent.conf", "absent.conf"},
-    {2, "", "train d.csv", "data=FILE"},
+    {2, "", "d.csv", "gbt train d.csv"},
+    {2, "eta 0.1", "train c.conf", "c.conf:1: 'eta 0.1' is not key = value"},
+    {2, "", "train d.csv t.csv", "the data file is d.csv already; give shards as"},
+    {2, "", "train d.csv data=t.csv", "the data file is t.csv already"},
+    {2, "", "train c.conf c.conf", "the config file is c.conf already"},
+    {2, "", "train d.csv model.json", "it seems to be a model"},
+    {2, "", "dump d.csv", "it seems to be a data file"},
+    {2, "", "export m.c", "model_out=m.c"},
+    {2, "", "train d.csv n_estimators=5", "did you mean 'num_round'"},
+    {2, "", "train d.csv objective=lambdarank", "did you mean 'rank:ndcg'"},
+    {2, "", "train d.csv eval_metric=multi_error", "did you mean 'merror'"},
+    {1, "", "train absent.csv", "absent.csv"},
     {2, "", "train c.conf more", "stray word 'more'"},
     {2, "", "train eta 0.1", "eta=VALUE"},
     {2, "", "train data=d.csv --eta", "eta=VALUE"},
@@ -165,6 +211,12 @@ START_TEST(help_explains_commands_and_keys) {
     ASSERT_CONTAINS(out, "default: 0.3");
     gbt(0, "help objective");
     ASSERT_CONTAINS(out, "probability of each");
+    gbt(0, "help ndcg@5");
+    ASSERT_CONTAINS(out, "eval_metric=ndcg: ");
+    gbt(0, "help shap");
+    ck_assert_int_eq(strncmp(out, "output: ", 8), 0);
+    shell(0, "for topic in '' train predict tune objective eval_metric data tree_method; do "
+             "$GBT help $topic; done | { ! grep '.\\{81\\}'; }");
 }
 END_TEST
 
@@ -186,6 +238,9 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_demo_stops_early_and_serves_its_model);
+    tcase_add_test(tests, the_summary_says_when_more_rounds_may_help_and_when_none_did);
+    tcase_add_loop_test(tests, a_bare_file_is_the_data_or_the_model, 0,
+                        sizeof bare_rows / sizeof *bare_rows);
     tcase_add_test(tests, the_config_grammar_is_xgboosts);
     tcase_add_test(tests, arguments_override_aliases_in_the_file);
     tcase_add_test(tests, one_config_serves_both_commands);

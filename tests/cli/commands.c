@@ -1,4 +1,5 @@
 /* eval, cv, importance, dump, export, bin and the outputs of predict. */
+#include <stdio.h>
 #include <unistd.h>
 
 #include "cli/program.h"
@@ -22,7 +23,7 @@ START_TEST(cv_takes_the_config_of_a_training) {
     gbt(0, "cv demo/credit.conf nfold=3 eta=0.5 report=r.json checkpoint=saved");
     ck_assert(count(err, "cv saves no checkpoints") == 1 && !exists("saved"));
     ck_assert(count(err, "[0]\ttest-auc:0.") == 1 && count(err, "[99]") == 0);
-    ck_assert(count(err, "on 3 folds; best_iteration ") == 1 && count(err, "+0.0") > 0);
+    ck_assert(count(err, "on 3 folds\nbest_iteration ") == 1 && count(err, "+0.0") > 0);
     ASSERT_CONTAINS(err, "valid_fraction has no effect");
     ASSERT_CONTAINS(out, "set,metric,mean,deviation\ntest,auc,0.8");
     ck_assert_int_eq(count_in_file("r.json", "\"logloss\""), 2);
@@ -70,11 +71,39 @@ START_TEST(every_output_has_a_line_for_each_row) {
 }
 END_TEST
 
+static const struct {
+    const char *training, *output, *header;
+} headers[] = {
+    {"objective=binary:logistic label_column=two ignore_columns=y", "value", "prediction\n"},
+    {"objective=multi:softprob ignore_columns=two", "value", "p,\"q,r\",s\n"},
+    {"objective=multi:softmax ignore_columns=two", "margin", "p,\"q,r\",s\n"},
+    {"objective=multi:softprob ignore_columns=two", "class", "class\n"},
+    {"objective=multi:softprob ignore_columns=two", "leaf", "tree0,tree1,tree2\n"},
+    {"objective=multi:softprob ignore_columns=two", "shap",
+     "p:a,p:bias,\"q,r:a\",\"q,r:bias\",s:a,s:bias\n"},
+    {"label_column=two ignore_columns=y", "interactions", "a*a,a*bias,bias*a,bias*bias\n"},
+    {"label_column=two,a ignore_columns=", "value", "output0,output1\n"},
+};
+
+START_TEST(a_header_names_the_columns_and_changes_no_row) {
+    write_text("d.csv", "y,two,a\np,0,1\n\"q,r\",1,2\ns,1,3\n");
+    char line[256];
+    snprintf(line, sizeof line,
+             "$GBT train d.csv num_round=1 %s && $GBT predict d.csv output=%s > rows && "
+             "$GBT predict d.csv output=%s output_header=1 > all && head -n 1 all && "
+             "tail -n +2 all | cmp - rows",
+             headers[_i].training, headers[_i].output, headers[_i].output);
+    shell(0, line);
+    ck_assert_str_eq(out, headers[_i].header);
+}
+END_TEST
+
 START_TEST(wide_shap_values_are_pairs) {
     write_text("d.svm", "0 5:1 2000000:1\n4 5:1 2000000:2\n");
     gbt(0, "train data=d.svm eta=1 lambda=0 num_round=1");
     gbt(0, "predict data=d.svm output=shap");
     ck_assert_str_eq(out, "2000000:-2,2000001:2\n2000000:2,2000001:2\n");
+    gbt(2, "predict data=d.svm output=shap output_header=1");
 }
 END_TEST
 
@@ -142,6 +171,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, importance_is_one_sorted_table);
     tcase_add_loop_test(tests, classes_are_printed_as_they_were_written, 0, 2);
     tcase_add_test(tests, every_output_has_a_line_for_each_row);
+    tcase_add_loop_test(tests, a_header_names_the_columns_and_changes_no_row, 0,
+                        sizeof headers / sizeof *headers);
     tcase_add_test(tests, wide_shap_values_are_pairs);
     tcase_add_test(tests, a_large_output_keeps_its_rows_across_batches);
 }

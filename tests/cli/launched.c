@@ -62,8 +62,12 @@ START_TEST(any_number_of_ranks_gives_the_same_model_and_log) {
 END_TEST
 
 /* The last has parts that take several slices to reach rank 0. */
-static const char *const printers[] = {"predict data=d.csv", "eval data=parts",
-                                       "cv data=d.csv num_round=2 nfold=3", "dump",
+static const char *const printers[] = {"predict data=d.csv",
+                                       "eval data=parts",
+                                       "cv data=d.csv num_round=2 nfold=3",
+                                       "dump",
+                                       "tune d.csv num_round=2 nfold=2 max_depth=1,2",
+                                       "predict d.csv output_header=1",
                                        "predict data=long.csv output=interactions"};
 
 START_TEST(what_is_printed_comes_once_and_in_order) {
@@ -82,6 +86,14 @@ static void write_second_machine(void) {
     write_text("c.conf", "data = d.csv\nnum_round = 2\n");
     shell(0, "$GBT train c.conf model_out=m.json && mkdir rank1 && cp c.conf d.csv m.json rank1");
 }
+
+START_TEST(the_page_describes_the_columns_of_all_ranks) {
+    write_rows();
+    gbt(0, "train d.svm num_round=1 report=alone.html");
+    succeed(3, "train d.svm num_round=1 report=all.html");
+    shell(0, "grep '<td>number' alone.html > a && grep '<td>number' all.html | cmp - a");
+}
+END_TEST
 
 START_TEST(only_rank_0_needs_to_reach_the_outputs) {
     write_second_machine();
@@ -171,6 +183,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, any_number_of_ranks_gives_the_same_model_and_log, 0, COUNT(jobs));
     tcase_add_loop_test(tests, what_is_printed_comes_once_and_in_order, 0, COUNT(printers));
+    tcase_add_test(tests, the_page_describes_the_columns_of_all_ranks);
     tcase_add_test(tests, only_rank_0_needs_to_reach_the_outputs);
     tcase_add_loop_test(tests, a_fault_on_one_rank_ends_all_with_one_message, 0, COUNT(faults));
     tcase_add_test(tests, a_killed_rank_ends_the_job);

@@ -69,32 +69,7 @@ START_TEST(sigterm_saves_a_checkpoint_that_the_same_command_resumes) {
 }
 END_TEST
 
-START_TEST(a_terminal_gets_a_bar_and_then_the_last_round) {
-    const int terminal = posix_openpt(O_RDWR | O_NOCTTY);
-    ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
-    write_data();
-    char line[256];
-    snprintf(line, sizeof line,
-             "TERM=xterm exec $GBT train data=d.csv num_round=999999999 eval_train=1 2> %s",
-             ptsname(terminal));
-    const pid_t child = start(line);
-    static char shown[1 << 16];
-    bool interrupted = false;
-    size_t used = 0;
-    for (ssize_t size; (size = read(terminal, shown + used, sizeof shown - 1 - used)) > 0;) {
-        used += (size_t)size;
-        if (!interrupted && strstr(shown, " left train-rmse:"))
-            interrupted = kill(child, SIGINT) == 0;
-    }
-    ck_assert(interrupted || kill(child, SIGKILL) == 0);
-    ck_assert_int_eq(finish(child), 130);
-    ck_assert(count(shown, "]\ttrain-rmse:") == 1 && count(shown, "Ctrl-C again") == 1);
-    ck_assert_int_gt(count(shown, "\r\033[K[#..."), 0);
-}
-END_TEST
-
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, a_terminal_gets_a_bar_and_then_the_last_round);
     tcase_add_test(tests, an_interrupt_saves_the_rounds_so_far_and_overwrites_nothing);
     tcase_add_test(tests, a_second_interrupt_ends_it_at_once);
     tcase_add_test(tests, sigterm_without_a_checkpoint_ends_it_at_once);

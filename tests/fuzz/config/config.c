@@ -2,12 +2,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config.h"
 #include "fuzz.h"
 #include "old_keys.h"
 
 static outcome read_config(settings *keys, const char *path, gbt_params **params) {
-    char *words[] = {(char *)path, "eval_metric=mae", "model_out=m.json"};
-    STEP(settings_gather(keys, keys->xgboost_form ? 1 : 3, words));
+    STEP(config_read(path, keys));
+    if (!keys->xgboost_form) {
+        STEP(settings_add(keys, "eval_metric", "mae", ""));
+        STEP(settings_add(keys, "model_out", "m.json", ""));
+    }
     STEP(settings_check(keys));
     STEP(translate_old_keys(keys));
     (void)saved_model_path(keys, settings_text(keys, "model_out"));

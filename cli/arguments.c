@@ -1,0 +1,95 @@
+/* Gathers keys from the arguments and from the config file that they name. */
+#include "arguments.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "config.h"
+
+static const struct {
+    const char *noun, *key;
+} kinds[FILE_KINDS] = {[CONFIG_FILE] = {"config file", NULL},
+                       [DATA_FILE] = {"data file", "data"},
+                       [MODEL_FILE] = {"model", "model_in"}};
+
+/* How many words a key and its value take: key=value, --key=value or --key value. 0 for others. */
+static int key_words(const char *word) {
+    if (strchr(word, '='))
+        return 1;
+    return strncmp(word, "--", 2) == 0 ? 2 : 0;
+}
+
+static outcome refuse_stray(const char *word) {
+    gbt_key known;
+    if (gbt_key_find(word + strspn(word, "-"), &known) == GBT_OK)
+        return COMPLAIN(WRONG_CALL, "'%s' has no value; write %s=VALUE", word, known.name);
+    return COMPLAIN(WRONG_CALL, "stray word '%s': it is neither a file nor key=value", word);
+}
+
+static outcome add_argument(settings *keys, const char *word, const char *next) {
+    const char *start = strncmp(word, "--", 2) == 0 ? word + 2 : word;
+    size_t length = strcspn(start, "=");
+    const char *value = start[length] ? start + length + 1 : next;
+    if (!value || (value == next && strncmp(next, "--", 2) == 0))
+        return refuse_stray(word);
+    char *key = strndup(start, length);
+    if (!key)
+        return NO_MEMORY();
+    outcome result = settings_add(keys, key, value, "");
+    free(key);
+    return result;
+}
+
+/* A bare word is only ever read, so that no slip overwrites a file. */
+static outcome take_file(const command *taker, const char *word, const char *files[FILE_KINDS]) {
+    gbt_key known;
+    const bool absent = access(word, F_OK) != 0;
+    const file_kind kind = taker ? file_kind_of(word) : CONFIG_FILE;
+    if (absent && ((word[0] == '-' && word[1]) || gbt_key_find(word, &known) == GBT_OK))
+        return refuse_stray(word);
+    if (taker && taker->run == run_export && (absent || has_ending(word, ".c")))
+        return COMPLAIN(WRONG_CALL, "there is no model %s; to write that file, say model_out=%s",
+                        word, word);
+    if (kind != CONFIG_FILE && !taker->takes[kind])
+        return COMPLAIN(WRONG_CALL,
+                        "stray word '%s': it seems to be a %s, which %s takes only after a key; "
+                        "see `gbt help %s`",
+                        word, kinds[kind].noun, taker->name, taker->name);
+    if (files[kind] && absent && kind == CONFIG_FILE)
+        return refuse_stray(word);
+    if (files[kind])
+        return COMPLAIN(WRONG_CALL, "stray word '%s': the %s is %s already%s", word,
+                        kinds[kind].noun, files[kind],
+                        kind == DATA_FILE ? "; give shards as a folder or a quoted pattern, a "
+                                            "validation set as eval[NAME]=FILE, and predict's "
+                                            "output as name_pred=FILE"
+                                          : "");
+    files[kind] = word;
+    return DONE;
+}
+
+static outcome add_file(settings *keys, file_kind kind, const char *word) {
+    const setting *given = settings_find(keys, kinds[kind].key);
+    if (given && is_argument(given))
+        return COMPLAIN(WRONG_CALL, "stray word '%s': the %s is %s already", word, kinds[kind].noun,
+                        given->value);
+    return settings_add(keys, kinds[kind].key, word, "");
+}
+
+outcome arguments_gather(const command *taker, int count, char **words, settings *keys) {
+    const char *files[FILE_KINDS] = {0};
+    for (int i = 0; i < count; i += key_words(words[i]) == 2 ? 2 : 1)
+        if (key_words(words[i]) == 0)
+            STEP(take_file(taker, words[i], files));
+    keys->config = files[CONFIG_FILE];
+    if (keys->config)
+        STEP(config_read(keys->config, keys));
+    for (int i = 0; i < count; i += key_words(words[i]) == 2 ? 2 : 1)
+        if (key_words(words[i]) > 0)
+            STEP(add_argument(keys, words[i], i + 1 < count ? words[i + 1] : NULL));
+    for (file_kind kind = DATA_FILE; kind < FILE_KINDS; kind++)
+        if (files[kind])
+            STEP(add_file(keys, kind, files[kind]));
+    return DONE;
+}
