@@ -51,12 +51,13 @@ typedef struct gbt_arrays {
     int64_t query_count;
 } gbt_arrays;
 
-/* Copies the arrays. */
+/* Copies the arrays. Dense features on a GPU are copied to that GPU, unless they would take over
+ * half of its free memory. */
 gbt_status gbt_dataset_create(const gbt_arrays *arrays, gbt_dataset **dataset);
 
 /* Reads the features where they are, whenever it needs them: they must stay, unchanged, until the
- * dataset is freed. The other arrays are copied, and so are features on a GPU, and a CSC matrix
- * whose columns aren't in order. */
+ * dataset is freed. The other arrays are copied, and so are a CSC matrix whose columns aren't in
+ * order, and features on a GPU that aren't dense floats in [rows][columns]. */
 gbt_status gbt_dataset_borrow(const gbt_arrays *arrays, gbt_dataset **dataset);
 
 /* Fills `batch`, which starts from zero, with the next rows; or sets `*done` if there are no more.

@@ -2,9 +2,23 @@
 #include "api/columns.h"
 #include "api/matrix.h"
 #include "api/row_facts.h"
+#include "gpu/backend.h"
+
+/* Only a wrong code brings the rows to the host, which finds its place for the message. */
+static gbt_status check_codes_on_gpu(const caller_matrix *features, table *result) {
+    bool valid = true;
+    if (result->schema.kinds)
+        TRY(gpu_check_codes(&result->source->cells, &result->schema, &valid));
+    return valid ? GBT_OK : matrix_windows(features, columns_check_codes, &result->schema);
+}
 
 static gbt_status take_features(const caller_matrix *features, bool borrow, table *result) {
-    if (!borrow) {
+    const bool on_gpu = features->cells.where.on_gpu;
+    if (on_gpu)
+        TRY(gpu_adopt_rows(&features->cells, borrow, &result->source));
+    if (result->source)
+        return check_codes_on_gpu(features, result);
+    if (!borrow || on_gpu) {
         TRY(matrix_copy(features, result));
         return columns_check_codes(&result->schema, 0, table_rows(result));
     }
@@ -18,8 +32,7 @@ static gbt_status take_arrays(gbt_arrays arrays, bool borrow, caller_memory *mem
                               table *result) {
     caller_matrix features;
     TRY(matrix_check(&arrays.features, memory, &features));
-    borrow &= !features.cells.where.on_gpu && memory->copies.count == 0 &&
-              (features.ordered || !features.by_column);
+    borrow &= memory->copies.count == 0 && (features.ordered || !features.by_column);
     result->rows = arrays.features.rows;
     TRY(columns_copy(&arrays, &result->schema));
     TRY(take_features(&features, borrow, result));

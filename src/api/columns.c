@@ -54,9 +54,7 @@ gbt_status columns_check_codes(void *context, int64_t first, feature_rows rows) 
         for (int64_t start = row_offset(&rows, row), at = start; at < row_offset(&rows, row + 1);
              at++) {
             int32_t column = rows.row_start ? rows.index[at] : (int32_t)(at - start);
-            float code = rows.values[at];
-            if (is_categorical(columns, column) && !isnan(code) &&
-                (code < 0 || code >= MAX_CATEGORIES || code != floorf(code)))
+            if (is_categorical(columns, column) && !can_be_category(rows.values[at]))
                 return FAIL(
                     GBT_ERROR_DATA,
                     "row %lld, column %d: a category is a whole number from 0 to %d, or NaN",

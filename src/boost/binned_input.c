@@ -9,16 +9,19 @@
 #include "data/binned.h"
 
 static cut_request cut_request_for(const params *settings) {
-    return (cut_request){settings->max_bin, parallel_threads(settings->nthread),
-                         settings->max_memory, settings->hosts};
+    return (cut_request){.max_bin = settings->max_bin,
+                         .threads = parallel_threads(settings->nthread),
+                         .max_memory = settings->max_memory,
+                         .hosts = settings->hosts};
 }
 
 gbt_status bin_table(const table *joined, const params *settings, table *result) {
     return table_bin(joined, cut_request_for(settings), cpu_coder_for(settings->cpu_level), result);
 }
 
-gbt_status layout_for(const table *data, const params *settings, bin_layout *made,
+gbt_status layout_for(const table *data, const rank_plan *plan, gpu_input *input, bin_layout *made,
                       bin_layout *layout) {
+    const params *settings = plan->settings;
     const table_bins *bins = table_bins_of(data);
     if (bins && bins->cuts.max_bin != settings->max_bin)
         return FAIL(GBT_ERROR_ARGUMENT,
@@ -30,7 +33,7 @@ gbt_status layout_for(const table *data, const params *settings, bin_layout *mad
         return GBT_OK;
     }
     table_cuts cuts;
-    gbt_status status = cuts_build(data, cut_request_for(settings), &cuts);
+    gbt_status status = gpu_input_cut(input, plan, data, cut_request_for(settings), &cuts);
     if (status == GBT_OK)
         status = bin_layout_build(&cuts, made);
     cuts_free(&cuts);

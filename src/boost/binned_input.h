@@ -3,17 +3,15 @@
 #ifndef GBT_BOOST_BINNED_INPUT_H
 #define GBT_BOOST_BINNED_INPUT_H
 
-#include "data/bins.h"
-#include "data/cuts.h"
-#include "params/params.h"
+#include "boost/gpu_input.h"
 #include "tree/model.h"
 
 /* table_bin, as the settings say. */
 gbt_status bin_table(const table *joined, const params *settings, table *result);
 
 /* Sets `layout` to that of a joined table's bins, or to a new one, which `made` then owns. The
- * caller starts `made` from {0}, and frees it even after a failure. */
-gbt_status layout_for(const table *data, const params *settings, bin_layout *made,
+ * caller starts `input` and `made` from {0}, and frees them even after a failure. */
+gbt_status layout_for(const table *data, const rank_plan *plan, gpu_input *input, bin_layout *made,
                       bin_layout *layout);
 
 /* Whether the model's trees send its rows as they would the values. Rows of weight zero have no

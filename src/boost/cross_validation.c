@@ -53,7 +53,9 @@ static gbt_status prepare_whole(study *self, const table *data) {
         TRY(bin_table(joined, plain, &self->binned));
         joined->source = self->binned.source;
     }
-    return layout_for(joined, plain, &run->own_layout, &run->layout);
+    TRY(layout_for(joined, &run->plan, &run->input, &run->own_layout, &run->layout));
+    gpu_input_free(&run->input);
+    return GBT_OK;
 }
 
 static gbt_status in_fold(gbt_status status, int32_t index) {

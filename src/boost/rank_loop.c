@@ -35,6 +35,9 @@ static gbt_status fit_and_bin(rank *self, int64_t unused) {
     bool mapped;
     TRY(budget_fit(&request, &mapped));
     TRY(grow_agree(job));
+    gpu_input_offer(&run->input, &run->plan, run->sets.items[0].table, job);
+    if (job->floats)
+        return GBT_OK;
     TRY(run_bin_rows(run, &binned, job->loss.sets, job->place.threads, mapped, &self->matrix));
     if (binned.tiled_features == binned.feature_count)
         return GBT_OK;

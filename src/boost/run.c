@@ -136,7 +136,7 @@ static gbt_status choose_layout(training_run *run) {
         run->layout = *request->layout;
         return GBT_OK;
     }
-    TRY(layout_for(run->sets.given, request->params, &run->own_layout, &run->layout));
+    TRY(layout_for(run->sets.given, &run->plan, &run->input, &run->own_layout, &run->layout));
     for (int32_t v = 0; v < request->valid_count; v++)
         TRY(check_bins_validate(request->valid[v].table, request->valid[v].name, &run->layout));
     return GBT_OK;
@@ -181,6 +181,7 @@ gbt_status run_prepare(training_run *run) {
 }
 
 void run_free(training_run *run) {
+    gpu_input_free(&run->input);
     bin_layout_free(&run->own_layout);
     memory_free(run->base_margins);
     sets_free(&run->sets);

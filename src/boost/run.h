@@ -3,6 +3,7 @@
 #define GBT_BOOST_RUN_H
 
 #include "boost/early_stopping.h"
+#include "boost/gpu_input.h"
 #include "boost/ranks.h"
 #include "boost/scoring.h"
 
@@ -14,6 +15,7 @@ typedef struct training_run {
     score_plan scores;
     bin_layout layout; /* the request's, the binned table's, or else: */
     bin_layout own_layout;
+    gpu_input input; /* until the ranks have their bins */
     objective_id objective;
     int32_t outputs, first_round;
     float *base_margins;

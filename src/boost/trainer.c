@@ -167,6 +167,7 @@ gbt_status trainer_open(trainer *self, const train_request *request) {
     TRY(check_request(request));
     TRY(run_prepare(&self->run));
     TRY(start_ranks(self));
+    gpu_input_free(&self->run.input);
     self->boost_started = clock_seconds();
     if (uses_dropout(request->params))
         TRY(dropout_adopt(&self->dropout, &self->grown, 1));

@@ -37,15 +37,6 @@ typedef struct binning {
     bin_matrix matrix;   /* its view */
 } binning;
 
-PORTABLE void store_code(uint8_t *cells, int cell_bytes, int64_t at, int32_t code) {
-    if (cell_bytes == 1)
-        cells[at] = (uint8_t)code;
-    else if (cell_bytes == 2)
-        ((uint16_t *)cells)[at] = (uint16_t)code;
-    else
-        ((int32_t *)cells)[at] = code;
-}
-
 /* Words are joined a column at a time, which vectorises, and only then spread over the rows. */
 static void fill_tile(const bin_tile *tile, const uint8_t *const *columns, const bin_matrix *to,
                       int64_t first, int64_t count) {

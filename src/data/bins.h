@@ -81,6 +81,15 @@ PORTABLE int32_t code_in_cells(const uint8_t *cells, int cell_bytes, int64_t at)
     return cell_bytes == 1 ? cells[at] : ((const uint16_t *)cells)[at];
 }
 
+PORTABLE void store_code(uint8_t *cells, int cell_bytes, int64_t at, int32_t code) {
+    if (cell_bytes == 1)
+        cells[at] = (uint8_t)code;
+    else if (cell_bytes == 2)
+        ((uint16_t *)cells)[at] = (uint16_t)code;
+    else
+        ((int32_t *)cells)[at] = code;
+}
+
 PORTABLE int32_t code_in_row(const bin_matrix *matrix, const binned_feature *feature, int64_t row) {
     if (feature->cell_bytes)
         return code_in_cells(column_cells(matrix, feature), feature->cell_bytes, row);

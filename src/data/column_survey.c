@@ -167,12 +167,10 @@ static int32_t quantile_edges(const uint32_t *sorted, int64_t count, int32_t lim
     return bins;
 }
 
-/* Gathers the set's values at the start of its slots, which ends its use as a set. */
-static uint32_t *list_distinct(const value_set *set) {
+void value_set_list(const value_set *set, uint32_t *orders) {
     for (uint32_t at = 0, count = 0; at <= set->mask; at++)
         if (set->slots[at])
-            set->slots[count++] = set->slots[at];
-    return set->slots;
+            orders[count++] = set->slots[at];
 }
 
 gbt_status survey_cut(column_survey *self, int64_t rows, feature_cuts *cuts) {
@@ -181,7 +179,9 @@ gbt_status survey_cut(column_survey *self, int64_t rows, feature_cuts *cuts) {
     const bool all_fit = self->counts_distinct && self->distinct.count <= limit;
     if (!all_fit && self->bar < ALL_TICKETS)
         thin_sample(self);
-    uint32_t *orders = all_fit ? list_distinct(&self->distinct) : self->sample;
+    uint32_t *orders = all_fit ? self->distinct.slots : self->sample;
+    if (all_fit)
+        value_set_list(&self->distinct, orders);
     const int64_t count = all_fit ? self->distinct.count : self->sampled;
     uint32_t *scratch = ALLOCATE(uint32_t, count);
     *cuts = (feature_cuts){.id = self->id,

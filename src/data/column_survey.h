@@ -10,11 +10,6 @@
 #include "base/maths.h"
 #include "data/cuts.h"
 
-/* Multiples of the golden ratio, which spread evenly over any run of rows and any period. */
-static inline uint16_t row_ticket(int64_t row) {
-    return (uint16_t)((uint64_t)row * 0x9E3779B97F4A7C15U >> 48);
-}
-
 enum { ALL_TICKETS = 1 << 16, SAMPLED_BYTES = sizeof(uint32_t) + sizeof(uint16_t) };
 
 /* About how many values a sample has, unless it has them all. */
@@ -28,6 +23,9 @@ typedef struct value_set {
     uint32_t mask;
     int32_t count;
 } value_set;
+
+/* Writes the set's values, in no order. `orders` may be its own slots, which ends its use. */
+void value_set_list(const value_set *set, uint32_t *orders);
 
 /* Set the first three, and leave the rest zero. */
 typedef struct column_survey {

@@ -27,7 +27,7 @@ static gbt_status cut_columns(cutting *self, const int32_t *ids, int32_t count) 
     table_cuts *cuts = self->result;
     survey_clear(survey);
     TRY(survey_add_columns(survey, ids, count));
-    TRY(survey_rows(survey));
+    TRY(survey->request.note_rows ? survey->request.note_rows(survey) : survey_rows(survey));
     TRY(survey_pool(survey));
     TRY(RESERVE(cuts->features, self->capacity, cuts->count + survey->count));
     for (int32_t c = 0; c < survey->count; c++)

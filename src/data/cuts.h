@@ -22,11 +22,16 @@ typedef struct table_cuts {
     feature_cuts *features; /* by ascending id; a sparse table's unused ids are left out */
 } table_cuts;
 
+struct table_survey;
+
 typedef struct cut_request {
     int32_t max_bin;
     int threads;
     int64_t max_memory;  /* bytes, or 0; wide rows may be read several times to stay within it */
     communicator *hosts; /* that `data` is joined with, or NULL */
+    /* NULL, or what takes survey_rows' place by reading the same rows in `resident`. */
+    gbt_status (*note_rows)(struct table_survey *survey);
+    strided resident;
 } cut_request;
 
 /* A numeric feature gets at most `max_bin` bins, one fewer if it has missing values. Every distinct

@@ -4,7 +4,7 @@
 #define GBT_DATA_ROW_SOURCE_H
 
 #include "base/status.h"
-#include "data/rows.h"
+#include "data/strided.h"
 
 /* One thread's reusable room for the blocks of one source. Start from {0}. */
 typedef struct row_buffer {
@@ -33,6 +33,7 @@ typedef struct row_source {
     bool sparse;
     int64_t blocks;
     const int64_t *block_start; /* [blocks + 1] rows, ascending from 0; a block may be empty */
+    strided cells; /* {0}, or all the rows where they lie packed, perhaps with infinities */
 } row_source;
 
 #endif

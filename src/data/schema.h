@@ -6,10 +6,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/maths.h"
 #include "base/string_list.h"
 
 /* A category's code is a whole number from 0 to MAX_CATEGORIES - 1, stored as a float. */
 enum { MAX_CATEGORIES = 1 << 20 };
+
+/* Whether the value is such a code, or missing. */
+PORTABLE bool can_be_category(float value) {
+    return value != value ||
+           (value >= 0 && value < (float)MAX_CATEGORIES && value == floorf(value));
+}
 
 typedef struct feature_kind {
     bool categorical;

@@ -41,6 +41,14 @@ static inline feature_rows table_rows(const table *self) {
                           self->row_start, self->index};
 }
 
+/* As a source's `cells`, for any table. */
+static inline strided table_cells(const table *self) {
+    if (self->source)
+        return self->source->cells;
+    return packed_cells(self->row_start ? NULL : self->values, table_own_rows(self),
+                        self->schema.features, (residence){0});
+}
+
 bool table_has_weightless_rows(const table *self);
 
 /* Gives `part` the schema of `whole`, and room for the annotations of part->rows of its rows. */

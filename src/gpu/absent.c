@@ -28,3 +28,26 @@ gbt_status gpu_windows(const strided *cells, window_visitor *visit, void *contex
     (void)cells, (void)visit, (void)context;
     return gpu_count(&(int32_t){0});
 }
+
+gbt_status gpu_adopt_rows(const strided *cells, bool borrow, row_source **made) {
+    (void)cells, (void)borrow;
+    *made = NULL;
+    return gpu_count(&(int32_t){0});
+}
+
+gbt_status gpu_upload_rows(const table *data, int32_t ordinal, int threads, uploaded_rows *made) {
+    (void)data, (void)threads;
+    *made = (uploaded_rows){0};
+    return gpu_count(&ordinal);
+}
+
+gbt_status gpu_survey_rows(const strided *cells, table_survey *survey) {
+    (void)cells, (void)survey;
+    return gpu_count(&(int32_t){0});
+}
+
+gbt_status gpu_check_codes(const strided *cells, const schema *columns, bool *valid) {
+    (void)cells, (void)columns;
+    *valid = false;
+    return gpu_count(&(int32_t){0});
+}

@@ -3,6 +3,7 @@
 #define GBT_GPU_BACKEND_H
 
 #include "data/strided.h"
+#include "data/survey.h"
 #include "data/windows.h"
 #include "tree/backend.h"
 
@@ -24,5 +25,24 @@ gbt_status gpu_move(int32_t ordinal, void *to, const void *from, size_t bytes, b
 
 /* Brings a matrix on a GPU, which isn't empty, to the host a window of rows at a time. */
 gbt_status gpu_windows(const strided *cells, window_visitor *visit, void *context);
+
+/* The next two give a source whose `cells` are on a GPU; or NULL, if a copy would take over half of
+ * the free memory there. The caller frees it even after a failure. The matrix isn't empty. */
+
+/* With `borrow`, packed floats aren't copied. */
+gbt_status gpu_adopt_rows(const strided *cells, bool borrow, row_source **made);
+
+typedef struct uploaded_rows {
+    row_source *source;
+    bool small; /* it leaves training nearly all of the memory */
+} uploaded_rows;
+
+/* Copies a dense table's own rows. */
+gbt_status gpu_upload_rows(const table *data, int32_t ordinal, int threads, uploaded_rows *made);
+
+/* These take such a source's `cells`. The first does what survey_rows does; the second finds out
+ * whether the categorical columns hold only codes. */
+gbt_status gpu_survey_rows(const strided *cells, table_survey *survey);
+gbt_status gpu_check_codes(const strided *cells, const schema *columns, bool *valid);
 
 #endif

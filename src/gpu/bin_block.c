@@ -2,6 +2,7 @@
 #include "gpu/bin_block.h"
 
 #include "data/bin_pages.h"
+#include "gpu/binning.h"
 
 static bool has_entries(const bin_layout *layout) {
     return layout->tiled_features < layout->feature_count;
@@ -43,8 +44,10 @@ static gbt_status put(const gpu *device, void *to, const void *from, int64_t cou
 
 gbt_status block_fill(const training_job *job, const bin_block *block, const gpu *device) {
     const bin_layout *layout = job->layout;
-    const bin_matrix from = bin_matrix_view(job->matrix, block->first, block->first + block->rows);
     const bin_matrix to = block_matrix(layout, block, block->start, NULL);
+    if (job->floats)
+        return gpu_bin_rows(job, device, to);
+    const bin_matrix from = bin_matrix_view(job->matrix, block->first, block->first + block->rows);
     for (const binned_feature *feature = layout->features;
          feature < layout->features + layout->tiled_features; feature++)
         TRY(put(device, column_cells(&to, feature), column_cells(&from, feature), from.rows,

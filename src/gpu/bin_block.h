@@ -18,7 +18,8 @@ int64_t block_bytes(const bin_layout *layout, int64_t rows, int64_t entries);
 /* Without its `start`. Its rows count as average ones while the matrix is empty. */
 bin_block block_of_rows(const training_job *job, int64_t first, int64_t rows);
 
-/* Fills a block that lies on `device`, or in host memory if that is NULL. */
+/* Fills a block that lies on `device`, or in host memory if that is NULL. A job with `floats` has
+ * one block, on the device. */
 gbt_status block_fill(const training_job *job, const bin_block *block, const gpu *device);
 
 /* The rows of a block whose bytes lie at `start`, with room for their tiles at `tiles`. */

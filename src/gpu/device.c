@@ -2,6 +2,7 @@
 #include "gpu/device.h"
 
 #include "gpu/backend.h"
+#include "gpu/binning_kernels.h"
 #include "gpu/growth_kernels.h"
 #include "gpu/loss_kernels.h"
 #include "gpu/prediction_kernels.h"
@@ -67,7 +68,7 @@ gbt_status gpu_check(const gpu *self, cudaError_t error, const char *doing) {
 static gbt_status load_kernels(const gpu *self) {
 #define ADDRESS(kernel) (const void *)(kernel),
     static const void *const kernels[] = {FOR_EACH_GROWTH_KERNEL(ADDRESS) FOR_EACH_LOSS_KERNEL(
-        ADDRESS) FOR_EACH_PREDICTION_KERNEL(ADDRESS)};
+        ADDRESS) FOR_EACH_PREDICTION_KERNEL(ADDRESS) FOR_EACH_BINNING_KERNEL(ADDRESS)};
     for (size_t k = 0; k < COUNT_OF(kernels); k++) {
         struct cudaFuncAttributes attributes;
         TRY(gpu_check(self, cudaFuncGetAttributes(&attributes, kernels[k]),

@@ -2,42 +2,110 @@
 #include "gpu/cooperate.h"
 #include "gpu/prediction_kernels.h"
 
-DEVICE int32_t leaf_of_row(const predict_args *args, int32_t t, int64_t row) {
-    const flat_trees *flat = &args->flat;
-    int32_t at = flat->trees[t].root;
-    for (flat_node node = flat->nodes[at]; node.left != at; node = flat->nodes[at])
-        at = next_node(flat, &node, input_in_row(flat, node.input, &args->features, row), true);
-    return at;
+enum { TREES_AT_ONCE = 4 }; /* so that a thread has several loads in flight */
+
+/* In place, each lane of a warp would read another cache line at every node. Staged in shared
+ * memory, a row has a bank to itself, whichever features the lanes ask for. */
+typedef struct walked_row {
+    int64_t row;
+    const float *staged; /* [position * blockDim.x] */
+} walked_row;
+
+DEVICE flat_node load_node(const flat_node *node) {
+    const int4 whole = *(const int4 *)node;
+    const flat_node loaded = {float_from_bits((uint32_t)whole.x), whole.y, whole.z, whole.w};
+    return loaded;
+}
+
+DEVICE int32_t step_down(const predict_args *args, walked_row own, bool staged, bool categorical,
+                         int32_t at) {
+    const flat_node node = load_node(&args->flat.nodes[at]);
+    const float input =
+        staged ? node_input(own.staged[(uint32_t)node.input / 2 * blockDim.x], node.input & 1)
+               : input_in_row(&args->flat, node.input, &args->features, own.row);
+    return next_node(&args->flat, &node, input, categorical);
+}
+
+/* Moves `at` from roots to leaves. */
+DEVICE void walk_down(const predict_args *args, walked_row own, bool staged, bool categorical,
+                      int32_t depth, int32_t at[TREES_AT_ONCE]) {
+    for (bool moved = true; moved && depth > 0; depth--) {
+        moved = false;
+#pragma unroll
+        for (int i = 0; i < TREES_AT_ONCE; i++) {
+            const int32_t next = step_down(args, own, staged, categorical, at[i]);
+            moved |= next != at[i];
+            at[i] = next;
+        }
+    }
+}
+
+/* The last tree stands in for those beyond it. */
+DEVICE void find_leaves(const predict_args *args, walked_row own, int32_t first,
+                        int32_t at[TREES_AT_ONCE]) {
+    int32_t depth = 0;
+    bool categorical = false;
+#pragma unroll
+    for (int i = 0; i < TREES_AT_ONCE; i++) {
+        const flat_tree *tree = &args->flat.trees[min_i32(first + i, args->flat.tree_count - 1)];
+        at[i] = tree->root;
+        depth = max_i32(depth, tree->depth);
+        categorical |= tree->categorical;
+    }
+    if (args->staged && !categorical) /* compiled apart, as a loop without branches */
+        walk_down(args, own, true, false, depth, at);
+    else
+        walk_down(args, own, args->staged, true, depth, at);
 }
 
 /* A margin stays in a register while neighbouring trees add to it. */
-DEVICE void add_leaves(const predict_args *args, int64_t row) {
+DEVICE void add_leaves(const predict_args *args, walked_row own) {
     const flat_trees *flat = &args->flat;
-    for (int32_t t = 0; t < flat->tree_count;) {
-        int32_t output = flat->trees[t].output;
-        float margin = row_margin(&args->rows, row, output);
-        for (; t < flat->tree_count && flat->trees[t].output == output; t++)
-            margin += flat->leaves[leaf_of_row(args, t, row)];
-        args->rows.margins[output * args->rows.count + row] = margin;
+    float *margins = args->rows.margins + own.row, margin = margins[0];
+    int32_t output = 0;
+    for (int32_t first = 0; first < flat->tree_count; first += TREES_AT_ONCE) {
+        int32_t at[TREES_AT_ONCE];
+        find_leaves(args, own, first, at);
+#pragma unroll
+        for (int i = 0; i < TREES_AT_ONCE; i++) {
+            if (first + i >= flat->tree_count)
+                break;
+            if (flat->trees[first + i].output != output) {
+                margins[output * args->rows.count] = margin;
+                output = flat->trees[first + i].output;
+                margin = margins[output * args->rows.count];
+            }
+            margin += flat->leaves[at[i]];
+        }
     }
+    margins[output * args->rows.count] = margin;
 }
 
 KERNEL(predict_kernel, predict_args, ROW_THREADS) {
+    SHARED(float, stage);
     const scored_rows *rows = &args.rows;
-    for (int64_t row = grid_thread(); row < rows->count; row += grid_threads()) {
-        for (int32_t k = 0; args.start.margins && k < rows->outputs; k++)
-            rows->margins[k * rows->count + row] = start_margin(args.start, row, k);
-        add_leaves(&args, row);
-        if (args.result)
-            write_row(rows, row, args.output, args.result);
-    }
+    const walked_row own = {grid_thread(), stage + threadIdx.x};
+    if (own.row >= rows->count)
+        return;
+    for (int32_t position = 0; args.staged && position < args.flat.feature_count; position++)
+        stage[position * blockDim.x + threadIdx.x] =
+            row_value(&args.features, own.row, args.flat.features[position]);
+    for (int32_t k = 0; args.start.margins && k < rows->outputs; k++)
+        rows->margins[k * rows->count + own.row] = start_margin(args.start, own.row, k);
+    add_leaves(&args, own);
+    if (args.result)
+        write_row(rows, own.row, args.output, args.result);
 }
 
 KERNEL(leaves_kernel, predict_args, ROW_THREADS) {
-    int32_t trees = args.flat.tree_count;
-    for (int64_t at = grid_thread(); at < args.rows.count * trees; at += grid_threads()) {
-        int32_t t = (int32_t)(at % trees);
-        args.result[at] = (float)(leaf_of_row(&args, t, at / trees) - args.flat.trees[t].root);
+    const int32_t trees = args.flat.tree_count;
+    for (int64_t cell = grid_thread(); cell < args.rows.count * trees; cell += grid_threads()) {
+        const walked_row own = {cell / trees, NULL};
+        const int32_t root = args.flat.trees[cell % trees].root;
+        int32_t at = root;
+        while (args.flat.nodes[at].left != at)
+            at = step_down(&args, own, false, true, at);
+        args.result[cell] = (float)(at - root);
     }
 }
 

@@ -16,8 +16,10 @@ typedef struct predict_args {
     start_margins start; /* its margins are NULL to add to the rows' own */
     output_kind output;
     float *result; /* NULL to leave it at the margins */
+    bool staged;
 } predict_args;
 
+/* A thread for each row. If `staged`, shared: float[flat.feature_count][threads] */
 DECLARE_KERNEL(predict_kernel, predict_args);
 /* Writes result[row][tree], and needs no margins. */
 DECLARE_KERNEL(leaves_kernel, predict_args);

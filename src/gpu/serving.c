@@ -1,4 +1,5 @@
 /* Predicts on a GPU, a batch of rows at a time, so that any number of rows fits. */
+#include "gpu/phase.h"
 #include "gpu/prediction_kernels.h"
 #include "gpu/state.h"
 #include "gpu/transfer.h"
@@ -75,6 +76,23 @@ static gbt_status allocate_batch(serving *self) {
     return device->allocation;
 }
 
+/* Rows are staged in shared memory if they are narrow enough, and visit more nodes than they have
+ * values. Narrower blocks make room for wider rows. */
+static gbt_status walk_rows(const gpu *device, const flat_trees *on_host, predict_args *args) {
+    enum { STAGE_BYTES = 48 << 10, LEAST_THREADS = 2 * WARP };
+    const int64_t row_bytes = on_host->feature_count * (int64_t)sizeof(float);
+    int64_t visits = 0;
+    for (int32_t t = 0; t < on_host->tree_count; t++)
+        visits += on_host->trees[t].depth;
+    args->staged = visits >= on_host->feature_count && row_bytes * LEAST_THREADS <= STAGE_BYTES;
+    int threads = ROW_THREADS;
+    while (args->staged && threads * row_bytes > STAGE_BYTES)
+        threads /= 2;
+    /* A block for each run of rows: how many fit a multiprocessor depends on the rows' width. */
+    return LAUNCH(device, predict_kernel, max_i64(1, divide_up(args->rows.count, threads)), threads,
+                  args->staged ? (size_t)(threads * row_bytes) : 0, args);
+}
+
 static gbt_status launch_batch(const serving *self, feature_rows rows, float *result) {
     const prediction_job *job = self->job;
     const gpu *device = self->device;
@@ -89,12 +107,11 @@ static gbt_status launch_batch(const serving *self, feature_rows rows, float *re
                                 .outputs = job->outputs,
                                 .count = rows.count,
                                 .margins = self->margins};
-    const predict_args args = {self->flat, rows, scored, start, job->output, result};
+    predict_args args = {self->flat, rows, scored, start, job->output, result, false};
     if (job->output == OUTPUT_LEAF)
         return LAUNCH(device, leaves_kernel, gpu_row_blocks(device, rows.count * job->floats),
                       ROW_THREADS, 0, &args);
-    return LAUNCH(device, predict_kernel, gpu_row_blocks(device, rows.count), ROW_THREADS, 0,
-                  &args);
+    return walk_rows(device, &job->forest->flat, &args);
 }
 
 static gbt_status bring_rows(const serving *self, int64_t first, int64_t count,
@@ -119,7 +136,7 @@ static gbt_status serve_batch(const serving *self, int64_t first, int64_t count)
     float *result = job->result + first * job->floats;
     TRY(launch_batch(self, rows, job->resident_result ? result : self->result));
     if (job->resident_result)
-        return gpu_check(self->device, cudaStreamSynchronize(self->device->stream), "working");
+        return gpu_finish(self->device);
     return gpu_copy(self->device, result, self->result,
                     (size_t)(count * job->floats) * sizeof(float), false);
 }
@@ -136,6 +153,7 @@ static gbt_status predict_on(gpu *device, const prediction_job *job) {
 }
 
 static gbt_status predict_rows(const prediction_job *job) {
+    PHASE("prediction");
     gpu device;
     gbt_status status = gpu_open(&device, job->place.ordinal);
     if (status == GBT_OK)
@@ -173,14 +191,14 @@ gbt_status gpu_allocate_walk(gpu_state *self) {
 
 static gbt_status add_trees(backend *base, const forest *trees, int32_t first_set,
                             int32_t end_set) {
+    PHASE("validation");
     gpu_state *self = gpu_of(base);
     TRY(comm_wait_device(self->job->comm, "waiting for the GPUs"));
     TRY(send_trees(&self->device, &trees->flat, &self->walk->room));
     for (int32_t s = first_set; s < end_set; s++) {
-        const predict_args args = {
+        predict_args args = {
             .flat = self->walk->room, .features = self->walk->sets[s], .rows = base->loss.sets[s]};
-        TRY(LAUNCH(&self->device, predict_kernel, gpu_row_blocks(&self->device, args.rows.count),
-                   ROW_THREADS, 0, &args));
+        TRY(walk_rows(&self->device, &trees->flat, &args));
     }
     return GBT_OK;
 }

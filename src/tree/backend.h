@@ -5,6 +5,7 @@
 #define GBT_TREE_BACKEND_H
 
 #include "collective/collective.h"
+#include "data/table.h"
 #include "tree/feature_shares.h"
 #include "tree/loss_steps.h"
 #include "tree/prediction_steps.h"
@@ -22,6 +23,10 @@ typedef struct training_job {
     walk_limits walk;
     const bin_layout *layout;
     const bin_matrix *matrix; /* of sets[0]; empty until it is time to load */
+    /* NULL, or dense rows that a backend with `own_memory` bins as it loads; the matrix then stays
+     * empty. They lie in `resident` too, if that is on a GPU. */
+    const table *floats;
+    strided resident;
     split_rules rules;
     constraints limits;
     bool samples_rows, samples_features; /* trees take part of the rows; part of the layout */

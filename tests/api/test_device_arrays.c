@@ -1,10 +1,12 @@
 /* Arrays on simulated GPUs. Each is still being written on the caller's stream when the library
  * gets it, and holds poison until somebody waits for that stream. */
 #include <cuda_runtime_api.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "api/forms.h"
 #include "sim/control.h"
+#include "sim/counts.h"
 
 enum { ROWS = 150, OWNER = 2, MOST_FLOATS = ROWS * (COLUMNS + 1) };
 
@@ -54,11 +56,60 @@ START_TEST(training_takes_arrays_on_a_gpu) {
                             : gbt_dataset_from_batches(give_once, &arrays, NULL, &data));
     sim.memory = 1 << 30;
     ASSERT_OK(gbt_dataset_create(&plain, &copy));
-    free_all();
     char *expected = train_on(copy, NULL), *got = train_on(data, _i < 2 ? "device=cuda" : NULL);
+    free_all();
     ck_assert(strcmp(expected, got) == 0);
     free(expected);
     free(got);
+}
+END_TEST
+
+static const char *const trainers[] = {"device=cuda:2",
+                                       "device=cuda:0",
+                                       "device=cuda:all",
+                                       "device=cuda:2 workers=2",
+                                       "device=cpu",
+                                       "device=cuda:2 page_rows=64",
+                                       "device=cuda:2 valid_fraction=0.2",
+                                       "device=cuda:2 rate_drop=0.5"};
+
+/* What a dataset copied, the caller may free. */
+START_TEST(dense_rows_stay_on_their_gpu) {
+    const char *keys = trainers[_i % LENGTH(trainers)];
+    const int form = _i % DENSE_FORMS;
+    const bool borrow = _i % 3 == 0;
+    choose_stream(_i % 2);
+    const gbt_arrays plain = form_of(form, ROWS, on_host), arrays = device_form(form, on_gpu);
+    gbt_dataset *data, *copy;
+    ASSERT_OK(borrow ? gbt_dataset_borrow(&arrays, &data) : gbt_dataset_create(&arrays, &data));
+    ck_assert_int_lt(sim_host.bytes_to_host, ROWS * 3 * sizeof(float)); /* labels and weights */
+    ck_assert_int_eq(sim_live_allocations(), block_count + (borrow && form == 0 ? 0 : 1));
+    while (!borrow && block_count > 0)
+        ck_assert(!cudaFree(blocks[--block_count]));
+    ASSERT_OK(gbt_dataset_create(&plain, &copy));
+    char on_cpu[KEYS_SIZE];
+    (void)snprintf(on_cpu, sizeof on_cpu, "%s device=cpu", keys);
+    char *expected = train_on(copy, on_cpu), *got = train_on(data, keys);
+    free_all();
+    ck_assert(strcmp(expected, got) == 0);
+    free(expected);
+    free(got);
+}
+END_TEST
+
+START_TEST(a_wrong_code_on_a_gpu_is_located) {
+    static float values[3][70];
+    values[2][66] = (float[]){0.5F, -1, 0x1p20F, INFINITY}[_i];
+    values[1][65] = 0.5F;
+    choose_stream(false);
+    gbt_arrays arrays = dense(on_gpu(values, sizeof values), NULL, 3, 70);
+    arrays.features.on_device = true;
+    arrays.categorical = (int32_t[]){1, 66};
+    arrays.categorical_count = 2;
+    gbt_dataset *data;
+    ck_assert_int_eq(gbt_dataset_borrow(&arrays, &data), GBT_ERROR_DATA);
+    ASSERT_CONTAINS(gbt_last_error(), "row 2, column 66");
+    free_all();
 }
 END_TEST
 
@@ -122,5 +173,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, training_takes_arrays_on_a_gpu, 0, FORMS);
     tcase_add_loop_test(tests, prediction_takes_and_gives_arrays_on_any_device, 0, LENGTH(devices));
+    tcase_add_loop_test(tests, dense_rows_stay_on_their_gpu, 0, 2 * LENGTH(trainers));
+    tcase_add_loop_test(tests, a_wrong_code_on_a_gpu_is_located, 0, 4);
     tcase_add_test(tests, only_the_flag_brings_cuda_in);
 }

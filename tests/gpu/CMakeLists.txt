@@ -8,6 +8,10 @@ set_tests_properties(test_gpu_simulated_eagerly PROPERTIES
 gbt_test(test_gpu_failures SOURCES test_failures.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 gbt_test(test_gpu_pages SOURCES test_pages.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 
+gbt_test(test_gpu_cuts_simulated SOURCES test_cuts.c has_gpu.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
+gbt_test(test_gpu_cuts SOURCES test_cuts.c has_gpu.c LIBRARIES test_cases gbt_api gbt_gpu)
+set_tests_properties(test_gpu_cuts PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+
 gbt_test(test_gpu SOURCES test_gpu.c LIBRARIES test_cases gbt_api gbt_gpu)
 target_compile_definitions(test_gpu PRIVATE CASES=80)
 set_tests_properties(test_gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)

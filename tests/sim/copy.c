@@ -9,6 +9,7 @@
 typedef struct transfer {
     sim_work work;
     int device;
+    int source_device; /* of a copy between two */
     void *to;
     const void *from; /* NULL for a fill */
     int filler;
@@ -21,12 +22,17 @@ static bool is_freed(const void *address, size_t bytes) {
 }
 
 static bool run_transfer(sim_work *work) {
-    const transfer *job = (transfer *)work;
+    transfer *job = (transfer *)work;
     if (is_freed(job->to, job->bytes) || is_freed(job->from, job->bytes))
         sim_fault("a copy or a fill ran after its memory was freed");
+    const void *from = job->from;
+    if (job->source_device != job->device) {
+        sim_expose(job->source_device);
+        from = memcpy(job->staged, from, job->bytes);
+    }
     sim_expose(job->device);
-    if (job->from)
-        memcpy(job->to, job->from, job->bytes);
+    if (from)
+        memcpy(job->to, from, job->bytes);
     else
         memset(job->to, job->filler, job->bytes);
     return true;
@@ -35,7 +41,7 @@ static bool run_transfer(sim_work *work) {
 static transfer *create_transfer(void *to, size_t bytes, size_t staged_bytes) {
     transfer *job = sim_allocate(sizeof *job + staged_bytes);
     job->work.run = run_transfer;
-    job->device = sim_current_device();
+    job->device = job->source_device = sim_current_device();
     job->to = to;
     job->bytes = bytes;
     return job;
@@ -88,6 +94,21 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
         sim_advance(stream, stream->queued);
     if (sim_owner(dst) == NO_DEVICE)
         sim_finish(stream, stream->queued, "cudaMemcpyAsync to pageable memory");
+    return cudaSuccess;
+}
+
+cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice,
+                                size_t count, cudaStream_t stream) {
+    SIM_LOCKED;
+    SIM_TRY(sim_find_own_stream(stream, &stream));
+    if (!sim_owns(dstDevice, dst, count) || !sim_owns(srcDevice, src, count))
+        return sim_error(cudaErrorInvalidValue);
+    sim_host.copies++;
+    transfer *job = create_transfer(dst, count, count);
+    job->device = dstDevice;
+    job->source_device = srcDevice;
+    job->from = src;
+    sim_enqueue(stream, &job->work);
     return cudaSuccess;
 }
 

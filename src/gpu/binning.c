@@ -1,0 +1,93 @@
+/* Bins rows where they lie on the GPU, or a window at a time as they arrive. */
+#include "gpu/binning.h"
+
+#include "data/bin_matrix.h"
+#include "gpu/binning_kernels.h"
+#include "gpu/phase.h"
+#include "gpu/staging.h"
+#include "gpu/transfer.h"
+
+typedef struct binning {
+    gpu device;
+    binning_args args;
+    int64_t first; /* of the rank's rows, among the table's own */
+    float *window;
+} binning;
+
+static gbt_status bin_window(const binning *self, int64_t first, feature_rows rows) {
+    binning_args args = self->args;
+    args.rows = rows;
+    args.matrix =
+        bin_matrix_view(&args.matrix, first - self->first, first - self->first + rows.count);
+    return LAUNCH(&self->device, bin_rows_kernel,
+                  gpu_row_blocks(&self->device, rows.count * args.feature_count), ROW_THREADS, 0,
+                  &args);
+}
+
+static size_t bytes_of(feature_rows rows) {
+    return (size_t)(rows.count * rows.width) * sizeof(float);
+}
+
+static gbt_status bin_from_host(void *context, int64_t first, feature_rows rows) {
+    const binning *self = context;
+    TRY(gpu_check(&self->device,
+                  cudaMemcpyAsync(self->window, rows.values, bytes_of(rows), cudaMemcpyHostToDevice,
+                                  self->device.stream),
+                  "receiving rows"));
+    rows.values = self->window;
+    return bin_window(self, first, rows);
+}
+
+static gbt_status bin_from_peer(const binning *self, const strided *cells,
+                                staging_request request) {
+    const gpu *device = &self->device;
+    for (int64_t first = request.first; first < request.end; first += request.step) {
+        feature_rows rows =
+            rows_slice(packed_rows(*cells), first, min_i64(request.step, request.end - first));
+        TRY(gpu_check(device,
+                      cudaMemcpyPeerAsync(self->window, device->ordinal, rows.values,
+                                          cells->where.ordinal, bytes_of(rows), device->stream),
+                      "receiving rows"));
+        rows.values = self->window;
+        TRY(bin_window(self, first, rows));
+    }
+    return GBT_OK;
+}
+
+static gbt_status bin_all(binning *self, const training_job *job) {
+    enum { WINDOW_SHARE = 32 }; /* of the free memory; the budget leaves twice as much */
+    gpu *device = &self->device;
+    const strided *cells = &job->resident;
+    const int64_t rows = training_rows(job);
+    self->args.features = GPU_COPY(device, job->layout->features, job->layout->feature_count);
+    self->args.edges = GPU_COPY(device, job->layout->edges, job->layout->total_bins);
+    TRY(device->allocation);
+    if (cells->where.on_gpu && cells->where.ordinal == device->ordinal)
+        return bin_window(self, self->first, rows_slice(packed_rows(*cells), self->first, rows));
+    int64_t free_bytes;
+    TRY(gpu_free_memory(device, &free_bytes));
+    const int32_t width = job->floats->schema.features;
+    const staging_request request = {
+        job->floats, self->first, self->first + rows, job->place.threads,
+        staging_step(rows, width, free_bytes / WINDOW_SHARE / job->place.sharers)};
+    self->window = GPU_ARRAY(device, float, request.step *width);
+    TRY(device->allocation);
+    return cells->where.on_gpu ? bin_from_peer(self, cells, request)
+                               : gpu_stage_rows(device, request, bin_from_host, self);
+}
+
+gbt_status gpu_bin_rows(const training_job *job, const gpu *owner, bin_matrix matrix) {
+    if (matrix.rows == 0 || job->layout->feature_count == 0)
+        return GBT_OK;
+    PHASE("binning");
+    TRY(gpu_finish(owner));
+    binning self = {.args = {.feature_count = job->layout->feature_count, .matrix = matrix},
+                    .first = job->loss.sets[0].first_row - job->floats->rows_before};
+    gbt_status status = gpu_open(&self.device, owner->ordinal);
+    if (status == GBT_OK)
+        status = bin_all(&self, job);
+    if (status == GBT_OK)
+        status = gpu_finish(&self.device);
+    gpu_close(&self.device);
+    return status;
+}
