@@ -62,6 +62,10 @@ gbt_status gbt_model_describe(const gbt_model *booster, gbt_model_facts *facts);
 gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
                                 const char *const **names, int64_t *count);
 
+/* The value that stands for a category in a row: its code, or NaN, which is missing, unless `name`
+ * has exactly the bytes of one. It goes through the list, so keep a map of a long one. */
+float gbt_model_category_code(const gbt_model *booster, int64_t feature, const char *name);
+
 /* A new model of every `step`th round from `begin` up to `end`, which is left out; an `end` of 0 is
  * after the last. It has the same base score, and no best round. */
 gbt_status gbt_model_slice(const gbt_model *booster, int64_t begin, int64_t end, int64_t step,

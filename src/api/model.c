@@ -106,6 +106,17 @@ gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
     return GBT_OK;
 }
 
+float gbt_model_category_code(const gbt_model *booster, int64_t feature, const char *name) {
+    const char *const *names;
+    int64_t count;
+    if (!name || gbt_model_categories(booster, feature, &names, &count) != GBT_OK)
+        return NAN;
+    for (int64_t code = 0; code < count; code++)
+        if (strcmp(names[code], name) == 0)
+            return (float)code;
+    return NAN;
+}
+
 gbt_status gbt_model_slice(const gbt_model *booster, int64_t begin, int64_t end, int64_t step,
                            gbt_model **slice) {
     CLEAR_RESULT(slice);

@@ -147,6 +147,9 @@ START_TEST(a_file_is_predicted_only_with_the_models_categories) {
     int64_t count;
     OK(gbt_model_categories(model, 0, &names, &count));
     ck_assert(count == 2 && strcmp(names[1], "Oslo") == 0);
+    ck_assert(gbt_model_category_code(model, 0, "Oslo") == 1);
+    ck_assert(isnan(gbt_model_category_code(model, 0, "Rome")) &&
+              isnan(gbt_model_category_code(model, 1, "Oslo")));
     OK(gbt_dataset_read(write_text("b.csv", "y,town\n0,Oslo\n0,Rome\n"), NULL, &own_codes));
     OK(gbt_dataset_read_for("b.csv", NULL, model, false, &models_codes));
     float result[2];
