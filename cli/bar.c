@@ -21,8 +21,9 @@ bar bar_start(const char *label, int64_t total) {
     return (bar){.label = label, .total = total, .drawn_at = now()};
 }
 
-static void print_time_left(const bar *self, int64_t done, FILE *line) {
-    const double seconds = self->drawn_at - self->paced_at;
+static void print_time_left(const bar *self, FILE *line) {
+    const int64_t done = self->done;
+    const double seconds = self->done_at - self->paced_at;
     if (done <= self->paced_done || seconds < redraw_seconds)
         return;
     const double pace = seconds / (double)(done - self->paced_done);
@@ -34,12 +35,12 @@ static void print_time_left(const bar *self, int64_t done, FILE *line) {
         fprintf(line, "%lld:%02lld left", left / 60, left % 60);
 }
 
-static void print_line(const bar *self, int64_t done, int cells, FILE *line) {
+static void print_line(const bar *self, int cells, FILE *line) {
+    const int64_t done = self->done;
     if (self->total == 0) {
         fprintf(line, "%s: %lld MB", self->label, (long long)(done / 1000000));
         return;
     }
-    done = done < self->total ? done : self->total;
     fputc('[', line);
     for (int i = 0; i < cells; i++)
         fputc(i * self->total < done * cells ? '#' : '.', line);
@@ -47,13 +48,14 @@ static void print_line(const bar *self, int64_t done, int cells, FILE *line) {
         fprintf(line, "] %s %lld/%lld", self->label, (long long)done, (long long)self->total);
     else
         fprintf(line, "] %s %lld%%", self->label, (long long)(100 * done / self->total));
-    print_time_left(self, done, line);
+    print_time_left(self, line);
 }
 
-/* A line that wraps can't be redrawn. No character takes more columns than it has bytes. */
+/* A line that wraps can't be redrawn, and a number that is cut would mislead. No character takes
+ * more columns than it has bytes. */
 static void cut_to_fit(char *text, size_t columns) {
     size_t length = strnlen(text, columns - 1);
-    while (length > 0 && (text[length] & 0xC0) == 0x80)
+    while (length > 0 && (unsigned char)text[length] > ' ')
         length--;
     text[length] = '\0';
     for (char *at = text; *at; at++)
@@ -61,7 +63,7 @@ static void cut_to_fit(char *text, size_t columns) {
             *at = ' ';
 }
 
-static void draw(const bar *self, int64_t done, const char *tail) {
+static void draw(const bar *self, const char *tail) {
     struct winsize window = {0};
     (void)ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     const int columns = window.ws_col ? window.ws_col : USUAL_COLUMNS;
@@ -69,7 +71,7 @@ static void draw(const bar *self, int64_t done, const char *tail) {
     FILE *line = fmemopen(text, sizeof text - 1, "w");
     if (!line)
         return;
-    print_line(self, done, columns / 8 < MOST_CELLS ? columns / 8 : MOST_CELLS, line);
+    print_line(self, columns / 8 < MOST_CELLS ? columns / 8 : MOST_CELLS, line);
     fputs(tail, line);
     fclose(line);
     cut_to_fit(text, (size_t)columns);
@@ -78,7 +80,10 @@ static void draw(const bar *self, int64_t done, const char *tail) {
 
 void bar_update(bar *self, int64_t done, const char *tail) {
     const double time = now();
+    done = self->total > 0 && done > self->total ? self->total : done;
     self->first_at = self->first_at > 0 ? self->first_at : time;
+    self->done_at = done != self->done ? time : self->done_at;
+    self->done = done;
     /* The pace leaves out the first moments, in which a checkpoint's rounds rush by. */
     if (time - self->first_at < redraw_seconds) {
         self->paced_at = time;
@@ -86,6 +91,6 @@ void bar_update(bar *self, int64_t done, const char *tail) {
     }
     if (time - self->drawn_at >= redraw_seconds) {
         self->drawn_at = time;
-        draw(self, done, tail);
+        draw(self, tail);
     }
 }

@@ -6,11 +6,12 @@
 
 typedef struct bar {
     const char *label;
-    int64_t total; /* 0: unknown, and `done` is shown as bytes */
-    bool counted;  /* shows done/total, and not a percentage */
-    bool may_stop; /* before the total */
-    double drawn_at, first_at, paced_at;
-    int64_t paced_done; /* the pace is measured from here */
+    int64_t total;            /* 0: unknown, and `done` is shown as bytes */
+    bool counted;             /* shows done/total, and not a percentage */
+    bool may_stop;            /* before the total */
+    int64_t done, paced_done; /* the pace is measured from the latter */
+    double done_at, paced_at; /* when they were reached */
+    double first_at, drawn_at;
 } bar;
 
 /* Whether standard error is a terminal that can redraw a line. */

@@ -184,7 +184,7 @@ static void print_legend(const chart *self, int64_t curve, int colour) {
         const point at = history_at(self->scores, curve, self->chosen);
         fprintf(self->page, " <b>%.6g</b>", at.value);
         if (self->scores->has_deviations)
-            fprintf(self->page, " &plusmn; %.3g", at.deviation);
+            fprintf(self->page, " &plusmn; %.6g", at.deviation);
     }
     fputs("</span>", self->page);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "chart.h"
+#include "grid.h"
 #include "html.h"
 #include "inputs.h"
 
@@ -64,6 +65,25 @@ static void print_tiles(const job *call, FILE *page) {
         print_count_tile(page, "Rows", done->rows);
     print_count_tile(page, "Features", done->features);
     fputs("</dl>\n", page);
+}
+
+static void print_trials(const report *done, FILE *page) {
+    fputs("<section><h2>Combinations</h2><p>The rest of the page is about the best.</p><table>\n",
+          page);
+    int64_t trial = -1;
+    for (const char *at = done->trials; *at; trial++) {
+        fputs(trial == done->winner ? "<tr class=\"won\">" : "<tr>", page);
+        do {
+            char cell[sizeof(grid_value)];
+            const size_t length = strcspn(at, ",\n");
+            snprintf(cell, sizeof cell, "%.*s", (int)length, at);
+            fputs(trial < 0 ? "<th>" : "<td>", page);
+            html_text(page, cell);
+            at += length;
+        } while (*at++ == ',');
+        fputs("\n", page);
+    }
+    fputs("</table></section>\n", page);
 }
 
 static void print_curves(const report *done, FILE *page) {
@@ -199,6 +219,8 @@ static void print_timings(const report *done, FILE *page) {
 outcome page_print(const job *call, FILE *page) {
     print_head(call, page);
     print_tiles(call, page);
+    if (call->report.trials)
+        print_trials(&call->report, page);
     if (trains(call))
         print_curves(&call->report, page);
     if (call->model)

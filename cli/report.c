@@ -1,6 +1,8 @@
 /* Sums up the rounds in the log. */
 #include "report.h"
 
+#include <stdlib.h>
+
 int64_t report_chosen_round(const report *self) {
     return self->model.has_best ? self->model.best_iteration : history_last_round(&self->scores);
 }
@@ -25,6 +27,7 @@ void report_log_best(const report *self, const settings *keys) {
 }
 
 void report_free(report *self) {
+    free(self->trials);
     history_free(&self->scores);
     feature_list_free(&self->importance);
 }

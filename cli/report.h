@@ -20,6 +20,8 @@ typedef struct report {
     gbt_model_facts model; /* for its best round */
     history scores;
     feature_list importance; /* only if it was asked for */
+    char *trials;            /* what tune printed: lines of cells without quotes; or NULL */
+    int64_t winner;          /* the best of them, from 0 after the header */
     progress log;
     bool failed; /* memory ran out */
     struct {

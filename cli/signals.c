@@ -7,11 +7,13 @@
 #include <stddef.h>
 #include <unistd.h>
 
+#include "bar.h"
+
 static atomic_int noted; /* any thread may get the signal */
 static bool on_terminal;
 
 static void note(int number) {
-    static const char hint[] = "\nfinishing the round; Ctrl-C again ends at once\n";
+    static const char hint[] = "\r\033[Kfinishing the round; Ctrl-C again ends at once\n";
     const int error = errno;
     noted = number;
     if (number == SIGINT && on_terminal)
@@ -26,7 +28,7 @@ static void defer(int number, unsigned flags) {
 }
 
 void signals_defer(bool sigterm) {
-    on_terminal = isatty(STDERR_FILENO);
+    on_terminal = bar_fits_log();
     defer(SIGINT, SA_RESETHAND);
     if (sigterm)
         defer(SIGTERM, 0);

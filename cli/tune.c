@@ -11,6 +11,8 @@ typedef struct tuning {
     job *call;
     int64_t trial, trials;
     bar work;
+    FILE *table; /* writes the report's trials */
+    size_t table_size;
     int64_t winner; /* the best trial so far, or -1; the next four are its own */
     double merit;   /* its score, negated if lower is better */
     history scores;
@@ -44,25 +46,35 @@ static bool is_column(const setting *item) {
     return item->is_list && strcmp(item->key, "num_round") != 0;
 }
 
-static void print_row(const tuning *self, int64_t curve) {
+static void print_head(const settings *keys, const char *metric, FILE *table) {
+    for (int i = 0; i < keys->count; i++)
+        if (is_column(&keys->items[i]))
+            fprintf(table, "%s,", keys->items[i].key);
+    fprintf(table, "num_round,%s,deviation\n", metric);
+}
+
+/* Adds the trial to the report's table, and prints what is new of that. */
+static outcome print_row(tuning *self, int64_t curve) {
     const settings *keys = &self->call->settings;
     const report *done = &self->call->report;
     const int64_t round = report_chosen_round(done);
-    log_clear();
-    for (int i = 0; self->trial == 0 && i < keys->count; i++)
-        if (is_column(&keys->items[i]))
-            printf("%s,", keys->items[i].key);
+    const size_t printed = self->table_size;
     if (self->trial == 0)
-        printf("num_round,%s,deviation\n", done->scores.metrics[curve]);
+        print_head(keys, done->scores.metrics[curve], self->table);
     for (int i = 0; i < keys->count; i++) {
         if (!is_column(&keys->items[i]))
             continue;
         const grid_value value = grid_pick(keys, &keys->items[i], self->trial);
-        printf("%s,", value.text);
+        fprintf(self->table, "%s,", value.text);
     }
     const point score = history_at(&done->scores, curve, round);
-    printf("%lld,%.9g,%.9g\n", (long long)round + 1, score.value, score.deviation);
+    fprintf(self->table, "%lld,%.9g,%.9g\n", (long long)round + 1, score.value, score.deviation);
+    if (fflush(self->table) != 0 || ferror(self->table))
+        return NO_MEMORY();
+    log_clear();
+    fputs(done->trials + printed, stdout);
     fflush(stdout);
+    return DONE;
 }
 
 /* A tie keeps the earlier trial, and NaN loses to any number. */
@@ -97,7 +109,7 @@ static outcome run_trial(tuning *self) {
     if (curve < 0 || !history_has(&call->report.scores, report_chosen_round(&call->report)))
         return COMPLAIN(WRONG_CALL, "there is no score to compare; tune needs a round, and an "
                                     "eval_metric that includes any early_stopping_metric");
-    print_row(self, curve);
+    STEP(print_row(self, curve));
     keep_if_best(self, curve);
     history_free(&call->report.scores);
     return DONE;
@@ -110,6 +122,7 @@ static outcome crown(tuning *self) {
     done->scores = self->scores;
     done->model = self->best;
     done->rounds = self->rounds;
+    done->winner = self->winner;
     self->scores = (history){0};
     log_text(LOG_NORMAL, "tried %lld combinations on %s folds", (long long)self->trials,
              settings_text_or_default(keys, "nfold"));
@@ -144,7 +157,12 @@ static outcome try_all(tuning *self) {
 
 outcome run_tune(job *call) {
     tuning self = {.call = call, .winner = -1};
-    const outcome result = try_all(&self);
+    self.table = open_memstream(&call->report.trials, &self.table_size);
+    if (!self.table)
+        return NO_MEMORY();
+    outcome result = try_all(&self);
+    if (fclose(self.table) != 0 && result == DONE)
+        result = NO_MEMORY();
     history_free(&self.scores);
     return result;
 }

@@ -78,6 +78,7 @@ static const struct {
     {"train c.bins", "<bdi>a</bdi><td>number<td class=\"n\"><td>\n"},
     {"cv d.csv nfold=2", "<path class=\"band\""},
     {"tune d.csv nfold=2 eta=0,0.5", "<bdi>eta</bdi><td><bdi>0.5</bdi>"},
+    {"tune d.csv nfold=2 eta=0.5,0", "deviation\n<tr class=\"won\"><td>0.5<td>10<td>"},
     {"predict d.csv", "<dt>Rows<dd>4<"},
     {"eval d.csv", "<dt><bdi>rmse</bdi>"},
     {"importance", "split on 1 of 1."},
