@@ -2,14 +2,16 @@
 #ifndef GBT_CPU_CODING_H
 #define GBT_CPU_CODING_H
 
-#include "cpu/backend.h"
+#include "cpu/level.h"
 #include "data/code_tree.h"
 
-value_coder code_values_avx512;
+value_coder code_values_avx2, code_values_avx512;
 
 static inline value_coder *cpu_coder_for(cpu_level level) {
-    const bool allowed = level == CPU_AUTO || level == CPU_AVX512;
-    return allowed && cpu_best_level() == CPU_AVX512 ? code_values_avx512 : code_values;
+    level = level == CPU_AUTO || level > cpu_best_level() ? cpu_best_level() : level;
+    return level == CPU_AVX512 ? code_values_avx512
+           : level == CPU_AVX2 ? code_values_avx2
+                               : code_values;
 }
 
 #endif

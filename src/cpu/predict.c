@@ -3,7 +3,6 @@
 #include "cpu/state.h"
 #include "cpu/sweep.h"
 #include "cpu/walk.h"
-#include "tree/row_outputs.h"
 
 enum {
     BLOCK_ROWS = 64, /* rows that go through one tree before the next is loaded */
@@ -39,61 +38,29 @@ static gbt_status add_trees(backend *base, const forest *trees, int32_t first_se
 typedef struct predicting {
     const prediction_job *job;
     int32_t block_rows;
-    bool gathers;            /* the inputs of a walk */
-    int64_t stride;          /* of those inputs */
+    int64_t stride;          /* of the gathered inputs of a walk; 0 if it reads the rows */
     sweep_block sweep;       /* without a plan if rows are only walked */
     const swept_tree *swept; /* the job's trees */
-    int64_t sweep_floats, thread_floats;
-    /* For each thread: the sweep's columns and floats, inputs[block_rows][stride], and
+    int64_t sweep_bytes, thread_bytes;
+    /* For each thread: the sweep's block, inputs[block_rows][stride], and
      * margins[outputs][block_rows]. */
-    float *scratch;
+    char *scratch;
 } predicting;
 
-static int64_t column_floats(const predicting *pass) {
-    return pass->sweep.plan
-               ? pass->sweep.plan->column_count * (SWEEP_STRIDE / (int64_t)sizeof(float))
-               : 0;
-}
-
 static float *inputs_of(const predicting *pass, int thread) {
-    return pass->scratch + thread * pass->thread_floats + column_floats(pass) + pass->sweep_floats;
-}
-
-static void set_inputs(float *inputs, int32_t position, float value) {
-    inputs[2 * (int64_t)position] = node_input(value, false);
-    inputs[2 * (int64_t)position + 1] = node_input(value, true);
-}
-
-/* Writes a sparse row's entries over inputs that are all missing; or, with `erase`, undoes that. */
-static void scatter_entries(const prediction_job *job, int64_t row, float *inputs, bool erase) {
-    for (int64_t e = job->rows.row_start[row]; e < job->rows.row_start[row + 1]; e++) {
-        int32_t position = feature_position(&job->forest->used, job->rows.index[e]);
-        if (position >= 0)
-            set_inputs(inputs, position, erase ? NAN : job->rows.values[e]);
-    }
-}
-
-static void gather_row(const prediction_job *job, int64_t row, float *inputs) {
-    const flat_trees *flat = &job->forest->flat;
-    if (job->rows.row_start)
-        scatter_entries(job, row, inputs, false);
-    else
-        for (int32_t f = 0; f < flat->feature_count; f++)
-            set_inputs(inputs, f, row_value(&job->rows, row, flat->features[f]));
+    return (float *)(pass->scratch + thread * pass->thread_bytes + pass->sweep_bytes);
 }
 
 static void sweep_trees(const predicting *pass, int thread, input_source from, int32_t count,
                         leaf_sink to) {
     const flat_trees *flat = &pass->job->forest->flat;
-    float *own = pass->scratch + thread * pass->thread_floats;
     sweep_block block = pass->sweep;
-    block.columns = (uint8_t *)own;
-    block.floats = pass->sweep_floats ? own + column_floats(pass) : NULL;
+    sweep_block_place(&block, from.rows, pass->scratch + thread * pass->thread_bytes);
     sweep_block_fill(&block, rows_slice(*from.rows, from.first, count));
     for (int32_t t = 0; t < flat->tree_count; t++) {
         const swept_tree *swept = &pass->swept[t];
         alignas(64) uint8_t exits[SWEEP_ROWS];
-        block.loops->find_exits(swept, block.columns, count, exits);
+        sweep_block_exits(&block, swept, count, exits);
         if (swept->rest > 0 || to.indices)
             walk_tree(flat, t, swept, exits, from, count, to);
         else
@@ -112,12 +79,12 @@ static void predict_block(void *context, int64_t block, int thread) {
                               .outputs = job->outputs,
                               .count = count,
                               .margins = inputs + pass->block_rows * pass->stride};
-    for (int32_t i = 0; pass->gathers && i < count; i++)
-        gather_row(job, first + i, inputs + i * pass->stride);
+    for (int32_t i = 0; pass->stride && i < count; i++)
+        gather_row(job->forest, &job->rows, first + i, inputs + i * pass->stride);
     for (int64_t k = 0; k < job->outputs; k++)
         for (int32_t i = 0; i < count; i++)
             rows.margins[k * count + i] = start_margin(job->start, first + i, k);
-    const input_source from = {&job->rows, first, pass->gathers ? inputs : NULL, pass->stride};
+    const input_source from = {&job->rows, first, pass->stride ? inputs : NULL, pass->stride};
     float *result = job->result + first * job->floats;
     const bool leaves = job->output == OUTPUT_LEAF;
     const leaf_sink to =
@@ -126,56 +93,87 @@ static void predict_block(void *context, int64_t block, int thread) {
         sweep_trees(pass, thread, from, count, to);
     else
         walk_block(&job->forest->flat, from, count, to);
-    for (int32_t i = 0; !leaves && i < count; i++)
+    if (!leaves && pass->sweep.loops)
+        pass->sweep.loops->write_rows(&rows, job->output, result);
+    for (int32_t i = 0; !leaves && !pass->sweep.loops && i < count; i++)
         write_row(&rows, i, job->output, result);
-    for (int32_t i = 0; pass->gathers && job->rows.row_start && i < count; i++)
-        scatter_entries(job, first + i, inputs + i * pass->stride, true);
+    for (int32_t i = 0; pass->stride && job->rows.row_start && i < count; i++)
+        erase_row(job->forest, &job->rows, first + i, inputs + i * pass->stride);
 }
 
-/* Compares rough costs for a row, in cycles. A block is swept whole, however few its rows. */
-static bool sweeping_pays(const predicting *pass, const sweep_plan *plan) {
-    const prediction_job *job = pass->job;
+/* Costs are rough, for one row, and in steps of a walk over gathered inputs. */
+typedef struct walk_choice {
+    double cost;
+    bool gathers;
+} walk_choice;
+
+static double values_in_a_row(const prediction_job *job) {
+    const feature_rows *rows = &job->rows;
+    if (!rows->row_start)
+        return job->forest->flat.feature_count;
+    return (double)(row_offset(rows, rows->count) - row_offset(rows, 0)) / (double)rows->count;
+}
+
+static walk_choice choose_walk(const prediction_job *job, double steps) {
     const flat_trees *flat = &job->forest->flat;
+    const double values = values_in_a_row(job);
+    const double gathered = steps + values * (job->rows.row_start ? 3 : 1);
+    const double direct = steps * (!has_all_columns(flat, &job->rows) ? 20
+                                   : flat->word_count > 1             ? 3
+                                                                      : 1.5);
+    return (walk_choice){gathered < direct ? gathered : direct, gathered < direct};
+}
+
+static double steps_of_a_walk(const flat_trees *flat) {
+    int64_t steps = 0;
+    for (int32_t t = 0; t < flat->tree_count; t++)
+        steps += flat->trees[t].depth + 1;
+    return (double)steps;
+}
+
+/* The cost but for the walk that remains, whose steps go to `rest`. A block is swept whole, however
+ * few its rows. */
+static double sweep_cost(const predicting *pass, const sweep_plan *plan, double *rest) {
+    const prediction_job *job = pass->job;
     const sweep_loops *loops = pass->sweep.loops;
-    const double step = 3, filled = (double)min_i64(job->rows.count, SWEEP_ROWS) / SWEEP_ROWS;
-    const double values =
-        (double)(row_offset(&job->rows, job->rows.count) - row_offset(&job->rows, 0)) /
-        (double)job->rows.count;
-    double walking = 2 * fmin(values, flat->feature_count);
-    double sweeping = pass->sweep_floats || !job->rows.row_start
-                          ? plan->column_count * loops->value_cycles
-                          : plan->column_count / 32.0 + 10 * fmin(values, flat->feature_count);
-    sweeping += plan->complete ? 0 : walking;
-    for (int32_t t = 0; t < flat->tree_count; t++) {
-        walking += step * flat->trees[t].depth + 2;
-        sweeping += pass->swept[t].exit_count * loops->split_cycles / filled + 1 +
-                    step * pass->swept[t].rest;
+    double masks = 2 * plan->test_count;
+    for (int32_t t = 0; t < job->forest->flat.tree_count; t++) {
+        masks += 32 + pass->swept[t].exit_count + 4 * pass->swept[t].set_count;
+        *rest += pass->swept[t].rest ? pass->swept[t].rest + 1 : 0;
     }
-    return sweeping < walking;
+    const double filling = !job->rows.row_start || sweep_makes_dense(job->forest, &job->rows)
+                               ? plan->column_count * loops->value_cost
+                               : 4 * values_in_a_row(job);
+    return filling + masks * loops->split_cost / (double)min_i64(job->rows.count, SWEEP_ROWS);
 }
 
-static gbt_status plan_sweep(predicting *pass) {
+static gbt_status plan_blocks(predicting *pass) {
     const prediction_job *job = pass->job;
     const flat_trees *flat = &job->forest->flat;
-    const int64_t features = flat->feature_count;
+    const int64_t stride = 2 * (int64_t)flat->feature_count;
+    const walk_choice whole = choose_walk(job, steps_of_a_walk(flat));
+    const int64_t fitting = whole.gathers ? CACHED_INPUTS / max_i64(stride, 1) : BLOCK_ROWS;
+    pass->stride = whole.gathers ? stride : 0;
+    pass->block_rows = (int32_t)min_i64(
+        job->rows.count, max_i64(1, min_i64(BLOCK_ROWS, fitting) / WALK_GROUP) * WALK_GROUP);
     pass->sweep =
         (sweep_block){.loops = cpu_sweep_loops_for(job->place.cpu_level), .forest = job->forest};
-    if (!pass->sweep.loops || job->rows.count < LEAST_SWEPT_ROWS || features == 0 ||
-        (!job->rows.row_start && flat->features[features - 1] >= job->rows.width))
+    if (!pass->sweep.loops || job->rows.count < LEAST_SWEPT_ROWS || stride == 0 ||
+        (!job->rows.row_start && !has_all_columns(flat, &job->rows)))
         return GBT_OK;
     const sweep_plan *plan = forest_sweep(job->forest, &pass->swept);
     if (!plan)
         return OUT_OF_MEMORY();
-    pass->sweep_floats = sweep_block_floats(job->forest, &job->rows);
-    const bool fits = plan->complete || SWEEP_ROWS * pass->stride <= 4 * CACHED_INPUTS;
-    if (!fits || !sweeping_pays(pass, plan)) {
-        pass->sweep_floats = 0;
+    double steps = 0;
+    const double sweeping = sweep_cost(pass, plan, &steps);
+    const walk_choice rest = choose_walk(job, steps);
+    if (sweeping + rest.cost >= whole.cost ||
+        (rest.gathers && SWEEP_ROWS * stride > 4 * CACHED_INPUTS))
         return GBT_OK;
-    }
     pass->sweep.plan = plan;
-    pass->block_rows = SWEEP_ROWS;
-    pass->gathers = !plan->complete;
-    pass->stride = pass->gathers ? pass->stride : 0;
+    pass->sweep_bytes = sweep_block_place(&pass->sweep, &job->rows, NULL);
+    pass->block_rows = (int32_t)min_i64(job->rows.count, SWEEP_ROWS);
+    pass->stride = rest.gathers ? stride : 0;
     return GBT_OK;
 }
 
@@ -184,10 +182,11 @@ static void predict_row(const prediction_job *job, int64_t row) {
     const flat_trees *flat = &job->forest->flat;
     float inputs[2 * STACK_FLOATS], margins[STACK_FLOATS];
     input_source from = {.rows = &job->rows, .first = row};
-    if (flat->feature_count <= STACK_FLOATS) {
-        for (int32_t f = 0; f < (job->rows.row_start ? max_i32(flat->feature_count, 1) : 1); f++)
-            set_inputs(inputs, f, NAN);
-        gather_row(job, row, inputs);
+    const double steps = flat->tree_count * (flat->tree_count ? flat->trees[0].depth : 0);
+    if (flat->feature_count > 0 && flat->feature_count <= STACK_FLOATS &&
+        choose_walk(job, steps).gathers) {
+        clear_inputs(inputs, job->rows.row_start ? flat->feature_count : 0);
+        gather_row(job->forest, &job->rows, row, inputs);
         from.gathered = inputs;
     }
     float *result = job->result + row * job->floats;
@@ -211,23 +210,17 @@ static gbt_status predict_rows(const prediction_job *job) {
             predict_row(job, row);
         return GBT_OK;
     }
-    predicting pass = {
-        .job = job, .gathers = true, .stride = 2 * (int64_t)job->forest->flat.feature_count};
-    int64_t fitting = min_i64(CACHED_INPUTS / max_i64(pass.stride, 1), job->rows.count);
-    pass.block_rows =
-        (int32_t)max_i64(1, divide_up(min_i64(BLOCK_ROWS, fitting), WALK_GROUP)) * WALK_GROUP;
-    TRY(plan_sweep(&pass));
-    const int64_t own =
-        column_floats(&pass) + pass.sweep_floats + pass.block_rows * (pass.stride + job->outputs);
-    pass.thread_floats = (own / 16 + 2) * 16; /* aligned, and a line apart */
-    int64_t blocks = divide_up(job->rows.count, pass.block_rows);
-    int threads = blocks > 1 ? job->place.threads : 1;
-    pass.scratch = ALLOCATE(float, threads *pass.thread_floats);
+    predicting pass = {.job = job};
+    TRY(plan_blocks(&pass));
+    const int64_t floats = pass.block_rows * (pass.stride + job->outputs);
+    pass.thread_bytes = pass.sweep_bytes + (floats / 16 + 2) * 64; /* aligned, and a line apart */
+    const int64_t blocks = divide_up(job->rows.count, pass.block_rows);
+    const int threads = blocks > 1 ? job->place.threads : 1;
+    pass.scratch = ALLOCATE(char, threads *pass.thread_bytes);
     if (!pass.scratch)
         return OUT_OF_MEMORY();
-    for (int thread = 0; thread < threads; thread++)
-        for (int64_t at = 0; at < pass.block_rows * pass.stride; at += 2)
-            set_inputs(inputs_of(&pass, thread) + at, 0, NAN);
+    for (int thread = 0; job->rows.row_start && thread < threads; thread++)
+        clear_inputs(inputs_of(&pass, thread), pass.block_rows * pass.stride / 2);
     parallel_for(threads, blocks, predict_block, &pass);
     memory_free(pass.scratch);
     return GBT_OK;

@@ -2,8 +2,8 @@
 #ifndef GBT_CPU_SWEEP_H
 #define GBT_CPU_SWEEP_H
 
-#include "params/params.h"
 #include "tree/forest.h"
+#include "tree/row_outputs.h"
 #include "tree/sweep_plan.h"
 
 enum {
@@ -11,15 +11,24 @@ enum {
     SWEEP_STRIDE = SWEEP_ROWS + 64, /* of the columns, which spreads them over the cache's sets */
 };
 
+/* A bit for each row of a block. */
+typedef struct row_mask {
+    alignas(64) uint8_t bits[SWEEP_ROWS / 8];
+} row_mask;
+
 /* sweep_body.h is compiled once for each CPU level whose vectors make sweeping pay. */
 typedef struct sweep_loops {
-    /* Writes the exits of at least `count` rows. */
-    void (*find_exits)(const swept_tree *swept, const uint8_t *columns, int32_t count,
-                       uint8_t *exits);
+    void (*make_masks)(const sweep_plan *plan, const uint8_t *columns, row_mask *masks);
+    /* Writes the exits of at least `count` rows. `set_masks` lies in `masks`, after the tests'. */
+    void (*find_exits)(const swept_tree *swept, const uint8_t *columns, const row_mask *masks,
+                       row_mask *set_masks, int32_t count, uint8_t *exits);
     void (*add_leaves)(const swept_tree *swept, const uint8_t *exits, int32_t count,
                        float *margins);
+    /* As write_row does for each. */
+    void (*write_rows)(const scored_rows *rows, output_kind output, float *result);
     value_coder *code_values;
-    double split_cycles, value_cycles; /* roughly, for each row: of a split, and of a column */
+    /* Rough costs in steps of a walk: of a split or a mask for a block, and of one value. */
+    double split_cost, value_cost;
 } sweep_loops;
 
 extern const sweep_loops avx2_sweep_loops, avx512_sweep_loops;
@@ -27,18 +36,30 @@ extern const sweep_loops avx2_sweep_loops, avx512_sweep_loops;
 /* NULL if the level has none. */
 const sweep_loops *cpu_sweep_loops_for(cpu_level level);
 
-/* One thread's rows as bytes. */
+/* One thread's rows as masks. */
 typedef struct sweep_block {
     const sweep_loops *loops;
     const forest *forest;
     const sweep_plan *plan;
+    row_mask *masks;  /* [plan->mask_count] */
     uint8_t *columns; /* [plan->column_count][SWEEP_STRIDE] */
-    float *floats;    /* [sweep_block_floats] */
+    float *floats;    /* for sparse rows that are best made dense; else NULL */
 } sweep_block;
 
-int64_t sweep_block_floats(const forest *trees, const feature_rows *rows);
+/* Whether these sparse rows are best made dense, or else taken entry by entry. */
+bool sweep_makes_dense(const forest *trees, const feature_rows *rows);
+
+/* The bytes, in whole cache lines, that a block of such rows needs. Unless `memory` is NULL, it
+ * sets the block's last three members to parts of that. */
+int64_t sweep_block_place(sweep_block *self, const feature_rows *rows, void *memory);
 
 /* Takes up to SWEEP_ROWS rows. */
 void sweep_block_fill(const sweep_block *self, feature_rows rows);
+
+static inline void sweep_block_exits(const sweep_block *self, const swept_tree *swept,
+                                     int32_t count, uint8_t *exits) {
+    self->loops->find_exits(swept, self->columns, self->masks, self->masks + self->plan->test_count,
+                            count, exits);
+}
 
 #endif

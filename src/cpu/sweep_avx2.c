@@ -1,15 +1,12 @@
 /* Sweeping with AVX2. */
+#include "cpu/coding.h"
 #include "cpu/sweep.h"
 
 #ifdef __AVX2__
 #include <immintrin.h>
 
 typedef __m256i bytes;
-typedef __m256i choice;
-
-PORTABLE bytes load(const uint8_t *from) {
-    return _mm256_load_si256((const void *)from);
-}
+typedef uint32_t lane_bits;
 
 PORTABLE bytes all_of(uint8_t byte) {
     return _mm256_set1_epi8((char)byte);
@@ -23,20 +20,20 @@ PORTABLE bytes shuffle(bytes items, bytes at) {
     return _mm256_shuffle_epi8(items, at);
 }
 
-PORTABLE choice equal(bytes a, bytes b) {
-    return _mm256_cmpeq_epi8(a, b);
+PORTABLE lane_bits reaches(bytes value, bytes least) {
+    return (lane_bits)_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_min_epu8(least, value), least));
 }
 
-PORTABLE choice and_reaches(choice where, bytes value, bytes cut) {
-    return where & equal(_mm256_min_epu8(cut, value), cut);
+PORTABLE lane_bits has_bit(bytes item, bytes bit) {
+    return (lane_bits)_mm256_movemask_epi8(_mm256_cmpeq_epi8(item & bit, bit));
 }
 
-PORTABLE choice and_has_bit(choice where, bytes item, bytes bit) {
-    return where & equal(item & bit, bit);
-}
-
-PORTABLE bytes choose(choice where, bytes chosen, bytes other) {
-    return _mm256_blendv_epi8(other, chosen, where);
+PORTABLE bytes add_where(bytes sum, lane_bits where, bytes added) {
+    const int64_t ones = 0x0101010101010101;
+    const bytes bit = _mm256_set1_epi64x((int64_t)0x8040201008040201);
+    const bytes spread = _mm256_shuffle_epi8(_mm256_set1_epi32((int32_t)where),
+                                             _mm256_setr_epi64x(0, ones, 2 * ones, 3 * ones));
+    return sum | (added & _mm256_cmpeq_epi8(spread & bit, bit));
 }
 
 #include "cpu/sweep_body.h"
@@ -48,7 +45,8 @@ static void add_leaves(const swept_tree *swept, const uint8_t *restrict exits, i
         margins[i] += leaves[exits[i]];
 }
 
-const sweep_loops avx2_sweep_loops = {find_exits, add_leaves, code_values, 0.045, 5};
+const sweep_loops avx2_sweep_loops = {make_masks,       find_exits, add_leaves, write_rows,
+                                      code_values_avx2, 4,          1};
 #else
 const sweep_loops avx2_sweep_loops;
 #endif

@@ -6,11 +6,7 @@
 #include "cpu/lookup_avx512.h"
 
 typedef __m512i bytes;
-typedef __mmask64 choice;
-
-PORTABLE bytes load(const uint8_t *from) {
-    return _mm512_load_si512(from);
-}
+typedef uint64_t lane_bits;
 
 PORTABLE bytes all_of(uint8_t byte) {
     return _mm512_set1_epi8((char)byte);
@@ -24,20 +20,16 @@ PORTABLE bytes shuffle(bytes items, bytes at) {
     return _mm512_shuffle_epi8(items, at);
 }
 
-PORTABLE choice equal(bytes a, bytes b) {
-    return _mm512_cmpeq_epi8_mask(a, b);
+PORTABLE lane_bits reaches(bytes value, bytes least) {
+    return _mm512_cmple_epu8_mask(least, value);
 }
 
-PORTABLE choice and_reaches(choice where, bytes value, bytes cut) {
-    return _mm512_mask_cmple_epu8_mask(where, cut, value);
+PORTABLE lane_bits has_bit(bytes item, bytes bit) {
+    return _mm512_test_epi8_mask(item, bit);
 }
 
-PORTABLE choice and_has_bit(choice where, bytes item, bytes bit) {
-    return _mm512_mask_test_epi8_mask(where, item, bit);
-}
-
-PORTABLE bytes choose(choice where, bytes chosen, bytes other) {
-    return _mm512_mask_mov_epi8(other, where, chosen);
+PORTABLE bytes add_where(bytes sum, lane_bits where, bytes added) {
+    return _mm512_mask_add_epi8(sum, where, sum, added);
 }
 
 #include "cpu/sweep_body.h"
@@ -58,7 +50,8 @@ static void add_leaves(const swept_tree *swept, const uint8_t *exits, int32_t co
     }
 }
 
-const sweep_loops avx512_sweep_loops = {find_exits, add_leaves, code_values_avx512, 0.02, 1.5};
+const sweep_loops avx512_sweep_loops = {make_masks,         find_exits, add_leaves, write_rows,
+                                        code_values_avx512, 2,          0.5};
 #else
 const sweep_loops avx512_sweep_loops;
 #endif

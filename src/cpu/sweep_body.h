@@ -1,45 +1,108 @@
-/* The sweep itself. The including file defines `bytes` and `choice`, a vector and a flag for each
- * of its lanes, and the few operations on them that are used here. */
+/* The sweep itself. The including file defines `bytes`, a vector; `lane_bits`, an integer with a
+ * bit for each of its bytes; and the few operations on them that are used here. */
 #include "cpu/sweep.h"
 
-enum { LANES = sizeof(bytes), VECTORS = 8 }; /* enough to hide the latency of a split */
+enum { LANES = sizeof(bytes), VECTORS = SWEEP_ROWS / LANES, PARTS = sizeof(row_mask) / LANES };
 
-PORTABLE void sweep_vectors(const swept_tree *swept, const uint8_t *columns, uint8_t *exits,
-                            bool categorical) {
-    bytes held[VECTORS];
-    for (int v = 0; v < VECTORS; v++)
-        held[v] = all_of(0);
-    const category_set *set = swept->sets;
-    for (const sweep_split *test = swept->splits, *end = test + swept->exit_count - 1; test < end;
-         test++) {
-        const uint8_t *column = columns + (int64_t)test->column * SWEEP_STRIDE;
-        const bytes first = all_of(test->first), middle = all_of(test->middle);
-        if (categorical && test->categorical) {
-            const bytes low = in_each_lane(set->halves[0]), high = in_each_lane(set->halves[1]);
-            set++;
-#pragma GCC unroll 8
-            for (int v = 0; v < VECTORS; v++) {
-                const bytes code = load(column + v * LANES);
-                const bytes item = shuffle(low, code) | shuffle(high, code ^ all_of(128));
-                const bytes bit = load(column + SWEEP_STRIDE + v * LANES);
-                held[v] = choose(and_has_bit(equal(held[v], first), item, bit), middle, held[v]);
-            }
-            continue;
-        }
-        const bytes cut = all_of(test->cut);
-#pragma GCC unroll 8
-        for (int v = 0; v < VECTORS; v++)
-            held[v] = choose(and_reaches(equal(held[v], first), load(column + v * LANES), cut),
-                             middle, held[v]);
-    }
-    memcpy(exits, held, sizeof held);
+/* Two views of a row_mask. */
+typedef bytes mask_parts[PARTS];
+typedef lane_bits __attribute__((may_alias)) mask_word;
+
+PORTABLE const bytes *column_at(const uint8_t *columns, int32_t column) {
+    return (const bytes *)(columns + (int64_t)column * SWEEP_STRIDE);
 }
 
-static void find_exits(const swept_tree *swept, const uint8_t *columns, int32_t count,
-                       uint8_t *exits) {
-    for (int32_t at = 0; at < count; at += VECTORS * LANES)
-        if (swept->sets)
-            sweep_vectors(swept, columns + at, exits + at, true);
-        else
-            sweep_vectors(swept, columns + at, exits + at, false);
+static void make_masks(const sweep_plan *plan, const uint8_t *columns, row_mask *masks) {
+    for (int32_t t = 0, count = plan->test_count; t < count; t++) {
+        const bytes *column = column_at(columns, plan->tests[t].column);
+        const bytes kept = all_of(plan->tests[t].kept), least = all_of(plan->tests[t].least);
+        for (int v = 0; v < VECTORS; v++)
+            ((mask_word *)&masks[t])[v] = reaches(column[v] & kept, least);
+    }
+}
+
+PORTABLE void mask_set(const category_set *set, const uint8_t *columns, mask_word *mask) {
+    const bytes *codes = column_at(columns, set->column),
+                *bits = column_at(columns, set->column + 1);
+    const bytes low = in_each_lane(set->halves[0]), high = in_each_lane(set->halves[1]);
+    for (int v = 0; v < VECTORS; v++)
+        mask[v] = has_bit(shuffle(low, codes[v]) | shuffle(high, codes[v] ^ all_of(128)), bits[v]);
+}
+
+/* From masks of which each row is in one, makes three of the low bits of that one's number. Each
+ * eight of them become one, for the next three bits. */
+PORTABLE void encode_three_bits(mask_parts *at, int32_t count, mask_parts *planes) {
+    for (int p = 0; p < PARTS; p++) {
+        bytes ones = all_of(0), twos = ones, fours = ones;
+#pragma GCC unroll 7
+        for (int i = 0; i < 7; i++)
+            at[count + i][p] = ones;
+        for (int32_t i = 0; i < count; i += 8) {
+            const bytes second = at[i + 2][p] | at[i + 3][p], last = at[i + 6][p] | at[i + 7][p];
+            const bytes upper = at[i + 4][p] | at[i + 5][p] | last;
+            ones |= at[i + 1][p] | at[i + 3][p] | at[i + 5][p] | at[i + 7][p];
+            twos |= second | last;
+            fours |= upper;
+            at[i / 8][p] = at[i][p] | at[i + 1][p] | second | upper;
+        }
+        planes[0][p] = ones, planes[1][p] = twos, planes[2][p] = fours;
+    }
+}
+
+PORTABLE void spread_planes(mask_parts *planes, int bits, int32_t count, uint8_t *exits) {
+    for (int v = 0; v * LANES < count; v++) {
+        bytes sum = all_of(0);
+#pragma GCC unroll 8
+        for (int bit = 0; bit < bits; bit++)
+            sum = add_where(sum, ((const mask_word *)planes[bit])[v], all_of((uint8_t)(1 << bit)));
+        ((bytes *)exits)[v] = sum;
+    }
+}
+
+static void find_exits(const swept_tree *swept, const uint8_t *columns, const row_mask *masks,
+                       row_mask *set_masks, int32_t count, uint8_t *exits) {
+    for (int32_t s = 0; s < swept->set_count; s++)
+        mask_set(&swept->sets[s], columns, (mask_word *)&set_masks[s]);
+    const int32_t exit_count = swept->exit_count;
+    alignas(64) mask_parts at[MOST_EXITS + 7], planes[9];
+    memset(at[0], 0xFF, sizeof at[0]);
+    const sweep_split *next = swept->splits;
+    for (mask_parts *added = at + 1; added < at + exit_count; added++, next++) {
+        const bytes *high = (const bytes *)&masks[next->high];
+        const bytes *low = (const bytes *)&masks[next->low];
+        bytes *from = at[next->exit];
+        for (int p = 0; p < PARTS; p++) {
+            const bytes here = from[p], right = here & (high[PARTS + p] | (high[p] & low[p]));
+            from[p] = here ^ right;
+            (*added)[p] = right;
+        }
+    }
+    encode_three_bits(at, exit_count, planes);
+    encode_three_bits(at, (exit_count + 7) / 8, planes + 3);
+    if (exit_count <= 64) {
+        spread_planes(planes, 6, count, exits);
+        return;
+    }
+    encode_three_bits(at, (exit_count + 63) / 64, planes + 6);
+    spread_planes(planes, 8, count, exits);
+}
+
+/* The commonest objectives get loops that vectorise. */
+static void write_rows(const scored_rows *rows, output_kind output, float *restrict result) {
+    const int32_t count = (int32_t)rows->count, outputs = rows->outputs;
+    const float *margins = rows->margins;
+    if (output == OUTPUT_VALUE && has_logit_link(rows->objective) && outputs == 1) {
+        for (int32_t i = 0; i < count; i++)
+            result[i] = prediction(OBJECTIVE_LOGISTIC, margins[i], (softmax){0, 0});
+    } else if (output == OUTPUT_VALUE && rows->objective == OBJECTIVE_SOFTPROB) {
+        softmax found[SWEEP_ROWS];
+        find_softmaxes(rows, 0, count, found);
+        for (int64_t k = 0; k < outputs; k++)
+            for (int64_t i = 0; i < count; i++)
+                result[i * outputs + k] =
+                    prediction(OBJECTIVE_SOFTPROB, margins[k * count + i], found[i]);
+    } else {
+        for (int32_t i = 0; i < count; i++)
+            write_row(rows, i, output, result);
+    }
 }

@@ -1,48 +1,128 @@
 /* The walks. */
 #include "cpu/walk.h"
 
-/* The node after `at`, for the source's row `row`. The flags are constants where it is inlined. */
-PORTABLE int32_t step(const flat_trees *flat, int32_t at, input_source from, int32_t row,
-                      bool gathered, bool categorical) {
+PORTABLE void set_inputs(float *inputs, int64_t position, float value) {
+    inputs[2 * position] = node_input(value, false);
+    inputs[2 * position + 1] = node_input(value, true);
+}
+
+PORTABLE void scatter_entries(const forest *trees, const feature_rows *rows, int64_t row,
+                              float *inputs, bool erase) {
+    for (int64_t e = rows->row_start[row]; e < rows->row_start[row + 1]; e++) {
+        int32_t position = feature_position(&trees->used, rows->index[e]);
+        if (position >= 0)
+            set_inputs(inputs, position, erase ? NAN : rows->values[e]);
+    }
+}
+
+void gather_row(const forest *trees, const feature_rows *rows, int64_t row,
+                float *restrict inputs) {
+    const int32_t count = trees->flat.feature_count, *features = trees->flat.features;
+    const float *values = rows->values + row_offset(rows, row);
+    if (has_all_columns(&trees->flat, rows))
+        for (int32_t f = 0; f < count; f++)
+            set_inputs(inputs, f, values[features[f]]);
+    else if (rows->row_start)
+        scatter_entries(trees, rows, row, inputs, false);
+    else
+        for (int32_t f = 0; f < count; f++)
+            set_inputs(inputs, f, row_value(rows, row, features[f]));
+}
+
+void clear_inputs(float *inputs, int64_t features) {
+    for (int64_t f = 0; f < features; f++)
+        set_inputs(inputs, f, NAN);
+}
+
+void erase_row(const forest *trees, const feature_rows *rows, int64_t row, float *inputs) {
+    scatter_entries(trees, rows, row, inputs, true);
+}
+
+/* A constant wherever a step is inlined. The first and the last are for numeric splits only. */
+typedef enum walk_kind { WALK_GATHERED, WALK_GATHERED_ANY, WALK_ANY, WALK_DENSE } walk_kind;
+
+static walk_kind kind_of(const flat_trees *flat, const input_source *from, bool categorical) {
+    if (from->gathered)
+        return categorical ? WALK_GATHERED_ANY : WALK_GATHERED;
+    return !categorical && has_all_columns(flat, from->rows) ? WALK_DENSE : WALK_ANY;
+}
+
+/* One row as a step sees it. */
+typedef struct walked_row {
+    const float *floats; /* its inputs, or for WALK_DENSE its values */
+    const feature_rows *rows;
+    int64_t row;
+} walked_row;
+
+PORTABLE walked_row row_of(const input_source *from, int32_t at, walk_kind kind) {
+    const int64_t row = from->first + at;
+    if (kind == WALK_ANY)
+        return (walked_row){.rows = from->rows, .row = row};
+    return (walked_row){.floats = kind == WALK_DENSE ? from->rows->values + row * from->rows->width
+                                                     : from->gathered + at * from->stride};
+}
+
+/* The node after `at`. */
+PORTABLE uint32_t step(const flat_trees *flat, uint32_t at, walked_row own, walk_kind kind) {
     const flat_node *node = &flat->nodes[at];
-    float input = gathered ? from.gathered[row * from.stride + node->input]
-                           : input_in_row(flat, node->input, from.rows, from.first + row);
-    return next_node(flat, node, input, categorical);
+    if (kind == WALK_ANY && (uint32_t)node->left == at) /* the trees may have no feature at all */
+        return at;
+    if (kind == WALK_ANY)
+        return next_node(flat, node, input_in_row(flat, node->input, own.rows, own.row), true);
+    if (kind != WALK_DENSE)
+        return next_node(flat, node, own.floats[node->input], kind == WALK_GATHERED_ANY);
+    /* As node_input would have it, but with no branch on whether the value is missing. */
+    float value = own.floats[flat->features[(uint32_t)node->input / 2]];
+    if (__builtin_expect_with_probability(fabsf(value) > FLT_MAX, 1, 0))
+        value = clamp_finite(value);
+    return node->left + (reaches_threshold(node, value) | (node->input & (value != value)));
 }
 
 /* Moves up to WALK_GROUP rows, from `at` on, that many steps on from their nodes. */
-PORTABLE void walk_group(const flat_trees *flat, int32_t steps, input_source from, int32_t at,
-                         int32_t count, int32_t *nodes, bool gathered, bool categorical) {
+PORTABLE void walk_group(const flat_trees *flat, int32_t steps, const input_source *from,
+                         int32_t at, int32_t count, uint32_t *nodes, walk_kind kind) {
+    walked_row own[WALK_GROUP];
+    for (int i = 0; i < WALK_GROUP; i++)
+        own[i] = row_of(from, at + min_i32(i, count - 1), kind);
     for (; steps > 0; steps--) {
 #pragma GCC unroll 8
         for (int i = 0; i < WALK_GROUP; i++)
-            nodes[i] = step(flat, nodes[i], from, at + (gathered ? i : min_i32(i, count - 1)),
-                            gathered, categorical);
+            nodes[i] = step(flat, nodes[i], own[i], kind);
     }
 }
+
+PORTABLE void walk_rows(const flat_trees *flat, int32_t t, const swept_tree *swept,
+                        const uint8_t *exits, const input_source *from, int32_t count, leaf_sink to,
+                        walk_kind kind) {
+    const flat_tree walked = flat->trees[t];
+    const int32_t steps = swept ? swept->rest : walked.depth;
+    for (int32_t at = 0; at < count; at += WALK_GROUP) {
+        const int32_t rows = min_i32(WALK_GROUP, count - at);
+        uint32_t nodes[WALK_GROUP];
+        for (int i = 0; i < WALK_GROUP; i++)
+            nodes[i] = swept ? swept->exits[exits[at + i]] : walked.root;
+        walk_group(flat, steps, from, at, rows, nodes, kind);
+        if (to.indices)
+            for (int i = 0; i < rows; i++)
+                to.floats[(at + i) * to.stride + t] = (float)((int32_t)nodes[i] - walked.root);
+        else
+            for (int i = 0; i < rows; i++)
+                to.floats[walked.output * to.stride + at + i] += flat->leaves[nodes[i]];
+    }
+}
+
+/* Calls `walk` with the arguments and then `kind`, as a constant. */
+#define WITH_KIND(kind, walk, ...)                                                                 \
+    ((kind) == WALK_GATHERED       ? walk(__VA_ARGS__, WALK_GATHERED)                              \
+     : (kind) == WALK_GATHERED_ANY ? walk(__VA_ARGS__, WALK_GATHERED_ANY)                          \
+     : (kind) == WALK_DENSE        ? walk(__VA_ARGS__, WALK_DENSE)                                 \
+                                   : walk(__VA_ARGS__, WALK_ANY))
 
 void walk_tree(const flat_trees *source, int32_t t, const swept_tree *swept, const uint8_t *exits,
                input_source from, int32_t count, leaf_sink to) {
     const flat_trees flat = *source;
-    const flat_tree walked = flat.trees[t];
-    const int32_t steps = swept ? swept->rest : walked.depth;
-    for (int32_t at = 0; at < count; at += WALK_GROUP) {
-        int32_t nodes[WALK_GROUP], rows = min_i32(WALK_GROUP, count - at);
-        for (int i = 0; i < WALK_GROUP; i++)
-            nodes[i] = swept ? swept->exits[exits[at + i]] : walked.root;
-        if (!from.gathered)
-            walk_group(&flat, steps, from, at, rows, nodes, false, true);
-        else if (walked.categorical)
-            walk_group(&flat, steps, from, at, rows, nodes, true, true);
-        else
-            walk_group(&flat, steps, from, at, rows, nodes, true, false);
-        if (to.indices)
-            for (int i = 0; i < rows; i++)
-                to.floats[(at + i) * to.stride + t] = (float)(nodes[i] - walked.root);
-        else
-            for (int i = 0; i < rows; i++)
-                to.floats[walked.output * to.stride + at + i] += flat.leaves[nodes[i]];
-    }
+    const walk_kind kind = kind_of(&flat, &from, flat.trees[t].categorical);
+    WITH_KIND(kind, walk_rows, &flat, t, swept, exits, &from, count, to);
 }
 
 void walk_block(const flat_trees *source, input_source from, int32_t count, leaf_sink to) {
@@ -50,37 +130,34 @@ void walk_block(const flat_trees *source, input_source from, int32_t count, leaf
         walk_tree(source, t, NULL, NULL, from, count, to);
 }
 
-PORTABLE void walk_trees(const flat_trees *flat, int32_t depth, input_source from, int32_t *nodes,
-                         bool gathered, bool categorical) {
-    for (; depth > 0; depth--) {
-#pragma GCC unroll 8
-        for (int i = 0; i < WALK_GROUP; i++)
-            nodes[i] = step(flat, nodes[i], from, 0, gathered, categorical);
+PORTABLE void walk_trees(const flat_trees *flat, const input_source *from, leaf_sink to,
+                         walk_kind kind) {
+    enum { GROUP = 64 }; /* so many that the processor overlaps as many loads as it can */
+    const walked_row own = row_of(from, 0, kind);
+    for (int32_t first = 0; first < flat->tree_count; first += GROUP) {
+        const flat_tree *trees = flat->trees + first;
+        const int32_t count = min_i32(GROUP, flat->tree_count - first);
+        uint32_t nodes[GROUP];
+        int32_t depth = 0;
+        for (int32_t i = 0; i < count; i++) {
+            nodes[i] = step(flat, trees[i].root, own, kind);
+            depth = max_i32(depth, trees[i].depth);
+        }
+        for (; depth > 1; depth--) {
+#pragma GCC unroll 4
+            for (int32_t i = 0; i < count; i++)
+                nodes[i] = step(flat, nodes[i], own, kind);
+        }
+        for (int32_t i = 0; i < count; i++)
+            if (to.indices)
+                to.floats[first + i] = (float)((int32_t)nodes[i] - trees[i].root);
+            else
+                to.floats[trees[i].output] += flat->leaves[nodes[i]];
     }
 }
 
 void walk_row(const flat_trees *source, input_source from, leaf_sink to) {
     const flat_trees flat = *source;
-    for (int32_t first = 0; first < flat.tree_count; first += WALK_GROUP) {
-        const flat_tree *trees = flat.trees + first;
-        int32_t nodes[WALK_GROUP], count = min_i32(WALK_GROUP, flat.tree_count - first), depth = 0;
-        bool categorical = false;
-        for (int i = 0; i < WALK_GROUP; i++) {
-            const flat_tree *walked = &trees[min_i32(i, count - 1)];
-            nodes[i] = walked->root;
-            depth = max_i32(depth, walked->depth);
-            categorical |= walked->categorical;
-        }
-        if (!from.gathered)
-            walk_trees(&flat, depth, from, nodes, false, true);
-        else if (categorical)
-            walk_trees(&flat, depth, from, nodes, true, true);
-        else
-            walk_trees(&flat, depth, from, nodes, true, false);
-        for (int i = 0; i < count; i++)
-            if (to.indices)
-                to.floats[first + i] = (float)(nodes[i] - trees[i].root);
-            else
-                to.floats[trees[i].output] += flat.leaves[nodes[i]];
-    }
+    const walk_kind kind = kind_of(&flat, &from, flat.word_count > 1);
+    WITH_KIND(kind, walk_trees, &flat, &from, to);
 }

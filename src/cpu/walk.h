@@ -3,9 +3,9 @@
 #ifndef GBT_CPU_WALK_H
 #define GBT_CPU_WALK_H
 
-#include "tree/sweep_plan.h"
+#include "tree/forest.h"
 
-enum { WALK_GROUP = 8 }; /* that step together; gathered inputs have room for whole groups */
+enum { WALK_GROUP = 8 }; /* rows that step together */
 
 /* Where a walk finds its inputs: in the rows themselves, or gathered beforehand. */
 typedef struct input_source {
@@ -14,6 +14,19 @@ typedef struct input_source {
     const float *gathered; /* [row - first][stride], or NULL */
     int64_t stride;
 } input_source;
+
+/* Whether the rows are dense, and have a column for each feature that the trees test. */
+static inline bool has_all_columns(const flat_trees *flat, const feature_rows *rows) {
+    return !rows->row_start && flat->feature_count > 0 &&
+           flat->features[flat->feature_count - 1] < rows->width;
+}
+
+/* Writes a row's inputs. A sparse row writes only its entries', over those of missing values. */
+void gather_row(const forest *trees, const feature_rows *rows, int64_t row, float *inputs);
+/* Makes that many features' inputs missing. */
+void clear_inputs(float *inputs, int64_t features);
+/* Likewise, just those that a sparse row has written. */
+void erase_row(const forest *trees, const feature_rows *rows, int64_t row, float *inputs);
 
 /* What becomes of the leaves that rows end on. */
 typedef struct leaf_sink {

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 
 enum { COLUMN_CUTS = MISSING_BYTE - 1 };
+enum { ALL_ROWS, NO_ROWS }; /* the first two masks */
 
 typedef struct planner {
     const flat_trees *flat;
@@ -26,56 +27,58 @@ static bool can_sweep(const flat_trees *flat, int32_t at) {
            !is_listed(flat, node, MISSING_BYTE, false);
 }
 
-/* The splits in the first `levels` levels from `at`; it stops counting once they are too many. */
-static int32_t count_splits(const flat_trees *flat, int32_t at, int32_t levels, int32_t so_far) {
-    if (levels == 0 || so_far >= MOST_EXITS || !can_sweep(flat, at))
-        return so_far;
-    const int32_t left = flat->nodes[at].left;
-    return count_splits(flat, left + 1, levels - 1,
-                        count_splits(flat, left, levels - 1, so_far + 1));
-}
-
-static int32_t levels_to_sweep(const flat_trees *flat, const flat_tree *source) {
-    if (count_splits(flat, source->root, source->depth, 0) < MOST_EXITS)
-        return source->depth;
-    int32_t levels = 8;
-    while (count_splits(flat, source->root, levels + 1, 0) < MOST_EXITS)
-        levels++;
-    return levels;
-}
-
 static category_set set_of(const flat_trees *flat, const flat_node *node) {
-    category_set set = {{{0}}};
+    category_set set = {0};
     const int32_t *words = flat->words + node->first_word;
-    for (int32_t word = 0; word < (int32_t)node->threshold / 32; word++)
-        for (uint32_t bits = (uint32_t)words[word]; bits; bits &= bits - 1) {
-            const uint8_t code = (uint8_t)(32 * word + __builtin_ctz(bits));
-            set.halves[code >> 7][code & 15] |= category_bit(code);
-        }
+    for (int32_t word = 0; word < (int32_t)node->threshold / 32; word++) {
+        const uint32_t bits = (uint32_t)words[word];
+        for (int i = 0; i < 16; i++)
+            set.halves[word / 4][i] |=
+                (uint8_t)(((bits >> i & 1) | (bits >> (15 + i) & 2)) << word % 4 * 2);
+    }
     set.halves[1][MISSING_BYTE & 15] |= node->input & 1 ? category_bit(MISSING_BYTE) : 0;
     return set;
 }
 
-/* `below` is the tree's depth less the node's. */
-static void add_node(planner *self, swept_tree *to, int32_t at, int32_t levels, int32_t below) {
-    const flat_node *node = &self->flat->nodes[at];
-    if (levels == 0 || !can_sweep(self->flat, at)) {
-        to->rest = max_i32(to->rest, node->left == at ? 0 : below);
-        to->exit_count++;
-        self->leaves[self->exit_count] = self->flat->leaves[at];
-        self->exits[self->exit_count++] = at;
-        return;
-    }
-    self->split_nodes[self->split_count] = at;
-    sweep_split *split = &self->splits[self->split_count++];
-    *split = (sweep_split){.first = (uint8_t)to->exit_count, .categorical = node->first_word != 0};
-    if (split->categorical) {
-        to->sets = to->sets ? to->sets : &self->sets[self->set_count];
+static void add_split(planner *self, swept_tree *to, int32_t *exits, int32_t exit) {
+    const flat_node *node = &self->flat->nodes[exits[exit]];
+    self->split_nodes[self->split_count] = exits[exit];
+    /* Until number_sets, `low` is the place of a categorical split's set. */
+    self->splits[self->split_count++] = (sweep_split){ALL_ROWS, self->set_count, exit};
+    if (node->first_word) {
         self->sets[self->set_count++] = set_of(self->flat, node);
+        to->set_count++;
     }
-    add_node(self, to, node->left, levels - 1, below - 1);
-    split->middle = (uint8_t)to->exit_count;
-    add_node(self, to, node->left + 1, levels - 1, below - 1);
+    exits[exit] = node->left;
+    exits[to->exit_count++] = node->left + 1;
+}
+
+/* Takes whole levels while their exits fit. */
+static swept_tree add_tree(planner *self, const flat_tree *source) {
+    int32_t *exits = self->exits + self->exit_count;
+    swept_tree added = {.splits = self->splits + self->split_count,
+                        .sets = self->sets + self->set_count,
+                        .exit_count = 1,
+                        .exits = exits,
+                        .leaves = self->leaves + self->exit_count};
+    exits[0] = source->root;
+    for (int32_t below = source->depth; below > 0; below--) {
+        int32_t chosen[MOST_EXITS], count = 0, inner = 0;
+        for (int32_t exit = 0; exit < added.exit_count; exit++) {
+            chosen[count] = exit;
+            count += can_sweep(self->flat, exits[exit]);
+            inner += self->flat->nodes[exits[exit]].left != exits[exit];
+        }
+        count = added.exit_count + count <= MOST_EXITS ? count : 0;
+        added.rest = max_i32(added.rest, count < inner ? below : 0);
+        if (count == 0)
+            break;
+        for (int32_t i = 0; i < count; i++)
+            add_split(self, &added, exits, chosen[i]);
+    }
+    for (int32_t exit = 0; exit < added.exit_count; exit++)
+        self->leaves[self->exit_count++] = self->flat->leaves[exits[exit]];
+    return added;
 }
 
 /* Splits of one group can share columns: a feature's numeric ones by the side that missing values
@@ -86,6 +89,23 @@ static uint32_t group_of(const flat_node *node) {
 
 static const flat_node *node_of(const planner *self, uint64_t entry) {
     return &self->flat->nodes[self->split_nodes[(uint32_t)entry]];
+}
+
+/* Adds the next column's tests, and points the splits at them. Their `low` has their cuts. */
+static void add_tests(const planner *self, const uint64_t *entries, int32_t count, int32_t cuts) {
+    sweep_plan *plan = self->plan;
+    const int32_t column = plan->column_count, lows = plan->test_count - 1;
+    for (int32_t low = 1; low <= min_i32(cuts, 15); low++)
+        plan->tests[plan->test_count++] = (mask_test){column, 15, (uint8_t)low};
+    const int32_t highs = cuts < 16 ? ALL_ROWS : plan->test_count;
+    for (int32_t high = 0; cuts >= 16 && high <= cuts + 16; high += 16)
+        plan->tests[plan->test_count++] =
+            high < 256 ? (mask_test){column, 255, (uint8_t)high} : plan->tests[NO_ROWS];
+    for (int32_t i = 0; i < count; i++) {
+        sweep_split *split = &self->splits[(uint32_t)entries[i]];
+        split->high = highs + split->low / 16;
+        split->low = split->low % 16 ? lows + split->low % 16 : ALL_ROWS;
+    }
 }
 
 /* Gives one column, or the two of categories, to as many of the sorted entries as it can take.
@@ -102,9 +122,14 @@ static int32_t add_column(const planner *self, const uint64_t *entries, int32_t 
                 break;
             cuts[distinct++] = threshold;
         }
-        self->splits[(uint32_t)entries[taken]].column = plan->column_count;
-        self->splits[(uint32_t)entries[taken]].cut = (uint8_t)distinct;
+        sweep_split *split = &self->splits[(uint32_t)entries[taken]];
+        if (first->first_word)
+            self->sets[split->low].column = plan->column_count;
+        else
+            split->low = distinct;
     }
+    if (!first->first_word)
+        add_tests(self, entries, taken, distinct);
     /* The walk takes infinite values for the largest finite ones, and so must these cuts. */
     cuts[0] = cuts[0] == -FLT_MAX ? -INFINITY : cuts[0];
     cuts[distinct - 1] = cuts[distinct - 1] == INFINITY ? NAN : cuts[distinct - 1];
@@ -134,6 +159,18 @@ static bool add_columns(const planner *self, uint64_t *entries) {
     return true;
 }
 
+static void number_sets(const planner *self) {
+    sweep_plan *plan = self->plan;
+    plan->mask_count = plan->test_count;
+    for (int32_t t = 0, s = 0; t < self->flat->tree_count; t++) {
+        int32_t mask = plan->test_count;
+        for (int32_t left = plan->trees[t].exit_count - 1; left > 0; left--, s++)
+            if (self->flat->nodes[self->split_nodes[s]].first_word)
+                self->splits[s].low = mask++;
+        plan->mask_count = max_i32(plan->mask_count, mask);
+    }
+}
+
 static bool fill_plan(const flat_trees *flat, sweep_plan *plan, arena *scratch) {
     const int64_t splits = min_i64(flat->node_count / 2, (int64_t)flat->tree_count * MOST_EXITS);
     const int64_t exits = splits + flat->tree_count, features = flat->feature_count;
@@ -146,28 +183,29 @@ static bool fill_plan(const flat_trees *flat, sweep_plan *plan, arena *scratch) 
                     .exits = ARENA_ARRAY(memory, int32_t, exits),
                     .leaves = ARENA_ZEROED(memory, float, exits + MOST_EXITS)};
     plan->trees = ARENA_ARRAY(memory, swept_tree, flat->tree_count);
-    plan->columns = ARENA_ARRAY(memory, sweep_column, 4 * features + splits / COLUMN_CUTS);
+    const int64_t columns = 4 * features + splits / COLUMN_CUTS;
+    plan->columns = ARENA_ARRAY(memory, sweep_column, columns);
+    plan->tests = ARENA_ARRAY(memory, mask_test, 2 + min_i64(32 * columns, 2 * splits));
     plan->column_start = ARENA_ZEROED(memory, int32_t, features + 1);
     uint64_t *entries = ARENA_ARRAY(scratch, uint64_t, 2 * splits);
     if (memory->failed || scratch->failed)
         return false;
-    for (int32_t t = 0; t < flat->tree_count; t++) {
-        const flat_tree *source = &flat->trees[t];
-        plan->trees[t] = (swept_tree){.splits = self.splits + self.split_count,
-                                      .exits = self.exits + self.exit_count,
-                                      .leaves = self.leaves + self.exit_count};
-        add_node(&self, &plan->trees[t], source->root, levels_to_sweep(flat, source),
-                 source->depth);
-        plan->complete &= plan->trees[t].rest == 0;
-    }
-    return add_columns(&self, entries);
+    plan->tests[ALL_ROWS] = (mask_test){.least = 0};
+    plan->tests[NO_ROWS] = (mask_test){.least = 1};
+    plan->test_count = 2;
+    for (int32_t t = 0; t < flat->tree_count; t++)
+        plan->trees[t] = add_tree(&self, &flat->trees[t]);
+    if (!add_columns(&self, entries))
+        return false;
+    number_sets(&self);
+    return true;
 }
 
 sweep_plan *sweep_plan_build(const flat_trees *flat) {
     sweep_plan *plan = ALLOCATE(sweep_plan, 1);
     if (!plan)
         return NULL;
-    *plan = (sweep_plan){.complete = true};
+    *plan = (sweep_plan){0};
     arena scratch = {0};
     const bool filled = fill_plan(flat, plan, &scratch);
     arena_free(&scratch);

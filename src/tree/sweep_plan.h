@@ -1,10 +1,14 @@
-/* Trees laid out to be swept: every split is tested on a whole vector of rows, as bytes, in place
- * of each row walking to the splits on its path. That is far less work for up to 255 splits.
+/* Trees laid out to be swept: every split is tested on a whole block of rows at once, as a mask
+ * with a bit for each, in place of each row walking to the splits on its path. That is far less
+ * work for up to 255 splits.
  *
- * A tree's exits are its leaves, or where it has too many, the nodes below its top levels. They are
- * numbered from the left, and each row holds the first that it may still reach, starting from 0.
- * The splits come parents first and left before right, so the rows that hold a split's first exit
- * are exactly those that have come to it. Those that go right move on to its middle. */
+ * A tree's exits are its leaves, or where it has too many, the nodes below its top levels. Each has
+ * a mask of rows, and all rows start in that of exit 0. Split i, level by level, finds its rows at
+ * one exit, leaves those that go left there, and moves the others to the new exit i + 1.
+ *
+ * A value becomes a byte that counts the thresholds at or below it. It reaches the cut 16h + l if
+ * it reaches 16(h + 1), or else reaches 16h with low four bits that reach l. So 32 masks, made once
+ * for a block, serve all splits on a column. */
 #ifndef GBT_TREE_SWEEP_PLAN_H
 #define GBT_TREE_SWEEP_PLAN_H
 
@@ -25,17 +29,24 @@ typedef struct sweep_column {
     const code_tree *search; /* NULL for categories */
 } sweep_column;
 
-typedef struct sweep_split {
+/* Makes a mask of the rows whose byte, without the bits that `kept` lacks, is `least` or more. */
+typedef struct mask_test {
     int32_t column;
-    uint8_t first, middle;
-    uint8_t cut;      /* a number goes right from this byte up */
-    bool categorical; /* then it has the tree's next category_set */
+    uint8_t kept, least;
+} mask_test;
+
+/* A block's masks are those of the plan's tests, and then one for each of a tree's category sets.
+ * The rows that go right are masks[high + 1] | (masks[high] & masks[low]). */
+typedef struct sweep_split {
+    int32_t high, low;
+    int32_t exit; /* where its rows are */
 } sweep_split;
 
 /* The bytes that go right, arranged for shuffles: a byte is bit category_bit of this half's item.
  */
 typedef struct category_set {
     uint8_t halves[2][16];
+    int32_t column;
 } category_set;
 
 PORTABLE uint8_t category_bit(uint8_t code) {
@@ -44,8 +55,8 @@ PORTABLE uint8_t category_bit(uint8_t code) {
 
 typedef struct swept_tree {
     const sweep_split *splits; /* [exit_count - 1] */
-    const category_set *sets;  /* NULL if no split is categorical */
-    int32_t exit_count;
+    const category_set *sets;  /* [set_count] */
+    int32_t exit_count, set_count;
     int32_t rest;         /* the steps that rows still have to walk from their exits */
     const int32_t *exits; /* [exit_count] nodes */
     const float *leaves;  /* [exit_count], and more may be read up to MOST_EXITS */
@@ -53,10 +64,11 @@ typedef struct swept_tree {
 
 typedef struct sweep_plan {
     swept_tree *trees;
-    bool complete; /* no tree has a rest */
     int32_t column_count;
     sweep_column *columns;
     int32_t *column_start; /* [feature_count + 1]: of each feature's columns */
+    int32_t test_count, mask_count;
+    mask_test *tests;
     arena memory;
 } sweep_plan;
 

@@ -19,7 +19,7 @@ START_TEST(codes_count_the_cuts_at_or_below) {
         code_tree search;
         code_tree_build(&search, cuts, count, 77);
         uint8_t codes[MOST] = {0};
-        cpu_coder_for(_i ? CPU_AUTO : CPU_BASELINE)(&search, values, size, codes);
+        cpu_coder_for((cpu_level)_i)(&search, values, size, codes);
         for (int32_t i = 0; i < MOST; i++) {
             int32_t expected = i < size && isnan(values[i]) ? 77 : 0;
             for (int32_t c = 0; i < size && c < count; c++)
@@ -31,5 +31,5 @@ START_TEST(codes_count_the_cuts_at_or_below) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, codes_count_the_cuts_at_or_below, 0, 2);
+    tcase_add_loop_test(tests, codes_count_the_cuts_at_or_below, CPU_BASELINE, CPU_AVX512 + 1);
 }

@@ -1,6 +1,9 @@
 /* Sweeping finds what walking finds. */
-#include "cpu/backend.h"
+#include <stdio.h>
+
+#include "cpu/level.h"
 #include "cpu/sweep.h"
+#include "cpu/walk.h"
 #include "predict/drawn.h"
 
 static const model_shape shapes[] = {
@@ -63,13 +66,12 @@ static bool lies_on_path(const tree *source, int32_t node, const feature_rows *r
 
 static void assert_exits(const model *drawn, sweep_block block, const swept_tree *swept,
                          feature_rows rows) {
-    const int64_t floats = sweep_block_floats(block.forest, &rows);
-    block.floats = floats ? ALLOCATE(float, floats) : NULL;
-    block.columns = ALLOCATE_ZEROED(uint8_t, (int64_t)block.plan->column_count * SWEEP_STRIDE);
+    char *memory = ALLOCATE_ZEROED(char, sweep_block_place(&block, &rows, NULL));
+    sweep_block_place(&block, &rows, memory);
     sweep_block_fill(&block, rows);
     for (int64_t t = 0; t < drawn->tree_count; t++) {
         alignas(64) uint8_t exits[SWEEP_ROWS];
-        block.loops->find_exits(&swept[t], block.columns, (int32_t)rows.count, exits);
+        sweep_block_exits(&block, &swept[t], (int32_t)rows.count, exits);
         bool right = true;
         for (int64_t row = 0; row < rows.count; row++) {
             const int32_t node = swept[t].exits[exits[row]] - block.forest->flat.trees[t].root;
@@ -78,8 +80,20 @@ static void assert_exits(const model *drawn, sweep_block block, const swept_tree
         }
         ck_assert_msg(right, "tree %d", (int)t);
     }
-    memory_free(block.floats);
-    memory_free(block.columns);
+    memory_free(memory);
+}
+
+/* Dense rows as sparse ones that list every feature; but row 70 names one that no tree has. */
+static feature_rows list_all(drawn_rows *rows) {
+    feature_rows full = rows->dense;
+    int64_t *starts = ARENA_ARRAY(&rows->memory, int64_t, full.count + 1);
+    int32_t *index = ARENA_ARRAY(&rows->memory, int32_t, full.count * full.width);
+    for (int64_t row = 0; row <= full.count; row++)
+        starts[row] = row * full.width;
+    for (int64_t e = 0; e < full.count * full.width; e++)
+        index[e] = (int32_t)(e % full.width);
+    index[starts[71] - 1]++;
+    return (feature_rows){full.count, full.width + 1, full.values, starts, index};
 }
 
 START_TEST(each_row_exits_on_its_path) {
@@ -90,11 +104,12 @@ START_TEST(each_row_exits_on_its_path) {
     ASSERT_DONE(forest_build(&trees, drawn.trees, drawn.tree_count, NULL));
     sweep_block block = {.forest = &trees, .plan = forest_sweep(&trees, &swept)};
     ck_assert_int_gt(block.plan->column_count, 0);
-    ck_assert_int_eq(sweep_block_floats(&trees, &rows.sparse) == 0, shapes[_i].features > 100);
+    ck_assert_int_eq(!sweep_makes_dense(&trees, &rows.sparse), shapes[_i].features > 100);
     for (cpu_level level = CPU_AVX2; level <= cpu_best_level(); level++) {
         block.loops = cpu_sweep_loops_for(level);
         assert_exits(&drawn, block, swept, rows.dense);
         assert_exits(&drawn, block, swept, rows.sparse);
+        assert_exits(&drawn, block, swept, list_all(&rows));
     }
     forest_free(&trees);
     arena_free(&rows.memory);
@@ -103,28 +118,67 @@ START_TEST(each_row_exits_on_its_path) {
 END_TEST
 
 START_TEST(predictions_equal_the_plain_level) {
-    static const char *const asked[][2] = {{"cpu_level=baseline", "nthread=2"},
-                                           {"cpu_level=baseline output=leaf", "output=leaf"},
-                                           {"cpu_level=baseline iteration_begin=1 iteration_end=4",
-                                            "iteration_begin=1 iteration_end=4"}};
+    static const char *const asked[] = {"nthread=2", "output=leaf", "output=class",
+                                        "iteration_begin=1 iteration_end=4"};
     model drawn = draw_trees((uint64_t)_i, shapes[_i]);
     drawn_rows rows = draw_values(8, 2 * SWEEP_ROWS + 37, shapes[_i]);
+    const float *margins = _i % 2 ? rows.base_margins : NULL;
     for (size_t at = 0; at < 2 * COUNT_OF(asked); at++) {
-        int64_t floats;
-        const float *margins = _i % 2 ? rows.base_margins : NULL;
-        float *plain = predicted(&drawn, asked[at / 2][0], rows.dense, margins, &floats);
-        float *found =
-            predicted(&drawn, asked[at / 2][1], at % 2 ? rows.sparse : rows.dense, margins, NULL);
-        ck_assert_mem_eq(plain, found, (size_t)(rows.dense.count * floats) * sizeof(float));
+        float *plain = NULL;
+        for (cpu_level level = CPU_BASELINE; level <= cpu_best_level(); level++) {
+            char keys[80];
+            int64_t floats;
+            (void)snprintf(keys, sizeof keys, "cpu_level=%s %s", cpu_level_name(level),
+                           asked[at / 2]);
+            float *found = predicted(&drawn, keys, plain && at % 2 ? rows.sparse : rows.dense,
+                                     margins, &floats);
+            if (plain)
+                ck_assert_mem_eq(plain, found, (size_t)(rows.dense.count * floats) * sizeof(float));
+            memory_free(plain);
+            plain = found;
+        }
         memory_free(plain);
-        memory_free(found);
     }
     arena_free(&rows.memory);
     model_free(&drawn);
 }
 END_TEST
 
+/* Each walk is forced: over the rows in place and over gathered inputs, in blocks and one by one.
+ */
+START_TEST(every_walk_ends_on_the_plain_leaf) {
+    enum { ROWS = 43, MOST_TREES = 40 };
+    model drawn = draw_trees((uint64_t)_i / 4, shapes[_i / 4]);
+    drawn_rows both = draw_values(9, ROWS, shapes[_i / 4]);
+    const feature_rows *rows = _i % 2 ? &both.sparse : &both.dense;
+    forest trees;
+    ASSERT_DONE(forest_build(&trees, drawn.trees, drawn.tree_count, NULL));
+    const int64_t stride = 2 * (int64_t)trees.flat.feature_count;
+    float *inputs = _i & 2 ? ARENA_ARRAY(&both.memory, float, ROWS *stride) : NULL;
+    float together[ROWS][MOST_TREES], alone[MOST_TREES];
+    clear_inputs(inputs, inputs ? ROWS * stride / 2 : 0);
+    for (int64_t row = 0; inputs && row < ROWS; row++)
+        gather_row(&trees, rows, row, inputs + row * stride);
+    walk_block(&trees.flat, (input_source){rows, 0, inputs, stride}, ROWS,
+               (leaf_sink){together[0], MOST_TREES, true});
+    for (int64_t row = 0; row < ROWS; row++) {
+        walk_row(&trees.flat, (input_source){rows, row, inputs ? inputs + row * stride : NULL, 0},
+                 (leaf_sink){alone, 0, true});
+        bool right = true;
+        for (int64_t t = 0; t < drawn.tree_count; t++)
+            right &= alone[t] == together[row][t] &&
+                     !drawn.trees[t].nodes[(int32_t)alone[t]].left &&
+                     lies_on_path(&drawn.trees[t], (int32_t)alone[t], rows, row);
+        ck_assert_msg(right, "row %d", (int)row);
+    }
+    forest_free(&trees);
+    arena_free(&both.memory);
+    model_free(&drawn);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, every_walk_ends_on_the_plain_leaf, 0, 4 * COUNT_OF(shapes));
     tcase_add_loop_test(tests, each_row_exits_on_its_path, 0, COUNT_OF(shapes));
     tcase_add_loop_test(tests, predictions_equal_the_plain_level, 0, COUNT_OF(shapes));
 }
