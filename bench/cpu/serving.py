@@ -1,0 +1,103 @@
+"""The tables of docs/prediction.md."""
+
+from dataclasses import replace
+from functools import partial
+
+import lightgbm.libpath
+import numpy as np
+import xgboost
+import xgboost.libpath
+
+import engines
+from data import Shape
+from engines import Job, Setup
+from training import Table, seconds, times
+
+SMALL = Shape(50_000, 28)
+
+
+def latency(setup: Setup) -> Table:
+    """Microseconds for a call from C on one thread; each engine has its own model."""
+    yield ["data", "rounds, depth", "rows", "gbt", "XGBoost", "LightGBM", "ratio"]
+    rows = setup.folder / "rows.f32"
+    libraries = {
+        "gbt": "-",
+        "xgboost": xgboost.libpath.find_lib_path()[0],
+        "lightgbm": lightgbm.libpath._find_lib_path()[0],
+    }
+    classes = Shape(30_000, 54, "classes", "one-hot", classes=7)
+    for job, batches in (
+        (Job(SMALL, 100, 6), (1, 16, 256)),
+        (Job(SMALL, 500, 8), (1, 16, 256)),
+        (Job(classes, 50, 6), (1,)),
+        (Job(Shape(5000, 1000), 40, 6), (1,)),
+    ):
+        data = setup.data(job.shape)
+        data.test.x.tofile(rows)
+        engines.gbt_train(setup, job, data)
+        engines.fit_xgboost(setup, job, data).save_model(setup.model("xgboost"))
+        engines.fit_lightgbm(setup, job, data).save_model(setup.model("lightgbm"))
+        program = [setup.build / "bench/gbt-latency", rows, data.shape.columns]
+        for batch in batches:
+            own, *peers = (
+                1e6 * float(engines.execute(*program, batch, name, setup.model(name), library))
+                for name, library in libraries.items()
+            )
+            measured = [f"{value:,.2f}" for value in (own, *peers)] + times(min(peers) / own)
+            yield [str(data.shape), job.size(), str(batch), *measured]
+
+
+def shap(setup: Setup) -> Table:
+    """Microseconds for each row, from one XGBoost model. `text` is gbt's time to write the row."""
+    yield [
+        "data",
+        "rounds, depth",
+        "output",
+        "gbt",
+        "AVX2",
+        "text",
+        "XGBoost",
+        "ratio",
+        "differs by",
+    ]
+    flags = {"shap": "pred_contribs", "interactions": "pred_interactions", "leaf": "pred_leaf"}
+    few = replace(SMALL, held_out=0.04)
+    for job, outputs in (
+        (Job(few, 100, 6), ("shap", "interactions", "leaf")),
+        (Job(few, 20, 12), ("shap",)),
+        (Job(replace(few, kind="categorical"), 50, 6), ("shap",)),
+        (Job(Shape(5000, 1000), 40, 6), ("shap",)),
+    ):
+        data = setup.data(job.shape)
+        model = engines.fit_xgboost(setup, job, data)
+        model.save_model(setup.model("gbt"))
+        rows = xgboost.DMatrix(data.test.x, enable_categorical=True)
+        for output in outputs:
+            peer, expected = engines.timed(partial(model.predict, rows, **{flags[output]: True}))
+            avx2 = engines.gbt_predict(setup, data, {"output": output, "cpu_level": "avx2"})
+            own = engines.gbt_predict(setup, data, {"output": output})
+            found = np.loadtxt(setup.folder / "predictions.txt", delimiter=",")
+            steps = own["predict"], avx2["predict"], own["save"], peer
+            measured = [f"{1e6 * step / len(found):,.2f}" for step in steps]
+            difference = f"{np.abs(found.ravel() - expected.ravel()).max():.0e}"
+            name = [str(data.shape), job.size(), f"`{output}`"]
+            yield [*name, *measured, *times(peer / own["predict"]), difference]
+
+
+def files(setup: Setup) -> Table:
+    """Seconds for one model. gbt's load is a whole process that also predicts one row."""
+    yield ["rounds, depth", "format", "MB", "load", "XGBoost", "save", "XGBoost"]
+    data = setup.data(replace(SMALL, task="regression"))
+    row = setup.folder / "row.csv"
+    row.write_text("".join(data.test.path.read_text().splitlines(keepends=True)[:2]))
+    for job in (Job(data.shape, 1, 1), Job(data.shape, 300, 10)):
+        for suffix in ("json", "ubj"):
+            path = setup.folder / f"model.{suffix}"
+            keys = job.keys(setup) | {"data": data.train.path, "num_round": job.rounds}
+            save = engines.gbt(setup, "train", keys | {"model_out": path})["save"]
+            load = engines.gbt_predict(setup, data, {"model_in": path, "data": row})["wall"]
+            size, model = path.stat().st_size, xgboost.Booster()
+            peer_load = engines.least_time(setup, partial(model.load_model, path))
+            peer_save = engines.least_time(setup, partial(model.save_model, path))
+            measured = seconds(load, peer_load, save, peer_save)
+            yield [job.size(), f"`.{suffix}`", f"{size / 1e6:.1f}", *measured]
