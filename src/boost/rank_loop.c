@@ -127,14 +127,10 @@ gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped) {
     int32_t parallel = self->run->result->parallel_trees;
     if (self->device->ops->own_memory)
         bin_matrix_free(&self->matrix);
-    for (int64_t t = 0; t < self->tree_count; t++) {
-        const tree_request request = {.round = round,
-                                      .output = (int32_t)(t / parallel),
-                                      .parallel = (int32_t)(t % parallel),
-                                      .leaf_scale = dropped->new_weight / parallel};
+    for (int64_t t = 0; t < self->tree_count; t++)
         tree_free(&self->trees[t]);
-        TRY(grow_tree(&self->job, self->device, request, &self->trees[t]));
-    }
+    const round_request request = {round, parallel, dropped->new_weight / parallel};
+    TRY(grow_round(&self->job, self->device, request, self->trees));
     TRY(add_trees(self, dropped->trees, dropped->comeback, dropped->count, TRAINING_SET));
     TRY(add_trees(self, dropped->trees, dropped->correction, dropped->count, VALIDATION_SETS));
     return add_trees(self, self->trees, NULL, self->tree_count, VALIDATION_SETS);

@@ -53,6 +53,7 @@ static gbt_status load_backend(backend *base) {
     gpu_state *self = gpu_of(base);
     const training_job *job = self->job;
     TRY(allocate_all(self));
+    TRY(gpu_open_tracks(self));
     TRY(gpu_load_bins(self));
     /* NCCL refuses two ranks on one GPU, so those meet in host memory. */
     const device_link link = gpu_link(&self->device);
@@ -63,23 +64,51 @@ static gbt_status close_backend(backend *base, gbt_status outcome) {
     gpu_state *self = gpu_of(base);
     outcome = comm_detach_device(self->job->comm, outcome);
     gpu_pages_close(&self->pages, &self->device);
+    gpu_close_tracks(self);
     gpu_close(&self->device);
     arena_free(&self->memory);
     memory_free(self);
     return outcome;
 }
 
+gbt_status gpu_await_ranks(const gpu_state *self) {
+    communicator *comm = self->job->comm;
+    return comm_size(comm) > 1 ? comm_wait_device(comm, "waiting for the GPUs") : GBT_OK;
+}
+
 static gbt_status read_back(backend *base, void *to, const void *from, size_t bytes) {
     gpu_state *self = gpu_of(base);
-    TRY(comm_wait_device(self->job->comm, "waiting for the GPUs"));
+    TRY(gpu_await_ranks(self));
     return gpu_copy(&self->device, to, from, bytes, false);
 }
 
-static gbt_status write_to(backend *base, void *to, const void *from, size_t bytes) {
-    gpu_state *self = gpu_of(base);
-    TRY(comm_wait_device(self->job->comm, "waiting for the GPUs"));
+gbt_status gpu_send(gpu_state *self, void *to, const void *from, size_t bytes) {
+    if (mailbox_takes(&self->mail, bytes))
+        return mailbox_send(&self->mail, &self->device, to, from, bytes);
+    TRY(gpu_await_ranks(self));
+    self->mail.sent = 0;
     return gpu_copy(&self->device, to, from, bytes, true);
 }
+
+/* It may change margins. */
+static gbt_status write_to(backend *base, void *to, const void *from, size_t bytes) {
+    gpu_state *self = gpu_of(base);
+    if (self->census == CENSUS_OF_MARGINS)
+        self->census = CENSUS_STALE;
+    return gpu_send(self, to, from, bytes);
+}
+
+static gbt_status post_tree(backend *base, tree_part part) {
+    return mailbox_post(&gpu_of(base)->mail, &gpu_of(base)->device, &base->tree, part);
+}
+
+static gbt_status receive_tree(backend *base, const growing_tree *copy, tree_part *arrived) {
+    gpu_state *self = gpu_of(base);
+    TRY(gpu_await_ranks(self));
+    return mailbox_receive(&self->mail, &self->device, copy, arrived);
+}
+
+static const queue_ops gpu_queue_ops = {post_tree, receive_tree, gpu_fork_tracks, gpu_join_tracks};
 
 const backend_ops gpu_backend = {
     .asynchronous = true,
@@ -101,6 +130,7 @@ const backend_ops gpu_backend = {
     .expand_nodes = gpu_expand_nodes,
     .route_rows = gpu_route_rows,
     .add_leaves = gpu_add_leaves,
+    .queue = &gpu_queue_ops,
     .loss = &gpu_loss_ops,
     .prediction = &gpu_prediction_ops,
 };

@@ -59,6 +59,12 @@ DEVICE uint64_t warp_min(uint64_t value) {
     return value;
 }
 
+DEVICE float warp_max(float value) {
+    for (int step = 1; step < WARP; step *= 2)
+        value = at_least(value, __shfl_xor_sync(ALL_LANES, value, step));
+    return value;
+}
+
 /* The sum over the threads below this one; `total` receives that over the block. */
 DEVICE int64_t block_scan(int64_t value, int64_t *total, scan_space *space) {
     int warp = (int)threadIdx.x / WARP;

@@ -75,7 +75,7 @@ static gbt_status load_kernels(const gpu *self) {
                       "loading the kernels, which need sm_75 or later"));
     }
     return gpu_check(self,
-                     cudaFuncSetAttribute((const void *)narrow_histogram_kernel,
+                     cudaFuncSetAttribute((const void *)histogram_kernel,
                                           cudaFuncAttributeMaxDynamicSharedMemorySize,
                                           sizeof(histogram_planes)),
                      "reserving 64 KB of shared memory");
@@ -182,11 +182,18 @@ void *gpu_upload(gpu *self, const void *items, int64_t count, size_t size) {
     return block;
 }
 
-gbt_status gpu_copy(const gpu *self, void *to, const void *from, size_t bytes, bool to_device) {
+gbt_status gpu_queue_copy(const gpu *self, void *to, const void *from, size_t bytes,
+                          bool to_device) {
     if (bytes == 0)
         return GBT_OK;
     enum cudaMemcpyKind kind = to_device ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost;
-    TRY(gpu_check(self, cudaMemcpyAsync(to, from, bytes, kind, self->stream), "copying"));
+    return gpu_check(self, cudaMemcpyAsync(to, from, bytes, kind, self->stream), "copying");
+}
+
+gbt_status gpu_copy(const gpu *self, void *to, const void *from, size_t bytes, bool to_device) {
+    if (bytes == 0)
+        return GBT_OK;
+    TRY(gpu_queue_copy(self, to, from, bytes, to_device));
     return gpu_check(self, cudaStreamSynchronize(self->stream), "working");
 }
 

@@ -54,6 +54,9 @@ void *gpu_upload(gpu *self, const void *items, int64_t count, size_t size);
 
 /* Copies after the queued work, and waits. No collective may be pending on the stream. */
 gbt_status gpu_copy(const gpu *self, void *to, const void *from, size_t bytes, bool to_device);
+/* Doesn't wait. The host's side is pinned, and in use until the stream has got there. */
+gbt_status gpu_queue_copy(const gpu *self, void *to, const void *from, size_t bytes,
+                          bool to_device);
 gbt_status gpu_clear(const gpu *self, void *memory, size_t bytes);
 
 gbt_status gpu_launch(const gpu *self, const void *kernel, const char *name, int64_t blocks,

@@ -8,16 +8,37 @@
 /* Where a node's sampled rows are listed, if its histogram is to be built. Siblings share a region
  * as large as their parent: the left one fills it from the front, the right one from the back. */
 typedef struct node_rows {
-    int32_t region_start, region_rows;
-    int32_t listed;
-    int32_t count; /* listed or not; known once its histogram is scheduled */
+    alignas(16) int32_t start;
+    int32_t room, listed;
+    int32_t smaller; /* of the two siblings; its rows are always listed */
 } node_rows;
 
+/* What most rows need to know of their node, in one load. */
+typedef struct node_route {
+    alignas(16) int32_t smaller; /* of its children; 0 in a leaf */
+    int32_t column_offset;       /* of a threshold on one-byte cells; -1 for any other split */
+    int32_t first_right;         /* the codes from this one on go right, */
+    int32_t missing_left;        /* but for this one; -1 if missing goes right too */
+} node_route;
+
 typedef struct row_places {
-    int32_t *node_of_row; /* [rows]; complemented for a row outside the sample */
-    node_rows *regions;   /* [nodes] */
-    int32_t *lists;       /* [rows]; the root's rows are listed only if they are a sample */
+    uint8_t *node_ids;  /* [rows][id_bytes]; complemented for a row outside the sample */
+    int32_t id_bytes;   /* 1, 2 or 4: the fewest that hold every id and its complement */
+    bool root_listed;   /* else it has every row, and ids are first written when rows leave it */
+    node_rows *regions; /* [nodes] */
+    node_route *routes; /* [nodes] */
+    int32_t *lists;     /* [rows] */
 } row_places;
+
+/* A batch's slots, and who clears them. A job is `whole` if its parent has at most `whole_rows`:
+ * for each narrow tile one block then takes all its rows, and first clears that tile's bins, which
+ * are still in the cache when it adds to them. route_kernel clears all other bins. */
+typedef struct batch_slots {
+    histogram_batch batch;
+    histogram_pool pool;
+    int32_t whole_rows;
+    int32_t narrow_start, narrow_end; /* the bins of the narrow tiles */
+} batch_slots;
 
 /* gradients.cu */
 
@@ -29,65 +50,96 @@ typedef struct gradient_args {
     growing_tree grown;
     gradient_pair *pairs; /* [rows], or those of the page; NULL to keep none, and list no rows */
     row_places places;
+    histogram_pool pool;
     int64_t page_start, page_rows;
 } gradient_args;
 
+typedef struct planting_space {
+    int64_t census[CENSUS_WORDS];
+    int32_t powers[2];
+} planting_space;
+
+/* These two add to the census, and plant_kernel leaves it zero. */
 DECLARE_KERNEL(magnitudes_kernel, gradient_args); /* shared: uint32_t[MAGNITUDE_CLASSES] */
 DECLARE_KERNEL(census_kernel, gradient_args);     /* shared: uint32_t[CENSUS_WORDS] */
-DECLARE_KERNEL(plant_kernel, gradient_args);      /* one thread */
-DECLARE_KERNEL(round_kernel, gradient_args);      /* shared: scan_space */
+DECLARE_KERNEL(plant_kernel, gradient_args);      /* one block; shared: planting_space */
+DECLARE_KERNEL(round_kernel, gradient_args); /* also clears the root's slot; shared: scan_space */
 DECLARE_KERNEL(page_pairs_kernel, gradient_args);
 
-/* routing.cu */
+/* routing.cu and paging.cu */
 
 typedef struct routing_args {
     growing_tree grown;
     const binned_feature *features;
     bin_matrix matrix;
-    row_places places;
-    expansion which;
-    bool subtract;         /* of the level that the rows are moving to */
-    float *margins;        /* [rows], of the tree's output */
-    histogram_batch batch; /* that a page's rows are listed for */
-    int32_t *job_rows;     /* [jobs]: their counts, and later the next free place in each list */
+    row_places places; /* its ids begin with the matrix's first row */
+    batch_slots slots; /* that the rows are listed for */
+    int32_t *job_rows; /* [jobs], with pages: their counts, then the next place in each list */
 } routing_args;
 
-DECLARE_KERNEL(expand_kernel, routing_args); /* one block; shared: scan_space */
-DECLARE_KERNEL(route_kernel, routing_args);  /* shared: int32_t[ROUTE_SHARED_NODES] */
-DECLARE_KERNEL(add_leaves_kernel, routing_args);
-/* With pages, these take route_kernel's place, and have its shared memory. */
+typedef struct expand_args {
+    growing_tree grown;
+    const binned_feature *features;
+    row_places places;
+    expansion which;
+    bool paged; /* regions are left empty */
+} expand_args;
+
+typedef struct leaves_args {
+    routing_args routing;
+    scored_rows rows;
+    int64_t page_start;
+    int32_t output;
+    int64_t *census; /* NULL, or where to count the exponents of the next gradients */
+} leaves_args;
+
+DECLARE_KERNEL(expand_kernel, expand_args);     /* one block; shared: scan_space */
+DECLARE_KERNEL(route_kernel, routing_args);     /* shared: int32_t[ROUTE_SHARED_NODES] */
+DECLARE_KERNEL(add_leaves_kernel, leaves_args); /* shared: uint32_t[CENSUS_WORDS] */
+/* With pages, these take route_kernel's place. The first and last have its shared memory. */
 DECLARE_KERNEL(count_page_kernel, routing_args);
+DECLARE_KERNEL(place_page_kernel, routing_args); /* one block; shared: scan_space */
 DECLARE_KERNEL(list_page_kernel, routing_args);
 
-/* histogram.cu */
+/* tiles.cu and histogram.cu */
 
-/* The word of a code in a lane is code * 32 + lane, so each lane has a bank of its own. */
+/* A tree's rows as histograms read them; see gpu/tile_lanes.h. */
+typedef struct tiled_rows {
+    const binned_feature *features; /* the tree's */
+    bin_layout lanes;
+    bin_matrix matrix;
+} tiled_rows;
+
+/* A plane of gradients and one of hessians. In each, the word of a code in a lane is
+ * code * 32 + lane, so that every lane has a bank of its own. */
+enum { PLANE_WORDS = NARROW_CODES * TILE_BYTES };
+
 typedef struct histogram_planes {
-    int32_t g[NARROW_CODES * TILE_BYTES], h[NARROW_CODES * TILE_BYTES];
+    alignas(16) int32_t words[2 * PLANE_WORDS];
 } histogram_planes;
 
 typedef struct histogram_args {
-    growing_tree grown;
-    histogram_batch batch;
-    bin_layout layout;
-    bin_matrix matrix;
-    const gradient_pair *pairs; /* NULL to count the rows, in the second plane */
+    const tree_state *state;
+    tiled_rows rows;
+    const gradient_pair *pairs;
     row_places places;
-    bool sampled;
-    int32_t *job_rows;    /* NULL, or a page's, which schedule_kernel turns from counts to places */
-    int32_t *rows_before; /* [jobs + 1]: in the jobs before each one */
-    int32_t *list_start;  /* [jobs]: in the lists; -1 for a root that has every row */
-    histogram_pool pool;
+    batch_slots slots;
+    int32_t sparse_columns; /* of the grid; each tile has one, and all repeat for a second plane */
+    int32_t least_share, node_cost, few_rows; /* as in gpu/tuning.h */
 } histogram_args;
 
-DECLARE_KERNEL(tiles_kernel, histogram_args);    /* fills the tiles of `layout` from the columns */
-DECLARE_KERNEL(schedule_kernel, histogram_args); /* one block; shared: scan_space */
-/* Blocks take even shares of the batch's rows; the first two have `blocks / tiles` to a tile. */
-DECLARE_KERNEL(narrow_histogram_kernel, histogram_args); /* shared: histogram_planes */
-DECLARE_KERNEL(wide_histogram_kernel, histogram_args);
-DECLARE_KERNEL(sparse_histogram_kernel, histogram_args);
+DECLARE_KERNEL(tiles_kernel, tiled_rows);         /* fills the tiles from the columns */
+DECLARE_KERNEL(histogram_kernel, histogram_args); /* shared: histogram_planes */
 
 /* search.cu */
+
+/* A warp's shared memory. */
+typedef struct search_stage {
+    gradient_sum sums[NARROW_CODES + NARROW_CODES / 8]; /* of a feature, with a gap after every 8 */
+    /* These are used too seldom to be worth their registers. */
+    split_search search;
+    split best[WARP]; /* of each lane */
+} search_stage;
 
 typedef struct search_args {
     growing_tree grown;
@@ -97,13 +149,15 @@ typedef struct search_args {
     int32_t feature_count; /* of those */
     histogram_pool pool;
     feature_shares shares;
+    int32_t max_depth;
+    int32_t warps;     /* that a batch's search is spread over */
+    split *candidates; /* [max(warps, nodes of the batch)] */
     bool outward;
-    int32_t parts;     /* warps that share a node's features, or blocks that share a window */
-    split *candidates; /* [nodes of the batch][parts] */
+    int32_t parts; /* blocks that share a window */
 } search_args;
 
-DECLARE_KERNEL(search_kernel, search_args); /* a warp for each candidate */
-DECLARE_KERNEL(settle_kernel, search_args); /* a warp for each node */
+DECLARE_KERNEL(search_kernel, search_args); /* shared: a search_stage for each warp */
+DECLARE_KERNEL(settle_kernel, search_args);
 
 /* shares.cu */
 
@@ -113,11 +167,9 @@ DECLARE_KERNEL(accept_kernel, search_args); /* a thread for each node */
 /* clang-format off */
 #define FOR_EACH_GROWTH_KERNEL(X) \
     X(magnitudes_kernel) X(tiles_kernel) \
-    X(census_kernel) X(plant_kernel) X(round_kernel) \
-    X(expand_kernel) X(route_kernel) X(add_leaves_kernel) \
-    X(schedule_kernel) X(narrow_histogram_kernel) X(wide_histogram_kernel) \
-    X(sparse_histogram_kernel) X(search_kernel) X(settle_kernel) \
-    X(page_pairs_kernel) X(count_page_kernel) X(list_page_kernel) \
+    X(census_kernel) X(plant_kernel) X(round_kernel) X(add_leaves_kernel) \
+    X(route_kernel) X(histogram_kernel) X(search_kernel) X(settle_kernel) X(expand_kernel) \
+    X(page_pairs_kernel) X(count_page_kernel) X(place_page_kernel) X(list_page_kernel) \
     X(windows_kernel) X(accept_kernel)
 /* clang-format on */
 

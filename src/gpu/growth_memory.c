@@ -3,57 +3,99 @@
 #include "data/bin_pages.h"
 #include "gpu/state.h"
 
-static void upload_layout(gpu_state *self) {
-    gpu *device = &self->device;
-    const bin_layout *layout = self->job->layout;
-    self->layout = *layout;
-    self->layout.features = GPU_COPY(device, layout->features, layout->feature_count);
-    self->layout.tiles = GPU_COPY(device, layout->tiles, layout->tile_count);
-    self->all_features = self->job->samples_features
-                             ? GPU_COPY(device, layout->features, layout->feature_count)
-                             : self->layout.features;
-    const constraints *limits = &self->job->limits;
-    self->base.tree.limits = (constraints){
-        GPU_COPY(device, limits->monotone, layout->feature_count),
-        GPU_COPY(device, limits->groups, (int64_t)layout->feature_count * limits->group_words),
-        limits->group_words};
+static int64_t rows_at_once(const training_job *job) {
+    return job->page_rows ? job->page_rows : training_rows(job);
 }
 
-static void allocate_rows(gpu_state *self) {
+static void allocate_bins(gpu_state *self) {
     const training_job *job = self->job;
+    const bin_layout *layout = job->layout;
     gpu *device = &self->device;
-    const int64_t rows = training_rows(job), at_once = job->page_rows ? job->page_rows : rows;
+    self->all_features = GPU_COPY(device, layout->features, layout->feature_count);
     if (job->page_rows) {
         gpu_pages_allocate(&self->pages, job, device, &self->memory);
+        self->job_rows = GPU_ARRAY(device, int32_t, job->slots);
     } else {
-        self->bins = block_of_rows(job, 0, rows);
+        self->bins = block_of_rows(job, 0, training_rows(job));
         self->bins.start = GPU_ARRAY(device, uint8_t, self->bins.bytes);
     }
-    self->tiles = GPU_ARRAY(device, uint8_t, padded(at_once) * job->tree_tile_bytes);
-    self->pairs = GPU_ARRAY(device, gradient_pair, at_once);
-    self->places.lists = GPU_ARRAY(device, int32_t, at_once);
-    self->places.node_of_row = GPU_ARRAY(device, int32_t, rows);
+    self->planned_lanes.features =
+        ARENA_ARRAY(&self->memory, binned_feature, layout->tiled_features + 1);
+    self->planned_lanes.tiles = ARENA_ARRAY(&self->memory, bin_tile, layout->tile_count);
+}
+
+/* Tracks share these unless each tree samples its features. */
+static void allocate_tiles(gpu_state *track, gpu *device) {
+    const training_job *job = track->job;
+    const bin_layout *layout = job->layout;
+    track->layout.features = job->samples_features
+                                 ? GPU_ARRAY(device, binned_feature, layout->feature_count)
+                                 : track->all_features;
+    track->lanes.features = GPU_ARRAY(device, binned_feature, layout->tiled_features + 1);
+    track->lanes.tiles = GPU_ARRAY(device, bin_tile, layout->tile_count);
+    track->tiles = GPU_ARRAY(device, uint8_t, padded(rows_at_once(job)) * job->tree_tile_bytes);
+}
+
+static void allocate_tree(gpu_state *track, gpu *device, constraints limits) {
+    const training_job *job = track->job;
+    const int32_t nodes = job->most_nodes;
+    const int32_t id_bytes = nodes <= INT8_MAX ? 1 : nodes <= INT16_MAX ? 2 : 4;
+    backend_allocate(job, gpu_memory(device), &track->base);
+    track->base.tree.limits = limits;
+    mailbox_allocate(&track->mail, job, device);
+    track->pairs = GPU_ARRAY(device, gradient_pair, rows_at_once(job));
+    track->places =
+        (row_places){.node_ids = GPU_ARRAY(device, uint8_t, training_rows(job) * id_bytes),
+                     .id_bytes = id_bytes,
+                     .root_listed = job->samples_rows || job->page_rows,
+                     .regions = GPU_ARRAY(device, node_rows, nodes),
+                     .routes = GPU_ARRAY(device, node_route, nodes),
+                     .lists = GPU_ARRAY(device, int32_t, rows_at_once(job))};
+    track->candidates = GPU_ARRAY(device, split, max_i64(search_warps(device), 2L * job->slots));
+}
+
+static void add_track(gpu_state *self) {
+    gpu *device = &self->device;
+    gpu_state *track = ARENA_ARRAY(&self->memory, gpu_state, 1);
+    if (!track)
+        return;
+    *track = *self;
+    track->device = (gpu){.ordinal = device->ordinal,
+                          .multiprocessors = device->multiprocessors,
+                          .tuning = device->tuning};
+    self->base.next_track = &track->base;
+    if (self->job->samples_features)
+        allocate_tiles(track, device);
+    allocate_tree(track, device, self->base.tree.limits);
 }
 
 void gpu_allocate_growth(gpu_state *self) {
-    enum { WARPS_PER_MULTIPROCESSOR = 64 };
     const training_job *job = self->job;
+    const int64_t features = job->layout->feature_count;
     gpu *device = &self->device;
-    const int64_t slots = job->slots;
-    backend_allocate(job, gpu_memory(device), &self->base);
-    upload_layout(self);
-    allocate_rows(self);
-    self->places.regions = GPU_ARRAY(device, node_rows, job->most_nodes);
-    self->rows_before = GPU_ARRAY(device, int32_t, slots + 1);
-    self->list_start = GPU_ARRAY(device, int32_t, slots);
-    self->search_warps = device->multiprocessors * WARPS_PER_MULTIPROCESSOR;
-    self->candidates = GPU_ARRAY(device, split, max_i64(self->search_warps, 2 * slots));
+    const constraints limits = {
+        GPU_COPY(device, job->limits.monotone, features),
+        GPU_COPY(device, job->limits.groups, features * job->limits.group_words),
+        job->limits.group_words};
+    self->tracks = min_i32(job->tracks, device->tuning.trees_at_once);
+    allocate_bins(self);
+    allocate_tiles(self, device);
+    allocate_tree(self, device, limits);
+    for (int32_t t = 1; t < self->tracks; t++)
+        add_track(self);
 }
 
 gbt_status gpu_load_bins(gpu_state *self) {
     const training_job *job = self->job;
-    if (job->page_rows)
-        return gpu_pages_fill(&self->pages, job, &self->device);
-    TRY(block_fill(job, &self->bins, &self->device));
-    return job->samples_features ? GBT_OK : gpu_fill_tiles(self, &self->bins, self->bins.start);
+    TRY(job->page_rows ? gpu_pages_fill(&self->pages, job, &self->device)
+                       : block_fill(job, &self->bins, &self->device));
+    if (job->samples_features)
+        return GBT_OK;
+    TRY(gpu_adopt_features(self, job->layout));
+    for (backend *next = self->base.next_track; next; next = next->next_track) {
+        gpu_of(next)->layout = self->layout;
+        gpu_of(next)->lanes = self->lanes;
+        gpu_of(next)->narrow_end = self->narrow_end;
+    }
+    return GBT_OK;
 }

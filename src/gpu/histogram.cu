@@ -1,222 +1,325 @@
-/* Histograms on a GPU. The rows of a batch's jobs count as one long list, of which each block takes
- * an even share, however uneven the nodes are. The slots have been cleared. */
-#include "gpu/cooperate.h"
-#include "gpu/growth_kernels.h"
+/* Histograms on a GPU. The grid has a column of blocks for each tile, and some for the sparse
+ * entries; a column's blocks share the batch's rows. Wherever sums go to global memory, even
+ * threads take gradients and odd ones hessians, so that a bin's two atomics travel as one request.
+ */
+#include "gpu/job_shares.h"
 
-enum {
-    LEAST_SHARE = 1024, /* rows; fewer aren't worth a block's clearing and flushing of its planes */
-    FEW_ROWS = 32,      /* a run of at most so many goes straight to global memory */
-    LANES_PER_ROW = TILE_BYTES / 4,
-    LOADS_IN_FLIGHT = 4,
-};
+enum { LOADS_IN_FLIGHT = 3, THREADS_PER_SPARSE_ROW = 16 };
 
-KERNEL(tiles_kernel, histogram_args, ROW_THREADS) {
-    for (int32_t t = 0; t < args.layout.tile_count; t++) {
-        const bin_tile tile = args.layout.tiles[t];
-        const int32_t words = tile.stride / 4; /* divides the grid, so a thread keeps its columns */
-        const word_columns from =
-            columns_of_word(&args.layout, &args.matrix, &tile, (int32_t)threadIdx.x % words);
-        uint32_t *cells = (uint32_t *)tile_cells(&args.matrix, &tile);
-        for (int64_t at = grid_thread(); at < args.matrix.rows * words; at += grid_threads())
-            cells[at] = tile_word(from, tile.cell_bytes, at / words);
+/* What one block works on. */
+typedef struct block_work {
+    const histogram_args *args;
+    bin_tile tile;              /* its cell_bytes are 0 for the sparse entries */
+    int32_t first_bin, end_bin; /* of those or of the tile */
+    const gradient_pair *pairs; /* NULL to count the rows, in the second plane */
+    int32_t *words;             /* of the planes */
+    int64_t *sums;              /* [bins][2]: the current job's */
+} block_work;
+
+DEVICE gradient_pair pair_in_row(const block_work *work, int32_t row) {
+    return work->pairs ? work->pairs[row] : (gradient_pair)ONE_ROW;
+}
+
+DEVICE int own_side(void) {
+    return (int)threadIdx.x & 1;
+}
+
+DEVICE int64_t side_of(gradient_pair pair) {
+    const gradient_sum sum = pair_sum(pair);
+    return own_side() ? sum.h : sum.g;
+}
+
+DEVICE const binned_feature *lane_of(const block_work *work, int32_t lane) {
+    return &work->args->rows.lanes.features[work->tile.first_feature + lane];
+}
+
+DEVICE void add_to_bin(const block_work *work, int32_t bin, int64_t value) {
+    atomic_add_i64(&work->sums[2 * bin + own_side()], value);
+}
+
+/* Narrow tiles */
+
+/* Adds to the bin of each of the lane's members, unless that is missing. */
+DEVICE void add_to_members(const block_work *work, const binned_feature *lane, uint32_t code,
+                           int64_t value) {
+    const binned_feature *member = &work->args->rows.features[lane[0].index];
+#pragma unroll 1
+    for (int32_t others = lane[1].index - lane[0].index - 1; others > 0; others--, member++) {
+        const uint32_t digit = code % (member->bins + 1U);
+        code /= member->bins + 1U;
+        if (digit < (uint32_t)member->bins)
+            add_to_bin(work, member->first_bin + (int32_t)digit, value);
     }
+    if (code < (uint32_t)member->bins)
+        add_to_bin(work, member->first_bin + (int32_t)code, value);
 }
 
-/* Notes where the job's rows are listed, and how many its nodes have. Returns the built one's. */
-DEVICE int32_t schedule_job(const histogram_args *args, int32_t j) {
-    const histogram_job job = job_in_batch(&args->grown, &args->batch, j);
-    if (job.built < 0)
-        return 0;
-    node_rows *region = &args->places.regions[job.built];
-    bool from_front = job.built == 0 || is_left_child(job.built);
-    int32_t start = region->region_start + (from_front ? 0 : region->region_rows - region->listed);
-    args->list_start[j] = job.built > 0 || args->sampled ? start : -1;
-    region->count = region->listed;
-    if (job.derived >= 0)
-        args->places.regions[job.derived].count = region->region_rows - region->listed;
-    return region->listed;
+/* A warp takes a row past the planes. */
+DEVICE void add_row_directly(const block_work *work, int32_t row) {
+    const uint8_t *cells =
+        tile_cells(&work->args->rows.matrix, &work->tile) + (int64_t)row * work->tile.stride;
+    const int64_t value = side_of(pair_in_row(work, row));
+#pragma unroll 1
+    for (int32_t lane = lane_id() / 2; lane < work->tile.features; lane += WARP / 2)
+        add_to_members(work, lane_of(work, lane), cells[lane], value);
 }
 
-KERNEL(schedule_kernel, histogram_args, SCAN_THREADS) {
-    SHARED(scan_space, space);
-    int64_t done = 0;
-    for (int32_t first = 0; first <= args.batch.jobs; first += SCAN_THREADS) {
-        int32_t j = first + (int32_t)threadIdx.x;
-        int32_t rows = j >= args.batch.jobs ? 0
-                       : args.job_rows      ? args.job_rows[j]
-                                            : schedule_job(&args, j);
-        int64_t added, before = done + block_scan(rows, &added, space);
-        done += added;
-        if (j <= args.batch.jobs)
-            args.rows_before[j] = (int32_t)before;
-        if (j < args.batch.jobs && args.job_rows)
-            args.job_rows[j] = (int32_t)before;
+/* Likewise each lane's row, unless that is negative. */
+DEVICE void add_rows_directly(const block_work *work, int32_t row) {
+    for (unsigned left = __ballot_sync(ALL_LANES, row >= 0); left; left &= left - 1)
+        add_row_directly(work, __shfl_sync(ALL_LANES, row, __ffs(left) - 1));
+}
+
+/* Up to 16 codes of a row, which one thread loads at once. */
+typedef struct row_piece {
+    uint32_t words[4];
+} row_piece;
+
+DEVICE __attribute__((always_inline)) row_piece load_piece(const uint8_t *cells, const int words) {
+    row_piece piece = {{0, 0, 0, 0}};
+    if (words == 4) {
+        const uint4 loaded = *(const uint4 *)cells;
+        const row_piece all = {{loaded.x, loaded.y, loaded.z, loaded.w}};
+        return all;
     }
-}
-
-DEVICE gradient_pair pair_in_row(const histogram_args *args, int64_t row) {
-    return args->pairs ? args->pairs[row] : (gradient_pair)ONE_ROW;
-}
-
-/* Up to NARROW_ROWS rows of one job, and what is left of the block's share after them. */
-typedef struct row_run {
-    const int32_t *list; /* NULL if the rows count up from first_row */
-    int32_t first_row, count;
-    gradient_sum *bins; /* the job's slot */
-    int32_t next, end;
-} row_run;
-
-DEVICE row_run share_of_rows(const histogram_args *args, int32_t share, int32_t shares) {
-    int64_t total = args->rows_before[args->batch.jobs];
-    int64_t rows = max_i64(divide_up(total, shares), LEAST_SHARE);
-    row_run run = {NULL,
-                   0,
-                   0,
-                   NULL,
-                   (int32_t)min_i64(share * rows, total),
-                   (int32_t)min_i64((share + 1) * rows, total)};
-    return run;
-}
-
-DEVICE bool next_run(const histogram_args *args, row_run *run) {
-    if (run->next == run->end)
-        return false;
-    int32_t j = last_at_most_i32(args->rows_before, args->batch.jobs, run->next);
-    run->first_row = run->next - args->rows_before[j];
-    run->list =
-        args->list_start[j] < 0 ? NULL : args->places.lists + args->list_start[j] + run->first_row;
-    run->count = min_i32(min_i32(run->end, args->rows_before[j + 1]) - run->next, NARROW_ROWS);
-    run->bins = pool_plane(&args->pool, args->batch.first_slot + j, !args->pairs);
-    run->next += run->count;
-    return true;
-}
-
-DEVICE int32_t row_in_run(const row_run *run, int32_t i) {
-    return run->list ? run->list[i] : run->first_row + i;
-}
-
-/* Leaves out the tile's padding and the code for missing. */
-DEVICE void add_to_slot(const histogram_args *args, const bin_tile *tile, int32_t lane,
-                        int32_t code, gradient_sum sum, gradient_sum *bins) {
-    if (lane >= tile->features)
-        return;
-    const binned_feature *feature = &args->layout.features[tile->first_feature + lane];
-    if (code < feature->bins)
-        atomic_add_sum(&bins[feature->first_bin + code], sum);
-}
-
-DEVICE void add_run_directly(const histogram_args *args, const bin_tile *tile, const row_run *run) {
-    const uint8_t *cells = tile_cells(&args->matrix, tile);
-    const int32_t lanes = tile->stride / tile->cell_bytes;
-    for (int32_t cell = (int32_t)threadIdx.x; cell < run->count * lanes;
-         cell += HISTOGRAM_THREADS) {
-        int64_t row = row_in_run(run, cell / lanes);
-        int32_t lane = cell % lanes;
-        add_to_slot(args, tile, lane,
-                    code_in_cells(cells + row * tile->stride, tile->cell_bytes, lane),
-                    pair_sum(pair_in_row(args, row)), run->bins);
+    if (words == 2) {
+        const uint2 loaded = *(const uint2 *)cells;
+        piece.words[0] = loaded.x;
+        piece.words[1] = loaded.y;
+        return piece;
     }
+    piece.words[0] = *(const uint32_t *)cells;
+    return piece;
 }
 
-/* Eight threads load one row, four codes each. The four rows of a warp take their codes in rotated
- * order, so the 32 threads always add in 32 different banks. A tile with a stride below 32 puts
- * several rows where one would be, and so has several copies of each lane in the planes. */
-DEVICE void add_word(const histogram_args *args, const bin_tile *tile, uint32_t codes,
-                     gradient_pair pair, histogram_planes *planes, gradient_sum *bins) {
-    const int first_bank = lane_id() % LANES_PER_ROW * 4, rotation = lane_id() / LANES_PER_ROW;
-    if (pair_is_large(pair)) {
-        for (int byte = 0; byte < 4; byte++)
-            add_to_slot(args, tile, (first_bank + byte) & (tile->stride - 1),
-                        (int32_t)(codes >> 8 * byte & 255), pair_sum(pair), bins);
-        return;
-    }
+DEVICE void swap_if(bool wanted, uint32_t *a, uint32_t *b) {
+    const uint32_t first = *a, second = *b;
+    *a = wanted ? second : first;
+    *b = wanted ? first : second;
+}
+
+/* Gives byte i of the piece the place i ^ turn. */
+DEVICE __attribute__((always_inline)) row_piece turn_piece(row_piece piece, const int words,
+                                                           unsigned turn) {
+    swap_if(words > 1 && turn & 4, &piece.words[0], &piece.words[1]);
+    swap_if(words > 2 && turn & 4, &piece.words[2], &piece.words[3]);
+    swap_if(words > 2 && turn & 8, &piece.words[0], &piece.words[2]);
+    swap_if(words > 2 && turn & 8, &piece.words[1], &piece.words[3]);
+#pragma unroll
+    for (int w = 0; w < words; w++)
+        piece.words[w] = __byte_perm(piece.words[w], 0, 0x3210 ^ turn % 4 * 0x1111);
+    return piece;
+}
+
+/* A group of neighbouring threads covers the 32 banks with its pieces. Each group of a warp takes
+ * its bytes in another order, so the 32 threads always add in 32 different banks. A tile with a
+ * stride below 32 puts several rows side by side, and has several copies of each lane. */
+DEVICE __attribute__((always_inline)) void add_piece(int32_t *planes, row_piece piece,
+                                                     const int words, gradient_pair pair) {
+    const unsigned group = WARP / (4 * words), turn = lane_id() / group;
+    const unsigned first_bank = lane_id() % group * 4 * words + turn;
     const gradient_sum sum = narrow_sum(pair);
+    piece = turn_piece(piece, words, turn);
 #pragma unroll
-    for (int step = 0; step < 4; step++) {
-        int byte = (step + rotation) & 3;
-        int word = (int)(codes >> 8 * byte & 255) * TILE_BYTES + first_bank + byte;
-        atomicAdd(&planes->g[word], (int32_t)sum.g);
-        atomicAdd(&planes->h[word], (int32_t)sum.h);
+    for (int i = 0; i < 4 * words; i++) {
+        const unsigned code = __byte_perm(piece.words[i / 4], 0, 0x4440 + i % 4);
+        const unsigned offset = (4 * TILE_BYTES * code + 4 * first_bank) ^ 4 * i; /* in bytes */
+        int32_t *word = (int32_t *)((char *)planes + offset);
+        atomicAdd(word, (int32_t)sum.g);
+        atomicAdd(word + PLANE_WORDS, (int32_t)sum.h);
     }
 }
 
-DEVICE void add_run_to_planes(const histogram_args *args, const bin_tile *tile, const row_run *run,
-                              histogram_planes *planes) {
-    const int32_t words = tile->stride / 4, step = HISTOGRAM_THREADS / words;
-    const uint32_t *cells = (const uint32_t *)tile_cells(&args->matrix, tile) + threadIdx.x % words;
-    for (int32_t first = (int32_t)threadIdx.x / words; first < run->count;
-         first += LOADS_IN_FLIGHT * step) {
-        uint32_t codes[LOADS_IN_FLIGHT];
+/* Rows past the end and those with large pairs add zero. A branch around them would have the
+ * compiler put off the load of a piece until its pair has come. */
+DEVICE __attribute__((always_inline)) void add_pieces(const block_work *work, const row_run *run,
+                                                      const int words) {
+    const int32_t stride = work->tile.stride, halves = stride > 16; /* two threads to a row */
+    const int32_t in_warp = lane_id() >> halves, half = lane_id() & halves, step = WARP >> halves;
+    const uint8_t *cells = tile_cells(&work->args->rows.matrix, &work->tile) + 16 * half;
+    for (int32_t first = (int32_t)threadIdx.x / WARP * LOADS_IN_FLIGHT * step; first < run->count;
+         first += (int32_t)blockDim.x * LOADS_IN_FLIGHT >> halves) {
+        row_piece pieces[LOADS_IN_FLIGHT];
         gradient_pair pairs[LOADS_IN_FLIGHT];
-#pragma unroll
-        for (int i = 0; i < LOADS_IN_FLIGHT; i++) {
-            int64_t row = row_in_run(run, min_i32(first + i * step, run->count - 1));
-            codes[i] = cells[row * words];
-            pairs[i] = pair_in_row(args, row);
-        }
+        int32_t rows[LOADS_IN_FLIGHT];
+        bool any_large = false;
 #pragma unroll
         for (int i = 0; i < LOADS_IN_FLIGHT; i++)
-            if (first + i * step < run->count)
-                add_word(args, tile, codes[i], pairs[i], planes, run->bins);
-    }
-}
-
-/* Adds the planes to the slot, and leaves them zero. */
-DEVICE void flush_planes(const histogram_args *args, const bin_tile *tile, histogram_planes *planes,
-                         gradient_sum *bins) {
-    for (int word = (int)threadIdx.x; word < NARROW_CODES * TILE_BYTES; word += HISTOGRAM_THREADS) {
-        gradient_sum sum = {planes->g[word], planes->h[word]};
-        if ((sum.g | sum.h) == 0)
-            continue;
-        add_to_slot(args, tile, word & (tile->stride - 1), word / TILE_BYTES, sum, bins);
-        planes->g[word] = 0;
-        planes->h[word] = 0;
-    }
-}
-
-KERNEL(narrow_histogram_kernel, histogram_args, HISTOGRAM_THREADS) {
-    SHARED(histogram_planes, planes);
-    const int32_t tiles = args.layout.narrow_tiles;
-    const bin_tile tile = args.layout.tiles[blockIdx.x % tiles];
-    row_run run = share_of_rows(&args, (int32_t)blockIdx.x / tiles, (int32_t)gridDim.x / tiles);
-    if (run.next == run.end)
-        return;
-    for (int word = (int)threadIdx.x; word < NARROW_CODES * TILE_BYTES; word += HISTOGRAM_THREADS) {
-        planes->g[word] = 0;
-        planes->h[word] = 0;
-    }
-    while (next_run(&args, &run)) {
-        if (run.count <= FEW_ROWS) {
-            add_run_directly(&args, &tile, &run);
-            continue;
+            rows[i] = row_in_run(run, min_i32(first + i * step + in_warp, run->count - 1));
+#pragma unroll
+        for (int i = 0; i < LOADS_IN_FLIGHT; i++) {
+            pieces[i] = load_piece(cells + (int64_t)rows[i] * stride, words);
+            pairs[i] = pair_in_row(work, rows[i]);
         }
-        __syncthreads();
-        add_run_to_planes(&args, &tile, &run, planes);
-        __syncthreads();
-        flush_planes(&args, &tile, planes, run.bins);
+#pragma unroll
+        for (int i = 0; i < LOADS_IN_FLIGHT; i++) {
+            const gradient_pair pair = first + i * step + in_warp < run->count ? pairs[i] : 0;
+            add_piece(work->words, pieces[i], words, pair_is_large(pair) ? 0 : pair);
+            rows[i] = pair_is_large(pair) && !half ? rows[i] : -1;
+            any_large |= rows[i] >= 0;
+        }
+        if (__any_sync(ALL_LANES, any_large))
+#pragma unroll
+            for (int i = 0; i < LOADS_IN_FLIGHT; i++)
+                add_rows_directly(work, rows[i]);
     }
 }
 
-/* Wide features have too many bins for shared memory, and therefore few collisions. */
-KERNEL(wide_histogram_kernel, histogram_args, HISTOGRAM_THREADS) {
-    const int32_t tiles = args.layout.tile_count - args.layout.narrow_tiles;
-    const bin_tile tile = args.layout.tiles[args.layout.narrow_tiles + blockIdx.x % tiles];
-    row_run run = share_of_rows(&args, (int32_t)blockIdx.x / tiles, (int32_t)gridDim.x / tiles);
-    while (next_run(&args, &run))
-        add_run_directly(&args, &tile, &run);
+/* Adds the planes to the slot, and leaves them zero. Four threads fill a sector of it, with both
+ * sides of two bins; that they then read one bank costs less than four times the atomics would. */
+DEVICE void flush_planes(const block_work *work) {
+    const int32_t bank = (int32_t)threadIdx.x / 4 % TILE_BYTES;
+    if ((bank & (work->tile.stride - 1)) >= work->tile.features)
+        return;
+    const binned_feature *lane = lane_of(work, bank & (work->tile.stride - 1));
+    const bool joint = lane[1].index - lane[0].index > 1;
+    const int32_t first_bin = lane->first_bin, codes = joint ? NARROW_CODES : lane->bins;
+    const int32_t odd = (uintptr_t)&work->sums[2 * first_bin] / sizeof(gradient_sum) & 1;
+    const int32_t step = (int32_t)blockDim.x / (2 * TILE_BYTES);
+    const int32_t first = (int32_t)(threadIdx.x / (4 * TILE_BYTES) * 2 + threadIdx.x / 2 % 2) - odd;
+    int32_t *words = work->words + own_side() * PLANE_WORDS + bank;
+    for (int32_t code = first; code < codes; code += step) {
+        const int32_t value = code < 0 ? 0 : words[code * TILE_BYTES];
+        if (value == 0)
+            continue;
+        words[code * TILE_BYTES] = 0;
+        if (joint)
+            add_to_members(work, lane, code, value);
+        else
+            add_to_bin(work, first_bin + code, value);
+    }
 }
 
-KERNEL(sparse_histogram_kernel, histogram_args, HISTOGRAM_THREADS) {
-    const bin_matrix *matrix = &args.matrix;
-    row_run run = share_of_rows(&args, (int32_t)blockIdx.x, (int32_t)gridDim.x);
-    while (next_run(&args, &run)) {
-        for (int32_t i = (int32_t)threadIdx.x / LANES_PER_ROW; i < run.count;
-             i += HISTOGRAM_THREADS / LANES_PER_ROW) {
-            int32_t row = row_in_run(&run, i);
-            gradient_sum sum = pair_sum(pair_in_row(&args, row));
-            for (int64_t e = matrix->row_start[row] + threadIdx.x % LANES_PER_ROW;
-                 e < matrix->row_start[row + 1]; e += LANES_PER_ROW)
-                atomic_add_sum(&run.bins[matrix->entries[e]], sum);
+/* Wide tiles and sparse entries. Shared memory takes the first `cached` of their bins. */
+
+DEVICE void add_to_any_bin(const block_work *work, int32_t cached, int32_t bin,
+                           gradient_pair pair) {
+    if (bin - work->first_bin < cached && !pair_is_large(pair))
+        atomicAdd(&work->words[2 * (bin - work->first_bin) + own_side()], (int32_t)side_of(pair));
+    else
+        add_to_bin(work, bin, side_of(pair));
+}
+
+DEVICE void add_wide_cells(const block_work *work, const row_run *run, int32_t cached) {
+    const bin_tile *tile = &work->tile;
+    const int32_t lanes = tile->stride / tile->cell_bytes, lane = (int32_t)threadIdx.x / 2 % lanes;
+    if (lane >= tile->features)
+        return;
+    const int32_t first_bin = lane_of(work, lane)->first_bin, bins = lane_of(work, lane)->bins;
+    const uint8_t *cells = tile_cells(&work->args->rows.matrix, tile);
+    const int32_t step = (int32_t)blockDim.x / 2 / lanes;
+    for (int32_t i = (int32_t)threadIdx.x / 2 / lanes; i < run->count; i += step) {
+        const int32_t row = row_in_run(run, i);
+        const gradient_pair pair = pair_in_row(work, row);
+        const int32_t code =
+            code_in_cells(cells + (int64_t)row * tile->stride, tile->cell_bytes, lane);
+        if (code < bins)
+            add_to_any_bin(work, cached, first_bin + code, pair);
+    }
+}
+
+DEVICE void add_entries(const block_work *work, const row_run *run, int32_t cached) {
+    const bin_matrix *matrix = &work->args->rows.matrix;
+    for (int32_t i = (int32_t)threadIdx.x / THREADS_PER_SPARSE_ROW; i < run->count;
+         i += (int32_t)blockDim.x / THREADS_PER_SPARSE_ROW) {
+        const int32_t row = row_in_run(run, i);
+        const gradient_pair pair = pair_in_row(work, row);
+        const int64_t end = matrix->row_start[row + 1];
+        for (int64_t e = matrix->row_start[row] + threadIdx.x % THREADS_PER_SPARSE_ROW / 2; e < end;
+             e += THREADS_PER_SPARSE_ROW / 2)
+            add_to_any_bin(work, cached, matrix->entries[e], pair);
+    }
+}
+
+DEVICE void flush_cached(const block_work *work, int32_t cached) {
+    for (int32_t word = (int32_t)threadIdx.x; word < 2 * cached; word += (int32_t)blockDim.x) {
+        const int32_t value = work->words[word];
+        if (value == 0)
+            continue;
+        work->words[word] = 0;
+        add_to_bin(work, work->first_bin + word / 2, value);
+    }
+}
+
+/* The block */
+
+/* `run` has at most NARROW_ROWS rows. Without `planes`, all go straight to global memory. */
+DEVICE void add_run(const block_work *work, const row_run *run, bool planes) {
+    const int32_t cached = planes ? min_i32(work->end_bin - work->first_bin, PLANE_WORDS) : 0;
+    if (work->tile.cell_bytes == 0)
+        add_entries(work, run, cached);
+    else if (work->tile.cell_bytes > 1)
+        add_wide_cells(work, run, cached);
+    else if (!planes)
+        for (unsigned i = threadIdx.x / WARP; i < (unsigned)run->count; i += blockDim.x / WARP)
+            add_row_directly(work, row_in_run(run, (int32_t)i));
+    else if (work->tile.stride >= 16)
+        add_pieces(work, run, 4);
+    else if (work->tile.stride == 8)
+        add_pieces(work, run, 2);
+    else
+        add_pieces(work, run, 1);
+    if (!planes)
+        return;
+    __syncthreads();
+    if (work->tile.cell_bytes == 1)
+        flush_planes(work);
+    else
+        flush_cached(work, cached);
+}
+
+DEVICE void clear_sums(gradient_sum *sums, int32_t first, int32_t end) {
+    for (int32_t b = first + (int32_t)threadIdx.x; b < end; b += (int32_t)blockDim.x)
+        sums[b] = no_rows().sum;
+    __syncthreads();
+}
+
+DEVICE void clear_planes(histogram_planes *planes) {
+    const uint4 zeros = make_uint4(0, 0, 0, 0);
+    for (unsigned i = threadIdx.x; i < sizeof *planes / sizeof zeros; i += blockDim.x)
+        ((uint4 *)planes)[i] = zeros;
+}
+
+DEVICE block_work work_of_column(const histogram_args *args, int32_t column) {
+    const bin_layout *lanes = &args->rows.lanes;
+    block_work work = {args, {0, 0, 0, 0, 0}, 0, lanes->sparse_bins, NULL, NULL, NULL};
+    if (column < lanes->tile_count) {
+        work.tile = lanes->tiles[column];
+        const binned_feature *last = lane_of(&work, work.tile.features - 1);
+        work.first_bin = lane_of(&work, 0)->first_bin;
+        work.end_bin = last->first_bin + last->bins;
+    }
+    return work;
+}
+
+KERNEL(histogram_kernel, histogram_args, HISTOGRAM_THREADS) {
+    SHARED(histogram_planes, planes);
+    const int32_t tiles = args.rows.lanes.tile_count, columns = tiles + args.sparse_columns;
+    const int32_t column = (int32_t)blockIdx.x % columns, across = columns * args.slots.pool.planes;
+    const int32_t plane = (int32_t)blockIdx.x % across / columns;
+    const int32_t joined = column < tiles ? 1 : args.sparse_columns; /* share the rows */
+    block_work work = work_of_column(&args, column);
+    work.pairs = plane ? NULL : args.pairs;
+    work.words = planes->words;
+    job_share share =
+        find_share(&args, (int32_t)blockIdx.x / across * joined + max_i32(column - tiles, 0),
+                   (int32_t)gridDim.x / across * joined, (share_space *)planes);
+    bool cleared = false;
+    for (row_run run; next_run(&args, &share, work.tile.cell_bytes == 1, &run);) {
+        gradient_sum *sums = pool_plane(&args.slots.pool, run.slot, plane);
+        work.sums = (int64_t *)sums;
+        if (run.whole)
+            clear_sums(sums, work.first_bin, work.end_bin);
+        for (int32_t left = run.count; left > 0; left -= run.count, run.first += run.count) {
+            run.count = min_i32(left, NARROW_ROWS);
+            const bool in_planes = run.count > args.few_rows;
+            if (in_planes) {
+                if (!cleared)
+                    clear_planes(planes);
+                cleared = true;
+                __syncthreads();
+            }
+            add_run(&work, &run, in_planes);
         }
     }
 }

@@ -35,4 +35,11 @@ extern __shared__ __align__(16) unsigned char dynamic_shared_memory[];
 
 #endif
 
+/* Of floats, within two units in the last place if the divisor is below 2^126. */
+#ifdef __CUDA_ARCH__
+#define ROUGH_QUOTIENT(dividend, divisor) __fdividef(dividend, divisor)
+#else
+#define ROUGH_QUOTIENT(dividend, divisor) ((dividend) / (divisor))
+#endif
+
 #endif

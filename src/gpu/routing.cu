@@ -1,10 +1,32 @@
-/* Expands a level on a GPU, and moves the rows down to it. Rows stay where they are in memory: each
- * keeps the id of its node, and only those whose histogram is to be built are listed. Sums are
- * integers, so the order within a list doesn't matter. */
-#include "gpu/cooperate.h"
-#include "gpu/growth_kernels.h"
+/* Expands a level on a GPU, moves the rows down to it, and at last adds their leaves. */
+#include "gpu/census.h"
+#include "gpu/row_places.h"
 
-KERNEL(expand_kernel, routing_args, SCAN_THREADS) {
+/* The node's sampled rows on this rank. */
+DEVICE int32_t rows_of(const row_places *places, int32_t node) {
+    const node_rows *region = &places->regions[node];
+    return region->smaller == node ? region->listed
+                                   : region->room - places->regions[region->smaller].listed;
+}
+
+DEVICE void add_children(const expand_args *args, int32_t id, int32_t left, int32_t start,
+                         int32_t rows) {
+    expand_node(&args->grown, id, left);
+    const growing_node *node = &args->grown.nodes[id];
+    const binned_feature *feature = &args->features[node->split.feature];
+    const bool plain = feature->cell_bytes == 1 && !feature->categorical;
+    const node_route route = {node->smaller, plain ? feature->column_offset : -1,
+                              node->split.position / 2, node->missing_left ? feature->bins : -1};
+    const node_route leaf = {0, 0, 0, 0};
+    const node_rows region = {start, rows, 0, node->smaller};
+    args->places.routes[id] = route;
+    for (int32_t child = left; child < left + 2; child++) {
+        args->places.routes[child] = leaf;
+        args->places.regions[child] = region;
+    }
+}
+
+KERNEL(expand_kernel, expand_args, SCAN_THREADS) {
     SHARED(scan_space, space);
     const tree_state *state = args.grown.state;
     const int32_t count = candidate_count(state, args.which);
@@ -14,144 +36,138 @@ KERNEL(expand_kernel, routing_args, SCAN_THREADS) {
         int32_t i = first + (int32_t)threadIdx.x;
         int32_t node = i < count ? candidate_node(state, args.which, i) : -1;
         bool splits = node >= 0 && args.grown.nodes[node].splits;
-        int32_t rows = splits ? args.places.regions[node].count : 0;
+        int32_t rows = splits && !args.paged ? rows_of(&args.places, node) : 0;
         int64_t added,
             before = done + block_scan(splits ? ((int64_t)2 << 32) + rows : 0, &added, space);
         done += added;
-        if (splits && before >> 32 < room) {
-            int32_t left = state->node_count + (int32_t)(before >> 32);
-            node_rows region = {(int32_t)(before & 0xFFFFFFFF), rows, 0, 0};
-            expand_node(&args.grown, node, left);
-            args.places.regions[left] = region;
-            args.places.regions[left + 1] = region;
-        }
+        if (splits && before >> 32 < room)
+            add_children(&args, node, state->node_count + (int32_t)(before >> 32),
+                         (int32_t)(before & 0xFFFFFFFF), rows);
     }
     __syncthreads();
     if (threadIdx.x == 0)
         advance_level(&args.grown, (int32_t)(done >> 32));
 }
 
-/* The child that a row of `node` goes to, or `node` itself if that is a leaf. */
-DEVICE int32_t step_down(const routing_args *args, int32_t node, int64_t row) {
-    const growing_node *from = &args->grown.nodes[node];
-    if (!from->left)
-        return node;
-    const binned_feature *feature = &args->features[from->split.feature];
-    return from->left +
-           code_goes_right(&args->grown, node, feature, code_in_row(&args->matrix, feature, row));
-}
-
-/* Moves the row. Returns its new node if it must be listed there, and else 0. */
-DEVICE int32_t move_row(const routing_args *args, int64_t row) {
-    if (row >= args->matrix.rows)
-        return 0;
-    int32_t flip = args->places.node_of_row[row] >> 31, node = args->places.node_of_row[row] ^ flip;
-    int32_t child = step_down(args, node, row);
-    if (child == node)
-        return 0;
-    args->places.node_of_row[row] = child ^ flip;
-    return !flip && (!args->subtract || args->grown.nodes[node].smaller == child) ? child : 0;
-}
-
-/* A block counts its rows for each node in shared memory, and then claims their places in the list
- * with one global atomic for each node. */
-KERNEL(route_kernel, routing_args, ROW_THREADS) {
-    SHARED(int32_t, counts);
-    const int32_t level_start = args.grown.state->level_start;
-    const int32_t level_nodes = args.grown.state->node_count - level_start;
-    const int32_t counted = level_nodes <= ROUTE_SHARED_NODES ? level_nodes : 0;
-    const int64_t step = (int64_t)ROW_THREADS * ROUTE_ROWS_PER_THREAD;
-    for (int64_t first = blockIdx.x * step; first < args.matrix.rows; first += gridDim.x * step) {
-        for (int32_t n = (int32_t)threadIdx.x; n < counted; n += ROW_THREADS)
-            counts[n] = 0;
-        __syncthreads();
-        int32_t nodes[ROUTE_ROWS_PER_THREAD], places[ROUTE_ROWS_PER_THREAD];
-#pragma unroll
-        for (int i = 0; i < ROUTE_ROWS_PER_THREAD; i++) {
-            nodes[i] = move_row(&args, first + i * ROW_THREADS + threadIdx.x);
-            places[i] = !nodes[i] ? 0
-                        : counted ? atomicAdd(&counts[nodes[i] - level_start], 1)
-                                  : atomicAdd(&args.places.regions[nodes[i]].listed, 1);
-        }
-        __syncthreads();
-        for (int32_t n = (int32_t)threadIdx.x; n < counted; n += ROW_THREADS)
-            if (counts[n])
-                counts[n] = atomicAdd(&args.places.regions[level_start + n].listed, counts[n]);
-        __syncthreads();
-#pragma unroll
-        for (int i = 0; i < ROUTE_ROWS_PER_THREAD; i++) {
-            if (!nodes[i])
-                continue;
-            const node_rows *region = &args.places.regions[nodes[i]];
-            int32_t place = places[i] + (counted ? counts[nodes[i] - level_start] : 0);
-            place = is_left_child(nodes[i]) ? place : region->region_rows - 1 - place;
-            args.places.lists[region->region_start + place] =
-                (int32_t)(first + i * ROW_THREADS + threadIdx.x);
-        }
-        __syncthreads();
-    }
-}
-
-/* The job of the batch that builds the row's node, or a negative number. */
-DEVICE int32_t job_of_row(const routing_args *args, int64_t row) {
-    const growing_node *nodes = args->grown.nodes;
-    const int32_t node = args->places.node_of_row[row], start = args->grown.state->level_start;
-    if (node < start || (args->batch.subtract && nodes[nodes[node].parent].smaller != node))
-        return -1;
-    const int32_t job = ((node - start) >> args->batch.subtract) - args->batch.first_job;
-    return job < args->batch.jobs ? job : -1;
-}
-
-/* Adds one to counts[job] for each of the thread's rows. With `lists`, that is the row's place. */
-DEVICE void count_rows(const routing_args *args, int32_t *counts, int32_t *lists) {
-    for (int64_t row = grid_thread(); row < args->matrix.rows; row += grid_threads()) {
-        const int32_t job = job_of_row(args, row);
-        if (job < 0)
+/* Warps take runs of bins. */
+DEVICE void clear_slots(const routing_args *args) {
+    const batch_slots *slots = &args->slots;
+    const int32_t planes = slots->pool.planes, bins = slots->pool.bins;
+    const int64_t runs = divide_up(bins, CLEARED_RUN);
+    const int64_t all = runs * planes * jobs_in_level(args->grown.state, &slots->batch);
+    for (int64_t run = grid_thread() / WARP; run < all; run += grid_threads() / WARP) {
+        const int32_t plane = (int32_t)(run / runs), first = (int32_t)(run % runs) * CLEARED_RUN;
+        const int32_t end = min_i32(first + CLEARED_RUN, bins);
+        const bool whole =
+            is_whole(slots, &args->places,
+                     built_node(args->grown.state, &args->places, &slots->batch, plane / planes));
+        if (whole && first >= slots->narrow_start && end <= slots->narrow_end)
             continue;
-        const int32_t place = atomicAdd(&counts[job], 1);
-        if (lists)
-            lists[place] = (int32_t)row;
+        gradient_sum *sums = pool_plane(&slots->pool, slots->batch.first_slot, plane);
+        for (int32_t b = first + lane_id(); b < end; b += WARP)
+            if (!whole || b < slots->narrow_start || b >= slots->narrow_end)
+                sums[b] = no_rows().sum;
     }
 }
 
-/* Adds the block's rows to job_rows with one atomic for each job, and leaves in `counts` what was
- * there before. */
-DEVICE void claim_for_block(const routing_args *args, int32_t *counts) {
-    for (int32_t j = (int32_t)threadIdx.x; j < args->batch.jobs; j += ROW_THREADS)
-        counts[j] = 0;
+/* Moves the thread's rows, and gives the new nodes of those that must be listed, and else 0. */
+DEVICE void move_rows(const routing_args *args, uint32_t first, int32_t *nodes) {
+#pragma unroll
+    for (int done = 0; done < ROUTE_ROWS_PER_THREAD; done += ROWS_AT_ONCE) {
+        row_step steps[ROWS_AT_ONCE];
+        find_steps(args, first + done * blockDim.x, ROWS_AT_ONCE, steps);
+#pragma unroll
+        for (int i = 0; i < ROWS_AT_ONCE; i++) {
+            const row_step step = steps[i];
+            take_step(&args->places, first + (done + i) * blockDim.x, step);
+            const bool built = step.smaller || !args->slots.batch.subtract;
+            nodes[done + i] = step.moved && step.sampled && built ? step.node : 0;
+        }
+    }
+}
+
+/* The block counts its rows for each node in shared memory, and then claims their places in the
+ * list with one global atomic for each node. */
+DEVICE void list_by_block(const routing_args *args, uint32_t first, const int32_t *nodes,
+                          int32_t *counts) {
+    const int32_t start = args->grown.state->level_start;
+    const int32_t level_nodes = args->grown.state->node_count - start;
+    int32_t places[ROUTE_ROWS_PER_THREAD];
+    clear_counts((uint32_t *)counts, level_nodes);
+#pragma unroll
+    for (int i = 0; i < ROUTE_ROWS_PER_THREAD; i++)
+        places[i] = nodes[i] ? atomicAdd(&counts[nodes[i] - start], 1) : 0;
     __syncthreads();
-    count_rows(args, counts, NULL);
+    for (int32_t n = (int32_t)threadIdx.x; n < level_nodes; n += (int32_t)blockDim.x)
+        if (counts[n])
+            counts[n] = list_place(&args->places, start + n,
+                                   atomicAdd(&args->places.regions[start + n].listed, counts[n]));
     __syncthreads();
-    for (int32_t j = (int32_t)threadIdx.x; j < args->batch.jobs; j += ROW_THREADS)
-        if (counts[j])
-            counts[j] = atomicAdd(&args->job_rows[j], counts[j]);
+#pragma unroll
+    for (int i = 0; i < ROUTE_ROWS_PER_THREAD; i++)
+        if (nodes[i])
+            args->places.lists[counts[nodes[i] - start] +
+                               (is_left_child(nodes[i]) ? places[i] : -places[i])] =
+                (int32_t)(first + i * blockDim.x);
     __syncthreads();
 }
 
-/* A row moves with the first batch of a level, and is in a leaf for the others. */
-KERNEL(count_page_kernel, routing_args, ROW_THREADS) {
+DEVICE void list_one_by_one(const routing_args *args, uint32_t first, const int32_t *nodes) {
+    const row_places *places = &args->places;
+#pragma unroll
+    for (int i = 0; i < ROUTE_ROWS_PER_THREAD; i++)
+        if (nodes[i])
+            places->lists[list_place(places, nodes[i],
+                                     atomicAdd(&places->regions[nodes[i]].listed, 1))] =
+                (int32_t)(first + i * blockDim.x);
+}
+
+/* Rows move with the first batch of a level; the others only have their slots cleared. */
+KERNEL(route_kernel, routing_args, ROUTE_THREADS) {
     SHARED(int32_t, counts);
-    for (int64_t row = grid_thread(); row < args.matrix.rows; row += grid_threads())
-        move_row(&args, row);
-    if (args.batch.jobs <= ROUTE_SHARED_NODES)
-        claim_for_block(&args, counts);
-    else
-        count_rows(&args, args.job_rows, NULL);
-}
-
-KERNEL(list_page_kernel, routing_args, ROW_THREADS) {
-    SHARED(int32_t, counts);
-    if (args.batch.jobs <= ROUTE_SHARED_NODES) {
-        claim_for_block(&args, counts);
-        count_rows(&args, counts, args.places.lists);
-    } else {
-        count_rows(&args, args.job_rows, args.places.lists);
+    const int32_t level_nodes = args.grown.state->node_count - args.grown.state->level_start;
+    clear_slots(&args);
+    if (level_nodes == 0 || args.slots.batch.first_job > 0)
+        return;
+    const uint32_t step = blockDim.x * ROUTE_ROWS_PER_THREAD;
+    for (uint32_t first = blockIdx.x * step; first < args.matrix.rows; first += gridDim.x * step) {
+        int32_t nodes[ROUTE_ROWS_PER_THREAD];
+        move_rows(&args, first + threadIdx.x, nodes);
+        if (level_nodes <= ROUTE_SHARED_NODES)
+            list_by_block(&args, first + threadIdx.x, nodes, counts);
+        else
+            list_one_by_one(&args, first + threadIdx.x, nodes);
     }
 }
 
-KERNEL(add_leaves_kernel, routing_args, ROW_THREADS) {
-    for (int64_t row = grid_thread(); row < args.matrix.rows; row += grid_threads()) {
-        int32_t node = args.places.node_of_row[row];
-        args.margins[row] += args.grown.nodes[step_down(&args, node < 0 ? ~node : node, row)].value;
+/* `first` counts from the page's start. */
+DEVICE void add_leaves_to_rows(const leaves_args *args, uint32_t first, uint32_t *counts) {
+    const uint32_t start = (uint32_t)args->page_start, rows = (uint32_t)args->routing.matrix.rows;
+    float *margins = args->rows.margins + args->output * args->rows.count + start;
+    loaded_rows loaded =
+        load_rows(&args->rows, start + first, start + rows, args->output, args->census != NULL);
+    row_step steps[ROWS_AT_ONCE];
+    find_steps(&args->routing, first, ROWS_AT_ONCE, steps);
+#pragma unroll
+    for (int i = 0; i < ROWS_AT_ONCE; i++)
+        loaded.margins[i] += args->routing.grown.nodes[steps[i].node].value;
+#pragma unroll
+    for (int i = 0; i < ROWS_AT_ONCE; i++) {
+        if (first + i * blockDim.x >= rows)
+            continue;
+        margins[first + i * blockDim.x] = loaded.margins[i];
+        if (args->census)
+            count_exponents(counts, loaded_gradient(&args->rows, &loaded, i));
     }
+}
+
+KERNEL(add_leaves_kernel, leaves_args, ROW_THREADS) {
+    SHARED(uint32_t, counts);
+    if (args.census)
+        clear_counts(counts, CENSUS_WORDS);
+    for (uint32_t first = first_row_of_thread(); first < args.routing.matrix.rows;
+         first += rows_of_grid())
+        add_leaves_to_rows(&args, first, counts);
+    if (args.census)
+        add_counts(args.census, counts, CENSUS_WORDS);
 }

@@ -3,9 +3,17 @@
 #define GBT_GPU_STATE_H
 
 #include "gpu/growth_kernels.h"
+#include "gpu/mailbox.h"
 #include "gpu/pages.h"
 
-/* The pointers in here are to device memory, from `layout` on. */
+typedef enum census_content {
+    CENSUS_STALE,
+    CENSUS_ZERO,
+    CENSUS_OF_MARGINS, /* the exponents of the gradients that the margins now give */
+} census_content;
+
+/* One track. Those after the first borrow its rows and its device, and have a stream and the
+ * buffers of a tree for themselves. The pointers are to device memory, from `layout` on. */
 typedef struct gpu_state {
     backend base;
     const training_job *job;
@@ -15,15 +23,21 @@ typedef struct gpu_state {
     struct gpu_walk *walk;
     bin_block bins; /* of all rows, or else: */
     gpu_pages pages;
+    int32_t tracks;
+    cudaEvent_t reached; /* where other tracks wait for this one */
+    mailbox mail;
+    census_content census;
+    bool in_root;             /* the rows have yet to be routed */
+    bin_layout planned_lanes; /* in host memory */
+    int32_t narrow_end;       /* of the tree's bins in narrow tiles, which follow the sparse ones */
 
-    tree_plan plan;    /* of the growing tree */
-    bin_layout layout; /* likewise */
+    tree_plan plan;           /* of the growing tree */
+    bin_layout layout, lanes; /* likewise */
     binned_feature *all_features;
     uint8_t *tiles;       /* of all rows, or of a page */
     gradient_pair *pairs; /* likewise */
     row_places places;
-    int32_t *rows_before, *list_start;
-    int32_t search_warps; /* that keep the device busy */
+    int32_t *job_rows; /* [slots], with pages */
     split *candidates;
 } gpu_state;
 
@@ -31,25 +45,42 @@ static inline gpu_state *gpu_of(backend *base) {
     return (gpu_state *)base;
 }
 
+static inline int32_t search_warps(const gpu *device) {
+    return device->multiprocessors * device->tuning.search_warps;
+}
+
 backend_memory gpu_memory(gpu *device);
+
+/* backend.c: waits until no collective is pending, or a rank fails, or time runs out. */
+gbt_status gpu_await_ranks(const gpu_state *self);
+/* Copies to the device in the order of the track's stream; small things without waiting. */
+gbt_status gpu_send(gpu_state *self, void *to, const void *from, size_t bytes);
 
 /* growth_memory.c */
 void gpu_allocate_growth(gpu_state *self);
 gbt_status gpu_load_bins(gpu_state *self);
 
+/* tracks.c */
+gbt_status gpu_open_tracks(gpu_state *self);
+void gpu_close_tracks(gpu_state *self);
+gbt_status gpu_fork_tracks(backend *base);
+gbt_status gpu_join_tracks(backend *base);
+
 /* growth.c */
-gbt_status gpu_fill_tiles(const gpu_state *self, const bin_block *rows, uint8_t *start);
+gbt_status gpu_adopt_features(gpu_state *self, const bin_layout *features);
 gbt_status gpu_count_magnitudes(backend *base, int32_t output);
 gbt_status gpu_adopt_plan(backend *base, const tree_plan *plan, const bin_layout *features);
 gbt_status gpu_count_exponents(backend *base);
 gbt_status gpu_start_tree(backend *base);
 gbt_status gpu_build_histograms(backend *base, const histogram_batch *batch);
-gbt_status gpu_find_splits(backend *base, const histogram_batch *batch);
-gbt_status gpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
-gbt_status gpu_accept_offers(backend *base, const histogram_batch *batch);
 gbt_status gpu_expand_nodes(backend *base, expansion which);
 gbt_status gpu_route_rows(backend *base, bool subtract);
 gbt_status gpu_add_leaves(backend *base);
+
+/* searching.c */
+gbt_status gpu_find_splits(backend *base, const histogram_batch *batch);
+gbt_status gpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
+gbt_status gpu_accept_offers(backend *base, const histogram_batch *batch);
 
 /* scoring.c */
 gbt_status gpu_allocate_loss(gpu_state *self);

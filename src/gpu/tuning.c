@@ -8,7 +8,7 @@
 
 const tuned_size tuned_sizes[TUNED_SIZES] = {
     SIZE(row_blocks, 2, 16),      SIZE(route_threads, 128, ROUTE_THREADS),
-    SIZE(route_blocks, 1, 8),     SIZE(histogram_threads, 128, HISTOGRAM_THREADS),
+    SIZE(route_blocks, 1, 8),     SIZE(histogram_threads, HISTOGRAM_THREADS / 2, HISTOGRAM_THREADS),
     SIZE(histogram_blocks, 1, 4), SIZE(histogram_waves, 2, 16),
     SIZE(least_share, 512, 8192), SIZE(node_cost, 256, 4096),
     SIZE(few_rows, 16, 256),      SIZE(search_warps, 8, 128),

@@ -15,6 +15,8 @@ typedef struct footprint {
     int64_t host, device;
 } footprint;
 
+enum { MOST_TRACKS = 8 };
+
 /* Everything here must outlive the backend, but for the matrix of one that has `own_memory`. */
 typedef struct training_job {
     placement place;
@@ -40,6 +42,7 @@ typedef struct training_job {
     /* These are fitted to the memory. */
     int32_t most_nodes; /* that a growing tree has room for */
     int32_t slots;      /* of the pool; at least 1 */
+    int32_t tracks;     /* trees that a backend with `queue` may grow side by side; at least 1 */
     int64_t page_rows;  /* whose bins are worked on at a time; 0: all */
     int64_t kept_bytes; /* of pages that stay in the backend's own memory */
 
@@ -55,7 +58,25 @@ typedef struct backend {
     feature_shares shares;
     int32_t *chosen; /* [most_nodes / 2]: room for an expansion */
     loss_buffers loss;
+    /* NULL, or one on the same rows and margins, whose steps of growth run beside this one's. */
+    struct backend *next_track;
 } backend;
+
+/* Some nodes of a growing tree, and the start of its lists. */
+typedef struct tree_part {
+    int32_t first_node, nodes, listed;
+} tree_part;
+
+/* What keeps an asynchronous backend busy while the host waits. */
+typedef struct queue_ops {
+    /* Sends the host the tree's state and up to `part`, as they are after the earlier steps. */
+    gbt_status (*post_tree)(backend *self, tree_part part);
+    /* Waits for that, but not for later steps. Puts it in `copy`, and says how much `arrived`. */
+    gbt_status (*receive_tree)(backend *self, const growing_tree *copy, tree_part *arrived);
+    /* The later steps of the other tracks follow the earlier ones of the first; and the reverse. */
+    gbt_status (*fork_tracks)(backend *first);
+    gbt_status (*join_tracks)(backend *first);
+} queue_ops;
 
 typedef struct backend_ops {
     /* Steps are queued, so that `read` stalls the device. */
@@ -80,8 +101,8 @@ typedef struct backend_ops {
 
     /* Fills `census` with the magnitude classes of one output's gradients. */
     gbt_status (*count_magnitudes)(backend *self, int32_t output);
-    /* Begins a tree on `features`: the job's layout, or a part of it that lasts as long as the
-     * tree. */
+    /* Begins a tree on `features`: the job's layout, or a part of it that lasts until
+     * the next tree of any track begins. */
     gbt_status (*adopt_plan)(backend *self, const tree_plan *plan, const bin_layout *features);
     /* Fills `census` with the exponents of its sampled gradients. */
     gbt_status (*count_exponents)(backend *self);
@@ -102,6 +123,7 @@ typedef struct backend_ops {
     /* In place of the last route_rows: adds each training row's leaf to its margin. */
     gbt_status (*add_leaves)(backend *self);
 
+    const queue_ops *queue; /* NULL unless it is asynchronous */
     const loss_ops *loss;
     const prediction_ops *prediction;
 } backend_ops;

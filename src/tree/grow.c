@@ -1,10 +1,12 @@
-/* The growth loop. */
+/* The growth loop. A tree grows in steps that each end with work queued, so that the trees on other
+ * tracks can take theirs before it waits for that. */
 #include "tree/grower.h"
 #include "tree/harvest.h"
 #include "tree/summing.h"
 
 /* An asynchronous backend isn't asked how many nodes a level has while assuming the most is cheap:
- * up to this many nodes, and this many bytes sent to other ranks. */
+ * up to this many bytes sent to other ranks, and this many nodes unless a full tree fits the pool.
+ */
 enum { MOST_ASSUMED_NODES = 2048, MOST_ASSUMED_BYTES = 4 << 20 };
 
 int32_t grow_least_nodes(const training_job *job) {
@@ -34,80 +36,114 @@ gbt_status grow_agree(training_job *job) {
     return status;
 }
 
-/* The newest level, as the host knows it. */
-typedef struct level {
-    int32_t nodes; /* or a bound on them; 0 when the tree is complete */
-    int32_t depth; /* the levels before it */
-    bool subtract;
-    int64_t slots_used; /* by the levels so far; above the pool's size once any were overwritten */
-} level;
-
 static bool can_subtract(const training_job *job, const level *next) {
     return next->slots_used + next->nodes / 2 <= job->slots;
 }
 
+static gbt_status check_state(const growth_track *self) {
+    if (self->state.not_finite)
+        return FAIL(GBT_ERROR_DATA, "a gradient overflowed the range of a float; scale the labels "
+                                    "or weights down, or lower eta");
+    if (self->state.overgrown)
+        return FAIL(GBT_ERROR_MEMORY,
+                    "a tree outgrew the %d nodes that there is memory for; lower max_depth, set "
+                    "max_leaves, raise min_child_weight, or allow more memory",
+                    self->job->most_nodes);
+    if (self->state.listed > self->device->tree.list_room)
+        return FAIL(
+            GBT_ERROR_MEMORY,
+            "a tree's splits list over %d categories; lower max_cat_threshold, or set max_depth",
+            self->device->tree.list_room);
+    return GBT_OK;
+}
+
+static gbt_status read_state(growth_track *self) {
+    backend *device = self->device;
+    return device->ops->read(device, &self->state, device->tree.state, sizeof self->state);
+}
+
+/* What the host needs next: the newest level's nodes, or all of a complete tree. */
+static tree_part wanted_part(const growth_track *self) {
+    const level *newest = &self->newest;
+    if (newest->nodes > 0)
+        return (tree_part){newest->end - newest->nodes, newest->nodes, 0};
+    const int64_t listed = (int64_t)newest->end * self->job->list_size;
+    return (tree_part){0, newest->end, (int32_t)min_i64(listed, self->device->tree.list_room)};
+}
+
+static gbt_status post_tree(const growth_track *self) {
+    const queue_ops *queue = self->device->ops->queue;
+    return queue ? queue->post_tree(self->device, wanted_part(self)) : GBT_OK;
+}
+
+/* Brings that part into the copy: what was posted, and then the rest. */
+static gbt_status receive_tree(growth_track *self) {
+    backend *device = self->device;
+    const backend_ops *ops = device->ops;
+    const growing_tree *copy = &self->copy;
+    tree_part arrived = {wanted_part(self).first_node, 0, 0};
+    TRY(ops->queue ? ops->queue->receive_tree(device, copy, &arrived) : read_state(self));
+    TRY(check_state(self));
+    const int32_t next = arrived.first_node + arrived.nodes;
+    if (next < self->state.node_count)
+        TRY(ops->read(device, copy->nodes + next, device->tree.nodes + next,
+                      (size_t)(self->state.node_count - next) * sizeof(growing_node)));
+    if (self->newest.nodes > 0 || arrived.listed == self->state.listed)
+        return GBT_OK;
+    return ops->read(device, copy->lists + arrived.listed, device->tree.lists + arrived.listed,
+                     (size_t)(self->state.listed - arrived.listed) * sizeof(int32_t));
+}
+
 /* A level that fits the pool is one batch. Any other is built node by node, a poolful at a time. */
-static gbt_status search_level(const training_job *job, backend *device, level *newest) {
+static gbt_status search_level(growth_track *self) {
+    const training_job *job = self->job;
+    level *newest = &self->newest;
     int32_t jobs = newest->subtract ? newest->nodes / 2 : newest->nodes;
     histogram_batch batch = {.first_slot = newest->subtract ? (int32_t)newest->slots_used : 0,
                              .subtract = newest->subtract};
     for (; batch.first_job < jobs; batch.first_job += batch.jobs) {
         batch.jobs = min_i32(jobs - batch.first_job, job->slots);
-        TRY(device->ops->build_histograms(device, &batch));
-        TRY(sum_and_search(job, device, &batch));
+        TRY(self->device->ops->build_histograms(self->device, &batch));
+        TRY(sum_and_search(job, self->device, &batch));
     }
     newest->slots_used = batch.first_slot + jobs;
-    return GBT_OK;
+    return job->grower->limits_leaves ? post_tree(self) : GBT_OK;
 }
 
-static gbt_status read_state(const training_job *job, backend *device) {
-    tree_state *state = &job->grower->state;
-    TRY(device->ops->read(device, state, device->tree.state, sizeof *state));
-    if (state->not_finite)
-        return FAIL(GBT_ERROR_DATA, "a gradient overflowed the range of a float; scale the labels "
-                                    "or weights down, or lower eta");
-    if (state->overgrown)
-        return FAIL(GBT_ERROR_MEMORY,
-                    "a tree outgrew the %d nodes that there is memory for; lower max_depth, set "
-                    "max_leaves, raise min_child_weight, or allow more memory",
-                    job->most_nodes);
-    if (state->listed > device->tree.list_room)
-        return FAIL(
-            GBT_ERROR_MEMORY,
-            "a tree's splits list over %d categories; lower max_cat_threshold, or set max_depth",
-            device->tree.list_room);
-    return GBT_OK;
-}
-
-static gbt_status read_nodes(const training_job *job, backend *device, int32_t first) {
-    const growing_tree *copy = &job->grower->copy;
-    return device->ops->read(device, copy->nodes + first, device->tree.nodes + first,
-                             (size_t)(copy->state->node_count - first) * sizeof(growing_node));
+static bool may_assume(const growth_track *self) {
+    const training_job *job = self->job;
+    const level *next = &self->newest;
+    const int64_t bytes = next->nodes / 2 * histogram_bytes(job, self->device->pool.bins);
+    const bool all_fits = job->max_depth < 32 && (1L << job->max_depth) / 2 <= job->slots;
+    return job->queued && job->max_depth > 0 && can_subtract(job, next) &&
+           (all_fits || next->nodes <= MOST_ASSUMED_NODES) &&
+           (comm_size(job->comm) == 1 || bytes <= MOST_ASSUMED_BYTES);
 }
 
 /* Expands every node of the newest level that splits. */
-static gbt_status expand_all(const training_job *job, backend *device, level *newest) {
-    TRY(device->ops->expand_nodes(device, (expansion){NULL, 0}));
-    bool last = newest->depth + 1 == job->max_depth;
-    newest->nodes =
-        last ? 0 : (int32_t)min_i64(2 * (int64_t)newest->nodes, (job->most_nodes / 2 + 1) & ~1);
-    int64_t bytes = newest->nodes / 2 * histogram_bytes(job, device->pool.bins);
-    if (last ||
-        (job->queued && job->max_depth > 0 && newest->nodes <= MOST_ASSUMED_NODES &&
-         can_subtract(job, newest) && (comm_size(job->comm) == 1 || bytes <= MOST_ASSUMED_BYTES)))
+static gbt_status expand_all(growth_track *self) {
+    const training_job *job = self->job;
+    level *newest = &self->newest;
+    TRY(self->device->ops->expand_nodes(self->device, (expansion){NULL, 0}));
+    newest->nodes = (int32_t)min_i64(2 * (int64_t)newest->nodes, (job->most_nodes / 2 + 1) & ~1);
+    newest->end = (int32_t)min_i64((int64_t)newest->end + newest->nodes, job->most_nodes);
+    if (newest->depth + 1 == job->max_depth)
+        newest->nodes = 0;
+    if (newest->nodes == 0 || may_assume(self))
         return GBT_OK;
-    TRY(read_state(job, device));
-    newest->nodes = job->grower->state.node_count - job->grower->state.level_start;
-    return GBT_OK;
+    TRY(read_state(self));
+    newest->nodes = self->state.node_count - self->state.level_start;
+    newest->end = self->state.node_count;
+    return check_state(self);
 }
 
 /* Expands the leaves, of any level, that best-first growth has come to. */
-static gbt_status expand_best(const training_job *job, backend *device, level *newest) {
-    grower *self = job->grower;
-    TRY(read_state(job, device));
-    TRY(read_nodes(job, device, self->state.level_start));
+static gbt_status expand_best(growth_track *self) {
+    backend *device = self->device;
+    level *newest = &self->newest;
+    TRY(receive_tree(self));
     /* A step costs a GPU a pass over all rows, and the CPU only those of the expanded nodes. */
-    self->order.foresight = job->queued || !self->order.by_gain ? 1 : 0.5;
+    self->order.foresight = self->job->queued || !self->order.by_gain ? 1 : 0.5;
     bool last;
     int32_t count = best_first_choose(&self->order, &self->copy, &last);
     for (int32_t i = 0; i < count; i++)
@@ -117,49 +153,99 @@ static gbt_status expand_best(const training_job *job, backend *device, level *n
     if (newest->depth > 0 && !newest->subtract)
         newest->slots_used = INT32_MAX; /* older leaves have lost their histograms */
     newest->nodes = last ? 0 : 2 * count;
+    newest->end = min_i32(newest->end + 2 * count, self->job->most_nodes);
     return device->ops->expand_nodes(device, (expansion){device->chosen, count});
 }
 
-static gbt_status read_tree(const training_job *job, backend *device) {
-    const growing_tree *copy = &job->grower->copy;
-    TRY(read_state(job, device));
-    TRY(read_nodes(job, device, 0));
-    return device->ops->read(device, copy->lists, device->tree.lists,
-                             (size_t)copy->state->listed * sizeof(int32_t));
-}
-
-static gbt_status finish_tree(const training_job *job, backend *device, tree *result) {
-    grower *self = job->grower;
-    const growing_tree *copy = &self->copy;
-    TRY(read_tree(job, device));
-    if (self->limits_leaves && best_first_prune(&self->order, copy))
-        TRY(device->ops->write(device, device->tree.nodes, copy->nodes,
-                               (size_t)self->state.node_count * sizeof(growing_node)));
-    TRY(device->ops->add_leaves(device));
-    if (self->limits_leaves)
-        return harvest_tree(job->layout, copy, self->order.taken, self->order.queue.splits, result);
-    int32_t count = self->state.node_count / 2;
-    for (int32_t i = 0; i < count; i++)
-        self->splits[i] = copy->nodes[2 * i + 1].parent;
-    return harvest_tree(job->layout, copy, self->splits, count, result);
-}
-
-gbt_status grow_tree(const training_job *job, backend *device, tree_request request, tree *result) {
-    const backend_ops *ops = device->ops;
-    *result = (tree){.output = request.output};
+static gbt_status begin_tree(growth_track *self, tree_request request) {
+    const training_job *job = self->job;
+    backend *device = self->device;
     TRY(plan_tree(job, device, request));
-    TRY(ops->count_exponents(device));
+    TRY(device->ops->count_exponents(device));
     TRY(comm_allreduce(job->comm, device->census, CENSUS_WORDS, "scaling gradients"));
-    TRY(ops->start_tree(device));
+    TRY(device->ops->start_tree(device));
     TRY(comm_allreduce(job->comm, (int64_t *)&device->tree.nodes->total, TALLY_WORDS,
                        "summing gradients"));
-    for (level newest = {.nodes = 1};; newest.depth++) {
-        TRY(search_level(job, device, &newest));
-        TRY(job->grower->limits_leaves ? expand_best(job, device, &newest)
-                                       : expand_all(job, device, &newest));
-        if (newest.nodes == 0)
-            return finish_tree(job, device, result);
-        newest.subtract = can_subtract(job, &newest);
-        TRY(ops->route_rows(device, newest.subtract));
+    self->newest = (level){.nodes = 1, .end = 1};
+    return search_level(self);
+}
+
+/* Unless it may have to be pruned, a complete tree is added to the margins while it travels. */
+static gbt_status grow_level(growth_track *self) {
+    const bool limits_leaves = self->job->grower->limits_leaves;
+    level *newest = &self->newest;
+    TRY(limits_leaves ? expand_best(self) : expand_all(self));
+    if (newest->nodes == 0) {
+        TRY(post_tree(self));
+        return limits_leaves ? GBT_OK : self->device->ops->add_leaves(self->device);
     }
+    newest->depth++;
+    newest->subtract = can_subtract(self->job, newest);
+    TRY(self->device->ops->route_rows(self->device, newest->subtract));
+    return search_level(self);
+}
+
+static gbt_status finish_tree(growth_track *self, tree *result) {
+    const training_job *job = self->job;
+    backend *device = self->device;
+    const growing_tree *copy = &self->copy;
+    TRY(receive_tree(self));
+    if (job->grower->limits_leaves) {
+        if (best_first_prune(&self->order, copy))
+            TRY(device->ops->write(device, device->tree.nodes, copy->nodes,
+                                   (size_t)self->state.node_count * sizeof(growing_node)));
+        TRY(device->ops->add_leaves(device));
+        return harvest_tree(job->layout, copy, self->order.taken, self->order.queue.splits, result);
+    }
+    int32_t count = self->state.node_count / 2, *splits = job->grower->splits;
+    for (int32_t i = 0; i < count; i++)
+        splits[i] = copy->nodes[2 * i + 1].parent;
+    return harvest_tree(job->layout, copy, splits, count, result);
+}
+
+typedef struct growing_round {
+    round_request request;
+    tree *trees;
+    int64_t count;
+    int64_t begun; /* the trees of the outputs that tracks have taken */
+} growing_round;
+
+/* The trees of one output add to the same margins, so one track grows them in their order. */
+static gbt_status step_track(growth_track *self, growing_round *round) {
+    const int32_t parallel = round->request.parallel_trees;
+    if (self->tree >= 0 && self->newest.nodes > 0)
+        return grow_level(self);
+    if (self->tree >= 0)
+        TRY(finish_tree(self, &round->trees[self->tree]));
+    if (++self->tree % parallel == 0) {
+        self->tree = round->begun < round->count ? round->begun : -1;
+        round->begun += parallel;
+    }
+    if (self->tree < 0)
+        return GBT_OK;
+    const tree_request request = {round->request.round, (int32_t)(self->tree / parallel),
+                                  (int32_t)(self->tree % parallel), round->request.leaf_scale};
+    round->trees[self->tree].output = request.output;
+    return begin_tree(self, request);
+}
+
+gbt_status grow_round(const training_job *job, backend *device, round_request request,
+                      tree *trees) {
+    growth_track *const tracks = job->grower->tracks, *end = tracks;
+    growing_round round = {request, trees, (int64_t)job->loss.outputs * request.parallel_trees, 0};
+    for (backend *next = device; next; next = next->next_track, end++) {
+        end->job = job;
+        end->device = next;
+        end->tree = -1;
+    }
+    if (device->next_track)
+        TRY(device->ops->queue->fork_tracks(device));
+    for (bool busy = true; busy;) {
+        busy = false;
+        for (growth_track *track = tracks; track < end; track++) {
+            TRY(step_track(track, &round));
+            busy |= track->tree >= 0;
+        }
+    }
+    return device->next_track ? device->ops->queue->join_tracks(device) : GBT_OK;
 }

@@ -13,23 +13,25 @@ gbt_status grow_configure(training_job *job, const params *settings, const schem
  */
 int32_t grow_least_nodes(const training_job *job);
 
-/* Gives the loop its own arrays, for `most_nodes`. */
+/* Gives the loop its own arrays, for `most_nodes` and `tracks`. */
 void grow_allocate(const training_job *job, arena *memory);
 
 /* Takes over the keys that need no new memory: eta, the penalties and the least gain and weight. */
 void grow_update_rules(training_job *job, const params *settings);
 
-typedef struct tree_request {
-    int32_t round, output, parallel; /* `parallel` counts the output's trees within the round */
-    double leaf_scale;               /* multiplies eta */
-} tree_request;
-
 /* Lowers the job's nodes and slots to the fewest that any rank has, and has all take the same
  * steps, whatever their devices. All call it before their backends load. */
 gbt_status grow_agree(training_job *job);
 
-/* Grows the tree of one output and adds it to the training margins. All ranks get the same tree,
- * which the caller frees even after a failure. */
-gbt_status grow_tree(const training_job *job, backend *device, tree_request request, tree *result);
+typedef struct round_request {
+    int32_t round;
+    int32_t parallel_trees; /* of each output */
+    double leaf_scale;      /* multiplies eta */
+} round_request;
+
+/* Grows the [outputs][parallel_trees] trees of a round, and adds them to the training margins. All
+ * ranks get the same trees. They start out empty, and the caller frees them even after a failure.
+ */
+gbt_status grow_round(const training_job *job, backend *device, round_request request, tree *trees);
 
 #endif

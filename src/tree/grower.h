@@ -5,20 +5,44 @@
 #include "tree/best_first.h"
 #include "tree/grow.h"
 
+/* The newest level, as the host knows it. */
+typedef struct level {
+    int32_t nodes; /* or a bound on them; 0 when the tree is complete */
+    int32_t end;   /* the tree's nodes with them, or likewise a bound */
+    int32_t depth; /* the levels before it */
+    bool subtract;
+    int64_t slots_used; /* by the levels so far; above the pool's size once any were overwritten */
+} level;
+
+/* The host's side of one track of the backend, and of the tree that is growing on it. */
+typedef struct growth_track {
+    const training_job *job;
+    backend *device;
+    int64_t tree; /* among the round's; -1 if the track is idle */
+    level newest;
+    best_first order;
+    tree_state state;
+    growing_tree copy; /* of the backend's, as far as it has been read */
+} growth_track;
+
 typedef struct grower {
     uint64_t seed;
     double subsample;
     bool by_gradient;
     column_sampler columns;
-    bin_layout features; /* the current tree's, if it doesn't have all */
+    bin_layout features; /* the latest tree's, if it doesn't have all */
 
     bool limits_leaves;
-    best_first order;
+    best_first order; /* without its arrays, which each track has */
 
-    tree_state state;
-    growing_tree copy; /* of the backend's, as far as it has been read */
-    int32_t *splits;   /* [capacity / 2] */
+    growth_track tracks[MOST_TRACKS];
+    int32_t *splits; /* [capacity / 2] */
 } grower;
+
+typedef struct tree_request {
+    int32_t round, output, parallel; /* `parallel` counts the output's trees within the round */
+    double leaf_scale;               /* multiplies eta */
+} tree_request;
 
 /* Decides the tree's rows and features, and hands the plan to the backend. */
 gbt_status plan_tree(const training_job *job, backend *device, tree_request request);

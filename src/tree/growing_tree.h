@@ -97,6 +97,12 @@ PORTABLE int32_t sibling_of(int32_t node) {
     return is_left_child(node) ? node + 1 : node - 1;
 }
 
+/* Those of the batch's jobs that aren't past the end of the level. */
+PORTABLE int32_t jobs_in_level(const tree_state *state, const histogram_batch *batch) {
+    const int32_t all = (state->node_count - state->level_start) >> batch->subtract;
+    return max_i32(0, min_i32(all - batch->first_job, batch->jobs));
+}
+
 PORTABLE histogram_job job_in_batch(const growing_tree *self, const histogram_batch *batch,
                                     int32_t index) {
     histogram_job job = {-1, batch->first_slot + index, -1, -1};
@@ -151,9 +157,9 @@ PORTABLE double node_gain(const split_rules *rules, const growing_node *node) {
     return node->split.score - fabs(node_score(rules, node->bounds, node->total.sum));
 }
 
-/* Starts a tree with the scales that the census of all ranks gives. The root's total is zero. */
-PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan, const int64_t *census) {
-    int32_t g_power = scale_power(census), h_power = scale_power(census + EXPONENTS);
+/* Starts a tree with the census of all ranks and its two scale_powers. The root's total is zero. */
+PORTABLE void plant_scaled_tree(const growing_tree *self, const tree_plan *plan,
+                                const int64_t *census, int32_t g_power, int32_t h_power) {
     bool not_finite = census[NOT_FINITE_EXPONENT] || census[EXPONENTS + NOT_FINITE_EXPONENT];
     tree_state state = {
         plan->rules, plan->columns, scale_of_power(g_power), scale_of_power(h_power), 0, 1, 0,
@@ -166,6 +172,10 @@ PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan, const 
         no_rows(), no_split(), {-step, step}, plan->columns.key, -1, 0, 0, 0, 0, 0, 0,
         0,         false,      false};
     self->nodes[0] = root;
+}
+
+PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan, const int64_t *census) {
+    plant_scaled_tree(self, plan, census, scale_power(census), scale_power(census + EXPONENTS));
 }
 
 PORTABLE bool is_sampled(const column_sampler *columns, const growing_node *node,
@@ -197,6 +207,10 @@ PORTABLE bool may_interact(const growing_tree *self, int32_t id, int32_t feature
     return false;
 }
 
+PORTABLE bool has_weight_to_split(const split_rules *rules, const growing_node *node) {
+    return real_hessian(rules, node->total.sum) >= 2 * rules->min_child_weight;
+}
+
 /* False if the node may not split on the feature, which is one of the tree's. */
 PORTABLE bool begin_search(const growing_tree *self, int32_t id, const binned_feature *feature,
                            split_search *search) {
@@ -209,7 +223,7 @@ PORTABLE bool begin_search(const growing_tree *self, int32_t id, const binned_fe
     search->feature_id = feature->id;
     search->first_bin = feature->first_bin;
     search->monotone = self->limits.monotone ? self->limits.monotone[feature->index] : 0;
-    return real_hessian(search->rules, node->total.sum) >= 2 * search->rules->min_child_weight &&
+    return has_weight_to_split(search->rules, node) &&
            is_sampled(&self->state->columns, node, feature) &&
            may_interact(self, id, feature->index);
 }

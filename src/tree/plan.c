@@ -53,7 +53,7 @@ static void configure_sampling(training_job *job, const params *settings, arena 
     }
 }
 
-static void configure_shape(training_job *job, const params *settings, arena *memory) {
+static void configure_shape(training_job *job, const params *settings) {
     grower *self = job->grower;
     job->max_depth = settings->max_depth;
     int64_t full_leaves = (int64_t)1 << (job->max_depth ? min_i32(job->max_depth, 30) : 30);
@@ -65,10 +65,10 @@ static void configure_shape(training_job *job, const params *settings, arena *me
         self->order = (best_first){.most_splits = settings->max_leaves - 1,
                                    .max_depth = job->max_depth,
                                    .by_gain = settings->grow_policy == GROW_LOSSGUIDE};
-        best_first_allocate(&self->order, memory);
         splits = min_i64(splits, (int64_t)EXPANSIONS_PER_SPLIT * self->order.most_splits);
         searched = min_i64(searched, splits + 1);
     }
+    job->tracks = 1;
     job->most_nodes = (int32_t)(2 * splits + 1);
     job->most_slots = (int32_t)min_i64(searched, settings->max_cached_hist_node);
     job->list_size = min_i32(job->layout->most_levels, settings->max_cat_threshold);
@@ -77,9 +77,14 @@ static void configure_shape(training_job *job, const params *settings, arena *me
 void grow_allocate(const training_job *job, arena *memory) {
     grower *self = job->grower;
     self->splits = ARENA_ARRAY(memory, int32_t, job->most_nodes / 2);
-    self->copy = (growing_tree){.state = &self->state,
-                                .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
-                                .lists = ARENA_ARRAY(memory, int32_t, list_room_of(job))};
+    for (growth_track *track = self->tracks; track < self->tracks + job->tracks; track++) {
+        track->order = self->order;
+        if (self->limits_leaves)
+            best_first_allocate(&track->order, memory);
+        track->copy = (growing_tree){.state = &track->state,
+                                     .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
+                                     .lists = ARENA_ARRAY(memory, int32_t, list_room_of(job))};
+    }
 }
 
 gbt_status grow_configure(training_job *job, const params *settings, const schema *columns,
@@ -96,7 +101,7 @@ gbt_status grow_configure(training_job *job, const params *settings, const schem
     job->sums = settings->histogram_sums;
     grow_update_rules(job, settings);
     configure_sampling(job, settings, memory);
-    configure_shape(job, settings, memory);
+    configure_shape(job, settings);
     return memory->failed ? OUT_OF_MEMORY() : GBT_OK;
 }
 

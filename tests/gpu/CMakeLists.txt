@@ -7,6 +7,8 @@ set_tests_properties(test_gpu_simulated_eagerly PROPERTIES
 
 gbt_test(test_gpu_failures SOURCES test_failures.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 gbt_test(test_gpu_pages SOURCES test_pages.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
+gbt_test(test_gpu_tuning SOURCES test_tuning.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
+gbt_test(test_gpu_screen SOURCES test_screen.c LIBRARIES gbt_tree)
 
 gbt_test(test_gpu_cuts_simulated SOURCES test_cuts.c has_gpu.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 gbt_test(test_gpu_cuts SOURCES test_cuts.c has_gpu.c LIBRARIES test_cases gbt_api gbt_gpu)

@@ -84,6 +84,54 @@ START_TEST(more_categories_than_two_bytes_can_number) {
 }
 END_TEST
 
+/* Two smooth columns, and then ones with two or three values, of which some have missing ones too.
+ * They share bytes, in tiles of every stride. Some labels are far too large for the planes. */
+START_TEST(columns_with_few_values) {
+    static const int widths[] = {6, 20, 45, 150};
+    const int columns = widths[_i % 4];
+    const gbt_arrays arrays = draw_dense(1500, columns);
+    float *x = (float *)arrays.features.values, *y = (float *)arrays.labels;
+    for (int row = 0; row < 1500; row++) {
+        for (int c = 2; c < columns; c++) {
+            float *cell = &x[row * columns + c];
+            *cell = c % 7 == 0 && *cell < 0.2F ? NAN : floorf(*cell * (c % 3 ? 1.3F : 3));
+            y[row] += *cell > 0 ? (float)(c % 5) : 0;
+        }
+        y[row] *= row % 97 ? 1 : 300;
+    }
+    assert_same_model(arrays,
+                      _i < 4 ? "num_round=2 max_depth=4"
+                             : "num_round=2 max_depth=4 colsample_bytree=0.7 min_data_in_leaf=9",
+                      "device=cuda", (gbt_training){0});
+    free_dense(arrays);
+}
+END_TEST
+
+/* More classes than trees can grow at once. */
+START_TEST(a_round_of_many_trees) {
+    static const char *const shapes[] = {
+        "max_depth=3", "max_depth=2 num_parallel_tree=2 subsample=0.7 colsample_bytree=0.5",
+        "grow_policy=lossguide max_depth=0 max_leaves=5", "max_depth=0 min_child_weight=9"};
+    const gbt_arrays arrays = draw_dense(500, 4);
+    for (int row = 0; row < 500; row++)
+        ((float *)arrays.labels)[row] = floorf(arrays.features.values[4 * row] * 11);
+    char keys[KEYS_SIZE];
+    (void)snprintf(keys, sizeof keys, "objective=multi:softprob num_round=2 max_bin=32 %s",
+                   shapes[_i]);
+    assert_same_model(arrays, keys, "device=cuda", (gbt_training){0});
+    free_dense(arrays);
+}
+END_TEST
+
+/* From a base far off, all splits of a node have the same score in single precision. */
+START_TEST(scores_that_only_a_double_tells_apart) {
+    const gbt_arrays arrays = draw_dense(2000, 9);
+    assert_same_model(arrays, "num_round=1 max_depth=4 lambda=0 base_score=1000", "device=cuda",
+                      (gbt_training){0});
+    free_dense(arrays);
+}
+END_TEST
+
 START_TEST(gradients_that_overflow_are_refused) {
     assert_refused(dense((float[]){0, 1}, (float[]){3e38F, 0}, 2, 1),
                    "base_score=-3e38 device=cuda:all", GBT_ERROR_DATA, "overflowed");
@@ -114,5 +162,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, large_cases, 0, CASES / 16);
     tcase_add_loop_test(tests, a_tree_with_a_leaf_for_every_row, 0, 2);
     tcase_add_test(tests, more_categories_than_two_bytes_can_number);
+    tcase_add_loop_test(tests, columns_with_few_values, 0, 8);
+    tcase_add_loop_test(tests, a_round_of_many_trees, 0, 4);
+    tcase_add_test(tests, scores_that_only_a_double_tells_apart);
     tcase_add_test(tests, gradients_that_overflow_are_refused);
 }

@@ -70,7 +70,7 @@ START_TEST(uneven_sparse_rows) {
 END_TEST
 
 START_TEST(a_refusal_states_a_need_that_is_enough) {
-    const gbt_arrays arrays = draw_dense(80000, 1);
+    const gbt_arrays arrays = draw_dense(120000, 1);
     sim.memory = MEBIBYTE / 2;
     assert_refused(arrays, "num_round=1 max_depth=1 device=cuda", GBT_ERROR_MEMORY,
                    "on cuda:0 even with its bins streamed from the host, and 0.5M is free");

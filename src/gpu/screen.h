@@ -1,0 +1,48 @@
+/* Upper bounds on the scores of splits, in single precision, which is up to 64 times as fast as
+ * double on a GPU. Only a candidate whose bound reaches the best score so far is scored exactly, so
+ * the result is that of scoring all.
+ *
+ * They are worked out in a tree's integer units, where sums are below 2^62 and nothing can overflow
+ * or underflow. Raising |G| by 2^-20 of itself raises a score by 32 roundings, and covers the 20
+ * that the conversions, a fast division and the rest can take away. */
+#ifndef GBT_GPU_SCREEN_H
+#define GBT_GPU_SCREEN_H
+
+#include "gpu/kernel.h"
+#include "tree/split.h"
+
+/* For rules that aren't `bounded`. It doesn't look at numbers of rows. */
+typedef struct split_screen {
+    float alpha, lambda, least_hessian;
+    double per_score; /* turns a score into the units of the bounds */
+} split_screen;
+
+PORTABLE split_screen screen_for(const split_rules *rules) {
+    const double per_g = 1 / rules->g_unit, per_h = 1 / rules->h_unit;
+    const float lambda = saturated_float(rules->lambda * per_h);
+    const float weight = saturated_float(rules->min_child_weight * per_h) * (1 - 0x1p-20F);
+    split_screen screen = {saturated_float(rules->alpha * per_g),
+                           lambda < 0x1p62F ? lambda : 0x1p62F, at_least(weight, 1),
+                           per_g * per_g * rules->h_unit};
+    return screen;
+}
+
+/* What a bound must reach for its candidate to match `score`. */
+PORTABLE float screen_floor(const split_screen *screen, double score) {
+    return saturated_float(score * screen->per_score);
+}
+
+PORTABLE float side_bound(const split_screen *screen, gradient_sum sum) {
+    const float g = at_least(fabsf((float)sum.g) * (1 + 0x1p-20F) - screen->alpha, 0);
+    return ROUGH_QUOTIENT(g * g, (float)sum.h + screen->lambda);
+}
+
+/* 0 only if split_score is. */
+PORTABLE float score_bound(const split_screen *screen, gradient_sum total, gradient_sum left) {
+    const gradient_sum right = sum_minus(total, left);
+    const bool allowed = at_most((float)left.h, (float)right.h) >= screen->least_hessian;
+    const float bound = side_bound(screen, left) + side_bound(screen, right);
+    return allowed ? bound : 0;
+}
+
+#endif
