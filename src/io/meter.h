@@ -23,7 +23,7 @@ typedef struct meter {
 static inline void meter_add(meter *self, int64_t work) {
     if (!self->host.call)
         return;
-    const int64_t done = self->done += work;
+    const int64_t done = atomic_fetch_add(&self->done, work) + work;
     if (pthread_equal(self->thread, pthread_self()))
         self->host.call(self->host.context, self->stage, done, self->total);
 }
