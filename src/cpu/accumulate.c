@@ -14,13 +14,13 @@ PORTABLE int32_t add_lanes(const uint8_t *cells, int64_t stride, row_list list,
         gradient_pair pair = list.pairs[row];
         if (__builtin_expect(pair_is_large(pair), 0)) {
             const gradient_sum sum = pair_sum(pair);
-            const int64_t excess = max_i64(max_i64(sum.g, -sum.g), sum.h) - (1 << NARROW_BITS);
+            const int64_t excess = excess_of(sum);
             if (excess > spare) {
                 large_rows[large++] = row;
                 continue;
             }
             spare -= excess;
-            pair = (uint64_t)sum.g << 32 | (uint64_t)sum.h;
+            pair = narrow_pair(sum);
         }
         const uint8_t *codes = cells + row * stride;
 #pragma GCC unroll 32
@@ -30,14 +30,13 @@ PORTABLE int32_t add_lanes(const uint8_t *cells, int64_t stride, row_list list,
     return large;
 }
 
-int32_t accumulate_narrow(const bin_matrix *matrix, const bin_tile *tile, row_list list,
+int32_t accumulate_narrow(const uint8_t *cells, int64_t stride, int32_t lanes, row_list list,
                           gradient_pair *narrow, uint32_t *large_rows) {
-    const uint8_t *cells = tile_cells(matrix, tile);
-#define ONE(lanes)                                                                                 \
-    case lanes:                                                                                    \
-        return add_lanes(cells, tile->stride, list, narrow, large_rows, lanes);
+#define ONE(count)                                                                                 \
+    case count:                                                                                    \
+        return add_lanes(cells, stride, list, narrow, large_rows, count);
 #define FOUR(after) ONE((after) + 1) ONE((after) + 2) ONE((after) + 3) ONE((after) + 4)
-    switch (tile->features) {
+    switch (lanes) {
         FOUR(0)
         FOUR(4)
         FOUR(8) FOUR(12) FOUR(16) FOUR(20) FOUR(24) FOUR(28) default : __builtin_unreachable();

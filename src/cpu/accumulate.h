@@ -12,7 +12,7 @@ typedef struct row_list {
 
 /* Adds the rows to narrow[lane][LANE_SLOTS], as far as no sum can overflow. Lists the others in
  * `large_rows` and returns their number. */
-int32_t accumulate_narrow(const bin_matrix *matrix, const bin_tile *tile, row_list list,
+int32_t accumulate_narrow(const uint8_t *cells, int64_t stride, int32_t lanes, row_list list,
                           gradient_pair *narrow, uint32_t *large_rows);
 
 /* These two add straight to `bins`, a whole histogram, for the features from `first` to `end`:

@@ -48,6 +48,7 @@ static void allocate_all(cpu_state *self) {
     self->ones = self->base.pool.planes > 1 ? ARENA_ARRAY(memory, gradient_pair, rows) : NULL;
     for (int64_t row = 0; self->ones && row < rows; row++)
         self->ones[row] = ONE_ROW;
+    self->packed = ARENA_ARRAY(memory, bool, job->most_nodes);
     self->first_task = ARENA_ARRAY(memory, int32_t, (int64_t)job->slots + 1);
     self->pairs = ARENA_ARRAY(memory, gradient_pair, rows);
     int64_t listed_rows = min_i64(rows, LISTED_ROWS);

@@ -133,6 +133,7 @@ static gbt_status close_bundle(bundler *self) {
     *made = (bundle){.members = open->members, .codes = open->count, .departures = departures};
     for (int32_t m = 0; m < open->members; m++) {
         made->features[m] = open->features[m];
+        self->result->is_member[open->features[m]] = true;
         made->usual_bins[m] = bin_of(self, m, usual[m]);
         for (int32_t c = 0; c < open->count; c++)
             if (open->codes[m][c] != usual[m])
@@ -184,6 +185,7 @@ static gbt_status make_bundles(bundler *self, int32_t narrow, bool in_place) {
     const bin_matrix *matrix = self->matrix;
     self->lane_cells = ARENA_ARRAY(&self->scratch, const uint8_t *, narrow);
     result->lanes = ARENA_ARRAY(&result->memory, tile_lane, narrow);
+    result->is_member = ARENA_ZEROED(&result->memory, bool, narrow);
     result->tiles = ARENA_ARRAY(&result->memory, bin_tile, self->layout->narrow_tiles);
     if (self->scratch.failed || result->memory.failed)
         return OUT_OF_MEMORY();

@@ -33,6 +33,7 @@ typedef struct bundled_tiles {
     int32_t tile_count; /* 0 if nothing is bundled */
     bin_tile *tiles;
     tile_lane *lanes;
+    bool *is_member; /* [feature]: of a bundle */
     bin_matrix matrix; /* has only tiles */
     arena memory;
 } bundled_tiles;

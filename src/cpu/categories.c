@@ -31,9 +31,7 @@ bool cpu_bypasses_pool(const cpu_state *self, const histogram_job *job,
     if (feature->cell_bytes < 2 || !splits_by_runs(&self->plan.rules, feature) ||
         !may_bypass(self->job))
         return false;
-    int32_t node = job->derived >= 0 ? self->base.tree.nodes[job->built].parent : job->built;
-    return 2 * (int64_t)sampled_rows(&self->partition, all_blocks(&self->partition), node) <
-           feature->bins;
+    return 2 * (int64_t)rows_under_job(self, job) < feature->bins;
 }
 
 /* A node's bins of one feature, and the codes of those that have rows, ascending. */
@@ -46,7 +44,7 @@ typedef struct present_levels {
 static present_levels add_up_rows(const cpu_state *self, int32_t node,
                                   const binned_feature *feature, const thread_scratch *scratch) {
     present_levels found = {scratch->levels, scratch->present, 0};
-    const uint32_t *rows = self->partition.rows[self->base.tree.nodes[node].depth & 1];
+    const uint32_t *rows = self->partition.rows;
     uint32_t *codes = found.codes;
     int32_t count = 0;
     for (int32_t block = 0; block < self->partition.blocks; block++) {

@@ -1,6 +1,6 @@
 /* Gradients on the CPU. They are computed twice, to count and to round, which is cheaper than
  * writing them to memory in between. */
-#include "cpu/state.h"
+#include "cpu/packed.h"
 
 /* The gradients of some rows, after sampling. */
 typedef struct gradient_run {
@@ -61,23 +61,24 @@ static void start_block(void *context, int64_t block, int thread) {
     tally *total = &self->scratch[thread].total;
     int64_t start = block_first_row(self, block);
     int64_t end = block_first_row(self, block + 1);
-    free_space space = {rows->rows[0] + start, rows->rows[0] + end};
+    uint32_t *spare = spare_rows(self, block, thread);
+    row_ends ends = {rows->rows + start, spare};
     for (int64_t first = start; first < end; first += LOOP_ROWS) {
         int32_t count = (int32_t)min_i64(LOOP_ROWS, end - first);
         gradient_run run;
         compute_run(self, first, count, &run);
         total->sum = sum_plus(total->sum, self->loops->round_gradients(run.g, run.h, count,
                                                                        self->base.tree.state,
-                                                                       self->pairs + first));
-        uint32_t unsorted[LOOP_ROWS], *ids = self->plan.rows.active ? unsorted : space.first;
+                                                                       self->pairs + first, &self->scratch[thread].excess));
         for (int32_t i = 0; i < count; i++)
-            ids[i] = (uint32_t)first + (uint32_t)i;
+            ends.left[i] = (uint32_t)first + (uint32_t)i;
         if (self->plan.rows.active)
-            space = self->loops->place_rows(ids, run.dropped, count, space);
+            ends = self->loops->place_rows(ends.left, run.dropped, count, ends);
         else
-            space.first += count;
+            ends.left += count;
     }
-    int64_t middle = space.first - rows->rows[0];
+    const int64_t middle = ends.left - rows->rows;
+    memcpy(ends.left, spare, (size_t)(end - middle) * sizeof *spare);
     total->rows += middle - start;
     *node_segment(rows, (int32_t)block, 0) = (segment){(uint32_t)start, (uint32_t)(middle - start)};
     if (self->plan.rows.active)
@@ -89,9 +90,14 @@ gbt_status cpu_start_tree(backend *base) {
     cpu_state *self = cpu_of(base);
     plant_tree(&base->tree, &self->plan, base->census);
     parallel_for(self->threads, self->partition.blocks, start_block, self);
+    pair_excess excess = {0, 0};
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
         base->tree.nodes->total = tally_plus(base->tree.nodes->total, own->total);
         own->total = no_rows();
+        excess = excess_plus(excess, own->excess);
+        own->excess = (pair_excess){0, 0};
     }
+    packed_plan_tree(self, excess);
+    self->partition.sampled_rows[0] = (int32_t)base->tree.nodes->total.rows;
     return GBT_OK;
 }

@@ -3,10 +3,12 @@
  * A task is one part of one strip of one job. A strip is a tile, or all sparse features. Parts of a
  * narrow tile take different rows, add them in the thread's narrow accumulators, and widen those
  * into the pool under a lock. Parts of other strips take different features, and need no lock.
+ * Those of a job that packs take different lanes.
  * With pages, there are such tasks for one page after another, and all add to cleared slots. */
 #include "cpu/accumulate.h"
+#include "cpu/packed.h"
 
-enum { TASKS_PER_THREAD = 16, LEAST_PART_ROWS = 2048 };
+enum { TASKS_PER_THREAD = 16, LEAST_PART_ROWS = 2048, MOST_LANE_PARTS = 8 };
 
 typedef struct building {
     cpu_state *self;
@@ -26,6 +28,9 @@ typedef struct task {
     gradient_sum *bins;
     const bin_tile *tile;    /* NULL for the sparse features */
     const bin_matrix *cells; /* that has the tile */
+    int32_t first_lane, end_lane;
+    int32_t plane;
+    packed_search *packing; /* NULL unless the job packs */
     const tile_lane *lanes;  /* the tile's, if it is a bundled one */
     /* The rows still to come: */
     int32_t block, end_block;
@@ -35,13 +40,12 @@ typedef struct task {
 /* Lists up to LISTED_ROWS more of the task's rows. */
 static row_list next_rows(task *work) {
     const partition *rows = &work->self->partition;
-    const uint32_t *side = rows->rows[work->self->base.tree.nodes[work->node].depth & 1];
     uint32_t *list = work->scratch->rows, count = 0;
     while (work->block < work->end_block && count < LISTED_ROWS) {
         const segment own = *node_segment(rows, work->block, work->node);
         uint32_t first = own.start + work->taken;
         uint32_t more = (uint32_t)min_i64(own.count - work->taken, LISTED_ROWS - count);
-        memcpy(list + count, side + first, more * sizeof(uint32_t));
+        memcpy(list + count, rows->rows + first, more * sizeof(uint32_t));
         count += more;
         work->taken += more;
         if (work->taken == own.count) {
@@ -60,11 +64,14 @@ static void clear_features(const bin_layout *layout, int32_t first, int32_t end,
     memset(bins + first_bin, 0, (size_t)(last->first_bin + last->bins - first_bin) * sizeof *bins);
 }
 
+static gradient_pair *lane_sums(const task *work, int32_t at) {
+    return work->scratch->narrow + (ptrdiff_t)(at - work->first_lane) * LANE_SLOTS;
+}
+
 /* Moves a lane's narrow sums, and the rows that were too large for them, to its `count` sums. */
 static void flush_lane(const task *work, int32_t at, int32_t count, int32_t large_rows, bool add,
                        gradient_sum *sums) {
-    gradient_pair *narrow = work->scratch->narrow + (ptrdiff_t)at * LANE_SLOTS;
-    work->self->loops->widen(narrow, count, add, sums);
+    work->self->loops->widen(lane_sums(work, at), count, add, sums);
     const uint8_t *cells = tile_cells(work->cells, work->tile) + at;
     for (const uint32_t *row = work->scratch->large_rows; large_rows-- > 0; row++) {
         const int32_t code = cells[(int64_t)*row * work->tile->stride];
@@ -75,12 +82,15 @@ static void flush_lane(const task *work, int32_t at, int32_t count, int32_t larg
 
 static void flush_narrow(const task *work, int32_t large_rows, bool add) {
     const bin_layout *layout = work->self->features;
-    for (int32_t at = 0; at < work->tile->features; at++) {
+    for (int32_t at = work->first_lane; at < work->end_lane; at++) {
         const tile_lane own =
             work->lanes ? work->lanes[at] : (tile_lane){.feature = work->tile->first_feature + at};
         if (!own.bundle) {
             const binned_feature *feature = &layout->features[own.feature];
-            flush_lane(work, at, feature->bins, large_rows, add, work->bins + feature->first_bin);
+            if (work->packing && is_packable(work->self, feature))
+                packed_take(work->packing, feature, work->plane, lane_sums(work, at));
+            else
+                flush_lane(work, at, feature->bins, large_rows, add, work->bins + feature->first_bin);
             continue;
         }
         gradient_sum sums[NARROW_CODES];
@@ -92,7 +102,27 @@ static void flush_narrow(const task *work, int32_t large_rows, bool add) {
     }
 }
 
+static int32_t accumulate_lanes(const task *work, row_list list) {
+    return accumulate_narrow(tile_cells(work->cells, work->tile) + work->first_lane,
+                             work->tile->stride, work->end_lane - work->first_lane, list,
+                             work->scratch->narrow, work->scratch->large_rows);
+}
+
+static void build_by_lanes(task *work, const histogram_job *job) {
+    work->first_lane = (int32_t)share_start(work->tile->features, work->parts, work->part);
+    work->end_lane = (int32_t)share_start(work->tile->features, work->parts, work->part + 1);
+    if (work->first_lane == work->end_lane)
+        return;
+    packed_search packing = packed_begin(work->self, job, work->scratch);
+    work->packing = &packing;
+    work->end_block = work->blocks.end;
+    flush_narrow(work, accumulate_lanes(work, next_rows(work)), false);
+    packed_end(&packing);
+    work->packing = NULL;
+}
+
 static void build_by_rows(task *work, pthread_mutex_t *lock) {
+    work->end_lane = work->tile->features;
     const int32_t first = work->blocks.first, blocks = work->blocks.end - first;
     work->block = first + (int32_t)share_start(blocks, work->parts, work->part);
     work->end_block = first + (int32_t)share_start(blocks, work->parts, work->part + 1);
@@ -101,8 +131,7 @@ static void build_by_rows(task *work, pthread_mutex_t *lock) {
         const row_list list = next_rows(work);
         if (add && list.count == 0)
             continue;
-        int32_t large_rows = accumulate_narrow(work->cells, work->tile, list, work->scratch->narrow,
-                                               work->scratch->large_rows);
+        int32_t large_rows = accumulate_lanes(work, list);
         if (shared)
             pthread_mutex_lock(lock);
         flush_narrow(work, large_rows, add);
@@ -157,6 +186,7 @@ static void run_task(void *context, int64_t index, int thread) {
                  .part = part - self->first_task[j],
                  .parts = self->first_task[j + 1] - self->first_task[j],
                  .blocks = pass->blocks,
+                 .plane = pass->plane,
                  .cleared = self->job->page_rows > 0,
                  .pairs = pass->plane ? self->ones : self->pairs,
                  .bins = pool_plane(&self->base.pool, job.built_slot, pass->plane),
@@ -169,10 +199,12 @@ static void run_task(void *context, int64_t index, int thread) {
         work.cells = &self->bundled.matrix;
         work.lanes = self->bundled.lanes + work.tile->first_feature;
     }
-    if (work.tile && strip < pass->narrow_strips)
-        build_by_rows(&work, &self->locks[((int64_t)j * pass->strips + strip) % LOCKS]);
-    else
+    if (!work.tile || strip >= pass->narrow_strips)
         build_by_features(&work, &job);
+    else if (self->packed[job.built])
+        build_by_lanes(&work, &job);
+    else
+        build_by_rows(&work, &self->locks[((int64_t)j * pass->strips + strip) % LOCKS]);
 }
 
 /* Cuts each job into parts, so that no task is a large share of the batch. */
@@ -182,8 +214,9 @@ static void plan_parts(const building *pass) {
     int32_t *rows = self->first_task + 1; /* each job's, until its parts replace them */
     int64_t all_rows = 0;
     for (int32_t j = 0; j < pass->batch->jobs; j++) {
-        rows[j] = sampled_rows(&self->partition, pass->blocks,
-                               job_in_batch(&self->base.tree, pass->batch, j).built);
+        const int32_t node = job_in_batch(&self->base.tree, pass->batch, j).built;
+        rows[j] = self->job->page_rows ? rows_in_blocks(&self->partition, pass->blocks, node)
+                                       : self->partition.sampled_rows[node];
         all_rows += rows[j];
     }
     int64_t part_rows =
@@ -191,8 +224,15 @@ static void plan_parts(const building *pass) {
     if (pass->strips > pass->narrow_strips)
         part_rows = min_i64(part_rows, all_rows / 2 / self->threads);
     part_rows = self->threads == 1 ? INT32_MAX : max_i64(part_rows, LEAST_PART_ROWS);
+    const int64_t all_work = (all_rows + (int64_t)NARROW_CODES * pass->batch->jobs) * max_i32(pass->narrow_strips, 1);
     self->first_task[0] = 0;
     for (int32_t j = 0; j < pass->batch->jobs; j++) {
+        const histogram_job job = job_in_batch(&self->base.tree, pass->batch, j);
+        if (packed_plan_job(self, &job)) {
+            const int64_t share = divide_up(self->threads * (rows[j] + (int64_t)NARROW_CODES), all_work);
+            self->first_task[j + 1] = self->first_task[j] + (int32_t)min_i64(share, MOST_LANE_PARTS);
+            continue;
+        }
         int32_t parts = (int32_t)max_i64(
             1, min_i64(rows[j] / part_rows, pass->blocks.end - pass->blocks.first));
         self->first_task[j + 1] = self->first_task[j] + parts;
@@ -209,7 +249,7 @@ static void build_page(cpu_state *self, void *context, block_run blocks) {
     pass->blocks = blocks;
     if (self->job->samples_features && self->job->page_rows)
         cpu_fill_tiles(self, blocks);
-    for (pass->plane = 0; pass->plane < self->base.pool.planes; pass->plane++) {
+    for (pass->plane = self->base.pool.planes - 1; pass->plane >= 0; pass->plane--) {
         plan_parts(pass);
         parallel_for(self->threads, (int64_t)self->first_task[pass->batch->jobs] * pass->strips,
                      run_task, pass);

@@ -1,7 +1,7 @@
 /* The loops of loops.h in plain C, for the compiler to vectorise. The including file names the
  * table by defining LOOPS_TABLE. */
 #include "cpu/loops.h"
-#include "cpu/search_body.h"
+#include "cpu/packed_body.h"
 
 #ifdef __AVX512BW__
 #include <immintrin.h>
@@ -59,7 +59,7 @@ static void count_exponents(const float *values, int32_t count, int64_t *counts)
 }
 
 static gradient_sum round_gradients(const float *g, const float *h, int32_t count,
-                                    const tree_state *state, gradient_pair *pairs) {
+                                    const tree_state *state, gradient_pair *pairs, pair_excess *excess) {
     const unit_scale g_scale = state->g_scale, h_scale = state->h_scale;
     for (int32_t i = 0; i < count; i++)
         pairs[i] = pair_of((gradient){g[i], h[i]}, g_scale, h_scale);
@@ -73,17 +73,23 @@ static gradient_sum round_gradients(const float *g, const float *h, int32_t coun
             added += pairs[i];
             joined |= pairs[i];
         }
-        if (!pair_is_large(joined))
+        if (!pair_is_large(joined)) {
             sum = sum_plus(sum, narrow_sum(added));
-        else
-            for (int32_t i = at; i < end; i++)
-                sum = sum_plus(sum, pair_sum(pairs[i]));
+            continue;
+        }
+        for (int32_t i = at; i < end; i++) {
+            sum = sum_plus(sum, pair_sum(pairs[i]));
+            if (pair_is_large(pairs[i])) {
+                const double own = (double)excess_of(pair_sum(pairs[i]));
+                *excess = excess_plus(*excess, (pair_excess){own, own});
+            }
+        }
     }
     return sum;
 }
 
-static free_space place_rows(const uint32_t *rows, const uint8_t *right, int32_t count,
-                             free_space space) {
+static row_ends place_rows(const uint32_t *rows, const uint8_t *right, int32_t count,
+                           row_ends ends) {
     int32_t i = 0;
 #ifdef __AVX512BW__
     for (; i + 16 <= count; i += 16) {
@@ -91,24 +97,23 @@ static free_space place_rows(const uint32_t *rows, const uint8_t *right, int32_t
         __m512i sixteen = _mm512_loadu_si512(rows + i);
         __mmask16 rights = _mm_test_epi8_mask(sides, sides);
         unsigned moved = (unsigned)__builtin_popcount(rights);
-        _mm512_storeu_si512(space.first,
-                            _mm512_maskz_compress_epi32(_knot_mask16(rights), sixteen));
-        space.first += 16 - moved;
-        space.end -= moved;
-        _mm512_mask_storeu_epi32(space.end, (__mmask16)_bzhi_u32(0xFFFF, moved),
-                                 _mm512_maskz_compress_epi32(rights, sixteen));
+        _mm512_storeu_si512(ends.left,
+                            _mm512_mask_compress_epi32(sixteen, _knot_mask16(rights), sixteen));
+        _mm512_storeu_si512(ends.right, _mm512_mask_compress_epi32(sixteen, rights, sixteen));
+        ends.left += 16 - moved;
+        ends.right += moved;
     }
 #endif
-    /* Each row is written to both ends, and only one end moves on, so there is no branch. */
+    /* Each row is written to both sides, and only one moves on, so there is no branch. */
     for (; i < count; i++) {
         uint32_t row = rows[i];
         size_t side = right[i];
-        space.first[0] = row;
-        space.end[-1] = row;
-        space.first += 1 - side;
-        space.end -= side;
+        *ends.left = row;
+        *ends.right = row;
+        ends.left += 1 - side;
+        ends.right += side;
     }
-    return space;
+    return ends;
 }
 
 static void widen(gradient_pair *restrict narrow, int32_t count, bool add,
@@ -138,4 +143,7 @@ const cpu_loops LOOPS_TABLE = {
     .widen = widen,
     .subtract = subtract,
     .search_thresholds = search_thresholds,
+    .run_up = run_up,
+    .subtract_packed = subtract_packed,
+    .search_packed = search_packed,
 };

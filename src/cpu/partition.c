@@ -1,7 +1,8 @@
 /* Routes rows down the growing tree on the CPU, and adds leaves to the margins. */
+#include "base/sort.h"
 #include "cpu/state.h"
 
-enum { BLOCK_ROWS = 32768, LEAST_BLOCK_ROWS = 2048 };
+enum { BLOCK_ROWS = 32768, LEAST_BLOCK_ROWS = 2048, CACHE_LINE = 64, FEW_PAIRS = 32 };
 
 void cpu_allocate_partition(cpu_state *self) {
     partition *rows = &self->partition;
@@ -15,10 +16,13 @@ void cpu_allocate_partition(cpu_state *self) {
     rows->blocks = (int32_t)(divide_up(blocks, rows->pages) * rows->pages);
     rows->parts = self->job->samples_rows ? 2 * rows->blocks : rows->blocks;
     rows->nodes = (int32_t)nodes;
-    for (int side = 0; side < 2; side++)
-        rows->rows[side] = ARENA_ARRAY(&self->memory, uint32_t, count);
+    rows->rows = ARENA_ARRAY(&self->memory, uint32_t, count);
+    rows->spare = ARENA_ARRAY(&self->memory, uint32_t,
+                              min_i32(self->threads, rows->blocks) * divide_up(count, rows->blocks));
     rows->segments = ARENA_ARRAY(&self->memory, segment, rows->parts * nodes);
+    rows->sampled_rows = ARENA_ARRAY(&self->memory, int32_t, nodes);
     rows->sides = ARENA_ARRAY(&self->memory, uint8_t, nodes / 2 * NARROW_CODES);
+    rows->order = ARENA_ARRAY(&self->memory, uint64_t, nodes);
 }
 
 /* The newest level's pair of siblings `pair`: its parent, and the table of that one's split. */
@@ -73,33 +77,53 @@ static void find_sides(const cpu_state *self, int32_t pair, const uint32_t *rows
     }
 }
 
-/* Puts the left child's rows at the front of the parent's place on the other side, and the right
- * one's at the back. Sides are found for many rows first, so that those loads all overlap. */
-static void divide(const cpu_state *self, int32_t part, int32_t pair) {
+/* Leaves the left child's rows at the front of the parent's place, and the right one's after them.
+ * Sides are found for many rows first, so that those loads all overlap. */
+static void divide(const cpu_state *self, int32_t part, int32_t pair, uint32_t *spare) {
     const partition *rows = &self->partition;
-    int32_t id = parent_of_pair(self, pair);
-    const growing_node *node = &self->base.tree.nodes[id];
+    const int32_t id = parent_of_pair(self, pair), child = self->base.tree.nodes[id].left;
     const segment own = *node_segment(rows, part, id);
-    const uint32_t *from = rows->rows[node->depth & 1] + own.start;
-    uint32_t *to = rows->rows[~node->depth & 1] + own.start;
-    free_space space = {to, to + own.count};
+    uint32_t *place = rows->rows + own.start;
+    row_ends ends = {place, spare};
     for (uint32_t first = 0; first < own.count; first += LOOP_ROWS) {
         uint8_t right[LOOP_ROWS];
         int32_t run = (int32_t)min_i64(LOOP_ROWS, own.count - first);
-        find_sides(self, pair, from + first, run, right);
-        space = self->loops->place_rows(from + first, right, run, space);
+        find_sides(self, pair, place + first, run, right);
+        ends = self->loops->place_rows(place + first, right, run, ends);
     }
-    uint32_t left = (uint32_t)(space.first - to);
-    *node_segment(rows, part, node->left) = (segment){own.start, left};
-    *node_segment(rows, part, node->left + 1) = (segment){own.start + left, own.count - left};
+    const uint32_t left = (uint32_t)(ends.left - place);
+    memcpy(ends.left, spare, (own.count - left) * sizeof *spare);
+    *node_segment(rows, part, child) = (segment){own.start, left};
+    *node_segment(rows, part, child + 1) = (segment){own.start + left, own.count - left};
+}
+
+static float *tree_margins(const cpu_state *self) {
+    return self->base.loss.sets->margins + self->plan.output * self->base.loss.sets->count;
+}
+
+/* Takes the place of divide where both children are leaves. */
+static void add_leaf_pair(const cpu_state *self, int32_t part, int32_t pair) {
+    const int32_t id = parent_of_pair(self, pair);
+    const growing_node *children = self->base.tree.nodes + self->base.tree.nodes[id].left;
+    const float values[2] = {children[0].value, children[1].value};
+    const segment own = *node_segment(&self->partition, part, id);
+    float *margins = tree_margins(self);
+    for (uint32_t first = 0; first < own.count; first += LOOP_ROWS) {
+        const uint32_t *rows = self->partition.rows + own.start + first;
+        uint8_t right[LOOP_ROWS];
+        int32_t run = (int32_t)min_i64(LOOP_ROWS, own.count - first);
+        find_sides(self, pair, rows, run, right);
+#pragma GCC unroll 4
+        for (int32_t i = 0; i < run; i++)
+            margins[rows[i]] += values[right[i]];
+    }
 }
 
 static void add_leaf(const cpu_state *self, int32_t part, int32_t id) {
-    const scored_rows *set = self->base.loss.sets;
     const growing_node *node = &self->base.tree.nodes[id];
     const segment own = *node_segment(&self->partition, part, id);
-    const uint32_t *rows = self->partition.rows[node->depth & 1] + own.start;
-    float *margins = set->margins + self->plan.output * set->count;
+    const uint32_t *rows = self->partition.rows + own.start;
+    float *margins = tree_margins(self);
     const float value = node->value;
 #pragma GCC unroll 4
     for (uint32_t i = 0; i < own.count; i++)
@@ -113,19 +137,57 @@ typedef struct routing {
     int32_t first_block;
 } routing;
 
-static void route_block(void *context, int64_t block, int thread) {
-    (void)thread;
+static void fetch(const void *start, int64_t bytes) {
+    for (int64_t at = 0; at < bytes; at += CACHE_LINE)
+        __builtin_prefetch((const char *)start + at, 0, 2);
+}
+
+/* Takes the pairs from `first` in their order that split on one feature, and returns their end. If
+ * they need most of the block's cells, it fetches all: that is faster than waiting for each. */
+static int32_t open_column(const routing *pass, int32_t part, int32_t first) {
+    const cpu_state *self = pass->self;
+    const partition *rows = &self->partition;
+    const uint64_t index = rows->order[first] >> 32;
+    const binned_feature *feature = &self->job->layout->features[index];
+    int64_t needed = 0;
+    int32_t end = first;
+    for (; end < pass->pairs && rows->order[end] >> 32 == index; end++)
+        needed += node_segment(rows, part, parent_of_pair(self, (uint32_t)rows->order[end]))->count;
+    const int64_t start = block_first_row(self, part % rows->blocks) * feature->cell_bytes;
+    const int64_t bytes = block_first_row(self, part % rows->blocks + 1) * feature->cell_bytes - start;
+    if (bytes > 0 && needed * CACHE_LINE > 2 * bytes && bytes <= 4 * (int64_t)BLOCK_ROWS)
+        fetch(column_cells(self->job->matrix, feature) + start, bytes);
+    return end;
+}
+
+static void route_part(const routing *pass, int32_t part, uint32_t *spare) {
+    const cpu_state *self = pass->self;
+    for (int32_t at = 0; at < pass->pairs;) {
+        for (const int32_t end = open_column(pass, part, at); at < end; at++) {
+            const int32_t pair = (int32_t)(uint32_t)self->partition.order[at];
+            if (pass->last)
+                add_leaf_pair(self, part, pair);
+            else
+                divide(self, part, pair, spare);
+        }
+    }
+    const growing_tree *grown = &self->base.tree;
+    for (int32_t id = 0; pass->last && id < grown->state->level_start; id++)
+        if (!grown->nodes[id].left)
+            add_leaf(self, part, id);
+}
+
+static void route_block(void *context, int64_t index, int thread) {
     const routing *pass = context;
     const cpu_state *self = pass->self;
-    const growing_tree *grown = &self->base.tree;
-    for (int32_t part = pass->first_block + (int32_t)block; part < self->partition.parts;
-         part += self->partition.blocks) {
-        for (int32_t pair = 0; pair < pass->pairs; pair++)
-            divide(self, part, pair);
-        for (int32_t id = 0; pass->last && id < grown->state->node_count; id++)
-            if (!grown->nodes[id].left)
-                add_leaf(self, part, id);
-    }
+    const int32_t block = pass->first_block + (int32_t)index;
+    const int64_t first = block_first_row(self, block);
+    const int64_t rows = min_i64(block_first_row(self, block + 1) - first, BLOCK_ROWS);
+    fetch(self->partition.rows + first, rows * (int64_t)sizeof(uint32_t));
+    if (pass->last)
+        fetch(tree_margins(self) + first, rows * (int64_t)sizeof(float));
+    for (int32_t part = block; part < self->partition.parts; part += self->partition.blocks)
+        route_part(pass, part, spare_rows(self, block, thread));
 }
 
 static void route_page(cpu_state *self, void *context, block_run blocks) {
@@ -135,20 +197,45 @@ static void route_page(cpu_state *self, void *context, block_run blocks) {
 }
 
 static void route_level(cpu_state *self, bool last) {
-    enum { FEW_PAIRS = 32 };
     const tree_state *state = self->base.tree.state;
     routing pass = {self, (state->node_count - state->level_start) / 2, last, 0};
     parallel_for(pass.pairs > FEW_PAIRS ? self->threads : 1, pass.pairs, tabulate_sides, self);
-    for (int32_t pair = 0; self->job->page_rows && pair < pass.pairs; pair++)
-        self->features_read[split_feature(self, parent_of_pair(self, pair))->index] = true;
+    uint64_t *order = self->partition.order;
+    for (int32_t pair = 0; pair < pass.pairs; pair++) {
+        const int32_t index = split_feature(self, parent_of_pair(self, pair))->index;
+        order[pair] = (uint64_t)index << 32 | (uint32_t)pair;
+        self->features_read[index] = self->job->page_rows;
+    }
+    sort_by_high_half(order, order + pass.pairs, pass.pairs);
     /* Few columns are read, so pages can be joined until each thread has some blocks. */
     int32_t pages = min_i32(self->partition.pages, self->partition.blocks / 4 / self->threads);
     cpu_for_pages(self, max_i32(pages, 1), false, route_page, &pass);
 }
 
+/* Ranks must agree on the child to build, and go by hessians. A lone one knows which has fewer rows. */
+static void count_children(void *context, int64_t task, int thread) {
+    (void)thread;
+    const cpu_state *self = context;
+    const growing_tree *grown = &self->base.tree;
+    const partition *rows = &self->partition;
+    const int32_t first = grown->state->level_start + 2 * FEW_PAIRS * (int32_t)task;
+    const int32_t end = min_i32(first + 2 * FEW_PAIRS, grown->state->node_count);
+    int32_t *counts = rows->sampled_rows;
+    memset(counts + first, 0, (size_t)(end - first) * sizeof *counts);
+    for (int32_t block = 0; block < rows->blocks; block++)
+        for (int32_t id = first; id < end; id++)
+            counts[id] += (int32_t)node_segment(rows, block, id)->count;
+    for (int32_t id = first; comm_size(self->job->comm) == 1 && id < end; id += 2)
+        grown->nodes[grown->nodes[id].parent].smaller = id + (counts[id + 1] < counts[id]);
+}
+
 gbt_status cpu_route_rows(backend *base, bool subtract) {
     (void)subtract; /* every node's rows are kept */
-    route_level(cpu_of(base), false);
+    cpu_state *self = cpu_of(base);
+    const tree_state *state = base->tree.state;
+    route_level(self, false);
+    parallel_for(self->threads, divide_up(state->node_count - state->level_start, 2 * FEW_PAIRS),
+                 count_children, self);
     return GBT_OK;
 }
 

@@ -1,5 +1,5 @@
 /* Searches histograms for splits on the CPU, and expands the nodes. */
-#include "cpu/state.h"
+#include "cpu/packed.h"
 
 /* Features are searched in groups of about this many bins: a task of some microseconds. */
 enum { GROUP_BINS = 4096 };
@@ -51,13 +51,18 @@ static void search_feature(const cpu_state *self, int32_t node, const binned_fea
         search_one_hot(best, &search, bins, feature->bins);
 }
 
-/* Leaves both the node and `candidate` with the better of their splits. */
 static void propose(cpu_state *self, int32_t node, split *candidate) {
     pthread_mutex_t *lock = &self->locks[node % LOCKS];
     pthread_mutex_lock(lock);
     keep_better(&self->base.tree.nodes[node].split, candidate);
     *candidate = self->base.tree.nodes[node].split;
     pthread_mutex_unlock(lock);
+}
+
+void cpu_propose(cpu_state *self, const histogram_job *job, split *built, split *derived) {
+    propose(self, job->built, built);
+    if (job->derived >= 0)
+        propose(self, job->derived, derived);
 }
 
 static const feature_bins none = {NULL, NULL};
@@ -74,15 +79,16 @@ static void search_group(void *context, int64_t task, int thread) {
     int32_t group = (int32_t)(task % self->search_groups);
     histogram_job job =
         job_in_batch(&self->base.tree, pass->batch, (int32_t)(task / self->search_groups));
-    /* The higher the score to beat, the more features are passed over at a glance. */
     split built = no_split(), derived = no_split();
-    propose(self, job.built, &built);
-    if (job.derived >= 0)
-        propose(self, job.derived, &derived);
+    bool begun = false;
     for (int32_t f = self->group_start[group]; f < self->group_start[group + 1]; f++) {
         const binned_feature *feature = &self->features->features[f];
-        if (!owns_feature(&self->base.shares, feature))
+        if (!owns_feature(&self->base.shares, feature) ||
+            (self->packed[job.built] && is_packable(self, feature)))
             continue;
+        if (!begun) /* the higher the score to beat, the more features are passed over at a glance */
+            cpu_propose(self, &job, &built, &derived);
+        begun = true;
         const bool bypassed = cpu_bypasses_pool(self, &job, feature);
         const feature_bins taken =
             bypassed ? none : pooled_bins(&self->base.pool, job.built_slot, feature->first_bin);
@@ -97,9 +103,8 @@ static void search_group(void *context, int64_t task, int thread) {
             self->loops->subtract(rest.counts, taken.counts, feature->bins);
         search_feature(self, job.derived, feature, rest, &derived, &self->scratch[thread]);
     }
-    propose(self, job.built, &built);
-    if (job.derived >= 0)
-        propose(self, job.derived, &derived);
+    if (begun)
+        cpu_propose(self, &job, &built, &derived);
 }
 
 static int64_t claim_list(const growing_tree *grown, int32_t count) {

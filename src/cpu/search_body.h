@@ -4,7 +4,12 @@
 /* The rows before each bin. */
 typedef struct running_sums {
     int64_t *restrict g, *restrict h, *restrict rows;
+    int64_t *restrict scores; /* of the threshold there */
 } running_sums;
+
+PORTABLE running_sums running_sums_in(int64_t *scratch, int64_t count) {
+    return (running_sums){scratch, scratch + count, scratch + 2 * count, scratch + 3 * count};
+}
 
 /* Scores the thresholds that have those rows and `extra` on their left. The flags are constants.
  * Scores aren't negative, so their bits order as they do, and an integer maximum vectorises where a
@@ -35,15 +40,27 @@ static int64_t score_thresholds(const split_search *search, running_sums before,
                                   : score_each(search, before, count, extra, scores, false, false);
 }
 
-/* False if no threshold can reach `score`. It needs no division, and leaves out penalties and
- * constraints, which only lower a score; the margin is far above what rounding can do. */
+/* What a threshold needs to reach a score, in the tree's integer units. It leaves out penalties and
+ * constraints, which only lower a score. */
+typedef struct screen {
+    double lambda, bar, least; /* the last of a child's hessian sum */
+} screen;
+
+/* `margin` must be far above what rounding can do. */
+PORTABLE screen screen_for(const split_search *search, double score, double margin) {
+    const split_rules *rules = search->rules;
+    const double per_h = 1 / rules->h_unit, per_g = 1 / rules->g_unit;
+    const double least = rules->min_child_weight * per_h * (1 - margin);
+    return (screen){rules->lambda * per_h,
+                    (score * (1 - margin) - search->offset) * rules->h_unit * per_g * per_g,
+                    least > 1 ? least : 1};
+}
+
+/* False if no threshold can reach `score`. It needs no division. */
 static bool may_reach(const split_search *search, running_sums before, int32_t count,
                       gradient_sum extra, double score) {
-    const split_rules *rules = search->rules;
-    const double shy = 1 - 0x1p-30, lambda = rules->lambda / rules->h_unit;
-    const double bar =
-        (score * shy - search->offset) * rules->h_unit / (rules->g_unit * rules->g_unit);
-    const double least = fmax(rules->min_child_weight / rules->h_unit * shy, 0.5);
+    const screen terms = screen_for(search, score, 0x1p-30);
+    const double lambda = terms.lambda, bar = terms.bar, least = terms.least;
     const gradient_sum rest = sum_minus(search->total.sum, extra);
     if (!(bar > 0))
         return true;
@@ -61,10 +78,28 @@ static bool may_reach(const split_search *search, running_sums before, int32_t c
     return reached;
 }
 
+static void search_running(split *best, const split_search *search, running_sums before,
+                           int32_t count, tally present, bool screened) {
+    const bool counted = search->rules->min_data_in_leaf > 0;
+    const tally missing = tally_minus(search->total, present);
+    for (int side = 0; present.sum.h != 0 && side <= matters(search->rules, missing); side++) {
+        const tally extra = side ? missing : no_rows();
+        if (screened && !may_reach(search, before, count, extra.sum, best->score))
+            continue;
+        int64_t top = score_thresholds(search, before, count, extra, before.scores);
+        if (top == 0 || top < (int64_t)double_bits(best->score))
+            continue;
+        int64_t bin = count;
+        for (int64_t b = 0; b < count; b++)
+            bin = min_i64(bin, before.scores[b] == top ? b : count);
+        tally left = {{before.g[bin], before.h[bin]}, counted ? before.rows[bin] : 0};
+        consider_bin(best, search, (int32_t)bin, left, missing);
+    }
+}
+
 static void search_thresholds(split *best, const split_search *search, feature_bins bins,
                               int32_t count, int64_t *scratch) {
-    const running_sums before = {scratch, scratch + count, scratch + 2 * (int64_t)count};
-    int64_t *scores = scratch + 3 * (int64_t)count;
+    const running_sums before = running_sums_in(scratch, count);
     tally present = no_rows();
 #pragma GCC unroll 4
     for (int32_t b = 0; b < count; b++) {
@@ -76,18 +111,5 @@ static void search_thresholds(split *best, const split_search *search, feature_b
         before.rows[b] = present.rows;
         present.rows += bins.counts[b].h;
     }
-    const tally missing = tally_minus(search->total, present);
-    for (int side = 0; present.sum.h != 0 && side <= matters(search->rules, missing); side++) {
-        const tally extra = side ? missing : no_rows();
-        if (!may_reach(search, before, count, extra.sum, best->score))
-            continue;
-        int64_t top = score_thresholds(search, before, count, extra, scores);
-        if (top == 0 || top < (int64_t)double_bits(best->score))
-            continue;
-        int32_t bin = 0;
-        while (scores[bin] != top)
-            bin++;
-        tally left = {{before.g[bin], before.h[bin]}, bins.counts ? before.rows[bin] : 0};
-        consider_bin(best, search, bin, left, missing);
-    }
+    search_running(best, search, before, count, present, true);
 }

@@ -15,7 +15,7 @@ enum {
     /* Narrow accumulators of one feature. The padding keeps equal codes of different features out
      * of each other's cache sets. */
     LANE_SLOTS = NARROW_CODES + 8,
-    PREFETCH_ROWS = 24,
+    PREFETCH_ROWS = 64,
     /* Added between flushes. What this leaves of NARROW_ROWS is room for pairs that are large. */
     LISTED_ROWS = NARROW_ROWS / 8 * 7,
 };
@@ -32,14 +32,18 @@ typedef struct partition {
     int32_t blocks, parts; /* part `blocks + b` has the rows that block b left out */
     int32_t pages;         /* runs of blocks whose bins are worked on together; 1 unless paging */
     int32_t nodes;
-    uint32_t *rows[2]; /* [rows]: of the nodes at even depths, and at odd ones */
-    segment *segments; /* [parts][nodes] */
-    uint8_t *sides;    /* [pair of the newest level][NARROW_CODES]: whether a code goes right */
+    uint32_t *rows;        /* [rows], ascending within a node's segment */
+    uint32_t *spare;       /* [the fewer of threads and blocks][rows of a block] */
+    segment *segments;     /* [parts][nodes] */
+    int32_t *sampled_rows; /* [nodes] */
+    uint8_t *sides;  /* [pair of the newest level][NARROW_CODES]: whether a code goes right */
+    uint64_t *order; /* [2][pairs]: a pair in the low half, sorted by its feature in the high one */
 } partition;
 
 typedef struct thread_scratch {
     alignas(64) int64_t census[MAGNITUDE_CLASSES];
     tally total;
+    pair_excess excess;
     gradient_pair *narrow; /* [TILE_BYTES][LANE_SLOTS], zero between uses */
     uint32_t *rows;        /* [LISTED_ROWS + PREFETCH_ROWS] */
     uint32_t *large_rows;  /* [LISTED_ROWS] */
@@ -68,6 +72,8 @@ typedef struct cpu_state {
     gradient_pair *pairs;       /* [rows] */
     gradient_pair *ones;        /* [rows] of one unit of hessian, if rows are counted */
     partition partition;
+    int32_t most_packed_rows; /* see packed.h */
+    bool *packed; /* [nodes] */
     int32_t *first_task; /* [slots + 1]: of each job of a batch */
     int32_t search_groups;
     int32_t *group_start; /* [search_groups + 1]: features that are searched together */
@@ -93,11 +99,24 @@ static inline int64_t block_first_row(const cpu_state *self, int64_t block) {
     return share_start(training_rows(self->job), self->partition.blocks, block);
 }
 
-static inline int32_t sampled_rows(const partition *self, block_run blocks, int32_t node) {
+/* Room for the rows of one block, while `thread` works on it. */
+static inline uint32_t *spare_rows(const cpu_state *self, int64_t block, int thread) {
+    const partition *rows = &self->partition;
+    return rows->spare + (rows->blocks < self->threads ? block : thread) *
+                             divide_up(training_rows(self->job), rows->blocks);
+}
+
+static inline int32_t rows_in_blocks(const partition *self, block_run blocks, int32_t node) {
     int32_t rows = 0;
     for (int32_t block = blocks.first; block < blocks.end; block++)
         rows += (int32_t)node_segment(self, block, node)->count;
     return rows;
+}
+
+/* Of the built node, and its sibling if that is derived. */
+static inline int32_t rows_under_job(const cpu_state *self, const histogram_job *job) {
+    const int32_t *rows = self->partition.sampled_rows;
+    return rows[job->built] + (job->derived >= 0 ? rows[job->derived] : 0);
 }
 
 /* A loop over runs of at most LOOP_ROWS rows. */
@@ -127,6 +146,8 @@ gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch);
 /* search.c */
 void cpu_allocate_search(cpu_state *self);
 void cpu_group_features(cpu_state *self);
+/* Leaves each of the job's nodes, and its candidate, with the better of their splits. */
+void cpu_propose(cpu_state *self, const histogram_job *job, split *built, split *derived);
 gbt_status cpu_find_splits(backend *base, const histogram_batch *batch);
 gbt_status cpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
 gbt_status cpu_accept_offers(backend *base, const histogram_batch *batch);
