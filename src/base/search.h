@@ -15,6 +15,7 @@
 
 DEFINE_LAST_AT_MOST(last_at_most_float, float)
 DEFINE_LAST_AT_MOST(last_at_most_i32, int32_t)
+DEFINE_LAST_AT_MOST(last_at_most_u32, uint32_t)
 DEFINE_LAST_AT_MOST(last_at_most_u64, uint64_t)
 
 /* The position of `key`, or -1. */

@@ -97,7 +97,8 @@ static bool fits(footprint need, footprint room) {
 }
 
 static int32_t slots_within(const training_job *job, int64_t bytes) {
-    const int64_t slots = bytes / histogram_bytes(job, max_i32(job->layout->total_bins, 1));
+    const int32_t bins = job->layout->total_bins - unpooled_bins(job);
+    const int64_t slots = bytes / histogram_bytes(job, max_i32(bins, 1));
     return (int32_t)max_i64(1, min_i64(job->most_slots, slots));
 }
 

@@ -72,11 +72,8 @@ void accumulate_entries(const bin_matrix *matrix, const bin_layout *layout, int3
         __builtin_prefetch(list.pairs + list.rows[i + PREFETCH_ROWS]);
         __builtin_prefetch(matrix->entries + matrix->row_start[list.rows[i + PREFETCH_ROWS / 2]]);
         gradient_sum sum = pair_sum(list.pairs[row]);
-        const int32_t *entry = matrix->entries + matrix->row_start[row];
-        const int32_t *row_end = matrix->entries + matrix->row_start[row + 1];
-        if (entry < row_end && *entry < first_bin)
-            entry += last_at_most_i32(entry, (int32_t)(row_end - entry), first_bin - 1) + 1;
-        for (; entry < row_end && *entry < end_bin; entry++)
+        const entry_run own = entries_from(matrix, row, first_bin);
+        for (const int32_t *entry = own.first; entry < own.end && *entry < end_bin; entry++)
             bins[*entry] = sum_plus(bins[*entry], sum);
     }
 }

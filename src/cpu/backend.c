@@ -1,7 +1,7 @@
 /* The CPU backend's memory and its table. */
 #include "cpu/backend.h"
 
-#include "cpu/state.h"
+#include "cpu/sparse_columns.h"
 
 typedef struct row_runs {
     cpu_state *self;
@@ -61,6 +61,7 @@ static void allocate_all(cpu_state *self) {
     cpu_allocate_pages(self);
     cpu_allocate_search(self);
     cpu_allocate_categories(self);
+    sparse_columns_allocate(self);
 }
 
 static gbt_status cpu_open(const training_job *job, backend **result, int64_t *unused) {
@@ -96,7 +97,11 @@ static gbt_status cpu_load(backend *base) {
     if (!job->samples_features && !job->page_rows)
         TRY(bundle_tiles(job->layout, job->matrix, self->threads, &self->bundled));
     allocate_all(self);
-    return self->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
+    if (self->memory.failed)
+        return OUT_OF_MEMORY();
+    if (self->columns)
+        sparse_columns_fill(self);
+    return GBT_OK;
 }
 
 static gbt_status cpu_close(backend *base, gbt_status outcome) {

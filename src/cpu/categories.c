@@ -12,7 +12,7 @@ static bool may_bypass(const training_job *job) {
 }
 
 void cpu_allocate_categories(cpu_state *self) {
-    int64_t levels = self->job->layout->most_levels, bins = self->job->layout->total_bins;
+    int64_t levels = self->job->layout->most_levels, bins = self->job->layout->total_bins - unpooled_bins(self->job);
     if (2 * levels > bins && levels > NARROW_CODES && may_bypass(self->job))
         memory_expect_gaps(self->base.pool.sums,
                            (size_t)(bins * self->job->slots * self->base.pool.planes) *

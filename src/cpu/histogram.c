@@ -271,7 +271,7 @@ gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch) {
     const int32_t narrow =
         self->bundled.tile_count ? self->bundled.tile_count : layout->narrow_tiles;
     const int32_t others = layout->tile_count - layout->narrow_tiles +
-                           (layout->tiled_features < layout->feature_count);
+                           (layout->tiled_features < pooled_features(self));
     building pass = {
         .self = self, .batch = batch, .strips = narrow + others, .narrow_strips = narrow};
     if (self->job->page_rows) {

@@ -10,6 +10,11 @@
 /* The most rows that one call of a row loop takes. */
 enum { LOOP_ROWS = 2048 };
 
+/* The codes from `first` up to `end` go right. */
+typedef struct byte_split {
+    int32_t first, end;
+} byte_split;
+
 /* Where the next row of each side goes. */
 typedef struct row_ends {
     uint32_t *left, *right;
@@ -53,6 +58,9 @@ typedef struct cpu_loops {
     gradient_sum (*round_gradients)(const float *g, const float *h, int32_t count,
                                     const tree_state *state, gradient_pair *pairs, pair_excess *excess);
 
+    /* Sets `right`, which has room for LOOP_ROWS, by the rows' cells in `column`. */
+    void (*compare_codes)(byte_split codes, const uint8_t *column, const uint32_t *rows,
+                          int32_t count, uint8_t *right);
     /* Appends each row to the left, or to the right if `right` is 1 for it. Each side needs room for
      * all of them, and the left one may overwrite `rows` from behind. */
     row_ends (*place_rows)(const uint32_t *rows, const uint8_t *right, int32_t count, row_ends ends);

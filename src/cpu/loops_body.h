@@ -88,22 +88,38 @@ static gradient_sum round_gradients(const float *g, const float *h, int32_t coun
     return sum;
 }
 
+/* `volatile` keeps the fetches plain, which is twice as fast as the compiler's vectors of them. */
+static void compare_codes(byte_split codes, const uint8_t *column, const uint32_t *rows,
+                          int32_t count, uint8_t *restrict right) {
+    int64_t i = 0;
+    for (; i + 8 <= count; i += 8) {
+#pragma GCC unroll 8
+        for (int k = 0; k < 8; k++)
+            ((volatile uint8_t *)right)[i + k] = column[rows[i + k]];
+    }
+    for (; i < count; i++)
+        ((volatile uint8_t *)right)[i] = column[rows[i]];
+    const uint8_t first = (uint8_t)codes.first, span = (uint8_t)(codes.end - 1 - codes.first);
+    for (int32_t at = 0; at < (count + 63) / 64 * 64; at++)
+        right[at] = (uint8_t)(right[at] - first) <= span;
+}
+
 static row_ends place_rows(const uint32_t *rows, const uint8_t *right, int32_t count,
                            row_ends ends) {
     int32_t i = 0;
 #ifdef __AVX512BW__
-    for (; i + 16 <= count; i += 16) {
-        __m128i sides = _mm_loadu_si128((const void *)(right + i));
-        __m512i sixteen = _mm512_loadu_si512(rows + i);
+    for (; i < count; i += 16) {
+        const int32_t taken = min_i32(count - i, 16);
+        const __mmask16 rest = (__mmask16)_bzhi_u32(0xFFFF, (unsigned)taken);
+        __m128i sides = _mm_maskz_loadu_epi8(rest, right + i);
+        __m512i some = _mm512_maskz_loadu_epi32(rest, rows + i);
         __mmask16 rights = _mm_test_epi8_mask(sides, sides);
-        unsigned moved = (unsigned)__builtin_popcount(rights);
-        _mm512_storeu_si512(ends.left,
-                            _mm512_mask_compress_epi32(sixteen, _knot_mask16(rights), sixteen));
-        _mm512_storeu_si512(ends.right, _mm512_mask_compress_epi32(sixteen, rights, sixteen));
-        ends.left += 16 - moved;
-        ends.right += moved;
+        _mm512_mask_storeu_epi32(ends.left, rest, _mm512_mask_compress_epi32(some, _knot_mask16(rights), some));
+        _mm512_mask_storeu_epi32(ends.right, rest, _mm512_mask_compress_epi32(some, rights, some));
+        ends.left += taken - __builtin_popcount(rights);
+        ends.right += __builtin_popcount(rights);
     }
-#endif
+#else
     /* Each row is written to both sides, and only one moves on, so there is no branch. */
     for (; i < count; i++) {
         uint32_t row = rows[i];
@@ -113,6 +129,7 @@ static row_ends place_rows(const uint32_t *rows, const uint8_t *right, int32_t c
         ends.left += 1 - side;
         ends.right += side;
     }
+#endif
     return ends;
 }
 
@@ -139,6 +156,7 @@ const cpu_loops LOOPS_TABLE = {
     .sample_rows = sample_rows,
     .count_exponents = count_exponents,
     .round_gradients = round_gradients,
+    .compare_codes = compare_codes,
     .place_rows = place_rows,
     .widen = widen,
     .subtract = subtract,

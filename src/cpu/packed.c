@@ -26,7 +26,7 @@ packed_search packed_begin(cpu_state *self, const histogram_job *job,
 }
 
 void packed_end(packed_search *work) {
-    cpu_propose(work->self, &work->job, &work->built, &work->derived);
+    cpu_propose_both(work->self, &work->job, &work->built, &work->derived);
 }
 
 static gradient_pair *in_pool(const cpu_state *self, int32_t slot, int32_t plane,

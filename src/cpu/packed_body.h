@@ -36,35 +36,56 @@ static void subtract_packed(gradient_pair *rest, const gradient_pair *whole,
         rest[b] = whole[b] - taken[b];
 }
 
-/* may_reach in single precision, for thresholds with `sums` and `extra` on their left. Whatever
- * overflows passes. */
-PORTABLE bool packed_may_reach(const screen *terms, const gradient_pair *sums, int32_t length,
-                               gradient_sum total, gradient_sum extra) {
+typedef struct float_sum {
+    float g, h;
+} float_sum;
+
+/* Whatever overflows passes. */
+PORTABLE bool halves_may_reach(float_sum a, float_sum b, float lambda, float least, float bar) {
+    const float a_weight = a.h + lambda, b_weight = b.h + lambda;
+    return ((a.h < b.h ? a.h : b.h) >= least) &
+           !(a.g * a.g * b_weight + b.g * b.g * a_weight < bar * a_weight * b_weight);
+}
+
+/* Gradients can cancel, so their sum gets `slack` for what was rounded off them before. */
+PORTABLE float_sum with_missing(float_sum part, float_sum missing, float slack) {
+    return (float_sum){fabsf(part.g + missing.g) + slack, part.h + missing.h};
+}
+
+/* may_reach in single precision, with `missing` on either side if the constant `lacks` is set. The
+ * threshold before bin 0 isn't tried, but its mirror image after the last bin is. */
+PORTABLE bool packed_may_reach(const screen *terms, const gradient_pair *sums, int32_t count,
+                               gradient_sum missing, bool lacks) {
     const float lambda = saturated_float(terms->lambda), bar = saturated_float(terms->bar);
-    const int32_t g_extra = (int32_t)extra.g, h_extra = (int32_t)extra.h;
-    const int32_t g_total = (int32_t)total.g, h_total = (int32_t)total.h;
-    const int32_t least = (int32_t)(terms->least < INT32_MAX ? terms->least : INT32_MAX);
+    const float least = saturated_float(terms->least);
+    const gradient_sum present = narrow_sum(sums[count - 1]);
+    const float_sum rest = {(float)missing.g, (float)missing.h};
+    const float slack = fabsf(rest.g) * 0x1p-22F;
+    const int32_t length = packed_length(count);
     int32_t reached = 0;
     for (int32_t b = 0; b < length; b++) {
-        const int32_t g = (int32_t)(sums[b] >> 32) + g_extra, h = (int32_t)sums[b] + h_extra;
-        const float g_left = (float)g, g_right = (float)(g_total - g);
-        const float left = (float)h + lambda, right = (float)(h_total - h) + lambda;
-        reached |= (min_i32(h, h_total - h) >= least) &
-                   !(g_left * g_left * right + g_right * g_right * left < bar * left * right);
+        const int32_t g = (int32_t)(sums[b] >> 32), h = (int32_t)sums[b];
+        const float_sum left = {(float)g, (float)h};
+        const float_sum right = {(float)((int32_t)present.g - g), (float)((int32_t)present.h - h)};
+        if (lacks)
+            reached |= halves_may_reach(left, with_missing(right, rest, slack), lambda, least, bar) |
+                       halves_may_reach(with_missing(left, rest, slack), right, lambda, least, bar);
+        else
+            reached |= halves_may_reach(left, right, lambda, least, bar);
     }
     return reached;
 }
 
-/* The threshold before bin 0 isn't screened, but its mirror image after the last bin is. */
 static void search_packed(split *best, const split_search *search, packed_bins bins, int32_t count,
                           int64_t *scratch) {
     const screen terms = screen_for(search, best->score, 0x1p-19);
-    const gradient_sum total = search->total.sum, present = narrow_sum(bins.sums[count - 1]);
-    const gradient_sum missing = sum_minus(total, present);
-    const int32_t length = packed_length(count);
+    const gradient_sum present = narrow_sum(bins.sums[count - 1]);
+    const gradient_sum missing = sum_minus(search->total.sum, present);
+    if ((double)present.h < terms.least)
+        return;
     if (terms.bar > 0x1p-100 &&
-        !packed_may_reach(&terms, bins.sums, length, total, (gradient_sum){0, 0}) &&
-        !((missing.g | missing.h) && packed_may_reach(&terms, bins.sums, length, total, missing)))
+        !((missing.g | missing.h) ? packed_may_reach(&terms, bins.sums, count, missing, true)
+                                  : packed_may_reach(&terms, bins.sums, count, missing, false)))
         return;
     const running_sums before = running_sums_in(scratch, count);
     before.g[0] = before.h[0] = before.rows[0] = 0;

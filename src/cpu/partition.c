@@ -1,6 +1,6 @@
 /* Routes rows down the growing tree on the CPU, and adds leaves to the margins. */
 #include "base/sort.h"
-#include "cpu/state.h"
+#include "cpu/sparse_columns.h"
 
 enum { BLOCK_ROWS = 32768, LEAST_BLOCK_ROWS = 2048, CACHE_LINE = 64, FEW_PAIRS = 32 };
 
@@ -43,12 +43,19 @@ static void tabulate_sides(void *context, int64_t pair, int thread) {
     const cpu_state *self = context;
     int32_t node = parent_of_pair(self, pair);
     const binned_feature feature = *split_feature(self, node);
-    if (feature.cell_bytes != 1)
+    if (feature.cell_bytes != 1 || !feature.categorical)
         return;
     uint8_t sides[NARROW_CODES];
     for (int32_t code = 0; code < NARROW_CODES; code++)
         sides[code] = code_goes_right(&self->base.tree, node, &feature, code);
     memcpy(sides_of_pair(self, pair), sides, sizeof sides);
+}
+
+static void look_up_sides(const uint8_t *sides, const uint8_t *column, const uint32_t *rows,
+                          int32_t count, uint8_t *restrict right) {
+#pragma GCC unroll 8
+    for (int64_t i = 0; i < count; i++)
+        right[i] = sides[column[rows[i]]];
 }
 
 static void find_sides(const cpu_state *self, int32_t pair, const uint32_t *rows, int32_t count,
@@ -57,10 +64,18 @@ static void find_sides(const cpu_state *self, int32_t pair, const uint32_t *rows
     const bin_matrix matrix = *self->job->matrix;
     const binned_feature feature = *split_feature(self, node);
     if (feature.cell_bytes == 1) {
-        const uint8_t *column = column_cells(&matrix, &feature), *sides = sides_of_pair(self, pair);
-#pragma GCC unroll 8
-        for (int32_t i = 0; i < count; i++)
-            right[i] = sides[column[rows[i]]];
+        const growing_node *parent = &self->base.tree.nodes[node];
+        const uint8_t *column = column_cells(&matrix, &feature);
+        if (feature.categorical)
+            look_up_sides(sides_of_pair(self, pair), column, rows, count, right);
+        else
+            self->loops->compare_codes(
+                (byte_split){parent->split.position / 2, parent->missing_left ? feature.bins : NARROW_CODES},
+                column, rows, count, right);
+        return;
+    }
+    if (feature.cell_bytes == 0 && self->columns) {
+        sparse_columns_sides(self, node, &feature, rows, count, right);
         return;
     }
     enum { AHEAD = 8 };
@@ -199,6 +214,7 @@ static void route_page(cpu_state *self, void *context, block_run blocks) {
 static void route_level(cpu_state *self, bool last) {
     const tree_state *state = self->base.tree.state;
     routing pass = {self, (state->node_count - state->level_start) / 2, last, 0};
+    if (self->job->layout->most_levels > 0)
     parallel_for(pass.pairs > FEW_PAIRS ? self->threads : 1, pass.pairs, tabulate_sides, self);
     uint64_t *order = self->partition.order;
     for (int32_t pair = 0; pair < pass.pairs; pair++) {

@@ -1,5 +1,6 @@
 /* Searches histograms for splits on the CPU, and expands the nodes. */
 #include "cpu/packed.h"
+#include "cpu/sparse_columns.h"
 
 /* Features are searched in groups of about this many bins: a task of some microseconds. */
 enum { GROUP_BINS = 4096 };
@@ -17,7 +18,7 @@ void cpu_allocate_search(cpu_state *self) {
 void cpu_group_features(cpu_state *self) {
     const bin_layout *layout = self->features;
     self->search_groups = 0;
-    for (int32_t f = 0, room = 0; f < layout->feature_count; f++) {
+    for (int32_t f = 0, room = 0; f < pooled_features(self); f++) {
         if (!owns_feature(&self->base.shares, &layout->features[f]))
             continue;
         if (room <= 0) {
@@ -26,7 +27,7 @@ void cpu_group_features(cpu_state *self) {
         }
         room -= layout->features[f].bins;
     }
-    self->group_start[self->search_groups] = layout->feature_count;
+    self->group_start[self->search_groups] = pooled_features(self);
 }
 
 static void search_one_hot(split *best, const split_search *search, feature_bins bins,
@@ -51,7 +52,7 @@ static void search_feature(const cpu_state *self, int32_t node, const binned_fea
         search_one_hot(best, &search, bins, feature->bins);
 }
 
-static void propose(cpu_state *self, int32_t node, split *candidate) {
+void cpu_propose(cpu_state *self, int32_t node, split *candidate) {
     pthread_mutex_t *lock = &self->locks[node % LOCKS];
     pthread_mutex_lock(lock);
     keep_better(&self->base.tree.nodes[node].split, candidate);
@@ -59,10 +60,10 @@ static void propose(cpu_state *self, int32_t node, split *candidate) {
     pthread_mutex_unlock(lock);
 }
 
-void cpu_propose(cpu_state *self, const histogram_job *job, split *built, split *derived) {
-    propose(self, job->built, built);
+void cpu_propose_both(cpu_state *self, const histogram_job *job, split *built, split *derived) {
+    cpu_propose(self, job->built, built);
     if (job->derived >= 0)
-        propose(self, job->derived, derived);
+        cpu_propose(self, job->derived, derived);
 }
 
 static const feature_bins none = {NULL, NULL};
@@ -87,7 +88,7 @@ static void search_group(void *context, int64_t task, int thread) {
             (self->packed[job.built] && is_packable(self, feature)))
             continue;
         if (!begun) /* the higher the score to beat, the more features are passed over at a glance */
-            cpu_propose(self, &job, &built, &derived);
+            cpu_propose_both(self, &job, &built, &derived);
         begun = true;
         const bool bypassed = cpu_bypasses_pool(self, &job, feature);
         const feature_bins taken =
@@ -104,7 +105,7 @@ static void search_group(void *context, int64_t task, int thread) {
         search_feature(self, job.derived, feature, rest, &derived, &self->scratch[thread]);
     }
     if (begun)
-        cpu_propose(self, &job, &built, &derived);
+        cpu_propose_both(self, &job, &built, &derived);
 }
 
 static int64_t claim_list(const growing_tree *grown, int32_t count) {
@@ -142,6 +143,8 @@ gbt_status cpu_find_splits(backend *base, const histogram_batch *batch) {
     cpu_state *self = cpu_of(base);
     searching pass = {self, batch};
     parallel_for(self->threads, (int64_t)batch->jobs * self->search_groups, search_group, &pass);
+    if (self->columns)
+        sparse_columns_search(self, batch);
     bool long_lists = self->job->layout->most_levels > NARROW_CODES;
     parallel_for(long_lists ? self->threads : 1, nodes_in_batch(batch), settle, &pass);
     return GBT_OK;

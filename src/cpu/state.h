@@ -68,6 +68,7 @@ typedef struct cpu_state {
     const bin_layout *features; /* likewise */
     bin_matrix matrix;          /* the job's, or its sparse entries and the tiles of `features` */
     bundled_tiles bundled;      /* if it has tiles, they replace the narrow ones of `matrix` */
+    struct sparse_columns *columns; /* NULL if sparse features are in the pool */
     bool *features_read;        /* [feature of the whole layout]: by the pass over pages to come */
     gradient_pair *pairs;       /* [rows] */
     gradient_pair *ones;        /* [rows] of one unit of hessian, if rows are counted */
@@ -81,6 +82,24 @@ typedef struct cpu_state {
 
 static inline cpu_state *cpu_of(backend *base) {
     return (cpu_state *)base;
+}
+
+/* The tree's first so many features have their bins in the pool. */
+static inline int32_t pooled_features(const cpu_state *self) {
+    return self->columns ? self->features->tiled_features : self->features->feature_count;
+}
+
+typedef struct entry_run {
+    const int32_t *first, *end;
+} entry_run;
+
+/* A sparse row's entries from `bin` up. */
+static inline entry_run entries_from(const bin_matrix *matrix, int64_t row, int32_t bin) {
+    entry_run run = {matrix->entries + matrix->row_start[row],
+                     matrix->entries + matrix->row_start[row + 1]};
+    if (run.first < run.end && *run.first < bin)
+        run.first += last_at_most_i32(run.first, (int32_t)(run.end - run.first), bin - 1) + 1;
+    return run;
 }
 
 static inline segment *node_segment(const partition *self, int32_t part, int32_t node) {
@@ -146,8 +165,9 @@ gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch);
 /* search.c */
 void cpu_allocate_search(cpu_state *self);
 void cpu_group_features(cpu_state *self);
-/* Leaves each of the job's nodes, and its candidate, with the better of their splits. */
-void cpu_propose(cpu_state *self, const histogram_job *job, split *built, split *derived);
+/* Leaves both the node and `candidate` with the better of their splits. */
+void cpu_propose(cpu_state *self, int32_t node, split *candidate);
+void cpu_propose_both(cpu_state *self, const histogram_job *job, split *built, split *derived);
 gbt_status cpu_find_splits(backend *base, const histogram_batch *batch);
 gbt_status cpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
 gbt_status cpu_accept_offers(backend *base, const histogram_batch *batch);

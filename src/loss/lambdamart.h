@@ -74,13 +74,21 @@ PORTABLE float distance_weight(const loss_settings *settings, ranked_query list)
     return settings->lambdarank_score_normalization && scores[0] != scores[list.count - 1] ? 1 : 0;
 }
 
+typedef struct ranked_place {
+    float label, score, worth, reach;
+} ranked_place;
+
+PORTABLE ranked_place place_at(ranked_query list, int32_t at) {
+    ranked_place place = {ranked(list, RANKED_LABEL)[at], ranked(list, RANKED_SCORE)[at],
+                          ranked(list, RANKED_WORTH)[at], ranked(list, RANKED_REACH)[at]};
+    return place;
+}
+
 /* What the pair adds to the row at `own`. The hessian is doubled, as in XGBoost. */
-PORTABLE gradient pair_gradient(objective_id id, ranked_query list, float by_distance, int32_t own,
-                                int32_t other) {
-    float above = ranked(list, RANKED_LABEL)[own] - ranked(list, RANKED_LABEL)[other];
-    float lead = ranked(list, RANKED_SCORE)[own] - ranked(list, RANKED_SCORE)[other];
-    float worth = ranked(list, RANKED_WORTH)[own] - ranked(list, RANKED_WORTH)[other];
-    float reach = ranked(list, RANKED_REACH)[own] - ranked(list, RANKED_REACH)[other];
+PORTABLE gradient pair_gradient(objective_id id, float by_distance, ranked_place own,
+                                ranked_place other) {
+    float above = own.label - other.label, lead = own.score - other.score;
+    float worth = own.worth - other.worth, reach = own.reach - other.reach;
     float change = id == OBJECTIVE_RANK_NDCG ? fabsf(worth * reach) : 1;
     if (id == OBJECTIVE_RANK_MAP)
         change = fabsf(worth - (above * reach > 0 ? reach : 0));
@@ -96,18 +104,36 @@ PORTABLE void add_to_place(ranked_query list, int32_t place, gradient more) {
     ranked(list, RANKED_PULL)[place] += fabsf(more.g);
 }
 
+/* Places that are paired at once: a whole vector on the CPU, so that short queries leave no rest. */
+enum { PAIRED_PLACES = ITEMS_AT_ONCE(16) };
+
+/* Gives up to PAIRED_PLACES places their pairs with the first `others`, each in the order of those. */
+PORTABLE void add_pairs_with(objective_id id, ranked_query list, float by_distance, int32_t first,
+                             int32_t count, int32_t others) {
+    float own[RANKED_COLUMNS * PAIRED_PLACES];
+    for (int32_t column = 0; column < RANKED_COLUMNS; column++)
+        for (int32_t i = 0; i < PAIRED_PLACES; i++)
+            own[column * PAIRED_PLACES + i] = i < count ? ranked(list, (ranked_column)column)[first + i] : 0;
+    const ranked_query block = {PAIRED_PLACES, own, PAIRED_PLACES};
+    for (int32_t at = 0; at < others; at++) {
+        const ranked_place other = place_at(list, at);
+        for (int32_t i = 0; i < PAIRED_PLACES; i++)
+            add_to_place(block, i, pair_gradient(id, by_distance, place_at(block, i), other));
+    }
+    for (int32_t column = RANKED_G; column < RANKED_COLUMNS; column++)
+        for (int32_t i = 0; i < count; i++)
+            ranked(list, (ranked_column)column)[first + i] = own[column * PAIRED_PLACES + i];
+}
+
 /* Gives the places from `first` to `end` their pairs with leading rows, or with all rows if they
- * lead. Each place adds its own pairs in the order of their other rows, so places are independent,
- * and they are the inner loop, which vectorises. */
+ * lead. Places are independent. */
 PORTABLE void add_leading_pairs(objective_id id, const loss_settings *settings, ranked_query list,
                                 int32_t first, int32_t end) {
     const int32_t leading = leading_rows(settings);
     const float by_distance = distance_weight(settings, list);
-    for (int32_t other = 0; other < (first < leading ? list.count : leading); other++) {
-        const int32_t stop = other < leading ? end : min_i32(end, leading);
-        INDEPENDENT_ITERATIONS
-        for (int32_t own = first; own < stop; own++)
-            add_to_place(list, own, pair_gradient(id, list, by_distance, own, other));
+    for (int32_t count; first < end; first += count) {
+        count = min_i32(PAIRED_PLACES, (first < leading ? min_i32(end, leading) : end) - first);
+        add_pairs_with(id, list, by_distance, first, count, first < leading ? list.count : leading);
     }
 }
 
@@ -138,7 +164,7 @@ PORTABLE void add_random_pairs(objective_id id, const loss_settings *settings, c
             int32_t drawn = (int32_t)((bits >> 32) * others >> 32);
             int32_t other =
                 (int32_t)rank_of[own->by_label[drawn < first ? drawn : drawn + (end - first)]];
-            gradient pair = pair_gradient(id, list, by_distance, rank, other);
+            gradient pair = pair_gradient(id, by_distance, place_at(list, rank), place_at(list, other));
             add_to_place(list, rank, pair);
             add_to_place(list, other, gradient_of(-pair.g, pair.h));
         }

@@ -21,7 +21,8 @@ void backend_allocate(const training_job *job, backend_memory memory, backend *b
     base->census = ROOM(memory, int64_t, MAGNITUDE_CLASSES);
     base->chosen = ROOM(memory, int32_t, job->most_nodes / 2);
     base->pool.planes = histogram_planes_of(job);
-    base->pool.sums = ROOM(memory, gradient_sum,
-                           (int64_t)job->slots * base->pool.planes * job->layout->total_bins);
+    const int64_t bins = job->layout->total_bins - unpooled_bins(job);
+    base->pool.sums =
+        ROOM(memory, gradient_sum, unpooled_bins(job) + bins * job->slots * base->pool.planes);
     summing_allocate(job, memory, &base->shares);
 }

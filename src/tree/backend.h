@@ -37,6 +37,7 @@ typedef struct training_job {
     int32_t list_size;                   /* the most categories that a split can list */
     int32_t most_slots;                  /* histograms worth keeping */
     histogram_sums sums;
+    bool sparse_by_columns; /* unless it pages, the CPU searches sparse features without the pool */
     bool queued; /* every rank's backend is asynchronous */
 
     /* These are fitted to the memory. */
@@ -134,6 +135,11 @@ static inline int32_t histogram_planes_of(const training_job *job) {
 
 static inline int64_t histogram_bytes(const training_job *job, int32_t bins) {
     return (int64_t)bins * histogram_planes_of(job) * (int64_t)sizeof(gradient_sum);
+}
+
+/* The first bins of every histogram, which aren't kept. Slots overlap by so many. */
+static inline int32_t unpooled_bins(const training_job *job) {
+    return job->sparse_by_columns && !job->page_rows ? job->layout->sparse_bins : 0;
 }
 
 static inline int64_t training_rows(const training_job *job) {

@@ -74,6 +74,24 @@ static void configure_shape(training_job *job, const params *settings) {
     job->list_size = min_i32(job->layout->most_levels, settings->max_cat_threshold);
 }
 
+/* Columns cost a pass over all entries at each level, and the pool one over all bins for each slot.
+ * An entry of a column has 24 bits for its row, whose gradient is slower to fetch among many. */
+static bool prefers_columns(const training_job *job) {
+    const bin_layout *layout = job->layout;
+    const int64_t rows = training_rows(job);
+    const double entries = layout->row_entries * (double)rows;
+    if (job->queued || comm_size(job->comm) > 1 || rows > 1 << 24 || entries > 1 << 30)
+        return false;
+    double bins = layout->sparse_bins;
+    for (int32_t f = layout->tiled_features; f < layout->feature_count; f++) {
+        if (layout->features[f].categorical || layout->features[f].bins > NARROW_CODES)
+            return false;
+        bins += 16; /* what it takes to begin a feature */
+    }
+    const double levels = job->max_depth > 0 ? min_i32(job->max_depth, 32) : 32;
+    return bins * job->most_slots > levels * entries * (rows > 1 << 20 ? 1 : 0.25);
+}
+
 void grow_allocate(const training_job *job, arena *memory) {
     grower *self = job->grower;
     self->splits = ARENA_ARRAY(memory, int32_t, job->most_nodes / 2);
@@ -102,6 +120,7 @@ gbt_status grow_configure(training_job *job, const params *settings, const schem
     grow_update_rules(job, settings);
     configure_sampling(job, settings, memory);
     configure_shape(job, settings);
+    job->sparse_by_columns = prefers_columns(job);
     return memory->failed ? OUT_OF_MEMORY() : GBT_OK;
 }
 
@@ -159,7 +178,7 @@ gbt_status plan_tree(const training_job *job, backend *device, tree_request requ
     if (job->samples_features)
         choose_features(job->layout, key, self->columns.in_tree, &self->features);
     const bin_layout *features = job->samples_features ? &self->features : job->layout;
-    device->pool.bins = features->total_bins;
+    device->pool.bins = features->total_bins - unpooled_bins(job);
     summing_plan(job, features, &device->shares);
     return device->ops->adopt_plan(device, &plan, features);
 }

@@ -1,0 +1,89 @@
+/* A lone rank's packed histograms and sparse columns give the model of two ranks, which use neither. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "support/fit.h"
+
+static const char *const keys[] = {
+    "nthread=1",
+    "nthread=5",
+    "cpu_level=baseline",
+    "max_depth=13 min_child_weight=0 lambda=0 num_round=1",
+    "max_depth=0 grow_policy=lossguide max_leaves=90",
+    "max_cached_hist_node=5",
+    "min_data_in_leaf=30",
+    "subsample=0.6 colsample_bytree=0.7 colsample_bynode=0.5",
+    "alpha=3 max_delta_step=0.4 monotone_constraints=(1,-1)",
+    "lambda=1e30",
+};
+
+static void assert_as_two_ranks(gbt_arrays arrays, const char *more) {
+    char all[KEYS_SIZE];
+    (void)snprintf(all, sizeof all, "num_round=3 max_depth=7 %s", more);
+    (void)assert_same_model(arrays, all, "workers=2", (gbt_training){0});
+}
+
+/* The labels' tail decides how many rows a packed node may have: all, thousands, or none. */
+static float draw_label(uint64_t *state, float signal, int tail) {
+    static const float outliers[] = {1, 30, 1e7F};
+    return signal + draw_unit(state) * (draw_below(state, 90) ? 1 : outliers[tail]);
+}
+
+/* Twins make ties, and bins number from below the fewest that are packed up to all of a byte. */
+START_TEST(packed_histograms) {
+    enum { ROWS = 40000, COLUMNS = 8 };
+    static const uint32_t levels[COLUMNS] = {9999, 9999, 19, 20, 32, 33, 255, 256};
+    uint64_t state = (uint64_t)_i;
+    float *x = ALLOCATE(float, ROWS *COLUMNS), *y = ALLOCATE(float, ROWS);
+    for (int64_t row = 0; row < ROWS; row++) {
+        float *own = x + row * COLUMNS, signal = 0;
+        for (int c = 0; c < COLUMNS; c++) {
+            const bool missing = c % 2 == 0 && draw_below(&state, 4) == 0;
+            own[c] = missing ? NAN : (float)draw_below(&state, levels[c]);
+            signal += missing ? 0.3F * (float)(c - 3) : sinf(5 * own[c] / (float)levels[c]);
+        }
+        own[1] = own[0];
+        y[row] = draw_label(&state, signal, _i % 3);
+    }
+    assert_as_two_ranks(dense(x, y, ROWS, COLUMNS), keys[_i / 3]);
+    memory_free(x);
+    memory_free(y);
+}
+END_TEST
+
+/* Columns from nearly full, which are tiled, down to a few entries; odd ones are flags, and the
+ * tenth has a twin. */
+START_TEST(sparse_columns) {
+    enum { ROWS = 12000, COLUMNS = 150 };
+    uint64_t state = (uint64_t)_i;
+    float *x = ALLOCATE(float, ROWS *COLUMNS), *y = ALLOCATE(float, ROWS);
+    int32_t *index = ALLOCATE(int32_t, ROWS * COLUMNS);
+    int64_t *starts = ALLOCATE_ZEROED(int64_t, ROWS + 1);
+    for (int64_t row = 0, at = 0; row < ROWS; starts[++row] = at) {
+        float signal = 0;
+        for (int32_t c = 0; c < COLUMNS; c++) {
+            const bool twin = c == 11 && at > starts[row] && index[at - 1] == 10;
+            if (c == 11 ? !twin : draw_below(&state, (uint32_t)(1 + c * c / 20)) != 0)
+                continue;
+            x[at] = twin ? x[at - 1] : c % 2 ? 1 : draw_unit(&state);
+            signal += (float)(c % 5 - 2) * x[at] * (c > 8 ? 2.0F : 0.1F);
+            index[at++] = c;
+        }
+        y[row] = draw_label(&state, signal, _i % 3);
+    }
+    gbt_arrays arrays = dense(x, y, ROWS, COLUMNS);
+    arrays.features.row_start = starts;
+    arrays.features.index = index;
+    assert_as_two_ranks(arrays, keys[_i / 3]);
+    memory_free(x);
+    memory_free(y);
+    memory_free(index);
+    memory_free(starts);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, packed_histograms, 0, 3 * LENGTH(keys));
+    tcase_add_loop_test(tests, sparse_columns, 0, 3 * LENGTH(keys));
+}
