@@ -1,32 +1,10 @@
-/* Parsing parameter values. */
+/* Sets the fields of `params`, through the table. */
 #include "params/params.h"
 
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <strings.h>
 
 #include "base/memory.h"
-#include "base/number.h"
-#include "base/string_list.h"
-#include "params/other_names.h"
-#include "params/spelling.h"
-#include "params/table.h"
-
-/* Room for a field of any type; a value is parsed here, and copied only if all of it is right. */
-typedef union field {
-    int32_t int32;
-    int64_t int64;
-    double real;
-    bool flag;
-    char *text;
-    const objective *objective;
-    metric metric;
-    alpha_list alphas;
-    metric_list metrics;
-    device_list devices;
-} field;
+#include "params/value.h"
 
 _Static_assert(sizeof(cpu_level) == sizeof(int32_t), "choices are stored as int32");
 
@@ -49,236 +27,6 @@ static const size_t field_sizes[] = {
     [PARAM_FOREIGN] = 0,
 };
 
-static bool read_real(const char *text, size_t length, double *value) {
-    return parse_double(text, text + length, '.', value) == text + length;
-}
-
-/* The position of `word` among words separated by '|', or -1. Numbers match by value. */
-static int32_t word_index(const char *words, const char *word) {
-    double number, other;
-    bool numeric = read_real(word, strlen(word), &number);
-    for (int32_t index = 0; *words; index++) {
-        size_t length = strcspn(words, "|");
-        if (length == strlen(word) && strncasecmp(words, word, length) == 0)
-            return index;
-        if (numeric && read_real(words, length, &other) && other == number)
-            return index;
-        words += length + (words[length] != '\0');
-    }
-    return -1;
-}
-
-/* Like word_index, but yes and no in their usual spellings also match "1" and "0". */
-static int32_t choice_index(const char *words, const char *word) {
-    if (word_index("true|yes|on", word) >= 0)
-        return word_index(words, "1");
-    return word_index(words, word_index("false|no|off", word) >= 0 ? "0" : word);
-}
-
-static void offer_words(spelling *guess, const char *words) {
-    while (*words) {
-        size_t length = strcspn(words, "|");
-        spelling_offer(guess, words, length);
-        words += length + (words[length] != '\0');
-    }
-}
-
-static gbt_status refuse(const param *key, const char *value) {
-    spelling guess = {.word = value};
-    const char *name, *summary;
-    for (int32_t i = 0; param_named_value(key, i, &name, &summary); i++)
-        spelling_offer(&guess, name, strlen(name));
-    if (param_value_type(key) == PARAM_CHOICE)
-        offer_words(&guess, key->values);
-    char values[PARAM_VALUES_SIZE];
-    param_describe_values(key, values);
-    const char *ours = our_word_for(key->name, value), *nearest = ours ? ours : guess.nearest;
-    if (nearest[0])
-        return FAIL(GBT_ERROR_ARGUMENT, "%s can't be '%s'; did you mean '%s'? It takes %s",
-                    key->name, value, nearest, values);
-    return FAIL(GBT_ERROR_ARGUMENT, "%s can't be '%s'; it takes %s", key->name, value, values);
-}
-
-static gbt_status refuse_foreign(const param *key, const char *value) {
-    char values[PARAM_VALUES_SIZE];
-    param_describe_values(key, values);
-    return FAIL(GBT_ERROR_ARGUMENT, "%s=%s can't be honoured: %s; leave it out%s%s", key->name,
-                value, key->help, values[0] ? ", or set it to " : "", values);
-}
-
-static bool parse_integer(const param *key, const char *text, int64_t *value) {
-    char *end;
-    errno = 0;
-    *value = strtoll(text, &end, 10);
-    return end != text && !*end && errno == 0 && (double)*value >= key->low &&
-           (double)*value <= key->high;
-}
-
-static bool parse_real(const param *key, const char *text, double *value) {
-    return read_real(text, strlen(text), value) && *value >= key->low &&
-           (key->type == PARAM_FRACTION ? *value < key->high : *value <= key->high);
-}
-
-static bool parse_ordinals(const char *text, device_list *devices) {
-    for (char *end;; text = end + 1) {
-        long ordinal = strtol(text, &end, 10);
-        if (end == text || ordinal < 0 || ordinal > INT32_MAX || devices->count == MAX_DEVICES)
-            return false;
-        for (int32_t i = 0; i < devices->count; i++)
-            if (devices->ordinals[i] == ordinal)
-                return false;
-        devices->ordinals[devices->count++] = (int32_t)ordinal;
-        if (*end != ',')
-            return !*end;
-    }
-}
-
-/* XGBoost takes "gpu" for "cuda". */
-static bool parse_devices(const char *text, device_list *devices) {
-    size_t stem = strncmp(text, "cuda", 4) == 0 ? 4 : strncmp(text, "gpu", 3) == 0 ? 3 : 0;
-    *devices = (device_list){.cuda = stem > 0, .all = strcmp(text + stem, ":all") == 0};
-    if (!devices->cuda)
-        return strcmp(text, "cpu") == 0;
-    if (!text[stem])
-        return parse_ordinals("0", devices);
-    devices->numbered = !devices->all;
-    return devices->all || (text[stem] == ':' && parse_ordinals(text + stem + 1, devices));
-}
-
-/* Numbers that ascend, with or without brackets round them. */
-static bool parse_numbers(const param *key, const char *text, alpha_list *list) {
-    const char *end = text + strlen(text);
-    if (end > text && ((*text == '[' && end[-1] == ']') || (*text == '(' && end[-1] == ')')))
-        text++, end--;
-    *list = (alpha_list){0};
-    for (float below = (float)key->low; text < end && list->count < MAX_ALPHAS;
-         text += strspn(text, " ")) {
-        float alpha;
-        text = parse_float(text + strspn(text, " "), end, '.', &alpha);
-        if (!text || !(alpha >= below && alpha <= key->high))
-            return false;
-        list->values[list->count++] = alpha;
-        below = key->type == PARAM_ALPHAS ? alpha : below;
-        text += strspn(text, " ");
-        if (text < end && *text++ != ',')
-            return false;
-    }
-    return text == end && list->count > 0;
-}
-
-static gbt_status parse_objective(const param *key, const char *text, const objective **found) {
-    *found = objective_find(strcmp(text, "reg:linear") == 0 ? "reg:squarederror" : text);
-    return *found ? GBT_OK : refuse(key, text);
-}
-
-static gbt_status parse_metric(const param *key, const char *text, metric *found) {
-    if (metric_parse(text, found))
-        return GBT_OK;
-    if (!strchr(text, '@'))
-        return refuse(key, text);
-    return FAIL(GBT_ERROR_ARGUMENT,
-                "%s can't be '%s'; the metrics with a parameter are error@T, tweedie-nloglik@P "
-                "with P from 1 to below 2, and ndcg@K, map@K and pre@K with K from 1 up",
-                key->name, text);
-}
-
-static gbt_status parse_metrics(const param *key, const char *text, metric_list *list) {
-    *list = (metric_list){0};
-    do {
-        text += strspn(text, " ");
-        size_t length = strcspn(text, ","), kept = length;
-        while (kept > 0 && text[kept - 1] == ' ')
-            kept--;
-        char name[SPELLING_MAX_LENGTH + 1];
-        snprintf(name, sizeof name, "%.*s", (int)kept, text);
-        metric found;
-        TRY(parse_metric(key, name, &found));
-        int32_t at = 0;
-        while (at < list->count && strcmp(list->items[at].name, found.name) != 0)
-            at++;
-        if (at == MAX_METRICS)
-            return FAIL(GBT_ERROR_ARGUMENT, "%s takes at most %d metrics", key->name, MAX_METRICS);
-        list->items[at] = found;
-        list->count += at == list->count;
-        text += length;
-    } while (*text++);
-    return GBT_OK;
-}
-
-/* A bare number other than 0 is refused: nobody means bytes, and few would mean the same unit. */
-static bool parse_bytes(const char *text, int64_t *bytes) {
-    static const char *const units[] = {"K|KB|KiB", "M|MB|MiB", "G|GB|GiB", "T|TB|TiB"};
-    const size_t digits = strspn(text, "0123456789.");
-    const char *unit = text + digits + strspn(text + digits, " ");
-    double number, scale = 0;
-    if (digits == 0 || !read_real(text, digits, &number))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (word_index(units[i], unit) >= 0)
-            scale = (double)((int64_t)1 << 10 * (i + 1));
-    *bytes = (int64_t)ceil(fmin(number * scale, 0x1p62));
-    return scale > 0 || (number == 0 && !*unit);
-}
-
-gbt_status param_number(const param *key, const char *text, int64_t *number) {
-    const param_type type = param_value_type(key);
-    *number = 0;
-    if (type == PARAM_INT32 || type == PARAM_INT64)
-        return parse_integer(key, text, number) ? GBT_OK : refuse(key, text);
-    if (type == PARAM_BOOL || type == PARAM_CHOICE)
-        *number = choice_index(type == PARAM_BOOL ? "0|1" : key->values, text);
-    return *number >= 0 ? GBT_OK : refuse(key, text);
-}
-
-static gbt_status parse(const param *key, const char *text, field *value) {
-    bool valid = true;
-    switch (key->type) {
-    case PARAM_INT32:
-    case PARAM_CHOICE:
-        TRY(param_number(key, text, &value->int64));
-        *value = (field){.int32 = (int32_t)value->int64};
-        break;
-    case PARAM_INT64:
-        return param_number(key, text, &value->int64);
-    case PARAM_BYTES:
-        valid = parse_bytes(text, &value->int64);
-        break;
-    case PARAM_REAL:
-    case PARAM_FRACTION:
-        valid = parse_real(key, text, &value->real);
-        break;
-    case PARAM_BOOL:
-        TRY(param_number(key, text, &value->int64));
-        *value = (field){.flag = value->int64 == 1};
-        break;
-    case PARAM_DEVICES:
-        valid = parse_devices(text, &value->devices);
-        break;
-    case PARAM_ALPHAS:
-    case PARAM_NUMBERS:
-        valid = parse_numbers(key, text, &value->alphas);
-        break;
-    case PARAM_TEXT:
-        value->text = text[0] ? string_copy(text, strlen(text)) : NULL;
-        return value->text || !text[0] ? GBT_OK : OUT_OF_MEMORY();
-    case PARAM_OBJECTIVE:
-        return parse_objective(key, text, &value->objective);
-    case PARAM_METRIC:
-        return parse_metric(key, text, &value->metric);
-    case PARAM_METRICS:
-        return parse_metrics(key, text, &value->metrics);
-    case PARAM_COMMAND_LINE:
-        if (key->start && choice_index(key->start, text) == 0)
-            return GBT_OK;
-        return FAIL(GBT_ERROR_ARGUMENT, "%s is a key of the gbt program, not of the library",
-                    key->name);
-    case PARAM_FOREIGN:
-        valid = !key->values || choice_index(key->values, text) >= 0;
-        return valid ? GBT_OK : refuse_foreign(key, text);
-    }
-    return valid ? GBT_OK : refuse(key, text);
-}
-
 static bool is_loss_key(const param *key) {
     return key->offset - offsetof(params, loss) < sizeof(loss_settings);
 }
@@ -293,12 +41,12 @@ static uint32_t loss_bit(const param *key) {
 
 /* A NULL text restores the default. */
 static gbt_status assign(params *self, const param *key, const char *text) {
-    field value;
+    param_value value;
     memset(&value, 0, sizeof value);
     const bool given = text != NULL;
     text = text ? text : key->start;
     if (text)
-        TRY(parse(key, text, &value));
+        TRY(param_parse(key, text, &value));
     else if (key->type == PARAM_REAL)
         value.real = NAN;
     char *place = (char *)self + key->offset;
