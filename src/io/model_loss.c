@@ -41,33 +41,17 @@ static const setting settings[] = {
     SETTING("aft_loss_param", aft_loss_distribution_scale, SETTING_NUMBER),
 };
 
-/* NULL for an objective that has no block. */
-static const char *const blocks[OBJECTIVE_COUNT] = {
-    [OBJECTIVE_SQUARED_ERROR] = "reg_loss_param",
-    [OBJECTIVE_PSEUDO_HUBER] = "pseudo_huber_param",
-    [OBJECTIVE_QUANTILE] = "quantile_loss_param",
-    [OBJECTIVE_EXPECTILE] = "expectile_loss_param",
-    [OBJECTIVE_PROPORTION] = "reg_loss_param",
-    [OBJECTIVE_LOGISTIC] = "reg_loss_param",
-    [OBJECTIVE_LOGIT_RAW] = "reg_loss_param",
-    [OBJECTIVE_POISSON] = "poisson_regression_param",
-    [OBJECTIVE_GAMMA] = "reg_loss_param",
-    [OBJECTIVE_TWEEDIE] = "tweedie_regression_param",
-    [OBJECTIVE_SOFTPROB] = "softmax_multiclass_param",
-    [OBJECTIVE_SOFTMAX] = "softmax_multiclass_param",
-    [OBJECTIVE_RANK_NDCG] = "lambdarank_param",
-    [OBJECTIVE_RANK_PAIRWISE] = "lambdarank_param",
-    [OBJECTIVE_RANK_MAP] = "lambdarank_param",
-    [OBJECTIVE_AFT] = "aft_loss_param",
-};
-
 static const char *const pair_methods[] = {[PAIRS_TOPK] = "topk", [PAIRS_MEAN] = "mean"};
 static const char *const distributions[] = {
     [AFT_NORMAL] = "normal", [AFT_LOGISTIC] = "logistic", [AFT_EXTREME] = "extreme"};
 static const char unset_pair_count[] = "4294967295";
 
-static bool is_used(const setting *self, const objective *task) {
-    return blocks[task->id] && strcmp(blocks[task->id], self->block) == 0;
+/* NULL for an objective that has none. */
+static const char *block_of(const objective *task) {
+    for (const setting *each = settings; each < settings + COUNT_OF(settings); each++)
+        if (objective_uses(task, each->offset))
+            return each->block;
+    return task->labels == LABELS_CLASSES ? "softmax_multiclass_param" : NULL;
 }
 
 static void put_value(document *doc, const setting *self, const loss_settings *loss) {
@@ -102,11 +86,11 @@ static void put_value(document *doc, const setting *self, const loss_settings *l
 
 static void put_block(document *doc, const model *self) {
     const objective *task = self->objective;
-    doc_open_object(doc, blocks[task->id]);
+    doc_open_object(doc, block_of(task));
     if (task->labels == LABELS_CLASSES)
         doc_parameter(doc, "num_class", self->outputs);
     for (const setting *each = settings; each < settings + COUNT_OF(settings); each++) {
-        if (!is_used(each, task))
+        if (!objective_uses(task, each->offset))
             continue;
         document *value = INNER_DOCUMENT;
         put_value(value, each, &self->loss);
@@ -119,7 +103,7 @@ void put_objective(document *doc, const model *self, bool old) {
     const objective *task = self->objective;
     doc_open_object(doc, "objective");
     doc_text(doc, "name", task->name);
-    if (blocks[task->id])
+    if (block_of(task))
         put_block(doc, self);
     if (old && (task->labels == LABELS_RELEVANCE || task->id == OBJECTIVE_SQUARED_LOG_ERROR)) {
         doc_open_object(doc,
@@ -133,7 +117,7 @@ void put_objective(document *doc, const model *self, bool old) {
 static gbt_status read_settings(json_object *source, const objective *task, params *parsed) {
     for (const setting *each = settings; each < settings + COUNT_OF(settings); each++) {
         const char *text = field_text(field_find(source, each->block), each->name);
-        if (!is_used(each, task) || !*text ||
+        if (!objective_uses(task, each->offset) || !*text ||
             (each->type == SETTING_PAIR_COUNT && strcmp(text, unset_pair_count) == 0))
             continue;
         gbt_status status = params_set(parsed, each->name, text);
