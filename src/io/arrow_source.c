@@ -48,9 +48,7 @@ void arrow_rows_free(arrow_rows *self) {
         return;
     for (int64_t b = 0; self->owned && b < self->batch_count; b++)
         self->batches[b].release(&self->batches[b]);
-    for (int32_t f = 0; self->known && f < self->features; f++)
-        dictionary_free(&self->known[f]);
-    memory_free(self->known);
+    levels_free_indexes(self->known, self->features);
     memory_free(self->fields);
     memory_free(self->block_start);
     memory_free(self->blocks);
@@ -68,12 +66,9 @@ gbt_status arrow_attach_source(csv *file) {
     table *result = file->owner->result;
     self->features = file->features;
     self->fields = memory_copy(file->fields, file->features, sizeof(field));
-    self->known = ALLOCATE_ZEROED(dictionary, file->features);
-    if (!self->fields || !self->known)
+    if (!self->fields)
         return OUT_OF_MEMORY();
-    for (int32_t f = 0; f < self->features; f++)
-        if (has_names(self->fields[f]))
-            TRY(levels_index(&result->schema.kinds[f].levels, &self->known[f]));
+    TRY(levels_index(&result->schema, &self->known));
     self->base.load = load;
     self->base.free = free_source;
     self->base.block_start = self->block_start;

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "io/chunks.h"
 #include "io/labels.h"
+#include "io/levels.h"
 #include "io/queries.h"
 
 static void forget_tallies(csv *self) {
@@ -214,8 +215,7 @@ gbt_status read_csv(reading *self) {
     csv file = {.owner = self};
     gbt_status status = take_steps(&file);
     forget_tallies(&file);
-    for (int32_t f = 0; file.known && f < file.features; f++)
-        dictionary_free(&file.known[f]);
+    levels_free_indexes(file.known, file.features);
     for (column_role role = 0; role < ROLE_COUNT; role++)
         column_list_free(&file.roles[role]);
     string_list_free(&file.names);
@@ -227,7 +227,6 @@ gbt_status read_csv(reading *self) {
     memory_free(file.grouped_line);
     memory_free(file.fields);
     memory_free(file.listed);
-    memory_free(file.known);
     memory_free(file.workers);
     return status;
 }

@@ -136,17 +136,11 @@ static gbt_status match_unnamed(csv *self, const schema *like) {
 
 static gbt_status take_kinds(csv *self, const schema *like) {
     self->features = like->features;
-    self->known = ALLOCATE_ZEROED(dictionary, like->features);
-    if (!self->known)
-        return OUT_OF_MEMORY();
-    for (int32_t f = 0; f < like->features; f++) {
-        self->fields[f].kind = FIELD_NUMBER;
-        if (!is_categorical(like, f))
-            continue;
-        self->fields[f].kind = like->kinds[f].levels.count ? FIELD_KNOWN : FIELD_CODE;
-        TRY(levels_index(&like->kinds[f].levels, &self->known[f]));
-    }
-    return GBT_OK;
+    for (int32_t f = 0; f < like->features; f++)
+        self->fields[f].kind = !is_categorical(like, f)      ? FIELD_NUMBER
+                               : like->kinds[f].levels.count ? FIELD_KNOWN
+                                                             : FIELD_CODE;
+    return levels_index(like, &self->known);
 }
 
 static gbt_status refuse_missing_label(csv *self, const file_layout *layout) {

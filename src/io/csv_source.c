@@ -76,25 +76,19 @@ static gbt_status reload_chunk(const reloader *format, reload *job) {
 
 static void free_reloader(reloader *format) {
     csv_reloader *self = (csv_reloader *)format;
-    for (int32_t f = 0; self->known && f < self->features; f++)
-        dictionary_free(&self->known[f]);
-    memory_free(self->known);
+    levels_free_indexes(self->known, self->features);
     memory_free(self->fields);
     memory_free(self);
 }
 
 static gbt_status index_levels(csv_reloader *self, const schema *columns) {
-    for (int32_t f = 0; f < self->features; f++) {
-        if (self->fields[f].kind != FIELD_TEXT && self->fields[f].kind != FIELD_KNOWN)
-            continue;
-        if (!self->known)
-            self->known = ALLOCATE_ZEROED(dictionary, self->features);
-        if (!self->known)
-            return OUT_OF_MEMORY();
-        self->fields[f].kind = FIELD_KNOWN;
-        TRY(levels_index(&columns->kinds[f].levels, &self->known[f]));
-    }
-    return GBT_OK;
+    bool any = false;
+    for (field *each = self->fields; each < self->fields + self->features; each++)
+        if (each->kind == FIELD_TEXT || each->kind == FIELD_KNOWN) {
+            each->kind = FIELD_KNOWN;
+            any = true;
+        }
+    return any ? levels_index(columns, &self->known) : GBT_OK;
 }
 
 gbt_status csv_attach_source(csv *self) {

@@ -68,7 +68,7 @@ static span without_zero_fraction(span text) {
     return span_whole_number(digits) >= 0 && span_whole_number(fraction) == 0 ? whole : text;
 }
 
-gbt_status levels_index(const string_list *names, dictionary *index) {
+static gbt_status index_names(const string_list *names, dictionary *index) {
     for (int64_t code = 0; code < names->count; code++)
         TRY(add_composed(index, span_trim(span_of(names->items[code])), (float)code));
     for (int64_t code = 0; code < names->count; code++) {
@@ -77,6 +77,22 @@ gbt_status levels_index(const string_list *names, dictionary *index) {
             TRY(add_composed(index, whole, (float)code));
     }
     return GBT_OK;
+}
+
+gbt_status levels_index(const schema *columns, dictionary **indexes) {
+    *indexes = ALLOCATE_ZEROED(dictionary, columns->features);
+    if (!*indexes)
+        return OUT_OF_MEMORY();
+    for (int32_t f = 0; f < columns->features; f++)
+        if (is_categorical(columns, f))
+            TRY(index_names(&columns->kinds[f].levels, &(*indexes)[f]));
+    return GBT_OK;
+}
+
+void levels_free_indexes(dictionary *indexes, int32_t features) {
+    for (int32_t f = 0; indexes && f < features; f++)
+        dictionary_free(&indexes[f]);
+    memory_free(indexes);
 }
 
 gbt_status levels_find_alike(const dictionary *index, span text, float *code) {

@@ -2,6 +2,7 @@
 #ifndef GBT_IO_LEVELS_H
 #define GBT_IO_LEVELS_H
 
+#include "data/schema.h"
 #include "io/cell.h"
 #include "io/dictionary.h"
 
@@ -10,8 +11,10 @@
  * get NaN and no name, and `missing` counts them. */
 gbt_status levels_define(dictionary *cells, bool either_mark, string_list *names, int64_t *missing);
 
-/* Fills `index` so that the value of each name, trimmed and composed, is its code. */
-gbt_status levels_index(const string_list *names, dictionary *index);
+/* Makes a dictionary for each feature, in which the value of a level's name, trimmed and composed,
+ * is its code. The caller frees them even after a failure. */
+gbt_status levels_index(const schema *columns, dictionary **indexes);
+void levels_free_indexes(dictionary *indexes, int32_t features);
 
 /* For a cell that isn't in `index` as it is written: the code of the same text in another Unicode
  * form, or of the same whole number with or without ".0"; NaN if there is none. */
