@@ -82,11 +82,13 @@ static void print_choices(const char *key, const char *title) {
 static const char opening[] =
     ".nh\n.ad l\n"
     ".SH NAME\ngbt \\- gradient-boosted trees on CPUs and GPUs\n"
-    ".SH SYNOPSIS\n\\fBgbt\\fI COMMAND\\fR [\\fICONFIG\\fR] [\\fIkey\\fB=\\fIvalue\\fR ...]\n.br\n"
+    ".SH SYNOPSIS\n\\fBgbt\\fI COMMAND\\fR [\\fIFILE\\fR ...] [\\fIkey\\fB=\\fIvalue\\fR "
+    "...]\n.br\n"
     "\\fBgbt\\fI CONFIG\\fR [\\fIkey\\fB=\\fIvalue\\fR ...]\n"
     ".SH DESCRIPTION\n"
     "gbt trains and serves boosted trees. It takes XGBoost's parameters and writes its models.\n"
     "The same data and keys give the same model on any number of threads, GPUs or hosts.\n.PP\n"
+    "A \\fIFILE\\fR is a config file, the data or a model.\n"
     "A config file has one \\fIkey\\fB = \\fIvalue\\fR a line, and arguments override it.\n"
     "The form without a command is XGBoost's former command line.\n"
     "Data goes to standard output, and the log to standard error.\n";

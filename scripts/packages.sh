@@ -9,7 +9,7 @@ declare -A groups=(
   [test]="check libboost-context-dev librandom123-dev locales libopenmpi-dev openmpi-bin libmpich-dev
           mpich groff-base"
   [deb]="dpkg-dev file"
-  [lint]="clang-format clang-tidy libomp-dev shellcheck"
+  [lint]="clang-format clang-tidy libomp-dev shellcheck python3-venv"
   [fuzz]="clang libclang-rt-dev libomp-dev"
 )
 
