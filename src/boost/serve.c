@@ -83,37 +83,44 @@ static gbt_status prepare(serving *self, wanted_output asked) {
 }
 
 /* Makes `rows`, which begin at the job's row `first`, all that it has. */
-static prediction_job narrow(prediction_job job, int64_t first, feature_rows rows) {
-    job.rows = rows;
-    job.resident = strided_slice(job.resident, first, rows.count);
-    job.start.margins += first * job.start.stride;
-    job.result += first * job.floats;
-    return job;
+PORTABLE void narrow(prediction_job *job, int64_t first, feature_rows rows) {
+    job->rows = rows;
+    job->resident = strided_slice(job->resident, first, rows.count);
+    job->start.margins += first * job->start.stride;
+    job->result += first * job->floats;
 }
 
 typedef struct sharing {
     const rank_plan *plan;
-    prediction_job job;
+    const prediction_job *job;
 } sharing;
 
-static gbt_status predict_on_rank(const rank_plan *plan, int32_t rank, prediction_job job) {
-    job.place = place_rank(plan, rank);
-    return job.rows.count > 0 ? plan->ops->prediction->predict(&job) : GBT_OK;
+static gbt_status predict_on_rank(const rank_plan *plan, int32_t rank, prediction_job *job) {
+    job->place = place_rank(plan, rank);
+    return job->rows.count > 0 ? plan->ops->prediction->predict(job) : GBT_OK;
 }
 
 static gbt_status predict_share(void *context, communicator *comm) {
     const sharing *self = context;
+    prediction_job own = *self->job;
     int64_t first;
-    const feature_rows rows = rows_of_rank(self->job.rows, comm, &first);
-    return predict_on_rank(self->plan, comm_rank(comm), narrow(self->job, first, rows));
+    const feature_rows rows = rows_of_rank(own.rows, comm, &first);
+    narrow(&own, first, rows);
+    return predict_on_rank(self->plan, comm_rank(comm), &own);
+}
+
+static gbt_status predict_job(const serving *self, prediction_job *job) {
+    if (self->plan.ranks == 1 || job->rows.count == 1)
+        return predict_on_rank(&self->plan, 0, job);
+    return run_ranks(self->plan.ranks, self->request->settings->timeout, predict_share,
+                     &(sharing){&self->plan, job});
 }
 
 static gbt_status predict_window(void *context, int64_t first, feature_rows rows) {
     const serving *self = context;
-    sharing window = {&self->plan, narrow(self->whole, first - self->request->first, rows)};
-    if (self->plan.ranks == 1 || rows.count == 1)
-        return predict_on_rank(&self->plan, 0, window.job);
-    return run_ranks(self->plan.ranks, self->request->settings->timeout, predict_share, &window);
+    prediction_job window = self->whole;
+    narrow(&window, first - self->request->first, rows);
+    return predict_job(self, &window);
 }
 
 static bool computes_there(const rank_plan *plan, residence where) {
@@ -129,7 +136,8 @@ static gbt_status predict_windows(serving *self) {
         self->whole.resident = request->cells;
     else if (request->cells.where.on_gpu)
         return gpu_windows(&request->cells, predict_window, self);
-    return predict_window(self, 0, request->rows);
+    self->whole.rows = request->rows;
+    return predict_job(self, &self->whole);
 }
 
 static gbt_status fill_result(serving *self) {

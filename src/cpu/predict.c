@@ -196,7 +196,7 @@ static void predict_row(const prediction_job *job, int64_t row) {
     }
     for (int64_t k = 0; k < job->outputs; k++)
         margins[k] = start_margin(job->start, row, k);
-    walk_row(flat, from, (leaf_sink){.floats = margins});
+    walk_row(flat, from, (leaf_sink){margins, job->outputs > 1, false});
     const scored_rows scored = {
         .objective = job->objective, .outputs = job->outputs, .count = 1, .margins = margins};
     write_row(&scored, 0, job->output, result);

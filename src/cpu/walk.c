@@ -134,6 +134,7 @@ PORTABLE void walk_trees(const flat_trees *flat, const input_source *from, leaf_
                          walk_kind kind) {
     enum { GROUP = 64 }; /* so many that the processor overlaps as many loads as it can */
     const walked_row own = row_of(from, 0, kind);
+    float sum = to.indices ? 0 : to.floats[0];
     for (int32_t first = 0; first < flat->tree_count; first += GROUP) {
         const flat_tree *trees = flat->trees + first;
         const int32_t count = min_i32(GROUP, flat->tree_count - first);
@@ -151,9 +152,13 @@ PORTABLE void walk_trees(const flat_trees *flat, const input_source *from, leaf_
         for (int32_t i = 0; i < count; i++)
             if (to.indices)
                 to.floats[first + i] = (float)((int32_t)nodes[i] - trees[i].root);
+            else if (to.stride == 0)
+                sum += flat->leaves[nodes[i]];
             else
                 to.floats[trees[i].output] += flat->leaves[nodes[i]];
     }
+    if (!to.indices && to.stride == 0)
+        to.floats[0] = sum;
 }
 
 void walk_row(const flat_trees *source, input_source from, leaf_sink to) {

@@ -44,7 +44,8 @@ void walk_tree(const flat_trees *source, int32_t t, const swept_tree *swept, con
 /* Takes `count` rows through every tree. */
 void walk_block(const flat_trees *source, input_source from, int32_t count, leaf_sink to);
 
-/* Takes one row through every tree; here it is the trees that step together. */
+/* Takes one row through every tree; here it is the trees that step together. The stride of margins
+ * is 1, or 0 if there is only one. */
 void walk_row(const flat_trees *source, input_source from, leaf_sink to);
 
 #endif
