@@ -6,7 +6,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 bundle=$1/gpu-bundle
-programs=("$1/gbt" "$1/tests/gpu/test_gpu" "$1/tests/collective/nccl_pair" "$1/bench/gbt-bench")
+programs=("$1/gbt" "$1/tests/gpu/test_gpu" "$1/tests/gpu/test_gpu_cuts"
+  "$1/tests/collective/nccl_pair" "$1/bench/gpu/gbt-bench")
 limit_kb=20000
 
 if [[ $("$1/gbt" doctor 2>&1) == *"built without CUDA"* ]]; then

@@ -21,3 +21,14 @@ set_tests_properties(test_gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
 add_test(NAME doctor_on_simulated_gpus COMMAND gbt-sim doctor)
 set_tests_properties(doctor_on_simulated_gpus PROPERTIES
   ENVIRONMENT GBT_SIM_DEVICES=2 PASS_REGULAR_EXPRESSION "device=cuda:all: identical")
+
+add_executable(gpu-costs print_costs.c tree_cost.c)
+target_link_libraries(gpu-costs PRIVATE gbt_api gbt_gpu_sim)
+gbt_test(test_gpu_budgets SOURCES test_budgets.c tree_cost.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
+
+if(GBT_HAVE_CUDA)
+  cmake_path(GET GBT_NVCC PARENT_PATH toolkit_bin)
+  add_test(NAME gpu_machine_code COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/machine_code.sh
+    $<TARGET_FILE:gbt_gpu_kernels> ${toolkit_bin})
+  set_tests_properties(gpu_machine_code PROPERTIES SKIP_RETURN_CODE 77)
+endif()

@@ -1,0 +1,51 @@
+/* Rows whose trees fill every level, and the counting of one round on them. */
+#include "gpu/tree_cost.h"
+
+#include <stdlib.h>
+
+#include "sim/control.h"
+#include "support/support.h"
+
+gbt_arrays draw_rows(int64_t rows, int64_t columns) {
+    float *values = calloc((size_t)(rows * columns), sizeof(float));
+    float *labels = calloc((size_t)rows, sizeof(float));
+    uint64_t state = 1;
+    for (int64_t row = 0; values && labels && row < rows; row++) {
+        float signal = draw_unit(&state) - 0.5F;
+        for (int64_t at = row * columns; at < (row + 1) * columns; at++)
+            signal += values[at] = draw_unit(&state) - 0.5F;
+        labels[row] = signal > 0 ? 1 : 0;
+    }
+    return (gbt_arrays){.features = {.rows = rows, .columns = columns, .values = values},
+                        .labels = labels};
+}
+
+void free_rows(gbt_arrays arrays) {
+    free((void *)arrays.features.values);
+    free((void *)arrays.labels);
+}
+
+static bool end_round(void *read, int64_t round, const gbt_score *scores, int64_t count) {
+    (void)scores, (void)count;
+    sim.count = round == 0;
+    if (round == 0)
+        sim_reset_counts();
+    else
+        (*(void (**)(void))read)();
+    return round == 0;
+}
+
+gbt_status count_round(const gbt_arrays *arrays, gbt_params *keys, void (*read)(void)) {
+    gbt_dataset *data = NULL;
+    gbt_model *model = NULL;
+    gbt_status status = gbt_params_set(keys, "num_round", "2");
+    if (status == GBT_OK)
+        status = gbt_dataset_borrow(arrays, &data);
+    const gbt_training training = {
+        .params = keys, .data = data, .on_round = end_round, .context = &read};
+    if (status == GBT_OK)
+        status = gbt_train(&training, &model, NULL);
+    gbt_model_free(model);
+    gbt_dataset_free(data);
+    return status;
+}
