@@ -13,7 +13,7 @@ endif()
 
 # Undoes those of a host's or a packager's flags that would change results or break the libraries.
 if(CMAKE_C_FLAGS OR CMAKE_CXX_FLAGS OR NOT PROJECT_IS_TOP_LEVEL)
-  add_compile_options(-fno-fast-math -fno-lto -fvisibility=default -Wno-error)
+  add_compile_options("SHELL:-ffp-contract=off -fno-fast-math" -fno-lto -fvisibility=default -Wno-error)
 endif()
 
 add_compile_definitions(_GNU_SOURCE)

@@ -37,7 +37,16 @@ set_target_properties(gbt_static PROPERTIES EXPORT_NAME static LINKER_LANGUAGE C
 # What the archive needs: modules of pkg-config, and libraries that come with the compiler. OpenMP's
 # is named, since the host's compiler may have another.
 set(modules json-c libutf8proc zlib libzstd)
-set(libraries ${OpenMP_C_LIB_NAMES} m rt ${CMAKE_DL_LIBS})
+set(libraries "")
+foreach(name IN LISTS OpenMP_C_LIB_NAMES)
+  cmake_path(GET OpenMP_${name}_LIBRARY PARENT_PATH folder)
+  if(folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    list(APPEND libraries ${name})
+  else()
+    list(APPEND libraries ${OpenMP_${name}_LIBRARY}) # as clang's
+  endif()
+endforeach()
+list(APPEND libraries m rt ${CMAKE_DL_LIBS})
 if(GBT_NCCL STREQUAL "shared")
   list(APPEND libraries ${GBT_NCCL_FILE})
 endif()
