@@ -86,6 +86,7 @@ static gbt_status choose_base_scores(const training_run *run, model *result) {
         return OUT_OF_MEMORY();
     if (given->count == 0)
         return estimate_base_scores(task, &result->loss, result->outputs, run->sets.items[0].table,
+                                    parallel_threads(run->request->params->nthread),
                                     result->base_scores);
     if (given->count != 1 && given->count != result->outputs)
         return FAIL(

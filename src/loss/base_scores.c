@@ -3,6 +3,7 @@
 #include "loss/base_scores.h"
 
 #include "base/exact_sum.h"
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "loss/labels.h"
 #include "loss/ordered_rows.h"
@@ -18,13 +19,34 @@ typedef struct estimate {
     const table *data;
     const float *labels; /* [rows] */
     double weight;       /* of all rows */
+    int threads;
 } estimate;
 
-static float mean_label(const estimate *self) {
+enum { MOST_PARTS = 32, PART_ROWS = 1 << 16 };
+
+typedef struct label_sums {
+    const estimate *of;
+    int64_t count;
+    exact_sum parts[MOST_PARTS];
+} label_sums;
+
+static void sum_part(void *context, int64_t part, int thread) {
+    (void)thread;
+    label_sums *self = context;
+    const table *data = self->of->data;
+    const int64_t end = share_start(data->rows, self->count, part + 1);
     exact_sum sum = {0};
-    for (int64_t row = 0; row < self->data->rows; row++)
-        exact_add(&sum, (double)self->labels[row] * row_weight(self->data->weights, row));
-    return (float)(exact_value(&sum) / self->weight);
+    for (int64_t row = share_start(data->rows, self->count, part); row < end; row++)
+        exact_add(&sum, (double)self->of->labels[row] * row_weight(data->weights, row));
+    self->parts[part] = sum;
+}
+
+static float mean_label(const estimate *self) {
+    label_sums sums = {.of = self, .count = min_i64(self->data->rows / PART_ROWS + 1, MOST_PARTS)};
+    parallel_for(self->threads, sums.count, sum_part, &sums);
+    for (int64_t part = 1; part < sums.count; part++)
+        exact_merge(sums.parts, &sums.parts[part]);
+    return (float)(exact_value(sums.parts) / self->weight);
 }
 
 /* A row by itself, with this margin. */
@@ -122,7 +144,8 @@ static gbt_status centred_log_frequencies(const table *data, int32_t classes, fl
 }
 
 gbt_status estimate_base_scores(const objective *task, const loss_settings *settings,
-                                int32_t outputs, const table *data, float *base_scores) {
+                                int32_t outputs, const table *data, int threads,
+                                float *base_scores) {
     if (task->labels == LABELS_CLASSES)
         return centred_log_frequencies(data, outputs, base_scores);
     if (task->id == OBJECTIVE_QUANTILE)
@@ -135,7 +158,7 @@ gbt_status estimate_base_scores(const objective *task, const loss_settings *sett
         return GBT_OK;
     }
     const bool targets = takes_several_targets(task);
-    estimate from = {task->id, settings, data, data->labels, total_weight(data)};
+    estimate from = {task->id, settings, data, data->labels, total_weight(data), threads};
     for (int32_t k = 0; k < outputs; k++) {
         from.labels = data->labels + (targets ? k * data->rows : 0);
         base_scores[k] = estimate_one(&from, targets ? 0 : k);

@@ -7,6 +7,7 @@
 
 /* Writes [outputs] base scores, as a model stores them. The labels have been checked. */
 gbt_status estimate_base_scores(const objective *task, const loss_settings *settings,
-                                int32_t outputs, const table *data, float *base_scores);
+                                int32_t outputs, const table *data, int threads,
+                                float *base_scores);
 
 #endif

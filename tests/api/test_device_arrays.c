@@ -97,6 +97,31 @@ START_TEST(dense_rows_stay_on_their_gpu) {
 }
 END_TEST
 
+/* The rows are cut on their own GPU, and binned on another. */
+START_TEST(a_gpu_that_runs_out_of_memory_keeps_none) {
+    choose_stream(true);
+    const gbt_arrays arrays = device_form(1, on_gpu);
+    gbt_params *params = params_from("device=cuda:0", NULL);
+    int failures = 0;
+    for (gbt_status status = GBT_ERROR_MEMORY; status != GBT_OK; failures++) {
+        gbt_dataset *data;
+        gbt_trainer *trainer = NULL;
+        sim.failing_allocation = failures + 1;
+        status = gbt_dataset_create(&arrays, &data);
+        if (status == GBT_OK)
+            status = gbt_trainer_create(&(gbt_training){.params = params, .data = data},
+                                        GBT_WATCH_EVAL_METRIC, &trainer);
+        ck_assert_msg(status == GBT_OK || status == GBT_ERROR_MEMORY, "%s", gbt_last_error());
+        gbt_trainer_free(trainer);
+        gbt_dataset_free(data);
+        ck_assert_int_eq(sim_live_allocations(), block_count);
+    }
+    ck_assert_int_gt(failures, 20);
+    gbt_params_free(params);
+    free_all();
+}
+END_TEST
+
 START_TEST(a_wrong_code_on_a_gpu_is_located) {
     static float values[3][70];
     values[2][66] = (float[]){0.5F, -1, 0x1p20F, INFINITY}[_i];
@@ -175,5 +200,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, prediction_takes_and_gives_arrays_on_any_device, 0, LENGTH(devices));
     tcase_add_loop_test(tests, dense_rows_stay_on_their_gpu, 0, 2 * LENGTH(trainers));
     tcase_add_loop_test(tests, a_wrong_code_on_a_gpu_is_located, 0, 4);
+    tcase_add_test(tests, a_gpu_that_runs_out_of_memory_keeps_none);
     tcase_add_test(tests, only_the_flag_brings_cuda_in);
 }

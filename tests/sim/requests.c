@@ -57,10 +57,10 @@ static request *next_request(site *self, unsigned lane) {
         return &self->requests[nth];
     if (self->count++ == 0)
         open_sites[open_count++] = self;
-    if (nth == self->capacity) {
+    if (nth >= self->capacity || !self->requests) {
         self->capacity = 2 * nth + 1;
         request *more = sim_allocate(self->capacity * sizeof(request));
-        if (nth > 0)
+        if (self->requests)
             memcpy(more, self->requests, nth * sizeof(request));
         free(self->requests);
         self->requests = more;

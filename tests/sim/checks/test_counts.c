@@ -99,7 +99,7 @@ START_TEST(waits_and_copies_are_counted) {
                                       .pageable_bytes = 4,
                                       .fills = 1,
                                       .filled_bytes = VALUES * sizeof(int)};
-    ck_assert_mem_eq(&sim_host, &expected, sizeof expected);
+    ck_assert(memcmp(&sim_host, &expected, sizeof expected) == 0);
 }
 END_TEST
 
