@@ -6,7 +6,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 bundle=$1/gpu-bundle
-programs=("$1/gbt" "$1/tests/gpu/test_gpu" "$1/tests/gpu/test_gpu_cuts"
+programs=("$1/bench/gpu/gbt-on-libgbt" "$1/tests/gpu/test_gpu" "$1/tests/gpu/test_gpu_cuts"
   "$1/tests/collective/nccl_pair" "$1/bench/gpu/gbt-bench")
 limit_kb=20000
 
@@ -18,6 +18,7 @@ fi
 rm -rf "$bundle"
 mkdir -p "$bundle/lib"
 cp "${programs[@]}" "$bundle"
+mv "$bundle/gbt-on-libgbt" "$bundle/gbt"
 cp scripts/gpu-bundle-run.sh "$bundle/run.sh"
 # Every shared library but the C library's own.
 ldd "${programs[@]}" | awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread)\.so/ { print $3 }' | sort -u |

@@ -1,4 +1,5 @@
 # The GPU benchmark. It links the library's insides, to reach the tuning table and the launches.
+pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(gbt_bench_objects OBJECT ${sources})
 target_link_libraries(gbt_bench_objects PUBLIC gbt_api gbt_cuda_headers ${CMAKE_DL_LIBS})
@@ -7,6 +8,10 @@ target_link_options(gbt_bench_objects INTERFACE LINKER:--wrap=cudaLaunchKernel)
 if(GBT_HAVE_CUDA)
   add_executable(gbt-bench)
   target_link_libraries(gbt-bench PRIVATE gbt_bench_objects gbt_gpu)
+
+  # For the bundle, whose programs share one copy of the kernels.
+  add_executable(gbt-on-libgbt $<TARGET_OBJECTS:gbt_cli>)
+  target_link_libraries(gbt-on-libgbt PRIVATE gbt_shared PkgConfig::JSON_C m)
 endif()
 
 # On the simulator its times mean nothing, but every part must run to its end.

@@ -76,7 +76,8 @@ static double peak_bandwidth(void) {
 
 static void print_bandwidth(double bytes, double seconds) {
     if (bytes > 0)
-        printf(" %8.1f %7.1f%%", 1e-9 * bytes / seconds, 100 * bytes / seconds / peak_bandwidth());
+        printf(" %10.2f %8.1f %7.1f%%", 1e-6 * bytes, 1e-9 * bytes / seconds,
+               100 * bytes / seconds / peak_bandwidth());
     printf("\n");
 }
 
@@ -100,8 +101,8 @@ static void profile(const workload *work, int depth) {
     const traffic moved = traffic_of(work, run.model, depth);
     gbt_model_free(run.model);
     printf("\n%s, depth %d, %ld rounds\n", work->kind->name, depth, run.rounds);
-    printf("%-26s %8s %10s %10s %8s %8s\n", "kernel", "launches", "ms in all", "us each", "GB/s",
-           "of peak");
+    printf("%-26s %8s %10s %10s %10s %8s %8s\n", "kernel", "launches", "ms in all", "us each", "MB",
+           "GB/s", "of peak");
     for (const kernel_time *each = kernels; each->launches; each++) {
         printf("%-26s %8ld %10.3f %10.1f", each->name, each->launches, 1e3 * each->seconds,
                1e6 * each->seconds / (double)each->launches);
@@ -113,7 +114,7 @@ static void profile(const workload *work, int depth) {
 }
 
 void print_kernels(void) {
-    printf("The peak of cuda:0 is %.0f GB/s. GB/s counts only the bytes that the trees need.\n",
+    printf("The peak of cuda:0 is %.0f GB/s. MB counts only the bytes that the trees need.\n",
            1e-9 * peak_bandwidth());
     for (const shape *kind = shapes; kind < shapes + SHAPES; kind++) {
         if (!is_chosen(kind))

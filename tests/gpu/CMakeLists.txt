@@ -10,8 +10,10 @@ gbt_test(test_gpu_pages SOURCES test_pages.c LIBRARIES test_cases gbt_api gbt_gp
 gbt_test(test_gpu_tuning SOURCES test_tuning.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 gbt_test(test_gpu_screen SOURCES test_screen.c LIBRARIES gbt_tree)
 
+gbt_test(test_gpu_surveys SOURCES test_surveys.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 gbt_test(test_gpu_cuts_simulated SOURCES test_cuts.c has_gpu.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
-gbt_test(test_gpu_cuts SOURCES test_cuts.c has_gpu.c LIBRARIES test_cases gbt_api gbt_gpu)
+gbt_test(test_gpu_cuts SOURCES test_cuts.c has_gpu.c LIBRARIES test_cases gbt_shared)
+target_include_directories(test_gpu_cuts PRIVATE ${PROJECT_SOURCE_DIR}/src)
 set_tests_properties(test_gpu_cuts PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
 
 gbt_test(test_gpu SOURCES test_gpu.c LIBRARIES test_cases gbt_api gbt_gpu)

@@ -1,115 +1,28 @@
-/* A GPU that surveys and bins rows arrives at the CPU's cuts and bins. */
-#include <stdlib.h>
-
-#include "data/join.h"
-#include "gpu/backend.h"
+/* Rows that a GPU cuts and bins, in several windows and with cells of one and two bytes, give the
+ * CPU's model. */
 #include "gpu/has_gpu.h"
+#include "gpu/long_rows.h"
 #include "support/fit.h"
 
-enum { ROWS = 300000, WIDTH = 7, CATEGORICAL = 3, MAX_BIN = 64 };
-
-static float value_at(int64_t row, int32_t column) {
-    uint64_t state = (uint64_t)(row * WIDTH + column) * 0x9E3779B97F4A7C15U;
-    const float unit = draw_unit(&state);
-    switch (column) {
-    case 0:
-        return unit + (float)row / ROWS;
-    case 1: /* few values, some in single rows outside the sample, and both zeros */
-        return row_ticket(row) == UINT16_MAX ? (float)row
-                                             : floorf(3 * unit) * (row % 2 ? 1.0F : -1.0F);
-    case 2: /* few values in the sample, and too many outside it */
-        return row_ticket(row) < 60000 ? floorf(9 * unit) : unit;
-    case CATEGORICAL: /* one pass can't list all of its cells */
-        return row % 1000 == 7 ? NAN : floorf(unit * (float)row / 100);
-    case 4: /* present only with low tickets, so its sample is larger than expected */
-        return row_ticket(row) < 40000 ? unit : NAN;
-    case 5:
-        return row > ROWS - 500 ? unit : NAN;
-    default:
-        return NAN;
-    }
-}
-
-static table make_rows(int64_t first, int64_t end) {
-    table data = {.rows = end - first,
-                  .values = ALLOCATE(float, (end - first) * WIDTH),
-                  .schema = {.features = WIDTH, .kinds = ALLOCATE_ZEROED(feature_kind, WIDTH)}};
-    data.schema.kinds[CATEGORICAL].categorical = true;
-    for (int64_t at = 0; at < data.rows * WIDTH; at++)
-        data.values[at] = value_at(first + at / WIDTH, (int32_t)(at % WIDTH));
-    return data;
-}
-
-static gbt_status survey_there(table_survey *survey) {
-    return gpu_survey_rows(&survey->request.resident, survey);
-}
-
-static void assert_same_cuts(const table_cuts *found, const table_cuts *expected) {
-    ck_assert_int_eq(found->count, expected->count);
-    for (int32_t f = 0; f < found->count; f++) {
-        const feature_cuts *own = &found->features[f], *plain = &expected->features[f];
-        ck_assert_int_eq(own->present, plain->present);
-        ck_assert_int_eq(own->bins, plain->bins);
-        ck_assert_mem_eq(own->edges, plain->edges, (size_t)plain->bins * sizeof(float));
-    }
-}
-
-/* The second of two hosts has too few rows to sample by itself. */
-static gbt_status cut_own_part(void *expected, communicator *hosts) {
-    const int64_t border = comm_size(hosts) == 1 ? ROWS : ROWS - 70001;
-    table own = comm_rank(hosts) ? make_rows(border, ROWS) : make_rows(0, border), joined;
-    arena memory = {0};
-    uploaded_rows copy;
-    table_cuts cuts;
-    ASSERT_OK(table_join(&own, hosts, "it", &memory, &joined));
-    ASSERT_OK(gpu_upload_rows(&joined, 0, 2, &copy));
-    /* With little memory, columns go one at a time. */
-    const cut_request request = {
-        MAX_BIN, 1, comm_size(hosts) == 1 ? 0 : 8 << 20, hosts, survey_there, copy.source->cells};
-    ASSERT_OK(cuts_build(&joined, request, &cuts));
-    assert_same_cuts(&cuts, expected);
-    cuts_free(&cuts);
-    copy.source->free(copy.source);
-    arena_free(&memory);
-    table_free(&own);
-    return GBT_OK;
-}
-
-START_TEST(cuts_are_the_same) {
-    table data = make_rows(0, ROWS);
-    table_cuts expected;
-    ASSERT_OK(cuts_build(&data, (cut_request){.max_bin = MAX_BIN, .threads = 1}, &expected));
-    ck_assert_int_gt(expected.features[1].bins, 5);
-    ck_assert_int_lt(expected.features[1].bins, 15);
-    ASSERT_OK(run_ranks(1 + _i, 600, cut_own_part, &expected));
-    cuts_free(&expected);
-    table_free(&data);
-}
-END_TEST
-
-/* Enough rows to be uploaded for their cuts, in several windows, with cells of one and two bytes.
- */
 START_TEST(models_are_the_same) {
-    table data = make_rows(0, ROWS);
-    float *labels = ALLOCATE(float, ROWS);
+    static float values[ROWS][WIDTH], labels[ROWS];
     for (int64_t row = 0; row < ROWS; row++) {
-        float *values = data.values + row * WIDTH;
-        labels[row] = values[0] + values[2] / 9 + (values[4] > 0.5F ? 1 : 0) +
-                      (values[CATEGORICAL] == 3 ? 99 : 0);
-        values[0] = row % 97 == 0 ? INFINITY : values[0];
+        float *x = values[row];
+        for (int32_t column = 0; column < WIDTH; column++)
+            x[column] = value_at(row, column);
+        labels[row] =
+            x[0] + x[2] / 9 + (x[4] > 0.5F ? 1.0F : 0.0F) + (x[CATEGORICAL] == 3 ? 99.0F : 0.0F);
+        x[0] = row % 97 == 0 ? INFINITY : x[0];
     }
-    gbt_arrays arrays = dense(data.values, labels, ROWS, WIDTH);
+    gbt_arrays arrays = dense(values[0], labels, ROWS, WIDTH);
     arrays.categorical = (int32_t[]){CATEGORICAL};
     arrays.categorical_count = 1;
     assert_same_model(arrays, "num_round=1 max_depth=3", _i ? "device=cuda:all" : "device=cuda",
                       (gbt_training){0});
-    memory_free(labels);
-    table_free(&data);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
     skip_without_gpu();
-    tcase_add_loop_test(tests, cuts_are_the_same, 0, 2);
     tcase_add_loop_test(tests, models_are_the_same, 0, 2);
 }
