@@ -1,6 +1,7 @@
 /* The CUDA backend's opening, closing and table. */
 #include "gpu/backend.h"
 
+#include "gpu/phase.h"
 #include "gpu/port.h"
 #include "gpu/state.h"
 
@@ -103,6 +104,7 @@ static gbt_status post_tree(backend *base, tree_part part) {
 }
 
 static gbt_status receive_tree(backend *base, const growing_tree *copy, tree_part *arrived) {
+    PHASE("waiting for a tree");
     gpu_state *self = gpu_of(base);
     TRY(gpu_await_ranks(self));
     return mailbox_receive(&self->mail, &self->device, copy, arrived);

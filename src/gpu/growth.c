@@ -1,4 +1,5 @@
 /* Queues the kernels that work on a tree's rows. Only a pass over pages waits for the device. */
+#include "gpu/phase.h"
 #include "gpu/state.h"
 #include "gpu/tile_lanes.h"
 
@@ -52,6 +53,7 @@ static gbt_status fill_tiles(const gpu_state *self, const bin_block *block, uint
 }
 
 gbt_status gpu_adopt_features(gpu_state *self, const bin_layout *features) {
+    PHASE("tiles");
     bin_layout *planned = &self->planned_lanes;
     plan_tile_lanes(features, planned);
     self->narrow_end = features->sparse_bins;
@@ -90,6 +92,7 @@ gbt_status gpu_count_magnitudes(backend *base, int32_t output) {
 }
 
 gbt_status gpu_count_exponents(backend *base) {
+    PHASE("census");
     const gpu_state *self = gpu_of(base);
     const gradient_args args = gradient_arguments(self);
     if (self->census == CENSUS_OF_MARGINS)
@@ -101,6 +104,7 @@ gbt_status gpu_count_exponents(backend *base) {
 }
 
 gbt_status gpu_start_tree(backend *base) {
+    PHASE("gradients");
     gpu_state *self = gpu_of(base);
     const gradient_args args = gradient_arguments(self);
     const int64_t items = max_i64(training_rows(self->job), base->pool.bins);
@@ -138,9 +142,9 @@ static int64_t histogram_shares(const gpu_state *self) {
     return one_wave ? at_once / columns : divide_up(waves * at_once, columns);
 }
 
-/* A level builds nearly half of the rows, so a whole job has about half a block's share at most. */
+/* A level builds nearly half of the rows, so a whole job is about an eighth of a block's share. */
 static batch_slots slots_of(const gpu_state *self, const histogram_batch *batch) {
-    const int64_t rows = training_rows(self->job) / histogram_shares(self) / 2;
+    const int64_t rows = training_rows(self->job) / histogram_shares(self) / 8;
     const int32_t whole_rows = (int32_t)max_i64(rows, self->device.tuning.least_share);
     return (batch_slots){*batch, self->base.pool, self->job->page_rows ? -1 : whole_rows,
                          self->layout.sparse_bins, self->narrow_end};
@@ -206,6 +210,7 @@ static gbt_status build_rows(void *context, const bin_block *block, uint8_t *sta
 }
 
 gbt_status gpu_build_histograms(backend *base, const histogram_batch *batch) {
+    PHASE("histograms");
     const gpu_state *self = gpu_of(base);
     if (self->job->page_rows)
         TRY(gpu_clear(&self->device, pool_plane(&base->pool, batch->first_slot, 0),
@@ -243,6 +248,7 @@ static gbt_status add_to_rows(void *context, const bin_block *block, uint8_t *st
 }
 
 gbt_status gpu_add_leaves(backend *base) {
+    PHASE("leaves");
     gpu_state *self = gpu_of(base);
     if (self->census == CENSUS_ZERO && leads_to_next_gradients(self->job))
         self->census = CENSUS_OF_MARGINS;

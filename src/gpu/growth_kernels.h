@@ -3,6 +3,7 @@
 #define GBT_GPU_GROWTH_KERNELS_H
 
 #include "gpu/kernel_sizes.h"
+#include "gpu/screen.h"
 #include "tree/feature_shares.h"
 
 /* Where a node's sampled rows are listed, if its histogram is to be built. Siblings share a region
@@ -133,12 +134,16 @@ DECLARE_KERNEL(histogram_kernel, histogram_args); /* shared: histogram_planes */
 
 /* search.cu */
 
-/* A warp's shared memory. */
+/* A warp's shared memory. All but the sums are here to spare registers. */
 typedef struct search_stage {
-    gradient_sum sums[NARROW_CODES + NARROW_CODES / 8]; /* of a feature, with a gap after every 8 */
-    /* These are used too seldom to be worth their registers. */
-    split_search search;
-    split best[WARP]; /* of each lane */
+    union {
+        gradient_sum
+            sums[NARROW_CODES + NARROW_CODES / 8]; /* a feature's, with a gap after each 8 */
+        split_search alone[WARP];                  /* of the lanes that have a feature each */
+    };
+    split_search search; /* of the whole warp */
+    split_screen screen;
+    split best[WARP];
 } search_stage;
 
 typedef struct search_args {

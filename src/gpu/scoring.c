@@ -1,5 +1,6 @@
 /* Keeps the data sets' margins on a GPU, and queues the kernels of objectives and metrics. */
 #include "gpu/loss_kernels.h"
+#include "gpu/phase.h"
 #include "gpu/state.h"
 
 struct gpu_loss {
@@ -27,6 +28,7 @@ gbt_status gpu_allocate_loss(gpu_state *self) {
 }
 
 static gbt_status run_pass(backend *base, const loss_pass *pass) {
+    PHASE("loss");
 #define LIST_PASS(unused, kind, name) [kind] = {(const void *)(name), "running " #name},
     static const struct {
         const void *kernel;

@@ -1,167 +1,10 @@
-/* Searches histograms for splits on a GPU. A warp takes one feature of one node at a time, and each
- * lane keeps the best candidate that it has seen. */
-#include "gpu/cooperate.h"
+/* Searches histograms for splits on a GPU. A warp takes some features of one node: those with few
+ * bins a lane each, and the others one at a time. Each lane keeps the best that it has seen. */
+#include "gpu/bin_search.h"
 #include "gpu/growth_kernels.h"
-#include "gpu/screen.h"
+#include "gpu/run_search.h"
 
-/* A warp's search of some of a node's features. */
-typedef struct warp_search {
-    split *best; /* of this lane */
-    split_screen screen;
-    float floor; /* the screen's, for the best of all lanes */
-} warp_search;
-
-/* A feature's bins in the pool, or with their sums on the warp's stage. There the gaps let eight
- * lanes that are eight bins apart read different banks. */
-typedef struct staged_bins {
-    feature_bins bins;
-    int32_t gaps; /* a mask: all ones on the stage */
-} staged_bins;
-
-DEVICE gradient_sum staged_sum(staged_bins from, int32_t bin) {
-    return from.bins.sums[bin + (bin >> 3 & from.gaps)];
-}
-
-DEVICE tally staged_tally(staged_bins from, int32_t bin) {
-    tally result = {staged_sum(from, bin), from.bins.counts ? from.bins.counts[bin].h : 0};
-    return result;
-}
-
-/* A lane's run of neighbouring bins, with the sums of those before it and of all. */
-typedef struct bin_run {
-    int32_t first, end;
-    tally before, present;
-} bin_run;
-
-DEVICE bin_run scan_bins(staged_bins from, int32_t count) {
-    const int32_t share = (count + WARP - 1) / WARP, first = lane_id() * share;
-    bin_run run = {first, min_i32(first + share, count), no_rows(), no_rows()};
-    tally own = no_rows();
-    for (int32_t b = run.first; b < run.end; b++)
-        own = tally_plus(own, staged_tally(from, b));
-    run.before.sum.g = warp_scan(own.sum.g, &run.present.sum.g);
-    run.before.sum.h = warp_scan(own.sum.h, &run.present.sum.h);
-    if (from.bins.counts)
-        run.before.rows = warp_scan(own.rows, &run.present.rows);
-    return run;
-}
-
-/* The two highest bounds among a run's thresholds. */
-typedef struct run_bounds {
-    float top, second;
-    int32_t top_bin;
-} run_bounds;
-
-/* Leaves out a threshold that follows an empty bin: it ties with the one before, and loses. */
-DEVICE run_bounds bound_run(const split_screen *screen, const split_search *search,
-                            staged_bins from, const bin_run *run) {
-    const gradient_sum total = search->total.sum, missing = sum_minus(total, run->present.sum);
-    run_bounds found = {0, 0, 0};
-    gradient_sum left = run->before.sum;
-    bool fresh = true;
-    for (int32_t b = run->first; b < run->end; b++) {
-        float bound = score_bound(screen, total, left);
-        if (missing.g | missing.h)
-            bound = at_least(bound, score_bound(screen, total, sum_plus(left, missing)));
-        bound = fresh ? bound : 0;
-        found.second = at_least(found.second, at_most(bound, found.top));
-        found.top_bin = bound > found.top ? b : found.top_bin;
-        found.top = at_least(found.top, bound);
-        const tally in_bin = staged_tally(from, b);
-        fresh = (in_bin.sum.g | in_bin.sum.h | in_bin.rows) != 0;
-        left = sum_plus(left, in_bin.sum);
-    }
-    return found;
-}
-
-/* Scores the run's candidates at the bins from `first` to `end`. */
-DEVICE void score_bins(split *best, const split_search *search, bool one_hot, staged_bins from,
-                       const bin_run *run, int32_t first, int32_t end) {
-    tally left = run->before;
-    for (int32_t b = run->first; b < first; b++)
-        left = tally_plus(left, staged_tally(from, b));
-#pragma unroll 1
-    for (int32_t b = first; b < end; b++) {
-        if (one_hot)
-            consider_one_hot(best, search, b, staged_tally(from, b), run->present);
-        else
-            consider_bin(best, search, b, left, tally_minus(search->total, run->present));
-        left = tally_plus(left, staged_tally(from, b));
-    }
-}
-
-/* Each lane scores its likeliest threshold, if that passes the screen. This mostly raises the floor
- * above all the others. */
-DEVICE void search_bins(warp_search *own, const split_search *search, const binned_feature *feature,
-                        staged_bins from) {
-    const bin_run run = scan_bins(from, feature->bins);
-    if (!feature->categorical && !search->rules->bounded) {
-        const run_bounds bounds = bound_run(&own->screen, search, from, &run);
-        const bool passes = bounds.top > 0 && bounds.top >= own->floor;
-        if (!__any_sync(ALL_LANES, passes))
-            return;
-        if (passes)
-            score_bins(own->best, search, false, from, &run, bounds.top_bin, bounds.top_bin + 1);
-        own->floor = warp_max(screen_floor(&own->screen, own->best->score));
-        if (bounds.second == 0 || bounds.second < own->floor)
-            return;
-    }
-    score_bins(own->best, search, feature->categorical, from, &run, run.first, run.end);
-}
-
-#define NO_KEY (~(uint64_t)0)
-
-/* A feature's categories, in the order of their keys XORed with `flip`. */
-typedef struct category_order {
-    const split_rules *rules;
-    const gradient_sum *bins;
-    int32_t count;
-    uint64_t flip;
-} category_order;
-
-/* The lowest key from `floor` up, among every `step`th category from `first` on. */
-DEVICE uint64_t next_key(const category_order *order, int32_t first, int32_t step, uint64_t floor) {
-    uint64_t lowest = NO_KEY;
-    for (int32_t b = first; b < order->count; b += step) {
-        if (order->bins[b].h == 0)
-            continue;
-        uint64_t key = category_key(order->rules, order->bins[b], b) ^ order->flip;
-        lowest = key >= floor && key < lowest ? key : lowest;
-    }
-    return lowest;
-}
-
-/* Only the ends of the order matter, so its categories are picked one by one instead of sorted.
- * Each lane offers the lowest of every 32nd; the whole warp finds the next for the one that won.
- * The lanes take turns to keep a run, and score 32 at a time. */
-DEVICE void search_runs(split *best, const split_search *search, feature_bins bins, int32_t count,
-                        bool from_end) {
-    const category_order order = {search->rules, bins.sums, count, from_end ? NO_KEY : 0};
-    const int32_t most = search->rules->max_cat_threshold;
-    uint64_t offered = next_key(&order, lane_id(), WARP, 0), picked = warp_min(offered);
-    tally run = no_rows();
-    for (int32_t taken = 0; taken < most && picked != NO_KEY;) {
-        uint64_t own_key = 0;
-        tally own_run = run;
-        int32_t own_count = 0;
-        for (int turn = 0; turn < WARP && taken < most && picked != NO_KEY; turn++) {
-            const int32_t bin = (int32_t)(uint32_t)(picked ^ order.flip), owner = bin % WARP;
-            run = tally_plus(run, bin_tally(bins, bin));
-            taken++;
-            if (turn == lane_id()) {
-                own_key = picked ^ order.flip;
-                own_run = run;
-                own_count = taken;
-            }
-            const uint64_t next =
-                warp_min(next_key(&order, owner + WARP * lane_id(), WARP * WARP, picked + 1));
-            offered = lane_id() == owner ? next : offered;
-            picked = warp_min(offered);
-        }
-        if (own_count)
-            consider_run(best, search, own_count, from_end, own_key, own_run);
-    }
-}
+enum { FEW_BINS = 8 };
 
 /* Reads `own` less any `taken` with neighbouring lanes at neighbouring bins. That goes to the stage
  * if there is one, and back to `own` if it is to be `kept`. */
@@ -226,6 +69,49 @@ DEVICE void search_feature(const search_args *args, searched_node node,
             search_runs(own->best, search, found.bins, feature->bins, from_end);
 }
 
+DEVICE void search_alone(const search_args *args, searched_node node, const binned_feature *feature,
+                         search_stage *stage) {
+    const staged_bins found = {pooled_bins(&args->pool, node.slot, feature->first_bin), 0};
+    const feature_bins own = found.bins;
+    bin_run all = {0, feature->bins, no_rows(), no_rows()};
+#pragma unroll 1
+    for (int32_t b = 0; b < feature->bins; b++) {
+        if (node.sibling_slot >= 0) {
+            const feature_bins taken =
+                pooled_bins(&args->pool, node.sibling_slot, feature->first_bin);
+            own.sums[b] = sum_minus(own.sums[b], taken.sums[b]);
+            if (own.counts)
+                own.counts[b] = sum_minus(own.counts[b], taken.counts[b]);
+        }
+        all.present = tally_plus(all.present, bin_tally(own, b));
+    }
+    split_search *search = &stage->alone[lane_id()];
+    if (begin_search(&args->grown, node.id, feature, search))
+        score_bins(&stage->best[lane_id()], search, feature->categorical, found, &all, 0,
+                   feature->bins);
+}
+
+/* Searches every `step`th feature from `first` on. */
+DEVICE void search_features(const search_args *args, searched_node node, int32_t first,
+                            int32_t step, search_stage *stage) {
+    const split_rules *rules = &args->grown.state->rules;
+    warp_search own = {&stage->best[lane_id()], &stage->screen, 0};
+    for (; first < args->layout.feature_count; first += WARP * step) {
+        const binned_feature *features = args->layout.features + first;
+        bool wanted = first + lane_id() * step < args->layout.feature_count &&
+                      owns_feature(&args->shares, &features[lane_id() * step]);
+        __syncwarp(ALL_LANES);
+        if (wanted) {
+            const binned_feature *feature = &features[lane_id() * step];
+            wanted = feature->bins > FEW_BINS || splits_by_runs(rules, feature);
+            if (!wanted)
+                search_alone(args, node, feature, stage);
+        }
+        for (unsigned left = __ballot_sync(ALL_LANES, wanted); left; left &= left - 1)
+            search_feature(args, node, &features[(__ffs(left) - 1) * step], stage, &own);
+    }
+}
+
 /* True in the one lane whose split is the warp's best. */
 DEVICE bool holds_best(const split *own) {
     double score = own->score;
@@ -259,22 +145,18 @@ KERNEL(search_kernel, search_args, SEARCH_BLOCKS *SEARCH_THREADS) {
     SHARED(search_stage, stages);
     search_stage *stage = &stages[threadIdx.x / WARP];
     const search_grid grid = grid_of(&args);
-    const split_rules *rules = &args.grown.state->rules;
+    if (lane_id() == 0)
+        stage->screen = screen_for(&args.grown.state->rules);
     for (int32_t task = (int32_t)(grid_thread() / WARP); task < grid.nodes * grid.parts;
          task += (int32_t)(grid_threads() / WARP)) {
         const int32_t index = task % grid.nodes, part = task / grid.nodes;
         const searched_node node = node_in_batch(&args.grown, &args.batch, index);
-        const int32_t features =
-            has_weight_to_split(rules, &args.grown.nodes[node.id]) ? args.layout.feature_count : 0;
-        warp_search own = {&stage->best[lane_id()], screen_for(rules), 0};
-        *own.best = no_split();
-        for (int32_t f = part; f < features; f += grid.parts) {
-            const binned_feature feature = args.layout.features[f];
-            if (owns_feature(&args.shares, &feature))
-                search_feature(&args, node, &feature, stage, &own);
-        }
-        if (holds_best(own.best))
-            args.candidates[index * grid.parts + part] = *own.best;
+        split *best = &stage->best[lane_id()];
+        *best = no_split();
+        if (has_weight_to_split(&args.grown.state->rules, &args.grown.nodes[node.id]))
+            search_features(&args, node, part, grid.parts, stage);
+        if (holds_best(best))
+            args.candidates[index * grid.parts + part] = *best;
     }
 }
 

@@ -1,4 +1,5 @@
 /* Queues the kernels that search a batch of histograms. */
+#include "gpu/phase.h"
 #include "gpu/state.h"
 
 enum { WARPS_PER_BLOCK = SEARCH_THREADS / WARP };
@@ -17,6 +18,7 @@ static search_args search_arguments(const gpu_state *self, const histogram_batch
 }
 
 gbt_status gpu_find_splits(backend *base, const histogram_batch *batch) {
+    PHASE("search");
     const gpu_state *self = gpu_of(base);
     const search_args args = search_arguments(self, batch);
     const int64_t nodes = nodes_in_batch(batch);

@@ -29,7 +29,7 @@ gpu_tuning gpu_tuning_for(multiprocessor holds) {
                          .least_share = 2048,
                          .node_cost = 1024,
                          .few_rows = 64,
-                         .search_warps = holds.threads / WARP,
+                         .search_warps = holds.threads / WARP / 2,
                          .trees_at_once = 8};
     for (const tuned_size *size = tuned_sizes; size < tuned_sizes + TUNED_SIZES; size++)
         if (*tuned_field(&gpu_tuning_override, size))

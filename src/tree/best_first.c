@@ -74,12 +74,13 @@ static int32_t look_ahead(best_first *self, const growing_tree *grown) {
     return count;
 }
 
+void best_first_start(best_first *self, const growing_tree *grown) {
+    self->queue.count = self->queue.splits = self->deferred = 0;
+    enqueue(self, &self->queue, grown, 0, 0);
+}
+
 int32_t best_first_choose(best_first *self, const growing_tree *grown, bool *last) {
     leaf_queue *queue = &self->queue;
-    if (grown->state->node_count == 1) {
-        queue->count = queue->splits = self->deferred = 0;
-        enqueue(self, queue, grown, 0, 0);
-    }
     while (has_turn(self, queue) && !needs_children(self, queue, grown)) {
         int32_t node = take_best(self, queue, grown);
         self->taken[queue->splits - 1] = node;

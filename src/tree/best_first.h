@@ -38,8 +38,12 @@ enum { EXPANSIONS_PER_SPLIT = 2 };
 
 void best_first_allocate(best_first *self, arena *memory);
 
-/* `grown` is a copy in host memory, in which each node is settled. Fills `chosen` and returns their
- * number. `last` says that they are the final ones, whose children need no search. */
+/* `grown` is a copy in host memory, in which each node is settled. Up to most_splits of them may
+ * have been expanded before the start. */
+void best_first_start(best_first *self, const growing_tree *grown);
+
+/* Fills `chosen` and returns their number. `last` says that they are the final ones, whose children
+ * need no search. */
 int32_t best_first_choose(best_first *self, const growing_tree *grown, bool *last);
 
 /* Gives the nodes below each leaf of the finished tree that leaf's value. True if there are any. */

@@ -62,11 +62,11 @@ static gbt_status read_state(growth_track *self) {
     return device->ops->read(device, &self->state, device->tree.state, sizeof self->state);
 }
 
-/* What the host needs next: the newest level's nodes, or all of a complete tree. */
+/* What the host needs next: the nodes that it hasn't seen, or all of a complete tree. */
 static tree_part wanted_part(const growth_track *self) {
     const level *newest = &self->newest;
     if (newest->nodes > 0)
-        return (tree_part){newest->end - newest->nodes, newest->nodes, 0};
+        return (tree_part){self->seen, newest->end - self->seen, 0};
     const int64_t listed = (int64_t)newest->end * self->job->list_size;
     return (tree_part){0, newest->end, (int32_t)min_i64(listed, self->device->tree.list_room)};
 }
@@ -94,6 +94,35 @@ static gbt_status receive_tree(growth_track *self) {
                      (size_t)(self->state.listed - arrived.listed) * sizeof(int32_t));
 }
 
+/* The level after the newest, if that is full and all its nodes split. */
+static level next_full_level(const growth_track *self) {
+    const int32_t most_nodes = self->job->most_nodes;
+    level next = self->newest;
+    next.nodes = (int32_t)min_i64(2 * (int64_t)next.nodes, (most_nodes / 2 + 1) & ~1);
+    next.end = (int32_t)min_i64((int64_t)next.end + next.nodes, most_nodes);
+    return next;
+}
+
+static bool may_assume(const growth_track *self, level next) {
+    const training_job *job = self->job;
+    const int64_t bytes = next.nodes / 2 * histogram_bytes(job, self->device->pool.bins);
+    const bool all_fits =
+        job->max_depth > 0 && job->max_depth < 32 && (1L << job->max_depth) / 2 <= job->slots;
+    return job->queued && can_subtract(job, &next) &&
+           (all_fits || next.nodes <= MOST_ASSUMED_NODES) &&
+           (comm_size(job->comm) == 1 || bytes <= MOST_ASSUMED_BYTES);
+}
+
+/* Under a limit on leaves, the host picks the nodes to expand. But while there is room for full
+ * levels it would pick them all, and needn't wait to see them. */
+static bool host_chooses(const growth_track *self) {
+    if (!self->job->grower->limits_leaves)
+        return false;
+    const level next = next_full_level(self);
+    return self->seen > 0 || self->newest.nodes > self->order.most_splits / 2 ||
+           next.depth + 1 == self->job->max_depth || !may_assume(self, next);
+}
+
 /* A level that fits the pool is one batch. Any other is built node by node, a poolful at a time. */
 static gbt_status search_level(growth_track *self) {
     const training_job *job = self->job;
@@ -107,17 +136,7 @@ static gbt_status search_level(growth_track *self) {
         TRY(sum_and_search(job, self->device, &batch));
     }
     newest->slots_used = batch.first_slot + jobs;
-    return job->grower->limits_leaves ? post_tree(self) : GBT_OK;
-}
-
-static bool may_assume(const growth_track *self) {
-    const training_job *job = self->job;
-    const level *next = &self->newest;
-    const int64_t bytes = next->nodes / 2 * histogram_bytes(job, self->device->pool.bins);
-    const bool all_fits = job->max_depth < 32 && (1L << job->max_depth) / 2 <= job->slots;
-    return job->queued && job->max_depth > 0 && can_subtract(job, next) &&
-           (all_fits || next->nodes <= MOST_ASSUMED_NODES) &&
-           (comm_size(job->comm) == 1 || bytes <= MOST_ASSUMED_BYTES);
+    return host_chooses(self) ? post_tree(self) : GBT_OK;
 }
 
 /* Expands every node of the newest level that splits. */
@@ -125,11 +144,11 @@ static gbt_status expand_all(growth_track *self) {
     const training_job *job = self->job;
     level *newest = &self->newest;
     TRY(self->device->ops->expand_nodes(self->device, (expansion){NULL, 0}));
-    newest->nodes = (int32_t)min_i64(2 * (int64_t)newest->nodes, (job->most_nodes / 2 + 1) & ~1);
-    newest->end = (int32_t)min_i64((int64_t)newest->end + newest->nodes, job->most_nodes);
+    *newest = next_full_level(self);
     if (newest->depth + 1 == job->max_depth)
         newest->nodes = 0;
-    if (newest->nodes == 0 || may_assume(self))
+    const bool bounded = job->max_depth > 0 || job->grower->limits_leaves;
+    if (newest->nodes == 0 || (bounded && may_assume(self, *newest)))
         return GBT_OK;
     TRY(read_state(self));
     newest->nodes = self->state.node_count - self->state.level_start;
@@ -142,6 +161,9 @@ static gbt_status expand_best(growth_track *self) {
     backend *device = self->device;
     level *newest = &self->newest;
     TRY(receive_tree(self));
+    if (self->seen == 0)
+        best_first_start(&self->order, &self->copy);
+    self->seen = self->state.node_count;
     /* A step costs a GPU a pass over all rows, and the CPU only those of the expanded nodes. */
     self->order.foresight = self->job->queued || !self->order.by_gain ? 1 : 0.5;
     bool last;
@@ -153,7 +175,7 @@ static gbt_status expand_best(growth_track *self) {
     if (newest->depth > 0 && !newest->subtract)
         newest->slots_used = INT32_MAX; /* older leaves have lost their histograms */
     newest->nodes = last ? 0 : 2 * count;
-    newest->end = min_i32(newest->end + 2 * count, self->job->most_nodes);
+    newest->end = min_i32(self->seen + 2 * count, self->job->most_nodes);
     return device->ops->expand_nodes(device, (expansion){device->chosen, count});
 }
 
@@ -167,6 +189,7 @@ static gbt_status begin_tree(growth_track *self, tree_request request) {
     TRY(comm_allreduce(job->comm, (int64_t *)&device->tree.nodes->total, TALLY_WORDS,
                        "summing gradients"));
     self->newest = (level){.nodes = 1, .end = 1};
+    self->seen = 0;
     return search_level(self);
 }
 
@@ -174,7 +197,7 @@ static gbt_status begin_tree(growth_track *self, tree_request request) {
 static gbt_status grow_level(growth_track *self) {
     const bool limits_leaves = self->job->grower->limits_leaves;
     level *newest = &self->newest;
-    TRY(limits_leaves ? expand_best(self) : expand_all(self));
+    TRY(host_chooses(self) ? expand_best(self) : expand_all(self));
     if (newest->nodes == 0) {
         TRY(post_tree(self));
         return limits_leaves ? GBT_OK : self->device->ops->add_leaves(self->device);

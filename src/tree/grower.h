@@ -21,6 +21,7 @@ typedef struct growth_track {
     int64_t tree; /* among the round's; -1 if the track is idle */
     level newest;
     best_first order;
+    int32_t seen; /* the nodes that it has chosen among so far */
     tree_state state;
     growing_tree copy; /* of the backend's, as far as it has been read */
 } growth_track;

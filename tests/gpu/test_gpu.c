@@ -1,9 +1,8 @@
 /* GPUs give the CPU's models, scores and predictions, byte for byte. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
+#include "gpu/has_gpu.h"
 #include "support/fit.h"
 
 START_TEST(small_cases) {
@@ -123,6 +122,25 @@ START_TEST(a_round_of_many_trees) {
 }
 END_TEST
 
+/* The first levels are expanded before the host has seen any. */
+START_TEST(limits_on_leaves) {
+    static const char *const limits[] = {"max_leaves=1",
+                                         "max_leaves=2",
+                                         "max_leaves=3",
+                                         "max_leaves=40",
+                                         "max_leaves=7 max_depth=3",
+                                         "max_leaves=40 min_child_weight=200",
+                                         "max_leaves=40 gamma=1e9",
+                                         "max_leaves=40 max_cached_hist_node=5"};
+    const gbt_arrays arrays = draw_dense(600, 3);
+    char keys[KEYS_SIZE];
+    (void)snprintf(keys, sizeof keys, "num_round=2 max_bin=32 grow_policy=lossguide max_depth=0 %s",
+                   limits[_i]);
+    assert_same_model(arrays, keys, "device=cuda", (gbt_training){0});
+    free_dense(arrays);
+}
+END_TEST
+
 /* From a base far off, all splits of a node have the same score in single precision. */
 START_TEST(scores_that_only_a_double_tells_apart) {
     const gbt_arrays arrays = draw_dense(2000, 9);
@@ -138,25 +156,8 @@ START_TEST(gradients_that_overflow_are_refused) {
 }
 END_TEST
 
-/* Asks in a child, since CUDA doesn't survive the fork that starts each test. */
-static int has_gpu(void) {
-    int status = 1;
-    pid_t child = fork();
-    if (child == 0) {
-        gbt_params *params;
-        gbt_devices devices;
-        int failed = gbt_params_create(&params) || gbt_params_set(params, "device", "cuda") ||
-                     gbt_devices_check(params, &devices);
-        if (failed)
-            (void)fprintf(stderr, "skipped: %s\n", gbt_last_error());
-        _exit(failed);
-    }
-    return waitpid(child, &status, 0) == child && status == 0;
-}
-
 void add_tests(TCase *tests) {
-    if (!has_gpu())
-        _exit(77);
+    skip_without_gpu();
     tcase_add_loop_test(tests, small_cases, 0, CASES / 2);
     tcase_add_loop_test(tests, cases_of_any_kind, 0, CASES);
     tcase_add_loop_test(tests, large_cases, 0, CASES / 16);
@@ -164,6 +165,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, more_categories_than_two_bytes_can_number);
     tcase_add_loop_test(tests, columns_with_few_values, 0, 8);
     tcase_add_loop_test(tests, a_round_of_many_trees, 0, 4);
+    tcase_add_loop_test(tests, limits_on_leaves, 0, 8);
     tcase_add_test(tests, scores_that_only_a_double_tells_apart);
     tcase_add_test(tests, gradients_that_overflow_are_refused);
 }

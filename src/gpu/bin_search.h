@@ -1,0 +1,113 @@
+/* How a warp searches a feature's bins in their order, for a threshold or a single category. */
+#ifndef GBT_GPU_BIN_SEARCH_H
+#define GBT_GPU_BIN_SEARCH_H
+
+#include "gpu/cooperate.h"
+#include "gpu/screen.h"
+
+/* A warp's search of some of a node's features. */
+typedef struct warp_search {
+    split *best; /* of this lane */
+    const split_screen *screen;
+    float floor; /* the screen's, for the best of all lanes */
+} warp_search;
+
+/* A feature's bins in the pool, or with their sums on the warp's stage. There the gaps let eight
+ * lanes that are eight bins apart read different banks. */
+typedef struct staged_bins {
+    feature_bins bins;
+    int32_t gaps; /* a mask: all ones on the stage */
+} staged_bins;
+
+DEVICE gradient_sum staged_sum(staged_bins from, int32_t bin) {
+    return from.bins.sums[bin + (bin >> 3 & from.gaps)];
+}
+
+DEVICE tally staged_tally(staged_bins from, int32_t bin) {
+    tally result = {staged_sum(from, bin), from.bins.counts ? from.bins.counts[bin].h : 0};
+    return result;
+}
+
+/* A lane's run of neighbouring bins, with the sums of those before it and of all. */
+typedef struct bin_run {
+    int32_t first, end;
+    tally before, present;
+} bin_run;
+
+DEVICE bin_run scan_bins(staged_bins from, int32_t count) {
+    const int32_t share = (count + WARP - 1) / WARP, first = lane_id() * share;
+    bin_run run = {first, min_i32(first + share, count), no_rows(), no_rows()};
+    tally own = no_rows();
+    for (int32_t b = run.first; b < run.end; b++)
+        own = tally_plus(own, staged_tally(from, b));
+    run.before.sum.g = warp_scan(own.sum.g, &run.present.sum.g);
+    run.before.sum.h = warp_scan(own.sum.h, &run.present.sum.h);
+    if (from.bins.counts)
+        run.before.rows = warp_scan(own.rows, &run.present.rows);
+    return run;
+}
+
+/* The two highest bounds among a run's thresholds. */
+typedef struct run_bounds {
+    float top, second;
+    int32_t top_bin;
+} run_bounds;
+
+/* Leaves out a threshold that follows an empty bin: it ties with the one before, and loses. */
+DEVICE run_bounds bound_run(const split_screen *screen, const split_search *search,
+                            staged_bins from, const bin_run *run) {
+    const gradient_sum total = search->total.sum, missing = sum_minus(total, run->present.sum);
+    run_bounds found = {0, 0, 0};
+    gradient_sum left = run->before.sum;
+    bool fresh = true;
+    for (int32_t b = run->first; b < run->end; b++) {
+        float bound = score_bound(screen, total, left);
+        if (missing.g | missing.h)
+            bound = at_least(bound, score_bound(screen, total, sum_plus(left, missing)));
+        bound = fresh ? bound : 0;
+        found.second = at_least(found.second, at_most(bound, found.top));
+        found.top_bin = bound > found.top ? b : found.top_bin;
+        found.top = at_least(found.top, bound);
+        const tally in_bin = staged_tally(from, b);
+        fresh = (in_bin.sum.g | in_bin.sum.h | in_bin.rows) != 0;
+        left = sum_plus(left, in_bin.sum);
+    }
+    return found;
+}
+
+/* Scores the run's candidates at the bins from `first` to `end`. */
+DEVICE void score_bins(split *best, const split_search *search, bool one_hot, staged_bins from,
+                       const bin_run *run, int32_t first, int32_t end) {
+    tally left = run->before;
+    for (int32_t b = run->first; b < first; b++)
+        left = tally_plus(left, staged_tally(from, b));
+#pragma unroll 1
+    for (int32_t b = first; b < end; b++) {
+        if (one_hot)
+            consider_one_hot(best, search, b, staged_tally(from, b), run->present);
+        else
+            consider_bin(best, search, b, left, tally_minus(search->total, run->present));
+        left = tally_plus(left, staged_tally(from, b));
+    }
+}
+
+/* Each lane scores its likeliest threshold, if that passes the screen. This mostly raises the floor
+ * above all the others. */
+DEVICE void search_bins(warp_search *own, const split_search *search, const binned_feature *feature,
+                        staged_bins from) {
+    const bin_run run = scan_bins(from, feature->bins);
+    if (!feature->categorical && !search->rules->bounded) {
+        const run_bounds bounds = bound_run(own->screen, search, from, &run);
+        const bool passes = bounds.top > 0 && bounds.top >= own->floor;
+        if (!__any_sync(ALL_LANES, passes))
+            return;
+        if (passes)
+            score_bins(own->best, search, false, from, &run, bounds.top_bin, bounds.top_bin + 1);
+        own->floor = warp_max(screen_floor(own->screen, own->best->score));
+        if (bounds.second == 0 || bounds.second < own->floor)
+            return;
+    }
+    score_bins(own->best, search, feature->categorical, from, &run, run.first, run.end);
+}
+
+#endif
