@@ -1,0 +1,56 @@
+#!/usr/bin/env bash
+# Runs the commands of the manual. A page's blocks make one script, by what follows their fence:
+#   sh         is run, in a folder like the checkout that also has train.csv, test.csv and job.conf
+#   KIND NAME  is saved as the file NAME
+#   bash       needs more than a test has, so only its gbt commands and keys are looked up
+# usage: commands.sh SOURCE_FOLDER BUILD_FOLDER COMPILER
+set -euo pipefail
+source=$1 build=$2 compiler=$3
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+mkdir -p "$scratch/bin" "$scratch/start/build"
+ln -s "$build/gbt" "$scratch/bin"
+printf '#!/bin/sh\nPATH=%q exec %s -Wall -Wextra -Werror "$@"\n' "$PATH" "$compiler" > "$scratch/bin/cc"
+chmod +x "$scratch/bin/cc"
+export PATH=$scratch/bin:$PATH CUDA_VISIBLE_DEVICES=
+
+cd "$scratch/start"
+cp -r "$source/demo" "$source/include" .
+ln -s "$build/gbt" "$build"/libgbt.so* build
+awk 'NR == 1 || NR % 5' demo/credit.csv > train.csv
+awk 'NR == 1 || NR % 5 == 0' demo/credit.csv > test.csv
+printf 'data = train.csv\nobjective = binary:logistic\n' > job.conf
+gbt train job.conf num_round=50 verbosity=0
+
+script_of() {
+  awk '/^```/ && inside { if (name) print "END_OF_BLOCK"; inside = 0; next }
+       /^```/ { inside = 1; name = $2; copied = name || $1 == "```sh"
+                if (name) print "cat > " name " << \"END_OF_BLOCK\""; next }
+       inside && copied' "$1"
+}
+
+# The words that `gbt help` must know.
+topics_of() {
+  sed -n '/^```bash$/,/^```$/p' "$1" | sed -e ':join' -e '/\\$/{N;s/\\\n//;b join' -e '}' |
+    sed -E 's/ #.*//; s/\|\|?|&&|;/\n/g' | sed -nE 's/^(.*[ /])?gbt +([a-z]+( |$).*)/\2/p' |
+    awk '{ print $1; for (i = 2; i <= NF; i++) if (sub(/=.*/, "", $i)) print $i }' | tr -d "'\""
+}
+
+failed=0 lines=0
+for page in "$source/README.md" "$source"/docs/*.md; do
+  script_of "$page" > "$scratch/script"
+  lines=$((lines + $(wc -l < "$scratch/script")))
+  rm -rf "$scratch/page" && cp -a "$scratch/start" "$scratch/page" && cd "$scratch/page"
+  if ! sh -ex "$scratch/script" < /dev/null > /dev/null 2> "$scratch/log" ||
+    grep -q '^gbt: ' "$scratch/log"; then # as in the middle of a pipeline
+    echo "$page fails:" && grep -e '^+' -e '^gbt: ' -e error "$scratch/log" | tail -n 8
+    failed=1
+  fi
+  while read -r topic; do
+    gbt help "$topic" > /dev/null || { echo "in $page" && failed=1; }
+  done < <(topics_of "$page")
+  cd "$scratch"
+done
+echo "ran $lines lines"
+((lines > 0 && !failed))
