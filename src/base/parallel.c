@@ -26,7 +26,7 @@ static const double least_stall = 5e-4, most_loss = 0.01, most_credit = 0.1, lon
 static _Thread_local struct {
     int cores; /* 0 until it is needed */
     bool has_team;
-    double loss, alone_until;
+    double loss, alone_until, forgone;
 } caller;
 
 /* libgomp's child would wait for threads that it doesn't have. Both sides start a new team. */
@@ -56,6 +56,11 @@ int parallel_threads(int requested) {
             getenv("OMP_NUM_THREADS") ? INT_MAX : min_i32(omp_get_num_procs(), quota_cores(""));
     }
     return min_i32(caller.cores, omp_get_max_threads());
+}
+
+int parallel_worth(int threads, double seconds) {
+    const double team_start = 3e-3;
+    return caller.has_team || (caller.forgone += seconds) >= team_start ? threads : 1;
 }
 
 typedef struct loop {

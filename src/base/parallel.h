@@ -9,6 +9,10 @@
 /* `requested` if it is positive, else the threads that this process may use. */
 int parallel_threads(int requested);
 
+/* `threads`, or 1 for work of so few estimated seconds that it would be done before a team had
+ * started. Such work adds up, so a thread that keeps asking soon gets its team. */
+int parallel_worth(int threads, double seconds);
+
 /* Runs tasks 0 to tasks-1, handed out in order, in IEEE's default float mode. `thread` is below
  * `threads` and indexes scratch memory. One thread or one task runs on the calling thread, and so
  * may all tasks while other jobs crowd the cores. */

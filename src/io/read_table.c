@@ -98,6 +98,13 @@ static gbt_status finish_targets(reading *self) {
     return check_weights(self);
 }
 
+static double seconds_to_parse(const reading *self) {
+    double bytes = 0;
+    for (int32_t which = self->part.first; which < self->part.end; which++)
+        bytes += (double)self->file.shards->items[which].size;
+    return 1e-9 * bytes;
+}
+
 static gbt_status read_path(reading *self, char *path, text_buffer *head) {
     const read_request *request = self->request;
     char *options = path_cut_suffixes(path), *rest;
@@ -109,6 +116,8 @@ static gbt_status read_path(reading *self, char *path, text_buffer *head) {
         self->format = FORMAT_CSV;
     else
         TRY(open_part(self, path, head));
+    if (!request->typed && !request->chunk_bytes)
+        self->threads = parallel_worth(self->threads, seconds_to_parse(self));
     self->format_given = self->format != FORMAT_AUTO;
     if (!self->format_given)
         self->format = format_of(self->head) == FORMAT_LIBSVM ? FORMAT_LIBSVM : FORMAT_CSV;

@@ -32,6 +32,7 @@ static void format_block(void *context, int64_t task, int thread) {
 
 gbt_status write_rows(output_file *file, const float *values, int64_t rows, int64_t columns,
                       int threads) {
+    threads = parallel_worth(threads, 2e-8 * (double)(rows * columns));
     int64_t blocks = divide_up(rows * columns, BLOCK_VALUES), slots = min_i64(blocks, threads);
     batch self = {.values = values,
                   .count = rows * columns,

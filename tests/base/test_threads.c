@@ -136,7 +136,18 @@ START_TEST(a_container_of_version_1_has_its_quota_at_the_mount_point) {
 }
 END_TEST
 
+START_TEST(small_work_gets_a_team_once_it_adds_up) {
+    ck_assert_int_eq(parallel_worth(4, 1e-4), 1);
+    int calls = 1;
+    while (calls < 100 && parallel_worth(4, 1e-4) == 1)
+        calls++;
+    ck_assert_int_lt(calls, 100);
+    ck_assert_int_eq(parallel_worth(4, 0), 4);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, small_work_gets_a_team_once_it_adds_up);
     tcase_add_test(tests, each_task_runs_once_with_scratch_of_its_own);
     tcase_add_test(tests, both_sides_of_a_fork_have_a_team);
     tcase_add_test(tests, the_default_follows_affinity);
