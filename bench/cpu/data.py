@@ -100,7 +100,7 @@ def features(rng: np.random.Generator, shape: Shape, rows: int) -> tuple[Matrix,
         for levels in np.geomspace(shape.levels, 6, shape.columns - numeric).astype(int):
             codes = skewed_codes(rng, rows, levels)
             x[f"x{x.shape[1]}"] = pd.Categorical.from_codes(codes, [f"v{k}" for k in range(levels)])
-            causes = np.column_stack([causes, rng.standard_normal(levels, np.float32)[codes]])
+            causes = np.column_stack([causes, np.take(rng.normal(size=levels), codes)])
     return x, causes
 
 

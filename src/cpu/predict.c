@@ -38,6 +38,7 @@ static gbt_status add_trees(backend *base, const forest *trees, int32_t first_se
 typedef struct predicting {
     const prediction_job *job;
     int32_t block_rows;
+    double row_cost;
     int64_t stride;          /* of the gathered inputs of a walk; 0 if it reads the rows */
     sweep_block sweep;       /* without a plan if rows are only walked */
     const swept_tree *swept; /* the job's trees */
@@ -101,7 +102,7 @@ static void predict_block(void *context, int64_t block, int thread) {
         erase_row(job->forest, &job->rows, first + i, inputs + i * pass->stride);
 }
 
-/* Costs are rough, for one row, and in steps of a walk over gathered inputs. */
+/* Costs are rough, for one row, and in steps of a walk over gathered inputs: about a nanosecond. */
 typedef struct walk_choice {
     double cost;
     bool gathers;
@@ -114,13 +115,21 @@ static double values_in_a_row(const prediction_job *job) {
     return (double)(row_offset(rows, rows->count) - row_offset(rows, 0)) / (double)rows->count;
 }
 
+/* Of bringing the used values of a batch's dense row from memory, in order. */
+static double streaming(const prediction_job *job) {
+    const int32_t lines = min_i32(job->forest->flat.feature_count, job->rows.width / 16);
+    return job->rows.count > FEW_ROWS && !job->rows.row_start ? 4 * lines : 0;
+}
+
 static walk_choice choose_walk(const prediction_job *job, double steps) {
     const flat_trees *flat = &job->forest->flat;
     const double values = values_in_a_row(job);
-    const double gathered = steps + values * (job->rows.row_start ? 3 : 1);
-    const double direct = steps * (!has_all_columns(flat, &job->rows) ? 20
-                                   : flat->word_count > 1             ? 3
-                                                                      : 1.5);
+    const double gathered = steps + (job->rows.row_start ? 3 * values : values + streaming(job));
+    /* In place, a batch's walk waits for each line of memory that it meets. */
+    const double waits = job->rows.count > FEW_ROWS ? 16 * fmin(steps, job->rows.width / 16.0) : 0;
+    const double direct = waits + steps * (!has_all_columns(flat, &job->rows) ? 20
+                                           : flat->word_count > 1             ? 3
+                                                                              : 1.5);
     return (walk_choice){gathered < direct ? gathered : direct, gathered < direct};
 }
 
@@ -136,15 +145,23 @@ static double steps_of_a_walk(const flat_trees *flat) {
 static double sweep_cost(const predicting *pass, const sweep_plan *plan, double *rest) {
     const prediction_job *job = pass->job;
     const sweep_loops *loops = pass->sweep.loops;
-    double masks = 2 * plan->test_count;
+    double masks = plan->mask_count + plan->test_count;
     for (int32_t t = 0; t < job->forest->flat.tree_count; t++) {
-        masks += 32 + pass->swept[t].exit_count + 4 * pass->swept[t].set_count;
+        masks += (double)pass->swept[t].work;
         *rest += pass->swept[t].rest ? pass->swept[t].rest + 1 : 0;
     }
     const double filling = !job->rows.row_start || sweep_makes_dense(job->forest, &job->rows)
-                               ? plan->column_count * loops->value_cost
+                               ? plan->column_count * loops->value_cost + streaming(job)
                                : 4 * values_in_a_row(job);
     return filling + masks * loops->split_cost / (double)min_i64(job->rows.count, SWEEP_ROWS);
+}
+
+/* A batch of wide rows has few blocks, so each thread should get as many, of one size. */
+static int32_t even_block_rows(const prediction_job *job) {
+    const int64_t threads = job->rows.count > SWEEP_ROWS ? job->place.threads : 1;
+    const int64_t blocks = divide_up(job->rows.count, SWEEP_ROWS * threads) * threads;
+    const int64_t runs = divide_up(job->rows.count, blocks * RUN_ROWS);
+    return (int32_t)min_i64(job->rows.count, max_i64(runs * RUN_ROWS, SWEEP_ROWS / 4));
 }
 
 static gbt_status plan_blocks(predicting *pass) {
@@ -153,6 +170,7 @@ static gbt_status plan_blocks(predicting *pass) {
     const int64_t stride = 2 * (int64_t)flat->feature_count;
     const walk_choice whole = choose_walk(job, steps_of_a_walk(flat));
     const int64_t fitting = whole.gathers ? CACHED_INPUTS / max_i64(stride, 1) : BLOCK_ROWS;
+    pass->row_cost = whole.cost;
     pass->stride = whole.gathers ? stride : 0;
     pass->block_rows = (int32_t)min_i64(
         job->rows.count, max_i64(1, min_i64(BLOCK_ROWS, fitting) / WALK_GROUP) * WALK_GROUP);
@@ -170,9 +188,10 @@ static gbt_status plan_blocks(predicting *pass) {
     if (sweeping + rest.cost >= whole.cost ||
         (rest.gathers && SWEEP_ROWS * stride > 4 * CACHED_INPUTS))
         return GBT_OK;
+    pass->row_cost = sweeping + rest.cost;
     pass->sweep.plan = plan;
     pass->sweep_bytes = sweep_block_place(&pass->sweep, &job->rows, NULL);
-    pass->block_rows = (int32_t)min_i64(job->rows.count, SWEEP_ROWS);
+    pass->block_rows = even_block_rows(job);
     pass->stride = rest.gathers ? stride : 0;
     return GBT_OK;
 }
@@ -215,7 +234,9 @@ static gbt_status predict_rows(const prediction_job *job) {
     const int64_t floats = pass.block_rows * (pass.stride + job->outputs);
     pass.thread_bytes = pass.sweep_bytes + (floats / 16 + 2) * 64; /* aligned, and a line apart */
     const int64_t blocks = divide_up(job->rows.count, pass.block_rows);
-    const int threads = blocks > 1 ? job->place.threads : 1;
+    const int threads = blocks > 1 ? parallel_worth(job->place.threads,
+                                                    1e-9 * pass.row_cost * (double)job->rows.count)
+                                   : 1;
     pass.scratch = ALLOCATE(char, threads *pass.thread_bytes);
     if (!pass.scratch)
         return OUT_OF_MEMORY();

@@ -1,10 +1,8 @@
-/* Turns rows into the columns of bytes that swept splits test. */
+/* Turns rows into the masks and bytes that swept splits test. */
 #include "cpu/sweep.h"
 
 #include "cpu/level.h"
 #include "data/columns.h"
-
-enum { RUN_ROWS = 64, RUN_STRIDE = RUN_ROWS + 16 };
 
 const sweep_loops *cpu_sweep_loops_for(cpu_level level) {
     static const sweep_loops *const tables[] = {
@@ -17,34 +15,91 @@ static uint8_t category_byte(float value) {
     return (uint8_t)(isnan(value) ? MISSING_BYTE : (int32_t)(small ? value : OTHER_CATEGORY));
 }
 
-/* Fills a feature's columns from row `first` on. */
-static void code_feature(const sweep_block *self, int32_t position, const float *values,
-                         int32_t first, int32_t count, value_coder *coder) {
-    const sweep_plan *plan = self->plan;
-    for (int32_t c = plan->column_start[position]; c < plan->column_start[position + 1]; c++) {
-        uint8_t *restrict bytes = self->columns + (int64_t)c * SWEEP_STRIDE + first;
-        if (plan->columns[c].search) {
-            coder(plan->columns[c].search, values, count, bytes);
-            continue;
-        }
+static uint8_t *bytes_of(const sweep_block *self, const sweep_column *column) {
+    return self->runs + (int64_t)column->place * SWEEP_STRIDE;
+}
+
+static void put_bit(row_mask *mask, uint32_t row, bool set) {
+    mask->bits[row / 8] = (uint8_t)((mask->bits[row / 8] & ~(1U << row % 8)) | set << row % 8);
+}
+
+/* Makes all rows missing. */
+static void clear_column(const sweep_block *self, const sweep_column *column) {
+    row_mask *masks = column->count ? self->masks + column->place : self->masks;
+    memset(masks, column->missing_right ? 0xFF : 0, (size_t)column->count * sizeof *masks);
+    if (column->kind == COLUMN_LISTED)
+        memset(masks + LISTED_MISSING, 0xFF, sizeof *masks);
+    if (column->kind == COLUMN_CODED)
+        memset(bytes_of(self, column), column->search->missing, SWEEP_ROWS);
+    if (column->kind == COLUMN_SHUFFLED) {
+        memset(bytes_of(self, column), MISSING_BYTE, SWEEP_ROWS);
+        memset(bytes_of(self, column) + SWEEP_STRIDE, category_bit(MISSING_BYTE), SWEEP_ROWS);
+    }
+}
+
+/* Puts in values from row `first` on. A listed column must have been cleared. */
+static void put_categories(const sweep_block *self, const sweep_column *column, const float *values,
+                           int32_t first, int32_t count) {
+    if (column->kind == COLUMN_SHUFFLED) {
+        uint8_t *restrict bytes = bytes_of(self, column) + first;
         for (int32_t i = 0; i < count; i++) {
             bytes[i] = category_byte(values[i]);
             bytes[SWEEP_STRIDE + i] = category_bit(bytes[i]);
         }
-        c++;
+        return;
     }
+    row_mask *masks = self->masks + column->place;
+    for (int32_t i = 0; i < count; i++) {
+        const bool coded = values[i] >= 0 && values[i] < 0x1p24F;
+        const int32_t position = coded ? feature_position(column->listed, (int32_t)values[i]) : -1;
+        put_bit(&masks[LISTED_MISSING], first + i, isnan(values[i]));
+        put_bit(&masks[LISTED_FIRST + position], first + i, true);
+    }
+}
+
+/* `values` has room for RUN_ROWS. */
+static void put_feature(const sweep_block *self, int32_t position, const float *values,
+                        int32_t first, int32_t count) {
+    const sweep_plan *plan = self->plan;
+    for (int32_t c = plan->column_start[position]; c < plan->column_start[position + 1]; c++) {
+        const sweep_column *column = &plan->columns[c];
+        if (column->kind == COLUMN_COMPARED)
+            self->loops->compare(column, values, first, self->masks);
+        else if (column->kind == COLUMN_CODED)
+            self->loops->code_values(column->search, values, count, bytes_of(self, column) + first);
+        else
+            put_categories(self, column, values, first, count);
+    }
+}
+
+static void put_entry(const sweep_block *self, const sweep_column *column, int32_t row,
+                      float value) {
+    if (column->kind == COLUMN_COMPARED)
+        for (int32_t i = 0; i < column->count; i++)
+            put_bit(&self->masks[column->place + i], row,
+                    node_input(value, column->missing_right) >= column->thresholds[i]);
+    else if (column->kind == COLUMN_CODED)
+        bytes_of(self, column)[row] = code_in_tree(column->search, value);
+    else
+        put_categories(self, column, &value, row, 1);
 }
 
 /* `ids` are the columns that the used features have in `rows`. */
 static void fill_dense(const sweep_block *self, feature_rows rows, const int32_t *ids,
                        int32_t first) {
     const int32_t features = self->forest->flat.feature_count;
-    for (int32_t start = 0; start < features; start += TURNED_COLUMNS) {
+    const int32_t tile = self->loops->tile;
+    const bool tiled = rows.count == RUN_ROWS && rows.width >= tile &&
+                       (int64_t)features * tile >= 2 * (int64_t)(ids[features - 1] - ids[0]);
+    for (int32_t f = 0; f < features;) {
         alignas(64) float columns[TURNED_COLUMNS][RUN_STRIDE];
-        rows_to_columns(rows, ids + start, features - start, columns[0], RUN_STRIDE);
-        for (int32_t f = start; f < min_i32(start + TURNED_COLUMNS, features); f++)
-            code_feature(self, f, columns[f - start], first, (int32_t)rows.count,
-                         self->loops->code_values);
+        const int32_t start = tiled ? min_i32(ids[f], rows.width - tile) : f;
+        if (tiled)
+            self->loops->turn(rows.values + start, rows.width, columns[0]);
+        else
+            rows_to_columns(rows, ids + f, features - f, columns[0], RUN_STRIDE);
+        for (; f < features && (tiled ? ids[f] < start + tile : f < start + TURNED_COLUMNS); f++)
+            put_feature(self, f, columns[(tiled ? ids[f] : f) - start], first, (int32_t)rows.count);
     }
 }
 
@@ -56,15 +111,15 @@ bool sweep_makes_dense(const forest *trees, const feature_rows *rows) {
 
 int64_t sweep_block_place(sweep_block *self, const feature_rows *rows, void *memory) {
     const int64_t masks = self->plan->mask_count * (int64_t)sizeof(row_mask);
-    const int64_t columns = max_i64(self->plan->column_count, 1) * SWEEP_STRIDE;
+    const int64_t runs = (int64_t)self->plan->run_count * SWEEP_STRIDE;
     const int64_t floats =
         sweep_makes_dense(self->forest, rows) ? self->forest->flat.feature_count + 1 : 0;
     if (memory) {
         self->masks = memory;
-        self->columns = (uint8_t *)memory + masks;
-        self->floats = floats ? (float *)(self->columns + columns) : NULL;
+        self->runs = (uint8_t *)memory + masks;
+        self->floats = floats ? (float *)(self->runs + runs) : NULL;
     }
-    return masks + columns + floats * RUN_STRIDE * (int64_t)sizeof(float);
+    return masks + runs + floats * RUN_STRIDE * (int64_t)sizeof(float);
 }
 
 /* Sparse rows that all have the same features, the used ones among them, are dense rows. */
@@ -100,34 +155,26 @@ static void fill_full(const sweep_block *self, feature_rows rows, int32_t first)
             columns[(int64_t)feature_position(&used, rows.index[e]) * RUN_STRIDE + i] =
                 rows.values[e];
     for (int32_t f = 0; f < used.count; f++)
-        code_feature(self, f, columns + (int64_t)f * RUN_STRIDE, first, count,
-                     self->loops->code_values);
-}
-
-static void code_one(const code_tree *search, const float *value, int32_t count, uint8_t *code) {
-    (void)count;
-    *code = code_in_tree(search, *value);
+        put_feature(self, f, columns + (int64_t)f * RUN_STRIDE, first, count);
 }
 
 static void fill_by_entries(const sweep_block *self, feature_rows rows) {
     const sweep_plan *plan = self->plan;
-    for (int32_t c = 0, categories = 0; c < plan->column_count; c++) {
-        const code_tree *search = plan->columns[c].search;
-        const int category =
-            !search && categories++ % 2 ? category_bit(MISSING_BYTE) : MISSING_BYTE;
-        memset(self->columns + (int64_t)c * SWEEP_STRIDE, search ? search->missing : category,
-               SWEEP_ROWS);
-    }
     for (int32_t i = 0; i < rows.count; i++)
         for (int64_t e = rows.row_start[i]; e < rows.row_start[i + 1]; e++) {
-            const int32_t position = feature_position(&self->forest->used, rows.index[e]);
-            if (position >= 0)
-                code_feature(self, position, rows.values + e, i, 1, code_one);
+            const int32_t f = feature_position(&self->forest->used, rows.index[e]);
+            for (int32_t c = f < 0 ? 0 : plan->column_start[f]; c < plan->column_start[f + 1]; c++)
+                put_entry(self, &plan->columns[c], i, rows.values[e]);
         }
 }
 
 void sweep_block_fill(const sweep_block *self, feature_rows rows) {
     const bool by_entries = rows.row_start && !self->floats;
+    memset(&self->masks[ALL_ROWS], 0xFF, sizeof(row_mask));
+    memset(&self->masks[NO_ROWS], 0, sizeof(row_mask));
+    for (int32_t c = 0; c < self->plan->column_count; c++)
+        if (by_entries || self->plan->columns[c].kind == COLUMN_LISTED)
+            clear_column(self, &self->plan->columns[c]);
     if (by_entries)
         fill_by_entries(self, rows);
     for (int32_t first = 0; !by_entries && first < rows.count; first += RUN_ROWS) {
@@ -137,5 +184,5 @@ void sweep_block_fill(const sweep_block *self, feature_rows rows) {
         else if (!fill_uniform(self, run, first))
             fill_full(self, run, first);
     }
-    self->loops->make_masks(self->plan, self->columns, self->masks);
+    self->loops->make_masks(self->plan, self->runs, self->masks);
 }

@@ -8,7 +8,9 @@
 
 enum {
     SWEEP_ROWS = 512,
-    SWEEP_STRIDE = SWEEP_ROWS + 64, /* of the columns, which spreads them over the cache's sets */
+    SWEEP_STRIDE = SWEEP_ROWS + 64, /* of runs of bytes, which spreads them over the cache's sets */
+    RUN_ROWS = 64,                  /* that are turned into columns of floats together */
+    RUN_STRIDE = RUN_ROWS + 16,
 };
 
 /* A bit for each row of a block. */
@@ -18,9 +20,15 @@ typedef struct row_mask {
 
 /* sweep_body.h is compiled once for each CPU level whose vectors make sweeping pay. */
 typedef struct sweep_loops {
-    void (*make_masks)(const sweep_plan *plan, const uint8_t *columns, row_mask *masks);
-    /* Writes the exits of at least `count` rows. `set_masks` lies in `masks`, after the tests'. */
-    void (*find_exits)(const swept_tree *swept, const uint8_t *columns, const row_mask *masks,
+    /* Turns `tile` neighbouring values of RUN_ROWS rows into columns, RUN_STRIDE apart. */
+    void (*turn)(const float *values, int64_t width, float *columns);
+    int32_t tile;
+    /* Writes RUN_ROWS bits of each of the column's masks, from row `first` on. */
+    void (*compare)(const sweep_column *column, const float *values, int32_t first,
+                    row_mask *masks);
+    void (*make_masks)(const sweep_plan *plan, const uint8_t *runs, row_mask *masks);
+    /* Writes the exits of at least `count` rows. `set_masks` lies in `masks`. */
+    void (*find_exits)(const swept_tree *swept, const uint8_t *runs, const row_mask *masks,
                        row_mask *set_masks, int32_t count, uint8_t *exits);
     void (*add_leaves)(const swept_tree *swept, const uint8_t *exits, int32_t count,
                        float *margins);
@@ -41,9 +49,9 @@ typedef struct sweep_block {
     const sweep_loops *loops;
     const forest *forest;
     const sweep_plan *plan;
-    row_mask *masks;  /* [plan->mask_count] */
-    uint8_t *columns; /* [plan->column_count][SWEEP_STRIDE] */
-    float *floats;    /* for sparse rows that are best made dense; else NULL */
+    row_mask *masks; /* [plan->mask_count] */
+    uint8_t *runs;   /* [plan->run_count][SWEEP_STRIDE] */
+    float *floats;   /* for sparse rows that are best made dense; else NULL */
 } sweep_block;
 
 /* Whether these sparse rows are best made dense, or else taken entry by entry. */
@@ -58,8 +66,8 @@ void sweep_block_fill(const sweep_block *self, feature_rows rows);
 
 static inline void sweep_block_exits(const sweep_block *self, const swept_tree *swept,
                                      int32_t count, uint8_t *exits) {
-    self->loops->find_exits(swept, self->columns, self->masks, self->masks + self->plan->test_count,
-                            count, exits);
+    self->loops->find_exits(swept, self->runs, self->masks,
+                            self->masks + self->plan->first_set_mask, count, exits);
 }
 
 #endif

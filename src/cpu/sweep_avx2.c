@@ -7,6 +7,36 @@
 
 typedef __m256i bytes;
 typedef uint32_t lane_bits;
+typedef __m256 floats;
+
+/* Four floats from each of the places `step` apart. */
+PORTABLE floats load_fours(const float *from, int64_t step) {
+    return _mm256_loadu2_m128(from + step, from);
+}
+
+PORTABLE floats unpack_low(floats a, floats b) {
+    return _mm256_unpacklo_ps(a, b);
+}
+
+PORTABLE floats unpack_high(floats a, floats b) {
+    return _mm256_unpackhi_ps(a, b);
+}
+
+PORTABLE floats all_floats(float value) {
+    return _mm256_set1_ps(value);
+}
+
+/* As node_input. */
+PORTABLE floats node_inputs(const float *from, floats missing) {
+    const floats values = _mm256_loadu_ps(from);
+    return _mm256_blendv_ps(
+        _mm256_min_ps(_mm256_max_ps(values, all_floats(-FLT_MAX)), all_floats(FLT_MAX)), missing,
+        _mm256_cmp_ps(values, values, _CMP_UNORD_Q));
+}
+
+PORTABLE unsigned floats_reach(floats values, floats least) {
+    return (unsigned)_mm256_movemask_ps(_mm256_cmp_ps(values, least, _CMP_GE_OQ));
+}
 
 PORTABLE bytes all_of(uint8_t byte) {
     return _mm256_set1_epi8((char)byte);
@@ -45,8 +75,8 @@ static void add_leaves(const swept_tree *swept, const uint8_t *restrict exits, i
         margins[i] += leaves[exits[i]];
 }
 
-const sweep_loops avx2_sweep_loops = {make_masks,       find_exits, add_leaves, write_rows,
-                                      code_values_avx2, 4,          1};
+const sweep_loops avx2_sweep_loops = {
+    turn, TILE, compare, make_masks, find_exits, add_leaves, write_rows, code_values_avx2, 4, 1};
 #else
 const sweep_loops avx2_sweep_loops;
 #endif

@@ -7,6 +7,38 @@
 
 typedef __m512i bytes;
 typedef uint64_t lane_bits;
+typedef __m512 floats;
+
+/* Four floats from each of the places `step` apart. */
+PORTABLE floats load_fours(const float *from, int64_t step) {
+    floats all = _mm512_castps128_ps512(_mm_loadu_ps(from));
+    all = _mm512_insertf32x4(all, _mm_loadu_ps(from + step), 1);
+    all = _mm512_insertf32x4(all, _mm_loadu_ps(from + 2 * step), 2);
+    return _mm512_insertf32x4(all, _mm_loadu_ps(from + 3 * step), 3);
+}
+
+PORTABLE floats unpack_low(floats a, floats b) {
+    return _mm512_unpacklo_ps(a, b);
+}
+
+PORTABLE floats unpack_high(floats a, floats b) {
+    return _mm512_unpackhi_ps(a, b);
+}
+
+PORTABLE floats all_floats(float value) {
+    return _mm512_set1_ps(value);
+}
+
+/* As node_input. */
+PORTABLE floats node_inputs(const float *from, floats missing) {
+    const floats values = _mm512_loadu_ps(from);
+    return _mm512_mask_min_ps(missing, _mm512_cmp_ps_mask(values, values, _CMP_ORD_Q),
+                              _mm512_max_ps(values, all_floats(-FLT_MAX)), all_floats(FLT_MAX));
+}
+
+PORTABLE unsigned floats_reach(floats values, floats least) {
+    return _mm512_cmp_ps_mask(values, least, _CMP_GE_OQ);
+}
 
 PORTABLE bytes all_of(uint8_t byte) {
     return _mm512_set1_epi8((char)byte);
@@ -50,8 +82,9 @@ static void add_leaves(const swept_tree *swept, const uint8_t *exits, int32_t co
     }
 }
 
-const sweep_loops avx512_sweep_loops = {make_masks,         find_exits, add_leaves, write_rows,
-                                        code_values_avx512, 2,          0.5};
+const sweep_loops avx512_sweep_loops = {turn,       TILE,       compare,    make_masks,
+                                        find_exits, add_leaves, write_rows, code_values_avx512,
+                                        2,          0.5};
 #else
 const sweep_loops avx512_sweep_loops;
 #endif

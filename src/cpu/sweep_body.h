@@ -1,32 +1,79 @@
-/* The sweep itself. The including file defines `bytes`, a vector; `lane_bits`, an integer with a
- * bit for each of its bytes; and the few operations on them that are used here. */
+/* The sweep itself. The including file defines the vectors `bytes` and `floats`; `lane_bits`, an
+ * integer with a bit for each of its bytes; and the few operations on them that are used here. */
 #include "cpu/sweep.h"
 
+enum { TILE = sizeof(floats) / sizeof(float) };
 enum { LANES = sizeof(bytes), VECTORS = SWEEP_ROWS / LANES, PARTS = sizeof(row_mask) / LANES };
 
 /* Two views of a row_mask. */
 typedef bytes mask_parts[PARTS];
 typedef lane_bits __attribute__((may_alias)) mask_word;
 
-PORTABLE const bytes *column_at(const uint8_t *columns, int32_t column) {
-    return (const bytes *)(columns + (int64_t)column * SWEEP_STRIDE);
-}
-
-static void make_masks(const sweep_plan *plan, const uint8_t *columns, row_mask *masks) {
-    for (int32_t t = 0, count = plan->test_count; t < count; t++) {
-        const bytes *column = column_at(columns, plan->tests[t].column);
-        const bytes kept = all_of(plan->tests[t].kept), least = all_of(plan->tests[t].least);
-        for (int v = 0; v < VECTORS; v++)
-            ((mask_word *)&masks[t])[v] = reaches(column[v] & kept, least);
+/* Each 16 bytes of the vectors turn four values of their own four rows. */
+static void turn(const float *values, int64_t width, float *columns) {
+    enum { AHEAD = 48 }; /* floats; the rows are too many for the processor to follow */
+    for (int64_t row = 0; row < RUN_ROWS; row += TILE) {
+        for (int64_t i = 0; i < TILE; i++)
+            __builtin_prefetch(values + (row + i) * width + AHEAD);
+        for (int64_t c = 0; c < TILE; c += 4) {
+            const float *from = values + row * width + c;
+            const floats a = load_fours(from, 4 * width), b = load_fours(from + width, 4 * width);
+            const floats d = load_fours(from + 2 * width, 4 * width);
+            const floats e = load_fours(from + 3 * width, 4 * width);
+            const floats low[] = {unpack_low(a, d), unpack_low(b, e)};
+            const floats high[] = {unpack_high(a, d), unpack_high(b, e)};
+            *(floats *)(columns + c * RUN_STRIDE + row) = unpack_low(low[0], low[1]);
+            *(floats *)(columns + (c + 1) * RUN_STRIDE + row) = unpack_high(low[0], low[1]);
+            *(floats *)(columns + (c + 2) * RUN_STRIDE + row) = unpack_low(high[0], high[1]);
+            *(floats *)(columns + (c + 3) * RUN_STRIDE + row) = unpack_high(high[0], high[1]);
+        }
     }
 }
 
-PORTABLE void mask_set(const category_set *set, const uint8_t *columns, mask_word *mask) {
-    const bytes *codes = column_at(columns, set->column),
-                *bits = column_at(columns, set->column + 1);
+static void compare(const sweep_column *column, const float *values, int32_t first,
+                    row_mask *masks) {
+    floats inputs[RUN_ROWS / TILE];
+    const floats missing = all_floats(node_input(NAN, column->missing_right));
+    for (int64_t v = 0; v < RUN_ROWS / TILE; v++)
+        inputs[v] = node_inputs(values + v * TILE, missing);
+    const float *thresholds = column->thresholds;
+    uint8_t *bits = masks[column->place].bits + first / 8;
+    for (int32_t left = column->count; left > 0; left--, bits += sizeof *masks) {
+        const floats threshold = all_floats(*thresholds++);
+        for (int64_t v = 0; v < RUN_ROWS / TILE; v++) {
+            const unsigned reached = floats_reach(inputs[v], threshold);
+            memcpy(bits + v * TILE / 8, &reached, TILE / 8);
+        }
+    }
+}
+
+PORTABLE const bytes *run_at(const uint8_t *runs, int32_t run) {
+    return (const bytes *)(runs + (int64_t)run * SWEEP_STRIDE);
+}
+
+static void make_masks(const sweep_plan *plan, const uint8_t *runs, row_mask *masks) {
+    for (int32_t t = 0, count = plan->test_count; t < count; t++) {
+        const int32_t mask = plan->tests[t].mask;
+        const bytes *run = run_at(runs, plan->tests[t].run);
+        const bytes kept = all_of(plan->tests[t].kept), least = all_of(plan->tests[t].least);
+        for (int v = 0; v < VECTORS; v++)
+            ((mask_word *)&masks[mask])[v] = reaches(run[v] & kept, least);
+    }
+}
+
+PORTABLE void shuffle_set(const category_set *set, const uint8_t *runs, mask_word *mask) {
+    const bytes *codes = run_at(runs, set->run), *bits = run_at(runs, set->run + 1);
     const bytes low = in_each_lane(set->halves[0]), high = in_each_lane(set->halves[1]);
     for (int v = 0; v < VECTORS; v++)
         mask[v] = has_bit(shuffle(low, codes[v]) | shuffle(high, codes[v] ^ all_of(128)), bits[v]);
+}
+
+PORTABLE void join_members(const category_set *set, const row_mask *masks, bytes *mask) {
+    mask_parts all = {0};
+    for (int32_t i = 0; i < set->member_count; i++)
+        for (int p = 0; p < PARTS; p++)
+            all[p] |= ((const bytes *)&masks[set->members[i]])[p];
+    memcpy(mask, all, sizeof all);
 }
 
 /* From masks of which each row is in one, makes three of the low bits of that one's number. Each
@@ -59,10 +106,13 @@ PORTABLE void spread_planes(mask_parts *planes, int bits, int32_t count, uint8_t
     }
 }
 
-static void find_exits(const swept_tree *swept, const uint8_t *columns, const row_mask *masks,
+static void find_exits(const swept_tree *swept, const uint8_t *runs, const row_mask *masks,
                        row_mask *set_masks, int32_t count, uint8_t *exits) {
     for (int32_t s = 0; s < swept->set_count; s++)
-        mask_set(&swept->sets[s], columns, (mask_word *)&set_masks[s]);
+        if (swept->sets[s].members)
+            join_members(&swept->sets[s], masks, (bytes *)&set_masks[s]);
+        else
+            shuffle_set(&swept->sets[s], runs, (mask_word *)&set_masks[s]);
     const int32_t exit_count = swept->exit_count;
     alignas(64) mask_parts at[MOST_EXITS + 7], planes[9];
     memset(at[0], 0xFF, sizeof at[0]);

@@ -130,25 +130,50 @@ void walk_block(const flat_trees *source, input_source from, int32_t count, leaf
         walk_tree(source, t, NULL, NULL, from, count, to);
 }
 
+enum { TREE_GROUP = 64 }; /* so many that the processor overlaps as many loads as it can */
+
+/* Steps on until all nodes are leaves, and drops each as it gets there. */
+PORTABLE void walk_stragglers(const flat_trees *flat, walked_row own, uint32_t *nodes,
+                              int32_t count, walk_kind kind) {
+    uint8_t going[TREE_GROUP];
+    for (int32_t i = 0; i < count; i++)
+        going[i] = (uint8_t)i;
+    for (int32_t left = 0; count > 0; count = left, left = 0)
+        for (int32_t i = 0; i < count; i++) {
+            const uint8_t t = going[left] = going[i];
+            const uint32_t before = nodes[t];
+            nodes[t] = step(flat, before, own, kind);
+            left += nodes[t] != before;
+        }
+}
+
+/* Finds the row's leaves in up to TREE_GROUP trees. Few paths of a deep tree are as long. */
+PORTABLE void find_leaves(const flat_trees *flat, const flat_tree *trees, int32_t count,
+                          walked_row own, uint32_t *nodes, walk_kind kind) {
+    enum { USUAL_DEPTH = 8, DEEP = 12 };
+    int32_t depth = 0;
+    for (int32_t i = 0; i < count; i++) {
+        nodes[i] = step(flat, trees[i].root, own, kind);
+        depth = max_i32(depth, trees[i].depth);
+    }
+    for (int32_t steps = depth > DEEP ? USUAL_DEPTH : depth; steps > 1; steps--) {
+#pragma GCC unroll 4
+        for (int32_t i = 0; i < count; i++)
+            nodes[i] = step(flat, nodes[i], own, kind);
+    }
+    if (depth > DEEP)
+        walk_stragglers(flat, own, nodes, count, kind);
+}
+
 PORTABLE void walk_trees(const flat_trees *flat, const input_source *from, leaf_sink to,
                          walk_kind kind) {
-    enum { GROUP = 64 }; /* so many that the processor overlaps as many loads as it can */
     const walked_row own = row_of(from, 0, kind);
-    float sum = to.indices ? 0 : to.floats[0];
-    for (int32_t first = 0; first < flat->tree_count; first += GROUP) {
+    float sum = to.indices ? 0 : to.floats[0]; /* a lone margin stays in a register */
+    for (int32_t first = 0; first < flat->tree_count; first += TREE_GROUP) {
         const flat_tree *trees = flat->trees + first;
-        const int32_t count = min_i32(GROUP, flat->tree_count - first);
-        uint32_t nodes[GROUP];
-        int32_t depth = 0;
-        for (int32_t i = 0; i < count; i++) {
-            nodes[i] = step(flat, trees[i].root, own, kind);
-            depth = max_i32(depth, trees[i].depth);
-        }
-        for (; depth > 1; depth--) {
-#pragma GCC unroll 4
-            for (int32_t i = 0; i < count; i++)
-                nodes[i] = step(flat, nodes[i], own, kind);
-        }
+        const int32_t count = min_i32(TREE_GROUP, flat->tree_count - first);
+        uint32_t nodes[TREE_GROUP];
+        find_leaves(flat, trees, count, own, nodes, kind);
         for (int32_t i = 0; i < count; i++)
             if (to.indices)
                 to.floats[first + i] = (float)((int32_t)nodes[i] - trees[i].root);

@@ -11,6 +11,7 @@ static const model_shape shapes[] = {
     {OBJECTIVE_SOFTPROB, 2, 3, 1, 6, 8, false},    /* more thresholds than a column holds */
     {OBJECTIVE_LOGISTIC, 1, 1, 1, 8, 11, false},   /* more leaves than exits */
     {OBJECTIVE_LOGISTIC, 300, 1, 1, 30, 6, false}, /* its sparse rows are nearly empty */
+    {OBJECTIVE_LOGISTIC, 45, 1, 1, 6, 3, false},   /* some features are unused */
     {OBJECTIVE_LOGISTIC, 2, 1, 1, 4, 300, true}};
 
 static float draw_number(uint64_t *state) {
@@ -117,6 +118,23 @@ START_TEST(each_row_exits_on_its_path) {
 }
 END_TEST
 
+START_TEST(the_shapes_have_every_kind_of_column) {
+    unsigned kinds = 0;
+    for (size_t at = 0; at < COUNT_OF(shapes); at++) {
+        model drawn = draw_trees(at, shapes[at]);
+        forest trees;
+        const swept_tree *swept;
+        ASSERT_DONE(forest_build(&trees, drawn.trees, drawn.tree_count, NULL));
+        const sweep_plan *plan = forest_sweep(&trees, &swept);
+        for (int32_t c = 0; c < plan->column_count; c++)
+            kinds |= 1U << plan->columns[c].kind;
+        forest_free(&trees);
+        model_free(&drawn);
+    }
+    ck_assert_uint_eq(kinds, (2U << COLUMN_LISTED) - 1);
+}
+END_TEST
+
 START_TEST(predictions_equal_the_plain_level) {
     static const char *const asked[] = {"nthread=2", "output=leaf", "output=class",
                                         "iteration_begin=1 iteration_end=4"};
@@ -178,6 +196,7 @@ START_TEST(every_walk_ends_on_the_plain_leaf) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_shapes_have_every_kind_of_column);
     tcase_add_loop_test(tests, every_walk_ends_on_the_plain_leaf, 0, 4 * COUNT_OF(shapes));
     tcase_add_loop_test(tests, each_row_exits_on_its_path, 0, COUNT_OF(shapes));
     tcase_add_loop_test(tests, predictions_equal_the_plain_level, 0, COUNT_OF(shapes));
