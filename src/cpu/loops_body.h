@@ -59,7 +59,8 @@ static void count_exponents(const float *values, int32_t count, int64_t *counts)
 }
 
 static gradient_sum round_gradients(const float *g, const float *h, int32_t count,
-                                    const tree_state *state, gradient_pair *pairs, pair_excess *excess) {
+                                    const tree_state *state, gradient_pair *pairs,
+                                    pair_excess *excess) {
     const unit_scale g_scale = state->g_scale, h_scale = state->h_scale;
     for (int32_t i = 0; i < count; i++)
         pairs[i] = pair_of((gradient){g[i], h[i]}, g_scale, h_scale);
@@ -114,7 +115,8 @@ static row_ends place_rows(const uint32_t *rows, const uint8_t *right, int32_t c
         __m128i sides = _mm_maskz_loadu_epi8(rest, right + i);
         __m512i some = _mm512_maskz_loadu_epi32(rest, rows + i);
         __mmask16 rights = _mm_test_epi8_mask(sides, sides);
-        _mm512_mask_storeu_epi32(ends.left, rest, _mm512_mask_compress_epi32(some, _knot_mask16(rights), some));
+        _mm512_mask_storeu_epi32(ends.left, rest,
+                                 _mm512_mask_compress_epi32(some, _knot_mask16(rights), some));
         _mm512_mask_storeu_epi32(ends.right, rest, _mm512_mask_compress_epi32(some, rights, some));
         ends.left += taken - __builtin_popcount(rights);
         ends.right += __builtin_popcount(rights);
@@ -140,7 +142,8 @@ static void widen(gradient_pair *restrict narrow, int32_t count, bool add,
         bins[b].g = sum.g + (add ? bins[b].g : 0);
         bins[b].h = sum.h + (add ? bins[b].h : 0);
     }
-    memset(narrow, 0, ((size_t)count + 1) * sizeof *narrow);
+    memset(narrow, 0, (size_t)count * sizeof *narrow); /* a byte more would take a slower path */
+    narrow[count] = 0;
 }
 
 static void subtract(gradient_sum *restrict bins, const gradient_sum *restrict taken,

@@ -34,19 +34,25 @@ static inline gbt_status note_distinct(column_survey *self, uint32_t order) {
     return 4 * (uint32_t)set->count > set->mask ? grow_set(set) : GBT_OK;
 }
 
+static gbt_status begin_counting(column_survey *self) {
+    self->counts_distinct = true;
+    TRY(grow_set(&self->distinct));
+    const uint32_t *sample = self->sample, *end = sample + self->sampled;
+    for (uint32_t latest = 0; sample < end && !self->too_many; latest = *sample++) {
+        while (sample + 1 < end && *sample == latest)
+            sample++;
+        TRY(note_distinct(self, *sample));
+    }
+    return GBT_OK;
+}
+
 gbt_status survey_expect(column_survey *self, int64_t present) {
     const int64_t size = sample_size_for(self->max_bin);
     self->present = present;
     self->bar = self->categorical ? 0
                 : present <= size ? ALL_TICKETS
                                   : (int32_t)divide_up(size * ALL_TICKETS, present);
-    if (self->counts_distinct || self->bar == ALL_TICKETS)
-        return GBT_OK;
-    self->counts_distinct = true;
-    TRY(grow_set(&self->distinct));
-    for (int64_t i = 0; i < self->sampled && !self->too_many; i++)
-        TRY(note_distinct(self, self->sample[i]));
-    return GBT_OK;
+    return self->counts_distinct || self->bar == ALL_TICKETS ? GBT_OK : begin_counting(self);
 }
 
 static void thin_sample(column_survey *self) {
@@ -141,18 +147,24 @@ static int64_t run_length(const uint32_t *sorted, int64_t count, int64_t first) 
  * their number. A value that fills a share by itself gets a bin of its own, and the other values
  * divide the other bins, so that a column of mostly zeros still uses them all. */
 static int32_t quantile_edges(const uint32_t *sorted, int64_t count, int32_t limit, float *edges) {
-    int64_t heavy_left = 0, light_rows_left = 0, values_left = 0;
-    for (int64_t at = 0, length; at < count; at += length, values_left++) {
-        length = run_length(sorted, count, at);
-        heavy_left += length * limit > count;
-        light_rows_left += length * limit > count ? 0 : length;
+    int64_t heavy_left = 0, light_rows_left = count, values_left = count > 0;
+    for (int64_t at = 1; at < count; at++)
+        values_left += sorted[at] != sorted[at - 1];
+    const int64_t most_light = count / max_i32(limit, 1);
+    for (int64_t at = 0; at + most_light < count; at++) {
+        if (sorted[at] != sorted[at + most_light])
+            continue;
+        const int64_t length = run_length(sorted, count, at);
+        heavy_left++;
+        light_rows_left -= length;
+        at += length - 1;
     }
     int32_t bins = 0;
     int64_t in_bin = 0; /* light rows in the open bin */
     bool after_heavy = false;
     for (int64_t at = 0, length; at < count; at += length, values_left--) {
         length = run_length(sorted, count, at);
-        bool heavy = length * limit > count;
+        bool heavy = length > most_light;
         int64_t spare = limit - bins - heavy_left;
         bool full = after_heavy || in_bin * spare >= light_rows_left || values_left <= limit - bins;
         if (bins == 0 || (bins < limit && (heavy || (spare > 0 && full)))) {
@@ -174,6 +186,8 @@ void value_set_list(const value_set *set, uint32_t *orders) {
 }
 
 gbt_status survey_cut(column_survey *self, int64_t rows, feature_cuts *cuts) {
+    if (!self->counts_distinct && self->sampled > 8 * (int64_t)self->max_bin)
+        TRY(begin_counting(self)); /* which may spare the sort */
     const int32_t limit =
         self->categorical ? self->distinct.count : self->max_bin - (self->present < rows);
     const bool all_fit = self->counts_distinct && self->distinct.count <= limit;

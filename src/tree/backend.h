@@ -38,12 +38,13 @@ typedef struct training_job {
     int32_t most_slots;                  /* histograms worth keeping */
     histogram_sums sums;
     bool sparse_by_columns; /* unless it pages, the CPU searches sparse features without the pool */
-    bool queued; /* every rank's backend is asynchronous */
+    bool queued;            /* every rank's backend is asynchronous */
 
     /* These are fitted to the memory. */
     int32_t most_nodes; /* that a growing tree has room for */
     int32_t slots;      /* of the pool; at least 1 */
     int32_t tracks;     /* trees that a backend with `queue` may grow side by side; at least 1 */
+    int32_t batch_jobs; /* the most histograms that are built at once; 0 until the ranks agree */
     int64_t page_rows;  /* whose bins are worked on at a time; 0: all */
     int64_t kept_bytes; /* of pages that stay in the backend's own memory */
 

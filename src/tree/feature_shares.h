@@ -43,7 +43,9 @@ PORTABLE void move_window(const feature_shares *self, const histogram_pool *pool
     gradient_sum *window = self->windows + (rank * each + index % each) * self->width;
     gradient_sum *to = outward ? window : bins;
     const gradient_sum *from = outward ? bins : window, none = {0, 0};
-    for (int32_t b = first; b < count; b += stride)
+    if (stride == 1)
+        memcpy(to, from, (size_t)count * sizeof *to);
+    for (int32_t b = first; stride > 1 && b < count; b += stride)
         to[b] = from[b];
     for (int32_t b = count + first; outward && b < self->width; b += stride)
         to[b] = none;

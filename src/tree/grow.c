@@ -16,10 +16,11 @@ int32_t grow_least_nodes(const training_job *job) {
 
 gbt_status grow_agree(training_job *job) {
     typedef struct terms {
-        int32_t most_nodes, slots, sums, queued;
+        int32_t most_nodes, slots, batch_jobs, sums, queued;
     } terms;
     const int32_t ranks = comm_size(job->comm);
-    terms own = {job->most_nodes, job->slots, (int32_t)job->sums, job->queued},
+    terms own = {job->most_nodes, job->slots, summing_batch_jobs(job), (int32_t)job->sums,
+                 job->queued},
           *all = ALLOCATE(terms, ranks);
     if (!all)
         return OUT_OF_MEMORY();
@@ -28,6 +29,7 @@ gbt_status grow_agree(training_job *job) {
     for (int32_t rank = 0; status == GBT_OK && rank < ranks; rank++) {
         job->most_nodes = min_i32(job->most_nodes, all[rank].most_nodes);
         job->slots = min_i32(job->slots, all[rank].slots);
+        job->batch_jobs = max_i32(job->batch_jobs, all[rank].batch_jobs);
         job->queued &= all[rank].queued;
         if (all[rank].sums != own.sums)
             job->sums = SUMS_ALLREDUCE;
@@ -123,19 +125,23 @@ static bool host_chooses(const growth_track *self) {
            next.depth + 1 == self->job->max_depth || !may_assume(self, next);
 }
 
-/* A level that fits the pool is one batch. Any other is built node by node, a poolful at a time. */
+/* A level that doesn't fit the pool is built node by node. Its batches take the same slots again,
+ * and so do those of the last level, as nothing is derived from them. */
 static gbt_status search_level(growth_track *self) {
     const training_job *job = self->job;
     level *newest = &self->newest;
-    int32_t jobs = newest->subtract ? newest->nodes / 2 : newest->nodes;
-    histogram_batch batch = {.first_slot = newest->subtract ? (int32_t)newest->slots_used : 0,
-                             .subtract = newest->subtract};
+    const int32_t jobs = newest->subtract ? newest->nodes / 2 : newest->nodes;
+    const int32_t first_slot = newest->subtract ? (int32_t)newest->slots_used : 0;
+    const bool kept =
+        jobs <= job->slots && (job->grower->limits_leaves || newest->depth + 1 != job->max_depth);
+    histogram_batch batch = {.subtract = newest->subtract};
     for (; batch.first_job < jobs; batch.first_job += batch.jobs) {
-        batch.jobs = min_i32(jobs - batch.first_job, job->slots);
+        batch.jobs = min_i32(jobs - batch.first_job, min_i32(job->batch_jobs, job->slots));
+        batch.first_slot = first_slot + (kept ? batch.first_job : 0);
         TRY(self->device->ops->build_histograms(self->device, &batch));
         TRY(sum_and_search(job, self->device, &batch));
     }
-    newest->slots_used = batch.first_slot + jobs;
+    newest->slots_used = first_slot + jobs;
     return host_chooses(self) ? post_tree(self) : GBT_OK;
 }
 

@@ -2,8 +2,11 @@
 #include "tree/summing.h"
 
 enum {
-    LEAST_SCATTERED_BINS = 32768, /* fewer save less time than a second call takes */
-    PIECE_BYTES = 32 << 20,       /* of the windows and offers of one exchange */
+    /* Fewer save less time than a second call takes. */
+    LEAST_SCATTERED_BINS = 4096,
+    LEAST_QUEUED_SCATTERED_BINS = 32768,
+    CACHED_BYTES = 256 << 10, /* of a batch, for each rank and thread */
+    PIECE_BYTES = 32 << 20,   /* of the windows and offers of one exchange */
 };
 
 static feature_shares shares_of(const training_job *job, const bin_layout *features) {
@@ -31,7 +34,8 @@ static bool scatters(const training_job *job, const bin_layout *features) {
         return false;
     if (job->sums != SUMS_AUTO)
         return job->sums == SUMS_SCATTER;
-    return features->total_bins >= LEAST_SCATTERED_BINS &&
+    return features->total_bins >=
+               (job->queued ? LEAST_QUEUED_SCATTERED_BINS : LEAST_SCATTERED_BINS) &&
            2 * scattered_bytes(job, shares_of(job, features).width) <=
                3 * histogram_bytes(job, features->total_bins);
 }
@@ -46,8 +50,18 @@ static int32_t widest_window(const training_job *job) {
     return width;
 }
 
+int32_t summing_batch_jobs(const training_job *job) {
+    if (job->queued || job->page_rows || comm_size(job->comm) == 1)
+        return INT32_MAX;
+    const int64_t bytes = (int64_t)CACHED_BYTES * comm_size(job->comm) * job->place.threads;
+    const int64_t jobs = bytes / histogram_bytes(job, max_i32(job->layout->total_bins, 1));
+    return (int32_t)max_i64(1, min_i64(jobs, INT32_MAX));
+}
+
 static int32_t piece_jobs(const training_job *job, int32_t width) {
-    return (int32_t)max_i64(1, min_i64(job->slots, PIECE_BYTES / scattered_bytes(job, width)));
+    const int32_t jobs =
+        min_i32(job->slots, job->batch_jobs ? job->batch_jobs : summing_batch_jobs(job));
+    return (int32_t)max_i64(1, min_i64(jobs, PIECE_BYTES / scattered_bytes(job, width)));
 }
 
 void summing_allocate(const training_job *job, backend_memory memory, feature_shares *shares) {

@@ -42,25 +42,32 @@ END_TEST
 START_TEST(one_call_a_level_where_scattering_saves_nothing) {
     static const struct {
         int64_t rows, columns;
+        int layout;
         const char *keys;
-    } cases[] = {{400, 100, "num_round=1 max_depth=2"},
-                 {400, 200, "num_round=1 max_depth=2 colsample_bytree=0.3"},
-                 {40000, 1, "num_round=1 max_depth=2 max_bin=40000"}};
+    } cases[] = {{400, 15, 0, "num_round=1 max_depth=2"},
+                 {400, 100, 1, "num_round=1 max_depth=2"},
+                 {400, 200, 0, "num_round=1 max_depth=2 colsample_bytree=0.07"},
+                 {40000, 1, 0, "num_round=1 max_depth=2 max_bin=40000"}};
     const gbt_arrays arrays = draw_dense(cases[_i].rows, cases[_i].columns);
-    const int64_t calls = sent(arrays, cases[_i].keys, 0, "auto").collective_calls;
-    ck_assert_int_eq(calls, sent(arrays, cases[_i].keys, 0, "allreduce").collective_calls);
-    ck_assert_int_eq(calls + 2, sent(arrays, cases[_i].keys, 0, "scatter").collective_calls);
+    const int layout = cases[_i].layout;
+    const int64_t calls = sent(arrays, cases[_i].keys, layout, "auto").collective_calls;
+    ck_assert_int_eq(calls, sent(arrays, cases[_i].keys, layout, "allreduce").collective_calls);
+    ck_assert_int_eq(calls + 2, sent(arrays, cases[_i].keys, layout, "scatter").collective_calls);
     free_dense(arrays);
 }
 END_TEST
 
-/* Four of these histograms fill an exchange, and the last level has eight. */
+/* Four of these histograms fill an exchange, and the last level has eight. With pages, a level
+ * is one batch. */
 START_TEST(a_large_level_is_scattered_in_pieces) {
     const char *keys = "num_round=1 max_depth=5";
     const gbt_arrays arrays = draw_dense(300, 2000);
     const int64_t calls =
-        assert_same_model(arrays, keys, "workers=2", (gbt_training){0}).collective_calls;
-    ck_assert_int_gt(calls, sent(arrays, keys, 0, "allreduce").collective_calls + 5);
+        assert_same_model(arrays, keys, "workers=2 page_rows=300", (gbt_training){0})
+            .collective_calls;
+    const char *whole = "workers=2 page_rows=300 histogram_sums=allreduce";
+    ck_assert_int_gt(
+        calls, assert_same_model(arrays, keys, whole, (gbt_training){0}).collective_calls + 5);
     free_dense(arrays);
 }
 END_TEST
@@ -133,7 +140,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, only_smaller_children_travel, 0, 2);
     tcase_add_loop_test(tests, wide_data_sends_about_half, 0, 2);
-    tcase_add_loop_test(tests, one_call_a_level_where_scattering_saves_nothing, 0, 3);
+    tcase_add_loop_test(tests, one_call_a_level_where_scattering_saves_nothing, 0, 4);
     tcase_add_test(tests, a_large_level_is_scattered_in_pieces);
     tcase_add_test(tests, more_ranks_than_features);
     tcase_add_loop_test(tests, unlike_members_take_the_same_steps, 0, 2);
