@@ -80,8 +80,9 @@ def timed(action: Callable[[], T]) -> tuple[float, T]:
 
 
 def least_time(setup: Setup, action: Callable[[], object]) -> float:
-    """For steps that are short, and so get more tries."""
-    return min(timed(action)[0] for _ in range(setup.repeat + 1))
+    """A step that is short gets more tries."""
+    first = timed(action)[0]
+    return min([first, *(timed(action)[0] for _ in range(setup.repeat if first < 2 else 0))])
 
 
 def execute(*words: object) -> str:
@@ -170,10 +171,13 @@ def run_lightgbm(setup: Setup, job: Job, data: Data) -> Result:
     return Result(train, predict, loss(data, predicted))
 
 
-def peer_read(setup: Setup, path: Path) -> float:
+def peer_read(setup: Setup, data: Data) -> float:
+    path = data.train.path
     pyarrow.set_cpu_count(setup.threads)
     if path.suffix == ".csv":
-        return least_time(setup, lambda: pyarrow.csv.read_csv(path))
+        # Its default blocks of 1 MiB would hold too few wide rows.
+        blocks = pyarrow.csv.ReadOptions(block_size=max(1 << 20, 2000 * data.shape.columns))
+        return least_time(setup, lambda: pyarrow.csv.read_csv(path, blocks))
     return least_time(
         setup, lambda: xgboost.DMatrix(f"{path}?format=libsvm", nthread=setup.threads)
     )

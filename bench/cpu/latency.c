@@ -11,7 +11,7 @@
 
 #include "base/clock.h"
 
-enum { MOST_VALUES = 1 << 20, MOST_RESULTS = 1 << 16, TRIES = 5 };
+enum { MOST_VALUES = 1 << 20, MOST_RESULTS = 1 << 16, TRIES = 4 };
 
 static float all_rows[MOST_VALUES], rows[MOST_VALUES];
 static int columns, batch;

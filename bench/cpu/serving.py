@@ -13,7 +13,7 @@ from data import Shape
 from engines import Job, Setup
 from training import Table, seconds, times
 
-SMALL = Shape(50_000, 28)
+SMALL = Shape(30_000, 28, held_out=0.1)
 
 
 def latency(setup: Setup) -> Table:
@@ -25,12 +25,14 @@ def latency(setup: Setup) -> Table:
         "xgboost": xgboost.libpath.find_lib_path()[0],
         "lightgbm": lightgbm.libpath._find_lib_path()[0],
     }
-    classes = Shape(30_000, 54, "classes", "one-hot", classes=7)
+    classes = Shape(15_000, 54, "classes", "one-hot", classes=7)
     for job, batches in (
+        (Job(SMALL, 20, 4), (1,)),
         (Job(SMALL, 100, 6), (1, 16, 256)),
-        (Job(SMALL, 500, 8), (1, 16, 256)),
+        (Job(SMALL, 500, 8), (1,)),
+        (Job(SMALL, 100, leaves=255), (1,)),
         (Job(classes, 50, 6), (1,)),
-        (Job(Shape(5000, 1000), 40, 6), (1,)),
+        (Job(Shape(3000, 500), 40, 6), (1,)),
     ):
         data = setup.data(job.shape)
         data.test.x.tofile(rows)
@@ -61,12 +63,11 @@ def shap(setup: Setup) -> Table:
         "differs by",
     ]
     flags = {"shap": "pred_contribs", "interactions": "pred_interactions", "leaf": "pred_leaf"}
-    few = replace(SMALL, held_out=0.04)
     for job, outputs in (
-        (Job(few, 100, 6), ("shap", "interactions", "leaf")),
-        (Job(few, 20, 12), ("shap",)),
-        (Job(replace(few, kind="categorical"), 50, 6), ("shap",)),
-        (Job(Shape(5000, 1000), 40, 6), ("shap",)),
+        (Job(SMALL, 100, 6), ("shap", "interactions", "leaf")),
+        (Job(SMALL, 20, 12), ("shap",)),
+        (Job(replace(SMALL, kind="categorical"), 50, 6), ("shap",)),
+        (Job(Shape(3000, 500), 40, 6), ("shap",)),
     ):
         data = setup.data(job.shape)
         model = engines.fit_xgboost(setup, job, data)

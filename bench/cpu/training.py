@@ -77,7 +77,7 @@ def compare(setup: Setup, jobs: list[Job]) -> Table:
         entrants += [partial(run_gbt, setup, replace(job, extra={"cpu_level": "avx2"}), data)]
         xgb, lgb, own, avx2 = engines.race(setup, *entrants)
         train, predict = min(xgb.train, lgb.train), min(xgb.predict, lgb.predict)
-        read = engines.peer_read(setup, data.train.path) / own.read
+        read = engines.peer_read(setup, data) / own.read
         ratios = [train / own.train, predict / own.predict, read]
         rows.append([*ratios, train / avx2.train, predict / avx2.predict])
         measured = seconds(own.train, xgb.train, lgb.train) + times(*rows[-1])

@@ -17,8 +17,9 @@ PORTABLE __m256 pivot_of(const float *pivots, __m256i node, int level) {
 #pragma GCC unroll 4
     for (int bit = 3; bit < level; bit++) {
         const __m256 set = _mm256_castsi256_ps(_mm256_slli_epi32(node, 31 - bit));
+        const int halved = vectors >> (bit - 2);
 #pragma GCC unroll 8
-        for (int64_t v = 0; v < vectors >> (bit - 2); v++)
+        for (int64_t v = 0; v < halved; v++)
             found[v] = _mm256_blendv_ps(found[2 * v], found[2 * v + 1], set);
     }
     return found[0];

@@ -16,11 +16,11 @@ typedef struct row_parser {
     csv_worker *own;
     const csv_splitter *splitter;
     int64_t line;
-    const span *cells; /* of typed columns, in place of the splitter's; else NULL */
+    const span *cells; /* of typed columns, where there is no splitter */
 } row_parser;
 
 PORTABLE span cell_of(const row_parser *self, int32_t column) {
-    return self->cells ? self->cells[column] : csv_cell(self->splitter, column);
+    return self->splitter ? csv_cell(self->splitter, column) : self->cells[column];
 }
 
 gbt_status tally_add(tally *self, cell_type type, span text, int64_t line, int64_t count) {

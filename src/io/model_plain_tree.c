@@ -80,6 +80,9 @@ static bool add_array(outline *self, span items) {
 }
 
 static bool draw_outline(outline *self, span rest) {
+    enum { USUAL_BYTES = 1024 };
+    if (!text_reserve(&self->text, USUAL_BYTES))
+        return false;
     for (;;) {
         const span before = span_take(&rest, '[');
         text_append(&self->text, before.begin, span_length(before));
