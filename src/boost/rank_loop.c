@@ -60,6 +60,18 @@ static gbt_status load_backend(rank *self) {
     return GBT_OK;
 }
 
+/* Threads meet some twenty times a tree, so each needs about a tenth of a millisecond of its work:
+ * so many cells or bins. */
+static int useful_threads(const training_job *job) {
+    enum { THREAD_WORK = 100000, ROW_WORK = 20 };
+    const bin_layout *layout = job->layout;
+    double work = (double)job->most_slots * layout->total_bins;
+    for (int32_t s = 0; s < job->loss.set_count; s++)
+        work += (double)job->loss.sets[s].rows.count *
+                (layout->tiled_features + layout->row_entries + ROW_WORK);
+    return (int)fmin(job->place.threads, ceil(work / THREAD_WORK + 0.5));
+}
+
 gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
     self->run = run;
     self->tree_count = model_round_trees(run->result);
@@ -76,6 +88,8 @@ gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
     self->job.loss.stored_gradients |=
         run->request->custom_gradients || run->result->parallel_trees > 1;
     TRY(grow_configure(&self->job, run->request->params, &run->result->schema, &self->memory));
+    if (run->request->params->nthread <= 0)
+        self->job.place.threads = useful_threads(&self->job);
     rank_update_rules(self);
     return load_backend(self);
 }

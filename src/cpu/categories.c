@@ -5,6 +5,7 @@
  * follows the levels that are present. Several ranks need the pool, to sum over, and so do pages,
  * which are read in their order. */
 #include "base/sort.h"
+#include "cpu/screen.h"
 #include "cpu/state.h"
 
 static bool may_bypass(const training_job *job) {
@@ -12,7 +13,8 @@ static bool may_bypass(const training_job *job) {
 }
 
 void cpu_allocate_categories(cpu_state *self) {
-    int64_t levels = self->job->layout->most_levels, bins = self->job->layout->total_bins - unpooled_bins(self->job);
+    int64_t levels = self->job->layout->most_levels,
+            bins = self->job->layout->total_bins - unpooled_bins(self->job);
     if (2 * levels > bins && levels > NARROW_CODES && may_bypass(self->job))
         memory_expect_gaps(self->base.pool.sums,
                            (size_t)(bins * self->job->slots * self->base.pool.planes) *
@@ -89,13 +91,31 @@ static void forget_levels(const present_levels *found, const thread_scratch *scr
     }
 }
 
+/* No two-way split scores above that into all categories and the rest, without any penalty. */
+static bool may_beat(const present_levels *found, const split_search *search, double score) {
+    gradient_sum rest = search->total.sum;
+    double bound = 0;
+    for (int32_t i = 0; i < found->count; i++) {
+        const gradient_sum in_bin = found->bins.sums[found->codes[i]];
+        if (in_bin.h == 0)
+            continue;
+        bound += (double)in_bin.g * (double)in_bin.g / (double)in_bin.h;
+        rest = sum_minus(rest, in_bin);
+    }
+    if (rest.h == 0 && rest.g != 0)
+        return true;
+    bound += (double)rest.g * (double)rest.g / (double)max_i64(rest.h, 1);
+    return !(bound < screen_for(search, score, 0x1p-24).bar);
+}
+
 void cpu_search_runs(const cpu_state *self, int32_t node, const binned_feature *feature,
                      feature_bins pooled, const split_search *search, split *best,
                      const thread_scratch *scratch) {
     const present_levels found = find_levels(self, node, feature, pooled, scratch);
     uint64_t *keys = (uint64_t *)scratch->search;
+    const int32_t levels = may_beat(&found, search, best->score) ? found.count : 0;
     int32_t count = 0;
-    for (int32_t i = 0; i < found.count; i++) {
+    for (int32_t i = 0; i < levels; i++) {
         const gradient_sum in_bin = found.bins.sums[found.codes[i]];
         if (in_bin.h != 0)
             keys[count++] = category_key(search->rules, in_bin, (int32_t)found.codes[i]);

@@ -1,5 +1,6 @@
 /* The search for a numeric feature's threshold, compiled for each CPU level with loops_body.h. */
 #include "cpu/loops.h"
+#include "cpu/screen.h"
 
 /* The rows before each bin. */
 typedef struct running_sums {
@@ -38,22 +39,6 @@ static int64_t score_thresholds(const split_search *search, running_sums before,
                    : score_each(search, before, count, extra, scores, true, false);
     return search->rules->bounded ? score_each(search, before, count, extra, scores, false, true)
                                   : score_each(search, before, count, extra, scores, false, false);
-}
-
-/* What a threshold needs to reach a score, in the tree's integer units. It leaves out penalties and
- * constraints, which only lower a score. */
-typedef struct screen {
-    double lambda, bar, least; /* the last of a child's hessian sum */
-} screen;
-
-/* `margin` must be far above what rounding can do. */
-PORTABLE screen screen_for(const split_search *search, double score, double margin) {
-    const split_rules *rules = search->rules;
-    const double per_h = 1 / rules->h_unit, per_g = 1 / rules->g_unit;
-    const double least = rules->min_child_weight * per_h * (1 - margin);
-    return (screen){rules->lambda * per_h,
-                    (score * (1 - margin) - search->offset) * rules->h_unit * per_g * per_g,
-                    least > 1 ? least : 1};
 }
 
 /* False if no threshold can reach `score`. It needs no division. */

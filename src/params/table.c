@@ -220,7 +220,7 @@ const param param_table[] = {
      .values = "cpu, cuda, cuda:all, or ordinals as in cuda:1 and cuda:0,2,3",
      .help = "Where to run. Each GPU takes a shard of the rows."},
     {"Execution", INTEGER(nthread, -1, 4096), .alias = "n_jobs", .start = "0",
-     .help = "CPU threads; 0 and -1 use all."},
+     .help = "CPU threads; 0 and -1 use all, or as many as small data can keep busy."},
     {"Execution", INTEGER(workers, 1, 1024), .start = "1",
      .help = "Ranks, each with a shard of the rows, that share the CPU or one GPU."},
     {"Execution", CHOICE(cpu_level, "auto|baseline|avx2|avx512"), .start = "auto",
