@@ -143,7 +143,9 @@ gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped) {
         bin_matrix_free(&self->matrix);
     for (int64_t t = 0; t < self->tree_count; t++)
         tree_free(&self->trees[t]);
-    const round_request request = {round, parallel, dropped->new_weight / parallel};
+    const bool followed =
+        round + 1 - self->run->first_round < self->run->request->params->num_round;
+    const round_request request = {round, parallel, dropped->new_weight / parallel, followed};
     TRY(grow_round(&self->job, self->device, request, self->trees));
     TRY(add_trees(self, dropped->trees, dropped->comeback, dropped->count, TRAINING_SET));
     TRY(add_trees(self, dropped->trees, dropped->correction, dropped->count, VALIDATION_SETS));

@@ -232,12 +232,6 @@ gbt_status gpu_route_rows(backend *base, bool subtract) {
     return GBT_OK;
 }
 
-/* Whether the next tree's gradients follow from the margins that this one leaves, row by row. */
-static bool leads_to_next_gradients(const training_job *job) {
-    const bool dropout = job->walk.first_set == 0;
-    return job->loss.outputs == 1 && !job->loss.stored_gradients && !job->samples_rows && !dropout;
-}
-
 static gbt_status add_to_rows(void *context, const bin_block *block, uint8_t *start) {
     const gpu_state *self = context;
     const leaves_args args = {routing_arguments(self, block, start), self->base.loss.sets[0],
@@ -250,7 +244,8 @@ static gbt_status add_to_rows(void *context, const bin_block *block, uint8_t *st
 gbt_status gpu_add_leaves(backend *base) {
     PHASE("leaves");
     gpu_state *self = gpu_of(base);
-    if (self->census == CENSUS_ZERO && leads_to_next_gradients(self->job))
+    if (self->census == CENSUS_ZERO && gradients_follow_margins(self->job) &&
+        !self->job->samples_rows)
         self->census = CENSUS_OF_MARGINS;
     return for_bins(self, add_to_rows, self);
 }

@@ -1,9 +1,6 @@
 /* Queues copies through pinned memory. */
 #include "gpu/mailbox.h"
 
-/* What a tree has beyond these is read after a wait, which is then little beside its growth. */
-enum { MOST_POSTED_NODES = 8191, MOST_POSTED_CATEGORIES = 1 << 16 };
-
 #define PINNED_ARRAY(device, type, count) ((type *)gpu_allocate_pinned(device, count, sizeof(type)))
 
 /* A step sends a tree's features, lanes and tiles, or its nodes and the choice among them. */

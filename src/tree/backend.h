@@ -69,6 +69,9 @@ typedef struct tree_part {
     int32_t first_node, nodes, listed;
 } tree_part;
 
+/* A part within these arrives whole. */
+enum { MOST_POSTED_NODES = 8191, MOST_POSTED_CATEGORIES = 1 << 16 };
+
 /* What keeps an asynchronous backend busy while the host waits. */
 typedef struct queue_ops {
     /* Sends the host the tree's state and up to `part`, as they are after the earlier steps. */
@@ -145,6 +148,12 @@ static inline int32_t unpooled_bins(const training_job *job) {
 
 static inline int64_t training_rows(const training_job *job) {
     return job->loss.sets[0].rows.count;
+}
+
+/* Whether a round has one tree, whose gradients follow row by row from the margins that the one
+ * before left. Dropout, which walks trees on the training set, changes those in between. */
+static inline bool gradients_follow_margins(const training_job *job) {
+    return job->loss.outputs == 1 && !job->loss.stored_gradients && job->walk.first_set > 0;
 }
 
 /* The most categories that a tree can list. */

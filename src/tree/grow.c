@@ -79,18 +79,18 @@ static gbt_status post_tree(const growth_track *self) {
 }
 
 /* Brings that part into the copy: what was posted, and then the rest. */
-static gbt_status receive_tree(growth_track *self) {
+static gbt_status receive_tree(growth_track *self, bool complete) {
     backend *device = self->device;
     const backend_ops *ops = device->ops;
     const growing_tree *copy = &self->copy;
-    tree_part arrived = {wanted_part(self).first_node, 0, 0};
+    tree_part arrived = {complete ? 0 : self->seen, 0, 0};
     TRY(ops->queue ? ops->queue->receive_tree(device, copy, &arrived) : read_state(self));
     TRY(check_state(self));
     const int32_t next = arrived.first_node + arrived.nodes;
     if (next < self->state.node_count)
         TRY(ops->read(device, copy->nodes + next, device->tree.nodes + next,
                       (size_t)(self->state.node_count - next) * sizeof(growing_node)));
-    if (self->newest.nodes > 0 || arrived.listed == self->state.listed)
+    if (!complete || arrived.listed == self->state.listed)
         return GBT_OK;
     return ops->read(device, copy->lists + arrived.listed, device->tree.lists + arrived.listed,
                      (size_t)(self->state.listed - arrived.listed) * sizeof(int32_t));
@@ -166,7 +166,7 @@ static gbt_status expand_all(growth_track *self) {
 static gbt_status expand_best(growth_track *self) {
     backend *device = self->device;
     level *newest = &self->newest;
-    TRY(receive_tree(self));
+    TRY(receive_tree(self, false));
     if (self->seen == 0)
         best_first_start(&self->order, &self->copy);
     self->seen = self->state.node_count;
@@ -218,7 +218,7 @@ static gbt_status finish_tree(growth_track *self, tree *result) {
     const training_job *job = self->job;
     backend *device = self->device;
     const growing_tree *copy = &self->copy;
-    TRY(receive_tree(self));
+    TRY(receive_tree(self, true));
     if (job->grower->limits_leaves) {
         if (best_first_prune(&self->order, copy))
             TRY(device->ops->write(device, device->tree.nodes, copy->nodes,
@@ -239,13 +239,34 @@ typedef struct growing_round {
     int64_t begun; /* the trees of the outputs that tracks have taken */
 } growing_round;
 
+/* Whether the next round's root can be queued before this round's only tree is waited for, which
+ * keeps the device busy while the host turns round. That overwrites the tree, so all of it must
+ * have been posted. Among several ranks, a wait lasts until nothing is queued. */
+static bool can_run_ahead(const growth_track *self, round_request request) {
+    const training_job *job = self->job;
+    const tree_part part = wanted_part(self);
+    return request.followed && job->queued && comm_size(job->comm) == 1 &&
+           gradients_follow_margins(job) && !job->grower->limits_leaves &&
+           !job->grower->rules_vary && part.nodes <= MOST_POSTED_NODES &&
+           part.listed <= MOST_POSTED_CATEGORIES;
+}
+
+static gbt_status end_tree(growth_track *self, const growing_round *round) {
+    const round_request request = round->request;
+    if (can_run_ahead(self, request)) {
+        TRY(begin_tree(self, (tree_request){request.round + 1, 0, 0, request.leaf_scale}));
+        self->job->grower->ran_ahead = true;
+    }
+    return finish_tree(self, &round->trees[self->tree]);
+}
+
 /* The trees of one output add to the same margins, so one track grows them in their order. */
 static gbt_status step_track(growth_track *self, growing_round *round) {
     const int32_t parallel = round->request.parallel_trees;
     if (self->tree >= 0 && self->newest.nodes > 0)
         return grow_level(self);
     if (self->tree >= 0)
-        TRY(finish_tree(self, &round->trees[self->tree]));
+        TRY(end_tree(self, round));
     if (++self->tree % parallel == 0) {
         self->tree = round->begun < round->count ? round->begun : -1;
         round->begun += parallel;
@@ -255,19 +276,24 @@ static gbt_status step_track(growth_track *self, growing_round *round) {
     const tree_request request = {round->request.round, (int32_t)(self->tree / parallel),
                                   (int32_t)(self->tree % parallel), round->request.leaf_scale};
     round->trees[self->tree].output = request.output;
-    return begin_tree(self, request);
+    const bool begun = self->job->grower->ran_ahead;
+    self->job->grower->ran_ahead = false;
+    return begun ? GBT_OK : begin_tree(self, request);
 }
 
 gbt_status grow_round(const training_job *job, backend *device, round_request request,
                       tree *trees) {
     growth_track *const tracks = job->grower->tracks, *end = tracks;
     growing_round round = {request, trees, (int64_t)job->loss.outputs * request.parallel_trees, 0};
-    for (backend *next = device; next; next = next->next_track, end++) {
+    const bool forks = device->next_track;
+    backend *next = device;
+    do {
         end->job = job;
         end->device = next;
         end->tree = -1;
-    }
-    if (device->next_track)
+        end++;
+    } while ((next = next->next_track));
+    if (forks)
         TRY(device->ops->queue->fork_tracks(device));
     for (bool busy = true; busy;) {
         busy = false;
@@ -276,5 +302,5 @@ gbt_status grow_round(const training_job *job, backend *device, round_request re
             busy |= track->tree >= 0;
         }
     }
-    return device->next_track ? device->ops->queue->join_tracks(device) : GBT_OK;
+    return forks ? device->ops->queue->join_tracks(device) : GBT_OK;
 }

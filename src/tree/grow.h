@@ -27,6 +27,9 @@ typedef struct round_request {
     int32_t round;
     int32_t parallel_trees; /* of each output */
     double leaf_scale;      /* multiplies eta */
+    /* The next round is likely to come. Where gradients_follow_margins, it may then be begun, so
+     * the training margins must stay as this one leaves them. */
+    bool followed;
 } round_request;
 
 /* Grows the [outputs][parallel_trees] trees of a round, and adds them to the training margins. All

@@ -150,6 +150,37 @@ START_TEST(scores_that_only_a_double_tells_apart) {
 }
 END_TEST
 
+static char *train_with_changes(const gbt_dataset *data, const char *device) {
+    gbt_params *params = params_from("num_round=9 max_depth=3 max_bin=32", device);
+    gbt_trainer *trainer;
+    gbt_model *model;
+    ASSERT_OK(gbt_trainer_create(&(gbt_training){.params = params, .data = data},
+                                 GBT_WATCH_EVAL_METRIC, &trainer));
+    for (int round = 0; round < 5; round++) {
+        if (round == 2 || round == 3)
+            ASSERT_OK(gbt_trainer_set(trainer, "lambda", round == 2 ? "300" : "0"));
+        ASSERT_OK(gbt_trainer_boost(trainer, NULL, NULL, 0));
+    }
+    ASSERT_OK(gbt_trainer_model(trainer, &model));
+    gbt_trainer_free(trainer);
+    gbt_params_free(params);
+    return take_json(model);
+}
+
+/* A GPU has begun the next round by then, under the old rules. */
+START_TEST(rules_that_change_between_rounds) {
+    const gbt_arrays arrays = draw_dense(500, 3);
+    gbt_dataset *data;
+    ASSERT_OK(gbt_dataset_create(&arrays, &data));
+    char *cpu = train_with_changes(data, NULL), *gpu = train_with_changes(data, "device=cuda");
+    ck_assert(strcmp(cpu, gpu) == 0);
+    free(cpu);
+    free(gpu);
+    gbt_dataset_free(data);
+    free_dense(arrays);
+}
+END_TEST
+
 START_TEST(gradients_that_overflow_are_refused) {
     assert_refused(dense((float[]){0, 1}, (float[]){3e38F, 0}, 2, 1),
                    "base_score=-3e38 device=cuda:all", GBT_ERROR_DATA, "overflowed");
@@ -167,5 +198,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_round_of_many_trees, 0, 4);
     tcase_add_loop_test(tests, limits_on_leaves, 0, 8);
     tcase_add_test(tests, scores_that_only_a_double_tells_apart);
+    tcase_add_test(tests, rules_that_change_between_rounds);
     tcase_add_test(tests, gradients_that_overflow_are_refused);
 }
