@@ -143,7 +143,7 @@ static gbt_status read_features(row_parser *self, const float *numbers, float *r
 }
 
 static void check_spare(row_parser *self) {
-    span text = csv_cell(self->splitter, self->file->columns);
+    span text = cell_of(self, self->file->columns);
     if (text.begin == text.end)
         return;
     if (self->file->names.count || self->file->owner->request->like)

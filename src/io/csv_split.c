@@ -14,7 +14,7 @@ const char *csv_pass_quote(csv_splitter *self, csv_record *record, const char *a
     if (before > record->text.begin && before[-1] != self->separator)
         return at + 1;
     int64_t opening_line = self->line;
-    for (at++; at < self->rest.end; at++) {
+    for (at = find_quote(at + 1); at < self->rest.end; at = find_quote(at + 1)) {
         if (*at == '"' && *++at != '"') {
             while (is_padding(self, *at))
                 at++;

@@ -42,6 +42,16 @@ PORTABLE bool csv_is_bare(span raw) {
     return *raw.begin != '"' && raw.begin < raw.end;
 }
 
+/* The next quote, line end or lower control character of padded text. */
+PORTABLE const char *find_quote(const char *at) {
+    for (;; at += 8) {
+        const uint64_t word = load_word(at), others = word ^ EACH_BYTE('"');
+        const uint64_t found = ((word - EACH_BYTE('\r' + 1)) | (others - EACH_BYTE(1))) & ~word;
+        if (found & EACH_BYTE(0x80))
+            return at + (__builtin_ctzll(found & EACH_BYTE(0x80)) >> 3);
+    }
+}
+
 /* Undoubles the quotes within a quoted cell, and makes its line ends LF, in place. */
 span csv_unescape(span quoted);
 
@@ -50,8 +60,8 @@ PORTABLE span csv_cell(const csv_splitter *self, int64_t column) {
     span text = span_trim(csv_raw_cell(self, column));
     if (*text.begin != '"' || span_length(text) < 2)
         return text;
-    const char *odd = find_byte_below(text.begin + 1, '"' + 1); /* a quote, space or control */
-    return odd == text.end - 1 ? (span){text.begin + 1, odd} : csv_unescape(text);
+    const char *odd = find_quote(text.begin + 1);
+    return odd == text.end - 1 ? span_trim((span){text.begin + 1, odd}) : csv_unescape(text);
 }
 
 #endif

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { LARGEST_INDEX = INT32_MAX - 1 };
+enum { LARGEST_INDEX = INT32_MAX - 1, FEW_ENTRIES = 8 };
 
 typedef struct pair {
     int32_t index;
@@ -137,11 +137,13 @@ static bool take_plain_pairs(libsvm_line *self, const char **at, int32_t *previo
     return true;
 }
 
-/* The first plain entry is a sign of more. After a failure the rest of the line goes one by one. */
+/* Taking entries in bulk pays if this line or the last has more than a few. After a failure the
+ * rest of the line goes one by one. */
 gbt_status libsvm_take_entries(libsvm_line *self) {
     const char *at = self->at;
     int32_t previous = -1;
     bool ascending = true, in_bulk = self->loops->find_pairs;
+    const int64_t first_alone = self->count >= FEW_ENTRIES ? 1 : FEW_ENTRIES;
     self->count = 0;
     self->query = (span){at, at};
     for (pair entry, unusual;;) {
@@ -168,7 +170,7 @@ gbt_status libsvm_take_entries(libsvm_line *self) {
         if (self->values)
             self->values[self->count] = entry.value;
         self->count++;
-        while (in_bulk && next && *at == ' ')
+        while (in_bulk && next && self->count >= first_alone && *at == ' ')
             in_bulk = take_plain_pairs(self, &at, &previous);
     }
     self->at = at;

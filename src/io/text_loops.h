@@ -28,7 +28,8 @@ typedef struct text_loops {
      * each record that has `kept` cells. Returns their number. */
     int32_t (*split_records)(csv_splitter *splitter, csv_record *records);
 
-    /* Gives what parse_float would, for nearly all cells that parse_plain takes; else NaN. */
+    /* Gives what parse_float would, for nearly all cells that parse_plain takes and some with
+     * exponents; else NaN. */
     void (*parse_numbers)(cell_list cells, char mark, float *numbers);
 
     /* The rest are NULL where taking entries one by one is as fast. */

@@ -74,8 +74,26 @@ PORTABLE words is_decided(doubles quotients) {
     return ((words)quotients & 0x1FFFFFFF) != 0x10000000;
 }
 
-/* `third` has the values of the bytes from the 17th. */
-PORTABLE floats long_numbers(magnitudes cells, words third, char mark) {
+/* Takes an exponent such as e-05 off the cells that end in one. `text` is their first 32 bytes. */
+PORTABLE words take_exponents(const words text[4], magnitudes *cells) {
+    words letters = {0}, end = {0};
+    for (int i = 0; i < 4; i++)
+        letters |= (words)((bytes)text[i] > '9');
+    if (!any_above(sum_bytes(letters), 0))
+        return end;
+    const words bits = 8 * (cells->length - cells->negative - 4);
+    for (int64_t i = 0; i < 4; i++)
+        end |= shift_right(text[i], bits - 64 * i) | shift_left(text[i], 64 * i - bits);
+    const words form = (end | 0x20) & 0xFFFF, down = form == ('e' | '-' << 8);
+    const words digits = keep_first((words)((unsigned_words)end >> 16) ^ ZEROS, (words){0} + 2);
+    const words found = (down | (form == ('e' | '+' << 8))) & (above_nine(digits) == 0);
+    cells->length -= found & 4;
+    return ((join_lanes(digits) ^ down) - down) & found;
+}
+
+/* `third` has the values of the bytes from the 17th. Only a number with a mark may have those or an
+ * exponent: its 15 digits are exact as a double. */
+PORTABLE floats long_numbers(magnitudes cells, words third, words exponents, char mark) {
     const words excess = cells.length - 16 - cells.negative, rest = excess & (excess > 0);
     const words bits = 8 * (cells.length - rest);
     const digit_runs head = scan_runs(shift_left(cells.first, 128 - bits), mark);
@@ -86,11 +104,13 @@ PORTABLE floats long_numbers(magnitudes cells, words third, char mark) {
     const words marked = head.marked | tail.marked;
     const doubles digits = to_doubles(narrow(head.digits)) * either(tail.marked, 1e7, 1e8) +
                            to_doubles(narrow(tail.digits));
-    const doubles scale =
-        widen(ten_to(narrow(head.decimals | tail.decimals))) * either(head.marked, 1e8, 1);
+    const words places = head.decimals + tail.decimals + (head.marked & 8) - exponents;
+    const doubles scale = widen(ten_to(narrow(places))) * either((places & 8) != 0, 1e8, 1) *
+                          either((places & 16) != 0, 1e16, 1); /* exact up to 10^22 */
     const doubles low = digits / scale, high = (digits + either(rest > 0, 1, 0)) / scale;
     const floats rounded = __builtin_convertvector(low, floats);
-    const words faults = head.faults | tail.faults | (head.marked & tail.marked) |
+    const words faults = head.faults | tail.faults | (head.marked & tail.marked) | (places < 0) |
+                         (places > 22) | (exponents & ~marked) |
                          above_nine(keep_first(third, rest)) | (rest & (~marked | (rest > 8)));
     const words valid =
         (faults == 0) & (cells.length + marked > 0) & is_decided(low) & is_decided(high);
@@ -103,13 +123,15 @@ static void parse_numbers(cell_list cells, char mark, float *numbers) {
         words low, high;
         load_cells(cells.begins + i, 0, &low, &high);
         const words negative = (low & 0xFF) == '-', skip = negative & 8;
-        const magnitudes own = {(shift_right(low, skip) | shift_left(high, 64 - skip)) ^ ZEROS,
-                                shift_right(high, skip) ^ ZEROS, lengths_of(cells, i) + negative,
-                                negative};
+        magnitudes own = {(shift_right(low, skip) | shift_left(high, 64 - skip)) ^ ZEROS,
+                          shift_right(high, skip) ^ ZEROS, lengths_of(cells, i) + negative,
+                          negative};
         floats found;
         if (any_above(own.length, 8)) {
-            load_cells(cells.begins + i, 16, &low, &high);
-            found = long_numbers(own, low ^ ZEROS, mark);
+            words text[4] = {low, high};
+            load_cells(cells.begins + i, 16, &text[2], &text[3]);
+            const words exponents = take_exponents(text, &own);
+            found = long_numbers(own, text[2] ^ ZEROS, exponents, mark);
         } else {
             found = short_numbers(own, mark);
         }

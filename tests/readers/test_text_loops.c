@@ -5,7 +5,7 @@
 #include "fixture.h"
 #include "io/text_loops.h"
 
-enum { CELLS = 1021, LONGEST = 28 };
+enum { CELLS = 1021, LONGEST = 36 };
 
 typedef struct drawn_cells {
     char text[CELLS * (LONGEST + 1) + TEXT_PADDING];
@@ -21,6 +21,11 @@ static int draw_number(uint64_t *seed, uint32_t longest, char *text) {
         text[draw_below(seed, (uint32_t)length)] = '.';
     if (length > 0 && draw_below(seed, 3) == 0)
         text[0] = '-';
+    if (length >= 4 && draw_below(seed, 4) == 0) {
+        text[length - 4] = "eE"[draw_below(seed, 2)];
+        text[length - 3] = "-+"[draw_below(seed, 2)];
+        text[length - 2] = "00012"[draw_below(seed, 5)];
+    }
     if (length > 0 && draw_below(seed, 8) == 0)
         text[draw_below(seed, (uint32_t)length)] =
             (char)(draw_below(seed, 2) ? 1 + draw_below(seed, 255) : (uint32_t)'.');
@@ -71,6 +76,18 @@ START_TEST(numbers_are_exact_and_few_are_left) {
 }
 END_TEST
 
+START_TEST(vectors_take_exponents) {
+    char text[2 * TEXT_PADDING] = "-8.692932128906250000e-01,1.5E+01,";
+    const char *starts[3 + CELL_GROUP] = {text, text + 26, text + 34};
+    const text_loops *loops = text_loops_for((cpu_level)_i);
+    float found[CELL_GROUP];
+    pad_places(starts, 3, text);
+    loops->parse_numbers((cell_list){starts, starts + 1, 2}, '.', found);
+    if (loops != text_loops_for(CPU_BASELINE))
+        assert_floats(found, 2, FLOATS(-0.869293212890625F, 15));
+}
+END_TEST
+
 START_TEST(indices_are_only_digits) {
     static drawn_cells drawn;
     uint64_t seed = 2;
@@ -113,6 +130,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, numbers_are_exact_and_few_are_left, CPU_BASELINE, CPU_AVX512 + 1);
+    tcase_add_loop_test(tests, vectors_take_exponents, CPU_AVX2, CPU_AVX512 + 1);
     tcase_add_loop_test(tests, indices_are_only_digits, CPU_AVX2, CPU_AVX512 + 1);
     tcase_add_loop_test(tests, libsvm_lines_read_alike, 0, 40);
 }
