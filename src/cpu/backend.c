@@ -49,6 +49,8 @@ static void allocate_all(cpu_state *self) {
     for (int64_t row = 0; self->ones && row < rows; row++)
         self->ones[row] = ONE_ROW;
     self->packed = ARENA_ARRAY(memory, bool, job->most_nodes);
+    self->loads = ARENA_ARRAY(memory, float, job->most_nodes);
+    self->window_start = ARENA_ARRAY(memory, int64_t, job->slots);
     self->first_task = ARENA_ARRAY(memory, int32_t, (int64_t)job->slots + 1);
     self->pairs = ARENA_ARRAY(memory, gradient_pair, rows);
     int64_t listed_rows = min_i64(rows, LISTED_ROWS);
@@ -74,6 +76,7 @@ static gbt_status cpu_open(const training_job *job, backend **result, int64_t *u
     self->job = job;
     self->loops = cpu_loops_for(job->place.cpu_level);
     self->loss_loops = cpu_loss_loops_for(job->place.cpu_level);
+    self->alone = comm_size(job->comm) == 1;
     self->threads = job->place.threads;
     for (int i = 0; i < LOCKS; i++)
         pthread_mutex_init(&self->locks[i], NULL);

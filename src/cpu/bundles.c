@@ -5,7 +5,6 @@
 #include "data/bin_pages.h"
 
 enum {
-    MOST_MEMBER_CODES = NARROW_CODES / 2,
     TASK_ROWS = 8192,
     ROWS_PER_DEPARTURE = 200, /* that a lane less saves as much time on as a departure costs */
 };

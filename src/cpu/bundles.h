@@ -8,7 +8,7 @@
 #include "data/bins.h"
 #include "tree/gradient_units.h"
 
-enum { MOST_MEMBERS = NARROW_CODES };
+enum { MOST_MEMBERS = NARROW_CODES, MOST_MEMBER_CODES = NARROW_CODES / 2 };
 
 /* A combination in which a member hasn't its usual code. A bin of -1 is missing. */
 typedef struct departure {
@@ -33,7 +33,7 @@ typedef struct bundled_tiles {
     int32_t tile_count; /* 0 if nothing is bundled */
     bin_tile *tiles;
     tile_lane *lanes;
-    bool *is_member; /* [feature]: of a bundle */
+    bool *is_member;   /* [feature]: of a bundle */
     bin_matrix matrix; /* has only tiles */
     arena memory;
 } bundled_tiles;

@@ -1,6 +1,6 @@
 /* Gradients on the CPU. They are computed twice, to count and to round, which is cheaper than
  * writing them to memory in between. */
-#include "cpu/packed.h"
+#include "cpu/state.h"
 
 /* The gradients of some rows, after sampling. */
 typedef struct gradient_run {
@@ -67,9 +67,9 @@ static void start_block(void *context, int64_t block, int thread) {
         int32_t count = (int32_t)min_i64(LOOP_ROWS, end - first);
         gradient_run run;
         compute_run(self, first, count, &run);
-        total->sum = sum_plus(total->sum, self->loops->round_gradients(run.g, run.h, count,
-                                                                       self->base.tree.state,
-                                                                       self->pairs + first, &self->scratch[thread].excess));
+        total->sum = sum_plus(total->sum, self->loops->round_gradients(
+                                              run.g, run.h, count, self->base.tree.state,
+                                              self->pairs + first, &self->scratch[thread].excess));
         for (int32_t i = 0; i < count; i++)
             ends.left[i] = (uint32_t)first + (uint32_t)i;
         if (self->plan.rows.active)
@@ -90,14 +90,13 @@ gbt_status cpu_start_tree(backend *base) {
     cpu_state *self = cpu_of(base);
     plant_tree(&base->tree, &self->plan, base->census);
     parallel_for(self->threads, self->partition.blocks, start_block, self);
-    pair_excess excess = {0, 0};
+    self->excess = (pair_excess){0, 0};
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
         base->tree.nodes->total = tally_plus(base->tree.nodes->total, own->total);
         own->total = no_rows();
-        excess = excess_plus(excess, own->excess);
+        self->excess = excess_plus(self->excess, own->excess);
         own->excess = (pair_excess){0, 0};
     }
-    packed_plan_tree(self, excess);
     self->partition.sampled_rows[0] = (int32_t)base->tree.nodes->total.rows;
     return GBT_OK;
 }

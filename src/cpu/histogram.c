@@ -30,8 +30,8 @@ typedef struct task {
     const bin_matrix *cells; /* that has the tile */
     int32_t first_lane, end_lane;
     int32_t plane;
-    packed_search *packing; /* NULL unless the job packs */
-    const tile_lane *lanes;  /* the tile's, if it is a bundled one */
+    job_search *packing;    /* NULL unless the job packs */
+    const tile_lane *lanes; /* the tile's, if it is a bundled one */
     /* The rows still to come: */
     int32_t block, end_block;
     uint32_t taken; /* from `block` */
@@ -90,7 +90,8 @@ static void flush_narrow(const task *work, int32_t large_rows, bool add) {
             if (work->packing && is_packable(work->self, feature))
                 packed_take(work->packing, feature, work->plane, lane_sums(work, at));
             else
-                flush_lane(work, at, feature->bins, large_rows, add, work->bins + feature->first_bin);
+                flush_lane(work, at, feature->bins, large_rows, add,
+                           work->bins + feature->first_bin);
             continue;
         }
         gradient_sum sums[NARROW_CODES];
@@ -113,11 +114,11 @@ static void build_by_lanes(task *work, const histogram_job *job) {
     work->end_lane = (int32_t)share_start(work->tile->features, work->parts, work->part + 1);
     if (work->first_lane == work->end_lane)
         return;
-    packed_search packing = packed_begin(work->self, job, work->scratch);
+    job_search packing = cpu_begin_search(work->self, job, work->scratch);
     work->packing = &packing;
     work->end_block = work->blocks.end;
     flush_narrow(work, accumulate_lanes(work, next_rows(work)), false);
-    packed_end(&packing);
+    cpu_share_splits(&packing);
     work->packing = NULL;
 }
 
@@ -224,13 +225,16 @@ static void plan_parts(const building *pass) {
     if (pass->strips > pass->narrow_strips)
         part_rows = min_i64(part_rows, all_rows / 2 / self->threads);
     part_rows = self->threads == 1 ? INT32_MAX : max_i64(part_rows, LEAST_PART_ROWS);
-    const int64_t all_work = (all_rows + (int64_t)NARROW_CODES * pass->batch->jobs) * max_i32(pass->narrow_strips, 1);
+    const int64_t all_work =
+        (all_rows + (int64_t)NARROW_CODES * pass->batch->jobs) * max_i32(pass->narrow_strips, 1);
     self->first_task[0] = 0;
     for (int32_t j = 0; j < pass->batch->jobs; j++) {
         const histogram_job job = job_in_batch(&self->base.tree, pass->batch, j);
         if (packed_plan_job(self, &job)) {
-            const int64_t share = divide_up(self->threads * (rows[j] + (int64_t)NARROW_CODES), all_work);
-            self->first_task[j + 1] = self->first_task[j] + (int32_t)min_i64(share, MOST_LANE_PARTS);
+            const int64_t share =
+                divide_up(self->threads * (rows[j] + (int64_t)NARROW_CODES), all_work);
+            self->first_task[j + 1] =
+                self->first_task[j] + (int32_t)min_i64(share, MOST_LANE_PARTS);
             continue;
         }
         int32_t parts = (int32_t)max_i64(

@@ -17,8 +17,9 @@ void cpu_allocate_partition(cpu_state *self) {
     rows->parts = self->job->samples_rows ? 2 * rows->blocks : rows->blocks;
     rows->nodes = (int32_t)nodes;
     rows->rows = ARENA_ARRAY(&self->memory, uint32_t, count);
-    rows->spare = ARENA_ARRAY(&self->memory, uint32_t,
-                              min_i32(self->threads, rows->blocks) * divide_up(count, rows->blocks));
+    rows->spare =
+        ARENA_ARRAY(&self->memory, uint32_t,
+                    min_i32(self->threads, rows->blocks) * divide_up(count, rows->blocks));
     rows->segments = ARENA_ARRAY(&self->memory, segment, rows->parts * nodes);
     rows->sampled_rows = ARENA_ARRAY(&self->memory, int32_t, nodes);
     rows->sides = ARENA_ARRAY(&self->memory, uint8_t, nodes / 2 * NARROW_CODES);
@@ -69,9 +70,10 @@ static void find_sides(const cpu_state *self, int32_t pair, const uint32_t *rows
         if (feature.categorical)
             look_up_sides(sides_of_pair(self, pair), column, rows, count, right);
         else
-            self->loops->compare_codes(
-                (byte_split){parent->split.position / 2, parent->missing_left ? feature.bins : NARROW_CODES},
-                column, rows, count, right);
+            self->loops->compare_codes((byte_split){parent->split.position / 2, parent->missing_left
+                                                                                    ? feature.bins
+                                                                                    : NARROW_CODES},
+                                       column, rows, count, right);
         return;
     }
     if (feature.cell_bytes == 0 && self->columns) {
@@ -169,7 +171,8 @@ static int32_t open_column(const routing *pass, int32_t part, int32_t first) {
     for (; end < pass->pairs && rows->order[end] >> 32 == index; end++)
         needed += node_segment(rows, part, parent_of_pair(self, (uint32_t)rows->order[end]))->count;
     const int64_t start = block_first_row(self, part % rows->blocks) * feature->cell_bytes;
-    const int64_t bytes = block_first_row(self, part % rows->blocks + 1) * feature->cell_bytes - start;
+    const int64_t bytes =
+        block_first_row(self, part % rows->blocks + 1) * feature->cell_bytes - start;
     if (bytes > 0 && needed * CACHE_LINE > 2 * bytes && bytes <= 4 * (int64_t)BLOCK_ROWS)
         fetch(column_cells(self->job->matrix, feature) + start, bytes);
     return end;
@@ -215,7 +218,7 @@ static void route_level(cpu_state *self, bool last) {
     const tree_state *state = self->base.tree.state;
     routing pass = {self, (state->node_count - state->level_start) / 2, last, 0};
     if (self->job->layout->most_levels > 0)
-    parallel_for(pass.pairs > FEW_PAIRS ? self->threads : 1, pass.pairs, tabulate_sides, self);
+        parallel_for(pass.pairs > FEW_PAIRS ? self->threads : 1, pass.pairs, tabulate_sides, self);
     uint64_t *order = self->partition.order;
     for (int32_t pair = 0; pair < pass.pairs; pair++) {
         const int32_t index = split_feature(self, parent_of_pair(self, pair))->index;
@@ -228,7 +231,8 @@ static void route_level(cpu_state *self, bool last) {
     cpu_for_pages(self, max_i32(pages, 1), false, route_page, &pass);
 }
 
-/* Ranks must agree on the child to build, and go by hessians. A lone one knows which has fewer rows. */
+/* Ranks must agree on the child to build, and go by hessians. A lone one knows which has fewer
+ * rows. */
 static void count_children(void *context, int64_t task, int thread) {
     (void)thread;
     const cpu_state *self = context;
@@ -241,7 +245,7 @@ static void count_children(void *context, int64_t task, int thread) {
     for (int32_t block = 0; block < rows->blocks; block++)
         for (int32_t id = first; id < end; id++)
             counts[id] += (int32_t)node_segment(rows, block, id)->count;
-    for (int32_t id = first; comm_size(self->job->comm) == 1 && id < end; id += 2)
+    for (int32_t id = first; self->alone && id < end; id += 2)
         grown->nodes[grown->nodes[id].parent].smaller = id + (counts[id + 1] < counts[id]);
 }
 

@@ -60,10 +60,18 @@ void cpu_propose(cpu_state *self, int32_t node, split *candidate) {
     pthread_mutex_unlock(lock);
 }
 
-void cpu_propose_both(cpu_state *self, const histogram_job *job, split *built, split *derived) {
-    cpu_propose(self, job->built, built);
-    if (job->derived >= 0)
-        cpu_propose(self, job->derived, derived);
+void cpu_share_splits(job_search *work) {
+    cpu_propose(work->self, work->job.built, &work->built);
+    if (work->job.derived >= 0)
+        cpu_propose(work->self, work->job.derived, &work->derived);
+}
+
+/* The higher the score to beat, the more features are passed over at a glance. */
+job_search cpu_begin_search(cpu_state *self, const histogram_job *job,
+                            const thread_scratch *scratch) {
+    job_search work = {self, *job, scratch, no_split(), no_split()};
+    cpu_share_splits(&work);
+    return work;
 }
 
 static const feature_bins none = {NULL, NULL};
@@ -73,43 +81,46 @@ typedef struct searching {
     const histogram_batch *batch;
 } searching;
 
+static void search_wide(job_search *work, const binned_feature *feature) {
+    const cpu_state *self = work->self;
+    const histogram_job *job = &work->job;
+    const bool bypassed = cpu_bypasses_pool(self, job, feature);
+    const feature_bins taken =
+        bypassed ? none : pooled_bins(&self->base.pool, job->built_slot, feature->first_bin);
+    search_feature(self, job->built, feature, taken, &work->built, work->scratch);
+    if (job->derived < 0)
+        return;
+    const feature_bins rest =
+        bypassed ? none : pooled_bins(&self->base.pool, job->derived_slot, feature->first_bin);
+    if (rest.sums)
+        self->loops->subtract(rest.sums, taken.sums, feature->bins);
+    if (rest.counts)
+        self->loops->subtract(rest.counts, taken.counts, feature->bins);
+    search_feature(self, job->derived, feature, rest, &work->derived, work->scratch);
+}
+
 /* Subtracts and searches feature by feature, while the bins are in the cache. */
 static void search_group(void *context, int64_t task, int thread) {
     const searching *pass = context;
     cpu_state *self = pass->self;
-    int32_t group = (int32_t)(task % self->search_groups);
-    histogram_job job =
+    const int32_t group = (int32_t)(task % self->search_groups);
+    const histogram_job job =
         job_in_batch(&self->base.tree, pass->batch, (int32_t)(task / self->search_groups));
-    split built = no_split(), derived = no_split();
-    bool begun = false;
+    job_search work = {0};
     for (int32_t f = self->group_start[group]; f < self->group_start[group + 1]; f++) {
         const binned_feature *feature = &self->features->features[f];
-        if (!owns_feature(&self->base.shares, feature) ||
-            (self->packed[job.built] && is_packable(self, feature)))
+        const bool packed = self->packed[job.built] && is_packable(self, feature);
+        if (!owns_feature(&self->base.shares, feature) || (packed && self->alone))
             continue;
-        if (!begun) /* the higher the score to beat, the more features are passed over at a glance */
-            cpu_propose_both(self, &job, &built, &derived);
-        begun = true;
-        const bool bypassed = cpu_bypasses_pool(self, &job, feature);
-        const feature_bins taken =
-            bypassed ? none : pooled_bins(&self->base.pool, job.built_slot, feature->first_bin);
-        search_feature(self, job.built, feature, taken, &built, &self->scratch[thread]);
-        if (job.derived < 0)
-            continue;
-        const feature_bins rest =
-            bypassed ? none : pooled_bins(&self->base.pool, job.derived_slot, feature->first_bin);
-        if (rest.sums)
-            self->loops->subtract(rest.sums, taken.sums, feature->bins);
-        if (rest.counts)
-            self->loops->subtract(rest.counts, taken.counts, feature->bins);
-        search_feature(self, job.derived, feature, rest, &derived, &self->scratch[thread]);
+        if (!work.self)
+            work = cpu_begin_search(self, &job, &self->scratch[thread]);
+        if (packed)
+            packed_search(&work, feature);
+        else
+            search_wide(&work, feature);
     }
-    if (begun)
-        cpu_propose_both(self, &job, &built, &derived);
-}
-
-static int64_t claim_list(const growing_tree *grown, int32_t count) {
-    return __atomic_fetch_add(&grown->state->listed, count, __ATOMIC_RELAXED);
+    if (work.self)
+        cpu_share_splits(&work);
 }
 
 static void settle(void *context, int64_t index, int thread) {
@@ -122,8 +133,10 @@ static void settle(void *context, int64_t index, int thread) {
     const binned_feature *features = self->job->layout->features;
     settle_node(grown, features, searched.id, searched.slot);
     split *offer = shares->ranks ? offer_of(shares, pass->batch, shares->rank, index) : NULL;
-    if (offer)
+    if (offer) {
         *offer = node->split;
+        *offered_load(offer) = (float)packed_load(self, self->partition.sampled_rows[searched.id]);
+    }
     if (!node->splits || !features[node->split.feature].categorical)
         return;
     const binned_feature *feature = &features[node->split.feature];
@@ -147,37 +160,6 @@ gbt_status cpu_find_splits(backend *base, const histogram_batch *batch) {
         sparse_columns_search(self, batch);
     bool long_lists = self->job->layout->most_levels > NARROW_CODES;
     parallel_for(long_lists ? self->threads : 1, nodes_in_batch(batch), settle, &pass);
-    return GBT_OK;
-}
-
-typedef struct moving {
-    const backend *base;
-    const histogram_batch *batch;
-    bool outward;
-} moving;
-
-static void move_task(void *context, int64_t index, int thread) {
-    (void)thread;
-    const moving *pass = context;
-    move_window(&pass->base->shares, &pass->base->pool, pass->batch, pass->outward, index, 0, 1);
-}
-
-gbt_status cpu_move_windows(backend *base, const histogram_batch *batch, bool outward) {
-    parallel_for(cpu_of(base)->threads, windows_to_move(&base->shares, &base->pool, batch, outward),
-                 move_task, &(moving){base, batch, outward});
-    return GBT_OK;
-}
-
-gbt_status cpu_accept_offers(backend *base, const histogram_batch *batch) {
-    const bin_layout *layout = cpu_of(base)->job->layout;
-    for (int64_t index = 0; index < nodes_in_batch(batch); index++) {
-        int32_t count;
-        split *offer = accept_offer(&base->shares, &base->tree, layout->features,
-                                    layout->feature_count, batch, index, &count);
-        if (offer)
-            take_offered_list(&base->tree, node_in_batch(&base->tree, batch, index).id, offer,
-                              claim_list(&base->tree, count), count);
-    }
     return GBT_OK;
 }
 

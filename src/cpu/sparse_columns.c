@@ -1,7 +1,15 @@
 /* Turns sparse rows into columns, and searches those. */
 #include "cpu/sparse_columns.h"
 
-enum { CODE_BITS = 8, MOST_SEATS = 1024, TASKS_PER_THREAD = 64, SEAT_SHIFT = 20, RUN_ENTRIES = 512 };
+#include "cpu/packed.h"
+
+enum {
+    CODE_BITS = 8,
+    MOST_SEATS = 1024,
+    TASKS_PER_THREAD = 64,
+    SEAT_SHIFT = 20,
+    RUN_ENTRIES = 512
+};
 
 /* Few hessians reach up to these, so one fetch gives nearly every row's pair and its seat. */
 static const uint64_t SEAT_BITS = (uint64_t)(2 * MOST_SEATS - 1) << SEAT_SHIFT;
@@ -15,11 +23,12 @@ typedef struct seat_bins {
 
 /* The nodes of one pass have a seat each, and all other rows share the seat after theirs. */
 struct sparse_columns {
-    int32_t chunks;          /* of rows, that are turned side by side */
-    int32_t *column_of_bin;  /* [sparse bins] */
-    uint32_t *ends;          /* [chunks][columns]: of each chunk's entries in each column */
-    uint32_t *entries;       /* a row above CODE_BITS of code; by column, and then by row */
-    uint64_t *seated; /* [rows]: its pair in narrow form, or just the mark of a large one, with SEAT_BITS */
+    int32_t chunks;         /* of rows, that are turned side by side */
+    int32_t *column_of_bin; /* [sparse bins] */
+    uint32_t *ends;         /* [chunks][columns]: of each chunk's entries in each column */
+    uint32_t *entries;      /* a row above CODE_BITS of code; by column, and then by row */
+    uint64_t *seated; /* [rows]: its pair in narrow form, or just the mark of a large one, with
+                         SEAT_BITS */
     int32_t seats;
     int32_t nodes[MOST_SEATS];
     uint64_t scores[MOST_SEATS]; /* the bits of a score that each has reached */
@@ -134,7 +143,8 @@ static gradient_pair seatable(gradient_pair pair) {
     if (!pair_is_large(pair))
         return pair;
     const gradient_sum sum = pair_sum(pair);
-    return excess_of(sum) < (1 << SEAT_SHIFT) - (1 << NARROW_BITS) ? narrow_pair(sum) : pair & ~SEAT_BITS;
+    return excess_of(sum) < (1 << SEAT_SHIFT) - (1 << NARROW_BITS) ? narrow_pair(sum)
+                                                                   : pair & ~SEAT_BITS;
 }
 
 static void seat_rows(void *context, int64_t block, int thread) {
@@ -198,11 +208,13 @@ static void search_seat(cpu_state *self, int32_t seat, const binned_feature *fea
     split_search search;
     if (seat < columns->seats &&
         begin_search(&self->base.tree, columns->nodes[seat], feature, &search)) {
-        split best = {.score = double_from_bits(__atomic_load_n(&columns->scores[seat], __ATOMIC_RELAXED)),
-                      .feature_id = INT32_MAX}; /* which loses a tie */
+        split best = {
+            .score = double_from_bits(__atomic_load_n(&columns->scores[seat], __ATOMIC_RELAXED)),
+            .feature_id = INT32_MAX}; /* which loses a tie */
         int64_t *scratch = self->scratch[thread].search;
         if (packed)
-            self->loops->search_packed(&best, &search, (packed_bins){sums, NULL}, feature->bins, scratch);
+            self->loops->search_packed(&best, &search, (packed_bins){sums, NULL}, feature->bins,
+                                       scratch);
         else
             self->loops->search_thresholds(&best, &search, wide, feature->bins, scratch);
         if (best.feature_id != INT32_MAX && best.score > 0) {
@@ -223,11 +235,12 @@ static void search_columns(void *context, int64_t task, int thread) {
     const seat_bins own = columns->bins[thread];
     const int64_t count = column_count(layout);
     const int64_t tasks = (int64_t)self->threads * TASKS_PER_THREAD;
-    for (int64_t f = share_start(count, tasks, task); f < share_start(count, tasks, task + 1); f++) {
+    for (int64_t f = share_start(count, tasks, task); f < share_start(count, tasks, task + 1);
+         f++) {
         const binned_feature *feature = &layout->features[layout->tiled_features + f];
         const column_entries column = entries_of(self, feature);
         const uint32_t *first = column.first, *end = column.end;
-        const bool packed = end - first <= self->most_packed_rows && !own.counts;
+        const bool packed = load_packs(packed_load(self, end - first)) && !own.counts;
         for (int64_t run; first < end; first += run) {
             run = min_i64(end - first, RUN_ENTRIES);
             if (packed)
@@ -245,13 +258,15 @@ void sparse_columns_search(cpu_state *self, const histogram_batch *batch) {
     struct sparse_columns *columns = self->columns;
     const growing_tree *grown = &self->base.tree;
     for (int64_t index = 0; index < nodes_in_batch(batch);) {
-        for (columns->seats = 0; columns->seats < MOST_SEATS && index < nodes_in_batch(batch); index++) {
+        for (columns->seats = 0; columns->seats < MOST_SEATS && index < nodes_in_batch(batch);
+             index++) {
             const int32_t id = node_in_batch(grown, batch, index).id;
             columns->nodes[columns->seats] = id;
             columns->scores[columns->seats] = double_bits(grown->nodes[id].split.score);
             columns->seats += self->partition.sampled_rows[id] > 1;
         }
         parallel_for(self->threads, self->partition.blocks, seat_rows, self);
-        parallel_for(self->threads, (int64_t)self->threads * TASKS_PER_THREAD, search_columns, self);
+        parallel_for(self->threads, (int64_t)self->threads * TASKS_PER_THREAD, search_columns,
+                     self);
     }
 }

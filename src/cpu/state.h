@@ -36,7 +36,7 @@ typedef struct partition {
     uint32_t *spare;       /* [the fewer of threads and blocks][rows of a block] */
     segment *segments;     /* [parts][nodes] */
     int32_t *sampled_rows; /* [nodes] */
-    uint8_t *sides;  /* [pair of the newest level][NARROW_CODES]: whether a code goes right */
+    uint8_t *sides;        /* [pair of the newest level][NARROW_CODES]: whether a code goes right */
     uint64_t *order; /* [2][pairs]: a pair in the low half, sorted by its feature in the high one */
 } partition;
 
@@ -58,6 +58,7 @@ typedef struct cpu_state {
     const cpu_loops *loops;
     const loss_loops *loss_loops;
     int threads;
+    bool alone; /* the job has one rank */
     arena memory;
     thread_scratch *scratch; /* [threads] */
     pthread_mutex_t locks[LOCKS];
@@ -69,13 +70,15 @@ typedef struct cpu_state {
     bin_matrix matrix;          /* the job's, or its sparse entries and the tiles of `features` */
     bundled_tiles bundled;      /* if it has tiles, they replace the narrow ones of `matrix` */
     struct sparse_columns *columns; /* NULL if sparse features are in the pool */
-    bool *features_read;        /* [feature of the whole layout]: by the pass over pages to come */
-    gradient_pair *pairs;       /* [rows] */
-    gradient_pair *ones;        /* [rows] of one unit of hessian, if rows are counted */
+    bool *features_read;  /* [feature of the whole layout]: by the pass over pages to come */
+    gradient_pair *pairs; /* [rows] */
+    gradient_pair *ones;  /* [rows] of one unit of hessian, if rows are counted */
     partition partition;
-    int32_t most_packed_rows; /* see packed.h */
-    bool *packed; /* [nodes] */
-    int32_t *first_task; /* [slots + 1]: of each job of a batch */
+    pair_excess excess;    /* of the rank's rows; this and the next two are for packed.h */
+    float *loads;          /* [nodes]: of all ranks' rows, once the node is settled */
+    bool *packed;          /* [nodes] */
+    int32_t *first_task;   /* [slots + 1]: of each job of a batch */
+    int64_t *window_start; /* [slots]: likewise, among one rank's windows */
     int32_t search_groups;
     int32_t *group_start; /* [search_groups + 1]: features that are searched together */
 } cpu_state;
@@ -163,15 +166,32 @@ gbt_status cpu_start_tree(backend *base);
 gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch);
 
 /* search.c */
+/* One task's search of some of a job's features, and the best splits that it knows of. */
+typedef struct job_search {
+    cpu_state *self;
+    histogram_job job;
+    const thread_scratch *scratch;
+    split built, derived;
+} job_search;
+
+static inline int64_t claim_list(const growing_tree *grown, int32_t count) {
+    return __atomic_fetch_add(&grown->state->listed, count, __ATOMIC_RELAXED);
+}
+
 void cpu_allocate_search(cpu_state *self);
 void cpu_group_features(cpu_state *self);
 /* Leaves both the node and `candidate` with the better of their splits. */
 void cpu_propose(cpu_state *self, int32_t node, split *candidate);
-void cpu_propose_both(cpu_state *self, const histogram_job *job, split *built, split *derived);
+job_search cpu_begin_search(cpu_state *self, const histogram_job *job,
+                            const thread_scratch *scratch);
+/* Proposes both of the task's splits. */
+void cpu_share_splits(job_search *work);
 gbt_status cpu_find_splits(backend *base, const histogram_batch *batch);
+gbt_status cpu_expand_nodes(backend *base, expansion which);
+
+/* shares.c */
 gbt_status cpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
 gbt_status cpu_accept_offers(backend *base, const histogram_batch *batch);
-gbt_status cpu_expand_nodes(backend *base, expansion which);
 
 /* categories.c; `pooled` has no sums where the feature bypasses the pool */
 void cpu_allocate_categories(cpu_state *self);

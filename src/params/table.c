@@ -242,7 +242,7 @@ const param param_table[] = {
              "short."},
     {"Execution", CHOICE(histogram_sums, "auto|allreduce|scatter"), .start = "auto",
      .help = "How ranks sum histograms: all get all sums, or each searches a range of features; "
-             "auto scatters wide ones."},
+             "auto scatters where that sends less."},
     {"Execution", TEXT(checkpoint, "a folder"),
      .help = "Where training saves its state. The same command then resumes from there."},
     {"Execution", REAL(checkpoint_seconds, 0), .start = "600",

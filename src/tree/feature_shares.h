@@ -13,7 +13,8 @@ typedef struct feature_shares {
     int32_t list_size;     /* the categories that an offer has room for */
     int32_t most_jobs;     /* of a batch, that these two have room for: */
     gradient_sum *windows; /* [ranks][jobs of the batch][planes][width] */
-    int64_t *offers;       /* [ranks][nodes of the batch]: each a split, and then its list */
+    int64_t *offers;       /* [ranks][nodes of the batch]: each a split, its load and its list */
+    int64_t rank_words;    /* of the latest batch's windows; a backend that packs them lowers it */
 } feature_shares;
 
 PORTABLE bool owns_feature(const feature_shares *self, const binned_feature *feature) {
@@ -26,23 +27,15 @@ PORTABLE int64_t rank_windows(const histogram_pool *pool, const histogram_batch 
     return (int64_t)batch->jobs * pool->planes;
 }
 
-/* Moves go outward for all ranks' windows, and inward for the rank's own. */
-PORTABLE int64_t windows_to_move(const feature_shares *self, const histogram_pool *pool,
-                                 const histogram_batch *batch, bool outward) {
-    return rank_windows(pool, batch) * (outward ? self->ranks : 1);
-}
-
-/* Copies every `stride`th bin of a window from `first` on, out of the pool or back into it. */
-PORTABLE void move_window(const feature_shares *self, const histogram_pool *pool,
-                          const histogram_batch *batch, bool outward, int64_t index, int32_t first,
-                          int32_t stride) {
-    const int64_t each = rank_windows(pool, batch), rank = outward ? index / each : self->rank;
+/* Copies every `stride`th bin of a rank's window from `first` on, out of a plane or back into it.
+ */
+PORTABLE void move_bins(const feature_shares *self, const histogram_pool *pool, gradient_sum *plane,
+                        int64_t rank, gradient_sum *window, bool outward, int32_t first,
+                        int32_t stride) {
     const int64_t start = min_i64(rank * self->step, pool->bins);
     const int32_t count = (int32_t)min_i64(self->width, pool->bins - start);
-    gradient_sum *bins = pool_plane(pool, batch->first_slot, 0) + index % each * pool->bins + start;
-    gradient_sum *window = self->windows + (rank * each + index % each) * self->width;
-    gradient_sum *to = outward ? window : bins;
-    const gradient_sum *from = outward ? bins : window, none = {0, 0};
+    gradient_sum *to = outward ? window : plane + start;
+    const gradient_sum *from = outward ? plane + start : window, none = {0, 0};
     if (stride == 1)
         memcpy(to, from, (size_t)count * sizeof *to);
     for (int32_t b = first; stride > 1 && b < count; b += stride)
@@ -51,9 +44,26 @@ PORTABLE void move_window(const feature_shares *self, const histogram_pool *pool
         to[b] = none;
 }
 
+/* Moves go outward for all ranks' windows, and inward for the rank's own. */
+PORTABLE int64_t windows_to_move(const feature_shares *self, const histogram_pool *pool,
+                                 const histogram_batch *batch, bool outward) {
+    return rank_windows(pool, batch) * (outward ? self->ranks : 1);
+}
+
+/* move_bins for one of those. */
+PORTABLE void move_window(const feature_shares *self, const histogram_pool *pool,
+                          const histogram_batch *batch, bool outward, int64_t index, int32_t first,
+                          int32_t stride) {
+    const int64_t each = rank_windows(pool, batch), rank = outward ? index / each : self->rank;
+    move_bins(self, pool, pool_plane(pool, batch->first_slot, 0) + index % each * pool->bins, rank,
+              self->windows + (rank * each + index % each) * self->width, outward, first, stride);
+}
+
 PORTABLE int64_t offer_words(int32_t list_size) {
     const int64_t alignment = (int64_t)alignof(split);
-    return divide_up((int64_t)sizeof(split) + list_size * (int64_t)sizeof(int32_t), alignment) *
+    return divide_up((int64_t)(sizeof(split) + sizeof(float)) +
+                         list_size * (int64_t)sizeof(int32_t),
+                     alignment) *
            alignment / (int64_t)sizeof(int64_t);
 }
 
@@ -64,8 +74,13 @@ PORTABLE split *offer_of(const feature_shares *self, const histogram_batch *batc
                      (rank * nodes_in_batch(batch) + index) * offer_words(self->list_size));
 }
 
+/* That of the rank's rows in the node, if all ranks may pack; see cpu/packed.h. */
+PORTABLE float *offered_load(split *offer) {
+    return (float *)(offer + 1);
+}
+
 PORTABLE int32_t *offered_list(split *offer) {
-    return (int32_t *)(offer + 1);
+    return (int32_t *)(offered_load(offer) + 1);
 }
 
 /* Settles a node on the best of all offers. If that needs a list, returns the offer, and the caller

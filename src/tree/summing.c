@@ -85,10 +85,10 @@ void summing_plan(const training_job *job, const bin_layout *features, feature_s
 
 static gbt_status search_by_shares(const training_job *job, backend *device,
                                    const histogram_batch *piece) {
-    const feature_shares *shares = &device->shares;
+    feature_shares *shares = &device->shares;
+    shares->rank_words = 2 * rank_windows(&device->pool, piece) * shares->width;
     TRY(device->ops->move_windows(device, piece, true));
-    TRY(comm_reduce_scatter(job->comm, (int64_t *)shares->windows,
-                            2 * rank_windows(&device->pool, piece) * shares->width,
+    TRY(comm_reduce_scatter(job->comm, (int64_t *)shares->windows, shares->rank_words,
                             "summing histograms"));
     TRY(device->ops->move_windows(device, piece, false));
     TRY(device->ops->find_splits(device, piece));

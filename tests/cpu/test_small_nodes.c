@@ -1,4 +1,4 @@
-/* A lone rank's packed histograms and sparse columns give the model of two ranks, which use neither. */
+/* Packed histograms and sparse columns give the model of ranks that use neither. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,10 +18,11 @@ static const char *const keys[] = {
     "lambda=1e30",
 };
 
-static void assert_as_two_ranks(gbt_arrays arrays, const char *more) {
+static void assert_as_unpacked(gbt_arrays arrays, const char *more) {
     char all[KEYS_SIZE];
     (void)snprintf(all, sizeof all, "num_round=3 max_depth=7 %s", more);
-    (void)assert_same_model(arrays, all, "workers=2", (gbt_training){0});
+    (void)assert_same_model(arrays, all, "workers=2 histogram_sums=allreduce", (gbt_training){0});
+    (void)assert_same_model(arrays, all, "workers=3 histogram_sums=scatter", (gbt_training){0});
 }
 
 /* The labels' tail decides how many rows a packed node may have: all, thousands, or none. */
@@ -46,7 +47,7 @@ START_TEST(packed_histograms) {
         own[1] = own[0];
         y[row] = draw_label(&state, signal, _i % 3);
     }
-    assert_as_two_ranks(dense(x, y, ROWS, COLUMNS), keys[_i / 3]);
+    assert_as_unpacked(dense(x, y, ROWS, COLUMNS), keys[_i / 3]);
     memory_free(x);
     memory_free(y);
 }
@@ -75,7 +76,7 @@ START_TEST(sparse_columns) {
     gbt_arrays arrays = dense(x, y, ROWS, COLUMNS);
     arrays.features.row_start = starts;
     arrays.features.index = index;
-    assert_as_two_ranks(arrays, keys[_i / 3]);
+    assert_as_unpacked(arrays, keys[_i / 3]);
     memory_free(x);
     memory_free(y);
     memory_free(index);

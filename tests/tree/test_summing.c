@@ -27,13 +27,15 @@ START_TEST(only_smaller_children_travel) {
 }
 END_TEST
 
+/* On the CPU, three of the four histograms are packed too, into half their size. */
 START_TEST(wide_data_sends_about_half) {
     const char *keys = "num_round=1 max_depth=3";
     const gbt_arrays arrays = draw_dense(400, 130);
     const int64_t whole = sent(arrays, keys, _i, "allreduce").collective_bytes;
     const int64_t scattered = sent(arrays, keys, _i, "auto").collective_bytes;
-    ck_assert_int_lt(scattered, whole * 55 / 100);
-    ck_assert_int_gt(scattered, whole / 2);
+    const int64_t least = _i == 0 ? whole / 2 * 5 / 8 : whole / 2;
+    ck_assert_int_lt(scattered, least * 11 / 10);
+    ck_assert_int_gt(scattered, least);
     free_dense(arrays);
 }
 END_TEST
