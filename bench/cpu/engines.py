@@ -70,7 +70,6 @@ class Result:
     train: float
     predict: float
     loss: float
-    read: float = 0
 
 
 def timed(action: Callable[[], T]) -> tuple[float, T]:
@@ -134,7 +133,7 @@ def run_gbt(setup: Setup, job: Job, data: Data) -> Result:
     trained = gbt_train(setup, job, data)
     predict = gbt_predict(setup, data, {"cpu_level": job.extra.get("cpu_level", "auto")})["predict"]
     predicted = np.loadtxt(setup.folder / "predictions.txt", delimiter=",")
-    return Result(trained["train"], predict, loss(data, predicted), trained["read"])
+    return Result(trained["train"], predict, loss(data, predicted))
 
 
 def query_sizes(data: Data) -> list[int] | None:
@@ -169,6 +168,11 @@ def run_lightgbm(setup: Setup, job: Job, data: Data) -> Result:
     train, model = timed(lambda: fit_lightgbm(setup, job, data))
     predict, predicted = timed(lambda: model.predict(data.test.x, num_threads=setup.threads))
     return Result(train, predict, loss(data, predicted))
+
+
+def gbt_read(setup: Setup, job: Job, data: Data) -> float:
+    runs = (gbt_train(setup, replace(job, rounds=0), data) for _ in range(setup.repeat + 1))
+    return min(run["read"] for run in runs)
 
 
 def peer_read(setup: Setup, data: Data) -> float:

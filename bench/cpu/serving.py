@@ -18,7 +18,7 @@ SMALL = Shape(30_000, 28, held_out=0.1)
 
 def latency(setup: Setup) -> Table:
     """Microseconds for a call from C on one thread; each engine has its own model."""
-    yield ["data", "rounds, depth", "rows", "gbt", "XGBoost", "LightGBM", "ratio"]
+    yield ["training data", "rounds, depth", "rows", "gbt", "XGBoost", "LightGBM", "ratio"]
     rows = setup.folder / "rows.f32"
     libraries = {
         "gbt": "-",
@@ -52,7 +52,7 @@ def latency(setup: Setup) -> Table:
 def shap(setup: Setup) -> Table:
     """Microseconds for each row, from one XGBoost model. `text` is gbt's time to write the row."""
     yield [
-        "data",
+        "training data",
         "rounds, depth",
         "output",
         "gbt",

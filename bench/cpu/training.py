@@ -77,7 +77,7 @@ def compare(setup: Setup, jobs: list[Job]) -> Table:
         entrants += [partial(run_gbt, setup, replace(job, extra={"cpu_level": "avx2"}), data)]
         xgb, lgb, own, avx2 = engines.race(setup, *entrants)
         train, predict = min(xgb.train, lgb.train), min(xgb.predict, lgb.predict)
-        read = engines.peer_read(setup, data) / own.read
+        read = engines.peer_read(setup, data) / engines.gbt_read(setup, job, data)
         ratios = [train / own.train, predict / own.predict, read]
         rows.append([*ratios, train / avx2.train, predict / avx2.predict])
         measured = seconds(own.train, xgb.train, lgb.train) + times(*rows[-1])
@@ -168,7 +168,7 @@ def floor(setup: Setup) -> Table:
             float, engines.execute(setup.build / "bench/gbt-floor", data.train.path).split()
         )
         row = [str(data.shape), f"{adds / 1e9:.1f} G"]
-        for step, least in (("boost", adds * add / setup.threads), ("read", copy / setup.threads)):
-            taken = min(run[step] for run in runs)
+        boost, read = min(run["boost"] for run in runs), engines.gbt_read(setup, job, data)
+        for taken, least in ((boost, adds * add / setup.threads), (read, copy / setup.threads)):
             row += seconds(taken, least) + times(taken / least)
         yield row
