@@ -16,7 +16,7 @@ gbt_test(test_gpu_cuts SOURCES test_cuts.c has_gpu.c LIBRARIES test_cases gbt_sh
 target_include_directories(test_gpu_cuts PRIVATE ${PROJECT_SOURCE_DIR}/src)
 set_tests_properties(test_gpu_cuts PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
 
-gbt_test(test_gpu SOURCES test_gpu.c has_gpu.c LIBRARIES test_cases gbt_api gbt_gpu)
+gbt_test(test_gpu SOURCES test_gpu.c has_gpu.c LIBRARIES test_cases gbt_shared)
 target_compile_definitions(test_gpu PRIVATE CASES=80)
 set_tests_properties(test_gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
 

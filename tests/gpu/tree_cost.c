@@ -38,7 +38,8 @@ static bool end_round(void *read, int64_t round, const gbt_score *scores, int64_
 gbt_status count_round(const gbt_arrays *arrays, gbt_params *keys, void (*read)(void)) {
     gbt_dataset *data = NULL;
     gbt_model *model = NULL;
-    gbt_status status = gbt_params_set(keys, "num_round", "2");
+    /* A round queues the root of the next, so the counted one must not be the last. */
+    gbt_status status = gbt_params_set(keys, "num_round", "3");
     if (status == GBT_OK)
         status = gbt_dataset_borrow(arrays, &data);
     const gbt_training training = {
