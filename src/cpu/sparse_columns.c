@@ -2,6 +2,7 @@
 #include "cpu/sparse_columns.h"
 
 #include "cpu/packed.h"
+#include "data/columns.h"
 
 enum {
     CODE_BITS = 8,
@@ -25,7 +26,7 @@ typedef struct seat_bins {
 struct sparse_columns {
     int32_t chunks;         /* of rows, that are turned side by side */
     int32_t *column_of_bin; /* [sparse bins] */
-    uint32_t *ends;         /* [chunks][columns]: of each chunk's entries in each column */
+    int64_t *ends;          /* [chunks][columns]: of each chunk's entries in each column */
     uint32_t *entries;      /* a row above CODE_BITS of code; by column, and then by row */
     uint64_t *seated; /* [rows]: its pair in narrow form, or just the mark of a large one, with
                          SEAT_BITS */
@@ -53,7 +54,7 @@ void sparse_columns_allocate(cpu_state *self) {
     struct sparse_columns made = {
         .chunks = chunks,
         .column_of_bin = ARENA_ARRAY(memory, int32_t, layout->sparse_bins),
-        .ends = ARENA_ZEROED(memory, uint32_t, chunks * column_count(layout)),
+        .ends = ARENA_ZEROED(memory, int64_t, chunks * column_count(layout)),
         .entries = ARENA_ARRAY(memory, uint32_t, entries),
         .seated = ARENA_ARRAY(memory, uint64_t, rows),
         .bins = ARENA_ARRAY(memory, seat_bins, self->threads)};
@@ -82,12 +83,12 @@ static void turn_rows(void *context, int64_t chunk, int thread) {
     const bin_matrix *matrix = pass->self->job->matrix;
     const bin_layout *layout = pass->self->job->layout;
     const binned_feature *sparse = layout->features + layout->tiled_features;
-    uint32_t *next = columns->ends + chunk * column_count(layout);
+    int64_t *next = columns->ends + chunk * column_count(layout);
     const int64_t end = share_start(matrix->rows, columns->chunks, chunk + 1);
     for (int64_t row = share_start(matrix->rows, columns->chunks, chunk); row < end; row++)
         for (int64_t at = matrix->row_start[row]; at < matrix->row_start[row + 1]; at++) {
             const int32_t bin = matrix->entries[at], column = columns->column_of_bin[bin];
-            const uint32_t place = next[column]++;
+            const int64_t place = next[column]++;
             if (pass->placing)
                 columns->entries[place] =
                     (uint32_t)row << CODE_BITS | (uint32_t)(bin - sparse[column].first_bin);
@@ -103,12 +104,7 @@ void sparse_columns_fill(cpu_state *self) {
         for (int32_t code = 0; code < sparse[column].bins; code++)
             columns->column_of_bin[sparse[column].first_bin + code] = column;
     parallel_for(self->threads, columns->chunks, turn_rows, &(turning){self, false});
-    uint32_t before = 0;
-    for (int64_t column = 0; column < count; column++)
-        for (int64_t at = column; at < columns->chunks * count; at += count) {
-            before += columns->ends[at];
-            columns->ends[at] = before - columns->ends[at];
-        }
+    column_starts(columns->ends, columns->chunks, count);
     parallel_for(self->threads, columns->chunks, turn_rows, &(turning){self, true});
 }
 
@@ -119,7 +115,7 @@ typedef struct column_entries {
 static column_entries entries_of(const cpu_state *self, const binned_feature *feature) {
     const struct sparse_columns *columns = self->columns;
     const int64_t column = feature->index - self->job->layout->tiled_features;
-    const uint32_t *ends = columns->ends + (columns->chunks - 1) * column_count(self->job->layout);
+    const int64_t *ends = columns->ends + (columns->chunks - 1) * column_count(self->job->layout);
     return (column_entries){columns->entries + (column ? ends[column - 1] : 0),
                             columns->entries + ends[column]};
 }

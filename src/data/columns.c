@@ -1,4 +1,4 @@
-/* Turns rows into columns, four by four where features are neighbours. */
+/* Turns rows into columns: dense ones four by four, where features are neighbours. */
 #include "data/columns.h"
 
 typedef float four __attribute__((vector_size(16), aligned(4)));
@@ -35,4 +35,12 @@ void rows_to_columns(feature_rows rows, const int32_t *features, int32_t count, 
                 columns[c * stride + row] = from[row * width];
         }
     }
+}
+
+void column_starts(int64_t *counts, int64_t chunks, int64_t columns) {
+    for (int64_t column = 0, before = 0; column < columns; column++)
+        for (int64_t at = column; at < chunks * columns; at += columns) {
+            before += counts[at];
+            counts[at] = before - counts[at];
+        }
 }

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "collective/gather.h"
+#include "data/columns.h"
 #include "data/feature_index.h"
 #include "data/windows.h"
 
@@ -51,7 +52,9 @@ typedef struct window {
     int32_t group_width; /* dense */
     /* Sparse: the entries that aren't missing, column after column. */
     feature_index used;
-    int64_t *column_start; /* [used.count + 1] */
+    int64_t chunks; /* of rows, that are turned side by side */
+    int64_t *ends;  /* [chunks][used.count]: counts, then starts, and at last each chunk's end in
+                       each column */
     float *values;
     uint16_t *tickets;
 } window;
@@ -114,7 +117,8 @@ static gbt_status survey_sparse_column(void *context, int64_t position, int thre
     (void)thread;
     const window *self = context;
     column_survey *column = find_column(self->owner, self->used.ids[position]);
-    const int64_t start = self->column_start[position], end = self->column_start[position + 1];
+    const int64_t *ends = self->ends + (self->chunks - 1) * self->used.count;
+    const int64_t start = position ? ends[position - 1] : 0, end = ends[position];
     TRY(survey_expect(column, column->present + end - start));
     for (int64_t at = start; at < end; at += SCAN_ROWS) {
         const int32_t count = (int32_t)min_i64(SCAN_ROWS, end - at);
@@ -124,30 +128,45 @@ static gbt_status survey_sparse_column(void *context, int64_t position, int thre
     return GBT_OK;
 }
 
-static gbt_status survey_sparse(window *self) {
-    const feature_rows rows = self->rows;
-    const int64_t first = rows.row_start[0], end = rows.row_start[rows.count];
-    TRY(feature_index_build(&self->used, rows.index + first, end - first));
-    TRY(survey_add_columns(self->owner, self->used.ids, self->used.count));
-    self->values = ALLOCATE(float, end - first);
-    self->tickets = ALLOCATE(uint16_t, end - first);
-    self->column_start = ALLOCATE_ZEROED(int64_t, (int64_t)self->used.count + 2);
-    if (!self->values || !self->tickets || !self->column_start)
-        return OUT_OF_MEMORY();
-    int64_t *next = self->column_start + 1; /* a column's start, then its end once it is filled */
-    for (int64_t e = first; e < end; e++)
-        next[feature_position(&self->used, rows.index[e]) + 1] += !isnan(rows.values[e]);
-    for (int32_t f = 0; f < self->used.count; f++)
-        next[f + 1] += next[f];
-    for (int64_t row = 0; row < rows.count; row++)
-        for (int64_t e = rows.row_start[row]; e < rows.row_start[row + 1]; e++) {
+/* Only counts, until there is room for the values. */
+static void turn_rows(void *context, int64_t chunk, int thread) {
+    (void)thread;
+    const window self = *(const window *)context;
+    const feature_rows rows = self.rows;
+    int64_t *next = self.ends + chunk * self.used.count;
+    const int64_t end = share_start(rows.count, self.chunks, chunk + 1);
+    for (int64_t row = share_start(rows.count, self.chunks, chunk); row < end; row++) {
+        const uint16_t ticket = row_ticket(self.first_row + row);
+        for (int64_t e = rows.row_start[row], stop = rows.row_start[row + 1]; e < stop; e++) {
             if (isnan(rows.values[e]))
                 continue;
-            const int64_t at = next[feature_position(&self->used, rows.index[e])]++;
-            self->values[at] = rows.values[e];
-            self->tickets[at] = row_ticket(self->first_row + row);
+            const int64_t at = next[feature_position(&self.used, rows.index[e])]++;
+            if (self.values) {
+                self.values[at] = rows.values[e];
+                self.tickets[at] = ticket;
+            }
         }
-    return parallel_try(self->owner->request.threads, self->used.count, survey_sparse_column, self);
+    }
+}
+
+static gbt_status survey_sparse(window *self) {
+    const int threads = self->owner->request.threads;
+    const int64_t first = self->rows.row_start[0];
+    const int64_t entries = self->rows.row_start[self->rows.count] - first;
+    TRY(feature_index_build(&self->used, self->rows.index + first, entries));
+    TRY(survey_add_columns(self->owner, self->used.ids, self->used.count));
+    self->chunks = min_i64(threads, 1 + entries / 16 / max_i32(self->used.count, 1));
+    self->ends = ALLOCATE_ZEROED(int64_t, self->chunks * self->used.count);
+    if (!self->ends)
+        return OUT_OF_MEMORY();
+    parallel_for(threads, self->chunks, turn_rows, self);
+    column_starts(self->ends, self->chunks, self->used.count);
+    self->values = ALLOCATE(float, entries);
+    self->tickets = ALLOCATE(uint16_t, entries);
+    if (!self->values || !self->tickets)
+        return OUT_OF_MEMORY();
+    parallel_for(threads, self->chunks, turn_rows, self);
+    return parallel_try(threads, self->used.count, survey_sparse_column, self);
 }
 
 static gbt_status survey_window(void *context, int64_t first, feature_rows rows) {
@@ -161,7 +180,7 @@ static gbt_status survey_window(void *context, int64_t first, feature_rows rows)
     }
     gbt_status status = survey_sparse(&self);
     feature_index_free(&self.used);
-    memory_free(self.column_start);
+    memory_free(self.ends);
     memory_free(self.values);
     memory_free(self.tickets);
     return status;

@@ -82,7 +82,7 @@ static bool prefers_columns(const training_job *job) {
     const bin_layout *layout = job->layout;
     const int64_t rows = training_rows(job);
     const double entries = layout->row_entries * (double)rows;
-    if (job->queued || comm_size(job->comm) > 1 || rows > 1 << 24 || entries > 1 << 30)
+    if (job->queued || comm_size(job->comm) > 1 || rows > 1 << 24)
         return false;
     double bins = layout->sparse_bins;
     for (int32_t f = layout->tiled_features; f < layout->feature_count; f++) {
