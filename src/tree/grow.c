@@ -247,8 +247,7 @@ static bool can_run_ahead(const growth_track *self, round_request request) {
     const tree_part part = wanted_part(self);
     return request.followed && job->queued && comm_size(job->comm) == 1 &&
            gradients_follow_margins(job) && !job->grower->limits_leaves &&
-           !job->grower->rules_vary && part.nodes <= MOST_POSTED_NODES &&
-           part.listed <= MOST_POSTED_CATEGORIES;
+           part.nodes <= MOST_POSTED_NODES && part.listed <= MOST_POSTED_CATEGORIES;
 }
 
 static gbt_status end_tree(growth_track *self, const growing_round *round) {
@@ -297,7 +296,8 @@ gbt_status grow_round(const training_job *job, backend *device, round_request re
         TRY(device->ops->queue->fork_tracks(device));
     for (bool busy = true; busy;) {
         busy = false;
-        for (growth_track *track = tracks; track < end; track++) {
+        for (growth_track *track = end; track > tracks;) {
+            track--; /* the first comes last, so that nothing but the fork orders the others */
             TRY(step_track(track, &round));
             busy |= track->tree >= 0;
         }

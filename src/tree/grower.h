@@ -38,7 +38,6 @@ typedef struct grower {
 
     growth_track tracks[MOST_TRACKS];
     bool ran_ahead;  /* the coming round's tree has begun */
-    bool rules_vary; /* they changed after one had, and are likely to again */
     int32_t *splits; /* [capacity / 2] */
 } grower;
 

@@ -6,7 +6,6 @@
 
 void grow_update_rules(training_job *job, const params *settings) {
     split_rules *rules = &job->rules;
-    job->grower->rules_vary |= job->grower->ran_ahead;
     job->grower->ran_ahead = false;
     rules->eta = settings->eta;
     rules->gamma = settings->gamma;

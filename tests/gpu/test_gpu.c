@@ -167,7 +167,7 @@ static char *train_with_changes(const gbt_dataset *data, const char *device) {
     return take_json(model);
 }
 
-/* A GPU has begun the next round by then, under the old rules. */
+/* No tree may have been begun under the old ones. */
 START_TEST(rules_that_change_between_rounds) {
     const gbt_arrays arrays = draw_dense(500, 3);
     gbt_dataset *data;
@@ -177,6 +177,15 @@ START_TEST(rules_that_change_between_rounds) {
     free(cpu);
     free(gpu);
     gbt_dataset_free(data);
+    free_dense(arrays);
+}
+END_TEST
+
+/* Dropout changes the margins between rounds, so nothing of a round may be worked out early. */
+START_TEST(rounds_that_drop_trees) {
+    const gbt_arrays arrays = draw_dense(500, 3);
+    assert_same_model(arrays, "num_round=4 max_depth=2 max_bin=32 eta=1 rate_drop=0.7",
+                      "device=cuda", (gbt_training){0});
     free_dense(arrays);
 }
 END_TEST
@@ -199,5 +208,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, limits_on_leaves, 0, 8);
     tcase_add_test(tests, scores_that_only_a_double_tells_apart);
     tcase_add_test(tests, rules_that_change_between_rounds);
+    tcase_add_test(tests, rounds_that_drop_trees);
     tcase_add_test(tests, gradients_that_overflow_are_refused);
 }
