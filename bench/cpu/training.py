@@ -35,9 +35,9 @@ WORKLOADS = [
 SHAPES = [
     Job(Shape(1000, 10, held_out=10), 200, 4),
     Job(Shape(10_000_000, 3, held_out=0.05), 10, 6),
-    Job(Shape(2000, 20_000, held_out=0.5), 3, 5),
+    Job(Shape(1000, 20_000, held_out=0.5), 3, 4),
     Job(Shape(300_000, 28), 200, 3),
-    Job(Shape(200_000, 28, "regression"), 5, 16),
+    Job(Shape(200_000, 10, "regression"), 5, 16),
     Job(Shape(50_000, 20, "classes", classes=100), 4, 6),
     Job(Shape(200_000, 60, missing=0.8), 30),
     Job(Shape(400_000, 6, kind="categorical", levels=20_000), 10),

@@ -133,10 +133,15 @@ static walk_choice choose_walk(const prediction_job *job, double steps) {
     return (walk_choice){gathered < direct ? gathered : direct, gathered < direct};
 }
 
+/* A categorical step has branches that can't be foreseen. */
+static int64_t steps_in(const flat_tree *walked, int64_t levels) {
+    return levels * (walked->categorical ? 4 : 1) + 1;
+}
+
 static double steps_of_a_walk(const flat_trees *flat) {
     int64_t steps = 0;
     for (int32_t t = 0; t < flat->tree_count; t++)
-        steps += flat->trees[t].depth + 1;
+        steps += steps_in(&flat->trees[t], flat->trees[t].depth);
     return (double)steps;
 }
 
@@ -148,7 +153,8 @@ static double sweep_cost(const predicting *pass, const sweep_plan *plan, double 
     double masks = plan->mask_count + plan->test_count;
     for (int32_t t = 0; t < job->forest->flat.tree_count; t++) {
         masks += (double)pass->swept[t].work;
-        *rest += pass->swept[t].rest ? pass->swept[t].rest + 1 : 0;
+        if (pass->swept[t].rest > 0)
+            *rest += (double)steps_in(&job->forest->flat.trees[t], pass->swept[t].rest);
     }
     const double filling = !job->rows.row_start || sweep_makes_dense(job->forest, &job->rows)
                                ? plan->column_count * loops->value_cost + streaming(job)
