@@ -9,6 +9,10 @@
 gbt_status bin_layout_build(const table_cuts *cuts, bin_layout *layout);
 void bin_layout_free(bin_layout *layout);
 
+static inline bool has_sparse_features(const bin_layout *layout) {
+    return layout->tiled_features < layout->feature_count;
+}
+
 /* The index of the feature with this id, or -1 if it was left out. */
 int32_t bin_layout_find(const bin_layout *layout, int32_t id);
 

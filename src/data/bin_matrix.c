@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/scratch_file.h"
+#include "data/bin_layout.h"
 #include "data/bin_pages.h"
 #include "data/columns.h"
 #include "data/feature_index.h"
@@ -230,7 +231,7 @@ static gbt_status bin_sparse(binning *self) {
     if (!self->runs)
         return OUT_OF_MEMORY();
     TRY(feature_index_build(&self->used, self->layout->ids, self->layout->feature_count));
-    if (self->layout->tiled_features < self->layout->feature_count) {
+    if (has_sparse_features(self->layout)) {
         TRY(make_array(matrix, &matrix->row_start, matrix->rows + 1, sizeof(int64_t)));
         TRY(run_on_blocks(self, count_sparse_block));
         matrix->row_start[0] = 0;
@@ -285,7 +286,7 @@ void bin_matrix_free(bin_matrix *matrix) {
 }
 
 int64_t bin_matrix_expected_bytes(const bin_layout *layout, int64_t rows) {
-    const bool sparse = layout->tiled_features < layout->feature_count;
+    const bool sparse = has_sparse_features(layout);
     return rows * (layout->tile_bytes + layout->column_bytes + sparse * (int64_t)sizeof(int64_t)) +
            (int64_t)((double)rows * layout->row_entries) * (int64_t)sizeof(int32_t);
 }

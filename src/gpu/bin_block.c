@@ -1,17 +1,14 @@
 /* Packs rows of bins into a block. */
 #include "gpu/bin_block.h"
 
+#include "data/bin_layout.h"
 #include "data/bin_pages.h"
 #include "gpu/binning.h"
-
-static bool has_entries(const bin_layout *layout) {
-    return layout->tiled_features < layout->feature_count;
-}
 
 int64_t block_bytes(const bin_layout *layout, int64_t rows, int64_t entries) {
     const int64_t sparse =
         (rows + 1) * (int64_t)sizeof(int64_t) + entries * (int64_t)sizeof(int32_t);
-    return padded(rows) * layout->column_bytes + (has_entries(layout) ? padded(sparse) : 0);
+    return padded(rows) * layout->column_bytes + (has_sparse_features(layout) ? padded(sparse) : 0);
 }
 
 bin_block block_of_rows(const training_job *job, int64_t first, int64_t rows) {
@@ -28,7 +25,7 @@ bin_matrix block_matrix(const bin_layout *layout, const bin_block *block, uint8_
     bin_matrix matrix = {.rows = block->rows, .padded_rows = padded(block->rows)};
     matrix.tiles = tiles;
     matrix.columns = start;
-    if (has_entries(layout)) {
+    if (has_sparse_features(layout)) {
         matrix.row_start = (int64_t *)(start + matrix.padded_rows * layout->column_bytes);
         matrix.entries = (int32_t *)(matrix.row_start + block->rows + 1) - block->first_entry;
     }
@@ -52,7 +49,7 @@ gbt_status block_fill(const training_job *job, const bin_block *block, const gpu
          feature < layout->features + layout->tiled_features; feature++)
         TRY(put(device, column_cells(&to, feature), column_cells(&from, feature), from.rows,
                 feature->cell_bytes));
-    if (has_entries(layout)) {
+    if (has_sparse_features(layout)) {
         TRY(put(device, to.row_start, from.row_start, from.rows + 1, sizeof(int64_t)));
         TRY(put(device, to.entries + block->first_entry, from.entries + block->first_entry,
                 bin_matrix_entries(&from), sizeof(int32_t)));

@@ -2,6 +2,7 @@
 #ifndef GBT_IO_CACHE_FORMAT_H
 #define GBT_IO_CACHE_FORMAT_H
 
+#include "data/bin_layout.h"
 #include "data/bin_matrix.h"
 #include "params/table.h"
 
@@ -41,10 +42,6 @@ typedef struct cache_shape {
 
 static inline int64_t cache_padded_rows(const cache_shape *shape) {
     return divide_up(shape->rows, ROW_PADDING) * ROW_PADDING;
-}
-
-static inline bool has_sparse_features(const bin_layout *layout) {
-    return layout->tiled_features < layout->feature_count;
 }
 
 /* The last offset is the body's end. */
