@@ -13,6 +13,7 @@ from pathlib import Path
 import lightgbm
 import xgboost
 
+import large
 import serving
 import training
 from engines import Setup, execute
@@ -21,7 +22,7 @@ SECTIONS = {
     section.__name__: section
     for section in (
         *(training.workloads, training.shapes, training.options),
-        *(training.scaling, training.memory, training.floor),
+        *(training.scaling, training.memory, large.large, training.floor),
         *(serving.latency, serving.shap, serving.files),
     )
 }
@@ -32,7 +33,7 @@ def main() -> None:
     add = parser.add_argument
     add("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; by default all")
     add("--build", type=Path, default=Path("build"), help="CMake's folder")
-    add("--folder", type=Path, help="keeps the data, about 5 GB, for later runs")
+    add("--folder", type=Path, help="keeps the data, about 8 GB, for later runs")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)))
     add("--repeat", type=int, default=2, help="runs of each training, of which the best counts")
     add("--scale", type=float, default=1, help="multiplies the numbers of rows")

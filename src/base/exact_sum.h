@@ -23,10 +23,8 @@ PORTABLE void exact_add(exact_sum *sum, double term) {
     const uint64_t limb_mask = (1U << EXACT_LIMB_BITS) - 1, hidden_bit = (uint64_t)1 << 52;
     uint64_t bits = double_bits(term), mantissa = (bits & (hidden_bit - 1)) | hidden_bit;
     int32_t place = (int32_t)(bits >> 52 & 0x7FF) - 1075 - EXACT_LOWEST_POWER;
-    if (place < 0) {
-        mantissa >>= min_i32(-place, 63);
-        place = 0;
-    }
+    mantissa >>= min_i32(max_i32(-place, 0), 63); /* without a branch, as zeros come at random */
+    place = max_i32(place, 0);
     int32_t limb = place / EXACT_LIMB_BITS, shift = place % EXACT_LIMB_BITS;
     if (limb + 4 >= EXACT_LIMBS) { /* the top limbs are kept for carries */
         sum->words[EXACT_LIMBS]++;

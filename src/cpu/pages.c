@@ -1,4 +1,6 @@
 /* Goes through the bins a page of rows at a time, with the next page on its way from the disk. */
+#include <sys/resource.h>
+
 #include "cpu/state.h"
 #include "data/bin_pages.h"
 
@@ -39,6 +41,16 @@ static void advise(const cpu_state *self, block_run blocks, bool tiles, const bo
     bin_pages_advise(self->job->layout, &rows, tiles, features, advice);
 }
 
+/* Whether the process has read from a disk since it last asked. Fetching ahead what the kernel
+ * has anyway takes a tenth of the time. */
+static bool uses_disk(cpu_state *self) {
+    struct rusage used = {0};
+    (void)getrusage(RUSAGE_SELF, &used);
+    const int64_t before = self->disk_reads;
+    self->disk_reads = used.ru_inblock + used.ru_majflt;
+    return self->disk_reads != before;
+}
+
 /* A fault also maps what lies around it, so each page's release takes in the one before, and the
  * last one's everything. */
 void cpu_for_pages(cpu_state *self, int32_t pages, bool tiles, page_work *work, void *context) {
@@ -47,11 +59,14 @@ void cpu_for_pages(cpu_state *self, int32_t pages, bool tiles, page_work *work, 
         return;
     }
     const bool *read = self->features_read;
+    bool ahead = uses_disk(self);
+    if (ahead)
     advise(self, blocks_of_page(self, pages, 0), tiles, read, PAGES_FETCH);
     for (int32_t page = 0; page < pages; page++) {
         const block_run blocks = blocks_of_page(self, pages, page);
         const bool last = page + 1 == pages;
-        if (!last)
+        ahead = ahead || uses_disk(self);
+        if (ahead && !last)
             advise(self, blocks_of_page(self, pages, page + 1), tiles, read, PAGES_FETCH);
         work(self, context, blocks);
         const int32_t from = last || page == 0 ? 0 : blocks_of_page(self, pages, page - 1).first;

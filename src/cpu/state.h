@@ -71,6 +71,7 @@ typedef struct cpu_state {
     bundled_tiles bundled;      /* if it has tiles, they replace the narrow ones of `matrix` */
     struct sparse_columns *columns; /* NULL if sparse features are in the pool */
     bool *features_read;  /* [feature of the whole layout]: by the pass over pages to come */
+    int64_t disk_reads; /* of the process, when a pass over pages last looked */
     gradient_pair *pairs; /* [rows] */
     gradient_pair *ones;  /* [rows] of one unit of hessian, if rows are counted */
     partition partition;

@@ -56,10 +56,16 @@ static gbt_status refuse_label(const table *data, int64_t at, const char *name, 
 gbt_status check_labels(const objective *task, const loss_settings *settings, int32_t outputs,
                         const table *data, const char *name) {
     TRY(check_columns(task, outputs, data, name));
-    for (int64_t at = 0; at < data->rows * label_columns_of(data); at++) {
+    float passed[2] = {NAN, NAN}; /* the latest two different ones, which may be all there are */
+    for (int64_t at = 0, count = data->rows * label_columns_of(data); at < count; at++) {
+        const float label = data->labels[at];
+        if ((label == passed[0]) + (label == passed[1]) > 0 && task->labels != LABELS_INTERVAL)
+            continue;
         const char *need = label_need(task, settings, outputs, data, at);
         if (need)
             return refuse_label(data, at, name, task->name, need);
+        passed[1] = passed[0];
+        passed[0] = label;
     }
     return GBT_OK;
 }
