@@ -251,6 +251,7 @@ gbt_status bin_matrix_build(const bin_layout *layout, bin_request request, bin_m
     if (!matrix->storage)
         return OUT_OF_MEMORY();
     TRY(make_array(matrix, &matrix->tiles, matrix->padded_rows, (size_t)layout->tile_bytes));
+    bin_pages_prefer_huge(layout, matrix);
     TRY(make_array(matrix, &matrix->columns, matrix->padded_rows, (size_t)layout->column_bytes));
     if (layout->feature_count == 0)
         return GBT_OK;

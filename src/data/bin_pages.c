@@ -38,3 +38,10 @@ void bin_pages_advise(const bin_layout *layout, const bin_matrix *rows, bool til
            advice);
     advise(rows->row_start, (rows->rows + 1) * (int64_t)sizeof(int64_t), advice);
 }
+
+void bin_pages_prefer_huge(const bin_layout *layout, const bin_matrix *matrix) {
+    enum { MOST_TILES = 4 };
+    if (matrix->paged && layout->tile_count <= MOST_TILES)
+        (void)madvise(matrix->tiles, (size_t)(matrix->padded_rows * layout->tile_bytes),
+                      MADV_HUGEPAGE);
+}

@@ -18,4 +18,8 @@ typedef enum page_advice {
 void bin_pages_advise(const bin_layout *layout, const bin_matrix *rows, bool tiles,
                       const bool *features, page_advice advice);
 
+/* Asks for huge pages for a paged matrix's tiles, before they are written: rows are fetched from
+ * all over them. Each tile then rounds up what is resident, so many tiles go without. */
+void bin_pages_prefer_huge(const bin_layout *layout, const bin_matrix *matrix);
+
 #endif
