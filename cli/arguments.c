@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "config.h"
+#include "paths.h"
 
 static const struct {
     const char *noun, *key;
@@ -13,9 +14,18 @@ static const struct {
                        [DATA_FILE] = {"data file", "data"},
                        [MODEL_FILE] = {"model", "model_in"}};
 
+bool is_key_and_value(const char *word) {
+    const char *sign = strchr(word, '=');
+    char *key = sign ? strndup(word, (size_t)(sign - word)) : NULL;
+    gbt_key known;
+    const bool unknown = key && gbt_key_find(key, &known) != GBT_OK;
+    free(key);
+    return sign && !(unknown && find_rows(word) == DONE);
+}
+
 /* How many words a key and its value take: key=value, --key=value or --key value. 0 for others. */
 static int key_words(const char *word) {
-    if (strchr(word, '='))
+    if (is_key_and_value(word))
         return 1;
     return strncmp(word, "--", 2) == 0 ? 2 : 0;
 }
@@ -56,7 +66,7 @@ static outcome take_file(const command *taker, const char *word, const char *fil
                         "stray word '%s': it seems to be a %s, which %s takes only after a key; "
                         "see `gbt help %s`",
                         word, kinds[kind].noun, taker->name, taker->name);
-    if (files[kind] && absent && kind == CONFIG_FILE)
+    if (absent && kind == CONFIG_FILE && (files[kind] || !has_ending(word, ".conf")))
         return refuse_stray(word);
     if (files[kind])
         return COMPLAIN(WRONG_CALL, "stray word '%s': the %s is %s already%s", word,

@@ -9,4 +9,7 @@
  * XGBoost's form, which takes neither. */
 outcome arguments_gather(const command *taker, int count, char **words, settings *keys);
 
+/* A word with '=' is, unless it starts with no key and names a file, as year=2020/rows.csv may. */
+bool is_key_and_value(const char *word);
+
 #endif

@@ -66,7 +66,8 @@ static outcome check_clashes(const job *call, const char *key, const char *path,
     protect(&self, "fmap", settings_text(keys, "fmap"));
     protect(&self, "report", settings_text(keys, "report"));
     if (!of_train) {
-        protect(&self, "model_in", input_model_path(call));
+        protect(&self, settings_text(keys, "model_in") ? "model_in" : "the model",
+                input_model_path(call));
         protect(&self, "model_out", call->model_path.text);
     }
     for (int i = 0; i < keys->count; i++)
@@ -82,19 +83,26 @@ outcome check_output(const job *call, const char *key, const char *path) {
     return checked(gbt_output_check(path));
 }
 
+/* Checks the numbered model that has this name, if one would. */
+static outcome check_numbered_model(const job *call, const char *name) {
+    char *ending;
+    const path_text path = numbered_model_path(&call->settings, strtoll(name, &ending, 10));
+    if (strcmp(ending, ".model") != 0)
+        return DONE;
+    return check_clashes(call, "save_period's model", path.text, true);
+}
+
 /* Only a file that exists can be an input, so the folder says which names need a look. */
 static outcome check_numbered_models(const job *call) {
-    const char *name = settings_text(&call->settings, "model_dir");
+    const char *name = settings_text(&call->settings, "model_dir"),
+               *report_path = settings_text(&call->settings, "report");
     CALL(gbt_output_check(numbered_model_path(&call->settings, 0).text));
+    if (report_path)
+        STEP(check_numbered_model(call, basename(report_path)));
     DIR *folder = opendir(name ? name : ".");
     outcome result = DONE;
-    for (const struct dirent *entry; folder && result == DONE && (entry = readdir(folder));) {
-        char *ending;
-        const path_text path =
-            numbered_model_path(&call->settings, strtoll(entry->d_name, &ending, 10));
-        if (strcmp(ending, ".model") == 0)
-            result = check_clashes(call, "save_period's model", path.text, true);
-    }
+    for (const struct dirent *entry; folder && result == DONE && (entry = readdir(folder));)
+        result = check_numbered_model(call, entry->d_name);
     if (folder)
         closedir(folder);
     return result;

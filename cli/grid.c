@@ -1,6 +1,7 @@
 /* Splits lists of values, and counts through their combinations. */
 #include "grid.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -15,6 +16,35 @@ static bool defines_the_task(const char *key) {
     return strcmp(key, "objective") == 0 || strcmp(key, "num_class") == 0;
 }
 
+/* The metric that the combinations are compared by; NULL for the objective's own. */
+static const char *watched_metric(const settings *keys) {
+    const char *last = NULL, *named = settings_text(keys, "early_stopping_metric");
+    for (const setting *item = keys->items; item < keys->items + keys->count; item++)
+        if (item->value && strcmp(item->key, "eval_metric") == 0)
+            last = strrchr(item->value, ',') ? strrchr(item->value, ',') + 1 : item->value;
+    return named ? named : last;
+}
+
+/* Some keys of the loss also change how it is measured, so that the loosest value would win. */
+static outcome check_yardstick(const settings *keys, const setting *item) {
+    static const struct {
+        const char *key, *metrics, *steady; /* the second is a pattern of those that it changes */
+    } yardsticks[] = {{"huber_slope", "*mphe*", "mae"},
+                      {"tweedie_variance_power", "*tweedie-nloglik", "tweedie-nloglik@1.5"},
+                      {"ndcg_exp_gain", "*ndcg*", "auc"},
+                      {"lambdarank_num_pair_per_sample", "", "ndcg@10"},
+                      {"lambdarank_pair_method", "", "ndcg@10"}};
+    const char *metric = watched_metric(keys);
+    for (size_t i = 0; i < sizeof yardsticks / sizeof *yardsticks; i++)
+        if (strcmp(item->key, yardsticks[i].key) == 0 &&
+            (!metric || fnmatch(yardsticks[i].metrics, metric, 0) == 0))
+            return COMPLAIN(WRONG_CALL,
+                            "%s%s changes the metric too, so the scores couldn't be compared; go "
+                            "by one that it leaves alone, such as eval_metric=%s",
+                            item->place, item->key, yardsticks[i].steady);
+    return DONE;
+}
+
 outcome grid_mark(settings *keys) {
     for (setting *item = keys->items; item < keys->items + keys->count; item++) {
         gbt_key known;
@@ -24,6 +54,8 @@ outcome grid_mark(settings *keys) {
         if (item->is_list && defines_the_task(item->key))
             return COMPLAIN(WRONG_CALL, "%stune takes one %s, so that the scores are comparable",
                             item->place, item->key);
+        if (item->is_list)
+            STEP(check_yardstick(keys, item));
     }
     return DONE;
 }

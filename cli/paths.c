@@ -66,6 +66,14 @@ const char *test_data_path(const settings *keys) {
     return data && (data_is_argument || !keys->xgboost_form) ? data->value : NULL;
 }
 
+static void pass_over(void *context, const char *path) {
+    (void)context, (void)path;
+}
+
+outcome find_rows(const char *value) {
+    return checked(gbt_data_files(value, pass_over, NULL));
+}
+
 bool is_standard_input(const char *value) {
     const size_t length = strcspn(value, "?");
     return length > 0 &&

@@ -35,6 +35,9 @@ const char *test_data_path(const settings *keys);
 /* Whether a value of data, test:data or eval[NAME] stands for standard input. */
 bool is_standard_input(const char *value);
 
+/* Fails as reading would if such a value names no file. It opens none. */
+outcome find_rows(const char *value);
+
 /* In either case. */
 bool has_ending(const char *name, const char *ending);
 

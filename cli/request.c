@@ -56,7 +56,7 @@ outcome read_request(job *call, int count, char **words) {
         return ask_for_help(call, "--version");
     call->command = command_find(asks_for_help(words[0]) ? "help" : words[0]);
     struct stat config;
-    if (!call->command && (strchr(words[0], '=') || has_ending(words[0], ".csv")))
+    if (!call->command && (is_key_and_value(words[0]) || has_ending(words[0], ".csv")))
         return COMPLAIN(WRONG_CALL, "a command comes first, as in: gbt train %s", words[0]);
     if (!call->command && (stat(words[0], &config) != 0 || S_ISDIR(config.st_mode)))
         return command_refuse(words[0]);

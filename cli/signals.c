@@ -16,6 +16,8 @@ static void note(int number) {
     static const char hint[] = "\r\033[Kfinishing the round; Ctrl-C again ends at once\n";
     const int error = errno;
     noted = number;
+    /* The signal also ends a `tee` that reads the log, which mustn't cost the model. */
+    signal(SIGPIPE, SIG_IGN);
     if (number == SIGINT && on_terminal)
         (void)!write(STDERR_FILENO, hint, sizeof hint - 1);
     errno = error;

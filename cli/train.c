@@ -36,6 +36,21 @@ static outcome check_one_standard_input(const settings *keys) {
     return DONE;
 }
 
+/* The library and the readers would say the same, but only once the training rows are read. */
+static outcome check_sets(const settings *keys) {
+    bool validates = strtod(settings_text_or_default(keys, "valid_fraction"), NULL) > 0;
+    for (const setting *item = keys->items; item < keys->items + keys->count; item++)
+        validates |= is_validation_set(item);
+    if (!validates && settings_number(keys, "early_stopping_rounds") > 0)
+        return COMPLAIN(WRONG_CALL, "early_stopping_rounds needs a validation set; add "
+                                    "eval[NAME]=FILE or valid_fraction=0.2");
+    STEP(find_rows(settings_text(keys, "data")));
+    for (const setting *item = keys->items; item < keys->items + keys->count; item++)
+        if (is_validation_set(item))
+            STEP(find_rows(item->value));
+    return DONE;
+}
+
 static outcome check_call(job *call) {
     const setting *model_in = settings_find(&call->settings, "model_in");
     if (model_in && !is_argument(model_in) && !call->settings.xgboost_form)
@@ -50,7 +65,8 @@ static outcome check_call(job *call) {
     setting *format = settings_find(&call->settings, "model_format");
     if (format && is_argument(format))
         format->idle = "train goes by the ending of model_out, and `gbt export` converts a model";
-    return check_devices(call);
+    STEP(check_devices(call));
+    return check_sets(&call->settings);
 }
 
 static outcome read_validation_set(job *call, const setting *key, training *self) {

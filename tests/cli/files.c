@@ -9,6 +9,7 @@ static const char *const clashes[] = {
     "train data=parts 'eval[v]=d.svm?format=libsvm#cache' model_out=d.svm.weight",
     "train data=- model_out=d.svm < d.svm",
     "train data=0002.model save_period=2",
+    "train d.svm save_period=2 report=./0004.model",
     "c.conf data=0002.model num_round=2",
     "c.conf task=pred model_in=model.json test:data=pred.txt",
     "predict data=parts name_pred=hard",
@@ -35,6 +36,29 @@ START_TEST(an_output_that_names_an_input_is_refused) {
              clashes[_i]);
     shell(2, line);
     ASSERT_CONTAINS(err, "would overwrite");
+}
+END_TEST
+
+/* Reading this file would fail with another message. */
+START_TEST(validation_is_checked_before_the_rows_are_read) {
+    write_text("bad.csv", "y,a\n1,2,3\n");
+    gbt(2, "train bad.csv early_stopping_rounds=2 valid_fraction=0.0 eval_train=1");
+    ASSERT_CONTAINS(err, "needs a validation set");
+    gbt(1, "train bad.csv eval[a]=bad.csv eval[b]=absent.csv");
+    ASSERT_CONTAINS(err, "absent.csv: can't be read");
+}
+END_TEST
+
+START_TEST(a_bare_file_may_have_an_equals_sign) {
+    write_data();
+    shell(0, "mkdir year=1 && cp d.csv year=1 && echo 'eta = 1' > year=1/c && cp d.csv max_depth=1 "
+             "&& $GBT train year=1/c year=1/d.csv lambda=0 max_depth=1 model_out=year=1/m && "
+             "$GBT year=1/c data=d.csv && $GBT predict year=1/m 'year=*/d.csv?format=csv'");
+    ck_assert_str_eq(out, "0\n0\n4\n4\n");
+    gbt(2, "train year=2/d.csv");
+    ASSERT_CONTAINS(err, "unknown key 'year'");
+    gbt(2, "predict year=1/m d.csv out.txt");
+    ASSERT_CONTAINS(err, "'out.txt': it is neither a file nor key=value");
 }
 END_TEST
 
@@ -108,5 +132,7 @@ void add_tests(TCase *tests) {
                         sizeof clashes / sizeof *clashes);
     tcase_add_test(tests, a_closed_pipe_ends_predictions_quietly);
     tcase_add_test(tests, batches_keep_their_order_and_are_counted);
+    tcase_add_test(tests, validation_is_checked_before_the_rows_are_read);
+    tcase_add_test(tests, a_bare_file_may_have_an_equals_sign);
     tcase_add_test(tests, a_full_disk_is_an_error);
 }

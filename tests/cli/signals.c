@@ -42,6 +42,19 @@ START_TEST(an_interrupt_saves_the_rounds_so_far_and_overwrites_nothing) {
 }
 END_TEST
 
+START_TEST(an_interrupt_that_ends_the_logs_reader_still_saves) {
+    write_data();
+    ck_assert(mkfifo("0004.model", 0600) == 0 && mkfifo("pipe", 0600) == 0);
+    const pid_t child = start("exec $GBT train d.csv num_round=6 save_period=4 2> pipe");
+    FILE *reader = fopen("pipe", "r");
+    for (char line[256] = ""; strcmp(line, "[3]\n") != 0;)
+        ck_assert_ptr_nonnull(fgets(line, sizeof line, reader));
+    fclose(reader);
+    ck_assert_int_eq(signal_and_finish(child, SIGINT), 130);
+    ck_assert(exists("model.interrupted.json"));
+}
+END_TEST
+
 START_TEST(a_second_interrupt_ends_it_at_once) {
     const pid_t child = start_and_hold("");
     for (siginfo_t ended = {0}; !ended.si_pid; usleep(5000)) {
@@ -71,6 +84,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, an_interrupt_saves_the_rounds_so_far_and_overwrites_nothing);
+    tcase_add_test(tests, an_interrupt_that_ends_the_logs_reader_still_saves);
     tcase_add_test(tests, a_second_interrupt_ends_it_at_once);
     tcase_add_test(tests, sigterm_without_a_checkpoint_ends_it_at_once);
     tcase_add_test(tests, sigterm_saves_a_checkpoint_that_the_same_command_resumes);

@@ -72,8 +72,8 @@ END_TEST
 
 START_TEST(an_error_takes_the_place_of_a_status) {
     write_data();
-    ck_assert_int_eq(watch("$GBT train d.csv early_stopping_rounds=1", NULL), 2);
-    ASSERT_CONTAINS(shown, "first round\r\033[Kgbt: early_stopping_rounds");
+    ck_assert_int_eq(watch("$GBT train d.csv eval_train=1 eval_metric=merror", NULL), 2);
+    ASSERT_CONTAINS(shown, "first round\r\033[Kgbt: eval_metric=merror");
     ck_assert_int_eq(watch("$GBT train d.csv verbosity=0", NULL), 0);
     ck_assert_str_eq(shown, "");
 }
