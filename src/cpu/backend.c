@@ -63,7 +63,10 @@ static void allocate_all(cpu_state *self) {
     cpu_allocate_pages(self);
     cpu_allocate_search(self);
     cpu_allocate_categories(self);
-    sparse_columns_allocate(self);
+    if (unpooled_bins(job) > 0) {
+        sparse_columns_allocate(self);
+        cpu_allocate_column_search(self);
+    }
 }
 
 static gbt_status cpu_open(const training_job *job, backend **result, int64_t *unused) {

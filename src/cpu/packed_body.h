@@ -68,7 +68,8 @@ PORTABLE bool packed_may_reach(const screen *terms, const gradient_pair *sums, i
         const float_sum left = {(float)g, (float)h};
         const float_sum right = {(float)((int32_t)present.g - g), (float)((int32_t)present.h - h)};
         if (lacks)
-            reached |= halves_may_reach(left, with_missing(right, rest, slack), lambda, least, bar) |
+            reached |= (int32_t)halves_may_reach(left, with_missing(right, rest, slack), lambda,
+                                                 least, bar) |
                        halves_may_reach(with_missing(left, rest, slack), right, lambda, least, bar);
         else
             reached |= halves_may_reach(left, right, lambda, least, bar);

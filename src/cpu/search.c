@@ -1,6 +1,5 @@
 /* Searches histograms for splits on the CPU, and expands the nodes. */
 #include "cpu/packed.h"
-#include "cpu/sparse_columns.h"
 
 /* Features are searched in groups of about this many bins: a task of some microseconds. */
 enum { GROUP_BINS = 4096 };
@@ -157,7 +156,7 @@ gbt_status cpu_find_splits(backend *base, const histogram_batch *batch) {
     searching pass = {self, batch};
     parallel_for(self->threads, (int64_t)batch->jobs * self->search_groups, search_group, &pass);
     if (self->columns)
-        sparse_columns_search(self, batch);
+        cpu_search_columns(self, batch);
     bool long_lists = self->job->layout->most_levels > NARROW_CODES;
     parallel_for(long_lists ? self->threads : 1, nodes_in_batch(batch), settle, &pass);
     return GBT_OK;

@@ -70,8 +70,9 @@ typedef struct cpu_state {
     bin_matrix matrix;          /* the job's, or its sparse entries and the tiles of `features` */
     bundled_tiles bundled;      /* if it has tiles, they replace the narrow ones of `matrix` */
     struct sparse_columns *columns; /* NULL if sparse features are in the pool */
+    struct seating *seating;        /* for their search */
     bool *features_read;  /* [feature of the whole layout]: by the pass over pages to come */
-    int64_t disk_reads; /* of the process, when a pass over pages last looked */
+    int64_t disk_reads;   /* of the process, when a pass over pages last looked */
     gradient_pair *pairs; /* [rows] */
     gradient_pair *ones;  /* [rows] of one unit of hessian, if rows are counted */
     partition partition;
@@ -189,6 +190,11 @@ job_search cpu_begin_search(cpu_state *self, const histogram_job *job,
 void cpu_share_splits(job_search *work);
 gbt_status cpu_find_splits(backend *base, const histogram_batch *batch);
 gbt_status cpu_expand_nodes(backend *base, expansion which);
+
+/* column_search.c */
+void cpu_allocate_column_search(cpu_state *self);
+/* Leaves in each of the batch's nodes the better of its split and its sparse features' best. */
+void cpu_search_columns(cpu_state *self, const histogram_batch *batch);
 
 /* shares.c */
 gbt_status cpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
