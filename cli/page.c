@@ -45,14 +45,25 @@ static void print_count_tile(FILE *page, const char *title, int64_t count) {
     fputs("</div>\n", page);
 }
 
+static void print_best_tiles(const job *call, FILE *page) {
+    const report *done = &call->report;
+    const int64_t curve = report_watched_curve(done, &call->settings);
+    if (curve >= 0) {
+        html_name(page, "<div><dt>Best ", done->scores.sets[curve], "-");
+        html_name(page, "", done->scores.metrics[curve], "");
+    } else {
+        fputs("<div><dt>Best score", page);
+    }
+    fprintf(page, "<dd>%.6g</div>\n", done->model.best_score);
+    print_count_tile(page, "Best round", done->model.best_iteration);
+}
+
 static void print_tiles(const job *call, FILE *page) {
     const report *done = &call->report;
     const history *scores = &done->scores;
     fputs("<dl>\n", page);
-    if (done->model.has_best && trains(call)) {
-        fprintf(page, "<div><dt>Best score<dd>%.6g</div>\n", done->model.best_score);
-        print_count_tile(page, "Best round", done->model.best_iteration);
-    }
+    if (done->model.has_best && trains(call))
+        print_best_tiles(call, page);
     for (int64_t i = 0; !trains(call) && i < scores->curves; i++) {
         html_name(page, "<div><dt>", scores->metrics[i], "<dd>");
         fprintf(page, "%.6g</div>\n", history_at(scores, i, scores->first_round).value);

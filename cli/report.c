@@ -2,9 +2,25 @@
 #include "report.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 int64_t report_chosen_round(const report *self) {
     return self->model.has_best ? self->model.best_iteration : history_last_round(&self->scores);
+}
+
+static bool is_wanted(const char *name, const char *wanted) {
+    return !wanted || strcmp(name, wanted) == 0;
+}
+
+int64_t report_watched_curve(const report *self, const settings *keys) {
+    const history *scores = &self->scores;
+    const char *metric = settings_text(keys, "early_stopping_metric");
+    const char *set = scores->has_deviations ? NULL : settings_text(keys, "early_stopping_set");
+    for (int64_t curve = scores->curves - 1; curve >= 0; curve--)
+        if (is_wanted(scores->sets[curve], set) && is_wanted(scores->metrics[curve], metric) &&
+            !(settings_number(keys, "eval_train") && strcmp(scores->sets[curve], "train") == 0))
+            return curve;
+    return -1;
 }
 
 void report_log_best(const report *self, const settings *keys) {

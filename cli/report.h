@@ -33,6 +33,9 @@ typedef struct report {
 /* The best round, or without early stopping the last. */
 int64_t report_chosen_round(const report *self);
 
+/* The curve that early stopping follows, or would: never eval_train's. -1 if there is none. */
+int64_t report_watched_curve(const report *self, const settings *keys);
+
 /* Ends the log's line on the rounds that were trained, and adds one on the best. */
 void report_log_best(const report *self, const settings *keys);
 

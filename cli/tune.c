@@ -32,16 +32,6 @@ static bool take_round(void *context, int64_t round, const gbt_score *means,
     return true;
 }
 
-/* The curve that early stopping follows, or would: one of the held-out rows. -1 if none. */
-static int64_t watched_curve(const settings *keys, const history *scores) {
-    const char *wanted = settings_text(keys, "early_stopping_metric");
-    int64_t curve = scores->curves - 1;
-    while (curve >= 0 && (strcmp(scores->sets[curve], "test") != 0 ||
-                          (wanted && strcmp(scores->metrics[curve], wanted) != 0)))
-        curve--;
-    return curve;
-}
-
 static bool is_column(const setting *item) {
     return item->is_list && strcmp(item->key, "num_round") != 0;
 }
@@ -105,7 +95,7 @@ static outcome run_trial(tuning *self) {
         CALL(gbt_params_set(call->params, item->key, value.text));
     }
     STEP(folds_run(call, take_round, self));
-    const int64_t curve = watched_curve(keys, &call->report.scores);
+    const int64_t curve = report_watched_curve(&call->report, keys);
     if (curve < 0 || !history_has(&call->report.scores, report_chosen_round(&call->report)))
         return COMPLAIN(WRONG_CALL, "there is no score to compare; tune needs a round, and an "
                                     "eval_metric that includes any early_stopping_metric");

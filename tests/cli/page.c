@@ -42,6 +42,19 @@ START_TEST(the_curve_and_its_best_round_are_where_the_scores_put_them) {
 }
 END_TEST
 
+START_TEST(the_best_score_names_its_set_and_metric) {
+    write_data();
+    write_text("c.conf", "data = d.csv\neval[t] = t.csv\neval[d] = d.csv\neval_train = 1\neta = 0\n"
+                         "eval_metric = mae,rmse\nearly_stopping_rounds = 1\nbase_score = 1\n");
+    run("train c.conf");
+    HAS("Best <bdi>d</bdi>-<bdi>rmse</bdi><dd>2.23607<");
+    run("train c.conf early_stopping_set=t early_stopping_metric=mae");
+    HAS("Best <bdi>t</bdi>-<bdi>mae</bdi><dd>1<");
+    run("cv c.conf nfold=2 early_stopping_set=t early_stopping_metric=mae");
+    HAS("Best <bdi>test</bdi>-<bdi>mae</bdi><dd>2<");
+}
+END_TEST
+
 START_TEST(each_column_is_described) {
     write_text("d.csv", "id,n,y,w,c,k\n1,-2.5,no,1,red,7\n2,,yes,2,,7\n3,4,yes,1,tan,7\n");
     run("train d.csv objective=binary:logistic label_column=y weight_column=w ignore_columns=id");
@@ -102,6 +115,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_curve_and_its_best_round_are_where_the_scores_put_them);
+    tcase_add_test(tests, the_best_score_names_its_set_and_metric);
     tcase_add_test(tests, each_column_is_described);
     tcase_add_test(tests, names_stay_text);
     tcase_add_loop_test(tests, every_command_has_a_page, 0, sizeof calls / sizeof *calls);
