@@ -29,7 +29,7 @@ static gbt_status predict_into(const predict_request *request, bool sparse, int6
     if (capacity < 0 || (floats > 0 && rows->count > (request->result ? capacity / floats : 0)))
         return FAIL(GBT_ERROR_ARGUMENT, "the result has no room for %lld rows of %lld floats",
                     (long long)rows->count, (long long)floats);
-    return rows->count > 0 && floats > 0 ? IN_DEFAULT_MODE(predict(request)) : GBT_OK;
+    return rows->count > 0 && floats > 0 ? predict(request) : GBT_OK;
 }
 
 gbt_status gbt_prediction_size(const gbt_model *booster, const gbt_params *options,
@@ -126,7 +126,7 @@ static gbt_status predict_part(predict_request request, const table *data, int64
     request.data = data;
     request.first = first;
     request.base_margins = data->base_margins ? data->base_margins + first * self->outputs : NULL;
-    return predict_into(&request, table_is_sparse(data), capacity);
+    return IN_DEFAULT_MODE(predict_into(&request, table_is_sparse(data), capacity));
 }
 
 gbt_status gbt_predict_dataset(const gbt_model *booster, const gbt_params *options,

@@ -61,7 +61,7 @@ void cpu_for_pages(cpu_state *self, int32_t pages, bool tiles, page_work *work, 
     const bool *read = self->features_read;
     bool ahead = uses_disk(self);
     if (ahead)
-    advise(self, blocks_of_page(self, pages, 0), tiles, read, PAGES_FETCH);
+        advise(self, blocks_of_page(self, pages, 0), tiles, read, PAGES_FETCH);
     for (int32_t page = 0; page < pages; page++) {
         const block_run blocks = blocks_of_page(self, pages, page);
         const bool last = page + 1 == pages;

@@ -43,10 +43,10 @@ static void search_feature(const cpu_state *self, int32_t node, const binned_fea
     split_search search;
     if (!begin_search(&self->base.tree, node, feature, &search))
         return;
-    if (!feature->categorical)
-        self->loops->search_thresholds(best, &search, bins, feature->bins, scratch->search);
-    else if (splits_by_runs(search.rules, feature))
+    if (!bins.sums || splits_by_runs(search.rules, feature))
         cpu_search_runs(self, node, feature, bins, &search, best, scratch);
+    else if (!feature->categorical)
+        self->loops->search_thresholds(best, &search, bins, feature->bins, scratch->search);
     else
         search_one_hot(best, &search, bins, feature->bins);
 }
