@@ -11,10 +11,10 @@ static const struct {
     const char *ending;
     file_kind kind;
 } endings[] = {
-    {".conf", CONFIG_FILE}, {".cfg", CONFIG_FILE}, {".ini", CONFIG_FILE},  {".yaml", CONFIG_FILE},
-    {".json", MODEL_FILE},  {".ubj", MODEL_FILE},  {".model", MODEL_FILE}, {".csv", DATA_FILE},
-    {".tsv", DATA_FILE},    {".svm", DATA_FILE},   {".libsvm", DATA_FILE}, {".jsonl", DATA_FILE},
-    {".gz", DATA_FILE},     {".zst", DATA_FILE},   {".bins", DATA_FILE},
+    {".conf", CONFIG_FILE}, {".cfg", CONFIG_FILE}, {".ini", CONFIG_FILE}, {".yaml", CONFIG_FILE},
+    {".yml", CONFIG_FILE},  {".json", MODEL_FILE}, {".ubj", MODEL_FILE},  {".model", MODEL_FILE},
+    {".csv", DATA_FILE},    {".tsv", DATA_FILE},   {".svm", DATA_FILE},   {".libsvm", DATA_FILE},
+    {".jsonl", DATA_FILE},  {".gz", DATA_FILE},    {".zst", DATA_FILE},   {".bins", DATA_FILE},
 };
 
 /* Rows have a separator or an index:value pair before any '=', which a key hasn't. */

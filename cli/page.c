@@ -172,6 +172,24 @@ static void print_key(FILE *page, const char *key, const char *value, const char
     html_name(page, "<td>", value, idle ? " <span class=\"soft\">(no effect)</span>\n" : "\n");
 }
 
+/* A continued model brings its own loss. */
+static bool is_inherited(const job *call, const gbt_key *key) {
+    return call->model && settings_text(&call->settings, "model_in") &&
+           strcmp(key->name, "seed") != 0 && strcmp(key->name, "num_round") != 0 &&
+           strstr("Task Objective Ranking", key->group);
+}
+
+static void print_defaults(const job *call, FILE *page) {
+    const settings *keys = &call->settings;
+    fputs("<details><summary>Left at their defaults</summary><table class=\"fixed\">\n", page);
+    gbt_key key;
+    for (int i = 0; gbt_key_at(i, &key); i++)
+        if (shapes_model(&key) && key.default_value && !settings_find(keys, key.name))
+            print_key(page, key.name,
+                      is_inherited(call, &key) ? "as in model_in" : key.default_value, NULL);
+    fputs("</table></details>\n", page);
+}
+
 static void print_parameters(const job *call, FILE *page) {
     const settings *keys = &call->settings;
     fputs("<section><h2>Parameters</h2><p>As given", page);
@@ -182,14 +200,8 @@ static void print_parameters(const job *call, FILE *page) {
         if (item->value)
             print_key(page, item->key, item->value, item->idle);
     fputs("</table>\n", page);
-    if (trains(call)) {
-        fputs("<details><summary>Left at their defaults</summary><table class=\"fixed\">\n", page);
-        gbt_key key;
-        for (int i = 0; gbt_key_at(i, &key); i++)
-            if (shapes_model(&key) && key.default_value && !settings_find(keys, key.name))
-                print_key(page, key.name, key.default_value, NULL);
-        fputs("</table></details>\n", page);
-    }
+    if (trains(call))
+        print_defaults(call, page);
     fputs("</section>\n", page);
 }
 

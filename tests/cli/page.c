@@ -35,10 +35,13 @@ START_TEST(the_curve_and_its_best_round_are_where_the_scores_put_them) {
     HAS("<bdi>a</bdi><td><div class=\"bar\" style=\"width:100.0%\"></div><td class=\"n\">100.0%");
     HAS("<bdi>eta</bdi><td><bdi>0.5</bdi>");
     HAS("<bdi>max_depth</bdi><td><bdi>6</bdi>");
+    HAS("<bdi>huber_slope</bdi><td><bdi>1</bdi>");
     HAS("<td>Boosting");
     run("train d.csv model_in=model.json model_out=m.json eval_train=1 num_round=2");
     HAS("x=\"0.00%\" y=\"100%\" dy=\"18\" text-anchor=\"middle\">2<");
     ck_assert_int_eq(count(page, "<line class=\"best\""), 0);
+    HAS("<bdi>huber_slope</bdi><td><bdi>as in model_in</bdi>");
+    HAS("<bdi>eta</bdi><td><bdi>0.3</bdi>");
 }
 END_TEST
 
