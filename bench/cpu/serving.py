@@ -5,6 +5,7 @@ from functools import partial
 
 import lightgbm.libpath
 import numpy as np
+import pandas as pd
 import xgboost
 import xgboost.libpath
 
@@ -33,9 +34,11 @@ def latency(setup: Setup) -> Table:
         (Job(SMALL, 100, leaves=255), (1,)),
         (Job(classes, 50, 6), (1,)),
         (Job(Shape(3000, 500), 40, 6), (1,)),
+        (Job(Shape(30_000, 12, kind="categorical", missing=0.05), 100), (1,)),
     ):
         data = setup.data(job.shape)
-        data.test.x.tofile(rows)
+        codes = pd.DataFrame(data.test.x).apply(lambda x: x.cat.codes if hasattr(x, "cat") else x)
+        codes.to_numpy(np.float32).tofile(rows)
         engines.gbt_train(setup, job, data)
         engines.fit_xgboost(setup, job, data).save_model(setup.model("xgboost"))
         engines.fit_lightgbm(setup, job, data).save_model(setup.model("lightgbm"))

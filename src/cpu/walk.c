@@ -39,7 +39,13 @@ void erase_row(const forest *trees, const feature_rows *rows, int64_t row, float
 }
 
 /* A constant wherever a step is inlined. The first and the last are for numeric splits only. */
-typedef enum walk_kind { WALK_GATHERED, WALK_GATHERED_ANY, WALK_ANY, WALK_DENSE } walk_kind;
+typedef enum walk_kind {
+    WALK_GATHERED,
+    WALK_GATHERED_ANY,
+    WALK_CODED,
+    WALK_ANY,
+    WALK_DENSE
+} walk_kind;
 
 static walk_kind kind_of(const flat_trees *flat, const input_source *from, bool categorical) {
     if (from->gathered)
@@ -47,9 +53,22 @@ static walk_kind kind_of(const flat_trees *flat, const input_source *from, bool 
     return !categorical && has_all_columns(flat, from->rows) ? WALK_DENSE : WALK_ANY;
 }
 
+/* An input as a bit set sees it. */
+typedef struct coded_input {
+    uint32_t word, bit; /* zero unless it is a category that a bit set can have */
+    uint32_t missing_right;
+} coded_input;
+
+static coded_input code_input(float input) {
+    const bool is_category = (input >= 0) & (input < 32 * MOST_BIT_SET_WORDS);
+    const uint32_t code = (uint32_t)(int32_t)(is_category ? input : 0);
+    return (coded_input){code / 32, (uint32_t)is_category << code % 32, input == INFINITY};
+}
+
 /* One row as a step sees it. */
 typedef struct walked_row {
-    const float *floats; /* its inputs, or for WALK_DENSE its values */
+    const float *floats;      /* its inputs, or for WALK_DENSE its values */
+    const coded_input *codes; /* for WALK_CODED */
     const feature_rows *rows;
     int64_t row;
 } walked_row;
@@ -62,6 +81,18 @@ PORTABLE walked_row row_of(const input_source *from, int32_t at, walk_kind kind)
                                                      : from->gathered + at * from->stride};
 }
 
+/* next_node for trees without lists, and with no branch on the split's kind, which can't be
+ * foreseen. */
+PORTABLE int32_t next_of_either(const flat_trees *flat, const flat_node *node, walked_row own) {
+    const coded_input *code = &own.codes[(uint32_t)node->input];
+    const uint32_t numeric = node->first_word == 0;
+    const uint32_t reaches = reaches_threshold(node, own.floats[(uint32_t)node->input]);
+    const uint32_t word = (uint32_t)flat->words[(uint32_t)node->first_word + code->word];
+    const uint32_t listed = ((word & code->bit) != 0) > numeric;
+    const uint32_t beyond = numeric | code->missing_right; /* where those go that reach */
+    return node->left + (int32_t)(((beyond ^ listed) & reaches) ^ listed);
+}
+
 /* The node after `at`. */
 PORTABLE uint32_t step(const flat_trees *flat, uint32_t at, walked_row own, walk_kind kind) {
     const flat_node *node = &flat->nodes[at];
@@ -69,6 +100,8 @@ PORTABLE uint32_t step(const flat_trees *flat, uint32_t at, walked_row own, walk
         return at;
     if (kind == WALK_ANY)
         return next_node(flat, node, input_in_row(flat, node->input, own.rows, own.row), true);
+    if (kind == WALK_CODED)
+        return next_of_either(flat, node, own);
     if (kind != WALK_DENSE)
         return next_node(flat, node, own.floats[node->input], kind == WALK_GATHERED_ANY);
     /* As node_input would have it, but with no branch on whether the value is missing. */
@@ -158,16 +191,19 @@ PORTABLE void find_leaves(const flat_trees *flat, const flat_tree *trees, int32_
     }
     for (int32_t steps = depth > DEEP ? USUAL_DEPTH : depth; steps > 1; steps--) {
 #pragma GCC unroll 4
-        for (int32_t i = 0; i < count; i++)
+        for (int32_t i = 0; i < count; i++) {
             nodes[i] = step(flat, nodes[i], own, kind);
+            __builtin_prefetch(flat->nodes + nodes[i]);
+        }
     }
     if (depth > DEEP)
         walk_stragglers(flat, own, nodes, count, kind);
 }
 
-PORTABLE void walk_trees(const flat_trees *flat, const input_source *from, leaf_sink to,
-                         walk_kind kind) {
-    const walked_row own = row_of(from, 0, kind);
+PORTABLE void walk_trees(const flat_trees *flat, const input_source *from, const coded_input *codes,
+                         leaf_sink to, walk_kind kind) {
+    walked_row own = row_of(from, 0, kind);
+    own.codes = codes;
     float sum = to.indices ? 0 : to.floats[0]; /* a lone margin stays in a register */
     for (int32_t first = 0; first < flat->tree_count; first += TREE_GROUP) {
         const flat_tree *trees = flat->trees + first;
@@ -189,5 +225,15 @@ PORTABLE void walk_trees(const flat_trees *flat, const input_source *from, leaf_
 void walk_row(const flat_trees *source, input_source from, leaf_sink to) {
     const flat_trees flat = *source;
     const walk_kind kind = kind_of(&flat, &from, flat.word_count > 1);
-    WITH_KIND(kind, walk_trees, &flat, &from, to);
+    enum { MOST_CODED = 512 };
+    const int32_t inputs = 2 * flat.feature_count;
+    if (kind != WALK_GATHERED_ANY || flat.has_lists ||
+        inputs > min_i64(MOST_CODED, 8 * (int64_t)flat.tree_count)) {
+        WITH_KIND(kind, walk_trees, &flat, &from, NULL, to);
+        return;
+    }
+    coded_input codes[MOST_CODED];
+    for (int32_t i = 0; i < inputs; i++)
+        codes[i] = code_input(from.gathered[i]);
+    walk_trees(&flat, &from, codes, to, WALK_CODED);
 }

@@ -24,6 +24,7 @@ typedef struct flat_tree {
 /* Each margin takes its trees in this order. A tree's nodes keep their order in the model. */
 typedef struct flat_trees {
     int32_t tree_count, node_count, word_count, feature_count;
+    bool has_lists; /* some set of categories is one */
     flat_tree *trees;
     flat_node *nodes;
     float *leaves;     /* [node_count] */

@@ -33,6 +33,7 @@ static void add_categories(flat_trees *flat, const tree *source, const tree_node
             words[code / 32] |= (int32_t)(1U << code % 32);
     }
     result->threshold = (float)(is_list ? -count : 32 * count);
+    flat->has_lists |= is_list;
     result->first_word = flat->word_count;
     flat->word_count += count;
 }
@@ -91,7 +92,8 @@ gbt_status forest_build(forest *self, const tree *trees, int64_t count, const fl
     self->flat.trees = ARENA_ARRAY(&self->memory, flat_tree, count);
     self->flat.nodes = ARENA_ARRAY(&self->memory, flat_node, room.nodes);
     self->flat.leaves = ARENA_ARRAY(&self->memory, float, room.nodes);
-    self->flat.words = ARENA_ZEROED(&self->memory, int32_t, room.words);
+    /* A walk may fetch a category's word before it knows that the set is shorter. */
+    self->flat.words = ARENA_ZEROED(&self->memory, int32_t, room.words + MOST_BIT_SET_WORDS);
     self->sweep = ARENA_ZEROED(&self->memory, kept_sweep, 1);
     int32_t *depths = ARENA_ARRAY(&self->memory, int32_t, room.nodes);
     if (self->memory.failed)
