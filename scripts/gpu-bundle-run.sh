@@ -5,6 +5,7 @@
 cd "$(dirname "$0")" || exit 1
 LD_LIBRARY_PATH=$PWD/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 export LD_LIBRARY_PATH
+export CK_FORK=no # or each of some 150 tests would start the driver anew
 all_steps="doctor tests sanitizer nccl same times kernels sweep race"
 steps='' keys='' failed=''
 
@@ -29,7 +30,7 @@ bench() {
 
 # The tools slow kernels down greatly, so all but memcheck take the doctor's few small cases.
 sanitize() {
-  attempt memcheck 120 env CK_FORK=no compute-sanitizer --error-exitcode 1 --tool memcheck ./test_gpu
+  attempt memcheck 120 compute-sanitizer --error-exitcode 1 --tool memcheck ./test_gpu
   for tool in racecheck synccheck; do
     attempt $tool 60 compute-sanitizer --error-exitcode 1 --tool $tool ./gbt doctor
   done

@@ -87,7 +87,6 @@ gbt_status gpu_send(gpu_state *self, void *to, const void *from, size_t bytes) {
     if (mailbox_takes(&self->mail, bytes))
         return mailbox_send(&self->mail, &self->device, to, from, bytes);
     TRY(gpu_await_ranks(self));
-    self->mail.sent = 0;
     return gpu_copy(&self->device, to, from, bytes, true);
 }
 

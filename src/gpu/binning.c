@@ -5,7 +5,6 @@
 #include "gpu/binning_kernels.h"
 #include "gpu/phase.h"
 #include "gpu/staging.h"
-#include "gpu/transfer.h"
 
 typedef struct binning {
     gpu device;
@@ -30,10 +29,7 @@ static size_t bytes_of(feature_rows rows) {
 
 static gbt_status bin_from_host(void *context, int64_t first, feature_rows rows) {
     const binning *self = context;
-    TRY(gpu_check(&self->device,
-                  cudaMemcpyAsync(self->window, rows.values, bytes_of(rows), cudaMemcpyHostToDevice,
-                                  self->device.stream),
-                  "receiving rows"));
+    TRY(gpu_queue_copy(&self->device, self->window, rows.values, bytes_of(rows), true));
     rows.values = self->window;
     return bin_window(self, first, rows);
 }

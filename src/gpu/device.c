@@ -1,6 +1,8 @@
 /* Finds, opens and drives one GPU through the CUDA runtime. */
 #include "gpu/device.h"
 
+#include <dlfcn.h>
+
 #include "gpu/backend.h"
 #include "gpu/binning_kernels.h"
 #include "gpu/growth_kernels.h"
@@ -81,12 +83,28 @@ static gbt_status load_kernels(const gpu *self) {
                      "reserving 64 KB of shared memory");
 }
 
+/* Since CUDA 12, making a device current gives it a context, which takes hundreds of megabytes and
+ * may lock other processes out. Only the driver, which the runtime has loaded, knows if it has one.
+ */
+static bool has_context(int ordinal) {
+    int (*get_state)(int device, unsigned *flags, int *active), active = 1;
+    unsigned flags;
+    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    void *address = dlsym(driver ? driver : RTLD_DEFAULT, "cuDevicePrimaryCtxGetState");
+    memcpy(&get_state, &address, sizeof address);
+    if (get_state)
+        (void)get_state(ordinal, &flags, &active);
+    if (driver)
+        (void)dlclose(driver);
+    return active;
+}
+
 gbt_status gpu_enter(gpu *self, int ordinal) {
     *self = (gpu){.ordinal = ordinal, .callers_ordinal = -1, .hooks = memory_hooks};
     int current;
     TRY(gpu_check(self, cudaGetDevice(&current), "starting"));
     TRY(gpu_check(self, cudaSetDevice(ordinal), "starting"));
-    self->callers_ordinal = current == ordinal ? -1 : current;
+    self->callers_ordinal = current != ordinal && has_context(current) ? current : -1;
     return GBT_OK;
 }
 
@@ -182,6 +200,10 @@ void *gpu_upload(gpu *self, const void *items, int64_t count, size_t size) {
     return block;
 }
 
+gbt_status gpu_finish(const gpu *self) {
+    return gpu_check(self, cudaStreamSynchronize(self->stream), "working");
+}
+
 gbt_status gpu_queue_copy(const gpu *self, void *to, const void *from, size_t bytes,
                           bool to_device) {
     if (bytes == 0)
@@ -194,7 +216,7 @@ gbt_status gpu_copy(const gpu *self, void *to, const void *from, size_t bytes, b
     if (bytes == 0)
         return GBT_OK;
     TRY(gpu_queue_copy(self, to, from, bytes, to_device));
-    return gpu_check(self, cudaStreamSynchronize(self->stream), "working");
+    return gpu_finish(self);
 }
 
 gbt_status gpu_clear(const gpu *self, void *memory, size_t bytes) {

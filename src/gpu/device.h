@@ -16,7 +16,7 @@ typedef struct gpu_block {
 
 typedef struct gpu {
     int ordinal;
-    int callers_ordinal; /* the thread's current device before; -1 if it wasn't changed */
+    int callers_ordinal; /* the thread's current device before; -1 if that needn't be restored */
     cudaStream_t stream;
     int multiprocessors;
     gpu_tuning tuning;
@@ -52,7 +52,9 @@ void *gpu_upload(gpu *self, const void *items, int64_t count, size_t size);
 #define GPU_COPY(device, items, count)                                                             \
     gpu_upload(device, items, count, sizeof(__typeof__(*(items))))
 
-/* Copies after the queued work, and waits. No collective may be pending on the stream. */
+/* Waits for all that is queued. No collective may be pending on the stream. */
+gbt_status gpu_finish(const gpu *self);
+/* Copies after the queued work, and waits likewise. */
 gbt_status gpu_copy(const gpu *self, void *to, const void *from, size_t bytes, bool to_device);
 /* Doesn't wait. The host's side is pinned, and in use until the stream has got there. */
 gbt_status gpu_queue_copy(const gpu *self, void *to, const void *from, size_t bytes,

@@ -21,6 +21,7 @@ void mailbox_allocate(mailbox *self, const training_job *job, gpu *device) {
                                 .list_room = listed},
                       .outbox_bytes = outbox_bytes(job, nodes)};
     self->outbox = PINNED_ARRAY(device, uint8_t, (int64_t)self->outbox_bytes);
+    self->last_outbox = PINNED_ARRAY(device, uint8_t, (int64_t)self->outbox_bytes);
 }
 
 gbt_status mailbox_open(mailbox *self, const gpu *device) {
@@ -39,7 +40,10 @@ gbt_status mailbox_post(mailbox *self, const gpu *device, const growing_tree *gr
     part.nodes = min_i32(part.nodes, inbox->capacity);
     part.listed = min_i32(part.listed, inbox->list_room);
     self->posted = part;
-    self->sent_before_post = self->sent;
+    uint8_t *emptied = self->last_outbox;
+    self->last_outbox = self->outbox;
+    self->outbox = emptied;
+    self->sent = 0;
     TRY(gpu_queue_copy(device, inbox->state, grown->state, sizeof(tree_state), false));
     TRY(gpu_queue_copy(device, inbox->nodes, grown->nodes + part.first_node,
                        (size_t)part.nodes * sizeof(growing_node), false));
@@ -52,8 +56,6 @@ gbt_status mailbox_receive(mailbox *self, const gpu *device, const growing_tree 
                            tree_part *arrived) {
     const growing_tree *inbox = &self->inbox;
     TRY(gpu_check(device, cudaEventSynchronize(self->arrived), "working"));
-    if (self->sent == self->sent_before_post)
-        self->sent = 0;
     *copy->state = *inbox->state;
     *arrived = self->posted;
     arrived->nodes = min_i32(arrived->nodes, copy->state->node_count - arrived->first_node);

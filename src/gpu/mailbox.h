@@ -11,9 +11,10 @@ typedef struct mailbox {
     growing_tree inbox; /* its nodes begin with the first that was posted */
     tree_part posted;
     cudaEvent_t arrived;
-    uint8_t *outbox;
-    size_t outbox_bytes;
-    size_t sent, sent_before_post; /* of those, that the stream may still have to read */
+    /* They change places at each post. By then the one before has been received, so the stream has
+     * read all that was sent before that. */
+    uint8_t *outbox, *last_outbox;
+    size_t outbox_bytes, sent; /* of each; of those, since the last post */
 } mailbox;
 
 /* Failures are noted in `device`. Without any, mailbox_open comes next. */

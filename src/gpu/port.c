@@ -24,7 +24,6 @@ static gbt_status open_port(int32_t ordinal, size_t bytes, device_link *link, ch
     if (!device)
         return OUT_OF_MEMORY();
     gbt_status status = gpu_open(device, ordinal);
-    device->callers_ordinal = -1; /* going back would make a context on GPU 0 */
     *link = gpu_link(device);
     TRY(status);
     *memory = GPU_ARRAY(device, char, (int64_t)bytes);

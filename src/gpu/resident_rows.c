@@ -100,11 +100,8 @@ typedef struct uploading {
 
 static gbt_status send_window(void *context, int64_t first, feature_rows rows) {
     const uploading *self = context;
-    return gpu_check(&self->device,
-                     cudaMemcpyAsync(self->values + first * rows.width, rows.values,
-                                     (size_t)(rows.count * rows.width) * sizeof(float),
-                                     cudaMemcpyHostToDevice, self->device.stream),
-                     "receiving rows");
+    return gpu_queue_copy(&self->device, self->values + first * rows.width, rows.values,
+                          (size_t)(rows.count * rows.width) * sizeof(float), true);
 }
 
 static gbt_status upload(uploading *self, const table *data, int threads, uploaded_rows *made) {

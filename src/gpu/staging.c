@@ -65,7 +65,7 @@ static gbt_status stage_all(staging *self) {
     else
         TRY(table_windows(request->data, request->first, request->end, request->threads,
                           stage_windows, self));
-    return check(self, cudaStreamSynchronize(self->device->stream));
+    return gpu_finish(self->device);
 }
 
 gbt_status gpu_stage_rows(gpu *device, staging_request request, window_visitor *send,

@@ -7,10 +7,6 @@
 #define SEND(device, to, from, count)                                                              \
     gpu_copy(device, to, from, (size_t)(count) * sizeof *(from), true)
 
-gbt_status gpu_finish(const gpu *device) {
-    return gpu_check(device, cudaStreamSynchronize(device->stream), "working");
-}
-
 row_room room_for_rows(gpu *device, bool sparse, int64_t rows, int64_t values) {
     row_room room = {GPU_ARRAY(device, float, values), NULL, NULL};
     if (sparse) {

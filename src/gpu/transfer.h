@@ -6,9 +6,6 @@
 #include "gpu/device.h"
 #include "tree/shap_trees.h"
 
-/* Waits for all that is queued. No collective may be pending on the stream. */
-gbt_status gpu_finish(const gpu *device);
-
 typedef struct row_room {
     float *values;
     int64_t *row_start; /* NULL for dense rows */

@@ -46,6 +46,13 @@ lacks() {
   ! grep -qE "$1" <<<"$code" || fail "has $2"
 }
 
+# C++ picks other overloads than the simulator's C, and a GPU's own functions round differently. The
+# one quotient that needn't be exact is the screen's.
+kernel="the PTX"
+code=$(cuobjdump -ptx "$kernels" 2>/dev/null | sed s/div.approx.f32//)
+has 'div\.rn\.f64' "exact divisions"
+lacks '\b(fma|mad)\.r|\.(approx|full|ftz)\b|\b(add|sub|mul)\.f(32|64)' "arithmetic that differs from the CPU's"
+
 examine histogram_kernel 768
 has 'ATOMS\.ADD ' "native shared adds"
 has 'REDG?\.E\.ADD\.64' "64-bit global adds that wait for no answer"

@@ -83,6 +83,22 @@ START_TEST(a_level_takes_six_launches_at_most_and_no_wait) {
 }
 END_TEST
 
+/* Each tree's features go to the GPU before the tree ahead of it has come back. */
+START_TEST(more_rounds_with_samples_of_features_add_no_stall) {
+    const gbt_arrays arrays = draw_rows(100, TALL_COLUMNS);
+    int64_t stalls[2];
+    for (int more = 0; more < 2; more++) {
+        sim_reset_counts();
+        gbt_model_free(
+            fit(arrays, more ? "device=cuda colsample_bytree=0.9 max_depth=1 num_round=8"
+                             : "device=cuda colsample_bytree=0.9 max_depth=1 num_round=1"));
+        stalls[more] = sim_host.stalls;
+    }
+    ck_assert_int_le(stalls[1], stalls[0]);
+    free_rows(arrays);
+}
+END_TEST
+
 START_TEST(a_level_takes_one_allreduce_of_its_smaller_children) {
     enum { RANKS = 2, BIN_BYTES = 16, MOST_BINS = 3 * 256 };
     const data_kind *kind = &kinds[_i];
@@ -191,6 +207,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_level_takes_six_launches_at_most_and_no_wait, 0,
                         LENGTH(kinds) * SIM_PROFILES);
+    tcase_add_test(tests, more_rounds_with_samples_of_features_add_no_stall);
     tcase_add_loop_test(tests, a_level_takes_one_allreduce_of_its_smaller_children, 0,
                         LENGTH(kinds));
     tcase_add_loop_test(tests, atomics_of_dense_histograms_never_conflict, 0, 10);

@@ -83,7 +83,21 @@ START_TEST(a_small_gpu_gives_the_same_bytes) {
 }
 END_TEST
 
+START_TEST(other_gpus_are_left_alone) {
+    gbt_model *model = fit(dense(x, x, LENGTH(x), 1), "device=cuda:1,3 num_round=1");
+    gbt_params *params = params_from("device=cuda:2", NULL);
+    float predicted[LENGTH(x)];
+    ASSERT_OK(gbt_predict(model, params,
+                          &(gbt_matrix){.rows = LENGTH(x), .columns = 1, .values = x}, predicted,
+                          LENGTH(x)));
+    ck_assert_uint_eq(sim_contexts, 1 << 1 | 1 << 2 | 1 << 3);
+    gbt_params_free(params);
+    gbt_model_free(model);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, other_gpus_are_left_alone);
     tcase_add_test(tests, what_is_missing_is_named);
     tcase_add_loop_test(tests, every_failed_allocation_is_an_error, 0, 3);
     tcase_add_loop_test(tests, a_dead_rank_ends_the_job, 0, 8);

@@ -35,6 +35,9 @@ extern sim_settings sim;
 /* The calls so far that would have started the driver. */
 extern _Atomic int64_t sim_driver_calls;
 
+/* A bit for each device that cudaSetDevice has given a context, as it does since CUDA 12. */
+extern _Atomic unsigned sim_contexts;
+
 /* Blocks of device and pinned memory that have not been freed. */
 int64_t sim_live_allocations(void);
 

@@ -123,7 +123,6 @@ SIM_VECTOR(longlong2, long long, 2, x, y);
 #define __popcll(bits) __builtin_popcountll(bits)
 #define __clz(bits) (__builtin_clzll((uint64_t)(unsigned)(bits) << 1 | 1) - 31)
 #define __byte_perm(low, high, selector) sim_pick_bytes(low, high, selector)
-#define __fdividef(dividend, divisor) ((float)(dividend) / (float)(divisor))
 #define __ldg(address) (*(address))
 #define __ffs(bits) __builtin_ffs((int)(bits))
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

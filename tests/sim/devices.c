@@ -26,6 +26,7 @@ cudaError_t sim_error(cudaError_t error) {
 }
 
 _Atomic int64_t sim_driver_calls;
+_Atomic unsigned sim_contexts;
 
 cudaError_t sim_check_driver(void) {
     sim_driver_calls++;
@@ -48,7 +49,16 @@ cudaError_t cudaGetDeviceCount(int *count) {
 cudaError_t cudaSetDevice(int device) {
     SIM_TRY(check_device(device));
     current_device = device;
+    sim_contexts |= 1U << device;
     return cudaSuccess;
+}
+
+/* The one call of the driver's, which is looked up by name. */
+int cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *active);
+int cuDevicePrimaryCtxGetState(int device, unsigned *flags, int *active) {
+    *flags = 0;
+    *active = (int)(sim_contexts >> device & 1);
+    return 0;
 }
 
 cudaError_t cudaGetDevice(int *device) {
