@@ -4,6 +4,7 @@
 #   KIND NAME  is saved as the file NAME
 #   bash       needs more than a test has, so only its gbt commands and keys are looked up
 # usage: commands.sh SOURCE_FOLDER BUILD_FOLDER COMPILER
+# shellcheck disable=SC2016 # the backticks are Markdown's
 set -euo pipefail
 source=$1 build=$2 compiler=$3
 scratch=$(mktemp -d)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Checks that the manual's links lead to files and headings, and that the README lists every page.
 # usage: links.sh SOURCE_FOLDER
+# shellcheck disable=SC2016 # the backticks are Markdown's
 set -euo pipefail
 cd "$1"
 
