@@ -55,8 +55,10 @@ static bool needs_children(const best_first *self, const leaf_queue *queue,
 }
 
 /* Plays the queue on as if the unknown children were worthless. The first choice is certain, and
- * the others are limited so that the certain ones to come still fit. */
+ * the others are limited so that the certain ones to come still fit. Those by gain may be wasted,
+ * so they take only part of that room: without any, each further leaf would need its own step. */
 static int32_t look_ahead(best_first *self, const growing_tree *grown) {
+    enum { RISKED_SHARE = 4 };
     leaf_queue *preview = &self->preview;
     *preview = (leaf_queue){preview->heap, self->queue.count, self->queue.splits};
     memcpy(preview->heap, self->queue.heap, (size_t)preview->count * sizeof *preview->heap);
@@ -64,8 +66,8 @@ static int32_t look_ahead(best_first *self, const growing_tree *grown) {
     int32_t expanded = grown->state->node_count / 2;
     int32_t spare =
         EXPANSIONS_PER_SPLIT * self->most_splits - expanded - self->deferred - remaining;
-    int32_t end = preview->splits + 1 + (int32_t)(self->foresight * remaining);
-    while (has_turn(self, preview) && preview->splits < end && count <= spare) {
+    const int32_t others = self->by_gain ? spare / RISKED_SHARE : spare;
+    while (has_turn(self, preview) && count <= others) {
         bool needed = needs_children(self, preview, grown);
         int32_t node = take_best(self, preview, grown);
         if (needed)

@@ -25,8 +25,6 @@ typedef struct leaf_queue {
 typedef struct best_first {
     int32_t most_splits, max_depth;
     bool by_gain; /* else by number: level by level, from the left */
-    /* Looks ahead by this share of the remaining splits. More takes fewer steps and wastes more. */
-    double foresight;
     leaf_queue queue, preview;
     int32_t deferred; /* taken nodes that are left unexpanded until the end */
     int32_t *taken;   /* [most_splits]: the nodes that are split, in their order */

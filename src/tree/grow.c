@@ -170,8 +170,6 @@ static gbt_status expand_best(growth_track *self) {
     if (self->seen == 0)
         best_first_start(&self->order, &self->copy);
     self->seen = self->state.node_count;
-    /* A step costs a GPU a pass over all rows, and the CPU only those of the expanded nodes. */
-    self->order.foresight = self->job->queued || !self->order.by_gain ? 1 : 0.5;
     bool last;
     int32_t count = best_first_choose(&self->order, &self->copy, &last);
     for (int32_t i = 0; i < count; i++)
