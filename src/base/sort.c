@@ -1,6 +1,8 @@
 /* Stable radix sorts on 32-bit keys. */
 #include "base/sort.h"
 
+#include <stdlib.h>
+
 #include "base/portable.h"
 
 /* One body serves both item sizes: `wide` is a constant wherever these are inlined. */
@@ -67,4 +69,45 @@ void sort_u32(uint32_t *items, uint32_t *scratch, int64_t count) {
 
 void sort_by_high_half(uint64_t *items, uint64_t *scratch, int64_t count) {
     radix_sort(items, scratch, count, true);
+}
+
+static int compare_strings(const void *a, const void *b, void *strings) {
+    const char *const *all = strings;
+    return strcmp(all[(uint32_t) * (const uint64_t *)a], all[(uint32_t) * (const uint64_t *)b]);
+}
+
+/* The first four bytes, with the first on top, and zeros beyond the end. */
+static uint64_t leading_bytes(const char *text) {
+    uint64_t key = 0;
+    for (int i = 0; i < 4; i++) {
+        key = key << 8 | (uint8_t)*text;
+        text += *text != '\0';
+    }
+    return key;
+}
+
+/* For strings that agree in their first `depth` bytes. */
+static void sort_tails(const char *const *strings, uint64_t *items, uint64_t *scratch,
+                       int64_t count, int depth) {
+    enum { DEEPEST = 64 };
+    if (depth == DEEPEST) {
+        qsort_r(items, (size_t)count, sizeof *items, compare_strings, (void *)strings);
+        return;
+    }
+    for (int64_t i = 0; i < count; i++)
+        items[i] = leading_bytes(strings[(uint32_t)items[i]] + depth) << 32 | (uint32_t)items[i];
+    sort_by_high_half(items, scratch, count);
+    for (int64_t first = 0, end = 0; first < count; first = end) {
+        const uint32_t key = key_of(items[first], true);
+        while (end < count && key_of(items[end], true) == key)
+            end++;
+        if (end - first > 1 && (key & 255) != 0)
+            sort_tails(strings, items + first, scratch, end - first, depth + 4);
+    }
+}
+
+void sort_strings(const char *const *strings, uint64_t *items, uint64_t *scratch, int64_t count) {
+    sort_tails(strings, items, scratch, count, 0);
+    for (int64_t i = 0; i < count; i++)
+        items[i] = (uint32_t)items[i];
 }

@@ -13,11 +13,14 @@ static bool is_any_word(span text, const char *const *words, size_t count) {
     return false;
 }
 
-static cell_type type_of_non_number(span text) {
+bool is_marker(span text) {
+    enum { LONGEST = 4 };
     static const char *const markers[] = {"na", "n/a", "#n/a", "nan", "-nan", "+nan", "null", "?"};
-    if (text.begin == text.end)
-        return CELL_BLANK;
-    return is_any_word(text, markers, COUNT_OF(markers)) ? CELL_MARKER : CELL_TEXT;
+    return span_length(text) <= LONGEST && is_any_word(text, markers, COUNT_OF(markers));
+}
+
+static cell_type type_of_non_number(span text) {
+    return text.begin == text.end ? CELL_BLANK : is_marker(text) ? CELL_MARKER : CELL_TEXT;
 }
 
 static char mark_of(span text, bool either_mark) {
@@ -35,11 +38,18 @@ cell_type cell_classify(span text, bool either_mark, double *value) {
 cell_type cell_read(number_reader *self, span text, int64_t line, float *value) {
     if (parse_plain(text, self->mark, value))
         return CELL_NUMBER;
+    if (is_latest_marker(self, text)) {
+        *value = NAN;
+        return CELL_MARKER;
+    }
     char mark = mark_of(text, self->either_mark);
     if (text.begin == text.end || parse_float(text.begin, text.end, mark, value) != text.end ||
         isnan(*value)) {
         *value = NAN;
-        return type_of_non_number(text);
+        const cell_type type = type_of_non_number(text);
+        if (type == CELL_MARKER)
+            self->marker = short_word(text);
+        return type;
     }
     if (mark != self->mark && memchr(text.begin, mark, span_length(text))) {
         int64_t *first = mark == '.' ? &self->point_line : &self->comma_line;
@@ -70,13 +80,19 @@ static bool is_month(span word) {
                                          "september", "october",  "november", "december"};
     static const char *const short_months[] = {"jan", "feb", "mar",  "apr", "jun", "jul",
                                                "aug", "sep", "sept", "oct", "nov", "dec"};
-    return is_any_word(word, months, COUNT_OF(months)) ||
-           is_any_word(word, short_months, COUNT_OF(short_months));
+    return span_length(word) >= 3 && strchr("jfmasond", lower_case(*word.begin)) &&
+           (is_any_word(word, months, COUNT_OF(months)) ||
+            is_any_word(word, short_months, COUNT_OF(short_months)));
 }
 
 /* A month's name with a number, or numbers joined as in 2024-01-31, 31.1.2024, 1/31 or 12:30. */
 bool looks_like_date(span text) {
-    bool starts_with_digit = text.begin < text.end && is_digit(*text.begin);
+    const char *digit = text.begin;
+    while (digit < text.end && !is_digit(*digit))
+        digit++;
+    if (digit == text.end)
+        return false;
+    bool starts_with_digit = digit == text.begin;
     int numbers = 0, months = 0, joints = 0, points = 0;
     while (text.begin < text.end) {
         if (is_digit(*text.begin)) {

@@ -6,18 +6,27 @@
 
 typedef enum cell_type { CELL_BLANK, CELL_MARKER, CELL_NUMBER, CELL_TEXT, CELL_TYPES } cell_type;
 
+/* Whether trimmed text is NA, null or the like. */
+bool is_marker(span text);
+
 /* Takes any trimmed text. `value` is NaN unless it is a number, which may be infinite. */
 cell_type cell_classify(span text, bool either_mark, double *value);
 
-/* One thread's knowledge of a file's decimal mark. */
+/* One thread's knowledge of how a file writes decimal marks and missing values. */
 typedef struct number_reader {
     bool either_mark;
     char mark;                      /* for parse_plain; with either_mark, NUL until one is met */
     int64_t point_line, comma_line; /* with either_mark: where each was first met, or INT64_MAX */
+    uint64_t marker;                /* short_word of the latest missing marker */
 } number_reader;
 
 static inline number_reader number_reader_start(bool either_mark) {
-    return (number_reader){either_mark, either_mark ? '\0' : '.', INT64_MAX, INT64_MAX};
+    return (number_reader){either_mark, either_mark ? '\0' : '.', INT64_MAX, INT64_MAX, UINT64_MAX};
+}
+
+/* For padded text. A file seldom has more than one marker, and none fills a short_word. */
+PORTABLE bool is_latest_marker(const number_reader *self, span text) {
+    return short_word(text) == self->marker;
 }
 
 /* As cell_classify, for padded text, in the order of the file. */

@@ -10,7 +10,7 @@
 #include "io/queries.h"
 
 static void forget_tallies(csv *self) {
-    for (int t = 0; self->workers && t <= self->owner->threads; t++) {
+    for (int t = 0; self->workers && t < self->owner->threads; t++) {
         csv_worker *own = &self->workers[t];
         for (int32_t f = 0; own->tallies && f < self->features; f++)
             tally_free(&own->tallies[f]);
@@ -19,6 +19,10 @@ static void forget_tallies(csv *self) {
         memory_free(own->unkept);
         *own = (csv_worker){0};
     }
+    memory_free(self->texts);
+    self->sums = NULL;
+    self->texts = NULL;
+    self->text_count = 0;
 }
 
 /* The sample can mislead: a column may turn to text, or a spare one get values, further down. The
@@ -26,7 +30,7 @@ static void forget_tallies(csv *self) {
 static gbt_status parse_as_planned(csv *self) {
     for (;;) {
         TRY(csv_parse(self));
-        TRY(csv_share_tallies(self));
+        TRY(csv_sum_tallies(self));
         int64_t spare_filled = 0;
         for (int t = 0; t < self->owner->threads; t++)
             spare_filled += self->workers[t].spare_filled;
@@ -190,7 +194,7 @@ static gbt_status take_steps(csv *self) {
     owner->either_mark = self->separator == ';';
     self->fields = ALLOCATE(field, self->width);
     self->listed = ALLOCATE_ZEROED(bool, self->width);
-    self->workers = ALLOCATE_ZEROED(csv_worker, owner->threads + 1);
+    self->workers = ALLOCATE_ZEROED(csv_worker, owner->threads);
     if (!self->fields || !self->listed || !self->workers)
         return OUT_OF_MEMORY();
     TRY(owner->request->like ? csv_plan_matching(self) : csv_plan_training(self));

@@ -4,6 +4,7 @@
 
 #include "io/chunks.h"
 #include "io/csv_sample.h"
+#include "io/level_census.h"
 #include "io/name_index.h"
 
 typedef enum field_kind {
@@ -28,6 +29,14 @@ typedef struct tally {
     int64_t text_line;         /* the first with text that isn't in `levels`; 0 if there is none */
     char *text;                /* the start of that text */
 } tally;
+
+/* A FIELD_TEXT feature, once all is parsed. */
+typedef struct text_column {
+    int32_t feature;
+    dictionary *cells; /* in the sums */
+    level_census census;
+    int64_t twins[2]; /* see levels_find_twins */
+} text_column;
 
 /* What belongs to one thread; empty until it takes a chunk. */
 typedef struct csv_worker {
@@ -64,7 +73,10 @@ typedef struct csv {
 
     column_list others; /* of typed columns: the features that aren't plainly numbers */
 
-    csv_worker *workers;         /* [threads + 1]: the last has what other ranks met */
+    csv_worker *workers; /* [threads] */
+    tally *sums;         /* [features]: one worker's tallies, once they have absorbed the job's */
+    text_column *texts;  /* [text_count] */
+    int32_t text_count;
     char mark;                   /* the decimal mark, once all is parsed */
     int64_t missing, unseen;     /* cells */
     string_list unseen_examples; /* one for each column that has any */
@@ -107,8 +119,8 @@ gbt_status csv_cut(csv *self);
 /* Parses every chunk, leaving provisional codes in FIELD_TEXT columns. */
 gbt_status csv_parse(csv *self);
 
-/* Gives each rank the others' tallies. Collective. */
-gbt_status csv_share_tallies(csv *self);
+/* Sets the sums, over all threads and ranks. Collective. */
+gbt_status csv_sum_tallies(csv *self);
 
 /* Reports the columns that can't be read as planned. If a FIELD_NUMBER column turns out to be text,
  * sets its `has_text` and `*again` instead. */

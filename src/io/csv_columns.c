@@ -2,108 +2,80 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "io/chunks.h"
 #include "io/csv.h"
-#include "io/levels.h"
 
-/* Adds up what the workers met in one feature's column. The levels come in order of appearance. */
-static gbt_status gather(const csv *self, int32_t feature, tally *all) {
-    for (int t = 0; t <= self->owner->threads; t++) {
-        if (!self->workers[t].tallies)
-            continue;
-        const tally *part = &self->workers[t].tallies[feature];
-        for (cell_type type = CELL_BLANK; type < CELL_TYPES; type++)
-            if (part->cells[type])
-                TRY(tally_add(all, type, span_of(part->text ? part->text : ""), part->text_line,
-                              part->cells[type]));
-        TRY(dictionary_absorb(&all->levels, &part->levels));
-    }
-    dictionary_sort(&all->levels, terms_by_line);
-    return GBT_OK;
+typedef gbt_status column_step(csv *self, text_column *column, int threads);
+
+typedef struct column_sweep {
+    csv *file;
+    column_step *step;
+    int64_t large; /* a column with more levels has all threads to itself */
+} column_sweep;
+
+static gbt_status small_column_task(void *context, int64_t task, int thread) {
+    (void)thread;
+    const column_sweep *self = context;
+    text_column *column = &self->file->texts[task];
+    return column->cells->count > self->large ? GBT_OK : self->step(self->file, column, 1);
 }
 
-void tally_free(tally *self) {
-    dictionary_free(&self->levels);
-    memory_free(self->text);
+/* Sorting a column's levels is serial, so columns go side by side unless one has a good part of all
+ * the levels. */
+static gbt_status each_text_column(csv *self, column_step *step) {
+    enum { MOST_GAIN = 4 };
+    const int threads = self->owner->threads;
+    int64_t levels = 0;
+    for (int32_t i = 0; i < self->text_count; i++)
+        levels += self->texts[i].cells->count;
+    column_sweep all = {self, step, max_i64(LEVEL_RUN, levels / min_i32(threads, MOST_GAIN))};
+    for (int32_t i = 0; i < self->text_count; i++)
+        if (self->texts[i].cells->count > all.large)
+            TRY(step(self, &self->texts[i], threads));
+    return parallel_try(threads, self->text_count, small_column_task, &all);
 }
 
-/* Runs `step` on the gathered tally of each feature. */
-typedef gbt_status column_step(csv *self, int32_t feature, tally *all, void *context);
+static gbt_status take_census(csv *self, text_column *column, int threads) {
+    return census_take(column->cells, self->owner->either_mark, threads, &column->census);
+}
 
-static gbt_status each_column(csv *self, column_step *step, void *context) {
+static gbt_status list_text_columns(csv *self) {
+    int64_t room = 0;
     for (int32_t f = 0; f < self->features; f++) {
-        tally all = {0};
-        gbt_status status = gather(self, f, &all);
-        if (status == GBT_OK)
-            status = step(self, f, &all, context);
-        tally_free(&all);
-        TRY(status);
+        if (self->fields[f].kind != FIELD_TEXT)
+            continue;
+        TRY(RESERVE(self->texts, room, self->text_count + 1));
+        self->texts[self->text_count++] =
+            (text_column){.feature = f, .cells = &self->sums[f].levels, .twins = {-1, -1}};
     }
-    return GBT_OK;
-}
-
-static gbt_status put_tally(csv *self, int32_t feature, tally *all, void *context) {
-    (void)self;
-    int64_t cells = all->levels.count;
-    for (cell_type type = CELL_BLANK; type < CELL_TYPES; type++)
-        cells += all->cells[type];
-    if (cells == 0)
-        return GBT_OK;
-    put_number(context, feature);
-    put_number(context, all->text_line);
-    put_text(context, all->text);
-    put_items(context, all->cells, CELL_TYPES, sizeof(int64_t));
-    dictionary_put(&all->levels, context);
-    return GBT_OK;
-}
-
-static gbt_status take_tally(void *context, byte_reader *bytes) {
-    const csv *self = context;
-    tally *sum =
-        &self->workers[self->owner->threads].tallies[take_number(bytes, 0, self->features - 1)];
-    const int64_t line = take_number(bytes, 0, INT64_MAX);
-    const span text = span_of(take_text(bytes));
-    for (cell_type type = CELL_BLANK; type < CELL_TYPES; type++) {
-        const int64_t count = take_number(bytes, 0, INT64_MAX);
-        if (count > 0)
-            TRY(tally_add(sum, type, text, line, count));
-    }
-    return dictionary_take(&sum->levels, bytes);
-}
-
-gbt_status csv_share_tallies(csv *self) {
-    communicator *hosts = self->owner->params->hosts;
-    if (host_count(hosts) == 1)
-        return GBT_OK;
-    byte_writer mine = {0};
-    mine.failed |= each_column(self, put_tally, &mine) != GBT_OK;
-    tally *others = ALLOCATE_ZEROED(tally, self->features);
-    self->workers[self->owner->threads].tallies = others;
-    mine.failed |= !others;
-    return share_bytes(hosts, &mine, take_tally, self);
+    return each_text_column(self, take_census);
 }
 
 /* What a column holds instead of categories, or NULL. */
-static gbt_status find_false_categories(const dictionary *levels, const char **complaint) {
+static gbt_status find_false_categories(const text_column *column, const char **complaint) {
     enum { HANDFUL = 10, FEW_LEVELS = 100 };
+    const int64_t levels = column->cells->count;
     int64_t cells = 0, amounts = 0;
-    if (levels->count <= FEW_LEVELS) {
-        TRY(levels_count_amounts(levels, &amounts));
-        *complaint = amounts > HANDFUL && 2 * amounts > levels->count ? "formatted numbers" : NULL;
+    if (levels <= FEW_LEVELS) {
+        TRY(levels_count_amounts(column->cells, &amounts));
+        *complaint = amounts > HANDFUL && 2 * amounts > levels ? "formatted numbers" : NULL;
         return GBT_OK;
     }
-    for (int64_t i = 0; i < levels->count; i++)
-        cells += levels->terms[i].count;
-    const char *quantity = levels_quantity(levels);
-    *complaint = quantity ? quantity : 10 * levels->count > 9 * cells ? "identifiers" : NULL;
+    for (cell_type type = CELL_BLANK; type < CELL_TYPES; type++)
+        cells += column->census.cells[type];
+    const char *quantity = census_quantity(&column->census);
+    *complaint = quantity ? quantity : 10 * levels > 9 * cells ? "identifiers" : NULL;
     return GBT_OK;
 }
 
-static gbt_status judge_levels(csv *self, int32_t column, const tally *all) {
+static gbt_status judge_levels(csv *self, const text_column *texts, const tally *all) {
     input *file = &self->owner->file;
-    const dictionary *levels = &all->levels;
+    dictionary *levels = texts->cells;
+    const int32_t column = self->fields[texts->feature].column;
     column_name name = csv_column_name(self, column);
     if (levels->count > MAX_CATEGORIES) {
+        dictionary_sort(levels, terms_by_line);
         input_fault(file, levels->terms[MAX_CATEGORIES].line,
                     "column %s has more than %d distinct texts, too many for categories; add "
                     "ignore_columns=%s",
@@ -112,7 +84,7 @@ static gbt_status judge_levels(csv *self, int32_t column, const tally *all) {
     }
     const char *complaint = NULL;
     if (!self->listed[column])
-        TRY(find_false_categories(levels, &complaint));
+        TRY(find_false_categories(texts, &complaint));
     if (complaint)
         input_fault(
             file, all->text_line,
@@ -131,95 +103,92 @@ static void report_text(csv *self, int32_t column, const tally *all) {
                 name.text, all->text, name.text, name.text);
 }
 
-typedef struct judgement {
-    int64_t rows;
-    bool again;
-} judgement;
-
-static gbt_status judge_column(csv *self, int32_t feature, tally *all, void *context) {
-    judgement *state = context;
-    field source = self->fields[feature];
-    for (int64_t i = 0; i < all->levels.count; i++) {
-        const term *level = &all->levels.terms[i];
-        double value;
-        cell_type type = cell_classify(level->text, self->owner->either_mark, &value);
-        TRY(tally_add(all, type, level->text, level->line, level->count));
-    }
-    int64_t texts = all->cells[CELL_TEXT];
-    int64_t numbers = state->rows - texts - all->cells[CELL_BLANK] - all->cells[CELL_MARKER];
-    bool numeric = numbers > texts && !self->listed[source.column];
+/* `column` is NULL unless the feature is FIELD_TEXT. */
+static gbt_status judge_column(csv *self, int32_t feature, const text_column *column, bool *again) {
+    static const level_census none;
+    const level_census *census = column ? &column->census : &none;
+    const field source = self->fields[feature];
+    tally *all = &self->sums[feature];
+    if (census->first_text.count > 0)
+        TRY(tally_add(all, CELL_TEXT, census->first_text.text, census->first_text.line, 0));
+    const int64_t texts = all->cells[CELL_TEXT] + census->cells[CELL_TEXT];
+    const int64_t numbers = job_rows(self->owner) - texts - all->cells[CELL_BLANK] -
+                            all->cells[CELL_MARKER] - census->cells[CELL_MARKER];
+    const bool numeric = numbers > texts && !self->listed[source.column];
     if (numeric && texts > 0)
         report_text(self, source.column, all);
-    else if (source.kind == FIELD_TEXT)
-        TRY(judge_levels(self, source.column, all));
+    else if (column)
+        TRY(judge_levels(self, column, all));
     else if (texts > 0)
-        state->again = self->has_text[source.column] = true;
+        *again = self->has_text[source.column] = true;
     return GBT_OK;
 }
 
 gbt_status csv_judge_columns(csv *self, bool *again) {
-    judgement state = {job_rows(self->owner), false};
-    if (!self->owner->request->like)
-        TRY(each_column(self, judge_column, &state));
-    *again = state.again;
+    *again = false;
+    if (self->owner->request->like)
+        return GBT_OK;
+    TRY(list_text_columns(self));
+    for (int32_t f = 0, i = 0; f < self->features; f++)
+        TRY(judge_column(self, f, self->fields[f].kind == FIELD_TEXT ? &self->texts[i++] : NULL,
+                         again));
     return GBT_OK;
 }
 
+static string_list *names_of(const csv *self, const text_column *column) {
+    return &self->owner->result->schema.kinds[column->feature].levels;
+}
+
 /* Levels that are allowed, but perhaps not what was meant. */
-static gbt_status raise_doubts(csv *self, int32_t column, const dictionary *cells,
-                               const string_list *levels) {
+static gbt_status raise_doubts(csv *self, const text_column *texts) {
     enum { MOST_DOUBTS = 4 };
+    const int32_t column = self->fields[texts->feature].column;
     if (self->listed[column] || self->doubts.count >= MOST_DOUBTS)
         return GBT_OK;
     column_name name = csv_column_name(self, column);
-    const char *quantity = levels_quantity(cells);
+    const char *quantity = census_quantity(&texts->census);
     if (quantity)
         return string_list_format(
             &self->doubts, "column %s is categorical, though it seems to hold %s such as \"%.*s\"",
-            name.text, quantity, SHOWN(cells->terms[0].text));
-    int64_t twins[2];
-    TRY(levels_find_twins(levels, twins));
-    if (twins[0] < 0)
+            name.text, quantity, SHOWN(texts->census.first.text));
+    if (texts->twins[0] < 0)
         return GBT_OK;
-    span first = span_of(levels->items[twins[0]]), second = span_of(levels->items[twins[1]]);
+    char *const *names = names_of(self, texts)->items;
+    span first = span_of(names[texts->twins[0]]), second = span_of(names[texts->twins[1]]);
     return string_list_format(&self->doubts,
                               "column %s has \"%.*s\" and \"%.*s\" as two categories", name.text,
                               SHOWN(first), SHOWN(second));
 }
 
-static gbt_status code_column(csv *self, int32_t feature, tally *all, void *context) {
-    int32_t *text_features = context;
-    schema *result = &self->owner->result->schema;
-    self->missing += all->cells[CELL_BLANK] + all->cells[CELL_MARKER];
-    if (self->fields[feature].kind == FIELD_KNOWN && all->cells[CELL_TEXT] > 0) {
-        self->unseen += all->cells[CELL_TEXT];
-        TRY(string_list_format(&self->unseen_examples, "\"%s\" in %s", all->text,
-                               csv_column_name(self, self->fields[feature].column).text));
-    }
-    if (self->fields[feature].kind != FIELD_TEXT)
-        return GBT_OK;
-    if (!result->kinds)
-        result->kinds = ALLOCATE_ZEROED(feature_kind, self->features);
-    if (!result->kinds)
-        return OUT_OF_MEMORY();
-    result->kinds[feature].categorical = true;
-    TRY(levels_define(&all->levels, self->owner->either_mark, &result->kinds[feature].levels,
-                      &self->missing));
-    for (int t = 0; t < self->owner->threads; t++)
-        if (self->workers[t].tallies)
-            dictionary_take_values(&self->workers[t].tallies[feature].levels, &all->levels);
-    ++*text_features;
-    return raise_doubts(self, self->fields[feature].column, &all->levels,
-                        &result->kinds[feature].levels);
+/* In a column without other text, missing markers are what they say. */
+static bool markers_are_levels(const text_column *column) {
+    return column->census.cells[CELL_TEXT] > 0;
+}
+
+static gbt_status code_column(csv *self, text_column *column, int threads) {
+    string_list *names = names_of(self, column);
+    self->owner->result->schema.kinds[column->feature].categorical = true;
+    TRY(levels_define(column->cells, markers_are_levels(column), threads, names));
+    return self->listed[self->fields[column->feature].column]
+               ? GBT_OK
+               : levels_find_twins(names, threads, column->twins);
+}
+
+static void pass_on_codes(void *context, int64_t task, int thread) {
+    (void)thread;
+    const csv *self = context;
+    const text_column *column = &self->texts[task / self->owner->threads];
+    tally *own = self->workers[task % self->owner->threads].tallies;
+    if (own && own != self->sums)
+        dictionary_take_values(&own[column->feature].levels, column->cells);
 }
 
 static gbt_status recode_chunk(void *context, chunk *part, int thread) {
     (void)thread;
     const csv *self = context;
     float *rows = self->owner->result->values + part->first_row * self->features;
-    for (int32_t f = 0; f < self->features; f++) {
-        if (self->fields[f].kind != FIELD_TEXT)
-            continue;
+    for (int32_t i = 0; i < self->text_count; i++) {
+        const int32_t f = self->texts[i].feature;
         const term *levels = self->workers[part->thread].tallies[f].levels.terms;
         for (int64_t at = f; at < part->rows * self->features; at += self->features)
             if (!isnan(rows[at]))
@@ -228,10 +197,35 @@ static gbt_status recode_chunk(void *context, chunk *part, int thread) {
     return GBT_OK;
 }
 
+static gbt_status count_missing(csv *self) {
+    for (int32_t f = 0; f < self->features; f++) {
+        const tally *all = &self->sums[f];
+        self->missing += all->cells[CELL_BLANK] + all->cells[CELL_MARKER];
+        if (self->fields[f].kind != FIELD_KNOWN || all->cells[CELL_TEXT] == 0)
+            continue;
+        self->unseen += all->cells[CELL_TEXT];
+        TRY(string_list_format(&self->unseen_examples, "\"%s\" in %s", all->text,
+                               csv_column_name(self, self->fields[f].column).text));
+    }
+    for (int32_t i = 0; i < self->text_count; i++)
+        if (!markers_are_levels(&self->texts[i]))
+            self->missing += self->texts[i].census.cells[CELL_MARKER];
+    return GBT_OK;
+}
+
 gbt_status csv_code_categories(csv *self) {
-    int32_t text_features = 0;
-    TRY(each_column(self, code_column, &text_features));
-    return text_features > 0 && self->owner->result->values
-               ? chunks_each(self->owner, recode_chunk, self)
-               : GBT_OK;
+    reading *owner = self->owner;
+    TRY(count_missing(self));
+    if (self->text_count == 0)
+        return GBT_OK;
+    owner->result->schema.kinds = ALLOCATE_ZEROED(feature_kind, self->features);
+    if (!owner->result->schema.kinds)
+        return OUT_OF_MEMORY();
+    TRY(each_text_column(self, code_column));
+    for (int32_t i = 0; i < self->text_count; i++)
+        TRY(raise_doubts(self, &self->texts[i]));
+    if (!owner->result->values)
+        return GBT_OK;
+    parallel_for(owner->threads, (int64_t)self->text_count * owner->threads, pass_on_codes, self);
+    return chunks_each(owner, recode_chunk, self);
 }

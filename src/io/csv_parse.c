@@ -23,16 +23,6 @@ PORTABLE span cell_of(const row_parser *self, int32_t column) {
     return self->splitter ? csv_cell(self->splitter, column) : self->cells[column];
 }
 
-gbt_status tally_add(tally *self, cell_type type, span text, int64_t line, int64_t count) {
-    self->cells[type] += count;
-    if (type != CELL_TEXT || (self->text_line && self->text_line <= line))
-        return GBT_OK;
-    memory_free(self->text);
-    self->text = string_copy(text.begin, (size_t)shown_length(text));
-    self->text_line = line;
-    return self->text ? GBT_OK : OUT_OF_MEMORY();
-}
-
 static gbt_status read_number(row_parser *self, int32_t feature, span text, float *value) {
     cell_type type = cell_read_feature(&self->reader->numbers, text, self->line, value);
     const field *source = &self->file->fields[feature];
@@ -72,12 +62,21 @@ static gbt_status read_unseen_level(row_parser *self, int32_t feature, span text
     return isnan(*value) ? tally_add(seen, CELL_TEXT, text, self->line, 1) : GBT_OK;
 }
 
+PORTABLE const dictionary *levels_of(const row_parser *self, field_kind kind, int32_t feature) {
+    return kind == FIELD_TEXT ? &self->own->tallies[feature].levels : &self->file->known[feature];
+}
+
+static void warm_levels(const row_parser *self, const csv_records *all) {
+    const field *fields = self->file->fields;
+    for (int32_t f = 0; f < self->file->features; f += max_i32(fields[f].run, 1))
+        if (fields[f].kind == FIELD_TEXT || fields[f].kind == FIELD_KNOWN)
+            csv_records_warm(all, fields[f].column, levels_of(self, fields[f].kind, f));
+}
+
 /* Whether `text` is a level that the feature already has. */
 PORTABLE bool read_level(const row_parser *self, field_kind kind, int32_t feature, span text,
                          float *value) {
-    term *found = dictionary_find_padded(kind == FIELD_TEXT ? &self->own->tallies[feature].levels
-                                                            : &self->file->known[feature],
-                                         text);
+    term *found = dictionary_find_padded(levels_of(self, kind, feature), text);
     if (!found)
         return false;
     if (kind == FIELD_TEXT)
@@ -107,16 +106,19 @@ __attribute__((noinline)) static gbt_status read_cell(row_parser *self, int32_t 
                                      : read_unseen_level(self, feature, text, value);
 }
 
-/* Goes back to the cells of a run that weren't plainly numbers. Blanks may be many, and at random.
- */
+/* Goes back to the cells of a run that weren't plainly numbers. Missing ones may be many, and at
+ * random. */
 static gbt_status mend_run(row_parser *self, int32_t first, float *values) {
     const field source = self->file->fields[first];
     const char *const *starts = self->splitter->starts + source.column;
     tally *tallies = self->own->tallies + first;
     for (int32_t i = 0; i < source.run; i++) {
-        const bool blank = starts[i + 1] - starts[i] == 1;
+        const span raw = {starts[i], starts[i + 1] - 1};
+        const bool blank = raw.begin == raw.end;
+        const bool marker = is_latest_marker(&self->reader->numbers, raw);
         tallies[i].cells[CELL_BLANK] += blank;
-        if ((isnan(values[first + i]) != 0) > blank)
+        tallies[i].cells[CELL_MARKER] += marker;
+        if ((isnan(values[first + i]) != 0) > (blank | marker))
             TRY(read_cell(self, first + i, &values[first + i]));
     }
     return GBT_OK;
@@ -253,6 +255,8 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     parser.splitter = &all.splitter;
     const bool keeps_blanks = csv_keeps_blanks(self);
     for (const csv_record *record; (record = csv_next_record(&all, parser.reader->numbers.mark));) {
+        if (csv_batch_is_new(&all))
+            warm_levels(&parser, &all);
         if ((record->stray_line || record->open_line || span_length(record->text) > MAX_RECORD) &&
             csv_report_quote(&owner->file, record))
             continue;

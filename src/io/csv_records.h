@@ -4,6 +4,7 @@
 #define GBT_IO_CSV_RECORDS_H
 
 #include "io/csv_split.h"
+#include "io/dictionary.h"
 #include "io/text_loops.h"
 
 /* Set the first two members, but for `splitter.starts`, and call csv_records_start. */
@@ -14,9 +15,11 @@ typedef struct csv_records {
 
     csv_record batch[BATCH_RECORDS];
     int32_t count, next;
-    int64_t cell; /* the next record's first, in these two; one of another width has none */
+    int64_t cells; /* of the batch, with one more for each record */
+    int64_t cell;  /* the next record's first, in these two; one of another width has none */
     const char **all_starts;
     float *all_numbers;
+    const char **inner_begins, **inner_nexts; /* the cells without quotes or a leading space */
 } csv_records;
 
 /* Takes its memory from a scratch block for RESERVE. */
@@ -37,6 +40,13 @@ PORTABLE const csv_record *csv_next_record(csv_records *self, char mark) {
     self->cell += record->cells == self->splitter.kept ? record->cells + 1 : 0;
     return record;
 }
+
+static inline bool csv_batch_is_new(const csv_records *self) {
+    return self->next == 1;
+}
+
+/* Warms `levels`, if it is large, for the batch's cells in a column. */
+void csv_records_warm(const csv_records *self, int32_t column, const dictionary *levels);
 
 /* Copies numbers, and says whether they all are. */
 PORTABLE bool copy_numbers(const float *restrict from, int32_t count, float *restrict to) {

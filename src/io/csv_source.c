@@ -14,16 +14,17 @@ typedef struct csv_reloader {
     dictionary *known; /* [features], or NULL if none is FIELD_KNOWN */
 } csv_reloader;
 
-__attribute__((noinline)) static gbt_status
-reload_cell(const csv_reloader *self, const csv_splitter *splitter, int32_t feature, float *value) {
+__attribute__((noinline)) static gbt_status reload_cell(const csv_reloader *self,
+                                                        const csv_splitter *splitter,
+                                                        number_reader *numbers, int32_t feature,
+                                                        float *value) {
     const field source = self->fields[feature];
     span text = csv_cell(splitter, source.column);
     *value = NAN;
     if (text.begin == text.end)
         return GBT_OK;
     if (source.kind != FIELD_KNOWN) {
-        number_reader numbers = self->numbers;
-        (void)cell_read_feature(&numbers, text, 0, value);
+        (void)cell_read_feature(numbers, text, 0, value);
         return GBT_OK;
     }
     const term *found = dictionary_find_padded(&self->known[feature], text);
@@ -34,15 +35,18 @@ reload_cell(const csv_reloader *self, const csv_splitter *splitter, int32_t feat
 }
 
 static gbt_status reload_row(const csv_reloader *self, const csv_records *all,
-                             float *restrict values) {
+                             number_reader *numbers, float *restrict values) {
     for (int32_t f = 0; f < self->features; f++) {
         const field source = self->fields[f];
         if (source.kind == FIELD_NUMBER) {
             const bool plain = copy_numbers(all->numbers + source.column, source.run, values + f);
             const char *const *starts = all->splitter.starts + source.column;
-            for (int32_t i = 0; !plain && i < source.run; i++)
-                if ((isnan(values[f + i]) != 0) > (starts[i + 1] - starts[i] == 1))
-                    TRY(reload_cell(self, &all->splitter, f + i, &values[f + i]));
+            for (int32_t i = 0; !plain && i < source.run; i++) {
+                const span raw = {starts[i], starts[i + 1] - 1};
+                const bool missing = (int)(raw.begin == raw.end) | is_latest_marker(numbers, raw);
+                if ((isnan(values[f + i]) != 0) > missing)
+                    TRY(reload_cell(self, &all->splitter, numbers, f + i, &values[f + i]));
+            }
             f += source.run - 1;
             continue;
         }
@@ -53,9 +57,15 @@ static gbt_status reload_row(const csv_reloader *self, const csv_records *all,
         if (found)
             values[f] = found->value;
         else
-            TRY(reload_cell(self, &all->splitter, f, &values[f]));
+            TRY(reload_cell(self, &all->splitter, numbers, f, &values[f]));
     }
     return GBT_OK;
+}
+
+static void warm_levels(const csv_reloader *self, const csv_records *all) {
+    for (int32_t f = 0; f < self->features; f += max_i32(self->fields[f].run, 1))
+        if (self->fields[f].kind == FIELD_KNOWN)
+            csv_records_warm(all, self->fields[f].column, &self->known[f]);
 }
 
 static gbt_status reload_chunk(const reloader *format, reload *job) {
@@ -63,12 +73,15 @@ static gbt_status reload_chunk(const reloader *format, reload *job) {
     csv_records all = {{job->text, 1, self->separator, self->width, NULL}, .loops = self->loops};
     TRY(csv_records_start(&all, job->scratch, job->scratch_bytes));
     int64_t rows = 0;
+    number_reader numbers = self->numbers;
     for (const csv_record *record; (record = csv_next_record(&all, self->numbers.mark));) {
+        if (csv_batch_is_new(&all))
+            warm_levels(self, &all);
         if (!is_digit(*record->text.begin) && csv_is_blank(&all.splitter, record))
             continue;
         if (record->cells != self->width || rows == job->part->rows)
             return GBT_OK;
-        TRY(reload_row(self, &all, job->rows->values + rows++ * self->features));
+        TRY(reload_row(self, &all, &numbers, job->rows->values + rows++ * self->features));
     }
     job->intact = rows == job->part->rows;
     return GBT_OK;

@@ -3,31 +3,6 @@
 
 #include "io/csv_split_body.h"
 
-static bool is_padding(const csv_splitter *self, char c) {
-    return is_space(c) && c != self->separator;
-}
-
-const char *csv_pass_quote(csv_splitter *self, csv_record *record, const char *at) {
-    const char *before = at;
-    while (before > record->text.begin && is_padding(self, before[-1]))
-        before--;
-    if (before > record->text.begin && before[-1] != self->separator)
-        return at + 1;
-    int64_t opening_line = self->line;
-    for (at = find_quote(at + 1); at < self->rest.end; at = find_quote(at + 1)) {
-        if (*at == '"' && *++at != '"') {
-            while (is_padding(self, *at))
-                at++;
-            if (*at != self->separator && !is_line_end(*at) && !record->stray_line)
-                record->stray_line = opening_line;
-            return at;
-        }
-        self->line += *at == '\n' || (*at == '\r' && at[1] != '\n');
-    }
-    record->open_line = opening_line;
-    return self->rest.end;
-}
-
 csv_record csv_split(csv_splitter *self) {
     return split_record(self);
 }
@@ -63,7 +38,13 @@ bool csv_report_quote(input *file, const csv_record *record) {
 
 span csv_unescape(span quoted) {
     char *begin = (char *)quoted.begin + 1, *out = begin;
-    for (const char *at = begin; at < quoted.end - 1; at++) {
+    for (const char *at = begin, *last = quoted.end - 1; at < last; at++) {
+        const int64_t plain = min_i64(find_quote(at) - at, last - at);
+        memmove(out, at, (size_t)plain);
+        out += plain;
+        at += plain;
+        if (at == last)
+            break;
         at += at[0] == '"' || (at[0] == '\r' && at[1] == '\n');
         *out++ = (char)(*at == '\r' ? '\n' : *at);
     }

@@ -2,8 +2,8 @@
 #ifndef GBT_IO_CSV_SPLIT_H
 #define GBT_IO_CSV_SPLIT_H
 
+#include "io/byte_masks.h"
 #include "io/input.h"
-#include "io/plain_number.h"
 
 /* The splitter writes up to this many starts beyond those that it keeps. */
 enum { SPARE_STARTS = 80 };
@@ -42,13 +42,12 @@ PORTABLE bool csv_is_bare(span raw) {
     return *raw.begin != '"' && raw.begin < raw.end;
 }
 
-/* The next quote, line end or lower control character of padded text. */
+/* The next quote or line end of padded text. */
 PORTABLE const char *find_quote(const char *at) {
-    for (;; at += 8) {
-        const uint64_t word = load_word(at), others = word ^ EACH_BYTE('"');
-        const uint64_t found = ((word - EACH_BYTE('\r' + 1)) | (others - EACH_BYTE(1))) & ~word;
-        if (found & EACH_BYTE(0x80))
-            return at + (__builtin_ctzll(found & EACH_BYTE(0x80)) >> 3);
+    for (;; at += 64) {
+        const uint64_t found = match_any(at, '\n', '\r', '"');
+        if (found)
+            return at + __builtin_ctzll(found);
     }
 }
 

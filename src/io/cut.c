@@ -3,8 +3,8 @@
 #include "io/cut.h"
 
 #include "base/parallel.h"
-#include "io/csv_split.h"
 #include "io/shard_rows.h"
+#include "io/text_loops.h"
 
 /* Blocks are cut in waves, so that a record that is too long ends the work soon. */
 enum { WAVE_BLOCKS = 2048 };
@@ -14,6 +14,7 @@ typedef struct block {
     int32_t shard;
     int64_t from, until;
     bool guessed;  /* `from` may lie within a record */
+    bool doubted;  /* its first guess was given up */
     bool overlong; /* its chunk ends within a record that is too long */
     chunk found;   /* without bytes if no record begins here */
 } block;
@@ -35,15 +36,12 @@ static const shard_rows *body_of(const cutter *self, int32_t which) {
 
 /* Where the last record that begins before `until` ends: at the end of `text` or beyond, if it may
  * go on. */
-static const char *end_of_records(char separator, span text, const char *until) {
+static const char *end_of_records(const cutter *self, span text, const char *until) {
+    const char separator = self->rules->separator;
     const char *end = skip_line_end(find_line_end(until - 1));
     if (!separator || !memchr(text.begin, '"', (size_t)(end - 1 - text.begin)))
         return end;
-    const char *starts[SPARE_STARTS];
-    csv_splitter splitter = {text, 1, separator, 0, starts};
-    while (splitter.rest.begin < until)
-        (void)csv_split(&splitter);
-    return splitter.rest.begin;
+    return text_loops_for(self->owner->params->cpu_level)->skip_records(text, until, separator);
 }
 
 static gbt_status measure(const cutter *self, block *part, text_buffer *buffer) {
@@ -58,7 +56,7 @@ static gbt_status measure(const cutter *self, block *part, text_buffer *buffer) 
             text.begin = skip_line_end(find_line_end(text.begin));
         if (text.begin >= until)
             return GBT_OK;
-        const char *end = end_of_records(self->rules->separator, text, until);
+        const char *end = end_of_records(self, text, until);
         part->overlong = end >= text.end && origin + length < last;
         if (part->overlong && slack <= MAX_RECORD)
             continue;
@@ -80,6 +78,30 @@ static gbt_status measure_task(void *context, int64_t task, int thread) {
     return measure(self, &self->wave[task], &self->owner->workers[thread].buffer);
 }
 
+static gbt_status remeasure_task(void *context, int64_t task, int thread) {
+    const cutter *self = context;
+    block *part = &self->wave[task];
+    return part->doubted ? measure(self, part, &self->owner->workers[thread].buffer) : GBT_OK;
+}
+
+/* A wrong guess nearly always finds its way out of the quotes, and ends where it should. So each
+ * block that doesn't follow the one before it guesses again from there, and few are left to be
+ * mended in order. */
+static gbt_status guess_again(cutter *self, int64_t blocks) {
+    bool any = false;
+    for (block *part = self->wave + 1; part < self->wave + blocks; part++) {
+        const block *before = part - 1;
+        const int64_t start = before->found.offset + before->found.bytes;
+        if (before->shard != part->shard || before->found.bytes == 0 || before->overlong ||
+            start >= part->until || start == part->found.offset)
+            continue;
+        part->from = start;
+        part->guessed = false;
+        any = part->doubted = true;
+    }
+    return any ? parallel_try(self->owner->threads, blocks, remeasure_task, self) : GBT_OK;
+}
+
 /* Where the chunks so far end in this shard; 0 if they haven't reached it. */
 static int64_t reached(const reading *owner, int32_t which) {
     const chunk *last = owner->chunk_count ? &owner->chunks[owner->chunk_count - 1] : NULL;
@@ -89,6 +111,7 @@ static int64_t reached(const reading *owner, int32_t which) {
 static gbt_status cut_wave(cutter *self, int64_t blocks) {
     reading *owner = self->owner;
     TRY(parallel_try(owner->threads, blocks, measure_task, self));
+    TRY(guess_again(self, blocks));
     TRY(RESERVE(owner->chunks, self->capacity, owner->chunk_count + blocks));
     for (int64_t i = 0; i < blocks && !self->stopped; i++) {
         block *part = &self->wave[i];

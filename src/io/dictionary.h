@@ -28,18 +28,49 @@ typedef struct dictionary {
     int64_t spare_bytes;
 } dictionary;
 
-/* Text of at most seven bytes is its own key. Longer text has a hash, with the top bit set. */
-enum { LONGEST_SHORT_KEY = 7 };
+/* Text of at most seven bytes is its own key. Longer text has a hash, with the top bit set. Up to
+ * 32 bytes are covered by four words that may overlap, so that no branch depends on the length. */
+enum { LONGEST_SHORT_KEY = 7, FOUR_WORDS = 32 };
 uint64_t dictionary_key(span text);
+
+PORTABLE uint64_t covering_word(span text, int which) {
+    return load_word(text.begin + min_i64(INT64_C(8) * which, text.end - text.begin - 8));
+}
+
+PORTABLE uint64_t fold_product(uint64_t a, uint64_t b) {
+    __extension__ const unsigned __int128 product =
+        (unsigned __int128)(a ^ UINT64_C(0xFF51AFD7ED558CCD)) * (b ^ UINT64_C(0xC4CEB9FE1A85EC53));
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+PORTABLE uint64_t four_word_key(span text) {
+    const uint64_t head = fold_product(covering_word(text, 0), covering_word(text, 1));
+    const uint64_t tail = fold_product(covering_word(text, 2), covering_word(text, 3));
+    return (head + 3 * tail + span_length(text)) | UINT64_C(1) << 63;
+}
+
+/* For texts that are longer than short keys. */
+PORTABLE bool long_texts_equal(span a, span b) {
+    if (span_length(a) != span_length(b) || span_length(a) > FOUR_WORDS)
+        return span_equal(a, b);
+    uint64_t differences = 0;
+    for (int i = 0; i < 4; i++)
+        differences |= covering_word(a, i) ^ covering_word(b, i);
+    return differences == 0;
+}
+
+/* Its top bits depend on all of the key's. */
+PORTABLE uint64_t dictionary_spread(uint64_t key) {
+    return key * UINT64_C(0x9E3779B97F4A7C15);
+}
 
 /* The slot that has `text`, or the free one where it belongs. */
 PORTABLE dictionary_slot *dictionary_probe(const dictionary *self, span text, uint64_t key) {
     uint64_t mask = (UINT64_C(1) << self->slot_bits) - 1;
-    uint64_t at = key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - self->slot_bits);
-    for (;; at = (at + 1) & mask) {
+    for (uint64_t at = dictionary_spread(key) >> (64 - self->slot_bits);; at = (at + 1) & mask) {
         dictionary_slot *slot = &self->slots[at];
         if (!slot->found ||
-            (slot->key == key && (key >> 63 == 0 || span_equal(slot->found->text, text))))
+            (slot->key == key && (key >> 63 == 0 || long_texts_equal(slot->found->text, text))))
             return slot;
     }
 }
@@ -48,12 +79,27 @@ PORTABLE dictionary_slot *dictionary_probe(const dictionary *self, span text, ui
 term *dictionary_find(const dictionary *self, span text);
 
 PORTABLE term *dictionary_find_padded(const dictionary *self, span text) {
-    size_t length = span_length(text);
-    uint64_t key = length <= LONGEST_SHORT_KEY
-                       ? load_word(text.begin) & ((UINT64_C(1) << 8 * length) - 1)
-                       : dictionary_key(text);
-    return self->slots ? dictionary_probe(self, text, key)->found : NULL;
+    const size_t length = span_length(text);
+    if (!self->slots)
+        return NULL;
+    if (length <= LONGEST_SHORT_KEY)
+        return dictionary_probe(self, text, short_word(text) & INT64_MAX)->found;
+    const uint64_t key = length <= FOUR_WORDS ? four_word_key(text) : dictionary_key(text);
+    return dictionary_probe(self, text, key)->found;
 }
+
+/* A search of a large dictionary waits for memory up to three times. Warming it for the next few
+ * texts lets those waits overlap. */
+enum { MOST_WARMED = 64 };
+void dictionary_warm(const dictionary *self, const span *texts, int64_t count);
+
+static inline bool dictionary_is_large(const dictionary *self) {
+    enum { CACHED_TERMS = 8192 };
+    return self->count > CACHED_TERMS;
+}
+
+/* Makes room for that many terms in all. */
+gbt_status dictionary_reserve(dictionary *self, int64_t terms);
 
 /* Counts `count` sightings of `text`, which has no NUL, and adds it if it is new. */
 gbt_status dictionary_add(dictionary *self, span text, int64_t line, int64_t count, term **found);

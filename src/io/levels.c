@@ -4,60 +4,107 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/parallel.h"
+#include "base/sort.h"
+
+/* Replaces `text` by its composed form. That lies in `*copy`, for memory_free, unless it is NULL.
+ */
+static gbt_status compose(span *text, char **copy) {
+    *copy = NULL;
+    if (span_is_ascii(*text))
+        return GBT_OK;
+    TRY(text_normalise(*text, TEXT_COMPOSED, copy));
+    *text = span_of(*copy);
+    return GBT_OK;
+}
 
 /* Adds `text` in its composed form, with this value unless it is there already. */
 static gbt_status add_composed(dictionary *self, span text, float value) {
-    char *composed;
+    char *copy;
     term *found;
-    TRY(text_normalise(text, TEXT_COMPOSED, &composed));
-    gbt_status status = dictionary_add(self, span_of(composed), 0, 1, &found);
-    memory_free(composed);
+    TRY(compose(&text, &copy));
+    gbt_status status = dictionary_add(self, text, 0, 1, &found);
+    memory_free(copy);
     if (status == GBT_OK && found->count == 1)
         found->value = value;
     return status;
 }
 
-static gbt_status find_composed(const dictionary *self, span text, float *value) {
-    char *composed;
-    TRY(text_normalise(text, TEXT_COMPOSED, &composed));
-    const term *found = dictionary_find(self, span_of(composed));
-    *value = found ? found->value : NAN;
-    memory_free(composed);
+typedef struct naming {
+    dictionary *cells;
+    bool markers;          /* are levels */
+    const char **composed; /* [cells]: a cell's own text, or a copy; NULL if it is no level */
+    uint64_t *order;       /* [2 * cells]: a cell for each code, in the end */
+    string_list *names;
+} naming;
+
+static gbt_status compose_run(void *context, int64_t task, int thread) {
+    (void)thread;
+    const naming *self = context;
+    for (int64_t i = task * LEVEL_RUN; i < level_run_end(task, self->cells->count); i++) {
+        span text = self->cells->terms[i].text;
+        char *copy;
+        self->cells->terms[i].value = NAN;
+        if (!self->markers && is_marker(text))
+            continue;
+        TRY(compose(&text, &copy));
+        self->composed[i] = text.begin;
+    }
     return GBT_OK;
 }
 
-static cell_type type_of(const term *cell, bool either_mark) {
-    double value;
-    return cell_classify(cell->text, either_mark, &value);
+/* Returns their number. */
+static int64_t give_codes(const naming *self) {
+    uint64_t *order = self->order;
+    int64_t count = 0, codes = 0;
+    for (int64_t i = 0; i < self->cells->count; i++)
+        if (self->composed[i])
+            order[count++] = (uint64_t)i;
+    sort_strings(self->composed, order, order + count, count);
+    for (int64_t i = 0; i < count; i++) {
+        if (i == 0 || strcmp(self->composed[order[i]], self->composed[order[codes - 1]]) != 0)
+            order[codes++] = order[i];
+        self->cells->terms[order[i]].value = (float)(codes - 1);
+    }
+    return codes;
 }
 
-static gbt_status sort_levels(const dictionary *cells, bool either_mark, dictionary *levels) {
-    bool text = false;
-    for (int64_t i = 0; i < cells->count && !text; i++)
-        text = type_of(&cells->terms[i], either_mark) == CELL_TEXT;
-    for (int64_t i = 0; i < cells->count; i++)
-        if (text || type_of(&cells->terms[i], either_mark) != CELL_MARKER)
-            TRY(add_composed(levels, cells->terms[i].text, 0));
-    dictionary_sort(levels, terms_by_bytes);
-    for (int64_t code = 0; code < levels->count; code++)
-        levels->terms[code].value = (float)code;
+/* Names are allocated in their own order, in which all later steps go through them. */
+static gbt_status name_run(void *context, int64_t task, int thread) {
+    (void)thread;
+    const naming *self = context;
+    const int64_t first = task * LEVEL_RUN, count = level_run_end(task, self->names->count) - first;
+    const char *sources[LEVEL_RUN];
+    for (int64_t i = 0; i < count; i++)
+        __builtin_prefetch(sources[i] = self->composed[self->order[first + i]]);
+    char **names = self->names->items + first;
+    for (int64_t i = 0; i < count; i++) {
+        names[i] = string_copy(sources[i], strlen(sources[i]));
+        if (!names[i])
+            return OUT_OF_MEMORY();
+    }
     return GBT_OK;
 }
 
-gbt_status levels_define(dictionary *cells, bool either_mark, string_list *names,
-                         int64_t *missing) {
-    dictionary levels = {0};
-    gbt_status status = sort_levels(cells, either_mark, &levels);
-    for (int64_t code = 0; code < levels.count && status == GBT_OK; code++) {
-        span name = levels.terms[code].text;
-        status = string_list_add(names, name.begin, span_length(name));
-    }
-    for (int64_t i = 0; i < cells->count && status == GBT_OK; i++) {
-        term *cell = &cells->terms[i];
-        status = find_composed(&levels, cell->text, &cell->value);
-        *missing += isnan(cell->value) ? cell->count : 0;
-    }
-    dictionary_free(&levels);
+static gbt_status name_levels(naming *self, int threads) {
+    TRY(parallel_try(threads, divide_up(self->cells->count, LEVEL_RUN), compose_run, self));
+    const int64_t codes = give_codes(self);
+    char **items = ALLOCATE_ZEROED(char *, codes);
+    if (!items)
+        return OUT_OF_MEMORY();
+    *self->names = (string_list){items, codes, codes};
+    return parallel_try(threads, divide_up(codes, LEVEL_RUN), name_run, self);
+}
+
+gbt_status levels_define(dictionary *cells, bool markers, int threads, string_list *names) {
+    naming self = {cells, markers, ALLOCATE_ZEROED(const char *, cells->count),
+                   ALLOCATE(uint64_t, 2 * cells->count), names};
+    gbt_status status = self.composed && self.order ? name_levels(&self, threads) : OUT_OF_MEMORY();
+    for (int64_t i = 0; self.composed && i < cells->count; i++)
+        if (self.composed[i] != cells->terms[i].text.begin)
+            memory_free((char *)self.composed[i]);
+    memory_free(self.composed);
+    memory_free(self.order);
     return status;
 }
 
@@ -69,6 +116,7 @@ static span without_zero_fraction(span text) {
 }
 
 static gbt_status index_names(const string_list *names, dictionary *index) {
+    TRY(dictionary_reserve(index, names->count));
     for (int64_t code = 0; code < names->count; code++)
         TRY(add_composed(index, span_trim(span_of(names->items[code])), (float)code));
     for (int64_t code = 0; code < names->count; code++) {
@@ -96,59 +144,11 @@ void levels_free_indexes(dictionary *indexes, int32_t features) {
 }
 
 gbt_status levels_find_alike(const dictionary *index, span text, float *code) {
-    return find_composed(index, without_zero_fraction(text), code);
-}
-
-const char *levels_quantity(const dictionary *cells) {
-    int64_t dates = 0, amounts = 0;
-    for (int64_t i = 0; i < cells->count; i++) {
-        dates += looks_like_date(cells->terms[i].text);
-        amounts += looks_like_formatted_number(cells->terms[i].text);
-    }
-    return 2 * dates > cells->count     ? "dates"
-           : 2 * amounts > cells->count ? "formatted numbers"
-                                        : NULL;
-}
-
-gbt_status levels_count_amounts(const dictionary *cells, int64_t *most) {
-    dictionary units = {0};
-    gbt_status status = GBT_OK;
-    *most = 0;
-    for (int64_t i = 0; i < cells->count && status == GBT_OK; i++) {
-        amount_unit unit;
-        term *found;
-        if (!find_unit(cells->terms[i].text, &unit))
-            continue;
-        status = dictionary_add(&units, span_of(unit.text), 0, 1, &found);
-        if (status == GBT_OK)
-            *most = max_i64(*most, found->count);
-    }
-    dictionary_free(&units);
-    return status;
-}
-
-static gbt_status search_twins(const string_list *names, dictionary *seen, int64_t twins[2]) {
-    for (int64_t i = 0; i < names->count && twins[0] < 0; i++) {
-        char *folded;
-        term *found;
-        TRY(text_normalise(span_of(names->items[i]), TEXT_FOLDED, &folded));
-        span bare = span_of(folded);
-        bare.end -= bare.begin < bare.end && bare.end[-1] == '.';
-        gbt_status status = dictionary_add(seen, bare, i, 1, &found);
-        memory_free(folded);
-        TRY(status);
-        if (found->count > 1) {
-            twins[0] = found->line;
-            twins[1] = i;
-        }
-    }
+    char *copy;
+    text = without_zero_fraction(text);
+    TRY(compose(&text, &copy));
+    const term *found = dictionary_find(index, text);
+    *code = found ? found->value : NAN;
+    memory_free(copy);
     return GBT_OK;
-}
-
-gbt_status levels_find_twins(const string_list *names, int64_t twins[2]) {
-    dictionary seen = {0};
-    twins[0] = twins[1] = -1;
-    gbt_status status = search_twins(names, &seen, twins);
-    dictionary_free(&seen);
-    return status;
 }

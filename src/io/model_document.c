@@ -1,10 +1,8 @@
 /* Encodes a document's tokens as JSON or as UBJSON. */
 #include "io/model_document.h"
 
-#include <endian.h>
 #include <stdio.h>
 
-#include "base/maths.h"
 #include "base/memory.h"
 #include "base/number.h"
 
@@ -14,13 +12,9 @@ static void start_value(document *self) {
     self->follows = true;
 }
 
-/* UBJSON's numbers are big-endian, and have no marker of their own in a typed array. */
 static void put_binary(document *self, char marker, uint64_t bits) {
-    if (self->items == ITEMS_ANY)
-        text_append(self->out, &marker, 1);
-    size_t width = (size_t)item_width(self->items == ITEMS_ANY ? marker : (int)self->items);
-    uint64_t big = htobe64(bits);
-    text_append(self->out, (const char *)&big + sizeof big - width, width);
+    text_append(self->out, &marker, 1);
+    put_big_endian(self->out, bits, item_width(marker));
 }
 
 /* XGBoost reads no length that isn't 64 bits wide. */
@@ -71,24 +65,24 @@ void doc_open_array(document *self, const char *name, item_type items) {
         return;
     text_append(self->out, (char[]){'$', (char)items, '#'}, 3);
     put_binary(self, ITEMS_INT64, 0); /* doc_close_array sets this count */
-    self->items = items;
+    self->width = item_width((int)items);
     self->first_item = self->out->size;
 }
 
 void doc_close_array(document *self) {
     model_text *out = self->out;
-    int width = item_width(self->items);
+    int width = self->width;
     if (width == 0) {
         text_add(out, "]");
     } else if (out->status == GBT_OK) {
         uint64_t count = htobe64((uint64_t)((out->size - self->first_item) / width));
         memcpy(out->bytes + self->first_item - sizeof count, &count, sizeof count);
     }
-    self->items = ITEMS_ANY;
+    self->width = 0;
     self->follows = true;
 }
 
-void doc_integer(document *self, int64_t value) {
+void doc_lone_integer(document *self, int64_t value) {
     start_value(self);
     if (self->binary) {
         put_binary(self, value == (int32_t)value ? ITEMS_INT32 : ITEMS_INT64, (uint64_t)value);
@@ -104,7 +98,7 @@ void doc_integer(document *self, int64_t value) {
     text_append(self->out, start, (size_t)(end - start));
 }
 
-void doc_float(document *self, float value) {
+void doc_lone_float(document *self, float value) {
     start_value(self);
     if (self->binary) {
         put_binary(self, ITEMS_FLOAT, float_bits(value));

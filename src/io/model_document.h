@@ -3,6 +3,9 @@
 #ifndef GBT_IO_MODEL_DOCUMENT_H
 #define GBT_IO_MODEL_DOCUMENT_H
 
+#include <endian.h>
+
+#include "base/maths.h"
 #include "io/model_text.h"
 
 /* What an array holds, by UBJSON's markers. XGBoost insists on a certain one for each array. */
@@ -38,7 +41,7 @@ typedef struct document {
     model_text *out; /* not to be drained inside an array of numbers */
     bool binary;     /* UBJSON */
     bool follows;    /* a value came last */
-    item_type items; /* of the open array */
+    int width;       /* of the open array's items, if it is a typed one of UBJSON; else 0 */
     int64_t first_item;
 } document;
 
@@ -51,9 +54,35 @@ void doc_close_array(document *self);
 /* Starts a member. The name needs no escapes. */
 void doc_key(document *self, const char *name);
 
-void doc_integer(document *self, int64_t value);
+/* For doc_integer and doc_float: a number that is no item of a typed array. */
+void doc_lone_integer(document *self, int64_t value);
+void doc_lone_float(document *self, float value);
+
+/* UBJSON's numbers are big-endian. */
+PORTABLE void put_big_endian(model_text *out, uint64_t bits, int width) {
+    const uint64_t big = htobe64(bits << (64 - 8 * width));
+    const int64_t at = out->size;
+    if (at + (int64_t)sizeof big >= out->capacity && !text_reserve(out, sizeof big + 1))
+        return;
+    memcpy(out->bytes + at, &big, sizeof big);
+    out->size = at + width;
+}
+
+PORTABLE void doc_integer(document *self, int64_t value) {
+    if (self->width)
+        put_big_endian(self->out, (uint64_t)value, self->width);
+    else
+        doc_lone_integer(self, value);
+}
+
 /* In JSON always a float's token (2.0, not 2), which XGBoost insists on. */
-void doc_float(document *self, float value);
+PORTABLE void doc_float(document *self, float value) {
+    if (self->width)
+        put_big_endian(self->out, float_bits(value), self->width);
+    else
+        doc_lone_float(self, value);
+}
+
 void doc_string(document *self, const char *text);
 
 /* A member whose name and value may be any text. */

@@ -77,8 +77,8 @@ bool item_is_integer(const array_field *self, int64_t at, int64_t *value) {
     return type == json_type_int || type == json_type_boolean;
 }
 
-gbt_status item_integer(const array_field *self, int64_t at, int32_t low, int32_t high,
-                        int32_t *value) {
+gbt_status any_item_integer(const array_field *self, int64_t at, int32_t low, int32_t high,
+                            int32_t *value) {
     int64_t number;
     if (!item_is_integer(self, at, &number) || number < low || number > high)
         return DAMAGED("%s[%lld] is not an integer from %d to %d", self->name, (long long)at, low,
@@ -87,7 +87,7 @@ gbt_status item_integer(const array_field *self, int64_t at, int32_t low, int32_
     return GBT_OK;
 }
 
-gbt_status item_float(const array_field *self, int64_t at, float *value) {
+gbt_status any_item_float(const array_field *self, int64_t at, float *value) {
     if (self->packed && at < self->count) {
         *value = (float)packed_real(self->packed, at);
         return GBT_OK;

@@ -95,12 +95,24 @@ static gbt_status parse_text(parser *self, const char *text, int64_t size) {
     return GBT_OK;
 }
 
+/* Reads up to `size` more bytes of UBJSON straight into their place. */
+static gbt_status hold_bytes(parser *self, FILE *stream, size_t size) {
+    model_text *held = &self->held;
+    if (text_reserve(held, size))
+        self->offset = held->size += (int64_t)fread(held->bytes + held->size, 1, size, stream);
+    return held->status;
+}
+
 static gbt_status parse_stream(parser *self, FILE *stream) {
     struct stat facts;
-    TRY(check_size(fstat(fileno(stream), &facts) == 0 ? facts.st_size : 0));
+    const int64_t expected = fstat(fileno(stream), &facts) == 0 ? facts.st_size : 0;
+    TRY(check_size(expected));
     char chunk[BUFSIZ];
-    for (size_t size; (size = fread(chunk, 1, sizeof chunk, stream)) > 0;)
+    for (size_t size; (size = fread(chunk, 1, sizeof chunk, stream)) > 0;) {
         TRY(parse_chunk(self, chunk, size));
+        if (self->binary && self->offset < expected)
+            TRY(hold_bytes(self, stream, (size_t)(expected - self->offset)));
+    }
     return ferror(stream) ? FAIL(GBT_ERROR_IO, "%s", strerror(errno)) : GBT_OK;
 }
 

@@ -2,6 +2,7 @@
 #ifndef GBT_IO_MODEL_READ_H
 #define GBT_IO_MODEL_READ_H
 
+#include "base/maths.h"
 #include "io/model_ubjson.h"
 
 enum { MAX_NESTING = 32, MAX_MODEL_GIB = 8 };
@@ -52,8 +53,34 @@ gbt_status field_sized_array(json_object *parent, const char *name, int64_t coun
                              array_field *result);
 /* Whether the item is an integer. Booleans count as 0 and 1. */
 bool item_is_integer(const array_field *self, int64_t at, int64_t *value);
-gbt_status item_integer(const array_field *self, int64_t at, int32_t low, int32_t high,
-                        int32_t *value);
-gbt_status item_float(const array_field *self, int64_t at, float *value);
+
+/* Each takes an item however it is held. */
+gbt_status any_item_integer(const array_field *self, int64_t at, int32_t low, int32_t high,
+                            int32_t *value);
+gbt_status any_item_float(const array_field *self, int64_t at, float *value);
+
+PORTABLE bool item_is_packed(const array_field *self, int64_t at, item_type type) {
+    return self->packed && self->packed->type == type && at < self->count;
+}
+
+/* Likewise, and without a call for the types that trees are saved in. */
+PORTABLE gbt_status item_integer(const array_field *self, int64_t at, int32_t low, int32_t high,
+                                 int32_t *value) {
+    const int64_t number = item_is_packed(self, at, ITEMS_INT32)
+                               ? (int32_t)packed_word(self->packed, at)
+                           : item_is_packed(self, at, ITEMS_UINT8) ? self->packed->bytes[at]
+                                                                   : INT64_MAX;
+    if (number < low || number > high)
+        return any_item_integer(self, at, low, high, value);
+    *value = (int32_t)number;
+    return GBT_OK;
+}
+
+PORTABLE gbt_status item_float(const array_field *self, int64_t at, float *value) {
+    if (!item_is_packed(self, at, ITEMS_FLOAT))
+        return any_item_float(self, at, value);
+    *value = float_from_bits(packed_word(self->packed, at));
+    return GBT_OK;
+}
 
 #endif

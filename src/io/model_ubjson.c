@@ -1,8 +1,6 @@
 /* Decodes UBJSON (draft 12). No count is believed beyond the bytes that are left. */
 #include "io/model_ubjson.h"
 
-#include <endian.h>
-
 #include "base/maths.h"
 #include "base/memory.h"
 #include "io/model_read.h"
@@ -13,11 +11,6 @@ typedef struct decoder {
 
 static uint64_t packed_bits(const packed_array *self, int64_t at) {
     int width = item_width(self->type);
-    if (width == sizeof(uint32_t)) { /* nearly all are */
-        uint32_t word;
-        memcpy(&word, self->bytes + at * width, sizeof word);
-        return be32toh(word);
-    }
     uint64_t bits = 0;
     for (int i = 0; i < width; i++)
         bits = bits << 8 | self->bytes[at * width + i];

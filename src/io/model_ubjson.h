@@ -2,6 +2,7 @@
 #ifndef GBT_IO_MODEL_UBJSON_H
 #define GBT_IO_MODEL_UBJSON_H
 
+#include <endian.h>
 #include <json.h>
 
 #include "io/model_document.h"
@@ -20,6 +21,13 @@ static inline bool is_integer_type(int type) {
 
 /* Gives `array` the block `numbers`, which came from memory_allocate. */
 void packed_attach(json_object *array, packed_array *numbers);
+
+/* For an array of four-byte items, as nearly all are. */
+static inline uint32_t packed_word(const packed_array *self, int64_t at) {
+    uint32_t word;
+    memcpy(&word, self->bytes + at * (int64_t)sizeof word, sizeof word);
+    return be32toh(word);
+}
 
 /* For an array of integers. */
 int64_t packed_integer(const packed_array *self, int64_t at);

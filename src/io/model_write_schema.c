@@ -84,10 +84,14 @@ int32_t *sorted_codes(const string_list *levels, int (*compare)(const char *, co
     int32_t *codes = ALLOCATE(int32_t, levels->count);
     if (!codes)
         return NULL;
-    for (int32_t i = 0; i < levels->count; i++)
+    bool ordered = true;
+    for (int32_t i = 0; i < levels->count; i++) {
         codes[i] = i;
-    qsort_r(codes, (size_t)levels->count, sizeof *codes, compare_codes,
-            &(level_order){levels, compare});
+        ordered &= i == 0 || compare(levels->items[i - 1], levels->items[i]) <= 0;
+    }
+    if (!ordered)
+        qsort_r(codes, (size_t)levels->count, sizeof *codes, compare_codes,
+                &(level_order){levels, compare});
     return codes;
 }
 

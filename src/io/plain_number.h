@@ -16,6 +16,11 @@ PORTABLE uint64_t load_word(const char *at) {
     return word;
 }
 
+/* The first bytes of padded text, seven at most. */
+PORTABLE uint64_t short_word(span text) {
+    return load_word(text.begin) & ((UINT64_C(1) << 8 * min_i64(text.end - text.begin, 7)) - 1);
+}
+
 /* The first byte from `at` on that is below `limit`, which is ASCII. Padding ends the search. */
 PORTABLE const char *find_byte_below(const char *at, uint8_t limit) {
     for (;; at += 8) {

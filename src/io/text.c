@@ -23,7 +23,7 @@ span span_take_line(span *rest) {
 
 bool span_is_word(span text, const char *word) {
     for (; text.begin < text.end && *word; text.begin++, word++)
-        if ((is_letter(*text.begin) ? *text.begin | 0x20 : *text.begin) != *word)
+        if (lower_case(*text.begin) != *word)
             return false;
     return text.begin == text.end && !*word;
 }
@@ -69,21 +69,43 @@ const char *after_last_line_end(span text) {
     return text.end;
 }
 
-enum { ASCII_RUN = 256 };
+enum { RUN_BYTES = 256, LONGEST_TAIL = 3 };
 
 static bool is_ascii_run(const char *at) {
     uint8_t bits = 0;
-    for (int i = 0; i < ASCII_RUN; i++)
+    for (int i = 0; i < RUN_BYTES; i++)
         bits |= (uint8_t)at[i] | (uint8_t)(at[i] - 1); /* NUL wraps round to the high bit */
     return bits < 0x80;
+}
+
+/* Judges each byte by the three before it, in vectors. The last character may be incomplete. */
+static bool is_utf8_run(const uint8_t *at) {
+    uint8_t faults = 0;
+    for (int i = 0; i < RUN_BYTES; i++) {
+        const uint8_t byte = at[i], last = at[i - 1];
+        const uint8_t due = (last >= 0xC0) | (at[i - 2] >= 0xE0) | (at[i - 3] >= 0xF0);
+        faults |= due ^ ((byte & 0xC0) == 0x80);
+        faults |= (byte == 0) | ((byte & 0xFE) == 0xC0) | (byte > 0xF4);
+        faults |=
+            ((last == 0xE0) & (byte < 0xA0)) | ((last == 0xF0) & (byte < 0x90)); /* overlong */
+        faults |= (last == 0xED) & (byte > 0x9F);                                /* surrogate */
+        faults |= (last == 0xF4) & (byte > 0x8F);                                /* too high */
+    }
+    return !faults;
 }
 
 const char *find_invalid_text(span text) {
     const char *at = text.begin;
     while (at < text.end) {
-        const char *stop = at + min_i64(ASCII_RUN, text.end - at);
-        if (stop - at == ASCII_RUN && is_ascii_run(at))
+        const char *stop = at + min_i64(RUN_BYTES, text.end - at);
+        if (stop - at == RUN_BYTES && is_ascii_run(at))
             at = stop;
+        if (stop - at == RUN_BYTES && at - text.begin >= LONGEST_TAIL &&
+            is_utf8_run((const uint8_t *)at)) {
+            for (at = stop - 1; (*at & 0xC0) == 0x80;) /* the next run has the last character */
+                at--;
+            continue;
+        }
         while (at < stop) {
             utf8proc_int32_t point = (uint8_t)*at;
             utf8proc_ssize_t length =
@@ -94,6 +116,13 @@ const char *find_invalid_text(span text) {
         }
     }
     return at;
+}
+
+bool span_is_ascii(span text) {
+    uint8_t bits = 0;
+    for (const char *at = text.begin; at < text.end; at++)
+        bits |= (uint8_t)*at;
+    return bits < 0x80;
 }
 
 gbt_status text_normalise(span text, text_form form, char **copy) {

@@ -38,6 +38,10 @@ static inline bool is_letter(char c) {
     return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
 }
 
+static inline char lower_case(char c) {
+    return (char)(c | is_letter(c) << 5);
+}
+
 static inline bool is_space(char c) {
     return c == ' ' || c == '\t';
 }
@@ -84,6 +88,9 @@ const char *after_last_line_end(span text);
 
 /* The first NUL or byte that isn't part of a UTF-8 character, or the end of `text`. */
 const char *find_invalid_text(span text);
+
+/* Such text is composed as it is, and folded by lower_case. */
+bool span_is_ascii(span text);
 
 typedef enum text_form {
     TEXT_COMPOSED, /* NFC: what looks the same is the same */

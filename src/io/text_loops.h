@@ -28,6 +28,9 @@ typedef struct text_loops {
      * each record that has `kept` cells. Returns their number. */
     int32_t (*split_records)(csv_splitter *splitter, csv_record *records);
 
+    /* Where the first record begins that doesn't do so before `until`, which lies in `text`. */
+    const char *(*skip_records)(span text, const char *until, char separator);
+
     /* Gives what parse_float would, for nearly all cells that parse_plain takes and some with
      * exponents; else NaN. */
     void (*parse_numbers)(cell_list cells, char mark, float *numbers);

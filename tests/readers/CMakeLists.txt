@@ -5,6 +5,6 @@ add_library(reader_fixture STATIC fixture.c packing.c)
 target_link_libraries(reader_fixture PUBLIC reader_ways test_support)
 
 foreach(topic csv_dialects csv_columns csv_faults csv_split labels later_files libsvm files
-        plain_numbers text_loops random_tables queries targets margins packed shards limits parts allocations)
+        levels texts plain_numbers text_loops random_tables queries targets margins packed shards limits parts allocations)
   gbt_test(test_read_${topic} SOURCES test_${topic}.c LIBRARIES reader_fixture)
 endforeach()
