@@ -111,18 +111,15 @@ def options(setup: Setup) -> Table:
 
 
 def scaling(setup: Setup) -> Table:
-    """Seconds to bin and boost. The serial fraction is Amdahl's, from one thread and all."""
+    """Seconds for the whole command. The serial fraction is Amdahl's, from one thread and all."""
     count = setup.threads
     yield ["data", "rounds, depth", "1 thread", f"{count} threads", "serial", f"{count} MPI ranks"]
     alone = replace(setup, threads=1)
     mpirun = ["mpirun", "-n", count]
-    for job in (replace(DENSE, rounds=50), WIDE, SPARSE):
+    for job in (DENSE, WIDE, SPARSE):
         data = setup.data(job.shape)
         one, team, ranks = (
-            min(
-                (run := engines.gbt_train(how, job, data, launcher))["bin"] + run["boost"]
-                for _ in range(setup.repeat)
-            )
+            min(engines.gbt_train(how, job, data, launcher)["wall"] for _ in range(setup.repeat))
             for how, launcher in ((alone, []), (setup, []), (alone, mpirun))
         )
         serial = f"{(count * team / one - 1) / (count - 1):.0%}" if count > 1 else ""

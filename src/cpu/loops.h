@@ -56,14 +56,16 @@ typedef struct cpu_loops {
     void (*count_exponents)(const float *values, int32_t count, int64_t *counts);
     /* Writes the pairs, adds the large ones to `excess`, and returns the sum of all. */
     gradient_sum (*round_gradients)(const float *g, const float *h, int32_t count,
-                                    const tree_state *state, gradient_pair *pairs, pair_excess *excess);
+                                    const tree_state *state, gradient_pair *pairs,
+                                    pair_excess *excess);
 
     /* Sets `right`, which has room for LOOP_ROWS, by the rows' cells in `column`. */
     void (*compare_codes)(byte_split codes, const uint8_t *column, const uint32_t *rows,
                           int32_t count, uint8_t *right);
-    /* Appends each row to the left, or to the right if `right` is 1 for it. Each side needs room for
-     * all of them, and the left one may overwrite `rows` from behind. */
-    row_ends (*place_rows)(const uint32_t *rows, const uint8_t *right, int32_t count, row_ends ends);
+    /* Appends each row to the left, or to the right if `right` is 1 for it. Each side needs room
+     * for all of them, and the left one may overwrite `rows` from behind. */
+    row_ends (*place_rows)(const uint32_t *rows, const uint8_t *right, int32_t count,
+                           row_ends ends);
 
     /* Unpacks narrow sums over `bins`, or onto them with `add`, and clears them and the next. */
     void (*widen)(gradient_pair *narrow, int32_t count, bool add, gradient_sum *bins);

@@ -104,16 +104,19 @@ PORTABLE void add_to_place(ranked_query list, int32_t place, gradient more) {
     ranked(list, RANKED_PULL)[place] += fabsf(more.g);
 }
 
-/* Places that are paired at once: a whole vector on the CPU, so that short queries leave no rest. */
+/* Places that are paired at once: a whole vector on the CPU, so that short queries leave no rest.
+ */
 enum { PAIRED_PLACES = ITEMS_AT_ONCE(16) };
 
-/* Gives up to PAIRED_PLACES places their pairs with the first `others`, each in the order of those. */
+/* Gives up to PAIRED_PLACES places their pairs with the first `others`, each in the order of those.
+ */
 PORTABLE void add_pairs_with(objective_id id, ranked_query list, float by_distance, int32_t first,
                              int32_t count, int32_t others) {
     float own[RANKED_COLUMNS * PAIRED_PLACES];
     for (int32_t column = 0; column < RANKED_COLUMNS; column++)
         for (int32_t i = 0; i < PAIRED_PLACES; i++)
-            own[column * PAIRED_PLACES + i] = i < count ? ranked(list, (ranked_column)column)[first + i] : 0;
+            own[column * PAIRED_PLACES + i] =
+                i < count ? ranked(list, (ranked_column)column)[first + i] : 0;
     const ranked_query block = {PAIRED_PLACES, own, PAIRED_PLACES};
     for (int32_t at = 0; at < others; at++) {
         const ranked_place other = place_at(list, at);
@@ -164,7 +167,8 @@ PORTABLE void add_random_pairs(objective_id id, const loss_settings *settings, c
             int32_t drawn = (int32_t)((bits >> 32) * others >> 32);
             int32_t other =
                 (int32_t)rank_of[own->by_label[drawn < first ? drawn : drawn + (end - first)]];
-            gradient pair = pair_gradient(id, by_distance, place_at(list, rank), place_at(list, other));
+            gradient pair =
+                pair_gradient(id, by_distance, place_at(list, rank), place_at(list, other));
             add_to_place(list, rank, pair);
             add_to_place(list, other, gradient_of(-pair.g, pair.h));
         }
