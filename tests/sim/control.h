@@ -35,7 +35,7 @@ extern sim_settings sim;
 /* The calls so far that would have started the driver. */
 extern _Atomic int64_t sim_driver_calls;
 
-/* A bit for each device that cudaSetDevice has given a context, as it does since CUDA 12. */
+/* A bit for each device that has a context: from a call that uses it, or from cudaSetDevice. */
 extern _Atomic unsigned sim_contexts;
 
 /* Blocks of device and pinned memory that have not been freed. */

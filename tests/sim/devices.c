@@ -17,6 +17,7 @@ const sim_profile *sim_card(void) {
 }
 
 int sim_current_device(void) {
+    sim_contexts |= 1U << current_device;
     return current_device;
 }
 
