@@ -98,7 +98,7 @@ static gbt_status add_tree(json_object *source, float scale, model *result) {
 
 /* XGBoost lets num_parallel_tree change between rounds, and saves only its last value. */
 static gbt_status check_rounds(json_object *booster, int32_t trees, const model *result) {
-    long long each = model_round_trees(result);
+    const long long each = max_i64(model_round_trees(result), 1);
     array_field starts;
     TRY(field_array(booster, "iteration_indptr", &starts));
     for (int64_t round = 0; round < starts.count; round++) {
