@@ -100,6 +100,7 @@ START_TEST(waits_and_copies_are_counted) {
                                       .fills = 1,
                                       .filled_bytes = VALUES * sizeof(int)};
     ck_assert(memcmp(&sim_host, &expected, sizeof expected) == 0);
+    require_success(cudaEventDestroy(event));
 }
 END_TEST
 
