@@ -21,6 +21,7 @@ void cpu_allocate_categories(cpu_state *self) {
                                sizeof(gradient_sum));
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
         own->present = ARENA_ARRAY(&self->memory, uint32_t, 2 * levels + 1);
+        own->listed = ARENA_ZEROED(&self->memory, uint8_t, levels + 1);
         own->levels.sums = ARENA_ZEROED(&self->memory, gradient_sum, levels);
         if (self->base.pool.planes > 1)
             own->levels.counts = ARENA_ZEROED(&self->memory, gradient_sum, levels);

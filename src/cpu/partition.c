@@ -9,6 +9,8 @@ void cpu_allocate_partition(cpu_state *self) {
     int64_t count = training_rows(self->job), nodes = self->job->most_nodes;
     int64_t blocks = max_i64(divide_up(count, BLOCK_ROWS),
                              min_i64(4 * (int64_t)self->threads, count / LEAST_BLOCK_ROWS));
+    if (blocks > self->threads)
+        blocks = divide_up(blocks, self->threads) * self->threads;
     /* Very deep trees get fewer blocks, so that segments never far outnumber rows. */
     blocks = max_i64(1, min_i64(blocks, 8 * count / nodes));
     rows->pages =
@@ -16,10 +18,10 @@ void cpu_allocate_partition(cpu_state *self) {
     rows->blocks = (int32_t)(divide_up(blocks, rows->pages) * rows->pages);
     rows->parts = self->job->samples_rows ? 2 * rows->blocks : rows->blocks;
     rows->nodes = (int32_t)nodes;
+    rows->block_rows = (int32_t)divide_up(count, rows->blocks);
     rows->rows = ARENA_ARRAY(&self->memory, uint32_t, count);
-    rows->spare =
-        ARENA_ARRAY(&self->memory, uint32_t,
-                    min_i32(self->threads, rows->blocks) * divide_up(count, rows->blocks));
+    rows->spare = ARENA_ARRAY(&self->memory, uint32_t,
+                              min_i32(self->threads, rows->blocks) * (int64_t)rows->block_rows);
     rows->segments = ARENA_ARRAY(&self->memory, segment, rows->parts * nodes);
     rows->sampled_rows = ARENA_ARRAY(&self->memory, int32_t, nodes);
     rows->sides = ARENA_ARRAY(&self->memory, uint8_t, nodes / 2 * NARROW_CODES);
@@ -59,8 +61,25 @@ static void look_up_sides(const uint8_t *sides, const uint8_t *column, const uin
         right[i] = sides[column[rows[i]]];
 }
 
-static void find_sides(const cpu_state *self, int32_t pair, const uint32_t *rows, int32_t count,
-                       uint8_t *restrict right) {
+/* For a feature with too many categories to tabulate for each split. `listed` is left zero. */
+static void look_up_listed(const cpu_state *self, int32_t node, uint8_t *restrict listed,
+                           const uint32_t *rows, int32_t count, uint8_t *restrict right) {
+    const growing_tree *grown = &self->base.tree;
+    const binned_feature feature = *split_feature(self, node);
+    const uint8_t *column = column_cells(self->job->matrix, &feature);
+    const int32_t *list = node_list(grown, node), length = grown->nodes[node].listed;
+    for (int32_t i = 0; i < length; i++)
+        listed[list[i]] = 1;
+    listed[feature.bins] = !grown->nodes[node].missing_left;
+    for (int64_t i = 0; i < count; i++)
+        right[i] = listed[code_in_cells(column, feature.cell_bytes, rows[i])];
+    listed[feature.bins] = 0;
+    for (int32_t i = 0; i < length; i++)
+        listed[list[i]] = 0;
+}
+
+static void find_sides(const cpu_state *self, int thread, int32_t pair, const uint32_t *rows,
+                       int32_t count, uint8_t *restrict right) {
     int32_t node = parent_of_pair(self, pair);
     const bin_matrix matrix = *self->job->matrix;
     const binned_feature feature = *split_feature(self, node);
@@ -74,6 +93,11 @@ static void find_sides(const cpu_state *self, int32_t pair, const uint32_t *rows
                                                                                     ? feature.bins
                                                                                     : NARROW_CODES},
                                        column, rows, count, right);
+        return;
+    }
+    if (feature.cell_bytes > 1 && feature.categorical &&
+        4 * count > self->base.tree.nodes[node].listed) {
+        look_up_listed(self, node, self->scratch[thread].listed, rows, count, right);
         return;
     }
     if (feature.cell_bytes == 0 && self->columns) {
@@ -96,8 +120,9 @@ static void find_sides(const cpu_state *self, int32_t pair, const uint32_t *rows
 
 /* Leaves the left child's rows at the front of the parent's place, and the right one's after them.
  * Sides are found for many rows first, so that those loads all overlap. */
-static void divide(const cpu_state *self, int32_t part, int32_t pair, uint32_t *spare) {
+static void divide(const cpu_state *self, int32_t part, int32_t pair, int thread) {
     const partition *rows = &self->partition;
+    uint32_t *spare = spare_rows(self, part % rows->blocks, thread);
     const int32_t id = parent_of_pair(self, pair), child = self->base.tree.nodes[id].left;
     const segment own = *node_segment(rows, part, id);
     uint32_t *place = rows->rows + own.start;
@@ -105,7 +130,7 @@ static void divide(const cpu_state *self, int32_t part, int32_t pair, uint32_t *
     for (uint32_t first = 0; first < own.count; first += LOOP_ROWS) {
         uint8_t right[LOOP_ROWS];
         int32_t run = (int32_t)min_i64(LOOP_ROWS, own.count - first);
-        find_sides(self, pair, place + first, run, right);
+        find_sides(self, thread, pair, place + first, run, right);
         ends = self->loops->place_rows(place + first, right, run, ends);
     }
     const uint32_t left = (uint32_t)(ends.left - place);
@@ -119,7 +144,7 @@ static float *tree_margins(const cpu_state *self) {
 }
 
 /* Takes the place of divide where both children are leaves. */
-static void add_leaf_pair(const cpu_state *self, int32_t part, int32_t pair) {
+static void add_leaf_pair(const cpu_state *self, int32_t part, int32_t pair, int thread) {
     const int32_t id = parent_of_pair(self, pair);
     const growing_node *children = self->base.tree.nodes + self->base.tree.nodes[id].left;
     const float values[2] = {children[0].value, children[1].value};
@@ -129,7 +154,7 @@ static void add_leaf_pair(const cpu_state *self, int32_t part, int32_t pair) {
         const uint32_t *rows = self->partition.rows + own.start + first;
         uint8_t right[LOOP_ROWS];
         int32_t run = (int32_t)min_i64(LOOP_ROWS, own.count - first);
-        find_sides(self, pair, rows, run, right);
+        find_sides(self, thread, pair, rows, run, right);
 #pragma GCC unroll 4
         for (int32_t i = 0; i < run; i++)
             margins[rows[i]] += values[right[i]];
@@ -178,15 +203,15 @@ static int32_t open_column(const routing *pass, int32_t part, int32_t first) {
     return end;
 }
 
-static void route_part(const routing *pass, int32_t part, uint32_t *spare) {
+static void route_part(const routing *pass, int32_t part, int thread) {
     const cpu_state *self = pass->self;
     for (int32_t at = 0; at < pass->pairs;) {
         for (const int32_t end = open_column(pass, part, at); at < end; at++) {
             const int32_t pair = (int32_t)(uint32_t)self->partition.order[at];
             if (pass->last)
-                add_leaf_pair(self, part, pair);
+                add_leaf_pair(self, part, pair, thread);
             else
-                divide(self, part, pair, spare);
+                divide(self, part, pair, thread);
         }
     }
     const growing_tree *grown = &self->base.tree;
@@ -205,7 +230,7 @@ static void route_block(void *context, int64_t index, int thread) {
     if (pass->last)
         fetch(tree_margins(self) + first, rows * (int64_t)sizeof(float));
     for (int32_t part = block; part < self->partition.parts; part += self->partition.blocks)
-        route_part(pass, part, spare_rows(self, block, thread));
+        route_part(pass, part, thread);
 }
 
 static void route_page(cpu_state *self, void *context, block_run blocks) {

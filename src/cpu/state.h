@@ -31,12 +31,12 @@ typedef struct segment {
 typedef struct partition {
     int32_t blocks, parts; /* part `blocks + b` has the rows that block b left out */
     int32_t pages;         /* runs of blocks whose bins are worked on together; 1 unless paging */
-    int32_t nodes;
-    uint32_t *rows;        /* [rows], ascending within a node's segment */
-    uint32_t *spare;       /* [the fewer of threads and blocks][rows of a block] */
-    segment *segments;     /* [parts][nodes] */
-    int32_t *sampled_rows; /* [nodes] */
-    uint8_t *sides;        /* [pair of the newest level][NARROW_CODES]: whether a code goes right */
+    int32_t nodes, block_rows; /* the latter at most */
+    uint32_t *rows;            /* [rows], ascending within a node's segment */
+    uint32_t *spare;           /* [the fewer of threads and blocks][rows of a block] */
+    segment *segments;         /* [parts][nodes] */
+    int32_t *sampled_rows;     /* [nodes] */
+    uint8_t *sides;  /* [pair of the newest level][NARROW_CODES]: whether a code goes right */
     uint64_t *order; /* [2][pairs]: a pair in the low half, sorted by its feature in the high one */
 } partition;
 
@@ -50,6 +50,7 @@ typedef struct thread_scratch {
     int64_t *search;       /* [4 * the most bins of a feature] */
     uint32_t *present;     /* [2 * the most levels of a feature + 1] */
     feature_bins levels;   /* [the most levels], zero between uses */
+    uint8_t *listed;       /* [the most levels + 1], likewise */
 } thread_scratch;
 
 typedef struct cpu_state {
@@ -126,8 +127,7 @@ static inline int64_t block_first_row(const cpu_state *self, int64_t block) {
 /* Room for the rows of one block, while `thread` works on it. */
 static inline uint32_t *spare_rows(const cpu_state *self, int64_t block, int thread) {
     const partition *rows = &self->partition;
-    return rows->spare + (rows->blocks < self->threads ? block : thread) *
-                             divide_up(training_rows(self->job), rows->blocks);
+    return rows->spare + (rows->blocks < self->threads ? block : thread) * rows->block_rows;
 }
 
 static inline int32_t rows_in_blocks(const partition *self, block_run blocks, int32_t node) {

@@ -5,6 +5,7 @@ enum {
     /* Fewer save less time than a second call takes. */
     LEAST_SCATTERED_BINS = 4096,
     LEAST_QUEUED_SCATTERED_BINS = 32768,
+    LONE_JOBS = 64,           /* of a batch, for each thread */
     CACHED_BYTES = 256 << 10, /* of a batch, for each rank and thread */
     PIECE_BYTES = 32 << 20,   /* of the windows and offers of one exchange */
 };
@@ -51,8 +52,10 @@ static int32_t widest_window(const training_job *job) {
 }
 
 int32_t summing_batch_jobs(const training_job *job) {
-    if (job->queued || job->page_rows || comm_size(job->comm) == 1)
+    if (job->queued || job->page_rows || job->sparse_by_columns)
         return INT32_MAX;
+    if (comm_size(job->comm) == 1)
+        return LONE_JOBS * job->place.threads;
     const int64_t bytes = (int64_t)CACHED_BYTES * comm_size(job->comm) * job->place.threads;
     const int64_t jobs = bytes / histogram_bytes(job, max_i32(job->layout->total_bins, 1));
     return (int32_t)max_i64(1, min_i64(jobs, INT32_MAX));

@@ -14,8 +14,9 @@ void summing_plan(const training_job *job, const bin_layout *features, feature_s
 /* From a batch's own histograms to its settled nodes. */
 gbt_status sum_and_search(const training_job *job, backend *device, const histogram_batch *batch);
 
-/* The most histograms that this rank wants in a batch. On the CPU they then stay in the cache from
- * building to searching; a GPU, pages and a lone rank do better with whole levels. */
+/* The most histograms that this rank wants in a batch. Those of several CPU ranks then stay in the
+ * cache from building to searching, and a lone one's last level touches little of the pool. Where
+ * a batch costs a pass over all rows, as on a GPU, it is INT32_MAX. */
 int32_t summing_batch_jobs(const training_job *job);
 
 #endif
