@@ -89,7 +89,8 @@ static gbt_status remeasure_task(void *context, int64_t task, int thread) {
  * mended in order. */
 static gbt_status guess_again(cutter *self, int64_t blocks) {
     bool any = false;
-    for (block *part = self->wave + 1; part < self->wave + blocks; part++) {
+    for (int64_t b = 1; b < blocks; b++) {
+        block *part = &self->wave[b];
         const block *before = part - 1;
         const int64_t start = before->found.offset + before->found.bytes;
         if (before->shard != part->shard || before->found.bytes == 0 || before->overlong ||
