@@ -14,7 +14,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(start, bytes)
 #endif
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { HUGE_PAGE = 2 << 20 };
 
 gbt_allocator memory_hooks;
 

@@ -9,6 +9,8 @@
 #include "base/status.h"
 #include "gbt/memory.h"
 
+enum { CACHE_LINE = 64 };
+
 /* The host program's functions; those that it leaves to us are NULL. */
 extern gbt_allocator memory_hooks;
 

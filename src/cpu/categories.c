@@ -8,14 +8,14 @@
 #include "cpu/screen.h"
 #include "cpu/state.h"
 
-static bool may_bypass(const training_job *job) {
-    return comm_size(job->comm) == 1 && !job->page_rows;
+static bool may_bypass(const cpu_state *self) {
+    return self->alone && !self->job->page_rows;
 }
 
 void cpu_allocate_categories(cpu_state *self) {
     int64_t levels = self->job->layout->most_levels,
             bins = self->job->layout->total_bins - unpooled_bins(self->job);
-    if (2 * levels > bins && levels > NARROW_CODES && may_bypass(self->job))
+    if (2 * levels > bins && levels > NARROW_CODES && may_bypass(self))
         memory_expect_gaps(self->base.pool.sums,
                            (size_t)(bins * self->job->slots * self->base.pool.planes) *
                                sizeof(gradient_sum));
@@ -31,8 +31,7 @@ void cpu_allocate_categories(cpu_state *self) {
 /* A job that subtracts goes by the parent's rows, so no job ever needs bins that were left out. */
 bool cpu_bypasses_pool(const cpu_state *self, const histogram_job *job,
                        const binned_feature *feature) {
-    if (feature->cell_bytes < 2 || !splits_by_runs(&self->plan.rules, feature) ||
-        !may_bypass(self->job))
+    if (feature->cell_bytes < 2 || !splits_by_runs(&self->plan.rules, feature) || !may_bypass(self))
         return false;
     return 2 * (int64_t)rows_under_job(self, job) < feature->bins;
 }

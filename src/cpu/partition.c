@@ -2,7 +2,7 @@
 #include "base/sort.h"
 #include "cpu/sparse_columns.h"
 
-enum { BLOCK_ROWS = 32768, LEAST_BLOCK_ROWS = 2048, CACHE_LINE = 64, FEW_PAIRS = 32 };
+enum { BLOCK_ROWS = 32768, LEAST_BLOCK_ROWS = 2048, FEW_PAIRS = 32 };
 
 void cpu_allocate_partition(cpu_state *self) {
     partition *rows = &self->partition;

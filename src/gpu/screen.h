@@ -9,7 +9,7 @@
 #define GBT_GPU_SCREEN_H
 
 #include "gpu/kernel.h"
-#include "tree/split.h"
+#include "tree/unit_rules.h"
 
 /* For rules that aren't `bounded`. It doesn't look at numbers of rows. */
 typedef struct split_screen {
@@ -18,12 +18,11 @@ typedef struct split_screen {
 } split_screen;
 
 PORTABLE split_screen screen_for(const split_rules *rules) {
-    const double per_g = 1 / rules->g_unit, per_h = 1 / rules->h_unit;
-    const float lambda = saturated_float(rules->lambda * per_h);
-    const float weight = saturated_float(rules->min_child_weight * per_h) * (1 - 0x1p-20F);
-    split_screen screen = {saturated_float(rules->alpha * per_g),
-                           lambda < 0x1p62F ? lambda : 0x1p62F, at_least(weight, 1),
-                           per_g * per_g * rules->h_unit};
+    const unit_rules scaled = rules_in_units(rules);
+    const float lambda = saturated_float(scaled.lambda);
+    const float weight = saturated_float(scaled.min_child_weight) * (1 - 0x1p-20F);
+    split_screen screen = {saturated_float(scaled.alpha), lambda < 0x1p62F ? lambda : 0x1p62F,
+                           at_least(weight, 1), scaled.per_score};
     return screen;
 }
 
