@@ -9,6 +9,7 @@
 #include "gpu/growth_kernels.h"
 #include "gpu/loss_kernels.h"
 #include "gpu/prediction_kernels.h"
+#include "gpu/search_kernels.h"
 
 typedef cudaError_t launcher(const void *kernel, dim3 grid, dim3 block, void **args, size_t shared,
                              cudaStream_t stream);
@@ -16,8 +17,8 @@ launcher real_launch __asm__("__real_cudaLaunchKernel");
 launcher timed_launch __asm__("__wrap_cudaLaunchKernel");
 
 #define ROW(kernel) {.name = #kernel, .address = (const void *)(kernel)},
-static kernel_time kernels[] = {FOR_EACH_GROWTH_KERNEL(ROW) FOR_EACH_LOSS_KERNEL(ROW)
-                                    FOR_EACH_PREDICTION_KERNEL(ROW)
+static kernel_time kernels[] = {FOR_EACH_GROWTH_KERNEL(ROW) FOR_EACH_SEARCH_KERNEL(ROW)
+                                    FOR_EACH_LOSS_KERNEL(ROW) FOR_EACH_PREDICTION_KERNEL(ROW)
                                         FOR_EACH_BINNING_KERNEL(ROW){.name = "others"},
                                 {0}};
 

@@ -8,6 +8,7 @@
 #include "gpu/growth_kernels.h"
 #include "gpu/loss_kernels.h"
 #include "gpu/prediction_kernels.h"
+#include "gpu/search_kernels.h"
 
 gbt_status gpu_count(int32_t *count) {
     int found = 0, driver = 0, runtime = 0;
@@ -69,8 +70,9 @@ gbt_status gpu_check(const gpu *self, cudaError_t error, const char *doing) {
  * later, behind a collective that is waiting for another rank. */
 static gbt_status load_kernels(const gpu *self) {
 #define ADDRESS(kernel) (const void *)(kernel),
-    static const void *const kernels[] = {FOR_EACH_GROWTH_KERNEL(ADDRESS) FOR_EACH_LOSS_KERNEL(
-        ADDRESS) FOR_EACH_PREDICTION_KERNEL(ADDRESS) FOR_EACH_BINNING_KERNEL(ADDRESS)};
+    static const void *const kernels[] = {FOR_EACH_GROWTH_KERNEL(ADDRESS) FOR_EACH_SEARCH_KERNEL(
+        ADDRESS) FOR_EACH_LOSS_KERNEL(ADDRESS) FOR_EACH_PREDICTION_KERNEL(ADDRESS)
+                                              FOR_EACH_BINNING_KERNEL(ADDRESS)};
     for (size_t k = 0; k < COUNT_OF(kernels); k++) {
         struct cudaFuncAttributes attributes;
         TRY(gpu_check(self, cudaFuncGetAttributes(&attributes, kernels[k]),

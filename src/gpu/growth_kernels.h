@@ -3,7 +3,6 @@
 #define GBT_GPU_GROWTH_KERNELS_H
 
 #include "gpu/kernel_sizes.h"
-#include "gpu/screen.h"
 #include "tree/feature_shares.h"
 
 /* Where a node's sampled rows are listed, if its histogram is to be built. Siblings share a region
@@ -132,48 +131,27 @@ typedef struct histogram_args {
 DECLARE_KERNEL(tiles_kernel, tiled_rows);         /* fills the tiles from the columns */
 DECLARE_KERNEL(histogram_kernel, histogram_args); /* shared: histogram_planes */
 
-/* search.cu */
+/* shares.cu */
 
-/* A warp's shared memory. All but the sums are here to spare registers. */
-typedef struct search_stage {
-    union {
-        gradient_sum
-            sums[NARROW_CODES + NARROW_CODES / 8]; /* a feature's, with a gap after each 8 */
-        split_search alone[WARP];                  /* of the lanes that have a feature each */
-    };
-    split_search search; /* of the whole warp */
-    split_screen screen;
-    split best[WARP];
-} search_stage;
-
-typedef struct search_args {
+typedef struct shares_args {
     growing_tree grown;
     histogram_batch batch;
-    bin_layout layout; /* the tree's */
     const binned_feature *all_features;
     int32_t feature_count; /* of those */
     histogram_pool pool;
     feature_shares shares;
-    int32_t max_depth;
-    int32_t warps;     /* that a batch's search is spread over */
-    split *candidates; /* [max(warps, nodes of the batch)] */
     bool outward;
     int32_t parts; /* blocks that share a window */
-} search_args;
+} shares_args;
 
-DECLARE_KERNEL(search_kernel, search_args); /* shared: a search_stage for each warp */
-DECLARE_KERNEL(settle_kernel, search_args);
-
-/* shares.cu */
-
-DECLARE_KERNEL(windows_kernel, search_args);
-DECLARE_KERNEL(accept_kernel, search_args); /* a thread for each node */
+DECLARE_KERNEL(windows_kernel, shares_args);
+DECLARE_KERNEL(accept_kernel, shares_args); /* a thread for each node */
 
 /* clang-format off */
 #define FOR_EACH_GROWTH_KERNEL(X) \
     X(magnitudes_kernel) X(tiles_kernel) \
     X(census_kernel) X(plant_kernel) X(round_kernel) X(add_leaves_kernel) \
-    X(route_kernel) X(histogram_kernel) X(search_kernel) X(settle_kernel) X(expand_kernel) \
+    X(route_kernel) X(histogram_kernel) X(expand_kernel) \
     X(page_pairs_kernel) X(count_page_kernel) X(place_page_kernel) X(list_page_kernel) \
     X(windows_kernel) X(accept_kernel)
 /* clang-format on */

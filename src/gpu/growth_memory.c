@@ -36,7 +36,8 @@ static void allocate_tiles(gpu_state *track, gpu *device) {
     track->tiles = GPU_ARRAY(device, uint8_t, padded(rows_at_once(job)) * job->tree_tile_bytes);
 }
 
-static void allocate_tree(gpu_state *track, gpu *device, constraints limits) {
+static void allocate_tree(gpu_state *track, gpu_state *first, constraints limits) {
+    gpu *device = &first->device;
     const training_job *job = track->job;
     const int32_t nodes = job->most_nodes;
     const int32_t id_bytes = nodes <= INT8_MAX ? 1 : nodes <= INT16_MAX ? 2 : 4;
@@ -51,7 +52,7 @@ static void allocate_tree(gpu_state *track, gpu *device, constraints limits) {
                      .regions = GPU_ARRAY(device, node_rows, nodes),
                      .routes = GPU_ARRAY(device, node_route, nodes),
                      .lists = GPU_ARRAY(device, int32_t, rows_at_once(job))};
-    track->candidates = GPU_ARRAY(device, split, max_i64(search_warps(device), 2L * job->slots));
+    gpu_allocate_search(track, device, &first->memory);
 }
 
 static void add_track(gpu_state *self) {
@@ -66,7 +67,7 @@ static void add_track(gpu_state *self) {
     self->base.next_track = &track->base;
     if (self->job->samples_features)
         allocate_tiles(track, device);
-    allocate_tree(track, device, self->base.tree.limits);
+    allocate_tree(track, self, self->base.tree.limits);
 }
 
 void gpu_allocate_growth(gpu_state *self) {
@@ -80,7 +81,7 @@ void gpu_allocate_growth(gpu_state *self) {
     self->tracks = min_i32(job->tracks, device->tuning.trees_at_once);
     allocate_bins(self);
     allocate_tiles(self, device);
-    allocate_tree(self, device, limits);
+    allocate_tree(self, self, limits);
     for (int32_t t = 1; t < self->tracks; t++)
         add_track(self);
 }

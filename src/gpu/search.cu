@@ -1,8 +1,8 @@
 /* Searches histograms for splits on a GPU. A warp takes some features of one node: those with few
  * bins a lane each, and the others one at a time. Each lane keeps the best that it has seen. */
 #include "gpu/bin_search.h"
-#include "gpu/growth_kernels.h"
 #include "gpu/run_search.h"
+#include "gpu/search_kernels.h"
 
 enum { FEW_BINS = 8 };
 

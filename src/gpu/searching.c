@@ -1,20 +1,36 @@
 /* Queues the kernels that search a batch of histograms. */
 #include "gpu/phase.h"
+#include "gpu/search_kernels.h"
 #include "gpu/state.h"
 
 enum { WARPS_PER_BLOCK = SEARCH_THREADS / WARP };
+
+struct gpu_search {
+    split *candidates;
+};
+
+static int32_t search_warps(const gpu *device) {
+    return device->multiprocessors * device->tuning.search_warps;
+}
+
+void gpu_allocate_search(gpu_state *track, gpu *device, arena *host) {
+    const int64_t candidates = max_i64(search_warps(device), 2L * track->job->slots);
+    const struct gpu_search made = {GPU_ARRAY(device, split, candidates)};
+    track->search = ARENA_ARRAY(host, struct gpu_search, 1);
+    if (track->search)
+        *track->search = made;
+}
 
 static search_args search_arguments(const gpu_state *self, const histogram_batch *batch) {
     return (search_args){.grown = self->base.tree,
                          .batch = *batch,
                          .layout = self->layout,
                          .all_features = self->all_features,
-                         .feature_count = self->job->layout->feature_count,
                          .pool = self->base.pool,
                          .shares = self->base.shares,
                          .max_depth = self->job->max_depth,
                          .warps = search_warps(&self->device),
-                         .candidates = self->candidates};
+                         .candidates = self->search->candidates};
 }
 
 gbt_status gpu_find_splits(backend *base, const histogram_batch *batch) {
@@ -27,20 +43,4 @@ gbt_status gpu_find_splits(backend *base, const histogram_batch *batch) {
                SEARCH_THREADS, WARPS_PER_BLOCK * sizeof(search_stage), &args));
     return LAUNCH(&self->device, settle_kernel,
                   divide_up(min_i64(nodes, args.warps), WARPS_PER_BLOCK), SEARCH_THREADS, 0, &args);
-}
-
-gbt_status gpu_move_windows(backend *base, const histogram_batch *batch, bool outward) {
-    gpu_state *self = gpu_of(base);
-    search_args args = search_arguments(self, batch);
-    args.outward = outward;
-    args.parts = (int32_t)gpu_row_blocks(&self->device, base->shares.width);
-    return LAUNCH(&self->device, windows_kernel,
-                  windows_to_move(&base->shares, &base->pool, batch, outward) * args.parts,
-                  ROW_THREADS, 0, &args);
-}
-
-gbt_status gpu_accept_offers(backend *base, const histogram_batch *batch) {
-    const search_args args = search_arguments(gpu_of(base), batch);
-    return LAUNCH(&gpu_of(base)->device, accept_kernel,
-                  divide_up(nodes_in_batch(batch), SEARCH_THREADS), SEARCH_THREADS, 0, &args);
 }

@@ -2,13 +2,13 @@
 #include "gpu/cooperate.h"
 #include "gpu/growth_kernels.h"
 
-KERNEL(windows_kernel, search_args, ROW_THREADS) {
+KERNEL(windows_kernel, shares_args, ROW_THREADS) {
     move_window(&args.shares, &args.pool, &args.batch, args.outward, blockIdx.x / args.parts,
                 (int32_t)(blockIdx.x % args.parts * ROW_THREADS + threadIdx.x),
                 args.parts * ROW_THREADS);
 }
 
-KERNEL(accept_kernel, search_args, SEARCH_THREADS) {
+KERNEL(accept_kernel, shares_args, SEARCH_THREADS) {
     const int32_t id = node_in_batch(&args.grown, &args.batch, grid_thread()).id;
     if (id < 0)
         return;

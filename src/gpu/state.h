@@ -37,16 +37,12 @@ typedef struct gpu_state {
     uint8_t *tiles;       /* of all rows, or of a page */
     gradient_pair *pairs; /* likewise */
     row_places places;
-    int32_t *job_rows; /* [slots], with pages */
-    split *candidates;
+    int32_t *job_rows;         /* [slots], with pages */
+    struct gpu_search *search; /* on the host */
 } gpu_state;
 
 static inline gpu_state *gpu_of(backend *base) {
     return (gpu_state *)base;
-}
-
-static inline int32_t search_warps(const gpu *device) {
-    return device->multiprocessors * device->tuning.search_warps;
 }
 
 backend_memory gpu_memory(gpu *device);
@@ -78,7 +74,10 @@ gbt_status gpu_route_rows(backend *base, bool subtract);
 gbt_status gpu_add_leaves(backend *base);
 
 /* searching.c */
+void gpu_allocate_search(gpu_state *track, gpu *device, arena *host);
 gbt_status gpu_find_splits(backend *base, const histogram_batch *batch);
+
+/* sharing.c */
 gbt_status gpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
 gbt_status gpu_accept_offers(backend *base, const histogram_batch *batch);
 

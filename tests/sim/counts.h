@@ -31,6 +31,7 @@ typedef struct sim_host_counts {
     int64_t copies, bytes_to_device, bytes_to_host, pageable_bytes;
     int64_t fills, filled_bytes;
     int64_t collectives, collective_bytes; /* of each rank */
+    int64_t threads;                       /* that NCCL would have started for them */
 } sim_host_counts;
 
 /* All devices' together, since the start or the last reset. Read them while no thread uses the

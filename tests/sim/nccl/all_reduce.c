@@ -169,6 +169,7 @@ static nccl_result hold(reduction part, int type, int operation, void *stream, c
         check_buffers(&part, call);
     comm->calls++;
     sim_host.collectives++;
+    sim_host.threads++; /* a non-blocking communicator starts one for every call */
     sim_host.collective_bytes += (int64_t)(part.total * sizeof *part.from);
     sim_communicators[comm->device]++;
     part.work.run = run_reduction;
