@@ -18,9 +18,7 @@ static gbt_status bin_window(const binning *self, int64_t first, feature_rows ro
     args.rows = rows;
     args.matrix =
         bin_matrix_view(&args.matrix, first - self->first, first - self->first + rows.count);
-    return LAUNCH(&self->device, bin_rows_kernel,
-                  gpu_row_blocks(&self->device, rows.count * args.feature_count), ROW_THREADS, 0,
-                  &args);
+    return LAUNCH_OVER(&self->device, bin_rows_kernel, rows.count * args.feature_count, 0, &args);
 }
 
 static size_t bytes_of(feature_rows rows) {

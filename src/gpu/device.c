@@ -115,12 +115,11 @@ static gbt_status read_property(const gpu *self, enum cudaDeviceAttr which, int 
 }
 
 gbt_status gpu_open(gpu *self, int ordinal) {
-    multiprocessor holds;
+    int shared_bytes;
     TRY(gpu_enter(self, ordinal));
     TRY(read_property(self, cudaDevAttrMultiProcessorCount, &self->multiprocessors));
-    TRY(read_property(self, cudaDevAttrMaxThreadsPerMultiProcessor, &holds.threads));
-    TRY(read_property(self, cudaDevAttrMaxSharedMemoryPerMultiprocessor, &holds.shared_bytes));
-    self->tuning = gpu_tuning_for(holds);
+    TRY(read_property(self, cudaDevAttrMaxSharedMemoryPerMultiprocessor, &shared_bytes));
+    self->tuning = gpu_tuning_for(shared_bytes);
     TRY(load_kernels(self));
     return gpu_check(self, cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking),
                      "creating a stream");
@@ -235,8 +234,17 @@ gbt_status gpu_launch(const gpu *self, const void *kernel, const char *name, int
         self, cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, self->stream), name);
 }
 
-int64_t gpu_row_blocks(const gpu *self, int64_t items) {
-    enum { LEAST_ITEMS_PER_THREAD = 4 };
-    return max_i64(1, min_i64(divide_up(items, (int64_t)ROW_THREADS * LEAST_ITEMS_PER_THREAD),
-                              (int64_t)self->multiprocessors * self->tuning.row_blocks));
+/* What fails here fails the launch too, which reports it. */
+int64_t gpu_resident_blocks(const gpu *self, const void *kernel, int threads, size_t shared_bytes) {
+    int each = 0;
+    (void)cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, threads, shared_bytes);
+    return (int64_t)self->multiprocessors * max_i32(each, 1);
+}
+
+gbt_status gpu_launch_over(const gpu *self, const void *kernel, const char *name, int64_t items,
+                           size_t shared_bytes, const void *args) {
+    int64_t blocks = max_i64(divide_up(items, ROW_THREADS), 1);
+    if (blocks > self->multiprocessors)
+        blocks = min_i64(blocks, gpu_resident_blocks(self, kernel, ROW_THREADS, shared_bytes));
+    return gpu_launch(self, kernel, name, blocks, ROW_THREADS, shared_bytes, args);
 }

@@ -68,7 +68,15 @@ gbt_status gpu_launch(const gpu *self, const void *kernel, const char *name, int
     gpu_launch(device, (const void *)(kernel), "running " #kernel, blocks, threads, shared_bytes,  \
                args)
 
-/* Blocks of ROW_THREADS for a grid-stride loop over `items`; at least one. */
-int64_t gpu_row_blocks(const gpu *self, int64_t items);
+/* The blocks of a kernel that the device, which must be current, runs at once. */
+int64_t gpu_resident_blocks(const gpu *self, const void *kernel, int threads, size_t shared_bytes);
+
+/* For a grid-stride loop over `items`: blocks of ROW_THREADS, as many as have an item for each
+ * thread and run at once, and at least one. */
+gbt_status gpu_launch_over(const gpu *self, const void *kernel, const char *name, int64_t items,
+                           size_t shared_bytes, const void *args);
+
+#define LAUNCH_OVER(device, kernel, items, shared_bytes, args)                                     \
+    gpu_launch_over(device, (const void *)(kernel), "running " #kernel, items, shared_bytes, args)
 
 #endif

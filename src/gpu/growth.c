@@ -3,8 +3,9 @@
 #include "gpu/state.h"
 #include "gpu/tile_lanes.h"
 
-static int64_t row_blocks(const gpu_state *self) {
-    return gpu_row_blocks(&self->device, training_rows(self->job));
+/* Of a kernel whose threads each take ROWS_AT_ONCE. */
+static int64_t threads_for(int64_t rows) {
+    return divide_up(rows, ROWS_AT_ONCE);
 }
 
 /* Does the work on all rows at once, or on each page. So many launches could fill CUDA's queue
@@ -48,8 +49,7 @@ static gbt_status fill_tiles(const gpu_state *self, const bin_block *block, uint
     const tiled_rows args = tiled_rows_of(self, block, start);
     if (self->lanes.tile_count == 0)
         return GBT_OK;
-    return LAUNCH(&self->device, tiles_kernel, gpu_row_blocks(&self->device, block->rows),
-                  ROW_THREADS, 0, &args);
+    return LAUNCH_OVER(&self->device, tiles_kernel, block->rows, 0, &args);
 }
 
 gbt_status gpu_adopt_features(gpu_state *self, const bin_layout *features) {
@@ -87,8 +87,8 @@ gbt_status gpu_count_magnitudes(backend *base, int32_t output) {
     args.plan.output = output;
     self->census = CENSUS_STALE;
     TRY(gpu_clear(&self->device, base->census, MAGNITUDE_CLASSES * sizeof(int64_t)));
-    return LAUNCH(&self->device, magnitudes_kernel, row_blocks(self), ROW_THREADS,
-                  MAGNITUDE_CLASSES * sizeof(uint32_t), &args);
+    return LAUNCH_OVER(&self->device, magnitudes_kernel, threads_for(training_rows(self->job)),
+                       MAGNITUDE_CLASSES * sizeof(uint32_t), &args);
 }
 
 gbt_status gpu_count_exponents(backend *base) {
@@ -99,8 +99,8 @@ gbt_status gpu_count_exponents(backend *base) {
         return GBT_OK;
     if (self->census == CENSUS_STALE)
         TRY(gpu_clear(&self->device, base->census, CENSUS_WORDS * sizeof(int64_t)));
-    return LAUNCH(&self->device, census_kernel, row_blocks(self), ROW_THREADS,
-                  CENSUS_WORDS * sizeof(uint32_t), &args);
+    return LAUNCH_OVER(&self->device, census_kernel, threads_for(training_rows(self->job)),
+                       CENSUS_WORDS * sizeof(uint32_t), &args);
 }
 
 gbt_status gpu_start_tree(backend *base) {
@@ -111,8 +111,7 @@ gbt_status gpu_start_tree(backend *base) {
     self->census = CENSUS_ZERO;
     self->in_root = true;
     TRY(LAUNCH(&self->device, plant_kernel, 1, ROW_THREADS, sizeof(planting_space), &args));
-    return LAUNCH(&self->device, round_kernel, gpu_row_blocks(&self->device, items), ROW_THREADS,
-                  sizeof(scan_space), &args);
+    return LAUNCH_OVER(&self->device, round_kernel, threads_for(items), sizeof(scan_space), &args);
 }
 
 /* A row's sparse entries get a column of the grid for every so many, which cost about as much as
@@ -137,7 +136,10 @@ static int64_t histogram_shares(const gpu_state *self) {
     const int64_t columns = max_i64(histogram_columns(self), 1);
     const int64_t waves = device->tuning.histogram_waves;
     const int64_t at_once =
-        max_i64(device->multiprocessors * device->tuning.histogram_blocks / self->tracks, 1);
+        max_i64(gpu_resident_blocks(device, (const void *)histogram_kernel,
+                                    device->tuning.histogram_threads, sizeof(histogram_planes)) /
+                    self->tracks,
+                1);
     const bool one_wave = at_once >= columns && at_once % columns * waves <= at_once;
     return one_wave ? at_once / columns : divide_up(waves * at_once, columns);
 }
@@ -156,26 +158,26 @@ static gbt_status route_all_rows(const gpu_state *self, const routing_args *args
     const int64_t bins = (int64_t)args->slots.batch.jobs * args->slots.pool.bins;
     const int64_t wanted =
         divide_up(max_i64(args->matrix.rows, bins), (int64_t)threads * ROUTE_ROWS_PER_THREAD);
-    const int64_t most = (int64_t)device->multiprocessors * device->tuning.route_blocks;
-    return LAUNCH(device, route_kernel, max_i64(1, min_i64(wanted, most)), threads,
-                  ROUTE_SHARED_NODES * sizeof(int32_t), args);
+    const size_t counts = ROUTE_SHARED_NODES * sizeof(int32_t);
+    const int64_t most = gpu_resident_blocks(device, (const void *)route_kernel, threads, counts);
+    return LAUNCH(device, route_kernel, max_i64(1, min_i64(wanted, most)), threads, counts, args);
 }
 
 /* Does for a page what is otherwise done for all rows, in earlier steps. */
 static gbt_status prepare_page(const gpu_state *self, const bin_block *page, uint8_t *start,
                                const routing_args *routing) {
     const gpu *device = &self->device;
-    const int64_t blocks = gpu_row_blocks(device, page->rows);
+    const int64_t threads = threads_for(page->rows);
     const size_t counts = ROUTE_SHARED_NODES * sizeof(int32_t);
     TRY(gpu_clear(device, self->job_rows, (size_t)routing->slots.batch.jobs * sizeof(int32_t)));
-    TRY(LAUNCH(device, count_page_kernel, blocks, ROW_THREADS, counts, routing));
+    TRY(LAUNCH_OVER(device, count_page_kernel, threads, counts, routing));
     TRY(LAUNCH(device, place_page_kernel, 1, SCAN_THREADS, sizeof(scan_space), routing));
-    TRY(LAUNCH(device, list_page_kernel, blocks, ROW_THREADS, counts, routing));
+    TRY(LAUNCH_OVER(device, list_page_kernel, threads, counts, routing));
     gradient_args gradients = gradient_arguments(self);
     gradients.pairs = self->pairs;
     gradients.page_start = page->first;
     gradients.page_rows = page->rows;
-    TRY(LAUNCH(device, page_pairs_kernel, blocks, ROW_THREADS, 0, &gradients));
+    TRY(LAUNCH_OVER(device, page_pairs_kernel, threads, 0, &gradients));
     return fill_tiles(self, page, start);
 }
 
@@ -237,8 +239,8 @@ static gbt_status add_to_rows(void *context, const bin_block *block, uint8_t *st
     const leaves_args args = {routing_arguments(self, block, start), self->base.loss.sets[0],
                               block->first, self->plan.output,
                               self->census == CENSUS_OF_MARGINS ? self->base.census : NULL};
-    return LAUNCH(&self->device, add_leaves_kernel, gpu_row_blocks(&self->device, block->rows),
-                  ROW_THREADS, CENSUS_WORDS * sizeof(uint32_t), &args);
+    return LAUNCH_OVER(&self->device, add_leaves_kernel, threads_for(block->rows),
+                       CENSUS_WORDS * sizeof(uint32_t), &args);
 }
 
 gbt_status gpu_add_leaves(backend *base) {

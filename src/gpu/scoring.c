@@ -38,8 +38,8 @@ static gbt_status run_pass(backend *base, const loss_pass *pass) {
     const pass_args args = {*pass, base->loss.sum};
     if (pass_has_terms(pass->kind))
         TRY(gpu_clear(device, base->loss.sum, sizeof(exact_sum)));
-    return gpu_launch(device, passes[pass->kind].kernel, passes[pass->kind].doing,
-                      gpu_row_blocks(device, pass->items), ROW_THREADS, 0, &args);
+    return gpu_launch_over(device, passes[pass->kind].kernel, passes[pass->kind].doing, pass->items,
+                           0, &args);
 }
 
 static gbt_status clear_entries(backend *base, int64_t count) {
@@ -86,12 +86,11 @@ static gbt_status sort_queries(backend *base, int32_t set) {
     args.query_of = queries->query_of;
     args.unsorted = gpu_of(base)->loss->unsorted;
     args.restored = args.entries;
-    const int64_t blocks = gpu_row_blocks(device, args.count);
-    TRY(LAUNCH(device, keep_scores_kernel, blocks, ROW_THREADS, 0, &args));
+    TRY(LAUNCH_OVER(device, keep_scores_kernel, args.count, 0, &args));
     TRY(sort_keys(device, &args, UINT32_MAX));
-    TRY(LAUNCH(device, key_by_query_kernel, blocks, ROW_THREADS, 0, &args));
+    TRY(LAUNCH_OVER(device, key_by_query_kernel, args.count, 0, &args));
     TRY(sort_keys(device, &args, (uint32_t)queries->count - 1));
-    return LAUNCH(device, restore_scores_kernel, blocks, ROW_THREADS, 0, &args);
+    return LAUNCH_OVER(device, restore_scores_kernel, args.count, 0, &args);
 }
 
 const loss_ops gpu_loss_ops = {run_pass, clear_entries, sort_entries, sort_queries};

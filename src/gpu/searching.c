@@ -10,7 +10,9 @@ struct gpu_search {
 };
 
 static int32_t search_warps(const gpu *device) {
-    return device->multiprocessors * device->tuning.search_warps;
+    return WARPS_PER_BLOCK * (int32_t)gpu_resident_blocks(device, (const void *)search_kernel,
+                                                          SEARCH_THREADS,
+                                                          WARPS_PER_BLOCK * sizeof(search_stage));
 }
 
 void gpu_allocate_search(gpu_state *track, gpu *device, arena *host) {

@@ -32,10 +32,11 @@ static bool reads_in_place(const prediction_job *job) {
 
 /* As many threads as there are rows, room on the multiprocessors and `bytes` of scratch for. */
 static void allocate_explaining(serving *self, int64_t bytes) {
-    enum { THREADS_PER_MULTIPROCESSOR = 512 }; /* what its registers hold */
     const shap_trees *shap = self->job->shap;
     int32_t features = self->job->forest->flat.feature_count;
-    int64_t threads = (int64_t)self->device->multiprocessors * THREADS_PER_MULTIPROCESSOR;
+    int64_t threads =
+        EXPLAIN_THREADS *
+        gpu_resident_blocks(self->device, (const void *)explain_kernel, EXPLAIN_THREADS, 0);
     threads = min_i64(threads, bytes / shap_lane_bytes(shap, features));
     threads = max_i64(1, min_i64(threads, divide_up(self->most_rows, WARP) * WARP));
     self->shap = upload_shap_trees(self->device, shap, features);
@@ -109,8 +110,7 @@ static gbt_status launch_batch(const serving *self, feature_rows rows, float *re
                                 .margins = self->margins};
     predict_args args = {self->flat, rows, scored, start, job->output, result, false};
     if (job->output == OUTPUT_LEAF)
-        return LAUNCH(device, leaves_kernel, gpu_row_blocks(device, rows.count * job->floats),
-                      ROW_THREADS, 0, &args);
+        return LAUNCH_OVER(device, leaves_kernel, rows.count * job->floats, 0, &args);
     return walk_rows(device, &job->forest->flat, &args);
 }
 

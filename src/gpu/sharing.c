@@ -14,7 +14,7 @@ gbt_status gpu_move_windows(backend *base, const histogram_batch *batch, bool ou
     gpu_state *self = gpu_of(base);
     shares_args args = shares_arguments(self, batch);
     args.outward = outward;
-    args.parts = (int32_t)gpu_row_blocks(&self->device, base->shares.width);
+    args.parts = (int32_t)divide_up(base->shares.width, ROW_THREADS * ROWS_AT_ONCE);
     return LAUNCH(&self->device, windows_kernel,
                   windows_to_move(&base->shares, &base->pool, batch, outward) * args.parts,
                   ROW_THREADS, 0, &args);

@@ -28,8 +28,8 @@ static gbt_status run_kernel(surveying *self, const void *kernel, const survey_a
     const gpu *device = &self->device;
     const size_t bytes = (size_t)args->columns * sizeof *self->counts;
     TRY(gpu_clear(device, args->counts, bytes));
-    TRY(gpu_launch(device, kernel, "surveying columns",
-                   gpu_row_blocks(device, args->rows.count * args->columns), ROW_THREADS, 0, args));
+    TRY(gpu_launch_over(device, kernel, "surveying columns", args->rows.count * args->columns, 0,
+                        args));
     return gpu_copy(device, self->counts, args->counts, bytes, false);
 }
 

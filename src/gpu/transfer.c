@@ -38,8 +38,7 @@ gbt_status send_rows(const gpu *device, feature_rows rows, row_room room, featur
 gbt_status pack_rows(const gpu *device, strided cells, float *room, feature_rows *view) {
     *view = (feature_rows){cells.rows, cells.columns, room, NULL, NULL};
     const pack_args args = {cells, room};
-    return LAUNCH(device, pack_kernel, gpu_row_blocks(device, cells.rows * cells.columns),
-                  ROW_THREADS, 0, &args);
+    return LAUNCH_OVER(device, pack_kernel, cells.rows * cells.columns, 0, &args);
 }
 
 flat_trees room_for_trees(gpu *device, int64_t trees, int64_t nodes, int64_t words,

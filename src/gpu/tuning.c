@@ -7,29 +7,26 @@
     { #field, offsetof(gpu_tuning, field), least, most }
 
 const tuned_size tuned_sizes[TUNED_SIZES] = {
-    SIZE(row_blocks, 2, 16),      SIZE(route_threads, 128, ROUTE_THREADS),
-    SIZE(route_blocks, 1, 8),     SIZE(histogram_threads, HISTOGRAM_THREADS / 2, HISTOGRAM_THREADS),
-    SIZE(histogram_blocks, 1, 4), SIZE(histogram_waves, 2, 16),
-    SIZE(least_share, 512, 8192), SIZE(node_cost, 256, 4096),
-    SIZE(few_rows, 16, 256),      SIZE(search_warps, 8, 128),
+    SIZE(route_threads, 128, ROUTE_THREADS),
+    SIZE(histogram_threads, HISTOGRAM_THREADS / 2, HISTOGRAM_THREADS),
+    SIZE(histogram_waves, 2, 16),
+    SIZE(least_share, 512, 8192),
+    SIZE(node_cost, 256, 4096),
+    SIZE(few_rows, 16, 256),
     SIZE(trees_at_once, 1, 8),
 };
 
 gpu_tuning gpu_tuning_override;
 
-gpu_tuning gpu_tuning_for(multiprocessor holds) {
+gpu_tuning gpu_tuning_for(int shared_bytes) {
     /* A second block adds rows while the first flushes. Registers hold HISTOGRAM_THREADS in all. */
-    const int plane_sets = holds.shared_bytes > 2 * (int)sizeof(histogram_planes) ? 2 : 1;
-    gpu_tuning tuning = {.row_blocks = holds.threads / ROW_THREADS,
-                         .route_threads = ROUTE_THREADS / 2,
-                         .route_blocks = 2,
+    const int plane_sets = shared_bytes > 2 * (int)sizeof(histogram_planes) ? 2 : 1;
+    gpu_tuning tuning = {.route_threads = ROUTE_THREADS / 2,
                          .histogram_threads = HISTOGRAM_THREADS / plane_sets,
-                         .histogram_blocks = plane_sets,
                          .histogram_waves = 8,
                          .least_share = 2048,
                          .node_cost = 1024,
                          .few_rows = 64,
-                         .search_warps = holds.threads / WARP / 2,
                          .trees_at_once = 8};
     for (const tuned_size *size = tuned_sizes; size < tuned_sizes + TUNED_SIZES; size++)
         if (*tuned_field(&gpu_tuning_override, size))

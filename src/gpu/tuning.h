@@ -1,28 +1,18 @@
-/* The sizes of blocks, grids and shares of work, which follow from a device's properties. None of
- * them changes a result. */
+/* The sizes of blocks and shares of work, which follow from a device's properties. None of them
+ * changes a result. Grids follow from gpu_resident_blocks. */
 #ifndef GBT_GPU_TUNING_H
 #define GBT_GPU_TUNING_H
 
 #include <stddef.h>
 
-/* What one multiprocessor can hold at a time. */
-typedef struct multiprocessor {
-    int threads, shared_bytes;
-} multiprocessor;
-
-/* Numbers of blocks and warps are for each multiprocessor. */
 typedef struct gpu_tuning {
-    int row_blocks;        /* of kernels that take a row a thread */
     int route_threads;     /* a block claims places in the lists for all its rows at once */
-    int route_blocks;      /* likewise */
     int histogram_threads; /* of a block, which has one set of planes */
-    int histogram_blocks;  /* that run at once */
-    int histogram_waves;   /* of those, when tiles don't fill one wave evenly */
+    int histogram_waves;   /* of such blocks, when tiles don't fill one wave evenly */
     int least_share;       /* rows that are worth a block's planes */
     int node_cost;         /* rows that take as long as clearing and flushing a node's bins */
     int few_rows;          /* up to so many of a node go straight to global memory */
-    int search_warps;
-    int trees_at_once; /* of a round, each on a stream of its own */
+    int trees_at_once;     /* of a round, each on a stream of its own */
 } gpu_tuning;
 
 /* Every value from `least` up to `most` that doubling reaches is valid on every device. */
@@ -44,6 +34,7 @@ static inline int *tuned_field(gpu_tuning *tuning, const tuned_size *size) {
  * afterwards. Change it only while no other thread opens one. */
 extern gpu_tuning gpu_tuning_override;
 
-gpu_tuning gpu_tuning_for(multiprocessor holds);
+/* For a device with so much shared memory in a multiprocessor. */
+gpu_tuning gpu_tuning_for(int shared_bytes);
 
 #endif

@@ -25,13 +25,10 @@ START_TEST(any_sizes_give_the_same_bytes) {
 END_TEST
 
 START_TEST(a_second_block_runs_where_its_planes_fit) {
-    const gpu_tuning t4 = gpu_tuning_for((multiprocessor){1024, 64 << 10});
-    const gpu_tuning h100 = gpu_tuning_for((multiprocessor){2048, 228 << 10});
-    ck_assert_int_eq(t4.histogram_blocks, 1);
-    ck_assert_int_eq(h100.histogram_blocks, 2);
+    const gpu_tuning t4 = gpu_tuning_for(64 << 10), h100 = gpu_tuning_for(228 << 10);
     ck_assert_int_eq(t4.histogram_threads, 2 * h100.histogram_threads);
-    gpu_tuning_override.histogram_blocks = 4;
-    ck_assert_int_eq(gpu_tuning_for((multiprocessor){1024, 64 << 10}).histogram_blocks, 4);
+    gpu_tuning_override.histogram_threads = h100.histogram_threads;
+    ck_assert_int_eq(gpu_tuning_for(64 << 10).histogram_threads, h100.histogram_threads);
 }
 END_TEST
 
