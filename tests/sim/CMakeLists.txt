@@ -19,7 +19,7 @@ set_target_properties(sim_nccl PROPERTIES OUTPUT_NAME nccl SOVERSION 2
 
 add_library(sim_objects OBJECT
   allocate.c atomics.c block.c copy.c core.c counts.c devices.c event.c fiber.c grid.c launch.c memory.c
-  race.c requests.c settings.c stream.c warp.c)
+  race.c requests.c settings.c spans.c stream.c warp.c)
 target_link_libraries(sim_objects PRIVATE sim_headers)
 target_compile_options(sim_objects PRIVATE -O2 -fPIE)
 

@@ -9,6 +9,7 @@
 #include "sim/grid.h"
 #include "sim/race.h"
 #include "sim/requests.h"
+#include "sim/spans.h"
 #include "sim/warp.h"
 #include "support/support.h"
 
@@ -84,6 +85,7 @@ static bool change_warp(void) {
         sim_kernel_fault("divergent barrier: only %u of %u threads reach __syncthreads at %s",
                          block.at_barrier, block.threads, block.barrier_site);
     race_sync_block();
+    spans_barrier();
     release_all();
     return true;
 }
@@ -170,6 +172,7 @@ uint64_t sim_warp_call(sim_warp_operation operation, unsigned mask, uint64_t val
     warp->calling |= 1U << lane;
     if ((warp->calling & mask) == mask && all_agree(warp, call)) {
         warp_compute(warp->calls, mask);
+        spans_step(1);
         if (mask == ~0U)
             requests_close();
         warp->calling &= ~mask;

@@ -19,6 +19,9 @@ static void add_counts(sim_kernel_counts *total, const sim_kernel_counts *part) 
     total->bank_conflicts += part->bank_conflicts;
     total->shared_atomics += part->shared_atomics;
     total->atomic_conflicts += part->atomic_conflicts;
+    total->work += part->work;
+    total->span += part->span;
+    total->busy += part->busy;
 }
 
 sim_kernel_counts sim_counted(const char *kernel) {
@@ -33,6 +36,14 @@ sim_kernel_counts sim_counted(const char *kernel) {
     return total;
 }
 
+static double share_of(int64_t part, int64_t whole) {
+    return whole ? (double)part / (double)whole : 0;
+}
+
+double sim_busy_share(sim_kernel_counts counts) {
+    return share_of(counts.busy, counts.span * sim.multiprocessors);
+}
+
 void sim_reset_counts(void) {
     sim_host = (sim_host_counts){0};
     for (sim_kernel *each = sim_kernels; each; each = each->next)
@@ -40,17 +51,22 @@ void sim_reset_counts(void) {
 }
 
 static void print_row(FILE *out, const char *name, sim_kernel_counts counts) {
-    (void)fprintf(out, "%-26s %8ld %10ld %10ld %10ld %10ld %10ld %10ld %10ld %11ld %10ld\n", name,
+    (void)fprintf(out, "%-26s %8ld %10ld %10ld %10ld %10ld %10ld %10ld %10ld %11ld %10ld", name,
                   counts.launches, counts.global_requests, counts.sectors, counts.sectors_read,
                   counts.sectors_written, counts.global_atomics, counts.shared_requests,
                   counts.bank_conflicts, counts.shared_atomics, counts.atomic_conflicts);
+    (void)fprintf(out, " %11ld %10ld %5.1f%% %5.1f%%\n", counts.work, counts.span,
+                  100 * share_of(counts.span, sim_counted(NULL).span),
+                  100 * sim_busy_share(counts));
 }
 
 void sim_print_counts(FILE *out) {
-    (void)fprintf(out, "%-26s %8s %-54s %s\n", "", "", "  global memory", "  shared memory");
-    (void)fprintf(out, "%-26s %8s %10s %10s %10s %10s %10s %10s %10s %11s %10s\n", "kernel",
+    (void)fprintf(out, "%-26s %8s %-54s %-44s %s\n", "", "", "  global memory", "  shared memory",
+                  "  cycles");
+    (void)fprintf(out, "%-26s %8s %10s %10s %10s %10s %10s %10s %10s %11s %10s", "kernel",
                   "launches", "requests", "sectors", "read", "written", "atomics", "requests",
                   "conflicts", "atomics", "conflicts");
+    (void)fprintf(out, " %11s %10s %6s %6s\n", "work", "span", "share", "busy");
     for (const sim_kernel *each = sim_kernels; each; each = each->next)
         if (each->counts.launches > 0)
             print_row(out, each->name, each->counts);

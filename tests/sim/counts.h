@@ -14,6 +14,9 @@ enum { SIM_SEES_ACCESSES = 1 };
 
 enum { SIM_SECTOR = 32 }; /* bytes */
 
+/* What a warp waits for a request or an intrinsic: about the latency of shared memory. */
+enum { SIM_STEP_CYCLES = 32 };
+
 typedef struct sim_kernel_counts {
     int64_t launches;
     /* A request is one instruction of one warp. These need `sim.count`. */
@@ -23,6 +26,10 @@ typedef struct sim_kernel_counts {
     int64_t shared_requests;
     int64_t bank_conflicts;                   /* extra passes of loads and stores */
     int64_t shared_atomics, atomic_conflicts; /* of single lanes; extra passes of their requests */
+    /* In cycles, summed over launches; see spans.h. */
+    int64_t work; /* of all warps */
+    int64_t span; /* until the last multiprocessor ends */
+    int64_t busy; /* until each ends, summed */
 } sim_kernel_counts;
 
 typedef struct sim_host_counts {
@@ -40,6 +47,9 @@ extern sim_host_counts sim_host;
 
 /* Of the kernel with that name, which must exist; of all if it is NULL. */
 sim_kernel_counts sim_counted(const char *kernel);
+
+/* Of the multiprocessors that have a block to run, on average over the span. */
+double sim_busy_share(sim_kernel_counts counts);
 
 void sim_reset_counts(void);
 

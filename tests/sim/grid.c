@@ -13,6 +13,7 @@
 #include "sim/memory.h"
 #include "sim/race.h"
 #include "sim/requests.h"
+#include "sim/spans.h"
 #include "support/support.h"
 
 enum { SHARED_MARGIN = 4096 + 16 }; /* leaves shared memory aligned to 16 bytes and no more */
@@ -38,13 +39,17 @@ void sim_run_grid(const sim_launch *launch) {
     ASAN_UNPOISON_MEMORY_REGION(sim_running.shared, launch->shared_bytes);
     race_begin_launch();
     requests_begin_launch();
+    spans_begin_launch();
     for (uint64_t done = 0; done < blocks; done++) {
         block = (block + prime) % blocks;
-        sim_running.block = index_in(launch->grid, backwards ? blocks - 1 - block : block);
+        const uint64_t number = backwards ? blocks - 1 - block : block;
+        sim_running.block = index_in(launch->grid, number);
         memset(sim_running.shared, SIM_POISON, launch->shared_bytes);
         race_begin_block();
         block_run(launch->block.x * launch->block.y * launch->block.z, &random);
+        spans_end_block(number);
     }
+    spans_end_launch();
     sim_running.launch = NULL;
     float_mode_leave(host_mode);
 }

@@ -10,6 +10,7 @@ typedef struct sim_launch {
     int device;
     sim_index grid, block;
     size_t shared_bytes;
+    int resident_blocks; /* of a multiprocessor */
     uint64_t seed;
 } sim_launch;
 

@@ -56,6 +56,13 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *f
 }
 
 /* Registers are unknown here, and limit nothing. */
+static int resident_blocks(int threads, size_t shared_bytes) {
+    const sim_profile *card = sim_card();
+    const int shared = max_i32(1, (int)shared_bytes + card->reserved_shared);
+    return min_i32(min_i32(card->resident_threads / threads, card->resident_blocks),
+                   (card->block_shared + card->reserved_shared) / shared);
+}
+
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func,
                                                           int blockSize, size_t dynamicSMemSize) {
     SIM_LOCKED;
@@ -63,10 +70,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const 
     SIM_TRY(find_kernel(func, &kernel));
     if (blockSize <= 0)
         return sim_error(cudaErrorInvalidValue);
-    const sim_profile *card = sim_card();
-    const int shared = max_i32(1, (int)dynamicSMemSize + card->reserved_shared);
-    *numBlocks = min_i32(min_i32(card->resident_threads / blockSize, card->resident_blocks),
-                         (card->block_shared + card->reserved_shared) / shared);
+    *numBlocks = resident_blocks(blockSize, dynamicSMemSize);
     if (blockSize > kernel->max_threads ||
         dynamicSMemSize > (size_t)kernel->shared_limit[sim_current_device()])
         *numBlocks = 0;
@@ -110,6 +114,7 @@ cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void
         .grid = {gridDim.x, gridDim.y, gridDim.z},
         .block = {blockDim.x, blockDim.y, blockDim.z},
         .shared_bytes = sharedMem,
+        .resident_blocks = resident_blocks((int)(blockDim.x * blockDim.y * blockDim.z), sharedMem),
         /* Not from a global count, which would depend on the timing of the ranks. */
         .seed = (uint64_t)sim.seed * 0x9E3779B97F4A7C15U + (uint64_t)stream->queued,
     };

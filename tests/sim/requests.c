@@ -7,6 +7,7 @@
 #include "base/portable.h"
 #include "sim/core.h"
 #include "sim/grid.h"
+#include "sim/spans.h"
 #include "sim/warp.h"
 
 enum { SITES = 1 << 14, BANKS = 32, BANK_BYTES = 4, MOST_UNITS = 1024 };
@@ -115,13 +116,14 @@ static int64_t list_units(const request *self, uintptr_t bytes, bool distinct, u
 
 /* A bank serves one word a pass. Lanes that load or store the same word share a pass, and lanes
  * that add to it don't. */
-static int64_t extra_passes(const request *self, access_kind kind) {
+static int64_t bank_passes(const request *self, access_kind kind, int64_t *fewest) {
     uintptr_t words[MOST_UNITS];
     const int64_t count = min_i64(list_units(self, BANK_BYTES, kind != ATOMIC, words), MOST_UNITS);
     int64_t in_bank[BANKS] = {0}, passes = 0;
     for (int64_t i = 0; i < count; i++)
         passes = max_i64(passes, ++in_bank[words[i] % BANKS]);
-    return passes - divide_up(count, BANKS);
+    *fewest = divide_up(count, BANKS);
+    return passes;
 }
 
 static void count_request(const site *place, const request *self, sim_kernel_counts *counts) {
@@ -129,13 +131,16 @@ static void count_request(const site *place, const request *self, sim_kernel_cou
     if (place->shared) {
         counts->shared_requests++;
         counts->shared_atomics += atomics;
-        *(atomics ? &counts->atomic_conflicts : &counts->bank_conflicts) +=
-            extra_passes(self, place->kind);
+        int64_t fewest, passes = bank_passes(self, place->kind, &fewest);
+        *(atomics ? &counts->atomic_conflicts : &counts->bank_conflicts) += passes - fewest;
+        spans_step(passes);
     } else {
-        uintptr_t sectors[MOST_UNITS];
+        uintptr_t touched[MOST_UNITS];
+        const int64_t sectors = list_units(self, SIM_SECTOR, true, touched);
         counts->global_requests++;
         counts->global_atomics += atomics;
-        counts->sectors += list_units(self, SIM_SECTOR, true, sectors);
+        counts->sectors += sectors;
+        spans_step(sectors);
     }
 }
 

@@ -67,6 +67,19 @@ KERNEL(add_shared, stride_args, THREADS) {
         atomicAdd(&staged[strided_place(&args)], 1);
 }
 
+KERNEL(shuffle_in_turns, stride_args, THREADS) {
+    if ((int)blockIdx.x >= args.stride)
+        return;
+    int passed = 0;
+    for (int i = 0; threadIdx.x < 32 && i < args.repeats; i++)
+        passed = __shfl_xor_sync(ALL_LANES, passed, 1);
+    __syncthreads();
+    for (int i = 0; threadIdx.x >= 32 && i < args.repeats; i++)
+        passed = __shfl_xor_sync(ALL_LANES, passed, 1);
+    if (passed != 0)
+        args.values[0] = passed;
+}
+
 /* values[1 + thread] is the thread's place in the order of running. */
 KERNEL(record_order, check_args, THREADS) {
     unsigned block = blockIdx.y * gridDim.x + blockIdx.x;

@@ -38,6 +38,9 @@ DECLARE_KERNEL(copy_vectors, stride_args);
 DECLARE_KERNEL(add_global, stride_args);
 DECLARE_KERNEL(write_shared, stride_args); /* shared: int[VALUES] */
 DECLARE_KERNEL(add_shared, stride_args);   /* likewise */
+/* In each of the first `stride` blocks, one warp makes `repeats` shuffles before a barrier, and the
+ * other as many after it. */
+DECLARE_KERNEL(shuffle_in_turns, stride_args);
 
 DECLARE_KERNEL(use_intrinsics, intrinsics_args);
 DECLARE_KERNEL(record_order, check_args);

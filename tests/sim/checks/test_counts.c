@@ -2,19 +2,20 @@
 #include "sim/checks/scenario.h"
 #include "sim/counts.h"
 
-static sim_kernel_counts count_launch(const void *kernel, const char *name, int stride,
-                                      int repeats) {
+static sim_kernel_counts count_launch(const void *kernel, const char *name, unsigned blocks,
+                                      int stride, int repeats) {
     sim.count = 1;
     cudaStream_t stream = new_stream();
     stride_args args = {new_zeros(stream), stride, repeats};
     sim_reset_counts();
-    require_success(cudaLaunchKernel(kernel, (dim3){1, 1, 1}, (dim3){THREADS, 1, 1},
+    require_success(cudaLaunchKernel(kernel, (dim3){blocks, 1, 1}, (dim3){THREADS, 1, 1},
                                      (void *[]){&args}, VALUES * sizeof(int), stream));
     require_success(cudaStreamSynchronize(stream));
     return sim_counted(name);
 }
 
-#define COUNT(kernel, ...) count_launch((const void *)(kernel), #kernel, __VA_ARGS__)
+#define COUNT_BLOCKS(kernel, ...) count_launch((const void *)(kernel), #kernel, __VA_ARGS__)
+#define COUNT(kernel, ...) COUNT_BLOCKS(kernel, 1, __VA_ARGS__)
 
 START_TEST(sectors_follow_the_stride) {
     static const int strides[] = {0, 1, 2, 8, 16}, sectors_of_warp[] = {1, 4, 8, 32, 32};
@@ -73,6 +74,37 @@ START_TEST(a_global_atomic_reads_and_writes) {
 }
 END_TEST
 
+/* One block has a chain of 10 shuffles, a barrier and 10 more, and one step of work for each warp
+ * at the barrier. A T4's multiprocessor runs 16 blocks at once. */
+START_TEST(a_span_is_that_of_the_chains_which_cannot_overlap) {
+    enum { CHAIN = 21 * SIM_STEP_CYCLES, WORK = 22 };
+    static const struct {
+        int blocks, working, turns, busy_turns;
+    } grids[] = {{1, 1, 1, 1},   {3, 3, 1, 3},     {64, 1, 1, 1},
+                 {64, 64, 1, 4}, {128, 128, 2, 8}, {200, 4, 1, 4}};
+    sim.multiprocessors = 4;
+    sim.seed = _i;
+    const sim_kernel_counts counts =
+        COUNT_BLOCKS(shuffle_in_turns, grids[_i].blocks, grids[_i].working, 10);
+    ck_assert_int_eq(counts.work, grids[_i].working * WORK);
+    ck_assert_int_eq(counts.span, grids[_i].turns * CHAIN);
+    ck_assert_int_eq(counts.busy, grids[_i].busy_turns * CHAIN);
+    ck_assert_double_eq(sim_busy_share(counts), grids[_i].busy_turns / (4.0 * grids[_i].turns));
+}
+END_TEST
+
+/* Each of a warp's 5 requests takes 32 sectors, or 32 passes. Of three blocks, one multiprocessor
+ * gets two. */
+START_TEST(a_span_is_the_work_of_the_busiest_multiprocessor) {
+    enum { BLOCK_WORK = 2 * 5 * 32 };
+    const sim_kernel_counts counts =
+        _i ? COUNT_BLOCKS(add_global, 3, 8, 5) : COUNT_BLOCKS(add_shared, 3, 0, 5);
+    ck_assert_int_eq(counts.work, 3 * BLOCK_WORK);
+    ck_assert_int_eq(counts.span, 2 * BLOCK_WORK);
+    ck_assert_double_eq(sim_busy_share(counts), 0.75);
+}
+END_TEST
+
 START_TEST(waits_and_copies_are_counted) {
     sim.eager = _i;
     cudaStream_t stream = new_stream();
@@ -113,5 +145,7 @@ void add_tests(TCase *tests) {
     }
     tcase_add_loop_test(tests, shared_atomics_conflict_even_on_one_word, 0, 4);
     tcase_add_test(tests, a_global_atomic_reads_and_writes);
+    tcase_add_loop_test(tests, a_span_is_that_of_the_chains_which_cannot_overlap, 0, 6);
+    tcase_add_loop_test(tests, a_span_is_the_work_of_the_busiest_multiprocessor, 0, 2);
     tcase_add_loop_test(tests, waits_and_copies_are_counted, 0, 2);
 }
