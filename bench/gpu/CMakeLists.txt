@@ -23,7 +23,11 @@ function(gbt_bench_test part shape expected)
   set_tests_properties(bench_${part} PROPERTIES PASS_REGULAR_EXPRESSION "${expected}"
     FAIL_REGULAR_EXPRESSION "gbt-bench: |simulator: |nan|inf" ENVIRONMENT GBT_SIM_PROFILE=1)
 endfunction()
-gbt_bench_test(same one-hot "the CPU's model" max_depth=2 num_round=1)
+gbt_bench_test(same one-hot,ranking,sparse,categories,validated
+  "one-hot .*ranking .*sparse .*categories .*validated [^\n]*cuda:all: the CPU's model"
+  max_depth=2 num_round=1 max_bin=16)
+gbt_bench_test(gpus validated "validated +2 +1 .*validated +2 +2 .*validated +2 +4 " max_depth=2 num_round=2)
+gbt_bench_test(threads ranking "ranking +2 +1 .*ranking +2 +2 .*ranking +2 +3 " max_depth=2 num_round=2 nthread=3)
 gbt_bench_test(times tall "tall +100 x 28 +10 +2 .*device memory.*255 leaves" num_round=2)
 gbt_bench_test(kernels regression "3352 GB/s.*route_kernel [ .0-9]+%.*by the clock [ .0-9]+%" max_depth=2 num_round=2)
 gbt_bench_test(sweep tall "the best of each.*route_threads=" max_depth=1 num_round=1)

@@ -13,12 +13,13 @@ typedef struct traffic {
     double histogram, route, search, rows;
 } traffic;
 
-enum { PAIR = 8, ROW_ID = 4, NODE_ID = 4, BIN = 16, MARGIN = 4, LABEL = 4 };
+enum { PAIR = 8, ROW_ID = 4, NODE_ID = 4, BIN = 16, MARGIN = 4, LABEL = 4, ENTRY = 4 };
 
 /* `reached` has the rows at each leaf, and receives those at the other nodes. */
 static void add_tree(traffic *sum, const shape *kind, const tree *grown, int depth,
                      double *reached) {
-    const double histogram = BIN * (double)(256 * (kind->columns - kind->flags) + 2 * kind->flags);
+    const double histogram = BIN * (double)most_bins(kind);
+    const double row = (double)(kind->entries ? ENTRY * kind->entries : kind->columns);
     int *depths = allocate(grown->node_count, sizeof(int));
     for (int32_t n = 0; n < grown->node_count; n++)
         if (grown->nodes[n].left)
@@ -33,10 +34,10 @@ static void add_tree(traffic *sum, const shape *kind, const tree *grown, int dep
         const double built =
             reached[left + (grown->nodes[left + 1].cover < grown->nodes[left].cover)];
         sum->route += reached[n] * (1 + 2 * NODE_ID) + built * ROW_ID;
-        sum->histogram += built * (double)(kind->columns + PAIR + ROW_ID) + histogram;
+        sum->histogram += built * (row + PAIR + ROW_ID) + histogram;
         sum->search += 3 * histogram; /* reads the built one and the parent, and writes the other */
     }
-    sum->histogram += reached[0] * (double)(kind->columns + PAIR) + histogram;
+    sum->histogram += reached[0] * (row + PAIR) + histogram;
     sum->search += histogram;
     sum->rows += reached[0] * (3 * MARGIN + LABEL + PAIR + 2 * NODE_ID);
     free(depths);
@@ -113,15 +114,14 @@ static void profile(const workload *work, int depth) {
     print_bandwidth(moved.histogram + moved.route + moved.search + moved.rows, seconds);
 }
 
+static void profile_depths(const workload *work) {
+    for (int d = 0; d < options.depth_count; d++)
+        profile(work, options.depths[d]);
+}
+
 void print_kernels(void) {
+    warm_up(options.device);
     printf("The peak of cuda:0 is %.0f GB/s. MB counts only the bytes that the trees need.\n",
            1e-9 * peak_bandwidth());
-    for (const shape *kind = shapes; kind < shapes + SHAPES; kind++) {
-        if (!is_chosen(kind))
-            continue;
-        workload work = workload_make(kind, options.scale);
-        for (int d = 0; d < options.depth_count; d++)
-            profile(&work, options.depths[d]);
-        workload_free(&work);
-    }
+    for_each_workload(profile_depths);
 }

@@ -1,4 +1,4 @@
-/* The GPU benchmark's command line. docs/gpus.md describes its parts. */
+/* The GPU benchmark's command line. docs/gpu-testing.md describes its parts. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,26 +9,32 @@
 static const char usage[] =
     "usage: gbt-bench PART [KEY=VALUE ...]\n"
     "parts:\n"
+    "  machine  describes the machine, and fails if it has no GPU\n"
     "  same     compares a few rounds with the CPU's\n"
     "  times    times training, binning and prediction, beside their targets\n"
     "  kernels  times each kernel, and gives the share of memory bandwidth\n"
+    "  gpus     times training on 1, 2, 4 and all GPUs\n"
+    "  threads  times training on the CPU, from one thread to all\n"
     "  sweep    tries every value of each size in the tuning table\n"
     "  race     times XGBoost too; needs xgboost=PATH/libxgboost.so\n"
     "keys:\n"
-    "  shape=tall|regression|wide|one-hot  scale=SHARE_OF_THE_ROWS  max_depth=N  num_round=N\n"
-    "  seconds=LIMIT_OF_EACH_TRAINING  any size of the tuning table  any other key of gbt";
+    "  shape=tall,regression,wide,one-hot,ranking,sparse,categories,validated\n"
+    "  scale=SHARE_OF_THE_ROWS  max_depth=N  num_round=N  seconds=LIMIT_OF_EACH_TRAINING\n"
+    "  any size of the tuning table  any other key of gbt";
 
 static const struct {
     const char *name;
     void (*run)(void);
-} parts[] = {{"same", compare_with_cpu},
-             {"times", print_times},
-             {"kernels", print_kernels},
-             {"sweep", sweep_sizes},
-             {"race", race_xgboost}};
+} parts[] = {{"machine", describe_machine}, {"same", compare_with_cpu}, {"times", print_times},
+             {"kernels", print_kernels},    {"gpus", scale_gpus},       {"threads", scale_threads},
+             {"sweep", sweep_sizes},        {"race", race_xgboost}};
 
-bench_options options = {
-    .scale = 1, .seconds = 60, .depths = {6, 10}, .depth_count = DEPTHS, .device = "cuda"};
+bench_options options = {.scale = 1,
+                         .seconds = 60,
+                         .depths = {6, 10},
+                         .depth_count = DEPTHS,
+                         .shapes = (1U << SHAPES) - 1,
+                         .device = "cuda"};
 
 void give_up(const char *reason) {
     (void)fprintf(stderr, "gbt-bench: %s\n", reason);
@@ -53,7 +59,20 @@ void *allocate(int64_t count, size_t size) {
 }
 
 bool is_chosen(const shape *kind) {
-    return !options.shape || strcmp(options.shape, kind->name) == 0;
+    return options.shapes >> (kind - shapes) & 1;
+}
+
+static void choose_shapes(char *names) {
+    options.shapes = 0;
+    while (names) {
+        const char *name = strsep(&names, ",");
+        int kind = 0;
+        while (kind < SHAPES && strcmp(name, shapes[kind].name) != 0)
+            kind++;
+        if (kind == SHAPES)
+            give_up(usage);
+        options.shapes |= 1U << kind;
+    }
 }
 
 static double number(const char *key, const char *text, double least, double most) {
@@ -78,7 +97,7 @@ static bool set_size(const char *key, const char *text) {
     return false;
 }
 
-static void set_option(const char *key, const char *value) {
+static void set_option(const char *key, char *value) {
     if (strcmp(key, "scale") == 0) {
         options.scale = number(key, value, 1e-9, 100);
     } else if (strcmp(key, "seconds") == 0) {
@@ -89,7 +108,9 @@ static void set_option(const char *key, const char *value) {
         options.depths[0] = (int)number(key, value, 1, 30);
         options.depth_count = 1;
     } else if (strcmp(key, "shape") == 0) {
-        options.shape = value;
+        choose_shapes(value);
+    } else if (strcmp(key, "nthread") == 0) {
+        options.threads = (int)number(key, value, 0, 4096);
     } else if (strcmp(key, "xgboost") == 0) {
         options.xgboost = value;
     } else if (strcmp(key, "device") == 0) {
@@ -97,13 +118,6 @@ static void set_option(const char *key, const char *value) {
     } else if (!set_size(key, value)) {
         check(gbt_params_set(options.params, key, value));
     }
-}
-
-/* The first training pays for starting the driver and loading the kernels. */
-static void warm_up(void) {
-    workload work = workload_make(&shapes[0], 0);
-    (void)time_training(&work, (training_plan){.rounds = 1, .depth = 1});
-    workload_free(&work);
 }
 
 int main(int argc, char **argv) {
@@ -117,14 +131,11 @@ int main(int argc, char **argv) {
         *value = '\0';
         set_option(argv[i], value + 1);
     }
-    size_t part = 0, kind = 0;
+    size_t part = 0;
     while (part < COUNT_OF(parts) && (argc < 2 || strcmp(argv[1], parts[part].name) != 0))
         part++;
-    while (kind < SHAPES && !is_chosen(&shapes[kind]))
-        kind++;
-    if (part == COUNT_OF(parts) || kind == SHAPES)
+    if (part == COUNT_OF(parts))
         give_up(usage);
-    warm_up();
     parts[part].run();
     gbt_params_free(options.params);
     return 0;

@@ -105,6 +105,8 @@ static timed_run time_xgboost(const shape *kind, void *matrix, training_plan pla
 static void race_on(const workload *work) {
     const gbt_matrix *rows = &work->arrays.features;
     void *matrix;
+    if (work->kind->targets[0] == 0)
+        give_up("the race is for shape=tall,regression,wide,one-hot");
     check_xgboost(xgboost.make_matrix(describe(rows->values, rows->rows, rows->columns).json,
                                       "{\"missing\": NaN, \"nthread\": 0}", &matrix));
     check_xgboost(
@@ -124,15 +126,10 @@ static void race_on(const workload *work) {
 void race_xgboost(void) {
     int major, minor, patch;
     load_xgboost();
+    warm_up(options.device);
     xgboost.version(&major, &minor, &patch);
     printf("Milliseconds a round, after the first, against XGBoost %d.%d.%d\n", major, minor,
            patch);
     printf("%-10s %5s %6s %10s %10s %7s\n", "shape", "depth", "rounds", "gbt", "XGBoost", "ratio");
-    for (const shape *kind = shapes; kind < shapes + SHAPES; kind++) {
-        if (!is_chosen(kind))
-            continue;
-        workload work = workload_make(kind, options.scale);
-        race_on(&work);
-        workload_free(&work);
-    }
+    for_each_workload(race_on);
 }

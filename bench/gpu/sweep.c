@@ -90,6 +90,7 @@ static gpu_tuning present_tuning(void) {
 
 void sweep_sizes(void) {
     sweep self = {0};
+    warm_up(options.device);
     for (const shape *kind = shapes; kind < shapes + SHAPES; kind++)
         if (is_chosen(kind))
             add_shape(&self, kind);

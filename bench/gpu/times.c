@@ -1,5 +1,4 @@
-/* Times whole trainings, binning and prediction, and compares models with the CPU's. */
-#include <math.h>
+/* Times whole trainings, binning and prediction. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,30 +7,9 @@
 
 enum { FULL_ROUNDS = 500 };
 
-void compare_with_cpu(void) {
-    int differences = 0;
-    options.seconds = INFINITY; /* both must have the same rounds */
-    for (const shape *kind = shapes; kind < shapes + SHAPES; kind++) {
-        if (!is_chosen(kind))
-            continue;
-        workload work = workload_make(kind, options.scale);
-        training_plan plan = {.rounds = rounds_or(2),
-                              .depth = options.depths[options.depth_count - 1]};
-        const timed_run own = time_training(&work, plan);
-        plan.device = "cpu";
-        const bool same = time_training(&work, plan).hash == own.hash;
-        printf("%-10s depth %d, %d rounds: %s\n", kind->name, plan.depth, plan.rounds,
-               same ? "the CPU's model" : "ANOTHER MODEL than the CPU's");
-        differences += !same;
-        workload_free(&work);
-    }
-    if (differences > 0)
-        give_up("models differ");
-}
-
 /* A target holds only for the sizes that it was set for. */
 static void print_target(double target, bool applies) {
-    if (applies && options.scale == 1)
+    if (applies && target > 0 && options.scale == 1)
         printf(" %7.1f", target);
     else
         printf(" %7s", "-");
@@ -52,7 +30,7 @@ static void time_depths(const workload *work) {
 
 static void print_figure(const char *what, double value, double target, bool applies) {
     printf("%-58s %8.3f", what, value);
-    print_target(target, applies && target > 0);
+    print_target(target, applies);
     printf("\n");
 }
 
@@ -119,15 +97,10 @@ static void time_the_rest(void) {
 }
 
 void print_times(void) {
+    warm_up(options.device);
     printf("%-10s %9s x %-5s %5s %6s %8s %8s %7s  %s\n", "shape", "rows", "cols", "depth", "rounds",
            "bin s", "boost s", "target", "model");
-    for (const shape *kind = shapes; kind < shapes + SHAPES; kind++) {
-        if (!is_chosen(kind))
-            continue;
-        workload work = workload_make(kind, options.scale);
-        time_depths(&work);
-        workload_free(&work);
-    }
+    for_each_workload(time_depths);
     if (is_chosen(&shapes[0]))
         time_the_rest();
 }
