@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Gathers BUILD_FOLDER/gpu-bundle: all that is needed to test and time gbt on a machine that has a
-# driver, NCCL and a shell, but no compiler.
+# driver and a shell, but no compiler. docs/gpu-testing.md describes it.
 # usage: gpu-bundle.sh BUILD_FOLDER
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -26,7 +26,7 @@ ldd "${programs[@]}" | awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread)\.so/ { 
 git describe --always --dirty >"$bundle/COMMIT" 2>/dev/null || echo unknown >"$bundle/COMMIT"
 
 size_kb=$(du -sk "$bundle" | cut -f1)
-echo "$bundle: $size_kb kB; copy it to the GPU machine and start run.sh"
+echo "$bundle: $size_kb kB; copy it to the GPU machine and start run.sh FOLDER"
 if ((size_kb > limit_kb)); then
   echo "That is above the limit of $limit_kb kB." >&2
   exit 1
