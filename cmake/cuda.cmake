@@ -1,8 +1,8 @@
 # Finds the CUDA toolkit, if there is one, and compiles kernels with it. CMake's own CUDA language
 # is not used: it has to be newer than the toolkit, and it links the C++ runtime.
 #
-# Sets GBT_HAVE_CUDA. The targets gbt_cuda_headers and gbt_cudart exist either way, and are empty
-# without a toolkit.
+# Sets GBT_HAVE_CUDA and GBT_NVCC_ARCHITECTURES. The targets gbt_cuda_headers and gbt_cudart exist
+# either way, and are empty without a toolkit.
 set(GBT_CUDA_ARCHITECTURES "75;80;86;89;90;100;120" CACHE STRING
     "Compute capabilities to build for, of those that nvcc knows; the newest also gets PTX")
 
@@ -10,23 +10,18 @@ add_library(gbt_cuda_headers INTERFACE)
 add_library(gbt_cudart INTERFACE)
 set(GBT_HAVE_CUDA OFF)
 
-# nvcc's flags for those of the wanted architectures that it supports; none if it supports none.
-function(gbt_architecture_flags result)
+# Those of the wanted architectures that nvcc supports, the oldest first.
+function(gbt_supported_architectures result)
   execute_process(COMMAND ${GBT_NVCC} --list-gpu-code OUTPUT_VARIABLE known ERROR_QUIET)
   string(REGEX MATCHALL "[0-9]+" known "${known}")
-  set(wanted ${GBT_CUDA_ARCHITECTURES})
-  list(SORT wanted COMPARE NATURAL)
-  set(flags "")
-  foreach(number IN LISTS wanted)
+  set(supported "")
+  foreach(number IN LISTS GBT_CUDA_ARCHITECTURES)
     if(number IN_LIST known)
-      list(APPEND flags -gencode=arch=compute_${number},code=sm_${number})
-      set(newest ${number})
+      list(APPEND supported ${number})
     endif()
   endforeach()
-  if(flags)
-    list(APPEND flags -gencode=arch=compute_${newest},code=compute_${newest})
-  endif()
-  set(${result} "${flags}" PARENT_SCOPE)
+  list(SORT supported COMPARE NATURAL)
+  set(${result} "${supported}" PARENT_SCOPE)
 endfunction()
 
 # Why the toolkit of GBT_NVCC can't be used; empty if it can.
@@ -56,7 +51,7 @@ if(GBT_CUDA)
                PATHS /usr/local/cuda /opt/cuda PATH_SUFFIXES bin)
   set(GBT_CUDA_PROBLEM "nvcc was not found")
   if(GBT_NVCC)
-    gbt_architecture_flags(GBT_NVCC_ARCHITECTURES)
+    gbt_supported_architectures(GBT_NVCC_ARCHITECTURES)
     gbt_toolkit_problem(GBT_CUDA_PROBLEM)
   endif()
   if(GBT_CUDA_PROBLEM)
@@ -80,22 +75,32 @@ set(GBT_NVCC_FLAGS
     -Xfatbin=-compress-all)
 
 # gbt_nvcc_library(NAME files...): a static library of kernels. Files are given by absolute path.
+# The tests read the PTX and cubins that went into it. Those of each file stay in a folder, FOLDER
+# for the object FOLDER.o, and the target's property GBT_KEPT lists the folders.
 function(gbt_nvcc_library name)
-  set(objects "")
+  list(TRANSFORM GBT_NVCC_ARCHITECTURES REPLACE ".+" "-gencode=arch=compute_\\0,code=sm_\\0"
+       OUTPUT_VARIABLE codes)
+  list(GET GBT_NVCC_ARCHITECTURES -1 newest)
+  list(APPEND codes -gencode=arch=compute_${newest},code=compute_${newest})
+  set(folders "")
   foreach(source IN LISTS ARGN)
     cmake_path(GET source FILENAME file)
-    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}-${file}.o)
+    set(kept ${CMAKE_CURRENT_BINARY_DIR}/${name}-${file})
     add_custom_command(
-      OUTPUT ${object}
-      COMMAND ${GBT_NVCC} ${GBT_NVCC_FLAGS} ${GBT_NVCC_ARCHITECTURES}
-              -MD -MF ${object}.d -c ${source} -o ${object}
+      OUTPUT ${kept}.o
+      COMMAND ${CMAKE_COMMAND} -E rm -rf ${kept}
+      COMMAND ${CMAKE_COMMAND} -E make_directory ${kept}
+      COMMAND ${GBT_NVCC} ${GBT_NVCC_FLAGS} ${codes} --keep --keep-dir ${kept}
+              -MD -MF ${kept}.o.d -c ${source} -o ${kept}.o
+      COMMAND find ${kept} -type f -not -name *.ptx -not -name *.cubin -delete
       DEPENDS ${source}
-      DEPFILE ${object}.d
+      DEPFILE ${kept}.o.d
       COMMENT "Building CUDA object ${file}"
       VERBATIM)
-    list(APPEND objects ${object})
+    list(APPEND folders ${kept})
   endforeach()
+  list(TRANSFORM folders APPEND .o OUTPUT_VARIABLE objects)
   add_library(${name} STATIC ${objects} ${PROJECT_SOURCE_DIR}/src/gpu/kernel.h)
-  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C GBT_KEPT "${folders}")
   target_link_libraries(${name} PUBLIC gbt_cudart)
 endfunction()

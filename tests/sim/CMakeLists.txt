@@ -23,13 +23,7 @@ add_library(sim_objects OBJECT
 target_link_libraries(sim_objects PRIVATE sim_headers)
 target_compile_options(sim_objects PRIVATE -O2 -fPIE)
 
-# gcc can't combine the thread and address sanitizers, so each kind of build checks its own share.
-if(GBT_SANITIZE)
-  set(kernel_checks "")
-else()
-  set(kernel_checks -fsanitize=thread,alignment -fno-sanitize-recover=alignment
-      --param=tsan-instrument-func-entry-exit=0
-      -Wno-unused-command-line-argument) # clang-tidy doesn't know that parameter
+if(NOT GBT_SANITIZE)
   target_sources(sim_objects PRIVATE hooks.c)
 endif()
 
@@ -42,16 +36,7 @@ target_link_options(gbt_sim INTERFACE -rdynamic
                     LINKER:--disable-new-dtags,-rpath,${CMAKE_CURRENT_BINARY_DIR}/nccl)
 add_dependencies(gbt_sim sim_nccl)
 
-# gbt_sim_kernels(NAME files...): a static library of .cu files, compiled as C for the simulator.
-function(gbt_sim_kernels name)
-  add_library(${name} STATIC ${ARGN} device.h)
-  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE C)
-  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
-  target_link_libraries(${name} PRIVATE sim_headers)
-  target_compile_options(${name} PRIVATE -O2 -g -U_FORTIFY_SOURCE -Wno-unknown-pragmas
-                         ${kernel_checks} "SHELL:-include ${CMAKE_CURRENT_SOURCE_DIR}/device.h")
-endfunction()
-
+include(kernels.cmake)
 file(GLOB kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpu/*.cu)
 gbt_sim_kernels(gbt_gpu_sim_kernels ${kernel_sources})
 
@@ -73,10 +58,3 @@ foreach(topic counts intrinsics runtime planted_kernels planted_host planted_ncc
            LIBRARIES sim_scenario sim_check_kernels gbt_sim)
 endforeach()
 target_link_libraries(test_sim_planted_nccl PRIVATE gbt_collective)
-
-# nvcc must accept the same kernels, or the simulator would be testing a language of its own.
-if(GBT_HAVE_CUDA)
-  list(APPEND GBT_NVCC_FLAGS -I${PROJECT_SOURCE_DIR}/tests)
-  list(GET GBT_NVCC_ARCHITECTURES 0 GBT_NVCC_ARCHITECTURES)
-  gbt_nvcc_library(sim_check_kernels_nvcc ${CMAKE_CURRENT_SOURCE_DIR}/checks/kernels.cu)
-endif()

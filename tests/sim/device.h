@@ -22,14 +22,7 @@
     __attribute__((no_sanitize_thread)) static void start_##kernel_name(const void *args) {        \
         kernel_name(*(const args_type *)args);                                                     \
     }                                                                                              \
-    __attribute__((constructor)) static void register_##kernel_name(void) {                        \
-        static sim_kernel kernel = {.name = #kernel_name,                                          \
-                                    .address = (const void *)(kernel_name),                        \
-                                    .start = start_##kernel_name,                                  \
-                                    .args_bytes = sizeof(args_type),                               \
-                                    .max_threads = (thread_limit)};                                \
-        sim_register_kernel(&kernel);                                                              \
-    }                                                                                              \
+    SIM_REGISTER_KERNEL(kernel_name, start_##kernel_name, sizeof(args_type), thread_limit, 0)      \
     void kernel_name(const args_type args)
 
 #define DEVICE static inline
@@ -40,10 +33,6 @@
 #define blockIdx (sim_block_index())
 #define blockDim (sim_block_size())
 #define gridDim (sim_grid_size())
-
-#define SIM_QUOTE(text) #text
-#define SIM_SITE_AT(line) __FILE__ ":" SIM_QUOTE(line)
-#define SIM_SITE SIM_SITE_AT(__LINE__)
 
 PORTABLE uint64_t sim_same_bits(uint64_t bits) {
     return bits;

@@ -15,6 +15,7 @@ typedef struct sim_kernel {
     void (*start)(const void *args);
     size_t args_bytes;
     int max_threads;
+    int registers; /* of a thread in nvcc's machine code; 0 for a kernel that gcc compiled */
     int shared_limit[SIM_MAX_DEVICES];
     sim_kernel_counts counts;
     struct sim_kernel *next;
@@ -23,6 +24,17 @@ typedef struct sim_kernel {
 extern sim_kernel *sim_kernels;
 
 void sim_register_kernel(sim_kernel *kernel);
+
+#define SIM_REGISTER_KERNEL(function, starter, bytes, thread_limit, register_count)                \
+    __attribute__((constructor)) static void register_##function(void) {                           \
+        static sim_kernel kernel = {.name = #function,                                             \
+                                    .address = (const void *)(function),                           \
+                                    .start = (starter),                                            \
+                                    .args_bytes = (bytes),                                         \
+                                    .max_threads = (thread_limit),                                 \
+                                    .registers = (register_count)};                                \
+        sim_register_kernel(&kernel);                                                              \
+    }
 
 /* Aligned so that it is returned in two whole registers, without a detour through memory. */
 typedef struct sim_index {
@@ -37,7 +49,11 @@ __attribute__((const)) sim_index sim_block_size(void);
 __attribute__((const)) sim_index sim_grid_size(void);
 __attribute__((const)) void *sim_shared_memory(void);
 
-/* `site` is the call's "FILE:LINE". Returns the sum of all threads' votes. */
+#define SIM_QUOTE(text) #text
+#define SIM_SITE_AT(line) __FILE__ ":" SIM_QUOTE(line)
+#define SIM_SITE SIM_SITE_AT(__LINE__)
+
+/* `site` is the call's SIM_SITE. Returns the sum of all threads' votes. */
 int sim_sync_threads(int vote, const char *site);
 
 typedef enum sim_warp_operation {
@@ -48,6 +64,12 @@ typedef enum sim_warp_operation {
     SIM_SHUFFLE_XOR,
     SIM_BALLOT,
     SIM_MATCH_ANY,
+    SIM_REDUCE_ADD, /* these take the values as signed */
+    SIM_REDUCE_MIN,
+    SIM_REDUCE_MAX,
+    SIM_REDUCE_AND,
+    SIM_REDUCE_OR,
+    SIM_REDUCE_XOR,
 } sim_warp_operation;
 
 /* Waits until all lanes in `mask` have made the same call, and returns this lane's result. */

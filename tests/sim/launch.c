@@ -48,6 +48,7 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *f
     SIM_TRY(find_kernel(func, &kernel));
     *attr = (struct cudaFuncAttributes){
         .maxThreadsPerBlock = kernel->max_threads,
+        .numRegs = kernel->registers,
         .maxDynamicSharedSizeBytes = kernel->shared_limit[sim_current_device()],
         .ptxVersion = 10 * sim_card()->major + sim_card()->minor,
         .binaryVersion = 10 * sim_card()->major + sim_card()->minor,
@@ -55,12 +56,25 @@ cudaError_t cudaFuncGetAttributes(struct cudaFuncAttributes *attr, const void *f
     return cudaSuccess;
 }
 
-/* Registers are unknown here, and limit nothing. */
-static int resident_blocks(int threads, size_t shared_bytes) {
+/* A warp takes its registers, in steps, from one of a multiprocessor's partitions. */
+static int resident_warps(const sim_kernel *kernel) {
+    enum { PARTITIONS = 4, PARTITION_REGISTERS = 1 << 14, STEP = 256 };
+    const int steps = max_i32(1, (int)divide_up(kernel->registers * SIM_WARP, STEP));
+    return min_i32(sim_card()->resident_threads / SIM_WARP,
+                   PARTITION_REGISTERS / STEP / steps * PARTITIONS);
+}
+
+static int blocks_in_shared_memory(size_t bytes) {
     const sim_profile *card = sim_card();
-    const int shared = max_i32(1, (int)shared_bytes + card->reserved_shared);
-    return min_i32(min_i32(card->resident_threads / threads, card->resident_blocks),
-                   (card->block_shared + card->reserved_shared) / shared);
+    const int step = card->major < 8 ? 256 : 128;
+    const int steps = max_i32(1, (int)divide_up((int64_t)bytes + card->reserved_shared, step));
+    return (card->block_shared + card->reserved_shared) / step / steps;
+}
+
+static int resident_blocks(const sim_kernel *kernel, int threads, size_t shared_bytes) {
+    const int by_warps = resident_warps(kernel) / (int)divide_up(threads, SIM_WARP);
+    return min_i32(min_i32(by_warps, sim_card()->resident_blocks),
+                   blocks_in_shared_memory(shared_bytes));
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func,
@@ -70,7 +84,7 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const 
     SIM_TRY(find_kernel(func, &kernel));
     if (blockSize <= 0)
         return sim_error(cudaErrorInvalidValue);
-    *numBlocks = resident_blocks(blockSize, dynamicSMemSize);
+    *numBlocks = resident_blocks(kernel, blockSize, dynamicSMemSize);
     if (blockSize > kernel->max_threads ||
         dynamicSMemSize > (size_t)kernel->shared_limit[sim_current_device()])
         *numBlocks = 0;
@@ -114,7 +128,8 @@ cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void
         .grid = {gridDim.x, gridDim.y, gridDim.z},
         .block = {blockDim.x, blockDim.y, blockDim.z},
         .shared_bytes = sharedMem,
-        .resident_blocks = resident_blocks((int)(blockDim.x * blockDim.y * blockDim.z), sharedMem),
+        .resident_blocks =
+            resident_blocks(kernel, (int)(blockDim.x * blockDim.y * blockDim.z), sharedMem),
         /* Not from a global count, which would depend on the timing of the ranks. */
         .seed = (uint64_t)sim.seed * 0x9E3779B97F4A7C15U + (uint64_t)stream->queued,
     };

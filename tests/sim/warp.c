@@ -1,6 +1,7 @@
-/* The results of shuffles, ballots and matches. */
+/* The results of shuffles, ballots, matches and reductions. */
 #include "sim/warp.h"
 
+#include "base/portable.h"
 #include "sim/grid.h"
 #include "sim/race.h"
 
@@ -54,6 +55,31 @@ static void match(lane_call *lanes, unsigned mask) {
     }
 }
 
+static uint64_t combine(sim_warp_operation operation, uint64_t a, uint64_t b) {
+    switch (operation) {
+    case SIM_REDUCE_MIN:
+        return (uint64_t)min_i64((int64_t)a, (int64_t)b);
+    case SIM_REDUCE_MAX:
+        return (uint64_t)max_i64((int64_t)a, (int64_t)b);
+    case SIM_REDUCE_AND:
+        return a & b;
+    case SIM_REDUCE_OR:
+        return a | b;
+    case SIM_REDUCE_XOR:
+        return a ^ b;
+    default:
+        return a + b;
+    }
+}
+
+static void reduce(lane_call *lanes, unsigned mask) {
+    uint64_t result = lanes[__builtin_ctz(mask)].value;
+    FOR_EACH_LANE(lane, mask & (mask - 1)) {
+        result = combine(lanes[lane].operation, result, lanes[lane].value);
+    }
+    give(lanes, mask, result);
+}
+
 void warp_compute(lane_call lanes[SIM_WARP], unsigned mask) {
     switch (lanes[__builtin_ctz(mask)].operation) {
     case SIM_SYNC_WARP: /* the only one that orders memory */
@@ -65,7 +91,13 @@ void warp_compute(lane_call lanes[SIM_WARP], unsigned mask) {
     case SIM_MATCH_ANY:
         match(lanes, mask);
         break;
-    default:
+    case SIM_SHUFFLE:
+    case SIM_SHUFFLE_UP:
+    case SIM_SHUFFLE_DOWN:
+    case SIM_SHUFFLE_XOR:
         shuffle(lanes, mask);
+        break;
+    default:
+        reduce(lanes, mask);
     }
 }

@@ -72,7 +72,7 @@ struct cudaDeviceProp {
 };
 
 struct cudaFuncAttributes {
-    int maxThreadsPerBlock, maxDynamicSharedSizeBytes, ptxVersion, binaryVersion;
+    int maxThreadsPerBlock, numRegs, maxDynamicSharedSizeBytes, ptxVersion, binaryVersion;
 };
 
 typedef struct dim3 {

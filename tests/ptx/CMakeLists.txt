@@ -1,0 +1,81 @@
+# nvcc's PTX on the simulator (docs/simulator.md): its translation to C, and the tests that run on it.
+find_package(Python3 3.10 COMPONENTS Interpreter)
+
+if(NOT GBT_HAVE_CUDA)
+  set(obstacle "the build has no CUDA toolkit")
+elseif(NOT Python3_FOUND)
+  set(obstacle "Python 3.10 was not found")
+elseif(GBT_SANITIZE)
+  set(obstacle "PTX doesn't run under the sanitizers")
+endif()
+if(obstacle)
+  add_test(NAME ptx COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/skip.sh ${obstacle})
+  set_tests_properties(ptx PROPERTIES SKIP_RETURN_CODE 77)
+  return()
+endif()
+
+# The H100's, if that is built. The tests' own kernels need no other.
+if(NOT 90 IN_LIST GBT_NVCC_ARCHITECTURES)
+  list(GET GBT_NVCC_ARCHITECTURES -1 architecture)
+else()
+  set(architecture 90)
+endif()
+set(GBT_NVCC_ARCHITECTURES ${architecture})
+list(APPEND GBT_NVCC_FLAGS -I${PROJECT_SOURCE_DIR}/tests)
+
+add_library(ptx_runtime STATIC arithmetic.c runtime.c)
+target_link_libraries(ptx_runtime PUBLIC sim_headers)
+
+# gbt_ptx_kernels(NAME NVCC_LIBRARY): a static library of the same kernels, for the simulator.
+file(GLOB translator CONFIGURE_DEPENDS *.py)
+function(gbt_ptx_kernels name nvcc_library)
+  get_target_property(folders ${nvcc_library} GBT_KEPT)
+  add_library(${name} STATIC)
+  foreach(kept IN LISTS folders)
+    cmake_path(GET kept FILENAME file)
+    add_custom_command(
+      OUTPUT ${file}.c
+      COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/translate.py ${kept} ${architecture} ${file}.c
+      DEPENDS ${kept}.o ${translator}
+      COMMENT "Translating the PTX of ${file}"
+      VERBATIM)
+    target_sources(${name} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${file}.c)
+  endforeach()
+  add_dependencies(${name} ${nvcc_library})
+  target_link_libraries(${name} PRIVATE ptx_runtime)
+  # At -O1 each access keeps one place in the code, by which requests are counted.
+  target_compile_options(${name} PRIVATE -O1 -g1 -fno-strict-aliasing
+                         -Wno-unused -Wno-unused-parameter -Wno-sign-compare -Wno-type-limits -Wno-float-conversion)
+endfunction()
+
+gbt_ptx_kernels(gbt_gpu_ptx_kernels gbt_gpu_kernels)
+
+# What a program links in place of gbt_gpu_sim.
+add_library(gbt_gpu_ptx INTERFACE)
+target_sources(gbt_gpu_ptx INTERFACE $<TARGET_OBJECTS:gbt_gpu_host>)
+target_link_libraries(gbt_gpu_ptx INTERFACE gbt_gpu_host gbt_gpu_ptx_kernels gbt_sim)
+
+add_executable(gbt-ptx)
+target_link_libraries(gbt-ptx PRIVATE gbt_cli gbt_gpu_ptx)
+set_target_properties(gbt-ptx PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+# nvcc must accept the simulator's own kernels, or that would be testing a language of its own.
+gbt_nvcc_library(sim_check_kernels_nvcc ${PROJECT_SOURCE_DIR}/tests/sim/checks/kernels.cu)
+gbt_ptx_kernels(sim_check_kernels_ptx sim_check_kernels_nvcc)
+foreach(topic counts intrinsics planted_kernels)
+  gbt_test(ptx_sim_${topic} SOURCES ../sim/checks/test_${topic}.c
+           LIBRARIES sim_scenario sim_check_kernels_ptx gbt_sim)
+endforeach()
+
+gbt_test(ptx_gpu SOURCES ../gpu/test_gpu.c ../gpu/has_gpu.c LIBRARIES test_cases gbt_api gbt_gpu_ptx)
+target_compile_definitions(ptx_gpu PRIVATE CASES=40)
+foreach(topic cuts pages surveys tuning)
+  gbt_test(ptx_gpu_${topic} SOURCES ../gpu/test_${topic}.c ../gpu/has_gpu.c
+           LIBRARIES test_cases gbt_api gbt_gpu_ptx)
+endforeach()
+foreach(topic layouts outputs shap)
+  gbt_test(ptx_predict_${topic} SOURCES ../predict/test_${topic}.c LIBRARIES test_drawn_models gbt_gpu_ptx)
+endforeach()
+gbt_test(ptx_loss_layouts SOURCES ../loss/test_layouts.c LIBRARIES test_cases gbt_api gbt_gpu_ptx)
+add_test(NAME ptx_demo WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+         COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/same_bytes.sh $<TARGET_FILE:gbt-ptx> $<TARGET_FILE:gbt>)
