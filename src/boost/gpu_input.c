@@ -1,13 +1,15 @@
-/* Sends a table's floats to a GPU. Memory is allocated and freed there in a turn of its own, as
- * that could deadlock behind another job's collective. */
+/* Sends a table's floats to the GPUs, a shard to each. Memory is allocated and freed there in a
+ * turn of its own, as that could deadlock behind another job's collective. */
 #include "boost/gpu_input.h"
 
 #include "collective/turns.h"
 #include "data/binned.h"
-#include "gpu/backend.h"
 
-static member_plan turn_on(int32_t ordinal) {
-    return (member_plan){.gpus = (uint64_t)1 << ordinal % 64};
+static member_plan turn_on(row_shards shards) {
+    member_plan turn = {0};
+    for (int32_t s = 0; s < shards.count; s++)
+        turn.gpus |= (uint64_t)1 << shards.items[s].cells.where.ordinal % 64;
+    return turn;
 }
 
 static bool has_dense_floats(const table *data) {
@@ -15,22 +17,33 @@ static bool has_dense_floats(const table *data) {
 }
 
 static gbt_status survey_there(table_survey *survey) {
-    const strided *cells = &survey->request.resident;
-    const member_plan turn = turn_on(cells->where.ordinal);
+    const member_plan turn = turn_on(survey->request.resident);
     TRY(turn_take(&turn));
-    const gbt_status status = gpu_survey_rows(cells, survey);
+    const gbt_status status = gpu_survey_rows(survey);
     turn_end(&turn);
     return status;
 }
 
-static gbt_status upload(gpu_input *self, int32_t ordinal, int threads, bool *small) {
-    uploaded_rows made;
-    self->turn = turn_on(ordinal);
-    TRY(turn_take(&self->turn));
-    const gbt_status status = gpu_upload_rows(self->data, ordinal, threads, &made);
-    turn_end(&self->turn);
-    self->copy = made.source;
-    *small = made.small;
+/* A GPU gets the rows that its ranks will train on. */
+static gbt_status upload(gpu_input *self, const rank_plan *plan, int threads) {
+    const table *data = self->data;
+    uploaded_rows *copy = &self->copy;
+    copy->shards.items = ALLOCATE(row_shard, plan->gpus);
+    copy->copies = ALLOCATE_ZEROED(row_source *, plan->gpus);
+    if (!copy->shards.items || !copy->copies)
+        return OUT_OF_MEMORY();
+    copy->shards.count = plan->gpus;
+    for (int32_t g = 0; g < plan->gpus; g++) {
+        const int64_t first = shard_start(data, plan->gpus, g);
+        copy->shards.items[g] = (row_shard){
+            first - data->rows_before,
+            packed_cells(NULL, shard_start(data, plan->gpus, g + 1) - first, data->schema.features,
+                         (residence){true, place_rank(plan, g).ordinal})};
+    }
+    const member_plan turn = turn_on(copy->shards);
+    TRY(turn_take(&turn));
+    const gbt_status status = gpu_upload_rows(data, threads, copy);
+    turn_end(&turn);
     return status;
 }
 
@@ -41,14 +54,16 @@ gbt_status gpu_input_cut(gpu_input *self, const rank_plan *plan, const table *da
     if (plan->gpus == 0 || !has_dense_floats(data) || table_has_weightless_rows(data))
         return cuts_build(data, request, cuts);
     self->data = data;
-    bool small = false;
-    if (!table_cells(data).where.on_gpu &&
-        table_own_rows(data) > 2 * sample_size_for(request.max_bin))
-        TRY(upload(self, place_rank(plan, 0).ordinal, request.threads, &small));
-    request.resident = self->copy ? self->copy->cells : table_cells(data);
-    request.note_rows = request.resident.where.on_gpu ? survey_there : NULL;
+    row_shard whole = {0, table_cells(data)};
+    if (whole.cells.where.on_gpu)
+        request.resident = (row_shards){&whole, 1};
+    else if (table_own_rows(data) > 2 * sample_size_for(request.max_bin))
+        TRY(upload(self, plan, request.threads));
+    if (self->copy.sent)
+        request.resident = self->copy.shards;
+    request.note_rows = request.resident.count > 0 ? survey_there : NULL;
     TRY(cuts_build(data, request, cuts));
-    if (!small)
+    if (!self->copy.small)
         gpu_input_free(self);
     return GBT_OK;
 }
@@ -58,15 +73,24 @@ void gpu_input_offer(const gpu_input *self, const rank_plan *plan, const table *
                      training_job *job) {
     if (plan->gpus == 0 || !has_dense_floats(data) || job->page_rows || plan->settings->checkpoint)
         return;
+    const row_shard from =
+        self->copy.sent && self->data == data
+            ? self->copy.shards.items[plan->gpus > 1 ? comm_local_rank(job->comm) : 0]
+            : (row_shard){0, table_cells(data)};
+    const int64_t first = job->loss.sets[0].first_row - data->rows_before;
     job->floats = data;
-    job->resident = self->copy && self->data == data ? self->copy->cells : table_cells(data);
+    job->resident = strided_slice(from.cells, first - from.first, training_rows(job));
 }
 
 void gpu_input_free(gpu_input *self) {
-    if (self->copy) {
-        (void)turn_take(&self->turn); /* only one among hosts can fail */
-        self->copy->free(self->copy);
-        turn_end(&self->turn);
-    }
+    const uploaded_rows *copy = &self->copy;
+    const member_plan turn = turn_on(copy->shards);
+    (void)turn_take(&turn); /* only one among hosts can fail */
+    for (int32_t s = 0; s < copy->shards.count; s++)
+        if (copy->copies[s])
+            copy->copies[s]->free(copy->copies[s]);
+    turn_end(&turn);
+    memory_free(copy->copies);
+    memory_free(copy->shards.items);
     *self = (gpu_input){0};
 }

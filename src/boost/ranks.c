@@ -5,6 +5,7 @@
 #include "collective/members.h"
 #include "cpu/backend.h"
 #include "gpu/backend.h"
+#include "loss/queries.h"
 
 /* Every process of a launch has the same keys, so its place on its machine chooses its GPU. A
  * process that sees just one may have been given its own; if not, NCCL says so. */
@@ -83,6 +84,11 @@ member_plan plan_member(const rank_plan *plan) {
     for (int32_t rank = 0; plan->gpus == plan->ranks && rank < plan->ranks; rank++)
         member.gpus |= (uint64_t)1 << place_rank(plan, rank).ordinal % 64;
     return member;
+}
+
+int64_t shard_start(const table *data, int32_t ranks, int32_t rank) {
+    return nearest_query_start(data,
+                               data->rows_before + share_start(table_own_rows(data), ranks, rank));
 }
 
 feature_rows rows_of_rank(feature_rows all, const communicator *comm, int64_t *first) {

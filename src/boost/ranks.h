@@ -21,6 +21,10 @@ member_plan plan_member(const rank_plan *plan);
 /* `rank` is the local one. */
 placement place_rank(const rank_plan *plan, int32_t rank);
 
+/* The row of a joined table at which a local rank's shard starts. The shards are even, but for
+ * being cut where a query ends. */
+int64_t shard_start(const table *data, int32_t ranks, int32_t rank);
+
 /* A rank's rows are a contiguous run of its member's; `first` receives where it starts. */
 feature_rows rows_of_rank(feature_rows all, const communicator *comm, int64_t *first);
 

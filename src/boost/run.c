@@ -188,14 +188,12 @@ void run_free(training_run *run) {
     sets_free(&run->sets);
 }
 
-/* The shares are even, but for being cut where a query ends. */
 static gbt_status take_shard(const training_run *run, const run_set *set, const communicator *comm,
                              arena *memory, shard *own) {
     const table *data = set->table;
     const int32_t ranks = comm_local_size(comm), rank = comm_local_rank(comm);
-    const int64_t before = data->rows_before, rows = set->own.count;
-    int64_t first = nearest_query_start(data, before + share_start(rows, ranks, rank));
-    int64_t end = nearest_query_start(data, before + share_start(rows, ranks, rank + 1));
+    const int64_t before = data->rows_before;
+    const int64_t first = shard_start(data, ranks, rank), end = shard_start(data, ranks, rank + 1);
     *own = (shard){.rows = set->own.values ? rows_slice(set->own, first - before, end - first)
                                            : (feature_rows){.count = end - first},
                    .first_row = first,

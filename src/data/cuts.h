@@ -4,6 +4,7 @@
 #define GBT_DATA_CUTS_H
 
 #include "collective/collective.h"
+#include "data/row_shards.h"
 #include "data/table.h"
 
 typedef struct feature_cuts {
@@ -31,7 +32,7 @@ typedef struct cut_request {
     communicator *hosts; /* that `data` is joined with, or NULL */
     /* NULL, or what takes survey_rows' place by reading the same rows in `resident`. */
     gbt_status (*note_rows)(struct table_survey *survey);
-    strided resident;
+    row_shards resident;
 } cut_request;
 
 /* A numeric feature gets at most `max_bin` bins, one fewer if it has missing values. Every distinct

@@ -35,14 +35,13 @@ gbt_status gpu_adopt_rows(const strided *cells, bool borrow, row_source **made) 
     return gpu_count(&(int32_t){0});
 }
 
-gbt_status gpu_upload_rows(const table *data, int32_t ordinal, int threads, uploaded_rows *made) {
-    (void)data, (void)threads;
-    *made = (uploaded_rows){0};
-    return gpu_count(&ordinal);
+gbt_status gpu_upload_rows(const table *data, int threads, uploaded_rows *made) {
+    (void)data, (void)threads, (void)made;
+    return gpu_count(&(int32_t){0});
 }
 
-gbt_status gpu_survey_rows(const strided *cells, table_survey *survey) {
-    (void)cells, (void)survey;
+gbt_status gpu_survey_rows(table_survey *survey) {
+    (void)survey;
     return gpu_count(&(int32_t){0});
 }
 

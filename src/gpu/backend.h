@@ -26,23 +26,26 @@ gbt_status gpu_move(int32_t ordinal, void *to, const void *from, size_t bytes, b
 /* Brings a matrix on a GPU, which isn't empty, to the host a window of rows at a time. */
 gbt_status gpu_windows(const strided *cells, window_visitor *visit, void *context);
 
-/* The next two give a source whose `cells` are on a GPU; or NULL, if a copy would take over half of
- * the free memory there. The caller frees it even after a failure. The matrix isn't empty. */
-
-/* With `borrow`, packed floats aren't copied. */
+/* Gives a source whose `cells` are on the GPU of a matrix, which isn't empty; or NULL, if a copy
+ * would take over half of the free memory there. With `borrow`, packed floats aren't copied. The
+ * caller frees the source even after a failure. */
 gbt_status gpu_adopt_rows(const strided *cells, bool borrow, row_source **made);
 
 typedef struct uploaded_rows {
-    row_source *source;
-    bool small; /* it leaves training nearly all of the memory */
+    row_shards shards;
+    row_source **copies; /* [shards.count], each NULL or the owner of a shard's values */
+    bool sent;           /* or else a shard would take over half of its GPU's free memory */
+    bool small;          /* they were, and leave training nearly all of the memory */
 } uploaded_rows;
 
-/* Copies a dense table's own rows. */
-gbt_status gpu_upload_rows(const table *data, int32_t ordinal, int threads, uploaded_rows *made);
+/* Copies a dense table's own rows to all the shards' GPUs at once. The caller gives the shards but
+ * for their values, and frees the copies even after a failure. */
+gbt_status gpu_upload_rows(const table *data, int threads, uploaded_rows *made);
 
-/* These take such a source's `cells`. The first does what survey_rows does; the second finds out
- * whether the categorical columns hold only codes. */
-gbt_status gpu_survey_rows(const strided *cells, table_survey *survey);
+/* Does what survey_rows does, on the GPUs that have the request's `resident` rows. */
+gbt_status gpu_survey_rows(table_survey *survey);
+
+/* Finds out whether the categorical columns of packed rows on a GPU hold only codes. */
 gbt_status gpu_check_codes(const strided *cells, const schema *columns, bool *valid);
 
 #endif

@@ -32,20 +32,40 @@ static gbt_status bin_from_host(void *context, int64_t first, feature_rows rows)
     return bin_window(self, first, rows);
 }
 
-static gbt_status bin_from_peer(const binning *self, const strided *cells,
-                                staging_request request) {
+static gbt_status copy_and_bin(const binning *self, const strided *cells, int64_t step) {
     const gpu *device = &self->device;
-    for (int64_t first = request.first; first < request.end; first += request.step) {
+    for (int64_t first = 0; first < cells->rows; first += step) {
         feature_rows rows =
-            rows_slice(packed_rows(*cells), first, min_i64(request.step, request.end - first));
+            rows_slice(packed_rows(*cells), first, min_i64(step, cells->rows - first));
         TRY(gpu_check(device,
                       cudaMemcpyPeerAsync(self->window, device->ordinal, rows.values,
                                           cells->where.ordinal, bytes_of(rows), device->stream),
                       "receiving rows"));
         rows.values = self->window;
-        TRY(bin_window(self, first, rows));
+        TRY(bin_window(self, self->first + first, rows));
     }
     return GBT_OK;
+}
+
+/* False if the cards can't have it, or have it already. */
+static bool enable_peer_access(int peer) {
+    if (cudaDeviceEnablePeerAccess(peer, 0) == cudaSuccess)
+        return true;
+    (void)cudaGetLastError();
+    return false;
+}
+
+/* Without peer access, the driver takes the rows through host memory. It is left as it was found:
+ * it slows the peer's allocations down, and fails the host program's own call to enable it. Ranks
+ * that share a GPU would end it under each other's copies, so they go without. */
+static gbt_status bin_from_peer(const binning *self, const training_job *job, int64_t step) {
+    const int peer = job->resident.where.ordinal;
+    const bool enabled = job->place.sharers == 1 && enable_peer_access(peer);
+    const gbt_status queued = copy_and_bin(self, &job->resident, step);
+    const gbt_status finished = gpu_finish(&self->device);
+    if (enabled)
+        (void)cudaDeviceDisablePeerAccess(peer);
+    return queued != GBT_OK ? queued : finished;
 }
 
 static gbt_status bin_all(binning *self, const training_job *job) {
@@ -57,7 +77,7 @@ static gbt_status bin_all(binning *self, const training_job *job) {
     self->args.edges = GPU_COPY(device, job->layout->edges, job->layout->total_bins);
     TRY(device->allocation);
     if (cells->where.on_gpu && cells->where.ordinal == device->ordinal)
-        return bin_window(self, self->first, rows_slice(packed_rows(*cells), self->first, rows));
+        return bin_window(self, self->first, packed_rows(*cells));
     int64_t free_bytes;
     TRY(gpu_free_memory(device, &free_bytes));
     const int32_t width = job->floats->schema.features;
@@ -66,7 +86,7 @@ static gbt_status bin_all(binning *self, const training_job *job) {
         staging_step(rows, width, free_bytes / WINDOW_SHARE / job->place.sharers)};
     self->window = GPU_ARRAY(device, float, request.step *width);
     TRY(device->allocation);
-    return cells->where.on_gpu ? bin_from_peer(self, cells, request)
+    return cells->where.on_gpu ? bin_from_peer(self, job, request.step)
                                : gpu_stage_rows(device, request, bin_from_host, self);
 }
 

@@ -1,7 +1,7 @@
-/* A source of dense rows that lie packed on a GPU, where kernels read them in place. */
+/* Keeps dense rows on a GPU, and fetches blocks of them for the host. */
+#include "gpu/resident_rows.h"
+
 #include "gpu/backend.h"
-#include "gpu/phase.h"
-#include "gpu/staging.h"
 #include "gpu/transfer.h"
 
 typedef struct resident_rows {
@@ -40,9 +40,7 @@ static void free_rows(row_source *base) {
     memory_free(self);
 }
 
-/* `shape` has no values if the source is to have room for its own. `*made` stays NULL if they would
- * take over half of the free memory. The GPU must be the current one. */
-static gbt_status make_source(const gpu *current, strided shape, row_source **made) {
+gbt_status make_resident_rows(const gpu *current, strided shape, row_source **made) {
     int64_t free_bytes;
     TRY(gpu_free_memory(current, &free_bytes));
     if (!shape.values && packed_bytes(&shape) > free_bytes / 2)
@@ -72,7 +70,7 @@ static gbt_status make_source(const gpu *current, strided shape, row_source **ma
 
 static gbt_status adopt(const gpu *device, const strided *cells, bool borrow, row_source **made) {
     const bool in_place = borrow && strided_is_packed(cells);
-    TRY(make_source(
+    TRY(make_resident_rows(
         device,
         packed_cells(in_place ? cells->values : NULL, cells->rows, cells->columns, cells->where),
         made));
@@ -90,43 +88,5 @@ gbt_status gpu_adopt_rows(const strided *cells, bool borrow, row_source **made) 
     if (status == GBT_OK)
         status = adopt(&device, cells, borrow, made);
     gpu_close(&device);
-    return status;
-}
-
-typedef struct uploading {
-    gpu device;
-    float *values;
-} uploading;
-
-static gbt_status send_window(void *context, int64_t first, feature_rows rows) {
-    const uploading *self = context;
-    return gpu_queue_copy(&self->device, self->values + first * rows.width, rows.values,
-                          (size_t)(rows.count * rows.width) * sizeof(float), true);
-}
-
-static gbt_status upload(uploading *self, const table *data, int threads, uploaded_rows *made) {
-    enum { SMALL_SHARE = 16 };
-    const strided shape = packed_cells(NULL, table_own_rows(data), data->schema.features,
-                                       (residence){true, self->device.ordinal});
-    int64_t free_bytes;
-    TRY(gpu_free_memory(&self->device, &free_bytes));
-    made->small = packed_bytes(&shape) <= free_bytes / SMALL_SHARE;
-    TRY(make_source(&self->device, shape, &made->source));
-    if (!made->source)
-        return GBT_OK;
-    self->values = (float *)made->source->cells.values;
-    const staging_request request = {data, 0, shape.rows, threads,
-                                     staging_step(shape.rows, shape.columns, INT64_MAX)};
-    return gpu_stage_rows(&self->device, request, send_window, self);
-}
-
-gbt_status gpu_upload_rows(const table *data, int32_t ordinal, int threads, uploaded_rows *made) {
-    PHASE("upload");
-    uploading self;
-    *made = (uploaded_rows){0};
-    gbt_status status = gpu_open(&self.device, ordinal);
-    if (status == GBT_OK)
-        status = upload(&self, data, threads, made);
-    gpu_close(&self.device);
     return status;
 }

@@ -1,17 +1,28 @@
-/* Surveys columns that lie on a GPU. The GPU goes through the rows, and only what a survey keeps
- * comes to the host: the sample, and then the values that the sample lacks, for as long as each
- * distinct value could have a bin. */
+/* Surveys columns that lie on GPUs. Each goes through its shard of the rows, and only what a survey
+ * keeps comes to the host: the sample, and then the values that the sample lacks, for as long as
+ * each distinct value could have a bin. */
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "base/parallel.h"
 #include "base/sort.h"
 #include "gpu/backend.h"
 #include "gpu/binning_kernels.h"
-#include "gpu/device.h"
 #include "gpu/phase.h"
+#include "gpu/shards.h"
 
-typedef struct surveying {
-    gpu device;
-    arena memory;
+/* All shards note their values in the same surveys, which take them in any order. */
+typedef struct joint_survey {
     table_survey *survey;
+    _Atomic int64_t *present;                /* [survey->count] */
+    pthread_mutex_t locks[SURVEYED_COLUMNS]; /* of the columns, by the remainder of their id */
+} joint_survey;
+
+/* One GPU's work. */
+typedef struct surveying {
+    gpu *device;
+    arena memory;
+    joint_survey *joint;
     column_survey *columns; /* [args.columns] */
     survey_args args;
     float *known; /* args.known, to write to */
@@ -25,7 +36,7 @@ typedef struct surveying {
 } surveying;
 
 static gbt_status run_kernel(surveying *self, const void *kernel, const survey_args *args) {
-    const gpu *device = &self->device;
+    const gpu *device = self->device;
     const size_t bytes = (size_t)args->columns * sizeof *self->counts;
     TRY(gpu_clear(device, args->counts, bytes));
     TRY(gpu_launch_over(device, kernel, "surveying columns", args->rows.count * args->columns, 0,
@@ -44,10 +55,12 @@ static int32_t picked_in(const surveying *self, int64_t column) {
     return (int32_t)min_i64(self->counts[column], self->args.room);
 }
 
-static gbt_status note_column(void *context, int64_t column, int thread) {
+static pthread_mutex_t *lock_of(const surveying *self, int64_t column) {
+    return &self->joint->locks[self->columns[column].id % SURVEYED_COLUMNS];
+}
+
+static gbt_status note_values(const surveying *self, int64_t column) {
     enum { AT_ONCE = 1024 }; /* a sample makes room for all that it is offered */
-    (void)thread;
-    const surveying *self = context;
     const int64_t start = column * self->args.room, end = start + picked_in(self, column);
     for (int64_t at = start; at < end; at += AT_ONCE) {
         const int32_t count = (int32_t)min_i64(AT_ONCE, end - at);
@@ -59,18 +72,29 @@ static gbt_status note_column(void *context, int64_t column, int thread) {
     return GBT_OK;
 }
 
+static gbt_status note_column(void *context, int64_t column, int thread) {
+    (void)thread;
+    const surveying *self = context;
+    pthread_mutex_lock(lock_of(self, column));
+    const gbt_status status = note_values(self, column);
+    pthread_mutex_unlock(lock_of(self, column));
+    return status;
+}
+
 static gbt_status note_picked(surveying *self) {
+    const cut_request *request = &self->joint->survey->request;
     const survey_args *args = &self->args;
     for (int64_t c = 0; c < args->columns; c++) {
         const int64_t at = c * args->room;
         const size_t count = (size_t)picked_in(self, c);
-        TRY(gpu_copy(&self->device, self->values + at, args->values + at, count * sizeof(float),
+        TRY(gpu_copy(self->device, self->values + at, args->values + at, count * sizeof(float),
                      false));
         if (self->sampling)
-            TRY(gpu_copy(&self->device, self->tickets + at, args->tickets + at,
+            TRY(gpu_copy(self->device, self->tickets + at, args->tickets + at,
                          count * sizeof(uint16_t), false));
     }
-    return parallel_try(self->survey->request.threads, args->columns, note_column, self);
+    return parallel_try(shard_threads(request->resident, request->threads), args->columns,
+                        note_column, self);
 }
 
 /* Takes all rows at once, unless values are missing in step with the tickets. */
@@ -94,16 +118,27 @@ static gbt_status take_samples(surveying *self) {
     return GBT_OK;
 }
 
-static gbt_status send_known(surveying *self, int32_t c) {
-    const value_set *set = &self->columns[c].distinct;
+/* Lists the column's distinct values so far in `orders`, and returns their number; or -1 if it
+ * wants no more. */
+static int32_t list_known(const surveying *self, int32_t c) {
+    const column_survey *column = &self->columns[c];
+    pthread_mutex_lock(lock_of(self, c));
+    const int32_t count =
+        column->counts_distinct && !column->too_many ? column->distinct.count : -1;
+    if (count > 0)
+        value_set_list(&column->distinct, self->orders);
+    pthread_mutex_unlock(lock_of(self, c));
+    return count;
+}
+
+static gbt_status send_known(surveying *self, int32_t c, int32_t count) {
     uint32_t *orders = self->orders;
-    value_set_list(set, orders);
-    sort_u32(orders, orders + self->args.known_room, set->count);
-    for (int32_t i = 0; i < set->count; i++)
+    sort_u32(orders, orders + self->args.known_room, count);
+    for (int32_t i = 0; i < count; i++)
         orders[i] = float_bits(float_from_order(orders[i]));
-    self->args.filters[c] = (value_filter){ALL_TICKETS, set->count};
-    return gpu_copy(&self->device, self->known + (int64_t)c * self->args.known_room, orders,
-                    (size_t)set->count * sizeof(float), true);
+    self->args.filters[c] = (value_filter){ALL_TICKETS, count};
+    return gpu_copy(self->device, self->known + (int64_t)c * self->args.known_room, orders,
+                    (size_t)count * sizeof(float), true);
 }
 
 /* Each pass but the last makes `room` more of a column's cells known. */
@@ -113,11 +148,11 @@ static gbt_status find_other_values(surveying *self) {
     for (;;) {
         bool wanted = false;
         for (int32_t c = 0; c < self->args.columns; c++) {
-            const column_survey *column = &self->columns[c];
+            const int32_t known =
+                self->counts[c] > (uint32_t)self->args.room ? list_known(self, c) : -1;
             self->args.filters[c].bar = 0;
-            if (column->counts_distinct && !column->too_many &&
-                self->counts[c] > (uint32_t)self->args.room) {
-                TRY(send_known(self, c));
+            if (known >= 0) {
+                TRY(send_known(self, c, known));
                 wanted = true;
             }
         }
@@ -128,69 +163,105 @@ static gbt_status find_other_values(surveying *self) {
     }
 }
 
-static gbt_status survey_columns(surveying *self, int32_t first, int32_t count) {
-    self->columns = self->survey->columns + first;
+static void choose_columns(surveying *self, int32_t first, int32_t most) {
+    const table_survey *survey = self->joint->survey;
+    self->columns = survey->columns + first;
     self->args.first_column = self->columns->id;
-    self->args.columns = count;
-    TRY(run_kernel(self, (const void *)count_present_kernel, &self->args));
-    for (int32_t c = 0; c < count; c++)
-        TRY(survey_expect(&self->columns[c], self->counts[c]));
-    TRY(take_samples(self));
-    return find_other_values(self);
+    self->args.columns = min_i32(most, survey->count - first);
 }
 
 /* Returns the columns that it makes room for. */
 static int32_t allocate_columns(surveying *self, int64_t bytes) {
-    const table_survey *survey = self->survey;
+    const table_survey *survey = self->joint->survey;
     survey_args *args = &self->args;
     const int64_t sample = sample_size_for(survey->request.max_bin);
     args->room = (int32_t)min_i64(args->rows.count, sample + sample / 8);
     args->known_room = (int32_t)min_i64(
-        args->rows.count,
+        table_own_rows(survey->data),
         max_i32(survey->request.max_bin, survey->data->schema.kinds ? MAX_CATEGORIES : 0));
     const int64_t each =
         (int64_t)args->room * SAMPLED_BYTES + args->known_room * (int64_t)sizeof(float);
     const int64_t count =
         max_i64(1, min_i64(min_i32(survey->count, SURVEYED_COLUMNS), bytes / each));
-    args->counts = GPU_ARRAY(&self->device, uint32_t, count);
-    args->values = GPU_ARRAY(&self->device, float, count * args->room);
-    args->tickets = GPU_ARRAY(&self->device, uint16_t, count * args->room);
-    args->known = self->known = GPU_ARRAY(&self->device, float, count * args->known_room);
+    args->counts = GPU_ARRAY(self->device, uint32_t, count);
+    args->values = GPU_ARRAY(self->device, float, count * args->room);
+    args->tickets = GPU_ARRAY(self->device, uint16_t, count * args->room);
+    args->known = self->known = GPU_ARRAY(self->device, float, count * args->known_room);
     self->values = ARENA_ARRAY(&self->memory, float, count * args->room);
     self->tickets = ARENA_ARRAY(&self->memory, uint16_t, count * args->room);
     self->orders = ARENA_ARRAY(&self->memory, uint32_t, 2 * (int64_t)args->known_room);
     return (int32_t)count;
 }
 
-static gbt_status survey_all(surveying *self) {
-    const table_survey *survey = self->survey;
-    const int64_t allowed = survey->request.max_memory ? survey->request.max_memory / 8 : INT64_MAX;
+static gbt_status pick_all(surveying *self) {
+    const table_survey *survey = self->joint->survey;
+    const cut_request *request = &survey->request;
+    const int64_t allowed =
+        request->max_memory ? request->max_memory / 8 / request->resident.count : INT64_MAX;
     int64_t free_bytes;
-    TRY(gpu_free_memory(&self->device, &free_bytes));
+    TRY(gpu_free_memory(self->device, &free_bytes));
     const int32_t step = allocate_columns(self, min_i64(free_bytes / 2, allowed));
-    TRY(self->memory.failed ? OUT_OF_MEMORY() : self->device.allocation);
-    for (int32_t first = 0; first < survey->count; first += step)
-        TRY(survey_columns(self, first, min_i32(step, survey->count - first)));
+    TRY(self->memory.failed ? OUT_OF_MEMORY() : self->device->allocation);
+    for (int32_t first = 0; first < survey->count; first += step) {
+        choose_columns(self, first, step);
+        TRY(take_samples(self));
+        TRY(find_other_values(self));
+    }
     return GBT_OK;
 }
 
-gbt_status gpu_survey_rows(const strided *cells, table_survey *survey) {
-    PHASE("survey");
-    surveying self = {
-        .survey = survey,
-        .args = {.rows = packed_rows(*cells), .first_row = survey->data->rows_before}};
-    gbt_status status = gpu_open(&self.device, cells->where.ordinal);
-    if (status == GBT_OK)
-        status = survey_all(&self);
-    gpu_close(&self.device);
+static surveying start_on(joint_survey *joint, int32_t index, gpu *device) {
+    const row_shard *own = &joint->survey->request.resident.items[index];
+    return (surveying){.device = device,
+                       .joint = joint,
+                       .args = {.rows = packed_rows(own->cells),
+                                .first_row = joint->survey->data->rows_before + own->first}};
+}
+
+static gbt_status pick_in_shard(void *joint, int32_t index, gpu *device) {
+    surveying self = start_on(joint, index, device);
+    const gbt_status status = pick_all(&self);
     arena_free(&self.memory);
+    return status;
+}
+
+static gbt_status count_in_shard(void *joint, int32_t index, gpu *device) {
+    surveying self = start_on(joint, index, device);
+    self.args.counts = GPU_ARRAY(device, uint32_t, SURVEYED_COLUMNS);
+    TRY(device->allocation);
+    for (int32_t first = 0; first < self.joint->survey->count; first += SURVEYED_COLUMNS) {
+        choose_columns(&self, first, SURVEYED_COLUMNS);
+        TRY(run_kernel(&self, (const void *)count_present_kernel, &self.args));
+        for (int32_t c = 0; c < self.args.columns; c++)
+            self.joint->present[first + c] += self.counts[c];
+    }
+    return GBT_OK;
+}
+
+/* The bars follow from the counts of all shards, so these fetch one sample between them. */
+static gbt_status survey_shards(joint_survey *self) {
+    table_survey *survey = self->survey;
+    TRY(for_each_shard(survey->request.resident, count_in_shard, self));
+    for (int32_t c = 0; c < survey->count; c++)
+        TRY(survey_expect(&survey->columns[c], self->present[c]));
+    return for_each_shard(survey->request.resident, pick_in_shard, self);
+}
+
+gbt_status gpu_survey_rows(table_survey *survey) {
+    PHASE("survey");
+    joint_survey self = {.survey = survey,
+                         .present = ALLOCATE_ZEROED(_Atomic int64_t, survey->count)};
+    for (int i = 0; i < SURVEYED_COLUMNS; i++)
+        self.locks[i] = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    const gbt_status status = self.present ? survey_shards(&self) : OUT_OF_MEMORY();
+    memory_free((void *)self.present);
     return status;
 }
 
 static gbt_status count_bad_codes(surveying *self, const schema *columns, bool *valid) {
     survey_args *args = &self->args;
-    args->counts = GPU_ARRAY(&self->device, uint32_t, SURVEYED_COLUMNS);
-    TRY(self->device.allocation);
+    args->counts = GPU_ARRAY(self->device, uint32_t, SURVEYED_COLUMNS);
+    TRY(self->device->allocation);
     for (; args->first_column < columns->features; args->first_column += args->columns) {
         args->columns = min_i32(SURVEYED_COLUMNS, columns->features - args->first_column);
         for (int32_t c = 0; c < args->columns; c++)
@@ -202,11 +273,12 @@ static gbt_status count_bad_codes(surveying *self, const schema *columns, bool *
 }
 
 gbt_status gpu_check_codes(const strided *cells, const schema *columns, bool *valid) {
-    surveying self = {.args = {.rows = packed_rows(*cells)}};
+    gpu device;
+    surveying self = {.device = &device, .args = {.rows = packed_rows(*cells)}};
     *valid = true;
-    gbt_status status = gpu_open(&self.device, cells->where.ordinal);
+    gbt_status status = gpu_open(&device, cells->where.ordinal);
     if (status == GBT_OK)
         status = count_bad_codes(&self, columns, valid);
-    gpu_close(&self.device);
+    gpu_close(&device);
     return status;
 }

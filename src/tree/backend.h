@@ -26,7 +26,7 @@ typedef struct training_job {
     const bin_layout *layout;
     const bin_matrix *matrix; /* of sets[0]; empty until it is time to load */
     /* NULL, or dense rows that a backend with `own_memory` bins as it loads; the matrix then stays
-     * empty. They lie in `resident` too, if that is on a GPU. */
+     * empty. The rank's own lie in `resident` too, if that is on a GPU. */
     const table *floats;
     strided resident;
     split_rules rules;

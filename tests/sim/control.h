@@ -17,6 +17,7 @@ typedef struct sim_settings {
     int64_t multiprocessors;    /* 2 */
     int64_t count;              /* if set, kernels' memory accesses are counted; see counts.h */
     int64_t no_driver;          /* if set, calls fail as they do on a machine without one */
+    int64_t no_peer_access;     /* if set, no device can reach another's memory */
     int64_t memory;             /* bytes on each device: 1 GiB */
     int64_t eager;              /* if set, streams run at once; else only when waited on */
     int64_t eager_copies;       /* if set, only a copy makes its stream run at once */

@@ -1,4 +1,4 @@
-/* The CUDA runtime's copies and fills. */
+/* The CUDA runtime's copies and fills, and the peer access that copies between devices may use. */
 #include <string.h>
 
 #include "sim/core.h"
@@ -69,7 +69,10 @@ static bool is_valid_copy(const void *to, const void *from, size_t bytes,
 
 static void count_copy(const void *to, const void *from, size_t bytes) {
     sim_host.copies++;
-    sim_host.bytes_to_device += on_device(from, bytes) ? 0 : (int64_t)bytes;
+    if (!on_device(from, bytes)) {
+        sim_host.bytes_to_device += (int64_t)bytes;
+        sim_host.bytes_to_each[sim_current_device()] += (int64_t)bytes;
+    }
     sim_host.bytes_to_host += on_device(to, bytes) ? 0 : (int64_t)bytes;
     if (sim_owner(to) == NO_DEVICE || sim_owner(from) == NO_DEVICE)
         sim_host.pageable_bytes += (int64_t)bytes;
@@ -97,6 +100,29 @@ cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaM
     return cudaSuccess;
 }
 
+static bool has_access[SIM_MAX_DEVICES][SIM_MAX_DEVICES]; /* of a device, to a peer's memory */
+
+static cudaError_t set_access(int peer, bool wanted, cudaError_t if_unchanged) {
+    SIM_LOCKED;
+    SIM_TRY(sim_check_driver());
+    const int device = sim_current_device();
+    if (sim.no_peer_access || peer < 0 || peer >= sim.devices || peer == device)
+        return sim_error(cudaErrorInvalidDevice);
+    if (has_access[device][peer] == wanted)
+        return sim_error(if_unchanged);
+    has_access[device][peer] = wanted;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned int flags) {
+    return flags ? sim_error(cudaErrorInvalidValue)
+                 : set_access(peerDevice, true, cudaErrorPeerAccessAlreadyEnabled);
+}
+
+cudaError_t cudaDeviceDisablePeerAccess(int peerDevice) {
+    return set_access(peerDevice, false, cudaErrorPeerAccessNotEnabled);
+}
+
 cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice,
                                 size_t count, cudaStream_t stream) {
     SIM_LOCKED;
@@ -104,6 +130,9 @@ cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int s
     if (!sim_owns(dstDevice, dst, count) || !sim_owns(srcDevice, src, count))
         return sim_error(cudaErrorInvalidValue);
     sim_host.copies++;
+    sim_host.peer_bytes += (int64_t)count;
+    if (!has_access[dstDevice][srcDevice] && !has_access[srcDevice][dstDevice])
+        sim_host.staged_peer_bytes += (int64_t)count;
     transfer *job = create_transfer(dst, count, count);
     job->device = dstDevice;
     job->source_device = srcDevice;

@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "sim/control.h"
+
 /* Under AddressSanitizer, loads and stores don't pass through the simulator, and count as none. */
 #ifdef __SANITIZE_ADDRESS__
 enum { SIM_SEES_ACCESSES = 0 };
@@ -36,6 +38,8 @@ typedef struct sim_host_counts {
     int64_t waits;  /* for work that the host had not waited for before */
     int64_t stalls; /* those of them that leave the stream empty */
     int64_t copies, bytes_to_device, bytes_to_host, pageable_bytes;
+    int64_t bytes_to_each[SIM_MAX_DEVICES]; /* of bytes_to_device */
+    int64_t peer_bytes, staged_peer_bytes;  /* between devices; those without peer access */
     int64_t fills, filled_bytes;
     int64_t collectives, collective_bytes; /* of each rank */
     int64_t threads;                       /* that NCCL would have started for them */

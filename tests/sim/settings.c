@@ -22,6 +22,7 @@ static const struct {
     {"GBT_SIM_MULTIPROCESSORS", &sim.multiprocessors, 1024},
     {"GBT_SIM_COUNT", &sim.count, 1},
     {"GBT_SIM_NO_DRIVER", &sim.no_driver, 1},
+    {"GBT_SIM_NO_PEER_ACCESS", &sim.no_peer_access, 1},
     {"GBT_SIM_MEMORY", &sim.memory, INT64_MAX},
     {"GBT_SIM_EAGER", &sim.eager, 1},
     {"GBT_SIM_EAGER_COPIES", &sim.eager_copies, 1},

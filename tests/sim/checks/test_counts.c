@@ -129,6 +129,7 @@ START_TEST(waits_and_copies_are_counted) {
                                       .bytes_to_device = 24,
                                       .bytes_to_host = 4,
                                       .pageable_bytes = 4,
+                                      .bytes_to_each = {24},
                                       .fills = 1,
                                       .filled_bytes = VALUES * sizeof(int)};
     ck_assert(memcmp(&sim_host, &expected, sizeof expected) == 0);
