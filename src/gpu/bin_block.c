@@ -42,6 +42,8 @@ static gbt_status put(const gpu *device, void *to, const void *from, int64_t cou
 gbt_status block_fill(const training_job *job, const bin_block *block, const gpu *device) {
     const bin_layout *layout = job->layout;
     const bin_matrix to = block_matrix(layout, block, block->start, NULL);
+    if (device) /* tiles are made from whole words of the columns, with their padding */
+        TRY(gpu_clear(device, block->start, (size_t)block->bytes));
     if (job->floats)
         return gpu_bin_rows(job, device, to);
     const bin_matrix from = bin_matrix_view(job->matrix, block->first, block->first + block->rows);
