@@ -1,8 +1,8 @@
 # Finds the CUDA toolkit, if there is one, and compiles kernels with it. CMake's own CUDA language
 # is not used: it has to be newer than the toolkit, and it links the C++ runtime.
 #
-# Sets GBT_HAVE_CUDA and GBT_NVCC_ARCHITECTURES. The targets gbt_cuda_headers and gbt_cudart exist
-# either way, and are empty without a toolkit.
+# Sets GBT_HAVE_CUDA, GBT_TOOLKIT_BIN and GBT_NVCC_ARCHITECTURES. The targets gbt_cuda_headers and
+# gbt_cudart exist either way, and are empty without a toolkit.
 set(GBT_CUDA_ARCHITECTURES "75;80;86;89;90;100;120" CACHE STRING
     "Compute capabilities to build for, of those that nvcc knows; the newest also gets PTX")
 
@@ -59,6 +59,8 @@ if(GBT_CUDA)
   else()
     message(STATUS "Building with CUDA: ${GBT_NVCC}")
     set(GBT_HAVE_CUDA ON)
+    file(REAL_PATH ${GBT_NVCC} GBT_TOOLKIT_BIN)
+    cmake_path(GET GBT_TOOLKIT_BIN PARENT_PATH GBT_TOOLKIT_BIN)
     target_include_directories(gbt_cuda_headers SYSTEM INTERFACE ${GBT_CUDA_INCLUDE})
     target_link_libraries(gbt_cudart INTERFACE ${GBT_CUDART} ${CMAKE_DL_LIBS} pthread rt)
   endif()

@@ -35,7 +35,8 @@ function(gbt_ptx_kernels name nvcc_library)
     cmake_path(GET kept FILENAME file)
     add_custom_command(
       OUTPUT ${file}.c
-      COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/translate.py ${kept} ${architecture} ${file}.c
+      COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/translate.py
+              ${kept} ${architecture} ${file}.c
       DEPENDS ${kept}.o ${translator}
       COMMENT "Translating the PTX of ${file}"
       VERBATIM)
@@ -59,13 +60,7 @@ add_executable(gbt-ptx)
 target_link_libraries(gbt-ptx PRIVATE gbt_cli gbt_gpu_ptx)
 set_target_properties(gbt-ptx PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-# nvcc must accept the simulator's own kernels, or that would be testing a language of its own.
-gbt_nvcc_library(sim_check_kernels_nvcc ${PROJECT_SOURCE_DIR}/tests/sim/checks/kernels.cu)
-gbt_ptx_kernels(sim_check_kernels_ptx sim_check_kernels_nvcc)
-foreach(topic counts intrinsics planted_kernels)
-  gbt_test(ptx_sim_${topic} SOURCES ../sim/checks/test_${topic}.c
-           LIBRARIES sim_scenario sim_check_kernels_ptx gbt_sim)
-endforeach()
+add_subdirectory(checks)
 
 gbt_test(ptx_gpu SOURCES ../gpu/test_gpu.c ../gpu/has_gpu.c LIBRARIES test_cases gbt_api gbt_gpu_ptx)
 target_compile_definitions(ptx_gpu PRIVATE CASES=40)
