@@ -1,4 +1,4 @@
-/* PTX instructions at their edges. nvcc passes each through unchanged, and ptxas checks its form. */
+/* PTX instructions at their edges. nvcc leaves them as they are, and ptxas checks their form. */
 #include "ptx/checks/instructions.h"
 
 /* In the text, %0 is the result, %1 the lane, %2 its global scratch and %3 its shared scratch. */
@@ -137,7 +137,8 @@ KERNEL(comparisons, finding_args, LANES) {
     TRUTH("setp.hs.u32 p, %1, 7", lane >= 7);
     TRUTH("setp.gt.s32 q|p, %1, 7", lane <= 7);
     TRUTH("setp.gt.s32 q, %1, 3; setp.lt.and.s32 p, %1, 9, q", lane > 3 && lane < 9);
-    TRUTH("setp.gt.s32 p, %1, 3; setp.lt.or.s32 p|q, %1, 9, !p; mov.pred p, q", lane <= 3 || lane >= 9);
+    TRUTH("setp.gt.s32 p, %1, 3; setp.lt.or.s32 p|q, %1, 9, !p; mov.pred p, q",
+          lane <= 3 || lane >= 9);
     TRUTH("setp.eq.f32 p, " MINUS_ZERO ", 0f00000000", true);
     TRUTH("setp.ne.f32 p, " ODD_NAN ", " ONE, false);
     TRUTH("setp.neu.f32 p, " ODD_NAN ", " ONE, true);
@@ -206,9 +207,11 @@ KERNEL(accesses, finding_args, LANES) {
     WORD("ld.global.u8 %0, [%2+1]", 0x80);
     WIDE("ld.volatile.global.s16 %0, [%2]", -0x7F02);
     WORD("st.f32 [%2+4], " ODD_NAN "; ld.global.v2.f32 {a, %0}, [%2]", 0xFFC12345);
-    WIDE("st.shared.v4.u32 [%3], {1, 2, 3, %1}; ld.shared.u64 %0, [%3+8]", (uint64_t)lane << 32 | 3);
+    WIDE("st.shared.v4.u32 [%3], {1, 2, 3, %1}; ld.shared.u64 %0, [%3+8]",
+         (uint64_t)lane << 32 | 3);
     WORD("cvt.u64.u32 w, %3; cvta.shared.u64 w, w; ld.u32 %0, [w+4]", 2);
-    WORD("cvt.u64.u32 w, %3; cvta.shared.u64 w, w; cvta.to.shared.u64 w, w; ld.shared.u32 %0, [w]", 1);
+    WORD("cvt.u64.u32 w, %3; cvta.shared.u64 w, w; cvta.to.shared.u64 w, w; ld.shared.u32 %0, [w]",
+         1);
     WORD("add.u32 a, %3, 16; ld.shared.u32 %0, [a+-8]", 3);
     WORD(".local .align 4 .b8 own[8]; st.local.u32 [own], 5; ld.local.u32 %0, [own]", 5);
     WORD(".local .align 4 .b8 own[8]; ld.local.u32 %0, [own+4]", 0x7F7F7F7F);
@@ -233,7 +236,8 @@ KERNEL(atomics, finding_args, LANES) {
     WORD("atom.shared.dec.u32 %0, [%3], 6", 6);
     WORD("atom.shared.exch.b32 %0, [%3], 77", 5);
     WORD("red.shared.add.u32 [%3], 1; ld.shared.u32 %0, [%3]", 78);
-    WIDE("st.u64 [%2], 0xFFFFFFFF; red.global.add.u64 [%2], 1; membar.gl; ld.u64 %0, [%2]", 0x100000000);
+    WIDE("st.u64 [%2], 0xFFFFFFFF; red.global.add.u64 [%2], 1; membar.gl; ld.u64 %0, [%2]",
+         0x100000000);
     WIDE("atom.relaxed.gpu.global.min.s64 %0, [%2], -1", 0x100000000);
     WIDE("atom.max.u64 %0, [%2], 0", -1);
 }
@@ -291,6 +295,35 @@ KERNEL(jumps, finding_args, LANES) {
     WORD("and.b32 a, %1, 1; mov.b32 %0, 0; ways: .branchtargets even, odd; brx.idx a, ways;"
          "even: add.u32 %0, %0, 10; odd: add.u32 %0, %0, 1",
          lane % 2 ? 1 : 11);
+}
+
+/* The pragma came with CUDA 12.3. */
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1203
+#define LOAD_PARTLY(mask, address)                                                                 \
+    asm volatile("{ .reg .b32 a<4>; .pragma \"used_bytes_mask " #mask                              \
+                 "\"; ld.v4.u32 {a0, a1, a2, a3}, [%0]; }" ::"l"(address))
+#else
+#define LOAD_PARTLY(mask, address)                                                                 \
+    asm volatile("{ .reg .b32 a; ld.u32 a, [%0]; }" ::"l"((address) + ((mask)&0xF00 ? 2 : 3)))
+#endif
+
+KERNEL(misuses, misuse_args, 2) {
+    if (threadIdx.x == 1) {
+        args.values[2] = 1;
+    } else if (args.which == USED_BYTES) {
+        if (args.bug)
+            LOAD_PARTLY(0x010F, args.values);
+        else
+            LOAD_PARTLY(0xF00F, args.values);
+    } else if (args.which == STORE_TO_CONSTANT) {
+        asm volatile("st.u16 [%0], 1;" ::"l"(args.bug ? (const void *)squares : args.values));
+    } else if (args.which == CLAMPED_SHUFFLE) {
+        asm volatile("shfl.sync.idx.b32 %0, 1, 0, %1, 1;"
+                     : "=r"(args.values[0])
+                     : "r"(args.bug ? 7 : 31));
+    } else if (args.bug) {
+        __trap();
+    }
 }
 
 KERNEL(many_registers, finding_args, 512) {

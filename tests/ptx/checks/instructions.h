@@ -29,6 +29,17 @@ DECLARE_KERNEL(atomics, finding_args);
 DECLARE_KERNEL(meetings, finding_args);
 DECLARE_KERNEL(jumps, finding_args);
 
+/* What only PTX can get wrong. A second thread owns values[2]. */
+typedef enum misuse { USED_BYTES, STORE_TO_CONSTANT, CLAMPED_SHUFFLE, TRAP, MISUSES } misuse;
+
+typedef struct misuse_args {
+    int *values; /* [4] */
+    misuse which;
+    bool bug;
+} misuse_args;
+
+DECLARE_KERNEL(misuses, misuse_args);
+
 /* It needs most of the registers that a thread of its largest block may have. */
 DECLARE_KERNEL(many_registers, finding_args);
 
