@@ -32,8 +32,10 @@ define build_everything
 	cmake --build $(BUILD) -j $(JOBS)
 endef
 
+# Without the disassembler, the test that needs it says so and is skipped.
 test:
 	$(build_everything)
+	-@scripts/cuda-packages.sh disassembler
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 gpu-bundle:

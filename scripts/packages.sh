@@ -7,7 +7,7 @@ declare -A groups=(
   [build]="gcc g++ cmake pkg-config libjson-c-dev libutf8proc-dev libfast-float-dev libxxhash-dev
            zlib1g-dev libzstd-dev"
   [test]="check libboost-context-dev librandom123-dev locales libopenmpi-dev openmpi-bin libmpich-dev
-          mpich groff-base"
+          mpich groff-base python3-venv"
   [deb]="dpkg-dev file"
   [lint]="clang-format clang-tidy libomp-dev shellcheck python3-venv"
   [fuzz]="clang libclang-rt-dev libomp-dev"

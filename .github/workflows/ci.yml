@@ -15,8 +15,7 @@ concurrency:
 jobs:
   check:
     runs-on: ubuntu-latest
-    # The versions of the formatter and the linters are this release's. Without a CUDA toolkit the
-    # kernels are compiled for the simulator alone.
+    # The versions of the formatter and the linters are this release's.
     container:
       image: debian:12
       options: --init --shm-size=1g

@@ -28,9 +28,19 @@ add_executable(gpu-costs print_costs.c tree_cost.c)
 target_link_libraries(gpu-costs PRIVATE gbt_api gbt_gpu_sim)
 gbt_test(test_gpu_budgets SOURCES test_budgets.c tree_cost.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 
+# gbt_machine_code_test(NAME script library): the script gets the arguments of machine_code.sh.
+function(gbt_machine_code_test name script library)
+  add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script} $<TARGET_FILE:${library}>
+           "${GBT_NVCC_ARCHITECTURES}" "$<TARGET_PROPERTY:${library},GBT_KEPT>")
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT_MODIFICATION
+    "PATH=path_list_prepend:${GBT_TOOLKIT_BIN};PATH=path_list_append:${PROJECT_SOURCE_DIR}/build-cuda/bin")
+endfunction()
+
 if(GBT_HAVE_CUDA)
-  cmake_path(GET GBT_NVCC PARENT_PATH toolkit_bin)
-  add_test(NAME gpu_machine_code COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/machine_code.sh
-    $<TARGET_FILE:gbt_gpu_kernels> ${toolkit_bin})
+  gbt_machine_code_test(gpu_machine_code machine_code.sh gbt_gpu_kernels)
+  gbt_nvcc_library(planted_code ${CMAKE_CURRENT_SOURCE_DIR}/planted_code.cu)
+  gbt_machine_code_test(gpu_machine_code_planted planted_code.sh planted_code)
+else()
+  add_test(NAME gpu_machine_code COMMAND bash ${PROJECT_SOURCE_DIR}/tests/ptx/skip.sh "the build has no CUDA toolkit")
   set_tests_properties(gpu_machine_code PROPERTIES SKIP_RETURN_CODE 77)
 endif()
