@@ -13,7 +13,21 @@ enum { RADIX = 256 };
 typedef struct pass_args {
     loss_pass pass;
     exact_sum *sum;
+    bool by_warps;      /* an item has a warp; for the kinds that take teams */
+    int64_t long_query; /* in one with more rows, each leading row's pairs have a warp */
 } pass_args;
+
+PORTABLE int32_t most_leading_rows(const loss_pass *pass) {
+    return min_i32(leading_rows(&pass->settings), pass->order.queries.longest);
+}
+
+/* The warps that look for such a row. */
+PORTABLE int64_t long_query_tasks(const pass_args *args) {
+    const loss_pass *pass = &args->pass;
+    if (pass->order.queries.longest <= args->long_query)
+        return 0;
+    return divide_up(pass->items, args->long_query) * most_leading_rows(pass);
+}
 
 #define DECLARE_PASS(unused, kind, name) DECLARE_KERNEL(name, pass_args);
 FOR_EACH_PASS(DECLARE_PASS, )
@@ -26,9 +40,6 @@ typedef struct sorting_args {
     int32_t shift;              /* of its digit */
     int32_t shares;
     int64_t *tallies; /* [RADIX][shares + 1] */
-    /* For sorting within queries. */
-    const int32_t *query_of;
-    uint64_t *unsorted, *restored; /* [count]: the entries as they came, and as they leave */
 } sorting_args;
 
 /* Each block is one warp, with an even share of the entries. */
@@ -36,10 +47,18 @@ DECLARE_KERNEL(count_digits_kernel, sorting_args); /* shared: int32_t[RADIX] */
 DECLARE_KERNEL(move_entries_kernel, sorting_args); /* shared: int32_t[RADIX] */
 /* A block for each list of tallies, which become running sums. */
 DECLARE_KERNEL(scan_tallies_kernel, sorting_args);
-/* A thread for each entry. */
-DECLARE_KERNEL(keep_scores_kernel, sorting_args);
-DECLARE_KERNEL(key_by_query_kernel, sorting_args);
-DECLARE_KERNEL(restore_scores_kernel, sorting_args);
+
+/* Sorted runs begin at a query's start. Each `ways` neighbouring ones become one. */
+typedef struct merging_args {
+    int64_t count;
+    query_index queries;
+    const uint64_t *entries; /* [count] */
+    uint64_t *merged;        /* [count] */
+    int64_t run;             /* entries */
+    int32_t ways;
+} merging_args;
+
+DECLARE_KERNEL(merge_runs_kernel, merging_args); /* a thread for each entry */
 
 #define APPLY_TO_NAME(X, kind, name) X(name)
 
@@ -47,7 +66,7 @@ DECLARE_KERNEL(restore_scores_kernel, sorting_args);
 #define FOR_EACH_LOSS_KERNEL(X) \
     FOR_EACH_PASS(APPLY_TO_NAME, X) \
     X(count_digits_kernel) X(scan_tallies_kernel) X(move_entries_kernel) \
-    X(keep_scores_kernel) X(key_by_query_kernel) X(restore_scores_kernel)
+    X(merge_runs_kernel)
 /* clang-format on */
 
 #endif

@@ -6,7 +6,6 @@
 struct gpu_loss {
     int32_t sort_shares;
     int64_t *tallies;
-    uint64_t *unsorted; /* [rows] of the largest set with queries */
 };
 
 gbt_status gpu_allocate_loss(gpu_state *self) {
@@ -18,13 +17,40 @@ gbt_status gpu_allocate_loss(gpu_state *self) {
     if (self->memory.failed)
         return OUT_OF_MEMORY();
     int32_t shares = most_entries(job) ? device->multiprocessors * SHARES_PER_MULTIPROCESSOR : 0;
-    int64_t in_queries = 0;
-    for (const shard *set = job->sets; set < job->sets + job->set_count; set++)
-        in_queries = max_i64(in_queries, set->queries.count ? set->rows.count : 0);
     *self->loss =
-        (struct gpu_loss){shares, GPU_ARRAY(device, int64_t, (int64_t)RADIX * (shares + 1)),
-                          GPU_ARRAY(device, uint64_t, in_queries)};
+        (struct gpu_loss){shares, GPU_ARRAY(device, int64_t, (int64_t)RADIX * (shares + 1))};
     return device->allocation;
+}
+
+/* A warp repeats an item's serial sums in every lane. That is worth it unless queries are tiny, or
+ * there are enough runs to fill the card with a thread each. */
+static bool takes_warps(const loss_pass *pass, int64_t resident_warps) {
+    enum { TINY_QUERY = 8 };
+    if (pass_is_over_queries(pass->kind))
+        return pass->order.queries.longest > TINY_QUERY;
+    return pass->kind == PASS_CARRY_RUNS || pass->items <= resident_warps;
+}
+
+/* A query is long if a thread's walk through it would outlast the card's work on all pairs several
+ * times over: a warp adds them at about three times the cost. */
+static int64_t long_query(const loss_pass *pass, int64_t resident_warps) {
+    enum { LEAST = 4 * WARP, SLOWER = 8 };
+    const int64_t steps = pass->items * most_leading_rows(pass) / WARP;
+    return max_i64(LEAST, steps / resident_warps * SLOWER);
+}
+
+/* Decides who takes the pass's items, and returns the threads that would have one each. */
+static int64_t spread_pass(const gpu *device, const void *kernel, pass_args *args) {
+    const loss_pass *pass = &args->pass;
+    if (!pass_takes_teams(pass->kind) && pass->kind != PASS_LEADING_PAIRS)
+        return pass->items;
+    const int64_t warps = gpu_resident_blocks(device, kernel, ROW_THREADS, 0) * ROW_THREADS / WARP;
+    if (pass->kind == PASS_LEADING_PAIRS) {
+        args->long_query = long_query(pass, warps);
+        return max_i64(pass->items, long_query_tasks(args) * WARP);
+    }
+    args->by_warps = takes_warps(pass, warps);
+    return args->by_warps ? pass->items * WARP : pass->items;
 }
 
 static gbt_status run_pass(backend *base, const loss_pass *pass) {
@@ -35,11 +61,12 @@ static gbt_status run_pass(backend *base, const loss_pass *pass) {
         const char *doing;
     } passes[PASS_KINDS] = {FOR_EACH_PASS(LIST_PASS, )};
     const gpu *device = &gpu_of(base)->device;
-    const pass_args args = {*pass, base->loss.sum};
+    const void *kernel = passes[pass->kind].kernel;
+    pass_args args = {.pass = *pass, .sum = base->loss.sum};
+    const int64_t threads = spread_pass(device, kernel, &args);
     if (pass_has_terms(pass->kind))
         TRY(gpu_clear(device, base->loss.sum, sizeof(exact_sum)));
-    return gpu_launch_over(device, passes[pass->kind].kernel, passes[pass->kind].doing, pass->items,
-                           0, &args);
+    return gpu_launch_over(device, kernel, passes[pass->kind].doing, threads, 0, &args);
 }
 
 static gbt_status clear_entries(backend *base, int64_t count) {
@@ -47,50 +74,44 @@ static gbt_status clear_entries(backend *base, int64_t count) {
                      (size_t)count * sizeof(uint64_t));
 }
 
-static sorting_args sorting_of(const gpu_state *self, int64_t count) {
+/* Each pass swaps the entries with the spare ones, and the fourth brings them back. */
+static gbt_status sort_entries(backend *base, int64_t count) {
     enum { LEAST_SHARE = 512 };
-    return (sorting_args){
+    const gpu_state *self = gpu_of(base);
+    const gpu *device = &self->device;
+    const size_t counters = RADIX * sizeof(int32_t);
+    sorting_args args = {
         .count = count,
-        .entries = self->base.loss.scratch.entries,
-        .sorted = self->base.loss.scratch.spare,
+        .entries = base->loss.scratch.entries,
+        .sorted = base->loss.scratch.spare,
         .shares = (int32_t)min_i64(self->loss->sort_shares, divide_up(count, LEAST_SHARE)),
         .tallies = self->loss->tallies};
-}
-
-/* Sorts by keys that are at most `highest`. Each pass swaps `entries` and `sorted`. */
-static gbt_status sort_keys(const gpu *device, sorting_args *args, uint32_t highest) {
-    const size_t counters = RADIX * sizeof(int32_t);
-    for (args->shift = 32; highest > 0; args->shift += 8, highest /= RADIX) {
-        TRY(LAUNCH(device, count_digits_kernel, args->shares, WARP, counters, args));
-        TRY(LAUNCH(device, scan_tallies_kernel, RADIX, WARP, 0, args));
-        TRY(LAUNCH(device, move_entries_kernel, args->shares, WARP, counters, args));
-        uint64_t *emptied = args->entries;
-        args->entries = args->sorted;
-        args->sorted = emptied;
+    for (args.shift = 32; args.shift < 64; args.shift += 8) {
+        TRY(LAUNCH(device, count_digits_kernel, args.shares, WARP, counters, &args));
+        TRY(LAUNCH(device, scan_tallies_kernel, RADIX, WARP, 0, &args));
+        TRY(LAUNCH(device, move_entries_kernel, args.shares, WARP, counters, &args));
+        uint64_t *emptied = args.entries;
+        args.entries = args.sorted;
+        args.sorted = emptied;
     }
     return GBT_OK;
 }
 
-static gbt_status sort_entries(backend *base, int64_t count) {
-    sorting_args args = sorting_of(gpu_of(base), count);
-    return sort_keys(&gpu_of(base)->device, &args, UINT32_MAX);
-}
-
-/* Sorts all rows by score and then by query, so that the length of a query doesn't matter. */
+/* Launches come in pairs, to the spare entries and back. One pair sorts queries of up to 256 rows,
+ * and each further one those that are 64 times as long. */
 static gbt_status sort_queries(backend *base, int32_t set) {
-    const gpu *device = &gpu_of(base)->device;
-    const query_index *queries = &base->loss.orders[set].queries;
-    if (queries->count == 0)
-        return GBT_OK;
-    sorting_args args = sorting_of(gpu_of(base), base->loss.sets[set].count);
-    args.query_of = queries->query_of;
-    args.unsorted = gpu_of(base)->loss->unsorted;
-    args.restored = args.entries;
-    TRY(LAUNCH_OVER(device, keep_scores_kernel, args.count, 0, &args));
-    TRY(sort_keys(device, &args, UINT32_MAX));
-    TRY(LAUNCH_OVER(device, key_by_query_kernel, args.count, 0, &args));
-    TRY(sort_keys(device, &args, (uint32_t)queries->count - 1));
-    return LAUNCH_OVER(device, restore_scores_kernel, args.count, 0, &args);
+    enum { FIRST_WAYS = 32, LATER_WAYS = 8 };
+    const loss_scratch *room = &base->loss.scratch;
+    merging_args args = {
+        .count = base->loss.sets[set].count, .queries = base->loss.orders[set].queries, .run = 1};
+    for (bool back = false; back || args.run < args.queries.longest; back = !back) {
+        args.entries = back ? room->spare : room->entries;
+        args.merged = back ? room->entries : room->spare;
+        args.ways = args.run == 1 ? FIRST_WAYS : LATER_WAYS;
+        TRY(LAUNCH_OVER(&gpu_of(base)->device, merge_runs_kernel, args.count, 0, &args));
+        args.run *= args.ways;
+    }
+    return GBT_OK;
 }
 
 const loss_ops gpu_loss_ops = {run_pass, clear_entries, sort_entries, sort_queries};

@@ -1,5 +1,6 @@
-/* A stable radix sort of entries on a GPU. A pass tallies the digits of each warp's share of the
- * entries, scans the tallies, and goes through the share again. */
+/* Sorts entries on a GPU: all together by a stable radix sort, or each query's by merging. A pass
+ * of the radix sort tallies the digits of each warp's share of the entries, scans the tallies, and
+ * goes through the share again. */
 #include "gpu/cooperate.h"
 #include "gpu/loss_kernels.h"
 
@@ -64,19 +65,31 @@ KERNEL(move_entries_kernel, sorting_args, WARP) {
     }
 }
 
-KERNEL(keep_scores_kernel, sorting_args, ROW_THREADS) {
-    for (int64_t at = grid_thread(); at < args.count; at += grid_threads())
-        args.unsorted[at] = args.entries[at];
+DEVICE int32_t entries_below(const uint64_t *run, int32_t count, uint64_t entry) {
+    const int32_t at = last_at_most_u64(run, count, entry);
+    return at + (run[at] < entry);
 }
 
-KERNEL(key_by_query_kernel, sorting_args, ROW_THREADS) {
+/* An entry's place is the number of those below it. No two are equal, as they hold their rows, and
+ * so ties of scores keep their order. Neighbouring threads read much the same entries. */
+KERNEL(merge_runs_kernel, merging_args, ROW_THREADS) {
+    const int64_t run = args.run;
+    const uint32_t merged_run = (uint32_t)min_i64(run * args.ways, INT32_MAX);
     for (int64_t at = grid_thread(); at < args.count; at += grid_threads()) {
-        int32_t row = entry_row(args.entries[at]);
-        args.entries[at] = (uint64_t)args.query_of[row] << 32 | (uint64_t)row;
+        const int32_t *start = &args.queries.start[args.queries.query_of[at]];
+        const int64_t first = at - (uint32_t)(at - start[0]) % merged_run;
+        const int64_t end = min_i64(first + merged_run, start[1]);
+        const uint64_t entry = args.entries[at];
+        int64_t place = first;
+        if (run == 1)
+            for (int64_t other = first; other < end; other++)
+                place += args.entries[other] < entry;
+        else
+            for (int64_t other = first; other < end; other += run)
+                place += other <= at && at < other + run
+                             ? at - other
+                             : entries_below(args.entries + other,
+                                             (int32_t)min_i64(run, end - other), entry);
+        args.merged[place] = entry;
     }
-}
-
-KERNEL(restore_scores_kernel, sorting_args, ROW_THREADS) {
-    for (int64_t at = grid_thread(); at < args.count; at += grid_threads())
-        args.restored[at] = args.unsorted[entry_row(args.entries[at])];
 }

@@ -7,6 +7,7 @@
 #include "base/search.h"
 #include "data/table.h"
 #include "loss/formulas.h"
+#include "loss/team.h"
 
 typedef struct sum_pair {
     double first, second;
@@ -40,21 +41,27 @@ PORTABLE void add_pair(sum_pair *sum, sum_pair more) {
     *sum = sum_pair_of(sum->first + more.first, sum->second + more.second);
 }
 
-PORTABLE void sum_run(sum_pair *items, int64_t count, int64_t stride, int64_t run) {
+PORTABLE void sum_run(team by, sum_pair *items, int64_t count, int64_t stride, int64_t run) {
+    const int32_t length = (int32_t)min_i64(count / stride - run * SUM_RUN, SUM_RUN);
     sum_pair sum = {0, 0};
-    int64_t end = min_i64(count, (run + 1) * SUM_RUN * stride);
-    for (int64_t at = (run * SUM_RUN + 1) * stride - 1; at < end; at += stride) {
-        add_pair(&sum, items[at]);
-        items[at] = sum;
+    for (int32_t first = 0; first < length; first += by.size) {
+        const team_turn turn = turn_at(by, first, length);
+        const bool present = by.member < turn.rows;
+        sum_pair *item = &items[(run * SUM_RUN + turn.own + 1) * stride - 1];
+        const sum_pair own = present ? *item : sum;
+        const double first_before = add_in_order(by, turn, &sum.first, own.first);
+        const double second_before = add_in_order(by, turn, &sum.second, own.second);
+        if (present)
+            *item = sum_pair_of(first_before + own.first, second_before + own.second);
     }
 }
 
-PORTABLE void carry_into_run(sum_pair *items, int64_t count, int64_t stride, int64_t run) {
+PORTABLE void carry_into_run(team by, sum_pair *items, int64_t count, int64_t stride, int64_t run) {
     if (run == 0)
         return;
     int64_t last = run * SUM_RUN * stride - 1, end = min_i64(count, last + SUM_RUN * stride);
     const sum_pair before = items[last];
-    for (int64_t at = last + stride; at < end; at += stride)
+    for (int64_t at = last + (by.member + 1) * stride; at < end; at += by.size * stride)
         add_pair(&items[at], before);
 }
 

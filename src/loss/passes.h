@@ -1,7 +1,7 @@
 /* Objectives and metrics as passes over rows, places or queries. A backend runs a pass by calling
  * run_items on parts of its range, in any order or at once, and knows nothing else about losses.
  * Each loop is the inner one and has its choices made outside it, so that a CPU vectorises a long
- * part; a GPU gives each thread a part of one item. */
+ * part; a GPU gives an item to a thread, or a long one to a team of them. */
 #ifndef GBT_LOSS_PASSES_H
 #define GBT_LOSS_PASSES_H
 
@@ -40,6 +40,15 @@ typedef enum pass_kind {
 
 PORTABLE bool pass_has_terms(pass_kind kind) {
     return kind >= PASS_SPREAD_TERMS;
+}
+
+PORTABLE bool pass_is_over_queries(pass_kind kind) {
+    return kind == PASS_QUERY_TERMS || (kind >= PASS_LIST_QUERIES && kind <= PASS_FINISH_QUERIES);
+}
+
+/* Whether its items are runs of rows, which a team may share. */
+PORTABLE bool pass_takes_teams(pass_kind kind) {
+    return pass_is_over_queries(kind) || kind == PASS_SUM_RUNS || kind == PASS_CARRY_RUNS;
 }
 
 /* What a set has beyond its scored_rows. Arrays that it doesn't need are NULL. */
@@ -281,20 +290,37 @@ PORTABLE void pair_places(objective_id id, const loss_pass *pass, int64_t first,
     }
 }
 
-PORTABLE void run_query(pass_kind kind, const loss_pass *pass, int64_t q, double *term) {
+PORTABLE pairing pass_pairing(team by, const loss_pass *pass, const query *own) {
+    return begin_pairing(by, pass->rows.objective, &pass->settings, own, pass_list(pass, own),
+                         pass->pairs, pass->scratch.spare);
+}
+
+/* Random pairs are for a lone thread only. */
+PORTABLE void run_query(team by, pass_kind kind, const loss_pass *pass, int64_t q, double *term) {
     const query own = pass_query(pass, q);
-    const objective_id id = pass->rows.objective;
     const double weight = row_weight(pass->rows.weights, own.start);
-    if (kind == PASS_QUERY_TERMS)
-        *term = query_score(&own, &pass->asked) * (pass->asked.id == METRIC_AUCPR ? 1 : weight);
-    else if (kind == PASS_LIST_QUERIES)
-        list_query(id, &pass->settings, &own, pass_list(pass, &own));
-    else if (kind == PASS_RANDOM_PAIRS)
-        add_random_pairs(id, &pass->settings, &own, pass_list(pass, &own), pass->pairs,
-                         pass->scratch.spare);
-    else
-        finish_query(&pass->settings, &own, pass_list(pass, &own), weight * pass->scale,
+    if (kind == PASS_QUERY_TERMS) {
+        *term = query_score(by, &own, &pass->asked) * (pass->asked.id == METRIC_AUCPR ? 1 : weight);
+    } else if (kind == PASS_LIST_QUERIES) {
+        list_query(by, pass->rows.objective, &pass->settings, &own, pass_list(pass, &own));
+    } else if (kind == PASS_RANDOM_PAIRS) {
+        const pairing from = pass_pairing(by, pass, &own);
+        add_random_pairs(&from, pairs_per_sample(&pass->settings));
+    } else {
+        finish_query(by, &pass->settings, &own, pass_list(pass, &own), weight * pass->scale,
                      pass->rows.gradients);
+    }
+}
+
+/* One item of a kind that takes teams. Every member gets its `term`. */
+PORTABLE void run_in_team(team by, pass_kind kind, const loss_pass *pass, int64_t at,
+                          double *term) {
+    if (kind == PASS_SUM_RUNS)
+        sum_run(by, pass->summed, pass->order.total_rows, pass->stride, at);
+    else if (kind == PASS_CARRY_RUNS)
+        carry_into_run(by, pass->summed, pass->order.total_rows, pass->stride, at);
+    else
+        run_query(by, kind, pass, at, term);
 }
 
 PORTABLE void run_cox_item(pass_kind kind, const loss_pass *pass, int64_t at, double *term) {
@@ -335,18 +361,13 @@ PORTABLE void run_item(pass_kind kind, const loss_pass *pass, int64_t at, double
     } else if (kind == PASS_AREA_TERMS) {
         *term = area_term(pass->asked.id, &pass->sides, room->entries, room->running,
                           (int32_t)order->total_rows, (int32_t)(order->first_row + at));
-    } else if (kind == PASS_SUM_RUNS) {
-        sum_run(pass->summed, order->total_rows, pass->stride, at);
-    } else if (kind == PASS_CARRY_RUNS) {
-        carry_into_run(pass->summed, order->total_rows, pass->stride, at);
     } else if (kind == PASS_LABEL_ORDER) {
         room->columns[at] = entry_score(room->entries[order->queries.by_label[at]]);
     } else if (kind == PASS_PAIR_TERMS) {
         const query own = pass_query(pass, order->queries.query_of[at]);
         *term = ordered_pairs_term(room->columns + own.start, own.count, (int32_t)at - own.start);
-    } else if (kind == PASS_QUERY_TERMS ||
-               (kind >= PASS_LIST_QUERIES && kind <= PASS_FINISH_QUERIES)) {
-        run_query(kind, pass, at, term);
+    } else if (pass_takes_teams(kind)) {
+        run_in_team(alone(), kind, pass, at, term);
     } else {
         run_cox_item(kind, pass, at, term);
     }

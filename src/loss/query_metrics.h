@@ -27,38 +27,51 @@ PORTABLE float label_at_rank(const query *self, int32_t rank) {
     return self->labels[entry_row(self->entries[rank])];
 }
 
-/* The discounted gain of the best order. */
-PORTABLE double ideal_gain(const query *self, int32_t top) {
+/* Of the first `top` rows by score. */
+PORTABLE double label_sum(team by, const query *self, int32_t top) {
     double sum = 0;
-    for (int32_t rank = 0; rank < min_i32(top, self->count); rank++)
-        sum += self->gains[self->by_label[rank]] * self->discounts[rank];
+    for (int32_t first = 0; first < top; first += by.size) {
+        const team_turn turn = turn_at(by, first, top);
+        add_in_order(by, turn, &sum, label_at_rank(self, turn.own));
+    }
     return sum;
 }
 
-PORTABLE double query_ndcg(const query *self, const metric *asked) {
-    double ideal = ideal_gain(self, asked->top), sum = 0;
-    for (int32_t rank = 0; rank < min_i32(asked->top, self->count); rank++)
-        sum += self->gains[entry_row(self->entries[rank])] * self->discounts[rank];
-    return ideal > 0 ? sum / ideal : !asked->strict;
+/* Of the order by score, or of the `ideal` one. */
+PORTABLE double discounted_gain(team by, const query *self, int32_t top, bool ideal) {
+    const int32_t count = min_i32(top, self->count);
+    double sum = 0;
+    for (int32_t first = 0; first < count; first += by.size) {
+        const team_turn turn = turn_at(by, first, count);
+        const int32_t row = ideal ? self->by_label[turn.own] : entry_row(self->entries[turn.own]);
+        add_in_order(by, turn, &sum, self->gains[row] * self->discounts[turn.own]);
+    }
+    return sum;
 }
 
-PORTABLE double query_average_precision(const query *self, const metric *asked) {
+PORTABLE double query_ndcg(team by, const query *self, const metric *asked) {
+    const double ideal = discounted_gain(by, self, asked->top, true);
+    return ideal > 0 ? discounted_gain(by, self, asked->top, false) / ideal : !asked->strict;
+}
+
+PORTABLE double query_average_precision(team by, const query *self, const metric *asked) {
     double hits = 0, sum = 0;
-    for (int32_t rank = 0; rank < self->count; rank++) {
-        if (label_at_rank(self, rank) == 0)
+    for (int32_t first = 0; first < self->count; first += by.size) {
+        const team_turn turn = turn_at(by, first, self->count);
+        const bool hit = label_at_rank(self, turn.own) != 0;
+        if (by.size == 1 && !hit)
             continue;
-        hits++;
-        sum += rank < asked->top ? hits / (rank + 1) : 0;
+        const double above = add_in_order(by, turn, &hits, hit);
+        if (first < asked->top)
+            add_in_order(by, turn, &sum,
+                         hit && turn.own < asked->top ? (above + 1) / (turn.own + 1) : 0);
     }
     return hits > 0 ? sum / double_at_most(hits, asked->top) : !asked->strict;
 }
 
-PORTABLE double query_precision(const query *self, const metric *asked) {
-    int32_t top = min_i32(asked->top, self->count);
-    double hits = 0;
-    for (int32_t rank = 0; rank < top; rank++)
-        hits += label_at_rank(self, rank);
-    return hits / top;
+PORTABLE double query_precision(team by, const query *self, const metric *asked) {
+    const int32_t top = min_i32(asked->top, self->count);
+    return label_sum(by, self, top) / top;
 }
 
 /* Whether a query counts in the mean of auc or aucpr. */
@@ -73,35 +86,45 @@ PORTABLE bool query_has_area(metric_id id, const float *labels, int64_t count) {
     return positive && negative;
 }
 
-PORTABLE double query_precision_area(const query *self) {
+PORTABLE double query_precision_area(team by, const query *self) {
     if (!query_has_area(METRIC_AUCPR, self->labels + self->start, self->count))
         return 0;
-    sum_pair total = {0, 0}, from = {0, 0}, to = {0, 0};
-    for (int32_t rank = 0; rank < self->count; rank++)
-        total.first += label_at_rank(self, rank);
+    const sum_pair total = {label_sum(by, self, self->count), 0};
+    sum_pair from = {0, 0}, to = {0, 0};
     double area = 0;
-    for (int32_t rank = 0; rank < self->count; rank++) {
-        double label = label_at_rank(self, rank);
-        add_pair(&to, sum_pair_of(label, 1 - label));
-        if (rank + 1 < self->count && self->entries[rank + 1] >> 32 == self->entries[rank] >> 32)
-            continue;
-        area += step_area(METRIC_AUCPR, from, to, total);
-        from = to;
+    for (int32_t first = 0; first < self->count; first += by.size) {
+        const team_turn turn = turn_at(by, first, self->count);
+        const double own_label = label_at_rank(self, turn.own);
+        const bool ends_step = turn.own + 1 == self->count ||
+                               self->entries[turn.own + 1] >> 32 != self->entries[turn.own] >> 32;
+        sum_pair own_from = from, own_to = to;
+        for (int32_t member = 0; member < turn.rows; member++) {
+            const double label = value_of_member(by, own_label, member);
+            add_pair(&to, sum_pair_of(label, 1 - label));
+            if (member == by.member) {
+                own_from = from;
+                own_to = to;
+            }
+            if (value_of_member(by, ends_step, member) != 0)
+                from = to;
+        }
+        add_in_order(by, turn, &area,
+                     ends_step ? step_area(METRIC_AUCPR, own_from, own_to, total) : 0);
     }
     return area;
 }
 
-/* Any metric over queries but auc. */
-PORTABLE double query_score(const query *self, const metric *asked) {
+/* Any metric over queries but auc. Every member gets it. */
+PORTABLE double query_score(team by, const query *self, const metric *asked) {
     switch (asked->id) {
     case METRIC_NDCG:
-        return query_ndcg(self, asked);
+        return query_ndcg(by, self, asked);
     case METRIC_MAP:
-        return query_average_precision(self, asked);
+        return query_average_precision(by, self, asked);
     case METRIC_PRECISION:
-        return query_precision(self, asked);
+        return query_precision(by, self, asked);
     default:
-        return query_precision_area(self);
+        return query_precision_area(by, self);
     }
 }
 
