@@ -3,7 +3,7 @@
 #define GBT_GPU_BIN_SEARCH_H
 
 #include "gpu/cooperate.h"
-#include "gpu/screen.h"
+#include "gpu/search_kernels.h"
 
 /* A warp's search of some of a node's features. */
 typedef struct warp_search {
@@ -19,6 +19,30 @@ typedef struct staged_bins {
     int32_t gaps; /* a mask: all ones on the stage */
 } staged_bins;
 
+/* Reads `own` less any `taken` with neighbouring lanes at neighbouring bins. That goes to the stage
+ * if there is one, and back to `own` if it is to be `kept`. */
+DEVICE void gather_sums(gradient_sum *own, const gradient_sum *taken, int32_t count,
+                        search_stage *stage, bool kept) {
+    enum { AT_ONCE = 4 };
+    for (int32_t first = lane_id(); first < count; first += AT_ONCE * WARP) {
+        gradient_sum sums[AT_ONCE];
+#pragma unroll
+        for (int i = 0; i < AT_ONCE; i++) {
+            const int32_t b = first + i * WARP;
+            sums[i] = sum_minus(b < count ? own[b] : no_rows().sum,
+                                b < count && taken ? taken[b] : no_rows().sum);
+        }
+#pragma unroll
+        for (int i = 0; i < AT_ONCE; i++) {
+            const int32_t b = first + i * WARP;
+            if (b < count && stage)
+                stage->sums[b + b / 8] = sums[i];
+            if (b < count && kept)
+                own[b] = sums[i];
+        }
+    }
+}
+
 DEVICE gradient_sum staged_sum(staged_bins from, int32_t bin) {
     return from.bins.sums[bin + (bin >> 3 & from.gaps)];
 }
@@ -26,6 +50,16 @@ DEVICE gradient_sum staged_sum(staged_bins from, int32_t bin) {
 DEVICE tally staged_tally(staged_bins from, int32_t bin) {
     tally result = {staged_sum(from, bin), from.bins.counts ? from.bins.counts[bin].h : 0};
     return result;
+}
+
+/* warp_scan, which leaves out the rows unless they are `counted`. */
+DEVICE tally warp_scan_tallies(tally own, bool counted, tally *total) {
+    tally before = no_rows();
+    before.sum.g = warp_scan(own.sum.g, &total->sum.g);
+    before.sum.h = warp_scan(own.sum.h, &total->sum.h);
+    if (counted)
+        before.rows = warp_scan(own.rows, &total->rows);
+    return before;
 }
 
 /* A lane's run of neighbouring bins, with the sums of those before it and of all. */
@@ -40,10 +74,7 @@ DEVICE bin_run scan_bins(staged_bins from, int32_t count) {
     tally own = no_rows();
     for (int32_t b = run.first; b < run.end; b++)
         own = tally_plus(own, staged_tally(from, b));
-    run.before.sum.g = warp_scan(own.sum.g, &run.present.sum.g);
-    run.before.sum.h = warp_scan(own.sum.h, &run.present.sum.h);
-    if (from.bins.counts)
-        run.before.rows = warp_scan(own.rows, &run.present.rows);
+    run.before = warp_scan_tallies(own, from.bins.counts != NULL, &run.present);
     return run;
 }
 

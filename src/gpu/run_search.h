@@ -7,6 +7,15 @@
 
 #define NO_KEY (~(uint64_t)0)
 
+/* What keys are XORed with, so that those of this end are the lowest. */
+DEVICE uint64_t flip_of(bool from_end) {
+    return from_end ? NO_KEY : 0;
+}
+
+DEVICE int32_t bin_of_key(uint64_t key) {
+    return (int32_t)(uint32_t)key;
+}
+
 /* A feature's categories, in the order of their keys XORed with `flip`. */
 typedef struct category_order {
     const split_rules *rules;
@@ -33,7 +42,7 @@ DEVICE uint64_t next_key(const category_order *order, int32_t first, int32_t ste
  * The lanes take turns to keep a run, and score 32 at a time. */
 DEVICE void search_runs(split *best, const split_search *search, feature_bins bins, int32_t count,
                         bool from_end) {
-    const category_order order = {search->rules, bins.sums, count, from_end ? NO_KEY : 0};
+    const category_order order = {search->rules, bins.sums, count, flip_of(from_end)};
     const int32_t most = search->rules->max_cat_threshold;
     uint64_t offered = next_key(&order, lane_id(), WARP, 0), picked = warp_min(offered);
     tally run = no_rows();
@@ -42,7 +51,7 @@ DEVICE void search_runs(split *best, const split_search *search, feature_bins bi
         tally own_run = run;
         int32_t own_count = 0;
         for (int turn = 0; turn < WARP && taken < most && picked != NO_KEY; turn++) {
-            const int32_t bin = (int32_t)(uint32_t)(picked ^ order.flip), owner = bin % WARP;
+            const int32_t bin = bin_of_key(picked ^ order.flip), owner = bin % WARP;
             run = tally_plus(run, bin_tally(bins, bin));
             taken++;
             if (turn == lane_id()) {

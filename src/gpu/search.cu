@@ -1,40 +1,15 @@
 /* Searches histograms for splits on a GPU. A warp takes some features of one node: those with few
  * bins a lane each, and the others one at a time. Each lane keeps the best that it has seen. */
-#include "gpu/bin_search.h"
-#include "gpu/run_search.h"
-#include "gpu/search_kernels.h"
+#include "gpu/shortlist.h"
 
 enum { FEW_BINS = 8 };
 
-/* Reads `own` less any `taken` with neighbouring lanes at neighbouring bins. That goes to the stage
- * if there is one, and back to `own` if it is to be `kept`. */
-DEVICE void gather_sums(gradient_sum *own, const gradient_sum *taken, int32_t count,
-                        search_stage *stage, bool kept) {
-    enum { AT_ONCE = 4 };
-    for (int32_t first = lane_id(); first < count; first += AT_ONCE * WARP) {
-        gradient_sum sums[AT_ONCE];
-#pragma unroll
-        for (int i = 0; i < AT_ONCE; i++) {
-            const int32_t b = first + i * WARP;
-            sums[i] = sum_minus(b < count ? own[b] : no_rows().sum,
-                                b < count && taken ? taken[b] : no_rows().sum);
-        }
-#pragma unroll
-        for (int i = 0; i < AT_ONCE; i++) {
-            const int32_t b = first + i * WARP;
-            if (b < count && stage)
-                stage->sums[b + b / 8] = sums[i];
-            if (b < count && kept)
-                own[b] = sums[i];
-        }
-    }
-}
-
-/* The difference of a derived node isn't written back if nothing will read it there. */
+/* The difference of a derived node isn't written back if nothing will read it there. That of a
+ * feature with shortlists is in place already. */
 DEVICE staged_bins gather_bins(const search_args *args, searched_node node,
                                const binned_feature *feature, search_stage *stage) {
     staged_bins found = {pooled_bins(&args->pool, node.slot, feature->first_bin), 0};
-    const bool derived = node.sibling_slot >= 0;
+    const bool derived = node.sibling_slot >= 0 && shortlisted_number(&args->lists, feature) < 0;
     const bool staged = feature->bins <= NARROW_CODES && !feature->categorical;
     const bool last = args->grown.nodes[node.id].depth + 1 == args->max_depth;
     feature_bins taken = {NULL, NULL};
@@ -52,6 +27,19 @@ DEVICE staged_bins gather_bins(const search_args *args, searched_node node,
     return found;
 }
 
+DEVICE void search_ends(const search_args *args, searched_node node, const binned_feature *feature,
+                        const split_search *search, feature_bins bins, split *best) {
+    const int32_t number = shortlisted_number(&args->lists, feature);
+#pragma unroll 1
+    for (int from_end = 0; from_end < 2; from_end++) {
+        shortlist list;
+        if (find_shortlist(&args->lists, node.slot, number, from_end, &list))
+            search_shortlist(best, search, bins, list, from_end);
+        else
+            search_runs(best, search, bins, feature->bins, from_end);
+    }
+}
+
 DEVICE void search_feature(const search_args *args, searched_node node,
                            const binned_feature *feature, search_stage *stage, warp_search *own) {
     const split_search *search = &stage->search;
@@ -65,8 +53,7 @@ DEVICE void search_feature(const search_args *args, searched_node node,
     if (!splits_by_runs(search->rules, feature))
         search_bins(own, search, feature, found);
     else
-        for (int from_end = 0; from_end < 2; from_end++)
-            search_runs(own->best, search, found.bins, feature->bins, from_end);
+        search_ends(args, node, feature, search, found.bins, own->best);
 }
 
 DEVICE void search_alone(const search_args *args, searched_node node, const binned_feature *feature,
@@ -134,7 +121,7 @@ typedef struct search_grid {
 } search_grid;
 
 DEVICE search_grid grid_of(const search_args *args) {
-    search_grid grid = {jobs_in_level(args->grown.state, &args->batch) << args->batch.subtract, 0};
+    search_grid grid = {nodes_in_level(args), 0};
     grid.parts =
         max_i32(1, min_i32(args->warps / max_i32(grid.nodes, 1), args->layout.feature_count));
     return grid;
@@ -174,10 +161,16 @@ DEVICE void list_categories(const search_args *args, searched_node searched, spl
     const int32_t count = offer ? wanted : node->listed;
     int32_t *list = offer ? offered_list(offer) : node_list(grown, searched.id);
     const gradient_sum *bins = pooled_bins(&args->pool, searched.slot, node->split.first_bin).sums;
-    for (int32_t first = 0, listed = 0; first < feature->bins && listed < count; first += WARP) {
-        int32_t b = first + lane_id();
-        bool right = b < feature->bins &&
-                     category_goes_right(&grown->state->rules, feature, &node->split, bins[b], b);
+    const split chosen = node->split;
+    const split_rules rules = grown->state->rules;
+    shortlist among;
+    const bool few =
+        find_shortlist(&args->lists, searched.slot, shortlisted_number(&args->lists, feature),
+                       chosen.position & 1, &among);
+    const int32_t end = few ? *among.count : feature->bins;
+    for (int32_t at = lane_id(), listed = 0; at - lane_id() < end && listed < count; at += WARP) {
+        const int32_t b = at >= end ? -1 : few ? among.by_bin[at] : at;
+        const bool right = b >= 0 && category_goes_right(&rules, feature, &chosen, bins[b], b);
         unsigned lanes = __ballot_sync(ALL_LANES, right);
         int32_t place = listed + __popc(lanes & lanes_below());
         if (right && place < count)

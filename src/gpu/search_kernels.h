@@ -18,6 +18,30 @@ typedef struct search_stage {
     split best[WARP];
 } search_stage;
 
+/* The features that have shortlists, and the memory of those; see gpu/shortlist.h. */
+typedef struct shortlists {
+    int32_t count;
+    int32_t groups, most_bins;
+    int64_t segments;        /* of all of their bins */
+    const int32_t *features; /* [count]: their indices in the whole layout, ascending */
+    uint64_t *words;         /* [slots][count][2][shortlist_words] */
+} shortlists;
+
+enum {
+    SEGMENT_KEYS = 8, /* of each lane, in the bins that a warp takes at once */
+    SEGMENT_BINS = SEGMENT_KEYS * WARP,
+    LANES_PER_KEY = 8 /* in sorting a list */
+};
+
+/* Keys in a random order overflow this once in ten million times for each group. */
+PORTABLE int32_t shortlist_room(int32_t groups) {
+    return 16 * groups;
+}
+
+PORTABLE int64_t shortlist_words(int32_t groups) {
+    return 2L * groups + shortlist_room(groups) * 3L / 2 + 1;
+}
+
 typedef struct search_args {
     growing_tree grown;
     histogram_batch batch;
@@ -28,11 +52,27 @@ typedef struct search_args {
     int32_t max_depth;
     int32_t warps;     /* that a batch's search is spread over */
     split *candidates; /* [max(warps, nodes of the batch)] */
+    shortlists lists;
 } search_args;
 
+/* The batch's nodes that exist. */
+PORTABLE int32_t nodes_in_level(const search_args *args) {
+    return jobs_in_level(args->grown.state, &args->batch) << args->batch.subtract;
+}
+
+/* shortlist.cu: these go first, in this order, if there are shortlists. */
+DECLARE_KERNEL(bound_categories_kernel, search_args);
+DECLARE_KERNEL(gather_categories_kernel, search_args);
+DECLARE_KERNEL(order_categories_kernel, search_args);
+
+/* search.cu */
 DECLARE_KERNEL(search_kernel, search_args); /* shared: a search_stage for each warp */
 DECLARE_KERNEL(settle_kernel, search_args);
 
-#define FOR_EACH_SEARCH_KERNEL(X) X(search_kernel) X(settle_kernel)
+/* clang-format off */
+#define FOR_EACH_SEARCH_KERNEL(X) \
+    X(bound_categories_kernel) X(gather_categories_kernel) X(order_categories_kernel) \
+    X(search_kernel) X(settle_kernel)
+/* clang-format on */
 
 #endif

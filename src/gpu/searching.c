@@ -7,6 +7,8 @@ enum { WARPS_PER_BLOCK = SEARCH_THREADS / WARP };
 
 struct gpu_search {
     split *candidates;
+    shortlists lists;
+    bool cleared; /* their memory */
 };
 
 static int32_t search_warps(const gpu *device) {
@@ -15,9 +17,38 @@ static int32_t search_warps(const gpu *device) {
                                                           WARPS_PER_BLOCK * sizeof(search_stage));
 }
 
+static int64_t all_words(const shortlists *lists, const training_job *job) {
+    return 2L * job->slots * lists->count * shortlist_words(lists->groups);
+}
+
+/* A feature gets shortlists if a warp would take longer over it than three launches do, and if they
+ * are much shorter than the feature. */
+static shortlists allocate_shortlists(const training_job *job, gpu *device, arena *host) {
+    enum { LEAST_BINS = 4096 };
+    const bin_layout *layout = job->layout;
+    shortlists lists = {.groups = (int32_t)divide_up(job->list_size, WARP) * WARP};
+    const int64_t least = max_i64(LEAST_BINS, 2L * shortlist_room(lists.groups));
+    int32_t *features =
+        layout->most_levels >= least ? ARENA_ARRAY(host, int32_t, layout->feature_count) : NULL;
+    for (int32_t f = 0; features && f < layout->feature_count; f++) {
+        const binned_feature *feature = &layout->features[f];
+        if (feature->bins < least || !splits_by_runs(&job->rules, feature))
+            continue;
+        features[lists.count++] = f;
+        lists.most_bins = max_i32(lists.most_bins, feature->bins);
+        lists.segments += divide_up(feature->bins, SEGMENT_BINS);
+    }
+    if (lists.count > 0) {
+        lists.features = GPU_COPY(device, features, lists.count);
+        lists.words = GPU_ARRAY(device, uint64_t, all_words(&lists, job));
+    }
+    return lists;
+}
+
 void gpu_allocate_search(gpu_state *track, gpu *device, arena *host) {
     const int64_t candidates = max_i64(search_warps(device), 2L * track->job->slots);
-    const struct gpu_search made = {GPU_ARRAY(device, split, candidates)};
+    struct gpu_search made = {.candidates = GPU_ARRAY(device, split, candidates)};
+    made.lists = allocate_shortlists(track->job, device, host);
     track->search = ARENA_ARRAY(host, struct gpu_search, 1);
     if (track->search)
         *track->search = made;
@@ -32,7 +63,39 @@ static search_args search_arguments(const gpu_state *self, const histogram_batch
                          .shares = self->base.shares,
                          .max_depth = self->job->max_depth,
                          .warps = search_warps(&self->device),
-                         .candidates = self->search->candidates};
+                         .candidates = self->search->candidates,
+                         .lists = self->search->lists};
+}
+
+/* Starts a warp for each task, as far as they run at once. A few get smaller blocks, to reach more
+ * multiprocessors. */
+static gbt_status launch_warps(const gpu *device, const void *kernel, const char *doing,
+                               int64_t tasks, size_t warp_bytes, const search_args *args) {
+    const int64_t each = max_i64(1, min_i64(tasks / device->multiprocessors, WARPS_PER_BLOCK));
+    const int threads = (int)each * WARP;
+    const size_t bytes = (size_t)each * warp_bytes;
+    int64_t blocks = divide_up(tasks, each);
+    if (blocks > device->multiprocessors)
+        blocks = min_i64(blocks, gpu_resident_blocks(device, kernel, threads, bytes));
+    return gpu_launch(device, kernel, doing, blocks, threads, bytes, args);
+}
+
+#define LAUNCH_WARPS(device, kernel, tasks, warp_bytes, args)                                      \
+    launch_warps(device, (const void *)(kernel), "running " #kernel, tasks, warp_bytes, args)
+
+static gbt_status make_shortlists(const gpu_state *self, const search_args *args) {
+    const gpu *device = &self->device;
+    const shortlists *lists = &args->lists;
+    const int64_t nodes = nodes_in_batch(&args->batch);
+    const int64_t keys = 2 * nodes * lists->count * shortlist_room(lists->groups);
+    if (!self->search->cleared)
+        TRY(gpu_clear(device, lists->words,
+                      (size_t)all_words(lists, self->job) * sizeof(uint64_t)));
+    self->search->cleared = true;
+    TRY(LAUNCH_WARPS(device, bound_categories_kernel, nodes * lists->segments, 0, args));
+    TRY(LAUNCH_WARPS(device, gather_categories_kernel, nodes * lists->segments, 0, args));
+    /* Lists are seldom half full. */
+    return LAUNCH_WARPS(device, order_categories_kernel, keys / 2 * LANES_PER_KEY / WARP, 0, args);
 }
 
 gbt_status gpu_find_splits(backend *base, const histogram_batch *batch) {
@@ -41,8 +104,8 @@ gbt_status gpu_find_splits(backend *base, const histogram_batch *batch) {
     const search_args args = search_arguments(self, batch);
     const int64_t nodes = nodes_in_batch(batch);
     const int64_t tasks = nodes * max_i32(self->layout.feature_count, 1);
-    TRY(LAUNCH(&self->device, search_kernel, divide_up(min_i64(tasks, args.warps), WARPS_PER_BLOCK),
-               SEARCH_THREADS, WARPS_PER_BLOCK * sizeof(search_stage), &args));
-    return LAUNCH(&self->device, settle_kernel,
-                  divide_up(min_i64(nodes, args.warps), WARPS_PER_BLOCK), SEARCH_THREADS, 0, &args);
+    if (args.lists.count > 0)
+        TRY(make_shortlists(self, &args));
+    TRY(LAUNCH_WARPS(&self->device, search_kernel, tasks, sizeof(search_stage), &args));
+    return LAUNCH_WARPS(&self->device, settle_kernel, nodes, 0, &args);
 }
