@@ -292,18 +292,37 @@ DEVICE block_work work_of_column(const histogram_args *args, int32_t column) {
     return work;
 }
 
+/* A block's place in the grid, which is `across` columns wide. */
+typedef struct grid_place {
+    int32_t column, share;
+} grid_place;
+
+/* Neighbouring blocks take the same rows, which they find in the cache. But a short line leaves
+ * shares empty, and its blocks all run at once. Those then go column by column, which deals each
+ * column's to different multiprocessors: a narrow tile's cost several times a wide one's. */
+DEVICE grid_place place_of_block(int32_t across, int64_t filled) {
+    const int32_t block = (int32_t)blockIdx.x;
+    grid_place place = {block % across, block / across};
+    if (place.share < filled && filled < (int32_t)gridDim.x / across) {
+        place.column = block / (int32_t)filled;
+        place.share = block % (int32_t)filled;
+    }
+    return place;
+}
+
 KERNEL(histogram_kernel, histogram_args, HISTOGRAM_THREADS) {
     SHARED(histogram_planes, planes);
     const int32_t tiles = args.rows.lanes.tile_count, columns = tiles + args.sparse_columns;
-    const int32_t column = (int32_t)blockIdx.x % columns, across = columns * args.slots.pool.planes;
-    const int32_t plane = (int32_t)blockIdx.x % across / columns;
+    const int32_t across = columns * args.slots.pool.planes;
+    const job_line line = scan_jobs(&args, (share_space *)planes);
+    const grid_place place = place_of_block(across, divide_up(line.total, args.least_share));
+    const int32_t column = place.column % columns, plane = place.column / columns;
     const int32_t joined = column < tiles ? 1 : args.sparse_columns; /* share the rows */
     block_work work = work_of_column(&args, column);
     work.pairs = plane ? NULL : args.pairs;
     work.words = planes->words;
-    job_share share =
-        find_share(&args, (int32_t)blockIdx.x / across * joined + max_i32(column - tiles, 0),
-                   (int32_t)gridDim.x / across * joined, (share_space *)planes);
+    job_share share = find_share(&args, &line, place.share * joined + max_i32(column - tiles, 0),
+                                 (int32_t)gridDim.x / across * joined, (share_space *)planes);
     bool cleared = false;
     for (row_run run; next_run(&args, &share, work.tile.cell_bytes == 1, &run);) {
         gradient_sum *sums = pool_plane(&args.slots.pool, run.slot, plane);

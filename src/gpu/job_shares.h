@@ -33,21 +33,31 @@ DEVICE int64_t job_length(const histogram_args *args, int32_t job) {
     return (int64_t)args->node_cost + args->places.regions[node].listed;
 }
 
-/* Each block scans the jobs for itself, which spares a launch. `space` is free again afterwards. */
-DEVICE job_share find_share(const histogram_args *args, int32_t share, int32_t shares,
-                            share_space *space) {
+/* A thread's run of the jobs, and where that lies on the line. */
+typedef struct job_line {
+    int32_t first, jobs;
+    int64_t before, own, total;
+} job_line;
+
+/* Each block scans the jobs for itself, which spares a launch. */
+DEVICE job_line scan_jobs(const histogram_args *args, share_space *space) {
     const int32_t jobs = jobs_in_level(args->state, &args->slots.batch);
     const int32_t each = (jobs + (int32_t)blockDim.x - 1) / (int32_t)blockDim.x;
-    const int32_t first = each * (int32_t)threadIdx.x, end = min_i32(first + each, jobs);
-    int64_t own = 0, total;
-    for (int32_t job = first; job < end; job++)
-        own += job_length(args, job);
-    const int64_t before = block_scan(own, &total, &space->scan);
-    const int64_t length = max_i64(divide_up(total, shares), args->least_share);
-    job_share found = {first, jobs, share * length - before, 0};
-    if (share * length >= total)
+    job_line line = {each * (int32_t)threadIdx.x, jobs, 0, 0, 0};
+    for (int32_t job = line.first; job < min_i32(line.first + each, jobs); job++)
+        line.own += job_length(args, job);
+    line.before = block_scan(line.own, &line.total, &space->scan);
+    return line;
+}
+
+/* `space` is free again afterwards. */
+DEVICE job_share find_share(const histogram_args *args, const job_line *line, int32_t share,
+                            int32_t shares, share_space *space) {
+    const int64_t length = max_i64(divide_up(line->total, shares), args->least_share);
+    job_share found = {line->first, line->jobs, share * length - line->before, 0};
+    if (share * length >= line->total)
         return found;
-    if (found.from >= 0 && found.from < own) {
+    if (found.from >= 0 && found.from < line->own) {
         for (; found.from >= job_length(args, found.job); found.job++)
             found.from -= job_length(args, found.job);
         found.to = found.from + length;

@@ -10,7 +10,7 @@ const tuned_size tuned_sizes[TUNED_SIZES] = {
     SIZE(route_threads, 128, ROUTE_THREADS),
     SIZE(histogram_threads, HISTOGRAM_THREADS / 2, HISTOGRAM_THREADS),
     SIZE(histogram_waves, 2, 16),
-    SIZE(least_share, 512, 8192),
+    SIZE(least_share, 128, 8192),
     SIZE(node_cost, 256, 4096),
     SIZE(few_rows, 16, 256),
     SIZE(trees_at_once, 1, 8),
@@ -24,7 +24,7 @@ gpu_tuning gpu_tuning_for(int shared_bytes) {
     gpu_tuning tuning = {.route_threads = ROUTE_THREADS / 2,
                          .histogram_threads = HISTOGRAM_THREADS / plane_sets,
                          .histogram_waves = 8,
-                         .least_share = 2048,
+                         .least_share = 512,
                          .node_cost = 1024,
                          .few_rows = 64,
                          .trees_at_once = 8};
