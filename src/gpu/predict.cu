@@ -59,42 +59,85 @@ DEVICE void find_leaves(const predict_args *args, walked_row own, int32_t first,
 }
 
 /* A margin stays in a register while neighbouring trees add to it. */
-DEVICE void add_leaves(const predict_args *args, walked_row own) {
-    const flat_trees *flat = &args->flat;
-    float *margins = args->rows.margins + own.row, margin = margins[0];
-    int32_t output = 0;
-    for (int32_t first = 0; first < flat->tree_count; first += TREES_AT_ONCE) {
-        int32_t at[TREES_AT_ONCE];
-        find_leaves(args, own, first, at);
-#pragma unroll
-        for (int i = 0; i < TREES_AT_ONCE; i++) {
-            if (first + i >= flat->tree_count)
-                break;
-            if (flat->trees[first + i].output != output) {
-                margins[output * args->rows.count] = margin;
-                output = flat->trees[first + i].output;
-                margin = margins[output * args->rows.count];
-            }
-            margin += flat->leaves[at[i]];
-        }
+typedef struct open_margin {
+    float *margins; /* the row's first */
+    int32_t output;
+    float value;
+} open_margin;
+
+DEVICE open_margin open_row(const predict_args *args, int64_t row) {
+    const scored_rows *rows = &args->rows;
+    for (int32_t k = 0; args->start.margins && k < rows->outputs; k++)
+        rows->margins[k * rows->count + row] = start_margin(args->start, row, k);
+    const open_margin first = {rows->margins + row, 0, rows->margins[row]};
+    return first;
+}
+
+DEVICE void add_leaf(const predict_args *args, open_margin *margin, int32_t output, float leaf) {
+    if (output != margin->output) {
+        margin->margins[margin->output * args->rows.count] = margin->value;
+        margin->output = output;
+        margin->value = margin->margins[output * args->rows.count];
     }
-    margins[output * args->rows.count] = margin;
+    margin->value += leaf;
+}
+
+DEVICE void close_row(const predict_args *args, int64_t row, open_margin margin) {
+    margin.margins[margin.output * args->rows.count] = margin.value;
+    if (args->result)
+        write_row(&args->rows, row, args->output, args->result);
 }
 
 KERNEL(predict_kernel, predict_args, ROW_THREADS) {
     SHARED(float, stage);
-    const scored_rows *rows = &args.rows;
+    const flat_trees *flat = &args.flat;
     const walked_row own = {grid_thread(), stage + threadIdx.x};
-    if (own.row >= rows->count)
+    if (own.row >= args.rows.count)
         return;
     for (int32_t position = 0; args.staged && position < args.flat.feature_count; position++)
         stage[position * blockDim.x + threadIdx.x] =
             row_value(&args.features, own.row, args.flat.features[position]);
-    for (int32_t k = 0; args.start.margins && k < rows->outputs; k++)
-        rows->margins[k * rows->count + own.row] = start_margin(args.start, own.row, k);
-    add_leaves(&args, own);
-    if (args.result)
-        write_row(rows, own.row, args.output, args.result);
+    open_margin margin = open_row(&args, own.row);
+    for (int32_t first = 0; first < flat->tree_count; first += TREES_AT_ONCE) {
+        int32_t at[TREES_AT_ONCE];
+        find_leaves(&args, own, first, at);
+#pragma unroll
+        for (int i = 0; i < TREES_AT_ONCE; i++) {
+            if (first + i >= flat->tree_count)
+                break;
+            add_leaf(&args, &margin, flat->trees[first + i].output, flat->leaves[at[i]]);
+        }
+    }
+    close_row(&args, own.row, margin);
+}
+
+/* The lanes walk different trees, and the first adds their leaves in the order of the trees. */
+KERNEL(predict_few_kernel, predict_args, ROW_THREADS) {
+    const flat_trees *flat = &args.flat;
+    const walked_row own = {grid_thread() / WARP, NULL};
+    if (own.row >= args.rows.count)
+        return;
+    open_margin margin = {NULL, 0, 0};
+    if (lane_id() == 0)
+        margin = open_row(&args, own.row);
+    for (int32_t first = 0; first < flat->tree_count; first += WARP * TREES_AT_ONCE) {
+        int32_t at[TREES_AT_ONCE];
+        float leaves[TREES_AT_ONCE];
+        find_leaves(&args, own, first + lane_id() * TREES_AT_ONCE, at);
+#pragma unroll
+        for (int i = 0; i < TREES_AT_ONCE; i++)
+            leaves[i] = flat->leaves[at[i]];
+        for (int32_t lane = 0, tree = first; lane < WARP && tree < flat->tree_count; lane++)
+#pragma unroll
+            for (int i = 0; i < TREES_AT_ONCE; i++, tree++) {
+                const float leaf = __shfl_sync(ALL_LANES, leaves[i], lane);
+                if (lane_id() == 0 && tree < flat->tree_count)
+                    add_leaf(&args, &margin, args.rows.outputs > 1 ? flat->trees[tree].output : 0,
+                             leaf);
+            }
+    }
+    if (lane_id() == 0)
+        close_row(&args, own.row, margin);
 }
 
 KERNEL(leaves_kernel, predict_args, ROW_THREADS) {

@@ -1,6 +1,6 @@
 /* Predicts on a GPU, a batch of rows at a time, so that any number of rows fits. */
+#include "gpu/explaining.h"
 #include "gpu/phase.h"
-#include "gpu/prediction_kernels.h"
 #include "gpu/state.h"
 #include "gpu/transfer.h"
 
@@ -22,27 +22,11 @@ typedef struct serving {
     flat_trees flat;
     row_room rows;
     float *start, *margins, *result;
-    shap_trees shap;
-    shap_space space;
+    explain_args shap;
 } serving;
 
 static bool reads_in_place(const prediction_job *job) {
     return job->resident.where.on_gpu && strided_is_packed(&job->resident);
-}
-
-/* As many threads as there are rows, room on the multiprocessors and `bytes` of scratch for. */
-static void allocate_explaining(serving *self, int64_t bytes) {
-    const shap_trees *shap = self->job->shap;
-    int32_t features = self->job->forest->flat.feature_count;
-    int64_t threads =
-        EXPLAIN_THREADS *
-        gpu_resident_blocks(self->device, (const void *)explain_kernel, EXPLAIN_THREADS, 0);
-    threads = min_i64(threads, bytes / shap_lane_bytes(shap, features));
-    threads = max_i64(1, min_i64(threads, divide_up(self->most_rows, WARP) * WARP));
-    self->shap = upload_shap_trees(self->device, shap, features);
-    self->space.stride = threads;
-    self->space.work = GPU_ARRAY(self->device, float, shap_work_slots(shap, features) * threads);
-    self->space.sums = GPU_ARRAY(self->device, double, shap_sum_slots(shap, features) * threads);
 }
 
 /* Results and SHAP's scratch may each take a quarter of the free memory, and each of the other
@@ -71,16 +55,28 @@ static gbt_status allocate_batch(serving *self) {
     if (!job->resident_result)
         self->result = GPU_ARRAY(device, float, self->most_rows * job->floats);
     if (job->shap)
-        allocate_explaining(self, quarter);
+        TRY(gpu_prepare_explaining(device, job, self->most_rows, quarter, &self->shap));
     else
         self->margins = GPU_ARRAY(device, float, self->most_rows * job->outputs);
     return device->allocation;
+}
+
+/* A row takes a warp if it has a tree for each lane, and all rows' warps run at once. */
+static bool has_few_rows(const gpu *device, const predict_args *args) {
+    return args->flat.tree_count >= WARP &&
+           args->rows.count * WARP <=
+               ROW_THREADS *
+                   gpu_resident_blocks(device, (const void *)predict_few_kernel, ROW_THREADS, 0);
 }
 
 /* Rows are staged in shared memory if they are narrow enough, and visit more nodes than they have
  * values. Narrower blocks make room for wider rows. */
 static gbt_status walk_rows(const gpu *device, const flat_trees *on_host, predict_args *args) {
     enum { STAGE_BYTES = 48 << 10, LEAST_THREADS = 2 * WARP };
+    if (has_few_rows(device, args))
+        return LAUNCH(device, predict_few_kernel,
+                      max_i64(1, divide_up(args->rows.count * WARP, LEAST_THREADS)), LEAST_THREADS,
+                      0, args);
     const int64_t row_bytes = on_host->feature_count * (int64_t)sizeof(float);
     int64_t visits = 0;
     for (int32_t t = 0; t < on_host->tree_count; t++)
@@ -99,10 +95,9 @@ static gbt_status launch_batch(const serving *self, feature_rows rows, float *re
     const gpu *device = self->device;
     const start_margins start = {self->start, job->start.stride};
     if (job->shap) {
-        const explain_args args = {{self->flat, self->shap, rows, start, result}, self->space};
-        TRY(gpu_clear(device, result, (size_t)(rows.count * job->floats) * sizeof(float)));
-        return LAUNCH(device, explain_kernel, divide_up(self->space.stride, EXPLAIN_THREADS),
-                      EXPLAIN_THREADS, 0, &args);
+        explain_args args = self->shap;
+        args.task = (shap_task){self->flat, args.task.trees, rows, start, result};
+        return gpu_explain(device, args, job->floats);
     }
     const scored_rows scored = {.objective = job->objective,
                                 .outputs = job->outputs,

@@ -111,21 +111,26 @@ PORTABLE void descend_edge(const shap_task *task, shap_space space, shap_tree wa
 }
 
 /* Adds to a slot of sums the sum over the points of one level's SHAP_BELOW times another's
- * SHAP_CHANGE. */
-PORTABLE void credit(shap_space space, int32_t points, const float *lower, const float *upper,
-                     int64_t slot) {
+ * SHAP_CHANGE; or puts it on the `tape`, if there is one. */
+PORTABLE void credit(shap_space space, shap_tape *tape, int32_t points, const float *lower,
+                     const float *upper, int64_t slot) {
     float total[SHAP_LANES];
     fill_slot(space, total, 0);
     for (int32_t q = 0; q < points; q++)
         for (int32_t i = 0; i < space.lanes; i++)
             total[i] += lower[point_slot(space, SHAP_BELOW, q) + i] *
                         upper[point_slot(space, SHAP_CHANGE, q) + i];
-    for (int32_t i = 0; i < space.lanes; i++)
-        space.sums[slot * space.stride + i] += total[i];
+    if (!tape)
+        for (int32_t i = 0; i < space.lanes; i++)
+            space.sums[slot * space.stride + i] += total[i];
+    else if (space.lanes == 0)
+        tape->places[tape->next++] = (int32_t)slot;
+    else
+        tape->credits[tape->places[tape->next++] * tape->stride] = total[0];
 }
 
 /* Credits the pairs of this edge with each edge above it. Spoils its level's SHAP_BELOW. */
-PORTABLE void credit_pairs(const shap_task *task, shap_space space, int32_t points,
+PORTABLE void credit_pairs(const shap_task *task, shap_space space, shap_tape *tape, int32_t points,
                            const shap_edge *edge) {
     float *level = level_at(task, space, edge->level);
     for (int32_t q = 0; q < points; q++) {
@@ -136,7 +141,7 @@ PORTABLE void credit_pairs(const shap_task *task, shap_space space, int32_t poin
     for (int32_t e = edge->above; e >= 0; e = task->trees.edges[e].above) {
         const shap_edge *upper = &task->trees.edges[e];
         if (upper->position != edge->position)
-            credit(space, points, level, level_at(task, space, upper->level),
+            credit(space, tape, points, level, level_at(task, space, upper->level),
                    shap_pair_slot(upper->position, edge->position));
     }
 }
@@ -146,19 +151,20 @@ PORTABLE void add_slot(shap_space space, const float *__restrict__ part, float *
         sum[i] += part[i];
 }
 
-PORTABLE void ascend_edge(const shap_task *task, shap_space space, int32_t points,
+PORTABLE void ascend_edge(const shap_task *task, shap_space space, shap_tape *tape, int32_t points,
                           const shap_edge *edge) {
     const float *level = level_at(task, space, edge->level);
     float *above = level_at(task, space, edge->level - 1);
     for (int32_t q = 0; edge->level > 1 && q < points; q++)
         add_slot(space, level + point_slot(space, SHAP_BELOW, q),
                  above + point_slot(space, SHAP_BELOW, q));
-    credit(space, points, level, level, own_slot(&task->trees, edge->position));
+    credit(space, tape, points, level, level, own_slot(&task->trees, edge->position));
     if (task->trees.interactions)
-        credit_pairs(task, space, points, edge);
+        credit_pairs(task, space, tape, points, edge);
 }
 
-PORTABLE void explain_tree(const shap_task *task, shap_space space, shap_tree walked) {
+PORTABLE void explain_tree(const shap_task *task, shap_space space, shap_tape *tape,
+                           shap_tree walked) {
     float *top = level_at(task, space, 0);
     fill_slot(space, top + SHAP_ALIVE * space.stride, 1);
     for (int32_t q = 0; q < walked.points; q++)
@@ -169,7 +175,7 @@ PORTABLE void explain_tree(const shap_task *task, shap_space space, shap_tree wa
         descend_edge(task, space, walked, &edge);
         /* A leaf finishes its edge, and a finished right edge finishes the one above. */
         for (bool finished = edge.to_leaf; finished;) {
-            ascend_edge(task, space, walked.points, &edge);
+            ascend_edge(task, space, tape, walked.points, &edge);
             finished = edge.right && edge.above >= 0;
             if (finished)
                 edge = task->trees.edges[edge.above];
@@ -218,11 +224,23 @@ PORTABLE void write_sums(const shap_task *task, shap_space space, shap_target to
                      space.sums + own_slot(trees, f) * space.stride);
 }
 
+/* Turns the sums of an output into the results of `count` rows from `first` on. */
+PORTABLE void write_output(const shap_task *task, shap_space space, int32_t output, int64_t first,
+                           int32_t count) {
+    const shap_trees *trees = &task->trees;
+    int64_t floats = (int64_t)trees->column_count * (trees->interactions ? trees->column_count : 1);
+    shap_target to = {task->result + (first * trees->outputs + output) * floats,
+                      trees->outputs * floats, count};
+    write_sums(task, space, to);
+    for (int32_t i = 0; i < count; i++)
+        to.first[i * to.row_floats + floats - 1] =
+            (float)(trees->expected[output] + start_margin(task->start, first + i, output));
+}
+
 /* Explains `count` rows from `first` on. Lanes beyond `count` repeat the last row. */
 PORTABLE void explain_rows(const shap_task *task, shap_space space, int64_t first, int32_t count) {
     const shap_trees *trees = &task->trees;
     int32_t features = task->flat.feature_count;
-    int64_t floats = (int64_t)trees->column_count * (trees->interactions ? trees->column_count : 1);
     for (int32_t f = 0; f < features; f++)
         for (int32_t i = 0; i < space.lanes; i++)
             space.work[f * space.stride + i] =
@@ -232,13 +250,8 @@ PORTABLE void explain_rows(const shap_task *task, shap_space space, int64_t firs
             for (int32_t i = 0; i < space.lanes; i++)
                 space.sums[slot * space.stride + i] = 0;
         for (int32_t t = trees->first_tree[k]; t < trees->first_tree[k + 1]; t++)
-            explain_tree(task, space, trees->trees[t]);
-        shap_target to = {task->result + (first * trees->outputs + k) * floats,
-                          trees->outputs * floats, count};
-        write_sums(task, space, to);
-        for (int32_t i = 0; i < count; i++)
-            to.first[i * to.row_floats + floats - 1] =
-                (float)(trees->expected[k] + start_margin(task->start, first + i, k));
+            explain_tree(task, space, NULL, trees->trees[t]);
+        write_output(task, space, k, first, count);
     }
 }
 

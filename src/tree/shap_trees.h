@@ -78,6 +78,23 @@ PORTABLE int64_t shap_lane_bytes(const shap_trees *trees, int32_t features) {
            shap_sum_slots(trees, features) * (int64_t)sizeof(double);
 }
 
+/* Where the credits of a row's trees go on a tape; see shap_tape.h. */
+typedef struct tape_plan {
+    int32_t credits, sums; /* the sums are each output's slots */
+    int32_t *tree_start;   /* [tree_count]: its first credit */
+    int32_t *places;       /* [credits] */
+    int32_t *sum_start;    /* [sums + 1]: its first place */
+} tape_plan;
+
+/* Takes one lane's credits in place of its sums. Without lanes, each credit's slot is written into
+ * `places`. */
+typedef struct shap_tape {
+    int32_t next; /* credit */
+    int32_t *places;
+    float *credits; /* [place * stride] */
+    int64_t stride;
+} shap_tape;
+
 /* Everything that explaining some rows reads and writes. */
 typedef struct shap_task {
     flat_trees flat;
