@@ -1,3 +1,6 @@
+gbt_test(test_gpu_occupancy SOURCES test_occupancy.c tree_cost.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
+set_tests_properties(test_gpu_occupancy PROPERTIES SKIP_RETURN_CODE 77)
+gbt_test(test_gpu_spreading SOURCES test_spreading.c tree_cost.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 # The same tests run on the simulator and, under the label `gpu`, on whatever GPUs there are.
 gbt_test(test_gpu_simulated SOURCES test_gpu.c has_gpu.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 target_compile_definitions(test_gpu_simulated PRIVATE CASES=40)
