@@ -77,6 +77,7 @@ gbt_ptx_test(ptx_gpu_tuning gpu/test_tuning.c)
 gbt_ptx_test(ptx_loss_layouts loss/test_layouts.c)
 gbt_ptx_test(ptx_predict_shap predict/test_shap.c)
 target_compile_definitions(ptx_gpu PRIVATE CASES=16)
+gbt_test(ptx_api_device_arrays SOURCES ../api/test_device_arrays.c LIBRARIES test_forms gbt_gpu_ptx)
 
 # A whole H100 takes far longer to simulate. The odd seed makes approximate quotients too large.
 gbt_ptx_test(ptx_h100 gpu/test_gpu.c)
