@@ -246,8 +246,8 @@ gbt_status budget_fit(const budget_request *request, bool *mapped) {
     widen(&self, set_splits, job->most_nodes / 2, all_nodes / 2, 1);
     const int64_t pool_bytes = on_gpu(&self) ? INT64_MAX : host_pool_bytes / job->place.sharers;
     widen(&self, set_slots, 1, slots_within(job, pool_bytes), on_gpu(&self) ? 2 : 4);
-    /* Collectives and pages keep to one stream. */
-    if (request->device->ops->queue && comm_size(job->comm) == 1 && !job->page_rows)
+    /* Pages keep to one stream. */
+    if (request->device->ops->queue && !job->page_rows)
         widen(&self, set_tracks, 1, min_i32(job->loss.outputs, MOST_TRACKS), 2);
     if (pages_freely && on_gpu(&self))
         widen(&self, set_kept_bytes, 0, training_rows(job) * row_bytes(&self), 4);

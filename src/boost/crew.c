@@ -84,7 +84,7 @@ static bool await_task(crew *self, int64_t done) {
 
 static gbt_status perform(const crew *self, communicator *comm) {
     TRY(self->task(self->context, comm));
-    return self->takes_turns ? comm_wait_device(comm, "waiting for the GPUs") : GBT_OK;
+    return comm_wait_device(comm);
 }
 
 static gbt_status do_tasks(crew *self, communicator *comm) {

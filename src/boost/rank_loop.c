@@ -154,6 +154,8 @@ gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped) {
 
 gbt_status rank_score(rank *self) {
     const training_run *run = self->run;
+    if (run->scores.count > 0)
+        TRY(comm_confirm(self->job.comm, "scoring a round"));
     for (int32_t i = 0; i < run->scores.count; i++) {
         const score_item item = run->scores.items[i];
         self->scores[i] = (round_score){run->sets.items[item.set].name, item.metric->name, 0};

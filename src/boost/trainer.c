@@ -55,6 +55,8 @@ static gbt_status round_task(void *context, communicator *comm) {
     int32_t round = model_rounds(&work->trainer->grown);
     TRY(work->given ? host_send_gradients(own, *work->given)
                     : prepare_gradients(&own->job, own->device, own->run, round));
+    if (work->given)
+        TRY(comm_confirm(comm, "taking the gradients"));
     TRY(rank_grow_round(own, round, &work->trainer->dropout));
     return rank_score(own);
 }

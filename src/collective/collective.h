@@ -74,14 +74,21 @@ gbt_status comm_reduce_scatter(communicator *comm, int64_t *blocks, int64_t coun
 gbt_status comm_allgather_blocks(communicator *comm, int64_t *blocks, int64_t count,
                                  const char *step);
 
-/* All that the collective knows of a device. */
-typedef struct device_link {
-    void *context;
-    void *stream; /* the cudaStream_t that all of the rank's work is on */
-    /* Copies between host and device memory in the order of the stream, and waits for it. */
+/* All that the collective knows of a device. Its owner chooses the stream for each exchange. */
+typedef struct device_link_ops {
+    gbt_status (*enter)(int32_t ordinal); /* makes it current on this thread */
+    /* Copies between host and device memory in the order of that stream, and waits for it. */
     gbt_status (*copy)(void *context, void *to, const void *from, size_t bytes, bool to_device);
-    /* Says whether the stream has run dry, without waiting. */
-    gbt_status (*poll)(void *context, bool *idle);
+    /* Gives that stream, a cudaStream_t, whose later work follows the latest mark. */
+    gbt_status (*follow_mark)(void *context, void **stream);
+    gbt_status (*mark)(void *context); /* the end of that stream's work so far */
+    gbt_status (*await_mark)(void *context);
+} device_link_ops;
+
+typedef struct device_link {
+    const device_link_ops *ops;
+    void *context;
+    int32_t ordinal;
 } device_link;
 
 /* From here on those three take device memory. With `use_nccl` and several ranks they go
@@ -93,8 +100,17 @@ gbt_status comm_attach_device(communicator *comm, const device_link *link, bool 
 /* Whether the job has several ranks, and no member lacks GPUs of its own. */
 bool comm_may_use_nccl(const communicator *comm);
 
-/* Waits until the device's stream is idle, or a rank fails, or time runs out. */
-gbt_status comm_wait_device(communicator *comm, const char *step);
+/* NCCL's exchanges are only queued: the ranks don't meet for them, and so don't compare steps. If a
+ * rank fails or time runs out, they are aborted, which ends any wait for the device and leaves any
+ * values behind. So check the device after each such wait. */
+gbt_status comm_check_device(communicator *comm);
+
+/* Waits for the queued exchanges, but not for later work. `timeout` runs until this is called. */
+gbt_status comm_wait_device(communicator *comm);
+
+/* Call this before NCCL's exchanges that follow work which can fail on one rank alone. Where only
+ * an exchange on the host can carry word of that, the ranks meet for one. */
+gbt_status comm_confirm(communicator *comm, const char *step);
 
 /* Ends the use of the device; does nothing if none is attached. `outcome` is the rank's own result
  * so far: a failure is announced to the others and NCCL is aborted, so that no stream stays

@@ -28,10 +28,10 @@ struct communicator {
     seat place;
     traffic sent;
 
-    bool attached;
-    int64_t *staging; /* [staging_capacity]: device values on their way through the host */
+    device_link device; /* has no ops unless one is attached */
+    int64_t *staging;   /* [staging_capacity]: device values on their way through the host */
     int64_t staging_capacity;
-    nccl_session device; /* has no handle unless sums go through NCCL */
+    nccl_session *nccl; /* NULL unless sums go through NCCL */
 };
 
 /* Collective over `plan->hosts`. Each thread's communicator is then freed by comm_free. */
@@ -46,6 +46,9 @@ void comm_count(communicator *comm, const exchange *call, double started);
 
 /* Fails if another rank is known to have failed. It doesn't wait for ranks that are well. */
 gbt_status comm_check(communicator *comm);
+
+/* Whether that can hear of every rank's failure. */
+bool comm_hears_failures(const communicator *comm);
 
 /* Makes a failure known to the whole job, and returns it with its message intact. */
 gbt_status comm_announce(communicator *comm, gbt_status status);

@@ -7,12 +7,14 @@
 enum { STAGED_VALUES = 1 << 21 }; /* at a time, to bound the host memory of a rank */
 
 static gbt_status start_nccl(communicator *comm, const char *nccl_path) {
-    TRY(nccl_load(nccl_path, &comm->device.library));
+    nccl_plan plan = {.link = comm->device, .rank = comm->rank, .size = comm->size, .job = comm};
+    TRY(nccl_load(nccl_path, &plan.library));
+    TRY(nccl_open(&plan, &comm->nccl));
     nccl_id id = {{0}};
     if (comm->rank == 0)
-        TRY(nccl_make_id(&comm->device.library, &id));
+        TRY(nccl_make_id(&plan.library, &id));
     TRY(comm_broadcast(comm, &id, sizeof id, "the start of NCCL"));
-    return nccl_start(&comm->device, id);
+    return nccl_start(comm->nccl, id, comm->timeout);
 }
 
 bool comm_may_use_nccl(const communicator *comm) {
@@ -21,11 +23,9 @@ bool comm_may_use_nccl(const communicator *comm) {
 
 gbt_status comm_attach_device(communicator *comm, const device_link *link, bool use_nccl,
                               const char *nccl_path) {
-    if (comm->attached)
+    if (comm->device.ops)
         return FAIL(GBT_ERROR_ARGUMENT, "rank %d has a device attached already", comm->rank);
-    comm->attached = true;
-    comm->device = (nccl_session){
-        .link = *link, .rank = comm->rank, .size = comm->size, comm->timeout, .job = comm};
+    comm->device = *link;
     gbt_status status = use_nccl && comm_may_use_nccl(comm) ? start_nccl(comm, nccl_path) : GBT_OK;
     return status == GBT_OK ? GBT_OK : comm_detach_device(comm, status);
 }
@@ -33,14 +33,14 @@ gbt_status comm_attach_device(communicator *comm, const device_link *link, bool 
 /* Copies `bytes` of every block, or only of this rank's, between the device and the staging. */
 static gbt_status copy_slices(communicator *comm, const exchange *call, size_t offset, size_t bytes,
                               bool to_device) {
-    const device_link *link = &comm->device.link;
+    const device_link *link = &comm->device;
     const bool own = call->kind == (to_device ? SCATTER : GATHER);
     const int32_t end = own ? comm->rank + 1 : call->kind == SUM ? 1 : comm->size;
     for (int32_t block = own ? comm->rank : 0; block < end; block++) {
         char *host = (char *)comm->staging + (size_t)block * bytes;
         char *device = call->data + part_start(call, block) + offset;
-        TRY(link->copy(link->context, to_device ? device : host, to_device ? host : device, bytes,
-                       to_device));
+        TRY(link->ops->copy(link->context, to_device ? device : host, to_device ? host : device,
+                            bytes, to_device));
     }
     return GBT_OK;
 }
@@ -62,23 +62,16 @@ static gbt_status through_host(communicator *comm, const exchange *call) {
     return GBT_OK;
 }
 
-/* The ranks' threads meet first, without waiting for their GPUs, so that NCCL is given only what
- * every rank is about to give it. */
-static gbt_status through_nccl(communicator *comm, const exchange *call) {
-    TRY(comm_relay(comm,
-                   (exchange){MEET, NULL, exchange_bytes(call, comm->size), .step = call->step}));
-    return nccl_enqueue(&comm->device, call);
-}
-
 static gbt_status exchange_values(communicator *comm, exchange_kind kind, int64_t *values,
                                   int64_t count, const char *step) {
     if (comm->size == 1)
         return team_check(comm->shared->group);
-    const exchange call = {kind, (char *)values, (size_t)count * sizeof *values, .step = step};
+    const exchange call = {kind, (char *)values, (size_t)count * sizeof *values, .step = step,
+                           .timeout = comm->timeout};
     const double started = clock_seconds();
-    gbt_status status = !comm->attached       ? comm_relay(comm, call)
-                        : comm->device.handle ? through_nccl(comm, &call)
-                                              : through_host(comm, &call);
+    gbt_status status = comm->nccl         ? nccl_enqueue(comm->nccl, &call)
+                        : comm->device.ops ? through_host(comm, &call)
+                                           : comm_relay(comm, call);
     comm_count(comm, &call, started);
     return status;
 }
@@ -97,24 +90,40 @@ gbt_status comm_allgather_blocks(communicator *comm, int64_t *blocks, int64_t co
     return exchange_values(comm, GATHER, blocks, count, step);
 }
 
-gbt_status comm_wait_device(communicator *comm, const char *step) {
-    return comm->attached ? nccl_await_stream(&comm->device, step)
-                          : team_check(comm->shared->group);
+gbt_status comm_check_device(communicator *comm) {
+    return comm->nccl ? nccl_check(comm->nccl) : GBT_OK;
+}
+
+gbt_status comm_wait_device(communicator *comm) {
+    return comm->nccl ? nccl_await(comm->nccl) : GBT_OK;
+}
+
+gbt_status comm_confirm(communicator *comm, const char *step) {
+    if (!comm->nccl || comm_hears_failures(comm))
+        return GBT_OK;
+    return comm_exchange(comm, (exchange){MEET, .step = step});
 }
 
 void comm_drop_device(communicator *comm) {
-    nccl_abort(&comm->device);
+    (void)nccl_close(comm->nccl, false, comm->timeout);
     memory_free(comm->staging);
+    comm->nccl = NULL;
     comm->staging = NULL;
     comm->staging_capacity = 0;
-    comm->attached = false;
+    comm->device = (device_link){0};
 }
 
 gbt_status comm_detach_device(communicator *comm, gbt_status outcome) {
-    if (!comm->attached)
+    if (!comm->device.ops)
         return outcome;
-    if (outcome == GBT_OK && comm->device.handle)
-        outcome = nccl_stop(&comm->device);
+    if (outcome == GBT_OK)
+        outcome = comm_wait_device(comm);
+    if (outcome == GBT_OK && comm->nccl) /* all ranks shut it down, or all abort it */
+        outcome = comm_relay(comm, (exchange){MEET, .step = "the shutdown of NCCL"});
+    if (outcome == GBT_OK) {
+        outcome = nccl_close(comm->nccl, true, comm->timeout);
+        comm->nccl = NULL;
+    }
     outcome = comm_announce(comm, outcome);
     comm_drop_device(comm);
     return outcome;

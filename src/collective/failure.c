@@ -38,6 +38,12 @@ gbt_status comm_check(communicator *comm) {
                                        : GBT_OK);
 }
 
+bool comm_hears_failures(const communicator *comm) {
+    const circle *self = comm->shared;
+    return self->line ? self->line->ops->hears_alarm != NULL
+                      : !self->hosts || comm_hears_failures(self->hosts);
+}
+
 bool comm_is_cut_off(const communicator *comm) {
     const circle *self = comm->shared;
     return self->line ? self->line->state == WIRE_CUT : self->hosts && comm_is_cut_off(self->hosts);

@@ -101,8 +101,8 @@ gbt_status comm_relay(communicator *comm, exchange call) {
     if (call.timeout <= 0 || call.timeout > comm->timeout)
         call.timeout = comm->timeout;
     /* Two NCCL communicators on one GPU must not overlap. */
-    if (comm->place.on_gpu && comm->device.handle)
-        TRY(nccl_await_stream(&comm->device, call.step));
+    if (comm->place.on_gpu && comm->nccl)
+        TRY(nccl_await(comm->nccl));
     team_call own = among_threads(comm, &call);
     TRY(comm->local_size > 1 ? team_meet(self->group, comm->local_rank, own)
                              : team_check(self->group));

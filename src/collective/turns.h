@@ -1,5 +1,5 @@
 /* Jobs of one process that share GPUs take turns: NCCL deadlocks if two jobs' calls reach the GPUs
- * in different orders. A job's GPUs are idle between its turns. */
+ * in different orders. Between its turns a job has no collective pending. */
 #ifndef GBT_COLLECTIVE_TURNS_H
 #define GBT_COLLECTIVE_TURNS_H
 

@@ -11,8 +11,10 @@ typedef struct nccl_wire {
     wire base;
     nccl_ticket ticket;
     errand *thread;
-    nccl_session session;
-    char *memory; /* the buffer's twin on the GPU */
+    device_link link;
+    nccl_session *session;
+    double timeout; /* of its start, or of its end */
+    char *memory;   /* the buffer's twin on the GPU */
     exchange call;
 } nccl_wire;
 
@@ -34,14 +36,17 @@ static gbt_status start(void *context) {
     const nccl_ticket *ticket = &self->ticket;
     nccl_id id;
     memcpy(&id, &ticket->id, sizeof id);
-    TRY(nccl_load(ticket->nccl_path, &self->session.library));
-    TRY(ticket->port->open(ticket->ordinal, wire_room(ticket->size), &self->session.link,
-                           &self->memory));
-    return nccl_start(&self->session, id);
+    nccl_plan plan = {.rank = ticket->rank, .size = ticket->size};
+    TRY(nccl_load(ticket->nccl_path, &plan.library));
+    TRY(ticket->port->open(ticket->ordinal, wire_room(ticket->size), &self->link, &self->memory));
+    plan.link = self->link;
+    TRY(nccl_open(&plan, &self->session));
+    return nccl_start(self->session, id, self->timeout);
 }
 
-static gbt_status through_gpu(nccl_wire *self) {
-    const device_link *link = &self->session.link;
+static gbt_status carry(void *context) {
+    nccl_wire *self = context;
+    const device_link *link = &self->link;
     exchange call = self->call;
     const size_t bytes = exchange_bytes(&call, self->base.size);
     if (call.kind == BROADCAST) { /* as a sum with zeros */
@@ -50,19 +55,10 @@ static gbt_status through_gpu(nccl_wire *self) {
             memset(call.data, 0, bytes);
     }
     call.data = self->memory;
-    self->session.timeout = call.timeout;
-    TRY(link->copy(link->context, call.data, self->call.data, bytes, true));
-    TRY(nccl_enqueue(&self->session, &call));
-    TRY(nccl_await_stream(&self->session, call.step));
-    return link->copy(link->context, self->call.data, call.data, bytes, false);
-}
-
-static gbt_status carry(void *context) {
-    nccl_wire *self = context;
-    gbt_status status = through_gpu(self);
-    if (status != GBT_OK)
-        nccl_abort(&self->session); /* or the GPU's other work would wait behind it for ever */
-    return status;
+    TRY(link->ops->copy(link->context, call.data, self->call.data, bytes, true));
+    TRY(nccl_enqueue(self->session, &call));
+    TRY(nccl_await(self->session));
+    return link->ops->copy(link->context, self->call.data, call.data, bytes, false);
 }
 
 static gbt_status transfer(wire *base, const exchange *call) {
@@ -73,17 +69,15 @@ static gbt_status transfer(wire *base, const exchange *call) {
 
 static gbt_status stop(void *context) {
     nccl_wire *self = context;
-    if (self->base.state != WIRE_CUT)
-        (void)nccl_stop(&self->session);
-    nccl_abort(&self->session);
-    if (self->session.link.context)
-        self->ticket.port->close(self->session.link.context);
+    (void)nccl_close(self->session, self->base.state != WIRE_CUT, self->timeout);
+    if (self->link.context)
+        self->ticket.port->close(self->link.context);
     return GBT_OK;
 }
 
 static bool close_wire(wire *base, double timeout) {
     nccl_wire *self = (nccl_wire *)base;
-    self->session.timeout = timeout;
+    self->timeout = timeout;
     if (self->thread)
         (void)on_own_thread(self, stop);
     (void)errand_stop(self->thread);
@@ -102,7 +96,7 @@ gbt_status member_of_nccl(const nccl_ticket *ticket, double timeout, communicato
         return OUT_OF_MEMORY();
     *self = (nccl_wire){.base = {&ops, ticket->rank, ticket->size, .state = WIRE_CUT},
                         .ticket = *ticket,
-                        .session = {.rank = ticket->rank, .size = ticket->size, timeout}};
+                        .timeout = timeout};
     gbt_status status = errand_start(&self->thread);
     if (status == GBT_OK)
         status = on_own_thread(self, start);

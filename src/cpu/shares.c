@@ -37,6 +37,15 @@ static void move_packed(const moving *pass, const binned_feature *feature, int32
         wide[b] = narrow_sum(words[b]);
 }
 
+static void move_wide(const moving *pass, gradient_sum *plane, int32_t rank, gradient_sum *window) {
+    const backend *base = &pass->self->base;
+    const bin_range bins = window_of(&base->shares, &base->pool, rank);
+    memcpy(pass->outward ? window : plane + bins.first, pass->outward ? plane + bins.first : window,
+           (size_t)bins.count * sizeof *window);
+    if (pass->outward)
+        memset(window + bins.count, 0, (size_t)(base->shares.width - bins.count) * sizeof *window);
+}
+
 /* Moves one plane of one job, for all ranks that it goes to. */
 static void move_plane(void *context, int64_t task, int thread) {
     (void)thread;
@@ -51,9 +60,8 @@ static void move_plane(void *context, int64_t task, int thread) {
     if (!packs(self, pass->batch, job)) {
         for (int32_t rank = 0; rank < shares->ranks; rank++)
             if (pass->outward || rank == shares->rank)
-                move_bins(shares, pool, pool_plane(pool, slot, plane), rank,
-                          (gradient_sum *)(window + rank * shares->rank_words), pass->outward, 0,
-                          1);
+                move_wide(pass, pool_plane(pool, slot, plane), rank,
+                          (gradient_sum *)(window + rank * shares->rank_words));
         return;
     }
     for (int32_t f = 0; f < self->features->feature_count; f++) {

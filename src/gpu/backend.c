@@ -2,7 +2,6 @@
 #include "gpu/backend.h"
 
 #include "gpu/phase.h"
-#include "gpu/port.h"
 #include "gpu/state.h"
 
 static void *allocate_on(void *device, int64_t count, size_t size) {
@@ -30,6 +29,7 @@ static gbt_status open_backend(const training_job *job, backend **result, int64_
 
 /* Goes on after a failure, so that everything is asked for. */
 static gbt_status allocate_all(gpu_state *self) {
+    self->link = ARENA_ZEROED(&self->memory, gpu_link, 1);
     (void)gpu_allocate_loss(self);
     (void)gpu_allocate_walk(self);
     gpu_allocate_growth(self);
@@ -56,8 +56,9 @@ static gbt_status load_backend(backend *base) {
     TRY(allocate_all(self));
     TRY(gpu_open_tracks(self));
     TRY(gpu_load_bins(self));
+    device_link link;
+    TRY(gpu_link_open(self->link, &self->device, &link));
     /* NCCL refuses two ranks on one GPU, so those meet in host memory. */
-    const device_link link = gpu_link(&self->device);
     return comm_attach_device(job->comm, &link, job->place.sharers == 1, job->place.nccl_path);
 }
 
@@ -66,27 +67,27 @@ static gbt_status close_backend(backend *base, gbt_status outcome) {
     outcome = comm_detach_device(self->job->comm, outcome);
     gpu_pages_close(&self->pages, &self->device);
     gpu_close_tracks(self);
+    if (self->link)
+        gpu_link_close(self->link);
     gpu_close(&self->device);
     arena_free(&self->memory);
     memory_free(self);
     return outcome;
 }
 
-gbt_status gpu_await_ranks(const gpu_state *self) {
-    communicator *comm = self->job->comm;
-    return comm_size(comm) > 1 ? comm_wait_device(comm, "waiting for the GPUs") : GBT_OK;
-}
+/* A copy of pageable memory blocks inside the driver, where it could hold up the ranks that a
+ * pending collective waits for. So these first wait for that. */
 
 static gbt_status read_back(backend *base, void *to, const void *from, size_t bytes) {
     gpu_state *self = gpu_of(base);
-    TRY(gpu_await_ranks(self));
+    TRY(comm_wait_device(self->job->comm));
     return gpu_copy(&self->device, to, from, bytes, false);
 }
 
 gbt_status gpu_send(gpu_state *self, void *to, const void *from, size_t bytes) {
     if (mailbox_takes(&self->mail, bytes))
         return mailbox_send(&self->mail, &self->device, to, from, bytes);
-    TRY(gpu_await_ranks(self));
+    TRY(comm_wait_device(self->job->comm));
     return gpu_copy(&self->device, to, from, bytes, true);
 }
 
@@ -105,11 +106,13 @@ static gbt_status post_tree(backend *base, tree_part part) {
 static gbt_status receive_tree(backend *base, const growing_tree *copy, tree_part *arrived) {
     PHASE("waiting for a tree");
     gpu_state *self = gpu_of(base);
-    TRY(gpu_await_ranks(self));
-    return mailbox_receive(&self->mail, &self->device, copy, arrived);
+    TRY(mailbox_receive(&self->mail, &self->device, copy, arrived));
+    return comm_check_device(self->job->comm);
 }
 
-static const queue_ops gpu_queue_ops = {post_tree, receive_tree, gpu_fork_tracks, gpu_join_tracks};
+static const queue_ops gpu_queue_ops = {post_tree,       receive_tree,  gpu_fork_tracks,
+                                        gpu_join_tracks, gpu_take_sums, gpu_go_aside,
+                                        gpu_come_back,   gpu_rejoin};
 
 const backend_ops gpu_backend = {
     .asynchronous = true,

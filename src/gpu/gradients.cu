@@ -43,11 +43,11 @@ KERNEL(plant_kernel, gradient_args, ROW_THREADS) {
     __syncthreads();
     const unsigned warp = threadIdx.x / WARP;
     if (lane_id() == 0 && warp < 2)
-        space->powers[warp] = scale_power(space->census + warp * EXPONENTS);
+        space->scales[warp] = scale_of_census(space->census + warp * EXPONENTS);
     __syncthreads();
     if (threadIdx.x > 0)
         return;
-    plant_scaled_tree(&args.grown, &args.plan, space->census, space->powers[0], space->powers[1]);
+    plant_scaled_tree(&args.grown, &args.plan, space->census, space->scales[0], space->scales[1]);
     const node_rows all = {0, (int32_t)args.rows.count, 0, 0};
     const node_route leaf = {0, 0, 0, 0};
     args.places.regions[0] = all;

@@ -8,12 +8,10 @@ static int64_t threads_for(int64_t rows) {
     return divide_up(rows, ROWS_AT_ONCE);
 }
 
-/* Does the work on all rows at once, or on each page. So many launches could fill CUDA's queue
- * behind a collective that never ends, and block the host, so a pass over pages first waits. */
+/* Does the work on all rows at once, or on each page. */
 static gbt_status for_bins(const gpu_state *self, page_work *work, void *context) {
     if (!self->job->page_rows)
         return work(context, &self->bins, self->bins.start);
-    TRY(gpu_await_ranks(self));
     return gpu_for_pages(&self->pages, &self->device, work, context);
 }
 
@@ -130,7 +128,8 @@ static int64_t histogram_columns(const gpu_state *self) {
 }
 
 /* The blocks of a column. The track's part of the device runs all in one wave if that leaves little
- * of it idle, and else in so many that the last, partial one matters little. */
+ * of it idle and no sum takes some of it, and else in so many that the last, partial one matters
+ * little. */
 static int64_t histogram_shares(const gpu_state *self) {
     const gpu *device = &self->device;
     const int64_t columns = max_i64(histogram_columns(self), 1);
@@ -140,7 +139,8 @@ static int64_t histogram_shares(const gpu_state *self) {
                                     device->tuning.histogram_threads, sizeof(histogram_planes)) /
                     self->tracks,
                 1);
-    const bool one_wave = at_once >= columns && at_once % columns * waves <= at_once;
+    const bool one_wave =
+        !self->has_steps_aside && at_once >= columns && at_once % columns * waves <= at_once;
     return one_wave ? at_once / columns : divide_up(waves * at_once, columns);
 }
 

@@ -3,6 +3,7 @@
 #define GBT_GPU_GROWTH_KERNELS_H
 
 #include "gpu/kernel_sizes.h"
+#include "gpu/packed_sums.h"
 #include "tree/feature_shares.h"
 
 /* Where a node's sampled rows are listed, if its histogram is to be built. Siblings share a region
@@ -27,7 +28,13 @@ typedef struct row_places {
     bool root_listed;   /* else it has every row, and ids are first written when rows leave it */
     node_rows *regions; /* [nodes] */
     node_route *routes; /* [nodes] */
-    int32_t *lists;     /* [rows] */
+    int32_t *lists;     /* [rows], or [2][half] with `moved` */
+    /* NULL, unless the tree takes steps that move few of the rows. Every leaf's sampled rows are
+     * then listed, children's where their parent's are in the other half, and such a step visits
+     * only those. Rows outside the sample stay behind until the leaves are added. */
+    int32_t
+        *moved; /* [nodes / 2 + 1]: for the newest level's siblings, the rows of earlier pairs */
+    int32_t half;
 } row_places;
 
 /* A batch's slots, and who clears them. A job is `whole` if its parent has at most `whole_rows`:
@@ -56,7 +63,7 @@ typedef struct gradient_args {
 
 typedef struct planting_space {
     int64_t census[CENSUS_WORDS];
-    int32_t powers[2];
+    census_scale scales[2];
 } planting_space;
 
 /* These two add to the census, and plant_kernel leaves it zero. */
@@ -140,12 +147,14 @@ typedef struct shares_args {
     int32_t feature_count; /* of those */
     histogram_pool pool;
     feature_shares shares;
-    bool outward;
+    sum_packing packing;
+    int64_t window_words;
     int32_t parts; /* blocks that share a window */
 } shares_args;
 
-DECLARE_KERNEL(windows_kernel, shares_args);
-DECLARE_KERNEL(accept_kernel, shares_args); /* a thread for each node */
+DECLARE_KERNEL(pack_sums_kernel, shares_args);   /* for all ranks */
+DECLARE_KERNEL(unpack_sums_kernel, shares_args); /* for this one */
+DECLARE_KERNEL(accept_kernel, shares_args);      /* a thread for each node */
 
 /* clang-format off */
 #define FOR_EACH_GROWTH_KERNEL(X) \
@@ -153,7 +162,7 @@ DECLARE_KERNEL(accept_kernel, shares_args); /* a thread for each node */
     X(census_kernel) X(plant_kernel) X(round_kernel) X(add_leaves_kernel) \
     X(route_kernel) X(histogram_kernel) X(expand_kernel) \
     X(page_pairs_kernel) X(count_page_kernel) X(place_page_kernel) X(list_page_kernel) \
-    X(windows_kernel) X(accept_kernel)
+    X(pack_sums_kernel) X(unpack_sums_kernel) X(accept_kernel)
 /* clang-format on */
 
 #endif

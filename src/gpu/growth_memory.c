@@ -36,11 +36,19 @@ static void allocate_tiles(gpu_state *track, gpu *device) {
     track->tiles = GPU_ARRAY(device, uint8_t, padded(rows_at_once(job)) * job->tree_tile_bytes);
 }
 
+/* Whether a tree is likely to take steps that move few of its rows. */
+static bool takes_small_steps(const training_job *job) {
+    enum { DEEP = 12 };
+    return job->max_depth == 0 || job->max_depth > DEEP || job->limits_leaves;
+}
+
 static void allocate_tree(gpu_state *track, gpu_state *first, constraints limits) {
     gpu *device = &first->device;
     const training_job *job = track->job;
     const int32_t nodes = job->most_nodes;
     const int32_t id_bytes = nodes <= INT8_MAX ? 1 : nodes <= INT16_MAX ? 2 : 4;
+    const bool lists_leaves =
+        takes_small_steps(job) && !job->page_rows && training_rows(job) <= INT32_MAX / 2;
     backend_allocate(job, gpu_memory(device), &track->base);
     track->base.tree.limits = limits;
     mailbox_allocate(&track->mail, job, device);
@@ -51,7 +59,9 @@ static void allocate_tree(gpu_state *track, gpu_state *first, constraints limits
                      .root_listed = job->samples_rows || job->page_rows,
                      .regions = GPU_ARRAY(device, node_rows, nodes),
                      .routes = GPU_ARRAY(device, node_route, nodes),
-                     .lists = GPU_ARRAY(device, int32_t, rows_at_once(job))};
+                     .lists = GPU_ARRAY(device, int32_t, rows_at_once(job) << lists_leaves),
+                     .moved = lists_leaves ? GPU_ARRAY(device, int32_t, nodes / 2 + 1) : NULL,
+                     .half = (int32_t)rows_at_once(job)};
     gpu_allocate_search(track, device, &first->memory);
 }
 

@@ -3,12 +3,13 @@
 
 #define PINNED_ARRAY(device, type, count) ((type *)gpu_allocate_pinned(device, count, sizeof(type)))
 
-/* A step sends a tree's features, lanes and tiles, or its nodes and the choice among them. */
+/* Between two posts go the features, lanes and tiles of up to two trees, or one's nodes and the
+ * choice among them. */
 static size_t outbox_bytes(const training_job *job, int32_t nodes) {
     const size_t features = 2 * (size_t)job->layout->feature_count + 1;
     return (size_t)nodes * (sizeof(growing_node) + sizeof(int32_t)) +
-           job->samples_features * (features * sizeof(binned_feature) +
-                                    (size_t)job->layout->tile_count * sizeof(bin_tile));
+           (job->samples_features ? 2 : 0) * (features * sizeof(binned_feature) +
+                                              (size_t)job->layout->tile_count * sizeof(bin_tile));
 }
 
 void mailbox_allocate(mailbox *self, const training_job *job, gpu *device) {

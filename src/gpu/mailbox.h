@@ -22,8 +22,7 @@ void mailbox_allocate(mailbox *self, const training_job *job, gpu *device);
 gbt_status mailbox_open(mailbox *self, const gpu *device);
 void mailbox_close(const mailbox *self);
 
-/* As post_tree and receive_tree of the backend table. No collective may be pending for the second.
- */
+/* As post_tree and receive_tree of the backend table. */
 gbt_status mailbox_post(mailbox *self, const gpu *device, const growing_tree *grown,
                         tree_part part);
 gbt_status mailbox_receive(mailbox *self, const gpu *device, const growing_tree *copy,

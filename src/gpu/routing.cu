@@ -1,4 +1,5 @@
 /* Expands a level on a GPU, moves the rows down to it, and at last adds their leaves. */
+#include "base/search.h"
 #include "gpu/census.h"
 #include "gpu/row_places.h"
 
@@ -9,8 +10,16 @@ DEVICE int32_t rows_of(const row_places *places, int32_t node) {
                                    : region->room - places->regions[region->smaller].listed;
 }
 
-DEVICE void add_children(const expand_args *args, int32_t id, int32_t left, int32_t start,
+/* The level's nodes before this one have `before` rows. */
+DEVICE void add_children(const expand_args *args, int32_t id, int32_t left, int32_t before,
                          int32_t rows) {
+    const row_places *places = &args->places;
+    int32_t start = before;
+    if (places->moved) {
+        start =
+            mirrored(places, list_place(places, id, id == 0 || is_left_child(id) ? 0 : rows - 1));
+        places->moved[(left - args->grown.state->node_count) / 2 + 1] = before + rows;
+    }
     expand_node(&args->grown, id, left);
     const growing_node *node = &args->grown.nodes[id];
     const binned_feature *feature = &args->features[node->split.feature];
@@ -19,10 +28,10 @@ DEVICE void add_children(const expand_args *args, int32_t id, int32_t left, int3
                               node->split.position / 2, node->missing_left ? feature->bins : -1};
     const node_route leaf = {0, 0, 0, 0};
     const node_rows region = {start, rows, 0, node->smaller};
-    args->places.routes[id] = route;
+    places->routes[id] = route;
     for (int32_t child = left; child < left + 2; child++) {
-        args->places.routes[child] = leaf;
-        args->places.regions[child] = region;
+        places->routes[child] = leaf;
+        places->regions[child] = region;
     }
 }
 
@@ -45,6 +54,8 @@ KERNEL(expand_kernel, expand_args, SCAN_THREADS) {
                          (int32_t)(before & 0xFFFFFFFF), rows);
     }
     __syncthreads();
+    if (threadIdx.x == 0 && args.places.moved)
+        args.places.moved[0] = 0;
     if (threadIdx.x == 0)
         advance_level(&args.grown, (int32_t)(done >> 32));
 }
@@ -70,32 +81,17 @@ DEVICE void clear_slots(const routing_args *args) {
     }
 }
 
-/* Moves the thread's rows, and gives the new nodes of those that must be listed, and else 0. */
-DEVICE void move_rows(const routing_args *args, uint32_t first, int32_t *nodes) {
-#pragma unroll
-    for (int done = 0; done < ROUTE_ROWS_PER_THREAD; done += ROWS_AT_ONCE) {
-        row_step steps[ROWS_AT_ONCE];
-        find_steps(args, first + done * blockDim.x, ROWS_AT_ONCE, steps);
-#pragma unroll
-        for (int i = 0; i < ROWS_AT_ONCE; i++) {
-            const row_step step = steps[i];
-            take_step(&args->places, first + (done + i) * blockDim.x, step);
-            const bool built = step.smaller || !args->slots.batch.subtract;
-            nodes[done + i] = step.moved && step.sampled && built ? step.node : 0;
-        }
-    }
-}
-
 /* The block counts its rows for each node in shared memory, and then claims their places in the
  * list with one global atomic for each node. */
-DEVICE void list_by_block(const routing_args *args, uint32_t first, const int32_t *nodes,
-                          int32_t *counts) {
+DEVICE __attribute__((always_inline)) void list_by_block(const routing_args *args,
+                                                         const uint32_t *rows, const int32_t *nodes,
+                                                         const int count, int32_t *counts) {
     const int32_t start = args->grown.state->level_start;
     const int32_t level_nodes = args->grown.state->node_count - start;
     int32_t places[ROUTE_ROWS_PER_THREAD];
     clear_counts((uint32_t *)counts, level_nodes);
 #pragma unroll
-    for (int i = 0; i < ROUTE_ROWS_PER_THREAD; i++)
+    for (int i = 0; i < count; i++)
         places[i] = nodes[i] ? atomicAdd(&counts[nodes[i] - start], 1) : 0;
     __syncthreads();
     for (int32_t n = (int32_t)threadIdx.x; n < level_nodes; n += (int32_t)blockDim.x)
@@ -104,39 +100,112 @@ DEVICE void list_by_block(const routing_args *args, uint32_t first, const int32_
                                    atomicAdd(&args->places.regions[start + n].listed, counts[n]));
     __syncthreads();
 #pragma unroll
-    for (int i = 0; i < ROUTE_ROWS_PER_THREAD; i++)
+    for (int i = 0; i < count; i++)
         if (nodes[i])
             args->places.lists[counts[nodes[i] - start] +
                                (is_left_child(nodes[i]) ? places[i] : -places[i])] =
-                (int32_t)(first + i * blockDim.x);
+                (int32_t)rows[i];
     __syncthreads();
 }
 
-DEVICE void list_one_by_one(const routing_args *args, uint32_t first, const int32_t *nodes) {
+/* Lists the thread's rows in their new nodes, unless those are 0. */
+DEVICE __attribute__((always_inline)) void list_rows(const routing_args *args, const uint32_t *rows,
+                                                     const int32_t *nodes, const int count,
+                                                     int32_t *counts) {
     const row_places *places = &args->places;
+    if (args->grown.state->node_count - args->grown.state->level_start <= ROUTE_SHARED_NODES) {
+        list_by_block(args, rows, nodes, count, counts);
+        return;
+    }
 #pragma unroll
-    for (int i = 0; i < ROUTE_ROWS_PER_THREAD; i++)
+    for (int i = 0; i < count; i++)
         if (nodes[i])
             places->lists[list_place(places, nodes[i],
                                      atomicAdd(&places->regions[nodes[i]].listed, 1))] =
-                (int32_t)(first + i * blockDim.x);
+                (int32_t)rows[i];
 }
 
-/* Rows move with the first batch of a level; the others only have their slots cleared. */
+DEVICE void route_neighbours(const routing_args *args, uint32_t first, int32_t *counts) {
+    const bool lists_all = !args->slots.batch.subtract || args->places.moved;
+    uint32_t rows[ROUTE_ROWS_PER_THREAD];
+    int32_t nodes[ROUTE_ROWS_PER_THREAD];
+#pragma unroll
+    for (int done = 0; done < ROUTE_ROWS_PER_THREAD; done += ROWS_AT_ONCE) {
+        row_step steps[ROWS_AT_ONCE];
+        find_steps(args, first + done * blockDim.x, ROWS_AT_ONCE, steps);
+#pragma unroll
+        for (int i = 0; i < ROWS_AT_ONCE; i++) {
+            const row_step step = steps[i];
+            rows[done + i] = first + (done + i) * blockDim.x;
+            take_step(&args->places, rows[done + i], step);
+            nodes[done + i] =
+                step.moved && step.sampled && (step.smaller || lists_all) ? step.node : 0;
+        }
+    }
+    list_rows(args, rows, nodes, ROUTE_ROWS_PER_THREAD, counts);
+}
+
+/* `first` counts through the lists of the parents of the level's `pairs` of siblings. */
+DEVICE void route_listed(const routing_args *args, int32_t pairs, int32_t first, int32_t *counts) {
+    const row_places *places = &args->places;
+    uint32_t rows[ROWS_AT_ONCE];
+    int32_t nodes[ROWS_AT_ONCE];
+    row_step steps[ROWS_AT_ONCE];
+#pragma unroll
+    for (int i = 0; i < ROWS_AT_ONCE; i++) {
+        const int32_t at = first + i * (int32_t)blockDim.x;
+        const int32_t pair = last_at_most_i32(places->moved, pairs, at);
+        const int32_t left = args->grown.state->level_start + 2 * pair;
+        const int32_t place =
+            mirrored(places, places->regions[left].start) + (at - places->moved[pair]);
+        rows[i] = at < places->moved[pairs] ? (uint32_t)places->lists[place] : UINT32_MAX;
+        nodes[i] = args->grown.nodes[left].parent;
+    }
+    steps_from(args, rows, nodes, ROWS_AT_ONCE, steps);
+#pragma unroll
+    for (int i = 0; i < ROWS_AT_ONCE; i++) {
+        take_step(places, rows[i], steps[i]);
+        nodes[i] = steps[i].moved ? steps[i].node : 0;
+    }
+    list_rows(args, rows, nodes, ROWS_AT_ONCE, counts);
+}
+
+/* Rows move with the first batch of a level; the others only have their slots cleared. A row from a
+ * list takes whole sectors for its cell and its id, which neighbours would share. */
 KERNEL(route_kernel, routing_args, ROUTE_THREADS) {
+    enum { COST_FROM_LIST = 4 };
     SHARED(int32_t, counts);
-    const int32_t level_nodes = args.grown.state->node_count - args.grown.state->level_start;
+    const int32_t pairs = (args.grown.state->node_count - args.grown.state->level_start) / 2;
     clear_slots(&args);
-    if (level_nodes == 0 || args.slots.batch.first_job > 0)
+    if (pairs == 0 || args.slots.batch.first_job > 0)
         return;
+    if (args.places.moved && args.places.moved[pairs] < args.matrix.rows / COST_FROM_LIST) {
+        const int32_t step = (int32_t)blockDim.x * ROWS_AT_ONCE, moved = args.places.moved[pairs];
+        for (int32_t first = (int32_t)blockIdx.x * step; first < moved;
+             first += (int32_t)gridDim.x * step)
+            route_listed(&args, pairs, first + (int32_t)threadIdx.x, counts);
+        return;
+    }
     const uint32_t step = blockDim.x * ROUTE_ROWS_PER_THREAD;
-    for (uint32_t first = blockIdx.x * step; first < args.matrix.rows; first += gridDim.x * step) {
-        int32_t nodes[ROUTE_ROWS_PER_THREAD];
-        move_rows(&args, first + threadIdx.x, nodes);
-        if (level_nodes <= ROUTE_SHARED_NODES)
-            list_by_block(&args, first + threadIdx.x, nodes, counts);
-        else
-            list_one_by_one(&args, first + threadIdx.x, nodes);
+    for (uint32_t first = blockIdx.x * step; first < args.matrix.rows; first += gridDim.x * step)
+        route_neighbours(&args, first + threadIdx.x, counts);
+}
+
+/* Takes rows that stayed behind down to their leaves. */
+DEVICE void catch_up(const routing_args *args, uint32_t first, row_step *steps) {
+    for (bool moving = true; moving;) {
+        uint32_t rows[ROWS_AT_ONCE];
+        int32_t nodes[ROWS_AT_ONCE];
+#pragma unroll
+        for (int i = 0; i < ROWS_AT_ONCE; i++) {
+            rows[i] = first + i * blockDim.x;
+            nodes[i] = steps[i].node;
+        }
+        steps_from(args, rows, nodes, ROWS_AT_ONCE, steps);
+        moving = false;
+#pragma unroll
+        for (int i = 0; i < ROWS_AT_ONCE; i++)
+            moving |= steps[i].moved;
     }
 }
 
@@ -148,6 +217,8 @@ DEVICE void add_leaves_to_rows(const leaves_args *args, uint32_t first, uint32_t
         load_rows(&args->rows, start + first, start + rows, args->output, args->census != NULL);
     row_step steps[ROWS_AT_ONCE];
     find_steps(&args->routing, first, ROWS_AT_ONCE, steps);
+    if (args->routing.places.moved && args->routing.places.root_listed)
+        catch_up(&args->routing, first, steps);
 #pragma unroll
     for (int i = 0; i < ROWS_AT_ONCE; i++)
         loaded.margins[i] += args->routing.grown.nodes[steps[i].node].value;

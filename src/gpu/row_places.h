@@ -1,6 +1,6 @@
 /* How kernels find a row's node and a job's rows. Rows stay where they are in memory: each keeps
- * the id of its node, and only those whose histogram is to be built are listed. Sums are integers,
- * so the order within a list doesn't matter. */
+ * the id of its node, and mostly only those whose histogram is to be built are listed. Sums are
+ * integers, so the order within a list doesn't matter. */
 #ifndef GBT_GPU_ROW_PLACES_H
 #define GBT_GPU_ROW_PLACES_H
 
@@ -40,6 +40,11 @@ DEVICE int32_t list_place(const row_places *places, int32_t node, int32_t index)
     return region->start + (node == 0 || is_left_child(node) ? index : region->room - 1 - index);
 }
 
+/* The same place in the other half of the lists. */
+DEVICE int32_t mirrored(const row_places *places, int32_t place) {
+    return place < places->half ? place + places->half : place - places->half;
+}
+
 /* One row's way from its node to the newest level. */
 typedef struct row_step {
     int32_t node; /* where it ends */
@@ -52,25 +57,19 @@ DEVICE bool row_goes_right(const routing_args *args, int32_t node, int64_t row) 
     return code_goes_right(&args->grown, node, feature, code_in_row(&args->matrix, feature, row));
 }
 
-/* Finds the steps of `count` rows that are a block apart. It goes through all of them for each of
- * its dependent loads, so that those are in flight together. Rows past the end don't move. */
-DEVICE __attribute__((always_inline)) void find_steps(const routing_args *args, uint32_t first,
+/* Finds the steps of up to ROWS_AT_ONCE rows with these node ids. It goes through all of them for
+ * each of its dependent loads, so that those are in flight together. Rows past the end don't move.
+ */
+DEVICE __attribute__((always_inline)) void steps_from(const routing_args *args,
+                                                      const uint32_t *rows, const int32_t *ids,
                                                       const int count, row_step *steps) {
-    const uint32_t rows = (uint32_t)args->matrix.rows;
-    const bool in_root = !args->places.root_listed && args->grown.state->level_start == 1;
-    int32_t ids[ROWS_AT_ONCE], codes[ROWS_AT_ONCE];
+    int32_t codes[ROWS_AT_ONCE];
     node_route routes[ROWS_AT_ONCE];
 #pragma unroll
     for (int i = 0; i < count; i++) {
-        const uint32_t row = first + i * blockDim.x;
-        ids[i] = in_root || row >= rows ? 0 : load_node_id(&args->places, row);
-    }
-#pragma unroll
-    for (int i = 0; i < count; i++) {
-        const uint32_t row = first + i * blockDim.x;
         routes[i] = args->places.routes[ids[i] < 0 ? ~ids[i] : ids[i]];
-        routes[i].smaller = row < rows ? routes[i].smaller : 0;
-        const int64_t cell = routes[i].column_offset * args->matrix.padded_rows + row;
+        routes[i].smaller = rows[i] < (uint32_t)args->matrix.rows ? routes[i].smaller : 0;
+        const int64_t cell = routes[i].column_offset * args->matrix.padded_rows + rows[i];
         codes[i] = routes[i].smaller && cell >= 0 ? args->matrix.columns[cell] : 0;
     }
 #pragma unroll
@@ -79,12 +78,28 @@ DEVICE __attribute__((always_inline)) void find_steps(const routing_args *args, 
         const int32_t node = ids[i] < 0 ? ~ids[i] : ids[i];
         bool right = codes[i] >= route.first_right && codes[i] != route.missing_left;
         if (route.smaller && route.column_offset < 0)
-            right = row_goes_right(args, node, first + i * blockDim.x);
+            right = row_goes_right(args, node, rows[i]);
         steps[i].moved = route.smaller != 0;
         steps[i].node = steps[i].moved ? ((route.smaller - 1) | 1) + right : node;
         steps[i].sampled = ids[i] >= 0;
         steps[i].smaller = steps[i].node == route.smaller;
     }
+}
+
+/* Likewise of rows that are a block apart. */
+DEVICE __attribute__((always_inline)) void find_steps(const routing_args *args, uint32_t first,
+                                                      const int count, row_step *steps) {
+    const bool in_root = !args->places.root_listed && args->grown.state->level_start == 1;
+    uint32_t rows[ROWS_AT_ONCE];
+    int32_t ids[ROWS_AT_ONCE];
+#pragma unroll
+    for (int i = 0; i < count; i++) {
+        rows[i] = first + i * blockDim.x;
+        ids[i] = in_root || rows[i] >= (uint32_t)args->matrix.rows
+                     ? 0
+                     : load_node_id(&args->places, rows[i]);
+    }
+    steps_from(args, rows, ids, count, steps);
 }
 
 DEVICE void take_step(const row_places *places, int64_t row, row_step step) {

@@ -188,7 +188,7 @@ static gbt_status add_trees(backend *base, const forest *trees, int32_t first_se
                             int32_t end_set) {
     PHASE("validation");
     gpu_state *self = gpu_of(base);
-    TRY(comm_wait_device(self->job->comm, "waiting for the GPUs"));
+    TRY(comm_wait_device(self->job->comm));
     TRY(send_trees(&self->device, &trees->flat, &self->walk->room));
     for (int32_t s = first_set; s < end_set; s++) {
         predict_args args = {

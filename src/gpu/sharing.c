@@ -1,4 +1,4 @@
-/* Queues the kernels of a search that the ranks share by features. */
+/* Queues the kernels for sums that are packed, or that the ranks share by features. */
 #include "gpu/state.h"
 
 static shares_args shares_arguments(const gpu_state *self, const histogram_batch *batch) {
@@ -11,12 +11,18 @@ static shares_args shares_arguments(const gpu_state *self, const histogram_batch
 }
 
 gbt_status gpu_move_windows(backend *base, const histogram_batch *batch, bool outward) {
-    gpu_state *self = gpu_of(base);
+    const gpu_state *self = gpu_of(base);
+    feature_shares *shares = &base->shares;
+    const int64_t windows = rank_windows(&base->pool, batch);
     shares_args args = shares_arguments(self, batch);
-    args.outward = outward;
-    args.parts = (int32_t)divide_up(base->shares.width, ROW_THREADS * ROWS_AT_ONCE);
-    return LAUNCH(&self->device, windows_kernel,
-                  windows_to_move(&base->shares, &base->pool, batch, outward) * args.parts,
+    args.packing = packing_for(comm_size(self->job->comm), shares->g_bits, shares->h_bits);
+    args.window_words = packed_words(args.packing, shares->width);
+    args.parts = (int32_t)divide_up(shares->width, ROW_THREADS * ROWS_AT_ONCE);
+    shares->rank_words = windows * args.window_words;
+    if (!outward)
+        return LAUNCH(&self->device, unpack_sums_kernel, windows * args.parts, ROW_THREADS, 0,
+                      &args);
+    return LAUNCH(&self->device, pack_sums_kernel, max_i32(shares->ranks, 1) * windows * args.parts,
                   ROW_THREADS, 0, &args);
 }
 

@@ -5,6 +5,7 @@
 #include "gpu/growth_kernels.h"
 #include "gpu/mailbox.h"
 #include "gpu/pages.h"
+#include "gpu/port.h"
 
 typedef enum census_content {
     CENSUS_STALE,
@@ -25,6 +26,11 @@ typedef struct gpu_state {
     gpu_pages pages;
     int32_t tracks;
     cudaEvent_t reached; /* where other tracks wait for this one */
+    /* Of the first track, if it is the only one among several ranks. It changes places with
+     * device.stream while steps go aside. */
+    cudaStream_t other_stream;
+    bool has_steps_aside;
+    gpu_link *link; /* all tracks' */
     mailbox mail;
     census_content census;
     bool in_root;             /* the rows have yet to be routed */
@@ -47,8 +53,7 @@ static inline gpu_state *gpu_of(backend *base) {
 
 backend_memory gpu_memory(gpu *device);
 
-/* backend.c: waits until no collective is pending, or a rank fails, or time runs out. */
-gbt_status gpu_await_ranks(const gpu_state *self);
+/* backend.c */
 /* Copies to the device in the order of the track's stream; small things without waiting. */
 gbt_status gpu_send(gpu_state *self, void *to, const void *from, size_t bytes);
 
@@ -61,6 +66,10 @@ gbt_status gpu_open_tracks(gpu_state *self);
 void gpu_close_tracks(gpu_state *self);
 gbt_status gpu_fork_tracks(backend *base);
 gbt_status gpu_join_tracks(backend *base);
+void gpu_take_sums(backend *base);
+gbt_status gpu_go_aside(backend *base);
+void gpu_come_back(backend *base);
+gbt_status gpu_rejoin(backend *base);
 
 /* growth.c */
 gbt_status gpu_adopt_features(gpu_state *self, const bin_layout *features);

@@ -1,4 +1,5 @@
-/* The streams on which a round's trees grow side by side. */
+/* The streams on which a round's trees grow side by side, or a level is summed while it is built.
+ */
 #include "gpu/state.h"
 
 static gpu_state *next_of(const gpu_state *track) {
@@ -16,16 +17,31 @@ gbt_status gpu_open_tracks(gpu_state *self) {
                       cudaStreamCreateWithFlags(&track->device.stream, cudaStreamNonBlocking)));
         TRY(check(self, cudaEventCreateWithFlags(&track->reached, cudaEventDisableTiming)));
         TRY(mailbox_open(&track->mail, &self->device));
+        /* Nodes are copied whole, with their padding, and posted before they are all made. */
+        TRY(gpu_clear(&self->device, track->base.tree.nodes,
+                      (size_t)track->base.tree.capacity * sizeof(growing_node)));
     }
-    return GBT_OK;
+    if (comm_size(self->job->comm) == 1 || next_of(self))
+        return GBT_OK;
+    /* NCCL's few blocks must not wait until all of a histogram's have begun. */
+    int lowest, highest;
+    TRY(check(self, cudaDeviceGetStreamPriorityRange(&lowest, &highest)));
+    return check(self,
+                 cudaStreamCreateWithPriority(&self->other_stream, cudaStreamNonBlocking, highest));
+}
+
+static void close_stream(cudaStream_t stream) {
+    if (!stream)
+        return;
+    (void)cudaStreamSynchronize(stream);
+    (void)cudaStreamDestroy(stream);
 }
 
 void gpu_close_tracks(gpu_state *self) {
+    close_stream(self->other_stream);
     for (gpu_state *track = self; track; track = next_of(track)) {
-        if (track != self && track->device.stream) {
-            (void)cudaStreamSynchronize(track->device.stream);
-            (void)cudaStreamDestroy(track->device.stream);
-        }
+        if (track != self)
+            close_stream(track->device.stream);
         if (track->reached)
             (void)cudaEventDestroy(track->reached);
         mailbox_close(&track->mail);
@@ -40,11 +56,41 @@ gbt_status gpu_fork_tracks(backend *base) {
     return GBT_OK;
 }
 
+/* Later work on `stream` follows the earlier on `leader`. */
+static gbt_status follow(const gpu_state *track, cudaStream_t stream, cudaStream_t leader) {
+    TRY(check(track, cudaEventRecord(track->reached, leader)));
+    return check(track, cudaStreamWaitEvent(stream, track->reached, 0));
+}
+
 gbt_status gpu_join_tracks(backend *base) {
     const gpu_state *self = gpu_of(base);
-    for (const gpu_state *track = next_of(self); track; track = next_of(track)) {
-        TRY(check(self, cudaEventRecord(track->reached, track->device.stream)));
-        TRY(check(self, cudaStreamWaitEvent(self->device.stream, track->reached, 0)));
-    }
+    for (const gpu_state *track = next_of(self); track; track = next_of(track))
+        TRY(follow(track, self->device.stream, track->device.stream));
+    gpu_take_sums(base);
     return GBT_OK;
+}
+
+void gpu_take_sums(backend *base) {
+    gpu_of(base)->link->device = &gpu_of(base)->device;
+}
+
+void gpu_come_back(backend *base) {
+    gpu_state *self = gpu_of(base);
+    cudaStream_t left = self->device.stream;
+    self->device.stream = self->other_stream;
+    self->other_stream = left;
+}
+
+gbt_status gpu_go_aside(backend *base) {
+    gpu_state *self = gpu_of(base);
+    TRY(follow(self, self->other_stream, self->device.stream));
+    self->has_steps_aside = true;
+    gpu_come_back(base);
+    return GBT_OK;
+}
+
+gbt_status gpu_rejoin(backend *base) {
+    gpu_state *self = gpu_of(base);
+    self->has_steps_aside = false;
+    return follow(self, self->device.stream, self->other_stream);
 }

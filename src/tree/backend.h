@@ -32,10 +32,11 @@ typedef struct training_job {
     split_rules rules;
     constraints limits;
     bool samples_rows, samples_features; /* trees take part of the rows; part of the layout */
-    int32_t max_depth;                   /* 0: no limit */
-    int32_t tree_tile_bytes;             /* the most that a row has in a tree's tiles */
-    int32_t list_size;                   /* the most categories that a split can list */
-    int32_t most_slots;                  /* histograms worth keeping */
+    bool limits_leaves;
+    int32_t max_depth;       /* 0: no limit */
+    int32_t tree_tile_bytes; /* the most that a row has in a tree's tiles */
+    int32_t list_size;       /* the most categories that a split can list */
+    int32_t most_slots;      /* histograms worth keeping */
     histogram_sums sums;
     bool sparse_by_columns; /* unless it pages, the CPU searches sparse features without the pool */
     bool queued;            /* every rank's backend is asynchronous */
@@ -44,6 +45,7 @@ typedef struct training_job {
     int32_t most_nodes; /* that a growing tree has room for */
     int32_t slots;      /* of the pool; at least 1 */
     int32_t tracks;     /* trees that a backend with `queue` may grow side by side; at least 1 */
+    bool any_pages;     /* on any rank */
     int32_t batch_jobs; /* the most histograms that are built at once; 0 until the ranks agree */
     int64_t page_rows;  /* whose bins are worked on at a time; 0: all */
     int64_t kept_bytes; /* of pages that stay in the backend's own memory */
@@ -81,6 +83,13 @@ typedef struct queue_ops {
     /* The later steps of the other tracks follow the earlier ones of the first; and the reverse. */
     gbt_status (*fork_tracks)(backend *first);
     gbt_status (*join_tracks)(backend *first);
+    /* Sums over ranks take their place among this track's steps from here on. */
+    void (*take_sums)(backend *self);
+    /* Steps from `aside` to `back` follow the track's earlier ones, and run beside its later ones
+     * until `rejoin`. They are for a job of several ranks with one track. */
+    gbt_status (*aside)(backend *self);
+    void (*back)(backend *self);
+    gbt_status (*rejoin)(backend *self);
 } queue_ops;
 
 typedef struct backend_ops {
@@ -118,8 +127,9 @@ typedef struct backend_ops {
     /* Subtracts, searches and settles the batch's nodes. With `shares`, that is on the rank's own
      * features, and the splits and lists go to its offers. */
     gbt_status (*find_splits)(backend *self, const histogram_batch *batch);
-    /* These two apply move_window and accept_offer to a whole batch. */
+    /* Fills the windows of `shares` from the pool, or the pool from the rank's own window. */
     gbt_status (*move_windows)(backend *self, const histogram_batch *batch, bool outward);
+    /* Applies accept_offer to a whole batch. */
     gbt_status (*accept_offers)(backend *self, const histogram_batch *batch);
     /* Expands those of the nodes that split, in order. */
     gbt_status (*expand_nodes)(backend *self, expansion which);

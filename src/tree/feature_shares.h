@@ -8,13 +8,18 @@
 /* Rank r owns the features whose first bin is one of the `step` from r * step on. Its window, the
  * `width` bins from there on, holds all of theirs. The rest of its pool means nothing. */
 typedef struct feature_shares {
-    int32_t ranks; /* 0 if every rank gets all of this tree's sums */
+    int32_t ranks; /* 0 while every rank gets all sums, in one window of all bins */
     int32_t rank, step, width;
     int32_t list_size;     /* the categories that an offer has room for */
-    int32_t most_jobs;     /* of a batch, that these two have room for: */
+    int32_t most_jobs;     /* of a scattered batch, that these two have room for: */
     gradient_sum *windows; /* [ranks][jobs of the batch][planes][width] */
     int64_t *offers;       /* [ranks][nodes of the batch]: each a split, its load and its list */
-    int64_t rank_words;    /* of the latest batch's windows; a backend that packs them lowers it */
+    bool may_scatter;      /* from the first batch that is large enough on */
+    /* Hold the size of any sum of gradients that the tree has yet to send, and of hessians. They
+     * are 0 until the host knows them; an asynchronous backend then packs its windows. */
+    int32_t g_bits, h_bits;
+    int64_t room;       /* of `windows`, in bins */
+    int64_t rank_words; /* of the latest batch's windows; a backend that packs them lowers it */
 } feature_shares;
 
 PORTABLE bool owns_feature(const feature_shares *self, const binned_feature *feature) {
@@ -27,36 +32,16 @@ PORTABLE int64_t rank_windows(const histogram_pool *pool, const histogram_batch 
     return (int64_t)batch->jobs * pool->planes;
 }
 
-/* Copies every `stride`th bin of a rank's window from `first` on, out of a plane or back into it.
- */
-PORTABLE void move_bins(const feature_shares *self, const histogram_pool *pool, gradient_sum *plane,
-                        int64_t rank, gradient_sum *window, bool outward, int32_t first,
-                        int32_t stride) {
-    const int64_t start = min_i64(rank * self->step, pool->bins);
-    const int32_t count = (int32_t)min_i64(self->width, pool->bins - start);
-    gradient_sum *to = outward ? window : plane + start;
-    const gradient_sum *from = outward ? plane + start : window, none = {0, 0};
-    if (stride == 1)
-        memcpy(to, from, (size_t)count * sizeof *to);
-    for (int32_t b = first; stride > 1 && b < count; b += stride)
-        to[b] = from[b];
-    for (int32_t b = count + first; outward && b < self->width; b += stride)
-        to[b] = none;
-}
+/* The bins of a rank's window that the pool has. The rest of it is sent as zeros. */
+typedef struct bin_range {
+    int32_t first, count;
+} bin_range;
 
-/* Moves go outward for all ranks' windows, and inward for the rank's own. */
-PORTABLE int64_t windows_to_move(const feature_shares *self, const histogram_pool *pool,
-                                 const histogram_batch *batch, bool outward) {
-    return rank_windows(pool, batch) * (outward ? self->ranks : 1);
-}
-
-/* move_bins for one of those. */
-PORTABLE void move_window(const feature_shares *self, const histogram_pool *pool,
-                          const histogram_batch *batch, bool outward, int64_t index, int32_t first,
-                          int32_t stride) {
-    const int64_t each = rank_windows(pool, batch), rank = outward ? index / each : self->rank;
-    move_bins(self, pool, pool_plane(pool, batch->first_slot, 0) + index % each * pool->bins, rank,
-              self->windows + (rank * each + index % each) * self->width, outward, first, stride);
+PORTABLE bin_range window_of(const feature_shares *self, const histogram_pool *pool,
+                              int32_t rank) {
+    const int32_t first = (int32_t)min_i64((int64_t)rank * self->step, pool->bins);
+    const bin_range window = {first, min_i32(self->width, pool->bins - first)};
+    return window;
 }
 
 PORTABLE int64_t offer_words(int32_t list_size) {

@@ -48,8 +48,19 @@ PORTABLE uint32_t exponent_of(float value) {
     return value == 0 ? (uint32_t)ZERO_EXPONENT : float_bits(value) >> 23 & 255;
 }
 
-/* The scale's power of two, from the counts of all ranks. Exponent e means below 2^(e - 126). */
-PORTABLE int32_t scale_power(const int64_t *counts) {
+/* The fewest bits that hold every whole number up to `bound`, which is at least 1. */
+PORTABLE int32_t bits_for(double bound) {
+    return (int32_t)(double_bits(bound) >> 52) - 1022;
+}
+
+typedef struct census_scale {
+    int32_t power;    /* of two */
+    int32_t sum_bits; /* hold the sum of all rows' magnitudes, once they are rounded */
+} census_scale;
+
+/* From the counts of all ranks. Exponent e means below 2^(e - 126). */
+PORTABLE census_scale scale_of_census(const int64_t *counts) {
+    census_scale scale = {0, 1};
     int64_t values = 0;
     double bound = 0;
     for (int32_t e = 0; e < NOT_FINITE_EXPONENT; e++) {
@@ -57,12 +68,16 @@ PORTABLE int32_t scale_power(const int64_t *counts) {
         bound += (double)counts[e] * double_power_of_two(e - 126);
     }
     if (values <= 0)
-        return 0;
+        return scale;
     int32_t common = NOT_FINITE_EXPONENT - 1; /* the exponent that 63 in 64 don't exceed */
     for (int64_t above = counts[common]; above <= values / 64 && common > 0;)
         above = wrapping_plus(above, counts[--common]);
     int32_t bound_power = (int32_t)((double_bits(bound) - 1) >> 52) - 1022; /* log2, rounded up */
-    return min_i32(NARROW_BITS - (common - 126), SUM_BITS - bound_power);
+    scale.power = min_i32(NARROW_BITS - (common - 126), SUM_BITS - bound_power);
+    /* Rounding adds at most a unit to a row, and the factor covers that of `bound` itself. */
+    scale.sum_bits =
+        bits_for((bound * double_power_of_two(scale.power) + (double)values) * (1 + 0x1p-40));
+    return scale;
 }
 
 /* A power of two as two factors, since it may be outside the range of a float. */

@@ -5,22 +5,21 @@
 #include "tree/summing.h"
 
 /* An asynchronous backend isn't asked how many nodes a level has while assuming the most is cheap:
- * up to this many bytes sent to other ranks, and this many nodes unless a full tree fits the pool.
- */
-enum { MOST_ASSUMED_NODES = 2048, MOST_ASSUMED_BYTES = 4 << 20 };
+ * up to this many nodes unless a full tree fits the pool, and this many bytes summed over ranks. */
+enum { MOST_ASSUMED_NODES = 2048, MOST_ASSUMED_BYTES = 32 << 20, MOST_SPARSE_BYTES = 4 << 20 };
 
 int32_t grow_least_nodes(const training_job *job) {
     enum { DEPTH_12 = 8191 };
-    return job->grower->limits_leaves ? job->most_nodes : min_i32(job->most_nodes, DEPTH_12);
+    return job->limits_leaves ? job->most_nodes : min_i32(job->most_nodes, DEPTH_12);
 }
 
 gbt_status grow_agree(training_job *job) {
     typedef struct terms {
-        int32_t most_nodes, slots, batch_jobs, sums, queued;
+        int32_t most_nodes, slots, tracks, batch_jobs, sums, queued, paged;
     } terms;
     const int32_t ranks = comm_size(job->comm);
-    terms own = {job->most_nodes, job->slots, summing_batch_jobs(job), (int32_t)job->sums,
-                 job->queued},
+    terms own = {job->most_nodes,    job->slots,  job->tracks,       summing_batch_jobs(job),
+                 (int32_t)job->sums, job->queued, job->page_rows > 0},
           *all = ALLOCATE(terms, ranks);
     if (!all)
         return OUT_OF_MEMORY();
@@ -30,6 +29,8 @@ gbt_status grow_agree(training_job *job) {
         job->most_nodes = min_i32(job->most_nodes, all[rank].most_nodes);
         job->slots = min_i32(job->slots, all[rank].slots);
         job->batch_jobs = max_i32(job->batch_jobs, all[rank].batch_jobs);
+        job->tracks = min_i32(job->tracks, all[rank].tracks);
+        job->any_pages |= all[rank].paged;
         job->queued &= all[rank].queued;
         if (all[rank].sums != own.sums)
             job->sums = SUMS_ALLREDUCE;
@@ -112,54 +113,93 @@ static bool may_assume(const growth_track *self, level next) {
         job->max_depth > 0 && job->max_depth < 32 && (1L << job->max_depth) / 2 <= job->slots;
     return job->queued && can_subtract(job, &next) &&
            (all_fits || next.nodes <= MOST_ASSUMED_NODES) &&
-           (comm_size(job->comm) == 1 || bytes <= MOST_ASSUMED_BYTES);
+           (comm_size(job->comm) == 1 ||
+            bytes <= (self->sparse ? MOST_SPARSE_BYTES : MOST_ASSUMED_BYTES));
 }
 
 /* Under a limit on leaves, the host picks the nodes to expand. But while there is room for full
  * levels it would pick them all, and needn't wait to see them. */
 static bool host_chooses(const growth_track *self) {
-    if (!self->job->grower->limits_leaves)
+    if (!self->job->limits_leaves)
         return false;
     const level next = next_full_level(self);
     return self->seen > 0 || self->newest.nodes > self->order.most_splits / 2 ||
            next.depth + 1 == self->job->max_depth || !may_assume(self, next);
 }
 
+static gbt_status sum_aside(const growth_track *self, const histogram_batch *batch) {
+    const queue_ops *queue = self->device->ops->queue;
+    TRY(queue->aside(self->device));
+    const gbt_status status = sum_and_search(self->job, self->device, batch);
+    queue->back(self->device);
+    return status;
+}
+
 /* A level that doesn't fit the pool is built node by node. Its batches take the same slots again,
- * and so do those of the last level, as nothing is derived from them. */
+ * and so do those of the last level, as nothing is derived from them, unless they overlap. */
 static gbt_status search_level(growth_track *self) {
     const training_job *job = self->job;
+    backend *device = self->device;
     level *newest = &self->newest;
     const int32_t jobs = newest->subtract ? newest->nodes / 2 : newest->nodes;
     const int32_t first_slot = newest->subtract ? (int32_t)newest->slots_used : 0;
-    const bool kept =
-        jobs <= job->slots && (job->grower->limits_leaves || newest->depth + 1 != job->max_depth);
+    const int32_t overlaps = jobs <= job->slots ? summing_overlaps(job, device, jobs) : 1;
+    const bool last = !job->limits_leaves && newest->depth + 1 == job->max_depth;
+    const bool kept = jobs <= job->slots && (!last || overlaps > 1);
+    const int32_t most_jobs =
+        min_i32((int32_t)divide_up(jobs, overlaps), min_i32(job->batch_jobs, job->slots));
     histogram_batch batch = {.subtract = newest->subtract};
     for (; batch.first_job < jobs; batch.first_job += batch.jobs) {
-        batch.jobs = min_i32(jobs - batch.first_job, min_i32(job->batch_jobs, job->slots));
+        batch.jobs = min_i32(jobs - batch.first_job, most_jobs);
         batch.first_slot = first_slot + (kept ? batch.first_job : 0);
-        TRY(self->device->ops->build_histograms(self->device, &batch));
-        TRY(sum_and_search(job, self->device, &batch));
+        TRY(device->ops->build_histograms(device, &batch));
+        TRY(overlaps > 1 ? sum_aside(self, &batch) : sum_and_search(job, device, &batch));
     }
     newest->slots_used = first_slot + jobs;
+    if (overlaps > 1)
+        TRY(device->ops->queue->rejoin(device));
     return host_chooses(self) ? post_tree(self) : GBT_OK;
+}
+
+static void note_level(growth_track *self) {
+    self->newest.nodes = self->state.node_count - self->state.level_start;
+    self->newest.end = self->state.node_count;
+}
+
+/* Sums are packed once the host has seen the top of the tree. That is posted a level ahead, so the
+ * device has work while the host waits for it. */
+static gbt_status post_preview(growth_track *self) {
+    self->previewed = !self->job->limits_leaves && !self->device->shares.g_bits &&
+                      self->newest.nodes > 0 && self->newest.depth + 2 != self->job->max_depth &&
+                      summing_wants_bounds(self->job, self->device, self->newest.nodes);
+    return self->previewed ? post_tree(self) : GBT_OK;
+}
+
+static gbt_status receive_preview(growth_track *self) {
+    self->previewed = false;
+    TRY(receive_tree(self, false));
+    summing_bound(self->device, &self->copy);
+    note_level(self);
+    return GBT_OK;
 }
 
 /* Expands every node of the newest level that splits. */
 static gbt_status expand_all(growth_track *self) {
     const training_job *job = self->job;
     level *newest = &self->newest;
+    if (self->previewed)
+        TRY(receive_preview(self));
     TRY(self->device->ops->expand_nodes(self->device, (expansion){NULL, 0}));
     *newest = next_full_level(self);
     if (newest->depth + 1 == job->max_depth)
         newest->nodes = 0;
-    const bool bounded = job->max_depth > 0 || job->grower->limits_leaves;
-    if (newest->nodes == 0 || (bounded && may_assume(self, *newest)))
-        return GBT_OK;
-    TRY(read_state(self));
-    newest->nodes = self->state.node_count - self->state.level_start;
-    newest->end = self->state.node_count;
-    return check_state(self);
+    const bool bounded = job->max_depth > 0 || job->limits_leaves;
+    if (newest->nodes > 0 && !(bounded && may_assume(self, *newest))) {
+        TRY(read_state(self));
+        TRY(check_state(self));
+        note_level(self);
+    }
+    return post_preview(self);
 }
 
 /* Expands the leaves, of any level, that best-first growth has come to. */
@@ -170,6 +210,8 @@ static gbt_status expand_best(growth_track *self) {
     if (self->seen == 0)
         best_first_start(&self->order, &self->copy);
     self->seen = self->state.node_count;
+    if (summing_wants_bounds(self->job, device, self->job->slots))
+        summing_bound(device, &self->copy);
     bool last;
     int32_t count = best_first_choose(&self->order, &self->copy, &last);
     for (int32_t i = 0; i < count; i++)
@@ -183,25 +225,58 @@ static gbt_status expand_best(growth_track *self) {
     return device->ops->expand_nodes(device, (expansion){device->chosen, count});
 }
 
-static gbt_status begin_tree(growth_track *self, tree_request request) {
-    const training_job *job = self->job;
+static gbt_status scale_gradients(const growth_track *self, tree_request request) {
+    TRY(plan_tree(self->job, self->device, request));
+    TRY(self->device->ops->count_exponents(self->device));
+    return comm_allreduce(self->job->comm, self->device->census, CENSUS_WORDS, "scaling gradients");
+}
+
+static const histogram_batch root_batch = {.jobs = 1};
+
+/* This needs no other rank. */
+static gbt_status build_root(const growth_track *self) {
+    TRY(self->device->ops->start_tree(self->device));
+    return self->device->ops->build_histograms(self->device, &root_batch);
+}
+
+static gbt_status search_root(growth_track *self) {
     backend *device = self->device;
-    TRY(plan_tree(job, device, request));
-    TRY(device->ops->count_exponents(device));
-    TRY(comm_allreduce(job->comm, device->census, CENSUS_WORDS, "scaling gradients"));
-    TRY(device->ops->start_tree(device));
-    TRY(comm_allreduce(job->comm, (int64_t *)&device->tree.nodes->total, TALLY_WORDS,
-                       "summing gradients"));
-    self->newest = (level){.nodes = 1, .end = 1};
+    self->newest = (level){.nodes = 1, .end = 1, .slots_used = 1};
     self->seen = 0;
-    return search_level(self);
+    TRY(comm_allreduce(self->job->comm, (int64_t *)&device->tree.nodes->total, TALLY_WORDS,
+                       "summing gradients"));
+    TRY(sum_and_search(self->job, device, &root_batch));
+    return host_chooses(self) ? post_tree(self) : GBT_OK;
+}
+
+/* Whether the next round's root can be built before this round's only tree is waited for, which
+ * keeps the device busy while the host turns round. That overwrites the tree, so all of it must
+ * fit one post. */
+static bool can_run_ahead(const growth_track *self, round_request request) {
+    const training_job *job = self->job;
+    const tree_part part = wanted_part(self);
+    return request.followed && job->queued && gradients_follow_margins(job) &&
+           !job->limits_leaves && part.nodes <= MOST_POSTED_NODES &&
+           part.listed <= MOST_POSTED_CATEGORIES;
+}
+
+/* The tree is posted behind the one sum that the root needs, so that none is pending once it has
+ * arrived. Other jobs, and exchanges among hosts, may then use the GPUs. */
+static gbt_status run_ahead(const growth_track *self, round_request request) {
+    TRY(self->device->ops->add_leaves(self->device));
+    TRY(scale_gradients(self, (tree_request){request.round + 1, 0, 0, request.leaf_scale}));
+    TRY(post_tree(self));
+    self->job->grower->ran_ahead = true;
+    return build_root(self);
 }
 
 /* Unless it may have to be pruned, a complete tree is added to the margins while it travels. */
-static gbt_status grow_level(growth_track *self) {
-    const bool limits_leaves = self->job->grower->limits_leaves;
+static gbt_status grow_level(growth_track *self, round_request request) {
+    const bool limits_leaves = self->job->limits_leaves;
     level *newest = &self->newest;
     TRY(host_chooses(self) ? expand_best(self) : expand_all(self));
+    if (newest->nodes == 0 && can_run_ahead(self, request))
+        return run_ahead(self, request);
     if (newest->nodes == 0) {
         TRY(post_tree(self));
         return limits_leaves ? GBT_OK : self->device->ops->add_leaves(self->device);
@@ -212,58 +287,52 @@ static gbt_status grow_level(growth_track *self) {
     return search_level(self);
 }
 
-static gbt_status finish_tree(growth_track *self, tree *result) {
-    const training_job *job = self->job;
-    backend *device = self->device;
-    const growing_tree *copy = &self->copy;
-    TRY(receive_tree(self, true));
-    if (job->grower->limits_leaves) {
-        if (best_first_prune(&self->order, copy))
-            TRY(device->ops->write(device, device->tree.nodes, copy->nodes,
-                                   (size_t)self->state.node_count * sizeof(growing_node)));
-        TRY(device->ops->add_leaves(device));
-        return harvest_tree(job->layout, copy, self->order.taken, self->order.queue.splits, result);
-    }
-    int32_t count = self->state.node_count / 2, *splits = job->grower->splits;
-    for (int32_t i = 0; i < count; i++)
-        splits[i] = copy->nodes[2 * i + 1].parent;
-    return harvest_tree(job->layout, copy, splits, count, result);
-}
-
 typedef struct growing_round {
     round_request request;
     tree *trees;
     int64_t count;
     int64_t begun; /* the trees of the outputs that tracks have taken */
+    /* A rank without memory for one of them goes on to the round's end, as the others count on its
+     * sums until then. */
+    bool out_of_memory;
 } growing_round;
 
-/* Whether the next round's root can be queued before this round's only tree is waited for, which
- * keeps the device busy while the host turns round. That overwrites the tree, so all of it must
- * have been posted. Among several ranks, a wait lasts until nothing is queued. */
-static bool can_run_ahead(const growth_track *self, round_request request) {
+static gbt_status finish_tree(growth_track *self, growing_round *round) {
     const training_job *job = self->job;
-    const tree_part part = wanted_part(self);
-    return request.followed && job->queued && comm_size(job->comm) == 1 &&
-           gradients_follow_margins(job) && !job->grower->limits_leaves &&
-           part.nodes <= MOST_POSTED_NODES && part.listed <= MOST_POSTED_CATEGORIES;
+    backend *device = self->device;
+    const growing_tree *copy = &self->copy;
+    TRY(receive_tree(self, true));
+    self->sparse = self->state.node_count < job->most_nodes / 4;
+    int32_t count = self->state.node_count / 2, *splits = job->grower->splits;
+    if (job->limits_leaves) {
+        if (best_first_prune(&self->order, copy))
+            TRY(device->ops->write(device, device->tree.nodes, copy->nodes,
+                                   (size_t)self->state.node_count * sizeof(growing_node)));
+        TRY(device->ops->add_leaves(device));
+        count = self->order.queue.splits;
+        splits = self->order.taken;
+    } else {
+        for (int32_t i = 0; i < count; i++)
+            splits[i] = copy->nodes[2 * i + 1].parent;
+    }
+    round->out_of_memory |=
+        harvest_tree(job->layout, copy, splits, count, &round->trees[self->tree]) != GBT_OK;
+    return GBT_OK;
 }
 
-static gbt_status end_tree(growth_track *self, const growing_round *round) {
-    const round_request request = round->request;
-    if (can_run_ahead(self, request)) {
-        TRY(begin_tree(self, (tree_request){request.round + 1, 0, 0, request.leaf_scale}));
-        self->job->grower->ran_ahead = true;
-    }
-    return finish_tree(self, &round->trees[self->tree]);
+static void take_sums(backend *device) {
+    if (device->ops->queue)
+        device->ops->queue->take_sums(device);
 }
 
 /* The trees of one output add to the same margins, so one track grows them in their order. */
 static gbt_status step_track(growth_track *self, growing_round *round) {
     const int32_t parallel = round->request.parallel_trees;
+    take_sums(self->device);
     if (self->tree >= 0 && self->newest.nodes > 0)
-        return grow_level(self);
+        return grow_level(self, round->request);
     if (self->tree >= 0)
-        TRY(end_tree(self, round));
+        TRY(finish_tree(self, round));
     if (++self->tree % parallel == 0) {
         self->tree = round->begun < round->count ? round->begun : -1;
         round->begun += parallel;
@@ -273,15 +342,19 @@ static gbt_status step_track(growth_track *self, growing_round *round) {
     const tree_request request = {round->request.round, (int32_t)(self->tree / parallel),
                                   (int32_t)(self->tree % parallel), round->request.leaf_scale};
     round->trees[self->tree].output = request.output;
-    const bool begun = self->job->grower->ran_ahead;
+    if (!self->job->grower->ran_ahead) {
+        TRY(scale_gradients(self, request));
+        TRY(build_root(self));
+    }
     self->job->grower->ran_ahead = false;
-    return begun ? GBT_OK : begin_tree(self, request);
+    return search_root(self);
 }
 
 gbt_status grow_round(const training_job *job, backend *device, round_request request,
                       tree *trees) {
     growth_track *const tracks = job->grower->tracks, *end = tracks;
-    growing_round round = {request, trees, (int64_t)job->loss.outputs * request.parallel_trees, 0};
+    growing_round round = {request, trees,
+                           .count = (int64_t)job->loss.outputs * request.parallel_trees};
     const bool forks = device->next_track;
     backend *next = device;
     do {
@@ -300,5 +373,7 @@ gbt_status grow_round(const training_job *job, backend *device, round_request re
             busy |= track->tree >= 0;
         }
     }
-    return forks ? device->ops->queue->join_tracks(device) : GBT_OK;
+    if (forks)
+        TRY(device->ops->queue->join_tracks(device));
+    return round.out_of_memory ? OUT_OF_MEMORY() : GBT_OK;
 }

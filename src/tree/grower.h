@@ -21,7 +21,9 @@ typedef struct growth_track {
     int64_t tree; /* among the round's; -1 if the track is idle */
     level newest;
     best_first order;
-    int32_t seen; /* the nodes that it has chosen among so far */
+    bool previewed; /* the nodes so far have been posted, to bound the sums of later levels */
+    bool sparse;    /* the last tree had under a quarter of the nodes that it could */
+    int32_t seen;   /* the nodes that it has chosen among so far */
     tree_state state;
     growing_tree copy; /* of the backend's, as far as it has been read */
 } growth_track;
@@ -33,11 +35,10 @@ typedef struct grower {
     column_sampler columns;
     bin_layout features; /* the latest tree's, if it doesn't have all */
 
-    bool limits_leaves;
     best_first order; /* without its arrays, which each track has */
 
     growth_track tracks[MOST_TRACKS];
-    bool ran_ahead;  /* the coming round's tree has begun */
+    bool ran_ahead;  /* the coming round's root has been built */
     int32_t *splits; /* [capacity / 2] */
 } grower;
 

@@ -34,6 +34,7 @@ typedef struct tree_state {
     split_rules rules;
     column_sampler columns;
     unit_scale g_scale, h_scale;
+    int32_t g_bits;                  /* hold the size of any sum of gradients */
     int32_t level_start, node_count; /* the newest level is the nodes between these */
     int64_t listed;  /* claimed of the lists; the tree is void if that is above their room */
     bool not_finite; /* a gradient or hessian wasn't finite */
@@ -157,15 +158,22 @@ PORTABLE double node_gain(const split_rules *rules, const growing_node *node) {
     return node->split.score - fabs(node_score(rules, node->bounds, node->total.sum));
 }
 
-/* Starts a tree with the census of all ranks and its two scale_powers. The root's total is zero. */
+/* Starts a tree with the census of all ranks and its two scales. The root's total is zero. */
 PORTABLE void plant_scaled_tree(const growing_tree *self, const tree_plan *plan,
-                                const int64_t *census, int32_t g_power, int32_t h_power) {
+                                const int64_t *census, census_scale g, census_scale h) {
     bool not_finite = census[NOT_FINITE_EXPONENT] || census[EXPONENTS + NOT_FINITE_EXPONENT];
-    tree_state state = {
-        plan->rules, plan->columns, scale_of_power(g_power), scale_of_power(h_power), 0, 1, 0,
-        not_finite,  false};
-    state.rules.g_unit = double_power_of_two(-g_power);
-    state.rules.h_unit = double_power_of_two(-h_power);
+    tree_state state = {plan->rules,
+                        plan->columns,
+                        scale_of_power(g.power),
+                        scale_of_power(h.power),
+                        g.sum_bits,
+                        0,
+                        1,
+                        0,
+                        not_finite,
+                        false};
+    state.rules.g_unit = double_power_of_two(-g.power);
+    state.rules.h_unit = double_power_of_two(-h.power);
     *self->state = state;
     double step = plan->rules.max_delta_step > 0 ? plan->rules.max_delta_step : (double)INFINITY;
     growing_node root = {
@@ -175,7 +183,8 @@ PORTABLE void plant_scaled_tree(const growing_tree *self, const tree_plan *plan,
 }
 
 PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan, const int64_t *census) {
-    plant_scaled_tree(self, plan, census, scale_power(census), scale_power(census + EXPONENTS));
+    plant_scaled_tree(self, plan, census, scale_of_census(census),
+                      scale_of_census(census + EXPONENTS));
 }
 
 PORTABLE bool is_sampled(const column_sampler *columns, const growing_node *node,

@@ -61,8 +61,8 @@ static void configure_shape(training_job *job, const params *settings) {
     int64_t splits =
         min_i64(full_leaves, job->loss.sets[0].total_rows) - 1; /* each leaf has a row */
     int64_t searched = min_i64(full_leaves / 2, splits + 1);    /* leaves, which each need a slot */
-    self->limits_leaves = settings->max_leaves > 0 && settings->max_leaves <= splits;
-    if (self->limits_leaves) {
+    job->limits_leaves = settings->max_leaves > 0 && settings->max_leaves <= splits;
+    if (job->limits_leaves) {
         self->order = (best_first){.most_splits = settings->max_leaves - 1,
                                    .max_depth = job->max_depth,
                                    .by_gain = settings->grow_policy == GROW_LOSSGUIDE};
@@ -98,7 +98,7 @@ void grow_allocate(const training_job *job, arena *memory) {
     self->splits = ARENA_ARRAY(memory, int32_t, job->most_nodes / 2);
     for (growth_track *track = self->tracks; track < self->tracks + job->tracks; track++) {
         track->order = self->order;
-        if (self->limits_leaves)
+        if (job->limits_leaves)
             best_first_allocate(&track->order, memory);
         track->copy = (growing_tree){.state = &track->state,
                                      .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),

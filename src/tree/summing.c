@@ -2,13 +2,21 @@
 #include "tree/summing.h"
 
 enum {
-    /* Fewer save less time than a second call takes. */
+    /* Fewer save less time than further calls take: bins of a histogram on the CPU, and bytes of a
+     * batch on GPUs. */
     LEAST_SCATTERED_BINS = 4096,
-    LEAST_QUEUED_SCATTERED_BINS = 32768,
-    LONE_JOBS = 64,           /* of a batch, for each thread */
-    CACHED_BYTES = 256 << 10, /* of a batch, for each rank and thread */
-    PIECE_BYTES = 32 << 20,   /* of the windows and offers of one exchange */
+    LARGE_BYTES = 512 << 10,
+    LONE_JOBS = 64,             /* of a batch, for each thread */
+    CACHED_BYTES = 256 << 10,   /* of a batch, for each rank and thread */
+    PIECE_BYTES = 32 << 20,     /* of the windows and offers of one exchange */
+    OVERLAPPED_BYTES = 8 << 20, /* the least of a batch that is summed while the next is built */
+    MOST_OVERLAPS = 4,
 };
+
+static bool is_large(const training_job *job, int32_t bins, int64_t jobs) {
+    return job->queued && comm_size(job->comm) > 1 &&
+           jobs * histogram_bytes(job, bins) >= LARGE_BYTES;
+}
 
 static feature_shares shares_of(const training_job *job, const bin_layout *features) {
     feature_shares shares = {
@@ -35,8 +43,8 @@ static bool scatters(const training_job *job, const bin_layout *features) {
         return false;
     if (job->sums != SUMS_AUTO)
         return job->sums == SUMS_SCATTER;
-    return features->total_bins >=
-               (job->queued ? LEAST_QUEUED_SCATTERED_BINS : LEAST_SCATTERED_BINS) &&
+    return (job->queued ? is_large(job, features->total_bins, job->slots)
+                        : features->total_bins >= LEAST_SCATTERED_BINS) &&
            2 * scattered_bytes(job, shares_of(job, features).width) <=
                3 * histogram_bytes(job, features->total_bins);
 }
@@ -67,29 +75,57 @@ static int32_t piece_jobs(const training_job *job, int32_t width) {
     return (int32_t)max_i64(1, min_i64(jobs, PIECE_BYTES / scattered_bytes(job, width)));
 }
 
+int32_t summing_overlaps(const training_job *job, const backend *device, int32_t jobs) {
+    if (!job->queued || comm_size(job->comm) == 1 || job->any_pages || device->next_track)
+        return 1;
+    const int64_t batches = jobs * histogram_bytes(job, device->pool.bins) / OVERLAPPED_BYTES;
+    return (int32_t)max_i64(1, min_i64(batches, min_i32(jobs, MOST_OVERLAPS)));
+}
+
 void summing_allocate(const training_job *job, backend_memory memory, feature_shares *shares) {
-    if (!scatters(job, job->layout))
+    if (!scatters(job, job->layout) && !is_large(job, job->layout->total_bins, job->slots))
         return;
     const int32_t width = widest_window(job);
     shares->most_jobs = piece_jobs(job, width);
     const int64_t jobs = (int64_t)comm_size(job->comm) * shares->most_jobs;
-    shares->windows = ROOM(memory, gradient_sum, jobs * histogram_planes_of(job) * width);
+    shares->room = jobs * histogram_planes_of(job) * width;
+    shares->windows = ROOM(memory, gradient_sum, shares->room);
     shares->offers = ROOM(memory, int64_t, 2 * jobs * offer_words(job->list_size));
 }
 
+/* On GPUs a tree's first levels are summed whole. Their histograms serve any share later. */
 void summing_plan(const training_job *job, const bin_layout *features, feature_shares *shares) {
     const feature_shares room = *shares;
+    const bool may_scatter = room.windows && scatters(job, features);
     *shares =
-        room.windows && scatters(job, features) ? shares_of(job, features) : (feature_shares){0};
+        may_scatter ? shares_of(job, features) : (feature_shares){.width = features->total_bins};
+    shares->may_scatter = may_scatter;
+    if (job->queued && job->sums == SUMS_AUTO)
+        shares->ranks = 0;
     shares->most_jobs = room.most_jobs;
+    shares->room = room.room;
     shares->windows = room.windows;
     shares->offers = room.offers;
 }
 
+bool summing_wants_bounds(const training_job *job, const backend *device, int64_t jobs) {
+    return job->queued && (device->shares.ranks || is_large(job, device->pool.bins, jobs));
+}
+
+/* No hessian is negative, so no later bin has more than its leaf. A second plane counts rows. */
+void summing_bound(backend *device, const growing_tree *copy) {
+    int64_t most = 1;
+    for (const growing_node *node = copy->nodes; node < copy->nodes + copy->state->node_count;
+         node++)
+        if (!node->left)
+            most = max_i64(most, max_i64(node->total.sum.h, node->total.rows));
+    device->shares.g_bits = copy->state->g_bits;
+    device->shares.h_bits = bits_for((double)most);
+}
+
 static gbt_status search_by_shares(const training_job *job, backend *device,
                                    const histogram_batch *piece) {
-    feature_shares *shares = &device->shares;
-    shares->rank_words = 2 * rank_windows(&device->pool, piece) * shares->width;
+    const feature_shares *shares = &device->shares;
     TRY(device->ops->move_windows(device, piece, true));
     TRY(comm_reduce_scatter(job->comm, (int64_t *)shares->windows, shares->rank_words,
                             "summing histograms"));
@@ -101,19 +137,44 @@ static gbt_status search_by_shares(const training_job *job, backend *device,
     return device->ops->accept_offers(device, piece);
 }
 
-gbt_status sum_and_search(const training_job *job, backend *device, const histogram_batch *batch) {
-    if (!device->shares.ranks) {
-        TRY(comm_allreduce(job->comm, (int64_t *)pool_plane(&device->pool, batch->first_slot, 0),
-                           batch->jobs * histogram_bytes(job, device->pool.bins) /
-                               (int64_t)sizeof(int64_t),
-                           "summing histograms"));
-        return device->ops->find_splits(device, batch);
-    }
-    for (int32_t done = 0; done < batch->jobs; done += device->shares.most_jobs) {
-        const histogram_batch piece = {batch->first_job + done,
-                                       min_i32(batch->jobs - done, device->shares.most_jobs),
+static gbt_status sum_packed(const training_job *job, backend *device,
+                             const histogram_batch *piece) {
+    const feature_shares *shares = &device->shares;
+    TRY(device->ops->move_windows(device, piece, true));
+    TRY(comm_allreduce(job->comm, (int64_t *)shares->windows, shares->rank_words,
+                       "summing histograms"));
+    return device->ops->move_windows(device, piece, false);
+}
+
+typedef gbt_status piece_step(const training_job *job, backend *device,
+                              const histogram_batch *piece);
+
+/* In even pieces of up to `most_jobs`. */
+static gbt_status in_pieces(const training_job *job, backend *device, const histogram_batch *batch,
+                            int64_t most_jobs, piece_step *step) {
+    const int32_t jobs = (int32_t)divide_up(batch->jobs, divide_up(batch->jobs, most_jobs));
+    for (int32_t done = 0; done < batch->jobs; done += jobs) {
+        const histogram_batch piece = {batch->first_job + done, min_i32(batch->jobs - done, jobs),
                                        batch->first_slot + done, batch->subtract};
-        TRY(search_by_shares(job, device, &piece));
+        TRY(step(job, device, &piece));
     }
     return GBT_OK;
+}
+
+gbt_status sum_and_search(const training_job *job, backend *device, const histogram_batch *batch) {
+    feature_shares *shares = &device->shares;
+    const histogram_pool *pool = &device->pool;
+    const bool large = is_large(job, pool->bins, batch->jobs);
+    if (large && shares->may_scatter)
+        shares->ranks = comm_size(job->comm);
+    if (shares->ranks)
+        return in_pieces(job, device, batch, shares->most_jobs, search_by_shares);
+    if (large && shares->g_bits)
+        TRY(in_pieces(job, device, batch, shares->room / pool->planes / pool->bins, sum_packed));
+    else
+        TRY(comm_allreduce(job->comm, (int64_t *)pool_plane(pool, batch->first_slot, 0),
+                           batch->jobs * histogram_bytes(job, pool->bins) /
+                               (int64_t)sizeof(int64_t),
+                           "summing histograms"));
+    return device->ops->find_splits(device, batch);
 }

@@ -1,12 +1,12 @@
 gbt_test(test_collective_threads SOURCES test_threads.c LIBRARIES gbt_collective)
-gbt_test(test_collective_devices SOURCES test_devices.c LIBRARIES gbt_collective gbt_sim)
+gbt_test(test_collective_devices SOURCES test_devices.c LIBRARIES gbt_collective gbt_gpu_sim)
 gbt_test(test_collective_loader SOURCES test_loader.c LIBRARIES gbt_collective gbt_sim)
 
 # The devices' tests again, with the stand-in linked as GBT_NCCL=static links NCCL.
 file(GLOB stand_in CONFIGURE_DEPENDS ../sim/nccl/*.c)
 add_library(sim_nccl_static STATIC ${stand_in})
 target_link_libraries(sim_nccl_static PRIVATE sim_headers)
-gbt_test(test_collective_linked_nccl LIBRARIES gbt_collective sim_nccl_static gbt_sim
+gbt_test(test_collective_linked_nccl LIBRARIES gbt_collective sim_nccl_static gbt_gpu_sim
          SOURCES test_devices.c ${PROJECT_SOURCE_DIR}/src/collective/linking/nccl_linked.c)
 target_compile_definitions(test_collective_linked_nccl PRIVATE GBT_NCCL_MODE="static")
 

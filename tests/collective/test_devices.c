@@ -1,10 +1,13 @@
 /* Ranks with simulated devices: sums through NCCL and through the host, and every way to fail. */
-#include <cuda_runtime_api.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "collective/collective.h"
+#include "collective/nccl_abi.h"
+#include "gpu/device.h"
+#include "gpu/port.h"
 #include "sim/control.h"
+#include "sim/counts.h"
 #include "support/support.h"
 
 enum { RANKS = 4, ROUNDS = 3 };
@@ -18,22 +21,6 @@ typedef struct job {
     atomic_int failed_ranks;
 } job;
 
-static gbt_status check(cudaError_t error) {
-    return error == cudaSuccess ? GBT_OK : FAIL(GBT_ERROR_DEVICE, "%s", cudaGetErrorString(error));
-}
-
-static gbt_status copy(void *stream, void *to, const void *from, size_t bytes, bool to_device) {
-    TRY(check(cudaMemcpyAsync(
-        to, from, bytes, to_device ? cudaMemcpyHostToDevice : cudaMemcpyDeviceToHost, stream)));
-    return check(cudaStreamSynchronize(stream));
-}
-
-static gbt_status poll_stream(void *stream, bool *idle) {
-    cudaError_t state = cudaStreamQuery(stream);
-    *idle = state == cudaSuccess;
-    return state == cudaErrorNotReady ? GBT_OK : check(state);
-}
-
 static gbt_status sum(const job *work, communicator *comm, int64_t *values) {
     if (!work->in_halves)
         return comm_allreduce(comm, values, work->count, "the histograms");
@@ -42,19 +29,19 @@ static gbt_status sum(const job *work, communicator *comm, int64_t *values) {
 }
 
 /* The rounds are queued without waiting, so each sum must take its place in the stream. */
-static gbt_status sum_rounds(const job *work, communicator *comm, cudaStream_t stream,
+static gbt_status sum_rounds(const job *work, communicator *comm, const gpu *device,
                              int64_t *values, int64_t *host) {
     size_t bytes = (size_t)work->count * sizeof *values;
     for (int64_t i = 0; i < work->count; i++)
         host[i] = i - comm_rank(comm);
-    TRY(check(cudaMemcpyAsync(values, host, bytes, cudaMemcpyHostToDevice, stream)));
+    TRY(gpu_queue_copy(device, values, host, bytes, true));
     for (int round = 1; round <= ROUNDS; round++) {
         if (round == work->failing_round && comm_rank(comm) == 1)
             return FAIL(GBT_ERROR_DATA, "a label is missing");
         TRY(sum(work, comm, values));
     }
-    TRY(comm_wait_device(comm, "the tree"));
-    TRY(copy(stream, host, values, bytes, false));
+    TRY(gpu_copy(device, host, values, bytes, false)); /* only an abort can end its wait */
+    TRY(comm_wait_device(comm));
     int64_t size = comm_size(comm);
     for (int64_t i = 0; i < work->count; i++)
         if (host[i] != (size * i - size * (size - 1) / 2) * size * size)
@@ -64,21 +51,23 @@ static gbt_status sum_rounds(const job *work, communicator *comm, cudaStream_t s
 
 static gbt_status run_on_device(void *context, communicator *comm) {
     job *work = context;
-    cudaStream_t stream;
-    void *values = NULL;
-    TRY(check(cudaSetDevice(work->share_device ? 0 : comm_rank(comm))));
-    TRY(check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking)));
+    gpu device;
+    gpu_link own;
+    device_link link;
+    TRY(gpu_open(&device, work->share_device ? 0 : comm_rank(comm)));
+    TRY(gpu_link_open(&own, &device, &link));
     int64_t *host = calloc((size_t)work->count + 1, sizeof *host);
-    device_link link = {stream, stream, copy, poll_stream};
-    gbt_status status = check(cudaMalloc(&values, (size_t)work->count * sizeof *host));
+    int64_t *values = GPU_ARRAY(&device, int64_t, work->count);
+    gbt_status status = device.allocation;
     if (status == GBT_OK)
         status = comm_attach_device(comm, &link, work->use_nccl, work->nccl_path);
     if (status == GBT_OK)
-        status = sum_rounds(work, comm, stream, values, host);
+        status = sum_rounds(work, comm, &device, values, host);
     status = comm_detach_device(comm, status);
     work->failed_ranks += status != GBT_OK;
     free(host);
-    TRY(check(cudaFree(values)));
+    gpu_link_close(&own);
+    gpu_close(&device);
     return status;
 }
 
@@ -138,7 +127,7 @@ END_TEST
 
 START_TEST(a_rank_out_of_memory_frees_the_others) {
     sim.failing_allocation = 1 + _i;
-    assert_fails((job){.use_nccl = true, .count = 10}, 200, GBT_ERROR_DEVICE, "out of memory");
+    assert_fails((job){.use_nccl = true, .count = 10}, 200, GBT_ERROR_MEMORY, "out of memory");
 }
 END_TEST
 
@@ -158,21 +147,30 @@ START_TEST(a_silent_death_times_out) {
 }
 END_TEST
 
-static gbt_status poll_busy(void *context, bool *idle) {
-    (void)context;
-    *idle = false;
-    return GBT_OK;
+/* Only connecting takes a thread, unless the environment asks NCCL not to block. */
+START_TEST(a_sum_starts_no_thread) {
+    ck_assert_int_eq(_i ? setenv("NCCL_COMM_BLOCKING", "0", 1) : unsetenv("NCCL_COMM_BLOCKING"), 0);
+    assert_succeeds((job){.use_nccl = true, .count = 10}, RANKS);
+    ck_assert_int_eq(sim_host.threads, RANKS * (_i ? 1 + 2 + ROUNDS : 1));
+}
+END_TEST
+
+static gbt_status start_alone(void *context, communicator *comm) {
+    nccl_id unused;
+    if (comm_rank(comm) != 1)
+        return run_on_device(context, comm);
+    TRY(comm_broadcast(comm, &unused, sizeof unused, "the start of NCCL"));
+    return ((job *)context)->failing_round ? FAIL(GBT_ERROR_DEVICE, "no link") : GBT_OK;
 }
 
-static gbt_status wait_in_vain(void *context, communicator *comm) {
-    (void)context;
-    TRY(comm_attach_device(comm, &(device_link){.poll = poll_busy}, false, NULL));
-    return comm_detach_device(comm, comm_wait_device(comm, "the metrics"));
-}
-
-START_TEST(a_stuck_device_names_the_step) {
-    ck_assert_int_eq(run_ranks(1, 0.01, wait_in_vain, NULL), GBT_ERROR_COLLECTIVE);
-    ASSERT_CONTAINS(failure_message(), "timed out after 0.01 seconds in the metrics");
+/* The other ranks' starts never return, and are left behind. */
+START_TEST(a_rank_that_never_starts_frees_the_others) {
+    job work = {.use_nccl = true, .count = 10, .failing_round = _i};
+    ck_assert_int_eq(run_ranks(RANKS, _i ? 200 : 1, start_alone, &work),
+                     _i ? GBT_ERROR_DEVICE : GBT_ERROR_COLLECTIVE);
+    ASSERT_CONTAINS(failure_message(), _i ? "rank 1: no link" : "seconds in the start of NCCL");
+    ck_assert_int_eq(work.failed_ranks, RANKS - 1);
+    ck_assert_int_eq(sim_live_allocations(), 0);
 }
 END_TEST
 
@@ -186,5 +184,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_rank_out_of_memory_frees_the_others, 0, RANKS);
     tcase_add_loop_test(tests, an_error_in_nccl_names_the_rank, 0, 2);
     tcase_add_test(tests, a_silent_death_times_out);
-    tcase_add_test(tests, a_stuck_device_names_the_step);
+    tcase_add_loop_test(tests, a_sum_starts_no_thread, 0, 2);
+    tcase_add_loop_test(tests, a_rank_that_never_starts_frees_the_others, 0, 2);
 }

@@ -40,9 +40,15 @@ START_TEST(a_loaded_copy_is_preferred) {
 }
 END_TEST
 
+static gbt_status enter_nothing(int32_t ordinal) {
+    (void)ordinal;
+    return GBT_OK;
+}
+
 static gbt_status attach(void *context, communicator *comm) {
     (void)context;
-    return comm_attach_device(comm, &(device_link){0}, true, REAL_NCCL);
+    static const device_link_ops ops = {.enter = enter_nothing};
+    return comm_attach_device(comm, &(device_link){.ops = &ops}, true, REAL_NCCL);
 }
 
 START_TEST(starting_without_a_gpu_is_an_error) {

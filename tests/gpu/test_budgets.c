@@ -11,13 +11,14 @@ enum { TALL_COLUMNS = 28, WARP_LANES = 32 };
 
 typedef struct round_cost {
     sim_host_counts host;
-    sim_kernel_counts all, histogram;
+    sim_kernel_counts all, histogram, routing;
 } round_cost;
 
 static round_cost latest;
 
 static void read_counts(void) {
-    latest = (round_cost){sim_host, sim_counted(NULL), sim_counted("histogram_kernel")};
+    latest = (round_cost){sim_host, sim_counted(NULL), sim_counted("histogram_kernel"),
+                          sim_counted("route_kernel")};
 }
 
 /* Frees the rows. */
@@ -141,6 +142,24 @@ START_TEST(traffic_stays_near_the_design) {
 }
 END_TEST
 
+/* One row in a hundred has a label that takes many steps to fit. A pass over all rows makes at
+ * least a request for each warp of them. */
+START_TEST(steps_that_move_few_rows_visit_only_those) {
+    enum { ROWS = 100000 };
+    const gbt_arrays arrays = draw_rows(ROWS, 2);
+    uint64_t state = 1;
+    for (int row = 0; row < ROWS; row++)
+        ((float *)arrays.labels)[row] =
+            arrays.features.values[2 * row] > 0.49F ? draw_unit(&state) : 0;
+    cost_on(
+        arrays, 0,
+        _i ? "objective=reg:squarederror base_score=0 lambda=0 max_leaves=99 grow_policy=lossguide"
+           : "objective=reg:squarederror base_score=0 lambda=0");
+    ck_assert_int_ge(latest.routing.launches, 10);
+    ck_assert_int_le(latest.routing.global_requests, latest.routing.launches * ROWS / WARP_LANES);
+}
+END_TEST
+
 static void *to_gpu(const void *from, size_t bytes) {
     void *block;
     ck_assert(!cudaMalloc(&block, bytes) &&
@@ -214,6 +233,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, rows_cross_the_bus_once_at_most, 0, 2);
     if (SIM_SEES_ACCESSES) {
         tcase_add_loop_test(tests, traffic_stays_near_the_design, 0, SIM_PROFILES);
+        tcase_add_loop_test(tests, steps_that_move_few_rows_visit_only_those, 0, 2);
         tcase_add_test(tests, prediction_reads_each_row_once);
     }
 }

@@ -141,6 +141,32 @@ START_TEST(limits_on_leaves) {
 }
 END_TEST
 
+/* Each step of a tree on these labels moves few rows, and leaves those outside a sample behind. */
+START_TEST(long_thin_trees) {
+    static const char *const shapes[] = {
+        "max_depth=0 gamma=1", "max_depth=14 gamma=1 subsample=0.6",
+        "max_depth=0 max_leaves=30 grow_policy=lossguide subsample=0.2",
+        "max_depth=0 gamma=1 max_cached_hist_node=3"};
+    const gbt_arrays arrays = draw_dense(3000, 3);
+    for (int row = 0; row < 3000; row++)
+        ((float *)arrays.labels)[row] = 1 / (1.001F - arrays.features.values[3 * row]) /
+                                        (1.1F - arrays.features.values[3 * row + 1]);
+    char keys[KEYS_SIZE];
+    (void)snprintf(keys, sizeof keys, "num_round=2 max_bin=64 eta=1 %s", shapes[_i]);
+    assert_same_model(arrays, keys, _i % 2 ? "device=cuda" : "device=cuda:all", (gbt_training){0});
+    free_dense(arrays);
+}
+END_TEST
+
+/* Large enough to be packed, scattered, and summed while more are built. */
+START_TEST(large_sums_among_ranks) {
+    const gbt_arrays arrays = draw_dense(2500, 16);
+    assert_same_model(arrays, "num_round=1 max_depth=7 max_bin=2048", "device=cuda:all",
+                      (gbt_training){0});
+    free_dense(arrays);
+}
+END_TEST
+
 /* From a base far off, all splits of a node have the same score in single precision. */
 START_TEST(scores_that_only_a_double_tells_apart) {
     const gbt_arrays arrays = draw_dense(2000, 9);
@@ -206,6 +232,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, columns_with_few_values, 0, 8);
     tcase_add_loop_test(tests, a_round_of_many_trees, 0, 4);
     tcase_add_loop_test(tests, limits_on_leaves, 0, 8);
+    tcase_add_loop_test(tests, long_thin_trees, 0, 4);
+    tcase_add_test(tests, large_sums_among_ranks);
     tcase_add_test(tests, scores_that_only_a_double_tells_apart);
     tcase_add_test(tests, rules_that_change_between_rounds);
     tcase_add_test(tests, rounds_that_drop_trees);

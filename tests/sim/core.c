@@ -37,6 +37,12 @@ void sim_await_progress(const char *call) {
             sim_fault("deadlock: %s waits for a collective that another rank never joins", call);
 }
 
+void sim_pause(void) {
+    sim_unlock(NULL);
+    nanosleep(&(struct timespec){.tv_nsec = 200000}, NULL);
+    (void)sim_lock();
+}
+
 void sim_note_progress(void) {
     progress++;
     pthread_cond_broadcast(&progressed);

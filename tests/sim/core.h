@@ -17,6 +17,9 @@ void sim_unlock(const int *held);
 void sim_await_progress(const char *call);
 void sim_note_progress(void);
 
+/* Lends it for a moment, in a wait that may rightly never end. */
+void sim_pause(void);
+
 /* Reports a mistake in the simulated program, and aborts. */
 _Noreturn void sim_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

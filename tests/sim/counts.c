@@ -76,8 +76,10 @@ void sim_print_counts(FILE *out) {
                   "%ld waits, of which %ld stalls\n"
                   "%ld copies: %ld bytes to devices, %ld to the host, %ld of them pageable\n"
                   "%ld fills: %ld bytes\n"
-                  "%ld collectives: %ld bytes, %ld threads started\n",
+                  "%ld collectives: %ld bytes in their buffers, %ld sent, %ld threads started, "
+                  "%ld launches beside them\n",
                   host->waits, host->stalls, host->copies, host->bytes_to_device,
                   host->bytes_to_host, host->pageable_bytes, host->fills, host->filled_bytes,
-                  host->collectives, host->collective_bytes, host->threads);
+                  host->collectives, host->collective_bytes, host->sent_bytes, host->threads,
+                  host->overlapped_launches);
 }

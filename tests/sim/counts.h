@@ -42,7 +42,9 @@ typedef struct sim_host_counts {
     int64_t peer_bytes, staged_peer_bytes;  /* between devices; those without peer access */
     int64_t fills, filled_bytes;
     int64_t collectives, collective_bytes; /* of each rank */
+    int64_t sent_bytes;                    /* that the ranks of a ring would send for them */
     int64_t threads;                       /* that NCCL would have started for them */
+    int64_t overlapped_launches;           /* that needn't wait for the latest of them */
 } sim_host_counts;
 
 /* All devices' together, since the start or the last reset. Read them while no thread uses the

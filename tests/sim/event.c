@@ -8,8 +8,8 @@
 /* A place in a stream. */
 struct CUevent_st {
     int device;
-    sim_stream *stream; /* NULL until it is recorded, which counts as having happened */
-    int64_t count;
+    sim_stream *stream;     /* NULL until it is recorded, which counts as having happened */
+    int64_t count, follows; /* as the stream's `queued` and `follows` were */
     bool timed;
     double seconds; /* when a timed one was reached */
 };
@@ -64,6 +64,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
     }
     event->stream = stream;
     event->count = stream->queued;
+    event->follows = stream->follows;
     return cudaSuccess;
 }
 
@@ -96,6 +97,8 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     SIM_TRY(sim_find_stream(stream, &stream));
     event_wait *wait = sim_allocate(sizeof *wait);
     *wait = (event_wait){.work.run = run_wait, .event = *event};
+    if (event->device == stream->device && event->follows > stream->follows)
+        stream->follows = event->follows;
     sim_enqueue(stream, &wait->work);
     return cudaSuccess;
 }

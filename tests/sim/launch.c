@@ -133,6 +133,7 @@ cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void
         /* Not from a global count, which would depend on the timing of the ranks. */
         .seed = (uint64_t)sim.seed * 0x9E3779B97F4A7C15U + (uint64_t)stream->queued,
     };
+    sim_host.overlapped_launches += stream->follows < sim_collectives[stream->device];
     sim_enqueue(stream, &queued->work);
     return cudaSuccess;
 }

@@ -8,6 +8,7 @@
 #include "sim/memory.h"
 
 int sim_communicators[SIM_MAX_DEVICES];
+int64_t sim_collectives[SIM_MAX_DEVICES];
 
 /* Destroyed streams stay listed: their work may still run, and their handles must be refused. */
 static sim_stream *streams;
@@ -16,6 +17,7 @@ static sim_stream *default_streams[SIM_MAX_DEVICES];
 static sim_stream *create_stream(void) {
     sim_stream *stream = sim_allocate(sizeof *stream);
     stream->device = sim_current_device();
+    stream->follows = sim_collectives[stream->device];
     stream->next = streams;
     streams = stream;
     return stream;
@@ -104,6 +106,17 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags)
         return sim_error(cudaErrorInvalidValue);
     *pStream = create_stream();
     return cudaSuccess;
+}
+
+/* Priorities change only who goes first, so there is just one. */
+cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority) {
+    *leastPriority = *greatestPriority = 0;
+    return sim_check_driver();
+}
+
+cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned int flags, int priority) {
+    (void)priority;
+    return cudaStreamCreateWithFlags(pStream, flags);
 }
 
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {

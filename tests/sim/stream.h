@@ -20,6 +20,7 @@ typedef struct CUstream_st {
     int64_t queued, finished;
     int64_t refused; /* the last count that a query said "not ready" to without trying */
     int64_t awaited; /* the highest count that the host has asked about */
+    int64_t follows; /* so many of its device's collectives come before its later work */
     bool running, destroyed;
     bool promised; /* NCCL has accepted work for it, and not yet put it there */
     struct CUstream_st *next;
@@ -27,6 +28,9 @@ typedef struct CUstream_st {
 
 /* NCCL collectives that are queued on each device, and unfinished. */
 extern int sim_communicators[SIM_MAX_DEVICES];
+
+/* Those that were ever queued there. */
+extern int64_t sim_collectives[SIM_MAX_DEVICES];
 
 /* Checks a handle. NULL is the current device's default stream. */
 cudaError_t sim_find_stream(cudaStream_t handle, sim_stream **stream);

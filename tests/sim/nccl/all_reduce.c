@@ -104,6 +104,13 @@ static bool run_reduction(sim_work *work) {
     return part->done;
 }
 
+bool stand_in_is_connected(const nccl_comm *comm) {
+    for (int rank = 0; rank < comm->clique->size; rank++)
+        if (!(comm->clique->ranks[rank].connected >> comm->held->kind & 1))
+            return false;
+    return true;
+}
+
 void stand_in_trade(nccl_comm *comm) {
     const reduction *part = comm->held;
     const clique *group = comm->clique;
@@ -136,6 +143,7 @@ void stand_in_enqueue(nccl_comm *comm) {
     comm->held = NULL;
     stand_in_enter(comm, READY);
     part->stream->promised = false;
+    part->stream->follows = ++sim_collectives[comm->device];
     part->place = part->stream->queued;
     sim_enqueue(part->stream, &part->work);
 }
@@ -153,6 +161,18 @@ static void check_buffers(const reduction *part, const char *call) {
         sim_fault("%s on buffers that overlap, and aren't in place", call);
 }
 
+/* NCCL connects the ranks for an algorithm when that is first used, on a thread of its own. */
+static void count_call(const reduction *part) {
+    nccl_comm *comm = part->comm;
+    const int64_t bytes = (int64_t)(part->total * sizeof *part->from);
+    sim_host.collectives++;
+    sim_host.collective_bytes += bytes;
+    sim_host.sent_bytes +=
+        (part->kind == ALL_REDUCE ? 2 : 1) * (bytes - bytes / comm->clique->size);
+    sim_host.threads += !(comm->connected >> part->kind & 1);
+    comm->connected |= 1U << part->kind;
+}
+
 static nccl_result hold(reduction part, int type, int operation, void *stream, const char *call) {
     SIM_LOCKED;
     nccl_comm *comm = part.comm;
@@ -168,9 +188,7 @@ static nccl_result hold(reduction part, int type, int operation, void *stream, c
     if (part.count)
         check_buffers(&part, call);
     comm->calls++;
-    sim_host.collectives++;
-    sim_host.threads++; /* a non-blocking communicator starts one for every call */
-    sim_host.collective_bytes += (int64_t)(part.total * sizeof *part.from);
+    count_call(&part);
     sim_communicators[comm->device]++;
     part.work.run = run_reduction;
     part.dead = comm->rank == sim.dying_rank && comm->calls == sim.dying_call;
@@ -178,7 +196,7 @@ static nccl_result hold(reduction part, int type, int operation, void *stream, c
     *comm->held = part;
     part.stream->promised = true;
     stand_in_enter(comm, ENQUEUING);
-    return NCCL_IN_PROGRESS;
+    return stand_in_return(comm);
 }
 
 #define PART(which)                                                                                \

@@ -1,7 +1,9 @@
 /* The life of the stand-in's communicators. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/core.h"
+#include "sim/counts.h"
 #include "sim/nccl/stand_in.h"
 
 static clique *cliques;
@@ -68,8 +70,6 @@ static bool shares_a_device(const clique *group) {
 nccl_result ncclCommInitRankConfig(nccl_comm **comm, int ranks, nccl_id id, int rank,
                                    nccl_config *config) {
     SIM_LOCKED;
-    if (!config || config->blocking != 0)
-        sim_fault("a blocking NCCL communicator would hang for ever if a rank died");
     if (config->magic != NCCL_CONFIG_MAGIC || config->size < sizeof *config || rank < 0 ||
         rank >= ranks || ranks > SIM_MAX_DEVICES)
         return NCCL_INVALID_ARGUMENT;
@@ -77,21 +77,23 @@ nccl_result ncclCommInitRankConfig(nccl_comm **comm, int ranks, nccl_id id, int 
     if ((group->joined && group->size != ranks) || group->ranks[rank].clique)
         sim_fault("the ranks disagree on their numbers in ncclCommInitRankConfig");
     *comm = &group->ranks[rank];
-    **comm = (nccl_comm){
-        .clique = group, .rank = rank, .device = sim_current_device(), .thread = pthread_self()};
-    sim_communicators[sim_current_device()]++;
+    const char *overruling = getenv("NCCL_COMM_BLOCKING");
+    **comm = (nccl_comm){.clique = group,
+                         .rank = rank,
+                         .device = sim_current_device(),
+                         .blocking = overruling ? *overruling != '0' : config->blocking != 0};
     group->size = ranks;
     if (++group->joined == ranks && !group->shared && shares_a_device(group))
         for (int other = 0; other < ranks; other++)
             group->ranks[other].error = NCCL_INVALID_USAGE;
-    return NCCL_IN_PROGRESS;
+    return stand_in_return(*comm);
 }
 
 nccl_result stand_in_check(const nccl_comm *comm, const char *call) {
     if (comm->phase == ENDED)
         sim_fault("%s on a communicator that was destroyed or aborted", call);
-    if (!pthread_equal(comm->thread, pthread_self()))
-        sim_fault("%s on the communicator of another thread", call);
+    if (comm->entered)
+        sim_fault("%s on a communicator that another thread is inside", call);
     return comm->error;
 }
 
@@ -113,15 +115,32 @@ static void make_progress(nccl_comm *comm) {
     clique *group = comm->clique;
     if (group->shared)
         processes_update(group, false);
-    if (comm->phase == STARTING && group->joined == group->size) {
-        sim_communicators[comm->device]--;
+    if (comm->phase == STARTING && group->joined == group->size)
         stand_in_enter(comm, READY);
-    } else if (comm->phase == ENQUEUING && group->shared)
+    else if (comm->phase == ENQUEUING && group->shared)
         stand_in_trade(comm);
-    else if (comm->phase == ENQUEUING)
+    else if (comm->phase == ENQUEUING && (!comm->blocking || stand_in_is_connected(comm)))
         stand_in_enqueue(comm);
     else if (comm->phase == FINALIZING && group->finalizing == group->size)
         stand_in_enter(comm, FINALIZED);
+}
+
+static bool is_in_progress(const nccl_comm *comm) {
+    return comm->phase == STARTING || comm->phase == ENQUEUING || comm->phase == FINALIZING;
+}
+
+/* NCCL gives each call of a communicator that doesn't block to a new thread. */
+nccl_result stand_in_return(nccl_comm *comm) {
+    if (!comm->blocking) {
+        sim_host.threads++;
+        return NCCL_IN_PROGRESS;
+    }
+    comm->entered = true;
+    for (make_progress(comm); is_in_progress(comm) && comm->error == NCCL_SUCCESS;
+         make_progress(comm))
+        sim_pause();
+    comm->entered = false;
+    return comm->phase == ENDED ? NCCL_SYSTEM_ERROR : comm->error;
 }
 
 /* Nothing completes at the first poll, so that polling once isn't enough. */
@@ -133,7 +152,7 @@ nccl_result ncclCommGetAsyncError(nccl_comm *comm, nccl_result *state) {
     if (comm->polled)
         make_progress(comm);
     comm->polled = true;
-    if (comm->phase != READY && comm->phase != FINALIZED)
+    if (is_in_progress(comm))
         *state = NCCL_IN_PROGRESS;
     return NCCL_SUCCESS;
 }
@@ -148,14 +167,13 @@ nccl_result ncclCommFinalize(nccl_comm *comm) {
     if (comm->clique->shared)
         processes_update(comm->clique, true);
     stand_in_enter(comm, FINALIZING);
-    return NCCL_IN_PROGRESS;
+    return stand_in_return(comm);
 }
 
 static nccl_result end_communicator(nccl_comm *comm) {
     if (comm->phase == ENQUEUING)
         stand_in_enqueue(comm);
-    sim_communicators[comm->device] -=
-        (int)(comm->calls - comm->completed) + (comm->phase == STARTING);
+    sim_communicators[comm->device] -= (int)(comm->calls - comm->completed);
     stand_in_enter(comm, ENDED);
     sim_note_progress();
     return NCCL_SUCCESS;
@@ -169,8 +187,10 @@ nccl_result ncclCommDestroy(nccl_comm *comm) {
     return end_communicator(comm);
 }
 
+/* It is the one way out of a collective that waits to connect. */
 nccl_result ncclCommAbort(nccl_comm *comm) {
     SIM_LOCKED;
-    (void)stand_in_check(comm, __func__);
+    if (comm->phase != ENQUEUING)
+        (void)stand_in_check(comm, __func__);
     return end_communicator(comm);
 }

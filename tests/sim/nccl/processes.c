@@ -1,5 +1,5 @@
 /* The stand-in among processes, which meet in shared memory. A process's simulated GPU works only
- * while its host waits, so here a collective stays ncclInProgress until it has its result. */
+ * while its host waits, so here a collective stays in progress until it has its result. */
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdio.h>

@@ -1,10 +1,9 @@
 /* The stand-in for NCCL: a library for dlopen, which calls the simulator in the program that loads
- * it. Every call that may answer ncclInProgress does, and what would hang the real one is a fault.
+ * it. Every call that may answer ncclInProgress does, a blocking one blocks where the real one
+ * may, and what would hang the real one is a fault.
  */
 #ifndef GBT_SIM_NCCL_STAND_IN_H
 #define GBT_SIM_NCCL_STAND_IN_H
-
-#include <pthread.h>
 
 #include "collective/nccl_abi.h"
 #include "sim/stream.h"
@@ -27,7 +26,9 @@ typedef struct reduction reduction;
 struct nccl_comm {
     struct clique *clique; /* NULL until the rank joins */
     int rank, device;
-    pthread_t thread;
+    bool blocking;
+    bool entered;       /* a thread waits inside a blocking call */
+    unsigned connected; /* a bit for each kind of collective that it has begun */
     comm_phase phase;
     bool polled; /* since the phase began */
     nccl_result error;
@@ -44,7 +45,8 @@ typedef struct clique {
     struct clique *next;
 } clique;
 
-/* Faults unless the communicator is alive and this thread's. Returns its error, if it has one. */
+/* Faults unless the communicator is alive, and no other thread is inside it. Returns its error, if
+ * it has one. */
 nccl_result stand_in_check(const nccl_comm *comm, const char *call);
 
 /* Likewise, and faults unless it is READY. */
@@ -52,8 +54,14 @@ nccl_result stand_in_check_ready(const nccl_comm *comm, const char *call);
 
 void stand_in_enter(nccl_comm *comm, comm_phase phase);
 
+/* Ends a call that is in progress: at once, or if the communicator blocks, when it is complete. */
+nccl_result stand_in_return(nccl_comm *comm);
+
 /* Puts the held allreduce on its stream. */
 void stand_in_enqueue(nccl_comm *comm);
+
+/* Whether all ranks have come to the kind of the held collective. */
+bool stand_in_is_connected(const nccl_comm *comm);
 
 /* Among processes: takes the held collective as far as the others allow. */
 void stand_in_trade(nccl_comm *comm);
