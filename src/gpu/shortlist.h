@@ -52,21 +52,23 @@ DEVICE bool find_shortlist(const shortlists *all, int32_t slot, int32_t number, 
     return number >= 0 && is_complete(all, *list);
 }
 
-/* Considers the runs of search_runs. */
+/* Considers the runs of search_runs. A lane takes neighbouring ones, so that one scan serves all.
+ */
 DEVICE void search_shortlist(split *best, const split_search *search, feature_bins bins,
                              shortlist list, bool from_end) {
     const int32_t count = min_i32(*list.count, search->rules->max_cat_threshold);
-    tally done = no_rows();
+    const int32_t share = (count + WARP - 1) / WARP, first = lane_id() * share;
+    const int32_t end = min_i32(first + share, count);
+    tally own = no_rows(), all;
 #pragma unroll 1
-    for (int32_t rank = lane_id(); rank - lane_id() < count; rank += WARP) {
-        const uint64_t key = rank < count ? list.by_key[rank] ^ flip_of(from_end) : 0;
-        const tally own = rank < count ? bin_tally(bins, bin_of_key(key)) : no_rows();
-        tally all = no_rows();
-        const tally before = warp_scan_tallies(own, bins.counts != NULL, &all);
-        if (rank < count)
-            consider_run(best, search, rank + 1, from_end, key,
-                         tally_plus(done, tally_plus(before, own)));
-        done = tally_plus(done, all);
+    for (int32_t rank = first; rank < end; rank++)
+        own = tally_plus(own, bin_tally(bins, bin_of_key(list.by_key[rank] ^ flip_of(from_end))));
+    tally run = warp_scan_tallies(own, bins.counts != NULL, &all);
+#pragma unroll 1
+    for (int32_t rank = first; rank < end; rank++) {
+        const uint64_t key = list.by_key[rank] ^ flip_of(from_end);
+        run = tally_plus(run, bin_tally(bins, bin_of_key(key)));
+        consider_run(best, search, rank + 1, from_end, key, run);
     }
 }
 
