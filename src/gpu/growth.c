@@ -152,10 +152,19 @@ static batch_slots slots_of(const gpu_state *self, const histogram_batch *batch)
                          self->layout.sparse_bins, self->narrow_end};
 }
 
+/* Few rows get smaller blocks, to reach every multiprocessor. */
+static int route_threads(const gpu *device, int64_t items) {
+    int threads = device->tuning.route_threads;
+    while (threads > 4 * WARP &&
+           items < (int64_t)device->multiprocessors * threads * ROUTE_ROWS_PER_THREAD)
+        threads /= 2;
+    return threads;
+}
+
 static gbt_status route_all_rows(const gpu_state *self, const routing_args *args) {
     const gpu *device = &self->device;
-    const int threads = device->tuning.route_threads;
     const int64_t bins = (int64_t)args->slots.batch.jobs * args->slots.pool.bins;
+    const int threads = route_threads(device, args->matrix.rows);
     const int64_t wanted =
         divide_up(max_i64(args->matrix.rows, bins), (int64_t)threads * ROUTE_ROWS_PER_THREAD);
     const size_t counts = ROUTE_SHARED_NODES * sizeof(int32_t);

@@ -15,11 +15,10 @@ static void take_an_h100(void) {
 
 static int large_kernels;
 
-/* route_kernel's blocks take 4,096 rows each, so these rows are too few for it. */
 static void assert_large_kernels_fill_the_card(void) {
     const int64_t round = sim_counted(NULL).span;
     for (const sim_kernel *kernel = sim_kernels; kernel; kernel = kernel->next) {
-        if (10 * kernel->counts.span <= round || strcmp(kernel->name, "route_kernel") == 0)
+        if (10 * kernel->counts.span <= round)
             continue;
         large_kernels++;
         ck_assert_msg(sim_busy_share(kernel->counts) >= 0.5,
