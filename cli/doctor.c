@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "command.h"
-#include "trial.h"
+#include "self_test.h"
 
 typedef struct checkup {
     gbt_params *params;

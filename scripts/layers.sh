@@ -48,8 +48,8 @@ own ~ /^src\// && own != "src/api" && /(^|[^a-z_])gbt_[a-z_]+\(/ && !/^[ \t]*\/?
 }
 
 /^[ \t]*#[ \t]*(if|elif|include).*(NCCL_[A-Z]*(MODE|VERSION|MAJOR)|[<"]nccl\.h)/ &&
-    FILENAME !~ /^src\/collective\/linking\// {
-  fault("only src/collective/linking may ask how NCCL is linked")
+    FILENAME !~ /^src\/collective\/nccl\/linking\// {
+  fault("only src/collective/nccl/linking may ask how NCCL is linked")
 }
 
 END { exit failed }

@@ -4,7 +4,7 @@
 
 #include "api/handles.h"
 #include "bench.h"
-#include "gpu/tuning.h"
+#include "gpu/runtime/tuning.h"
 #include "launches.h"
 
 /* The bytes that growing trees must move if every one is used: no padding, and no part of a sector

@@ -5,11 +5,11 @@
 #include <stdlib.h>
 
 #include "bench.h"
-#include "gpu/binning_kernels.h"
-#include "gpu/growth_kernels.h"
-#include "gpu/loss_kernels.h"
-#include "gpu/prediction_kernels.h"
-#include "gpu/search_kernels.h"
+#include "gpu/kernels/binning_kernels.h"
+#include "gpu/kernels/growth_kernels.h"
+#include "gpu/kernels/loss_kernels.h"
+#include "gpu/kernels/prediction_kernels.h"
+#include "gpu/kernels/search_kernels.h"
 
 typedef cudaError_t launcher(const void *kernel, dim3 grid, dim3 block, void **args, size_t shared,
                              cudaStream_t stream);

@@ -4,7 +4,7 @@
 
 #include "base/portable.h"
 #include "bench.h"
-#include "gpu/tuning.h"
+#include "gpu/runtime/tuning.h"
 
 static const char usage[] =
     "usage: gbt-bench PART [KEY=VALUE ...]\n"

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "bench.h"
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
 
 /* A shape at a depth: one column of the table. */
 typedef struct trial {

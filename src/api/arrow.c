@@ -1,5 +1,5 @@
 /* The public functions that take Arrow's tables. */
-#include "io/arrow.h"
+#include "io/arrow/arrow.h"
 #include "api/files.h"
 #include "gbt/arrow.h"
 
@@ -50,7 +50,7 @@ gbt_status gbt_predict_arrow(const gbt_model *booster, const gbt_params *options
     if (array->release && array->length == 0)
         return GBT_OK;
     gbt_params alone = {.values = *settings_of(options)}; /* prediction isn't collective */
-    alone.values.hosts = NULL;
+    alone.values.cluster = NULL;
     gbt_dataset *view;
     TRY(read_arrow(model_request(name, &alone, booster, false), &(gbt_arrow){type, array, NULL},
                    &view));

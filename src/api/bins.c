@@ -1,10 +1,10 @@
 /* The public functions that bin a dataset, in memory or into a file. */
 #include "api/handles.h"
-#include "boost/binned_input.h"
+#include "boost/train/binned_input.h"
 #include "collective/gather.h"
 #include "data/binned.h"
 #include "data/join.h"
-#include "io/cache.h"
+#include "io/cache/cache.h"
 #include "loss/labels.h"
 
 static gbt_status bin_joined(const table *joined, const params *settings, table *result) {
@@ -23,7 +23,8 @@ static gbt_status bin_dataset(const gbt_dataset *dataset, const params *settings
     TRY(string_list_extend(&made->notes, &dataset->notes));
     arena memory = {0};
     table joined;
-    gbt_status status = table_join(&dataset->table, settings->hosts, "the data", &memory, &joined);
+    gbt_status status =
+        table_join(&dataset->table, settings->cluster, "the data", &memory, &joined);
     if (status == GBT_OK)
         status = bin_joined(&joined, settings, &made->table);
     arena_free(&memory);
@@ -43,7 +44,7 @@ gbt_status gbt_dataset_bin(const gbt_dataset *dataset, const gbt_params *options
     const params *settings = settings_of(options);
     gbt_dataset *made = NULL;
     gbt_status status = make_binned(dataset, settings, &made);
-    return deliver_dataset(comm_conclude(settings->hosts, status, "binning"), made, binned);
+    return deliver_dataset(comm_conclude(settings->cluster, status, "binning"), made, binned);
 }
 
 gbt_status gbt_dataset_save(const gbt_dataset *dataset, const gbt_params *options,
@@ -52,7 +53,7 @@ gbt_status gbt_dataset_save(const gbt_dataset *dataset, const gbt_params *option
     NOT_NULL(path);
     const params *settings = settings_of(options);
     const table_bins *bins = table_bins_of(&dataset->table);
-    REQUIRE(host_count(settings->hosts) == 1 && (!bins || !bins->is_part),
+    REQUIRE(worker_count(settings->cluster) == 1 && (!bins || !bins->is_part),
             "a cache is written by one process, from all rows");
     gbt_dataset *made = NULL;
     gbt_status status = bins ? GBT_OK : make_binned(dataset, settings, &made);

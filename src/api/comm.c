@@ -1,41 +1,41 @@
 /* The public functions on communicators. */
 #include "api/handles.h"
 #include "boost/ranks.h"
-#include "gpu/port.h"
+#include "gpu/runtime/port.h"
 
-enum { MOST_THREADS = 4096, MOST_MEMBERS = 65536 };
+enum { MOST_THREADS = 4096, MOST_WORKERS = 65536 };
 
-gbt_status gbt_comm_create_threads(const gbt_params *options, gbt_comm *hosts, int64_t count,
-                                   gbt_comm **members) {
-    NOT_NULL(members);
+gbt_status gbt_comm_create_threads(const gbt_params *options, gbt_comm *cluster, int64_t count,
+                                   gbt_comm **workers) {
+    NOT_NULL(workers);
     REQUIRE(count >= 1 && count <= MOST_THREADS, "count must be from 1 to 4096");
     for (int64_t thread = 0; thread < count; thread++)
-        members[thread] = NULL;
-    return members_of_threads(hosts, (int32_t)count, settings_of(options)->timeout, members);
+        workers[thread] = NULL;
+    return workers_of_threads(cluster, (int32_t)count, settings_of(options)->timeout, workers);
 }
 
 gbt_status gbt_comm_join_launcher(const gbt_params *options, gbt_comm **comm) {
     CLEAR_RESULT(comm);
     const params *settings = settings_of(options);
-    return member_of_launch(settings->mpi_path, settings->timeout, comm);
+    return worker_of_launch(settings->mpi_path, settings->timeout, comm);
 }
 
 gbt_status gbt_comm_create_mpi(const gbt_params *options, const void *mpi_comm, gbt_comm **comm) {
     CLEAR_RESULT(comm);
     NOT_NULL(mpi_comm);
     const params *settings = settings_of(options);
-    return member_of_mpi(mpi_comm, settings->mpi_path, settings->timeout, comm);
+    return worker_of_mpi(mpi_comm, settings->mpi_path, settings->timeout, comm);
 }
 
 static bool is_place(int64_t rank, int64_t size) {
-    return rank >= 0 && rank < size && size <= MOST_MEMBERS;
+    return rank >= 0 && rank < size && size <= MOST_WORKERS;
 }
 
 static const char wrong_place[] = "rank must be from 0 to size - 1, and size at most 65536";
 
 gbt_status gbt_comm_make_nccl_id(const gbt_params *options, gbt_nccl_id *id) {
     NOT_NULL(id);
-    return nccl_ticket_id(settings_of(options)->nccl_path, id);
+    return nccl_unique_id(settings_of(options)->nccl_path, id);
 }
 
 gbt_status gbt_comm_create_nccl(const gbt_params *options, const gbt_nccl_id *id, int64_t rank,
@@ -47,10 +47,10 @@ gbt_status gbt_comm_create_nccl(const gbt_params *options, const gbt_nccl_id *id
     REQUIRE(settings->device.cuda, "NCCL needs a GPU: set device, as in cuda:1");
     rank_plan plan;
     TRY(plan_ranks(settings, &plan));
-    const nccl_ticket ticket = {*id,           (int32_t)rank,
-                                (int32_t)size, place_rank(&plan, 0).ordinal,
-                                &gpu_port,     settings->nccl_path};
-    return member_of_nccl(&ticket, settings->timeout, comm);
+    const nccl_options joining = {*id,           (int32_t)rank,
+                                  (int32_t)size, place_rank(&plan, 0).ordinal,
+                                  &gpu_port,     settings->nccl_path};
+    return worker_of_nccl(&joining, settings->timeout, comm);
 }
 
 gbt_status gbt_comm_create_callbacks(const gbt_params *options, const gbt_comm_callbacks *callbacks,
@@ -60,17 +60,17 @@ gbt_status gbt_comm_create_callbacks(const gbt_params *options, const gbt_comm_c
     REQUIRE(callbacks->allreduce && callbacks->allgather && callbacks->broadcast,
             "all three callbacks are needed");
     REQUIRE(is_place(callbacks->rank, callbacks->size), wrong_place);
-    return member_of_callbacks(callbacks, settings_of(options)->timeout, comm);
+    return worker_of_callbacks(callbacks, settings_of(options)->timeout, comm);
 }
 
 gbt_status gbt_params_set_comm(gbt_params *options, gbt_comm *comm) {
     NOT_NULL(options);
     params *values = &options->values;
-    values->hosts = comm;
+    values->cluster = comm;
     if (comm)
         comm_shorten_timeout(comm, values->timeout);
     if (values->nthread <= 0 || values->nthread == options->shared_threads)
-        values->nthread = options->shared_threads = comm ? comm_seat(comm).threads : 0;
+        values->nthread = options->shared_threads = comm ? comm_locality(comm).threads : 0;
     return GBT_OK;
 }
 
@@ -98,7 +98,7 @@ gbt_status gbt_comm_describe(const gbt_comm *comm, gbt_comm_info *info) {
     *info = (gbt_comm_info){.kind = "none", .size = 1, .host_size = 1, .speaks = true};
     if (!comm)
         return GBT_OK;
-    const seat place = comm_seat(comm);
+    const locality place = comm_locality(comm);
     const traffic sent = comm_traffic(comm);
     *info = (gbt_comm_info){
         place.kind,      comm_rank(comm), comm_size(comm),

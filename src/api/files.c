@@ -1,8 +1,8 @@
 /* The public functions that read data files. */
 #include "api/files.h"
 
-#include "io/cache.h"
-#include "io/share.h"
+#include "io/cache/cache.h"
+#include "io/source/share.h"
 
 static gbt_status check_cache_is_alone(const char *path) {
     string_list files = {0};
@@ -30,7 +30,7 @@ static gbt_status fill(const read_request *request, gbt_dataset *made) {
 gbt_status read_dataset(const read_request *request, gbt_dataset **dataset) {
     gbt_dataset *made = ALLOCATE_ZEROED(gbt_dataset, 1);
     gbt_status status = made ? IN_DEFAULT_MODE(fill(request, made)) : OUT_OF_MEMORY();
-    return deliver_dataset(comm_conclude(request->params->hosts, status, READING_STEP), made,
+    return deliver_dataset(comm_conclude(request->params->cluster, status, READING_STEP), made,
                            dataset);
 }
 
@@ -41,7 +41,7 @@ gbt_status check_reading_call(const char *call, const gbt_params *options, bool 
     if (dataset && complete)
         return GBT_OK;
     (void)comm_conclude(
-        settings_of(options)->hosts,
+        settings_of(options)->cluster,
         FAIL(GBT_ERROR_ARGUMENT, "%s: %s or the place for the result is NULL", call, needs), call);
     return GBT_ERROR_ARGUMENT;
 }

@@ -5,7 +5,7 @@
 #include "api/handles.h"
 #include "io/read_table.h"
 
-/* Clears the result, and refuses a call that isn't `complete`, so that all members learn of it. */
+/* Clears the result, and refuses a call that isn't `complete`, so that all workers learn of it. */
 gbt_status check_reading_call(const char *call, const gbt_params *options, bool complete,
                               const char *needs, gbt_dataset **dataset);
 

@@ -6,9 +6,9 @@
 #include "base/memory.h"
 #include "data/table.h"
 #include "gbt/gbt.h"
-#include "io/meter.h"
+#include "io/source/meter.h"
+#include "model/model.h"
 #include "params/params.h"
-#include "tree/model.h"
 
 struct gbt_params {
     params values;

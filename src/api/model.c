@@ -1,9 +1,9 @@
 /* The public functions on models. */
 #include "api/handles.h"
 #include "boost/predict.h"
-#include "io/model_dump.h"
-#include "io/model_file.h"
-#include "io/output_file.h"
+#include "io/output/output_file.h"
+#include "model/export/dump.h"
+#include "model/model_file.h"
 
 gbt_status deliver_model(gbt_status status, gbt_model *made, gbt_model **result) {
     if (status == GBT_OK)

@@ -4,12 +4,12 @@
 #include "api/handles.h"
 #include "base/number.h"
 #include "base/parallel.h"
-#include "io/output_parts.h"
-#include "io/write_rows.h"
+#include "io/output/output_parts.h"
+#include "io/output/write_rows.h"
 
 struct gbt_output {
     output_file file;
-    communicator *hosts; /* NULL unless a job writes it together */
+    communicator *cluster; /* NULL unless a job writes it together */
 };
 
 gbt_status gbt_output_check(const char *path) {
@@ -17,7 +17,7 @@ gbt_status gbt_output_check(const char *path) {
     return output_file_check(path);
 }
 
-static gbt_status open_part(const char *path, communicator *hosts, gbt_output **output) {
+static gbt_status open_part(const char *path, communicator *cluster, gbt_output **output) {
     if (output)
         *output = NULL;
     if (!output || !path)
@@ -25,14 +25,14 @@ static gbt_status open_part(const char *path, communicator *hosts, gbt_output **
     *output = ALLOCATE(gbt_output, 1);
     if (!*output)
         return OUT_OF_MEMORY();
-    (*output)->hosts = hosts;
-    return output_parts_open(&(*output)->file, path, hosts);
+    (*output)->cluster = cluster;
+    return output_parts_open(&(*output)->file, path, cluster);
 }
 
 gbt_status gbt_output_open_together(const char *path, const gbt_params *options,
                                     gbt_output **output) {
-    communicator *hosts = settings_of(options)->hosts;
-    const gbt_status status = comm_conclude(hosts, open_part(path, hosts, output), __func__);
+    communicator *cluster = settings_of(options)->cluster;
+    const gbt_status status = comm_conclude(cluster, open_part(path, cluster, output), __func__);
     if (status != GBT_OK && output) {
         gbt_output_free(*output);
         *output = NULL;
@@ -92,7 +92,7 @@ gbt_status gbt_output_write_pairs(gbt_output *output, const int64_t *indices, co
 
 gbt_status gbt_output_commit(gbt_output *output) {
     NOT_NULL(output);
-    return comm_conclude(output->hosts, output_parts_commit(&output->file, output->hosts),
+    return comm_conclude(output->cluster, output_parts_commit(&output->file, output->cluster),
                          __func__);
 }
 

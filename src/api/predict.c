@@ -2,7 +2,7 @@
 #include "boost/predict.h"
 #include "api/matrix.h"
 #include "api/row_facts.h"
-#include "boost/binned_input.h"
+#include "boost/train/binned_input.h"
 
 _Static_assert((int)GBT_MOST_SHAP_FEATURES == (int)MOST_SHAP_FEATURES, "one limit for SHAP");
 

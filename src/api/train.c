@@ -37,7 +37,7 @@ static void relay_note(void *context, const char *line) {
 }
 
 communicator *training_hosts(const gbt_training *training) {
-    return training ? settings_of(training->params)->hosts : NULL;
+    return training ? settings_of(training->params)->cluster : NULL;
 }
 
 static gbt_status check_training(const gbt_training *training) {
@@ -95,15 +95,15 @@ static gbt_status run(const gbt_training *training, model *result, train_summary
 
 gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
                      gbt_training_summary *summary) {
-    communicator *hosts = training_hosts(training);
+    communicator *cluster = training_hosts(training);
     if (!booster)
-        return comm_conclude(hosts, FAIL(GBT_ERROR_ARGUMENT, "%s: booster is NULL", __func__),
+        return comm_conclude(cluster, FAIL(GBT_ERROR_ARGUMENT, "%s: booster is NULL", __func__),
                              __func__);
     *booster = NULL;
     gbt_model *made = ALLOCATE_ZEROED(gbt_model, 1);
     train_summary done = {0};
     gbt_status status = made ? run(training, &made->model, &done) : OUT_OF_MEMORY();
-    TRY(deliver_model(comm_conclude(hosts, status, __func__), made, booster));
+    TRY(deliver_model(comm_conclude(cluster, status, __func__), made, booster));
     if (summary)
         *summary = (gbt_training_summary){.rounds = done.rounds,
                                           .ranks = done.ranks,

@@ -1,5 +1,5 @@
 /* The public functions on trainers. */
-#include "boost/trainer.h"
+#include "boost/train/trainer.h"
 #include "api/training.h"
 
 struct gbt_trainer {
@@ -29,15 +29,15 @@ static gbt_status open_trainer(gbt_trainer *self, const gbt_training *training, 
 }
 
 gbt_status gbt_trainer_create(const gbt_training *training, gbt_watch watch, gbt_trainer **handle) {
-    communicator *hosts = training_hosts(training);
+    communicator *cluster = training_hosts(training);
     if (!handle)
-        return comm_conclude(hosts, FAIL(GBT_ERROR_ARGUMENT, "%s: handle is NULL", __func__),
+        return comm_conclude(cluster, FAIL(GBT_ERROR_ARGUMENT, "%s: handle is NULL", __func__),
                              __func__);
     *handle = NULL;
     gbt_trainer *made = ALLOCATE_ZEROED(gbt_trainer, 1);
     gbt_status status =
         made ? IN_DEFAULT_MODE(open_trainer(made, training, watch)) : OUT_OF_MEMORY();
-    status = comm_conclude(hosts, status, __func__);
+    status = comm_conclude(cluster, status, __func__);
     if (status == GBT_OK)
         *handle = made;
     else
@@ -60,14 +60,14 @@ static int64_t count_margins(const trainer *loop, int32_t set) {
     return trainer_set_rows(loop, set) * loop->run.outputs;
 }
 
-/* All hosts give gradients, or none. One without rows has no say, as its arrays may be NULL. */
+/* All workers give gradients, or none. One without rows has no say, as its arrays may be NULL. */
 static gbt_status agree_on_gradients(const trainer *loop, bool *given) {
-    communicator *hosts = loop->run.request->params->hosts;
+    communicator *cluster = loop->run.request->params->cluster;
     const bool has_rows = trainer_set_rows(loop, 0) > 0;
     int64_t givers = has_rows && *given;
-    if (!hosts)
+    if (!cluster)
         return GBT_OK;
-    TRY(comm_allreduce(hosts, &givers, 1, "starting a round"));
+    TRY(comm_allreduce(cluster, &givers, 1, "starting a round"));
     if (givers > 0 && has_rows && !*given)
         return FAIL(GBT_ERROR_ARGUMENT, "other ranks gave gradients; give them on all, or on none");
     *given = givers > 0;

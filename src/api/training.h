@@ -3,7 +3,7 @@
 #define GBT_API_TRAINING_H
 
 #include "api/handles.h"
-#include "boost/train.h"
+#include "boost/train/train.h"
 
 /* Start from {0}, and don't move it. */
 typedef struct hosted_training {
@@ -19,7 +19,7 @@ typedef struct hosted_training {
 
 gbt_status training_translate(const gbt_training *training, hosted_training *self);
 
-/* NULL unless the training has parameters that join it with other hosts. */
+/* NULL unless the training has parameters that join it with other workers. */
 communicator *training_hosts(const gbt_training *training);
 
 void scores_translate(const round_score *scores, int32_t count, gbt_score *result);

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "api/training.h"
-#include "boost/cross_validation.h"
-#include "boost/evaluate.h"
+#include "boost/validate/cross_validation.h"
+#include "boost/validate/evaluate.h"
 
 typedef struct relay {
     const gbt_folds *folds;
@@ -47,7 +47,7 @@ static gbt_status run_folds(const gbt_folds *folds, gbt_folds_summary *summary) 
 
 gbt_status gbt_cross_validate(const gbt_folds *folds, gbt_folds_summary *summary) {
     NOT_NULL(folds);
-    return comm_conclude(settings_of(folds->params)->hosts, run_folds(folds, summary), __func__);
+    return comm_conclude(settings_of(folds->params)->cluster, run_folds(folds, summary), __func__);
 }
 
 _Static_assert(COUNT_OF((gbt_evaluation){0}.scores) >= MAX_METRICS &&
@@ -70,12 +70,12 @@ gbt_status gbt_evaluate(const gbt_model *booster, const gbt_params *options,
     const params *settings = settings_of(options);
     const char *absent = !booster ? "booster" : !dataset ? "dataset" : !result ? "result" : NULL;
     if (absent)
-        return comm_conclude(settings->hosts,
+        return comm_conclude(settings->cluster,
                              FAIL(GBT_ERROR_ARGUMENT, "%s: %s is NULL", __func__, absent),
                              __func__);
     *result = (gbt_evaluation){0};
     return comm_conclude(
-        settings->hosts,
+        settings->cluster,
         IN_DEFAULT_MODE(evaluate(&booster->model, settings, &dataset->table, keep_scores, result)),
         __func__);
 }

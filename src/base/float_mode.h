@@ -1,4 +1,4 @@
-/* Shields our arithmetic from a host program's rounding, flush-to-zero and trap settings. */
+/* Shields our arithmetic from a calling program's rounding, flush-to-zero and trap settings. */
 #ifndef GBT_BASE_FLOAT_MODE_H
 #define GBT_BASE_FLOAT_MODE_H
 

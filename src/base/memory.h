@@ -11,7 +11,7 @@
 
 enum { CACHE_LINE = 64 };
 
-/* The host program's functions; those that it leaves to us are NULL. */
+/* The calling program's functions; those that it leaves to us are NULL. */
 extern gbt_allocator memory_hooks;
 
 /* `count` items aligned to 64 bytes, or NULL if that overflows or can't be had. A count of zero

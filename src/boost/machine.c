@@ -3,7 +3,7 @@
 
 #include "base/parallel.h"
 #include "boost/ranks.h"
-#include "collective/members.h"
+#include "collective/workers.h"
 #include "cpu/backend.h"
 #include "gpu/backend.h"
 

@@ -14,8 +14,8 @@
 
 #include "data/strided.h"
 #include "data/table.h"
+#include "model/model.h"
 #include "params/params.h"
-#include "tree/model.h"
 
 enum {
     MOST_SHAP_FEATURES = 1000000, /* a wider model has compact SHAP values only */

@@ -2,14 +2,14 @@
 #include "boost/ranks.h"
 
 #include "base/parallel.h"
-#include "collective/members.h"
+#include "collective/workers.h"
 #include "cpu/backend.h"
 #include "gpu/backend.h"
 #include "loss/queries.h"
 
 /* Every process of a launch has the same keys, so its place on its machine chooses its GPU. A
  * process that sees just one may have been given its own; if not, NCCL says so. */
-static gbt_status choose_launched_gpu(const device_list *devices, seat place, int32_t present,
+static gbt_status choose_launched_gpu(const device_list *devices, locality place, int32_t present,
                                       rank_plan *plan) {
     if (devices->all && place.host_size > 1)
         return FAIL(GBT_ERROR_ARGUMENT,
@@ -30,7 +30,7 @@ static gbt_status choose_launched_gpu(const device_list *devices, seat place, in
 static gbt_status plan_gpus(const params *settings, rank_plan *plan) {
     const device_list *devices = &settings->device;
     int32_t present;
-    const seat place = settings->hosts ? comm_seat(settings->hosts) : (seat){0};
+    const locality place = settings->cluster ? comm_locality(settings->cluster) : (locality){0};
     if (place.launched && devices->numbered)
         return FAIL(GBT_ERROR_ARGUMENT,
                     "under mpirun or srun every process would take the same cuda:%d; use "
@@ -79,11 +79,11 @@ placement place_rank(const rank_plan *plan, int32_t rank) {
                        .nccl_path = settings->nccl_path};
 }
 
-member_plan plan_member(const rank_plan *plan) {
-    member_plan member = {plan->settings->hosts, plan->ranks, plan->settings->timeout, 0};
+worker_plan plan_worker(const rank_plan *plan) {
+    worker_plan worker = {plan->settings->cluster, plan->ranks, plan->settings->timeout, 0};
     for (int32_t rank = 0; plan->gpus == plan->ranks && rank < plan->ranks; rank++)
-        member.gpus |= (uint64_t)1 << place_rank(plan, rank).ordinal % 64;
-    return member;
+        worker.gpus |= (uint64_t)1 << place_rank(plan, rank).ordinal % 64;
+    return worker;
 }
 
 int64_t shard_start(const table *data, int32_t ranks, int32_t rank) {

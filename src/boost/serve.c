@@ -6,7 +6,7 @@
 #include "base/parallel.h"
 #include "boost/ranks.h"
 #include "gpu/backend.h"
-#include "tree/explainer.h"
+#include "predict/shap/explainer.h"
 
 struct model_layout {
     forest trees;

@@ -2,16 +2,16 @@
 
 # The product links gbt_nccl, an object, which takes the place of the archive's loader. Tests keep
 # that one in every mode, to load the stand-in.
-add_library(gbt_nccl_dlopen STATIC linking/nccl_dlopen.c)
+add_library(gbt_nccl_dlopen STATIC nccl/linking/nccl_dlopen.c)
 target_link_libraries(gbt_nccl_dlopen PUBLIC gbt_base ${CMAKE_DL_LIBS})
 target_link_libraries(gbt_collective PUBLIC gbt_nccl_dlopen)
 
 if(GBT_NCCL_FILE)
-  add_library(gbt_nccl OBJECT linking/nccl_linked.c)
+  add_library(gbt_nccl OBJECT nccl/linking/nccl_linked.c)
   target_compile_definitions(gbt_nccl PRIVATE GBT_NCCL_MODE="${GBT_NCCL}")
   target_link_libraries(gbt_nccl PUBLIC ${GBT_NCCL_FILE} gbt_cudart)
 else()
-  add_library(gbt_nccl OBJECT linking/nccl_${GBT_NCCL}.c)
+  add_library(gbt_nccl OBJECT nccl/linking/nccl_${GBT_NCCL}.c)
 endif()
 target_link_libraries(gbt_nccl PUBLIC gbt_base ${CMAKE_DL_LIBS})
 
@@ -47,7 +47,7 @@ function(gbt_mpi_plugin name package macro)
   target_include_directories(gbt_mpi_${name} SYSTEM INTERFACE ${includes})
   target_link_libraries(gbt_mpi_${name} INTERFACE ${flags})
 
-  add_library(gbt-${name} MODULE mpi/plugin.c)
+  add_library(gbt-${name} MODULE mpi/plugin/plugin.c)
   target_include_directories(gbt-${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(gbt-${name} PRIVATE gbt_mpi_${name})
   set_target_properties(gbt-${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}

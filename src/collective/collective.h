@@ -1,6 +1,6 @@
-/* How the ranks of one job talk: through host memory among threads, over a wire among processes,
- * and through NCCL among GPUs. Every rank makes the same calls in the same order. `step` names a
- * call in messages. After a failure every call on the job's communicators fails. */
+/* How the ranks of one job talk: through host memory among threads, over a transport among
+ * processes, and through NCCL among GPUs. Every rank makes the same calls in the same order. `step`
+ * names a call in messages. After a failure every call on the job's communicators fails. */
 #ifndef GBT_COLLECTIVE_COLLECTIVE_H
 #define GBT_COLLECTIVE_COLLECTIVE_H
 
@@ -21,18 +21,18 @@ typedef gbt_status rank_main(void *context, communicator *comm);
  * most `timeout` seconds. */
 gbt_status run_ranks(int32_t ranks, double timeout, rank_main *run, void *context);
 
-/* One member's share of a job. */
-typedef struct member_plan {
-    communicator *hosts; /* joins the members; NULL if there is one */
+/* One worker's share of a job. */
+typedef struct worker_plan {
+    communicator *cluster; /* joins the workers; NULL if there is one */
     int32_t ranks;
     double timeout;
     uint64_t gpus; /* a bit for each ordinal, if each rank has a GPU of its own; else 0 */
-} member_plan;
+} worker_plan;
 
-/* As run_ranks, but the ranks of all members, in the members' order, form one job. */
-gbt_status run_member(const member_plan *plan, rank_main *run, void *context);
+/* As run_ranks, but the ranks of all workers, in the workers' order, form one job. */
+gbt_status run_worker(const worker_plan *plan, rank_main *run, void *context);
 
-/* In the whole job, and among the member's own threads. */
+/* In the whole job, and among the worker's own threads. */
 int32_t comm_rank(const communicator *comm);
 int32_t comm_size(const communicator *comm);
 int32_t comm_local_rank(const communicator *comm);
@@ -97,7 +97,7 @@ typedef struct device_link {
 gbt_status comm_attach_device(communicator *comm, const device_link *link, bool use_nccl,
                               const char *nccl_path);
 
-/* Whether the job has several ranks, and no member lacks GPUs of its own. */
+/* Whether the job has several ranks, and no worker lacks GPUs of its own. */
 bool comm_may_use_nccl(const communicator *comm);
 
 /* NCCL's exchanges are only queued: the ranks don't meet for them, and so don't compare steps. If a

@@ -2,30 +2,30 @@
 #ifndef GBT_COLLECTIVE_COMMUNICATOR_H
 #define GBT_COLLECTIVE_COMMUNICATOR_H
 
-#include "collective/members.h"
-#include "collective/nccl_session.h"
-#include "collective/team.h"
-#include "collective/wire.h"
+#include "collective/nccl/session.h"
+#include "collective/threads/barrier.h"
+#include "collective/transport.h"
+#include "collective/workers.h"
 
 /* Threads that meet in memory, of which the first talks to the rest of the job, if there is any:
- * through another communicator, or as the only thread on a wire. */
-typedef struct circle {
-    team *group;
-    communicator *hosts;
-    wire *line;
-    int64_t *first_rank; /* [size of hosts + 1]: of each member */
-    int64_t *parts;      /* likewise: room for the members' parts of an exchange */
-    bool workers;        /* the threads are the library's, and the job's users know only `hosts` */
+ * through another communicator, or as the only thread on a transport. */
+typedef struct local_group {
+    barrier *group;
+    communicator *cluster;
+    transport *line;
+    int64_t *first_rank; /* [size of workers + 1]: of each worker */
+    int64_t *parts;      /* likewise: room for the workers' parts of an exchange */
+    bool own_threads; /* the threads are the library's, and the job's users know only `cluster` */
     bool may_use_nccl;
     communicator *ranks; /* [threads] */
     _Atomic int32_t holders;
-} circle;
+} local_group;
 
 struct communicator {
     int32_t rank, size, local_rank, local_size;
     double timeout;
-    circle *shared;
-    seat place;
+    local_group *shared;
+    locality place;
     traffic sent;
 
     device_link device; /* has no ops unless one is attached */
@@ -34,9 +34,9 @@ struct communicator {
     nccl_session *nccl; /* NULL unless sums go through NCCL */
 };
 
-/* Collective over `plan->hosts`. Each thread's communicator is then freed by comm_free. */
-gbt_status circle_create(const member_plan *plan, bool workers, circle **result);
-void circle_free(circle *self);
+/* Collective over `plan->cluster`. Each thread's communicator is then freed by comm_free. */
+gbt_status local_group_create(const worker_plan *plan, bool own_threads, local_group **result);
+void local_group_free(local_group *self);
 
 /* In host memory, whether or not a device is attached. comm_relay leaves the counting of traffic
  * to its caller. A timeout of 0 is the communicator's. */

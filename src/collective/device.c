@@ -65,7 +65,7 @@ static gbt_status through_host(communicator *comm, const exchange *call) {
 static gbt_status exchange_values(communicator *comm, exchange_kind kind, int64_t *values,
                                   int64_t count, const char *step) {
     if (comm->size == 1)
-        return team_check(comm->shared->group);
+        return barrier_check(comm->shared->group);
     const exchange call = {kind, (char *)values, (size_t)count * sizeof *values, .step = step,
                            .timeout = comm->timeout};
     const double started = clock_seconds();

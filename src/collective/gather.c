@@ -8,7 +8,7 @@
 
 gbt_status comm_gather_parts(communicator *comm, const void *mine, int64_t bytes, gathered *all,
                              const char *step) {
-    const int32_t ranks = host_count(comm);
+    const int32_t ranks = worker_count(comm);
     *all = (gathered){.start = ALLOCATE_ZEROED(int64_t, ranks + 1)};
     if (!all->start)
         return OUT_OF_MEMORY();

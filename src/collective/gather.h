@@ -4,12 +4,12 @@
 
 #include "collective/collective.h"
 
-static inline int32_t host_count(const communicator *hosts) {
-    return hosts ? comm_size(hosts) : 1;
+static inline int32_t worker_count(const communicator *cluster) {
+    return cluster ? comm_size(cluster) : 1;
 }
 
-static inline int32_t host_rank(const communicator *hosts) {
-    return hosts ? comm_rank(hosts) : 0;
+static inline int32_t worker_rank(const communicator *cluster) {
+    return cluster ? comm_rank(cluster) : 0;
 }
 
 /* Start from {0}. */

@@ -1,5 +1,5 @@
 /* The operations on host memory. Threads read and write each other's buffers directly, and the
- * first of them then carries the result to the job's other members. */
+ * first of them then carries the result to the job's other workers. */
 #include <math.h>
 
 #include "base/clock.h"
@@ -9,7 +9,7 @@
 enum { CHUNK = 2048 }; /* values summed at a time, which stay in the first-level cache */
 
 /* Sums a range of values into the buffer of rank `to`. */
-static void sum_into(const team_call *calls, int32_t ranks, int32_t to, int64_t first,
+static void sum_into(const barrier_call *calls, int32_t ranks, int32_t to, int64_t first,
                      int64_t count) {
     for (int32_t rank = 0; rank < ranks; rank++)
         if (rank != to)
@@ -17,7 +17,7 @@ static void sum_into(const team_call *calls, int32_t ranks, int32_t to, int64_t 
                        (const uint64_t *)calls[rank].data + first, count);
 }
 
-static void sum_part(const team_call *calls, int32_t ranks, int32_t part, int32_t parts) {
+static void sum_part(const barrier_call *calls, int32_t ranks, int32_t part, int32_t parts) {
     int64_t total = (int64_t)(calls[0].bytes / sizeof(uint64_t));
     int64_t end = share_start(total, parts, part + 1);
     for (int64_t first = share_start(total, parts, part); first < end; first += CHUNK) {
@@ -29,7 +29,7 @@ static void sum_part(const team_call *calls, int32_t ranks, int32_t part, int32_
     }
 }
 
-static void scatter_part(const team_call *calls, int32_t ranks, int32_t part, int32_t parts) {
+static void scatter_part(const barrier_call *calls, int32_t ranks, int32_t part, int32_t parts) {
     for (int32_t to = part; to < ranks; to += parts) {
         int64_t end = (int64_t)(calls[to].end / sizeof(uint64_t));
         for (int64_t first = (int64_t)(calls[to].begin / sizeof(uint64_t)); first < end;
@@ -38,41 +38,41 @@ static void scatter_part(const team_call *calls, int32_t ranks, int32_t part, in
     }
 }
 
-static void copy_range(const team_call *to, const team_call *from, size_t begin, size_t end) {
+static void copy_range(const barrier_call *to, const barrier_call *from, size_t begin, size_t end) {
     if (to->data != from->data)
         memcpy(to->data + begin, from->data + begin, end - begin);
 }
 
-static void gather_part(const team_call *calls, int32_t ranks, int32_t part, int32_t parts) {
+static void gather_part(const barrier_call *calls, int32_t ranks, int32_t part, int32_t parts) {
     for (int32_t to = part; to < ranks; to += parts)
         for (int32_t from = 0; from < ranks; from++)
             copy_range(&calls[to], &calls[from], calls[from].begin, calls[from].end);
 }
 
-static void broadcast_part(const team_call *calls, int32_t ranks, int32_t part, int32_t parts) {
+static void broadcast_part(const barrier_call *calls, int32_t ranks, int32_t part, int32_t parts) {
     for (int32_t to = part; to < ranks; to += parts)
         copy_range(&calls[to], &calls[calls[0].root], 0, calls[0].bytes);
 }
 
-static void hand_out_part(const team_call *calls, int32_t ranks, int32_t part, int32_t parts) {
+static void hand_out_part(const barrier_call *calls, int32_t ranks, int32_t part, int32_t parts) {
     for (int32_t to = part; to < ranks; to += parts)
         copy_range(&calls[to], &calls[0], calls[to].begin, calls[to].end);
 }
 
 /* The threads' own share of an exchange. */
-static team_call among_threads(const communicator *comm, const exchange *call) {
-    static team_operation *const operations[] = {[SUM] = sum_part,
-                                                 [BROADCAST] = broadcast_part,
-                                                 [SCATTER] = scatter_part,
-                                                 [GATHER] = gather_part};
-    team_call own = {operations[call->kind], call->data, exchange_bytes(call, comm->size),
-                     .step = call->step, .timeout = call->timeout};
+static barrier_call among_threads(const communicator *comm, const exchange *call) {
+    static barrier_operation *const operations[] = {[SUM] = sum_part,
+                                                    [BROADCAST] = broadcast_part,
+                                                    [SCATTER] = scatter_part,
+                                                    [GATHER] = gather_part};
+    barrier_call own = {operations[call->kind], call->data, exchange_bytes(call, comm->size),
+                        .step = call->step, .timeout = call->timeout};
     own.end = own.bytes;
     if (call->kind == SCATTER || call->kind == GATHER) {
         own.begin = part_start(call, comm->rank);
         own.end = part_start(call, comm->rank + 1);
     }
-    if (call->kind == SCATTER && comm->shared->hosts)
+    if (call->kind == SCATTER && comm->shared->cluster)
         own.operation = sum_part;
     if (call->kind == BROADCAST) {
         own.root = call->root - (comm->rank - comm->local_rank);
@@ -82,34 +82,34 @@ static team_call among_threads(const communicator *comm, const exchange *call) {
     return own;
 }
 
-static gbt_status among_members(const circle *self, exchange call) {
+static gbt_status among_workers(const local_group *self, exchange call) {
     if (self->line)
-        return wire_exchange(self->line, &call);
+        return transport_exchange(self->line, &call);
     int32_t root = 0;
-    for (int32_t member = 0; member <= self->hosts->size; member++) {
-        self->parts[member] = part_unit(
-            &call, call.kind == SCATTER || call.kind == GATHER ? self->first_rank[member] : 0);
-        root = self->first_rank[member] <= call.root ? member : root;
+    for (int32_t worker = 0; worker <= self->cluster->size; worker++) {
+        self->parts[worker] = part_unit(
+            &call, call.kind == SCATTER || call.kind == GATHER ? self->first_rank[worker] : 0);
+        root = self->first_rank[worker] <= call.root ? worker : root;
     }
     call.start = self->parts;
     call.root = root;
-    return comm_exchange(self->hosts, call);
+    return comm_exchange(self->cluster, call);
 }
 
 gbt_status comm_relay(communicator *comm, exchange call) {
-    const circle *self = comm->shared;
+    const local_group *self = comm->shared;
     if (call.timeout <= 0 || call.timeout > comm->timeout)
         call.timeout = comm->timeout;
     /* Two NCCL communicators on one GPU must not overlap. */
     if (comm->place.on_gpu && comm->nccl)
         TRY(nccl_await(comm->nccl));
-    team_call own = among_threads(comm, &call);
-    TRY(comm->local_size > 1 ? team_meet(self->group, comm->local_rank, own)
-                             : team_check(self->group));
-    if (!self->hosts && !self->line)
+    barrier_call own = among_threads(comm, &call);
+    TRY(comm->local_size > 1 ? barrier_meet(self->group, comm->local_rank, own)
+                             : barrier_check(self->group));
+    if (!self->cluster && !self->line)
         return GBT_OK;
     if (comm->local_rank == 0)
-        TRY(team_announce(self->group, ELSEWHERE, among_members(self, call)));
+        TRY(barrier_announce(self->group, ELSEWHERE, among_workers(self, call)));
     if (comm->local_size == 1)
         return GBT_OK;
     own.operation = call.kind == MEET      ? NULL
@@ -117,7 +117,7 @@ gbt_status comm_relay(communicator *comm, exchange call) {
                                            : broadcast_part;
     own.root = 0;
     own.timeout = INFINITY; /* the first thread keeps the time */
-    return team_meet(self->group, comm->local_rank, own);
+    return barrier_meet(self->group, comm->local_rank, own);
 }
 
 void comm_count(communicator *comm, const exchange *call, double started) {

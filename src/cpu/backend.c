@@ -1,7 +1,7 @@
 /* The CPU backend's memory and its table. */
 #include "cpu/backend.h"
 
-#include "cpu/sparse_columns.h"
+#include "cpu/split/sparse_columns.h"
 
 typedef struct row_runs {
     cpu_state *self;
@@ -151,7 +151,7 @@ const backend_ops cpu_backend = {
     .build_histograms = cpu_build_histograms,
     .find_splits = cpu_find_splits,
     .move_windows = cpu_move_windows,
-    .accept_offers = cpu_accept_offers,
+    .accept_candidates = cpu_accept_candidates,
     .expand_nodes = cpu_expand_nodes,
     .route_rows = cpu_route_rows,
     .add_leaves = cpu_add_leaves,

@@ -17,13 +17,13 @@ static void compute_run(const cpu_state *self, int64_t first, int32_t count, gra
 }
 
 /* Runs `count` over all rows, and sums the first `words` of the threads' counts. */
-static void take_census(cpu_state *self, row_loop *count, const void *context, int words) {
+static void take_exponents(cpu_state *self, row_loop *count, const void *context, int words) {
     for_row_runs(self, 0, self->job->matrix->rows, count, context);
-    memset(self->base.census, 0, (size_t)words * sizeof(int64_t));
+    memset(self->base.exponents, 0, (size_t)words * sizeof(int64_t));
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
         for (int i = 0; i < words; i++)
-            self->base.census[i] += own->census[i];
-        memset(own->census, 0, (size_t)words * sizeof(int64_t));
+            self->base.exponents[i] += own->exponents[i];
+        memset(own->exponents, 0, (size_t)words * sizeof(int64_t));
     }
 }
 
@@ -32,11 +32,11 @@ static void count_magnitudes(cpu_state *self, const void *output, int64_t first,
     gradient_run run;
     self->loss_loops->gradients(self->base.loss.sets, *(const int32_t *)output, first, count, run.g,
                                 run.h);
-    self->loops->count_magnitudes(run.g, run.h, count, scratch->census);
+    self->loops->count_magnitudes(run.g, run.h, count, scratch->exponents);
 }
 
 gbt_status cpu_count_magnitudes(backend *base, int32_t output) {
-    take_census(cpu_of(base), count_magnitudes, &output, MAGNITUDE_CLASSES);
+    take_exponents(cpu_of(base), count_magnitudes, &output, MAGNITUDE_CLASSES);
     return GBT_OK;
 }
 
@@ -45,12 +45,12 @@ static void count_exponents(cpu_state *self, const void *context, int64_t first,
     (void)context;
     gradient_run run;
     compute_run(self, first, count, &run);
-    self->loops->count_exponents(run.g, count, scratch->census);
-    self->loops->count_exponents(run.h, count, scratch->census + EXPONENTS);
+    self->loops->count_exponents(run.g, count, scratch->exponents);
+    self->loops->count_exponents(run.h, count, scratch->exponents + EXPONENTS);
 }
 
 gbt_status cpu_count_exponents(backend *base) {
-    take_census(cpu_of(base), count_exponents, NULL, CENSUS_WORDS);
+    take_exponents(cpu_of(base), count_exponents, NULL, EXPONENT_WORDS);
     return GBT_OK;
 }
 
@@ -58,7 +58,7 @@ gbt_status cpu_count_exponents(backend *base) {
 static void start_block(void *context, int64_t block, int thread) {
     const cpu_state *self = context;
     const partition *rows = &self->partition;
-    tally *total = &self->scratch[thread].total;
+    gradient_stats *total = &self->scratch[thread].total;
     int64_t start = block_first_row(self, block);
     int64_t end = block_first_row(self, block + 1);
     uint32_t *spare = spare_rows(self, block, thread);
@@ -88,11 +88,11 @@ static void start_block(void *context, int64_t block, int thread) {
 
 gbt_status cpu_start_tree(backend *base) {
     cpu_state *self = cpu_of(base);
-    plant_tree(&base->tree, &self->plan, base->census);
+    plant_tree(&base->tree, &self->plan, base->exponents);
     parallel_for(self->threads, self->partition.blocks, start_block, self);
     self->excess = (pair_excess){0, 0};
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
-        base->tree.nodes->total = tally_plus(base->tree.nodes->total, own->total);
+        base->tree.nodes->total = stats_plus(base->tree.nodes->total, own->total);
         own->total = no_rows();
         self->excess = excess_plus(self->excess, own->excess);
         own->excess = (pair_excess){0, 0};

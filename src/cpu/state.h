@@ -5,9 +5,9 @@
 #include <pthread.h>
 
 #include "base/parallel.h"
-#include "cpu/bundles.h"
-#include "cpu/loops.h"
-#include "cpu/loss_loops.h"
+#include "cpu/histogram/bundles.h"
+#include "cpu/simd/loops.h"
+#include "cpu/simd/loss_loops.h"
 #include "tree/backend.h"
 
 enum {
@@ -41,8 +41,8 @@ typedef struct partition {
 } partition;
 
 typedef struct thread_scratch {
-    alignas(64) int64_t census[MAGNITUDE_CLASSES];
-    tally total;
+    alignas(64) int64_t exponents[MAGNITUDE_CLASSES];
+    gradient_stats total;
     pair_excess excess;
     gradient_pair *narrow; /* [TILE_BYTES][LANE_SLOTS], zero between uses */
     uint32_t *rows;        /* [LISTED_ROWS + PREFETCH_ROWS] */
@@ -198,7 +198,7 @@ void cpu_search_columns(cpu_state *self, const histogram_batch *batch);
 
 /* shares.c */
 gbt_status cpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
-gbt_status cpu_accept_offers(backend *base, const histogram_batch *batch);
+gbt_status cpu_accept_candidates(backend *base, const histogram_batch *batch);
 
 /* categories.c; `pooled` has no sums where the feature bypasses the pool */
 void cpu_allocate_categories(cpu_state *self);

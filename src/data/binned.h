@@ -14,7 +14,7 @@ typedef struct table_bins {
     bin_matrix matrix; /* the table's own rows */
     void *mapping;     /* NULL, or the file that `matrix` is a view of, for munmap */
     size_t mapped_bytes;
-    bool is_part; /* other hosts have rows with the same cuts */
+    bool is_part; /* other workers have rows with the same cuts */
     int32_t width;
     int64_t *block_start;
 } table_bins;

@@ -25,7 +25,7 @@ static inline uint8_t code_in_tree(const code_tree *self, float value) {
 /* Writes that of each value. */
 typedef void value_coder(const code_tree *self, const float *values, int32_t count, uint8_t *codes);
 
-/* The plain one; cpu/coding.h has others. */
+/* The plain one; data/coding.h has others. */
 value_coder code_values;
 
 #endif

@@ -1,14 +1,14 @@
-/* Surveys a table's columns, as many at a time as suits its rows, and cuts them. */
+/* Sketches a table's columns, as many at a time as suits its rows, and cuts them. */
 #include "data/cuts.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "collective/gather.h"
 #include "data/selection.h"
-#include "data/survey.h"
+#include "data/sketch.h"
 
 typedef struct cutting {
-    table_survey survey;
+    table_sketch sketch;
     table_cuts *result;
     int64_t capacity; /* of its features */
 } cutting;
@@ -17,22 +17,22 @@ static gbt_status cut_column(void *context, int64_t column, int thread) {
     (void)thread;
     const cutting *self = context;
     table_cuts *cuts = self->result;
-    return survey_cut(&self->survey.columns[column], cuts->rows,
-                      &cuts->features[cuts->count - self->survey.count + column]);
+    return sketch_cut(&self->sketch.columns[column], cuts->rows,
+                      &cuts->features[cuts->count - self->sketch.count + column]);
 }
 
 /* Of dense rows takes the `count` columns in `ids`, and of sparse rows all. */
 static gbt_status cut_columns(cutting *self, const int32_t *ids, int32_t count) {
-    table_survey *survey = &self->survey;
+    table_sketch *sketch = &self->sketch;
     table_cuts *cuts = self->result;
-    survey_clear(survey);
-    TRY(survey_add_columns(survey, ids, count));
-    TRY(survey->request.note_rows ? survey->request.note_rows(survey) : survey_rows(survey));
-    TRY(survey_pool(survey));
-    TRY(RESERVE(cuts->features, self->capacity, cuts->count + survey->count));
-    for (int32_t c = 0; c < survey->count; c++)
+    sketch_clear(sketch);
+    TRY(sketch_add_columns(sketch, ids, count));
+    TRY(sketch->request.note_rows ? sketch->request.note_rows(sketch) : sketch_rows(sketch));
+    TRY(sketch_pool(sketch));
+    TRY(RESERVE(cuts->features, self->capacity, cuts->count + sketch->count));
+    for (int32_t c = 0; c < sketch->count; c++)
         cuts->features[cuts->count++] = (feature_cuts){0};
-    return parallel_try(survey->request.threads, survey->count, cut_column, self);
+    return parallel_try(sketch->request.threads, sketch->count, cut_column, self);
 }
 
 /* Held rows cost nothing to revisit, so their samples stay in cache. Others are read again only if
@@ -49,13 +49,13 @@ static int64_t columns_at_once(const table *data, cut_request request) {
 }
 
 static gbt_status cut_dense(cutting *self) {
-    const table *data = self->survey.data;
-    const cut_request request = self->survey.request;
+    const table *data = self->sketch.data;
+    const cut_request request = self->sketch.request;
     int64_t step = columns_at_once(data, request);
     gathered steps;
     gbt_status status =
-        comm_gather_parts(request.hosts, &step, sizeof step, &steps, "choosing the cuts");
-    for (int32_t host = 0; status == GBT_OK && host < host_count(request.hosts); host++)
+        comm_gather_parts(request.cluster, &step, sizeof step, &steps, "choosing the cuts");
+    for (int32_t host = 0; status == GBT_OK && host < worker_count(request.cluster); host++)
         step = min_i64(step, ((const int64_t *)steps.bytes)[host]);
     gathered_free(&steps);
     TRY(status);
@@ -72,10 +72,10 @@ static gbt_status cut_dense(cutting *self) {
 }
 
 static gbt_status cut_all_rows(const table *data, cut_request request, table_cuts *cuts) {
-    cutting self = {.survey = {.data = data, .request = request}, .result = cuts};
+    cutting self = {.sketch = {.data = data, .request = request}, .result = cuts};
     cuts->rows = data->rows;
     gbt_status status = cuts->sparse ? cut_columns(&self, NULL, 0) : cut_dense(&self);
-    survey_clear(&self.survey);
+    sketch_clear(&self.sketch);
     return status;
 }
 

@@ -1,5 +1,5 @@
 /* Chooses each feature's bins. The result depends on the values and their rows' order alone: not on
- * threads, hosts, or whether the rows are dense, sparse or made by a source. */
+ * threads, workers, or whether the rows are dense, sparse or made by a source. */
 #ifndef GBT_DATA_CUTS_H
 #define GBT_DATA_CUTS_H
 
@@ -23,15 +23,15 @@ typedef struct table_cuts {
     feature_cuts *features; /* by ascending id; a sparse table's unused ids are left out */
 } table_cuts;
 
-struct table_survey;
+struct table_sketch;
 
 typedef struct cut_request {
     int32_t max_bin;
     int threads;
-    int64_t max_memory;  /* bytes, or 0; wide rows may be read several times to stay within it */
-    communicator *hosts; /* that `data` is joined with, or NULL */
-    /* NULL, or what takes survey_rows' place by reading the same rows in `resident`. */
-    gbt_status (*note_rows)(struct table_survey *survey);
+    int64_t max_memory;    /* bytes, or 0; wide rows may be read several times to stay within it */
+    communicator *cluster; /* that `data` is joined with, or NULL */
+    /* NULL, or what takes sketch_rows' place by reading the same rows in `resident`. */
+    gbt_status (*note_rows)(struct table_sketch *sketch);
     row_shards resident;
 } cut_request;
 

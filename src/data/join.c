@@ -1,4 +1,4 @@
-/* Compares the hosts' parts of a table, and gathers their annotations. */
+/* Compares the workers' parts of a table, and gathers their annotations. */
 #include "data/join.h"
 
 #include "base/digest.h"
@@ -72,14 +72,14 @@ static gbt_status describe_part(const table *own, part_facts *facts) {
 }
 
 typedef struct joining {
-    communicator *hosts;
-    const part_facts *parts; /* [hosts] */
+    communicator *cluster;
+    const part_facts *parts; /* [workers] */
     arena *memory;
 } joining;
 
 /* `model` receives the first part that has rows, if any has. */
 static gbt_status compare_parts(const joining *self, const char *name, const part_facts **model) {
-    const int32_t count = comm_size(self->hosts);
+    const int32_t count = comm_size(self->cluster);
     int32_t first = 0;
     while (first < count - 1 && self->parts[first].rows == 0)
         first++;
@@ -95,10 +95,10 @@ static gbt_status compare_parts(const joining *self, const char *name, const par
 /* Gathers `width` floats for each row into `all`. A part without any gets ones. */
 static gbt_status gather_floats(const joining *self, const float *mine, int64_t width, float *all) {
     const int64_t row_bytes = width * (int64_t)sizeof(float);
-    const int64_t bytes = mine ? self->parts[comm_rank(self->hosts)].rows * row_bytes : 0;
+    const int64_t bytes = mine ? self->parts[comm_rank(self->cluster)].rows * row_bytes : 0;
     gathered parts;
-    gbt_status status = comm_gather_parts(self->hosts, mine, bytes, &parts, step);
-    for (int32_t host = 0; status == GBT_OK && host < comm_size(self->hosts); host++) {
+    gbt_status status = comm_gather_parts(self->cluster, mine, bytes, &parts, step);
+    for (int32_t host = 0; status == GBT_OK && host < comm_size(self->cluster); host++) {
         const int64_t sent = parts.start[host + 1] - parts.start[host];
         memcpy(all, parts.bytes + parts.start[host], (size_t)sent);
         for (int64_t i = 0; sent == 0 && i < self->parts[host].rows * width; i++)
@@ -111,11 +111,11 @@ static gbt_status gather_floats(const joining *self, const float *mine, int64_t 
 
 static gbt_status gather_queries(const joining *self, const table *own, int64_t *query_start) {
     gathered parts;
-    gbt_status status = comm_gather_parts(self->hosts, own->query_start,
+    gbt_status status = comm_gather_parts(self->cluster, own->query_start,
                                           own->queries * (int64_t)sizeof(int64_t), &parts, step);
     const int64_t *start = (const int64_t *)parts.bytes;
     int64_t rows = 0;
-    for (int32_t host = 0; status == GBT_OK && host < comm_size(self->hosts); host++) {
+    for (int32_t host = 0; status == GBT_OK && host < comm_size(self->cluster); host++) {
         for (int64_t q = 0; q < self->parts[host].queries; q++)
             *query_start++ = rows + *start++;
         rows += self->parts[host].rows;
@@ -144,25 +144,25 @@ static gbt_status gather_annotations(const joining *self, const table *own, bool
     return all->query_start ? gather_queries(self, own, all->query_start) : GBT_OK;
 }
 
-gbt_status table_join(const table *own, communicator *hosts, const char *name, arena *memory,
+gbt_status table_join(const table *own, communicator *cluster, const char *name, arena *memory,
                       table *joined) {
     *joined = *own;
-    if (host_count(hosts) == 1)
+    if (worker_count(cluster) == 1)
         return GBT_OK;
-    part_facts mine, *parts = ARENA_ARRAY(memory, part_facts, comm_size(hosts));
+    part_facts mine, *parts = ARENA_ARRAY(memory, part_facts, comm_size(cluster));
     if (!parts)
         return OUT_OF_MEMORY();
     TRY(describe_part(own, &mine));
-    TRY(comm_allgather(hosts, &mine, parts, sizeof mine, step));
-    const joining self = {.hosts = hosts, .parts = parts, .memory = memory};
+    TRY(comm_allgather(cluster, &mine, parts, sizeof mine, step));
+    const joining self = {.cluster = cluster, .parts = parts, .memory = memory};
     const part_facts *model;
     TRY(compare_parts(&self, name, &model));
     bool weighted = false;
     joined->rows = joined->queries = 0;
-    for (int32_t host = 0; host < comm_size(hosts); host++) {
+    for (int32_t host = 0; host < comm_size(cluster); host++) {
         joined->rows += parts[host].rows;
-        joined->rows_before += host < comm_rank(hosts) ? parts[host].rows : 0;
-        joined->rows_after += host > comm_rank(hosts) ? parts[host].rows : 0;
+        joined->rows_before += host < comm_rank(cluster) ? parts[host].rows : 0;
+        joined->rows_after += host > comm_rank(cluster) ? parts[host].rows : 0;
         joined->queries += parts[host].queries;
         joined->schema.features = max_i32(joined->schema.features, (int32_t)parts[host].features);
         weighted |= parts[host].weighted;

@@ -1,4 +1,4 @@
-/* Joins the hosts' parts of a table. */
+/* Joins the workers' parts of a table. */
 #ifndef GBT_DATA_JOIN_H
 #define GBT_DATA_JOIN_H
 
@@ -6,11 +6,11 @@
 #include "collective/collective.h"
 #include "data/table.h"
 
-/* Gives every host the labels, weights, margins and queries of all hosts' rows, so that all come to
- * the same decisions by themselves. Features stay where they are. `joined` borrows from `own` and
- * from `memory`, and is never freed. Parts that don't fit together are refused on all hosts, with
- * `name` in the message. */
-gbt_status table_join(const table *own, communicator *hosts, const char *name, arena *memory,
+/* Gives every host the labels, weights, margins and queries of all workers' rows, so that all come
+ * to the same decisions by themselves. Features stay where they are. `joined` borrows from `own`
+ * and from `memory`, and is never freed. Parts that don't fit together are refused on all workers,
+ * with `name` in the message. */
+gbt_status table_join(const table *own, communicator *cluster, const char *name, arena *memory,
                       table *joined);
 
 #endif

@@ -40,7 +40,7 @@ PORTABLE feature_rows rows_slice(feature_rows rows, int64_t first, int64_t count
 
 /* What decides whether a row is in the sample for the cuts. Multiples of the golden ratio spread
  * evenly over any run of rows and any period. */
-PORTABLE uint16_t row_ticket(int64_t row) {
+PORTABLE uint16_t row_sample_key(int64_t row) {
     return (uint16_t)((uint64_t)row * 0x9E3779B97F4A7C15U >> 48);
 }
 

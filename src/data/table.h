@@ -1,4 +1,4 @@
-/* Rows with their labels, weights and schema: what readers and hosts supply. */
+/* Rows with their labels, weights and schema: what readers and workers supply. */
 #ifndef GBT_DATA_TABLE_H
 #define GBT_DATA_TABLE_H
 
@@ -12,7 +12,7 @@ typedef struct table {
     int64_t *row_start; /* NULL if dense */
     int32_t *index;
     row_source *source; /* owned; if not NULL, it gives the features in place of those three */
-    /* In a table that is joined with other hosts', the rows at either end whose features are
+    /* In a table that is joined with other workers', the rows at either end whose features are
      * theirs. The others are its own rows, which is all that the four above count. */
     int64_t rows_before, rows_after;
     /* [label_columns][rows], classes as their codes; NULL if there are none. Each target has a

@@ -40,8 +40,8 @@ gbt_status gpu_upload_rows(const table *data, int threads, uploaded_rows *made) 
     return gpu_count(&(int32_t){0});
 }
 
-gbt_status gpu_survey_rows(table_survey *survey) {
-    (void)survey;
+gbt_status gpu_sketch_rows(table_sketch *sketch) {
+    (void)sketch;
     return gpu_count(&(int32_t){0});
 }
 

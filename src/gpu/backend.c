@@ -1,7 +1,7 @@
 /* The CUDA backend's opening, closing and table. */
 #include "gpu/backend.h"
 
-#include "gpu/phase.h"
+#include "gpu/runtime/phase.h"
 #include "gpu/state.h"
 
 static void *allocate_on(void *device, int64_t count, size_t size) {
@@ -54,7 +54,7 @@ static gbt_status load_backend(backend *base) {
     gpu_state *self = gpu_of(base);
     const training_job *job = self->job;
     TRY(allocate_all(self));
-    TRY(gpu_open_tracks(self));
+    TRY(gpu_open_streams(self));
     TRY(gpu_load_bins(self));
     device_link link;
     TRY(gpu_link_open(self->link, &self->device, &link));
@@ -66,7 +66,7 @@ static gbt_status close_backend(backend *base, gbt_status outcome) {
     gpu_state *self = gpu_of(base);
     outcome = comm_detach_device(self->job->comm, outcome);
     gpu_pages_close(&self->pages, &self->device);
-    gpu_close_tracks(self);
+    gpu_close_streams(self);
     if (self->link)
         gpu_link_close(self->link);
     gpu_close(&self->device);
@@ -94,8 +94,8 @@ gbt_status gpu_send(gpu_state *self, void *to, const void *from, size_t bytes) {
 /* It may change margins. */
 static gbt_status write_to(backend *base, void *to, const void *from, size_t bytes) {
     gpu_state *self = gpu_of(base);
-    if (self->census == CENSUS_OF_MARGINS)
-        self->census = CENSUS_STALE;
+    if (self->exponents == EXPONENTS_OF_MARGINS)
+        self->exponents = EXPONENTS_STALE;
     return gpu_send(self, to, from, bytes);
 }
 
@@ -110,9 +110,9 @@ static gbt_status receive_tree(backend *base, const growing_tree *copy, tree_par
     return comm_check_device(self->job->comm);
 }
 
-static const queue_ops gpu_queue_ops = {post_tree,       receive_tree,  gpu_fork_tracks,
-                                        gpu_join_tracks, gpu_take_sums, gpu_go_aside,
-                                        gpu_come_back,   gpu_rejoin};
+static const queue_ops gpu_queue_ops = {post_tree,        receive_tree,  gpu_fork_streams,
+                                        gpu_join_streams, gpu_take_sums, gpu_go_aside,
+                                        gpu_come_back,    gpu_rejoin};
 
 const backend_ops gpu_backend = {
     .asynchronous = true,
@@ -130,7 +130,7 @@ const backend_ops gpu_backend = {
     .build_histograms = gpu_build_histograms,
     .find_splits = gpu_find_splits,
     .move_windows = gpu_move_windows,
-    .accept_offers = gpu_accept_offers,
+    .accept_candidates = gpu_accept_candidates,
     .expand_nodes = gpu_expand_nodes,
     .route_rows = gpu_route_rows,
     .add_leaves = gpu_add_leaves,

@@ -2,8 +2,8 @@
 #ifndef GBT_GPU_BACKEND_H
 #define GBT_GPU_BACKEND_H
 
+#include "data/sketch.h"
 #include "data/strided.h"
-#include "data/survey.h"
 #include "data/windows.h"
 #include "tree/backend.h"
 
@@ -42,8 +42,8 @@ typedef struct uploaded_rows {
  * for their values, and frees the copies even after a failure. */
 gbt_status gpu_upload_rows(const table *data, int threads, uploaded_rows *made);
 
-/* Does what survey_rows does, on the GPUs that have the request's `resident` rows. */
-gbt_status gpu_survey_rows(table_survey *survey);
+/* Does what sketch_rows does, on the GPUs that have the request's `resident` rows. */
+gbt_status gpu_sketch_rows(table_sketch *sketch);
 
 /* Finds out whether the categorical columns of packed rows on a GPU hold only codes. */
 gbt_status gpu_check_codes(const strided *cells, const schema *columns, bool *valid);

@@ -3,7 +3,7 @@
 #ifndef GBT_GPU_BIN_BLOCK_H
 #define GBT_GPU_BIN_BLOCK_H
 
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
 #include "tree/backend.h"
 
 typedef struct bin_block {

@@ -2,9 +2,9 @@
 #include "gpu/binning.h"
 
 #include "data/bin_matrix.h"
-#include "gpu/binning_kernels.h"
-#include "gpu/phase.h"
-#include "gpu/staging.h"
+#include "gpu/kernels/binning_kernels.h"
+#include "gpu/runtime/phase.h"
+#include "gpu/runtime/staging.h"
 
 typedef struct binning {
     gpu device;
@@ -56,8 +56,8 @@ static bool enable_peer_access(int peer) {
 }
 
 /* Without peer access, the driver takes the rows through host memory. It is left as it was found:
- * it slows the peer's allocations down, and fails the host program's own call to enable it. Ranks
- * that share a GPU would end it under each other's copies, so they go without. */
+ * it slows the peer's allocations down, and fails the calling program's own call to enable it.
+ * Ranks that share a GPU would end it under each other's copies, so they go without. */
 static gbt_status bin_from_peer(const binning *self, const training_job *job, int64_t step) {
     const int peer = job->resident.where.ordinal;
     const bool enabled = job->place.sharers == 1 && enable_peer_access(peer);

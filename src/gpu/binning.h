@@ -2,7 +2,7 @@
 #ifndef GBT_GPU_BINNING_H
 #define GBT_GPU_BINNING_H
 
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
 #include "tree/backend.h"
 
 /* Fills the columns of `matrix`, on `owner`, from the job's floats, and waits. The little memory

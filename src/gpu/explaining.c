@@ -1,8 +1,8 @@
 /* Gives each row a thread, or if the rows are too few to fill the card, each of its trees. */
 #include "gpu/explaining.h"
 
-#include "gpu/transfer.h"
-#include "tree/shap_tape.h"
+#include "gpu/runtime/transfer.h"
+#include "predict/shap/tape.h"
 
 /* The rows that a tape of up to `bytes` takes at once; 0 unless it brings several times as many
  * threads to work as the `rows` do. */

@@ -2,9 +2,9 @@
 #ifndef GBT_GPU_EXPLAINING_H
 #define GBT_GPU_EXPLAINING_H
 
-#include "gpu/device.h"
-#include "gpu/prediction_kernels.h"
-#include "tree/prediction_steps.h"
+#include "gpu/kernels/prediction_kernels.h"
+#include "gpu/runtime/device.h"
+#include "predict/steps.h"
 
 /* Fills all of `args` but what its task says of the flat trees and of the rows. It takes up to
  * `bytes` of scratch, for batches of up to `rows`. Test device->allocation afterwards. */

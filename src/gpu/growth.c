@@ -1,5 +1,5 @@
 /* Queues the kernels that work on a tree's rows. Only a pass over pages waits for the device. */
-#include "gpu/phase.h"
+#include "gpu/runtime/phase.h"
 #include "gpu/state.h"
 #include "gpu/tile_lanes.h"
 
@@ -19,7 +19,7 @@ static gradient_args gradient_arguments(const gpu_state *self) {
     return (gradient_args){.rows = self->base.loss.sets[0],
                            .first_row = self->job->loss.sets[0].first_row,
                            .plan = self->plan,
-                           .census = self->base.census,
+                           .exponents = self->base.exponents,
                            .grown = self->base.tree,
                            .pairs = self->job->page_rows ? NULL : self->pairs,
                            .places = self->places,
@@ -83,22 +83,22 @@ gbt_status gpu_count_magnitudes(backend *base, int32_t output) {
     gpu_state *self = gpu_of(base);
     gradient_args args = gradient_arguments(self);
     args.plan.output = output;
-    self->census = CENSUS_STALE;
-    TRY(gpu_clear(&self->device, base->census, MAGNITUDE_CLASSES * sizeof(int64_t)));
+    self->exponents = EXPONENTS_STALE;
+    TRY(gpu_clear(&self->device, base->exponents, MAGNITUDE_CLASSES * sizeof(int64_t)));
     return LAUNCH_OVER(&self->device, magnitudes_kernel, threads_for(training_rows(self->job)),
                        MAGNITUDE_CLASSES * sizeof(uint32_t), &args);
 }
 
 gbt_status gpu_count_exponents(backend *base) {
-    PHASE("census");
+    PHASE("exponent histogram");
     const gpu_state *self = gpu_of(base);
     const gradient_args args = gradient_arguments(self);
-    if (self->census == CENSUS_OF_MARGINS)
+    if (self->exponents == EXPONENTS_OF_MARGINS)
         return GBT_OK;
-    if (self->census == CENSUS_STALE)
-        TRY(gpu_clear(&self->device, base->census, CENSUS_WORDS * sizeof(int64_t)));
-    return LAUNCH_OVER(&self->device, census_kernel, threads_for(training_rows(self->job)),
-                       CENSUS_WORDS * sizeof(uint32_t), &args);
+    if (self->exponents == EXPONENTS_STALE)
+        TRY(gpu_clear(&self->device, base->exponents, EXPONENT_WORDS * sizeof(int64_t)));
+    return LAUNCH_OVER(&self->device, exponents_kernel, threads_for(training_rows(self->job)),
+                       EXPONENT_WORDS * sizeof(uint32_t), &args);
 }
 
 gbt_status gpu_start_tree(backend *base) {
@@ -106,7 +106,7 @@ gbt_status gpu_start_tree(backend *base) {
     gpu_state *self = gpu_of(base);
     const gradient_args args = gradient_arguments(self);
     const int64_t items = max_i64(training_rows(self->job), base->pool.bins);
-    self->census = CENSUS_ZERO;
+    self->exponents = EXPONENTS_ZERO;
     self->in_root = true;
     TRY(LAUNCH(&self->device, plant_kernel, 1, ROW_THREADS, sizeof(planting_space), &args));
     return LAUNCH_OVER(&self->device, round_kernel, threads_for(items), sizeof(scan_space), &args);
@@ -127,9 +127,9 @@ static int64_t histogram_columns(const gpu_state *self) {
     return (int64_t)(self->lanes.tile_count + sparse_columns(self)) * self->base.pool.planes;
 }
 
-/* The blocks of a column. The track's part of the device runs all in one wave if that leaves little
- * of it idle and no sum takes some of it, and else in so many that the last, partial one matters
- * little. */
+/* The blocks of a column. The stream's part of the device runs all in one wave if that leaves
+ * little of it idle and no sum takes some of it, and else in so many that the last, partial one
+ * matters little. */
 static int64_t histogram_shares(const gpu_state *self) {
     const gpu *device = &self->device;
     const int64_t columns = max_i64(histogram_columns(self), 1);
@@ -137,7 +137,7 @@ static int64_t histogram_shares(const gpu_state *self) {
     const int64_t at_once =
         max_i64(gpu_resident_blocks(device, (const void *)histogram_kernel,
                                     device->tuning.histogram_threads, sizeof(histogram_planes)) /
-                    self->tracks,
+                    self->streams,
                 1);
     const bool one_wave =
         !self->has_steps_aside && at_once >= columns && at_once % columns * waves <= at_once;
@@ -245,18 +245,18 @@ gbt_status gpu_route_rows(backend *base, bool subtract) {
 
 static gbt_status add_to_rows(void *context, const bin_block *block, uint8_t *start) {
     const gpu_state *self = context;
-    const leaves_args args = {routing_arguments(self, block, start), self->base.loss.sets[0],
-                              block->first, self->plan.output,
-                              self->census == CENSUS_OF_MARGINS ? self->base.census : NULL};
+    const leaves_args args = {
+        routing_arguments(self, block, start), self->base.loss.sets[0], block->first,
+        self->plan.output, self->exponents == EXPONENTS_OF_MARGINS ? self->base.exponents : NULL};
     return LAUNCH_OVER(&self->device, add_leaves_kernel, threads_for(block->rows),
-                       CENSUS_WORDS * sizeof(uint32_t), &args);
+                       EXPONENT_WORDS * sizeof(uint32_t), &args);
 }
 
 gbt_status gpu_add_leaves(backend *base) {
     PHASE("leaves");
     gpu_state *self = gpu_of(base);
-    if (self->census == CENSUS_ZERO && gradients_follow_margins(self->job) &&
+    if (self->exponents == EXPONENTS_ZERO && gradients_follow_margins(self->job) &&
         !self->job->samples_rows)
-        self->census = CENSUS_OF_MARGINS;
+        self->exponents = EXPONENTS_OF_MARGINS;
     return for_bins(self, add_to_rows, self);
 }

@@ -24,16 +24,16 @@ static void allocate_bins(gpu_state *self) {
     self->planned_lanes.tiles = ARENA_ARRAY(&self->memory, bin_tile, layout->tile_count);
 }
 
-/* Tracks share these unless each tree samples its features. */
-static void allocate_tiles(gpu_state *track, gpu *device) {
-    const training_job *job = track->job;
+/* Streams share these unless each tree samples its features. */
+static void allocate_tiles(gpu_state *stream, gpu *device) {
+    const training_job *job = stream->job;
     const bin_layout *layout = job->layout;
-    track->layout.features = job->samples_features
-                                 ? GPU_ARRAY(device, binned_feature, layout->feature_count)
-                                 : track->all_features;
-    track->lanes.features = GPU_ARRAY(device, binned_feature, layout->tiled_features + 1);
-    track->lanes.tiles = GPU_ARRAY(device, bin_tile, layout->tile_count);
-    track->tiles = GPU_ARRAY(device, uint8_t, padded(rows_at_once(job)) * job->tree_tile_bytes);
+    stream->layout.features = job->samples_features
+                                  ? GPU_ARRAY(device, binned_feature, layout->feature_count)
+                                  : stream->all_features;
+    stream->lanes.features = GPU_ARRAY(device, binned_feature, layout->tiled_features + 1);
+    stream->lanes.tiles = GPU_ARRAY(device, bin_tile, layout->tile_count);
+    stream->tiles = GPU_ARRAY(device, uint8_t, padded(rows_at_once(job)) * job->tree_tile_bytes);
 }
 
 /* Whether a tree is likely to take steps that move few of its rows. */
@@ -42,18 +42,18 @@ static bool takes_small_steps(const training_job *job) {
     return job->max_depth == 0 || job->max_depth > DEEP || job->limits_leaves;
 }
 
-static void allocate_tree(gpu_state *track, gpu_state *first, constraints limits) {
+static void allocate_tree(gpu_state *stream, gpu_state *first, constraints limits) {
     gpu *device = &first->device;
-    const training_job *job = track->job;
+    const training_job *job = stream->job;
     const int32_t nodes = job->most_nodes;
     const int32_t id_bytes = nodes <= INT8_MAX ? 1 : nodes <= INT16_MAX ? 2 : 4;
     const bool lists_leaves =
         takes_small_steps(job) && !job->page_rows && training_rows(job) <= INT32_MAX / 2;
-    backend_allocate(job, gpu_memory(device), &track->base);
-    track->base.tree.limits = limits;
-    mailbox_allocate(&track->mail, job, device);
-    track->pairs = GPU_ARRAY(device, gradient_pair, rows_at_once(job));
-    track->places =
+    backend_allocate(job, gpu_memory(device), &stream->base);
+    stream->base.tree.limits = limits;
+    mailbox_allocate(&stream->mail, job, device);
+    stream->pairs = GPU_ARRAY(device, gradient_pair, rows_at_once(job));
+    stream->places =
         (row_places){.node_ids = GPU_ARRAY(device, uint8_t, training_rows(job) * id_bytes),
                      .id_bytes = id_bytes,
                      .root_listed = job->samples_rows || job->page_rows,
@@ -62,22 +62,22 @@ static void allocate_tree(gpu_state *track, gpu_state *first, constraints limits
                      .lists = GPU_ARRAY(device, int32_t, rows_at_once(job) << lists_leaves),
                      .moved = lists_leaves ? GPU_ARRAY(device, int32_t, nodes / 2 + 1) : NULL,
                      .half = (int32_t)rows_at_once(job)};
-    gpu_allocate_search(track, device, &first->memory);
+    gpu_allocate_search(stream, device, &first->memory);
 }
 
-static void add_track(gpu_state *self) {
+static void add_stream(gpu_state *self) {
     gpu *device = &self->device;
-    gpu_state *track = ARENA_ARRAY(&self->memory, gpu_state, 1);
-    if (!track)
+    gpu_state *stream = ARENA_ARRAY(&self->memory, gpu_state, 1);
+    if (!stream)
         return;
-    *track = *self;
-    track->device = (gpu){.ordinal = device->ordinal,
-                          .multiprocessors = device->multiprocessors,
-                          .tuning = device->tuning};
-    self->base.next_track = &track->base;
+    *stream = *self;
+    stream->device = (gpu){.ordinal = device->ordinal,
+                           .multiprocessors = device->multiprocessors,
+                           .tuning = device->tuning};
+    self->base.next_stream = &stream->base;
     if (self->job->samples_features)
-        allocate_tiles(track, device);
-    allocate_tree(track, self, self->base.tree.limits);
+        allocate_tiles(stream, device);
+    allocate_tree(stream, self, self->base.tree.limits);
 }
 
 void gpu_allocate_growth(gpu_state *self) {
@@ -88,12 +88,12 @@ void gpu_allocate_growth(gpu_state *self) {
         GPU_COPY(device, job->limits.monotone, features),
         GPU_COPY(device, job->limits.groups, features * job->limits.group_words),
         job->limits.group_words};
-    self->tracks = min_i32(job->tracks, device->tuning.trees_at_once);
+    self->streams = min_i32(job->streams, device->tuning.trees_at_once);
     allocate_bins(self);
     allocate_tiles(self, device);
     allocate_tree(self, self, limits);
-    for (int32_t t = 1; t < self->tracks; t++)
-        add_track(self);
+    for (int32_t t = 1; t < self->streams; t++)
+        add_stream(self);
 }
 
 gbt_status gpu_load_bins(gpu_state *self) {
@@ -103,7 +103,7 @@ gbt_status gpu_load_bins(gpu_state *self) {
     if (job->samples_features)
         return GBT_OK;
     TRY(gpu_adopt_features(self, job->layout));
-    for (backend *next = self->base.next_track; next; next = next->next_track) {
+    for (backend *next = self->base.next_stream; next; next = next->next_stream) {
         gpu_of(next)->layout = self->layout;
         gpu_of(next)->lanes = self->lanes;
         gpu_of(next)->narrow_end = self->narrow_end;

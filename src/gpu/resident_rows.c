@@ -2,7 +2,7 @@
 #include "gpu/resident_rows.h"
 
 #include "gpu/backend.h"
-#include "gpu/transfer.h"
+#include "gpu/runtime/transfer.h"
 
 typedef struct resident_rows {
     row_source base;

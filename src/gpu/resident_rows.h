@@ -3,7 +3,7 @@
 #define GBT_GPU_RESIDENT_ROWS_H
 
 #include "data/row_source.h"
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
 
 /* `shape` has no values if the source is to have room for its own. `*made` stays NULL if they would
  * take over half of the free memory. The caller frees it even after a failure. */

@@ -1,11 +1,11 @@
 /* Keeps the data sets' margins on a GPU, and queues the kernels of objectives and metrics. */
-#include "gpu/loss_kernels.h"
-#include "gpu/phase.h"
+#include "gpu/kernels/loss_kernels.h"
+#include "gpu/runtime/phase.h"
 #include "gpu/state.h"
 
 struct gpu_loss {
     int32_t sort_shares;
-    int64_t *tallies;
+    int64_t *digit_counts;
 };
 
 gbt_status gpu_allocate_loss(gpu_state *self) {
@@ -42,7 +42,7 @@ static int64_t long_query(const loss_pass *pass, int64_t resident_warps) {
 /* Decides who takes the pass's items, and returns the threads that would have one each. */
 static int64_t spread_pass(const gpu *device, const void *kernel, pass_args *args) {
     const loss_pass *pass = &args->pass;
-    if (!pass_takes_teams(pass->kind) && pass->kind != PASS_LEADING_PAIRS)
+    if (!pass_takes_warps(pass->kind) && pass->kind != PASS_LEADING_PAIRS)
         return pass->items;
     const int64_t warps = gpu_resident_blocks(device, kernel, ROW_THREADS, 0) * ROW_THREADS / WARP;
     if (pass->kind == PASS_LEADING_PAIRS) {
@@ -85,10 +85,10 @@ static gbt_status sort_entries(backend *base, int64_t count) {
         .entries = base->loss.scratch.entries,
         .sorted = base->loss.scratch.spare,
         .shares = (int32_t)min_i64(self->loss->sort_shares, divide_up(count, LEAST_SHARE)),
-        .tallies = self->loss->tallies};
+        .digit_counts = self->loss->digit_counts};
     for (args.shift = 32; args.shift < 64; args.shift += 8) {
         TRY(LAUNCH(device, count_digits_kernel, args.shares, WARP, counters, &args));
-        TRY(LAUNCH(device, scan_tallies_kernel, RADIX, WARP, 0, &args));
+        TRY(LAUNCH(device, scan_digit_counts_kernel, RADIX, WARP, 0, &args));
         TRY(LAUNCH(device, move_entries_kernel, args.shares, WARP, counters, &args));
         uint64_t *emptied = args.entries;
         args.entries = args.sorted;

@@ -1,6 +1,6 @@
 /* Queues the kernels that search a batch of histograms. */
-#include "gpu/phase.h"
-#include "gpu/search_kernels.h"
+#include "gpu/kernels/search_kernels.h"
+#include "gpu/runtime/phase.h"
 #include "gpu/state.h"
 
 enum { WARPS_PER_BLOCK = SEARCH_THREADS / WARP };
@@ -45,13 +45,13 @@ static shortlists allocate_shortlists(const training_job *job, gpu *device, aren
     return lists;
 }
 
-void gpu_allocate_search(gpu_state *track, gpu *device, arena *host) {
-    const int64_t candidates = max_i64(search_warps(device), 2L * track->job->slots);
+void gpu_allocate_search(gpu_state *stream, gpu *device, arena *host) {
+    const int64_t candidates = max_i64(search_warps(device), 2L * stream->job->slots);
     struct gpu_search made = {.candidates = GPU_ARRAY(device, split, candidates)};
-    made.lists = allocate_shortlists(track->job, device, host);
-    track->search = ARENA_ARRAY(host, struct gpu_search, 1);
-    if (track->search)
-        *track->search = made;
+    made.lists = allocate_shortlists(stream->job, device, host);
+    stream->search = ARENA_ARRAY(host, struct gpu_search, 1);
+    if (stream->search)
+        *stream->search = made;
 }
 
 static search_args search_arguments(const gpu_state *self, const histogram_batch *batch) {

@@ -1,8 +1,8 @@
 /* Predicts on a GPU, a batch of rows at a time, so that any number of rows fits. */
 #include "gpu/explaining.h"
-#include "gpu/phase.h"
+#include "gpu/runtime/phase.h"
+#include "gpu/runtime/transfer.h"
 #include "gpu/state.h"
-#include "gpu/transfer.h"
 
 /* The end of the batch that starts at `first`: at least one row, and at most `values` values unless
  * that one row has more. */

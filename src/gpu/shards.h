@@ -3,7 +3,7 @@
 #define GBT_GPU_SHARDS_H
 
 #include "data/row_shards.h"
-#include "gpu/device.h"
+#include "gpu/runtime/device.h"
 
 /* `device` is open on the GPU of the shard with that index, and is closed afterwards. */
 typedef gbt_status shard_task(void *context, int32_t index, gpu *device);

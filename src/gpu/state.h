@@ -2,18 +2,18 @@
 #ifndef GBT_GPU_STATE_H
 #define GBT_GPU_STATE_H
 
-#include "gpu/growth_kernels.h"
-#include "gpu/mailbox.h"
+#include "gpu/kernels/growth_kernels.h"
 #include "gpu/pages.h"
-#include "gpu/port.h"
+#include "gpu/runtime/mailbox.h"
+#include "gpu/runtime/port.h"
 
-typedef enum census_content {
-    CENSUS_STALE,
-    CENSUS_ZERO,
-    CENSUS_OF_MARGINS, /* the exponents of the gradients that the margins now give */
-} census_content;
+typedef enum exponents_content {
+    EXPONENTS_STALE,
+    EXPONENTS_ZERO,
+    EXPONENTS_OF_MARGINS, /* the exponents of the gradients that the margins now give */
+} exponents_content;
 
-/* One track. Those after the first borrow its rows and its device, and have a stream and the
+/* One tree's stream. Those after the first borrow its rows and its device, and have the
  * buffers of a tree for themselves. The pointers are to device memory, from `layout` on. */
 typedef struct gpu_state {
     backend base;
@@ -24,15 +24,15 @@ typedef struct gpu_state {
     struct gpu_walk *walk;
     bin_block bins; /* of all rows, or else: */
     gpu_pages pages;
-    int32_t tracks;
-    cudaEvent_t reached; /* where other tracks wait for this one */
-    /* Of the first track, if it is the only one among several ranks. It changes places with
+    int32_t streams;
+    cudaEvent_t reached; /* where other streams wait for this one */
+    /* Of the first stream, if it is the only one among several ranks. It changes places with
      * device.stream while steps go aside. */
     cudaStream_t other_stream;
     bool has_steps_aside;
-    gpu_link *link; /* all tracks' */
+    gpu_link *link; /* all streams' */
     mailbox mail;
-    census_content census;
+    exponents_content exponents;
     bool in_root;             /* the rows have yet to be routed */
     bin_layout planned_lanes; /* in host memory */
     int32_t narrow_end;       /* of the tree's bins in narrow tiles, which follow the sparse ones */
@@ -54,18 +54,18 @@ static inline gpu_state *gpu_of(backend *base) {
 backend_memory gpu_memory(gpu *device);
 
 /* backend.c */
-/* Copies to the device in the order of the track's stream; small things without waiting. */
+/* Copies to the device in the order of its stream; small things without waiting. */
 gbt_status gpu_send(gpu_state *self, void *to, const void *from, size_t bytes);
 
 /* growth_memory.c */
 void gpu_allocate_growth(gpu_state *self);
 gbt_status gpu_load_bins(gpu_state *self);
 
-/* tracks.c */
-gbt_status gpu_open_tracks(gpu_state *self);
-void gpu_close_tracks(gpu_state *self);
-gbt_status gpu_fork_tracks(backend *base);
-gbt_status gpu_join_tracks(backend *base);
+/* streams.c */
+gbt_status gpu_open_streams(gpu_state *self);
+void gpu_close_streams(gpu_state *self);
+gbt_status gpu_fork_streams(backend *base);
+gbt_status gpu_join_streams(backend *base);
 void gpu_take_sums(backend *base);
 gbt_status gpu_go_aside(backend *base);
 void gpu_come_back(backend *base);
@@ -83,12 +83,12 @@ gbt_status gpu_route_rows(backend *base, bool subtract);
 gbt_status gpu_add_leaves(backend *base);
 
 /* searching.c */
-void gpu_allocate_search(gpu_state *track, gpu *device, arena *host);
+void gpu_allocate_search(gpu_state *stream, gpu *device, arena *host);
 gbt_status gpu_find_splits(backend *base, const histogram_batch *batch);
 
 /* sharing.c */
 gbt_status gpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
-gbt_status gpu_accept_offers(backend *base, const histogram_batch *batch);
+gbt_status gpu_accept_candidates(backend *base, const histogram_batch *batch);
 
 /* scoring.c */
 gbt_status gpu_allocate_loss(gpu_state *self);

@@ -2,10 +2,10 @@
 #include <stdatomic.h>
 
 #include "gpu/backend.h"
-#include "gpu/phase.h"
 #include "gpu/resident_rows.h"
+#include "gpu/runtime/phase.h"
+#include "gpu/runtime/staging.h"
 #include "gpu/shards.h"
-#include "gpu/staging.h"
 
 typedef struct uploading {
     const table *data;

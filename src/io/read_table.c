@@ -4,11 +4,11 @@
 #include "base/float_mode.h"
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "io/hand_over.h"
-#include "io/labels.h"
-#include "io/queries.h"
-#include "io/side_files.h"
-#include "io/side_margins.h"
+#include "io/columns/labels.h"
+#include "io/columns/queries.h"
+#include "io/libsvm/side_files.h"
+#include "io/libsvm/side_margins.h"
+#include "io/source/hand_over.h"
 
 static gbt_status apply_option(reading *self, const char *option) {
     span value = span_of(option), key = span_take(&value, '=');
@@ -31,7 +31,7 @@ static gbt_status check_weights(const reading *self) {
     int64_t positive = !result->weights;
     for (int64_t row = 0; row < result->rows && !positive; row++)
         positive = result->weights[row] > 0;
-    TRY(share_sums(self->params->hosts, &positive, 1));
+    TRY(share_sums(self->params->cluster, &positive, 1));
     if (positive)
         return GBT_OK;
     return FAIL(GBT_ERROR_DATA, "%s: every weight is zero; give some rows a positive weight",
@@ -55,7 +55,7 @@ static gbt_status check_queries(reading *self) {
 
 static gbt_status read_format(reading *self) {
     TRY(self->format == FORMAT_CSV ? read_csv(self) : read_libsvm(self));
-    return side_margins_survey(self);
+    return side_margins_scan(self);
 }
 
 /* Goes through the rows without delivering any, if a batch needs to know of those after it. */
@@ -75,7 +75,7 @@ static gbt_status rehearse(reading *self) {
 
 static gbt_status describe_void_rows(reading *self) {
     int64_t count = self->void_rows;
-    TRY(share_sums(self->params->hosts, &count, 1));
+    TRY(share_sums(self->params->cluster, &count, 1));
     if (count == 0)
         return GBT_OK;
     return NOTE(self, "no prediction for %lld row%s of bare separators at the end",

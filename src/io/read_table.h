@@ -3,7 +3,7 @@
 #define GBT_IO_READ_TABLE_H
 
 #include "data/table.h"
-#include "io/meter.h"
+#include "io/source/meter.h"
 #include "params/params.h"
 
 /* Takes the next rows, at least one, which last as long as the call. */
@@ -33,9 +33,9 @@ typedef struct read_request {
 } read_request;
 
 /* Fills `result` and appends lines to `notes` that say what was understood. The caller frees both,
- * whether or not this succeeds. With hosts it is collective: `result` has this rank's rows, and the
- * schema, the notes and any GBT_ERROR_DATA are those of a single reader; a message may end in the
- * rank that met the fault. */
+ * whether or not this succeeds. With workers it is collective: `result` has this rank's rows, and
+ * the schema, the notes and any GBT_ERROR_DATA are those of a single reader; a message may end in
+ * the rank that met the fault. */
 gbt_status read_table(const read_request *request, table *result, string_list *notes);
 
 #endif

@@ -7,9 +7,9 @@
 #ifndef GBT_IO_READING_H
 #define GBT_IO_READING_H
 
-#include "io/cell.h"
+#include "io/columns/cell.h"
 #include "io/read_table.h"
-#include "io/share.h"
+#include "io/source/share.h"
 
 typedef struct chunk {
     int64_t offset, bytes; /* in its shard's text */
@@ -98,11 +98,11 @@ static inline bool reads_labels_of(const reading *self, label_kind kind) {
 }
 
 static inline int64_t job_rows(const reading *self) {
-    return self->rank_start[host_count(self->params->hosts)];
+    return self->rank_start[worker_count(self->params->cluster)];
 }
 
 static inline int64_t first_own_row(const reading *self) {
-    return self->rank_start[host_rank(self->params->hosts)];
+    return self->rank_start[worker_rank(self->params->cluster)];
 }
 
 /* Adds a line that names the file to the notes. */

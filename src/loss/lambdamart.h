@@ -38,11 +38,11 @@ PORTABLE int32_t leading_rows(const loss_settings *settings) {
  * the hits above p. A hit that moves down from a to b loses V(a) - V(b) - 1 / (a + 1) + 1 / (b +
  * 1), and one that moves up from b to a wins V(a) - V(b). So a place's worth is V, and its reach is
  * 1 / (p + 1), both over the number of hits. */
-PORTABLE void list_precisions(team by, const query *own, ranked_query list) {
+PORTABLE void list_precisions(lane_group by, const query *own, ranked_query list) {
     const double all = label_sum(by, own, own->count);
     double hits = 0, passed = 0;
     for (int32_t first = 0; first < own->count; first += by.size) {
-        const team_turn turn = turn_at(by, first, own->count);
+        const lane_group_turn turn = turn_at(by, first, own->count);
         const double label = label_at_rank(own, turn.own);
         const double reach = 1 / ((turn.own + 1) * double_at_least(all, 1));
         const double hits_above = add_in_order(by, turn, &hits, label);
@@ -54,8 +54,8 @@ PORTABLE void list_precisions(team by, const query *own, ranked_query list) {
     }
 }
 
-PORTABLE void list_query(team by, objective_id id, const loss_settings *settings, const query *own,
-                         ranked_query list) {
+PORTABLE void list_query(lane_group by, objective_id id, const loss_settings *settings,
+                         const query *own, ranked_query list) {
     const double ideal =
         id == OBJECTIVE_RANK_NDCG ? discounted_gain(by, own, leading_rows(settings), true) : 0;
     const double per_ideal = ideal > 0 ? 1 / ideal : 0;
@@ -190,7 +190,7 @@ typedef struct pairing {
 } pairing;
 
 /* Fills the query's part of `rank_of`, which has room for all of the rank's rows. */
-PORTABLE pairing begin_pairing(team by, objective_id id, const loss_settings *settings,
+PORTABLE pairing begin_pairing(lane_group by, objective_id id, const loss_settings *settings,
                                const query *own, ranked_query list, pair_source source,
                                uint64_t *rank_of) {
     for (int32_t rank = by.member; rank < own->count; rank += by.size)
@@ -263,13 +263,13 @@ PORTABLE void add_random_pairs(const pairing *from, int32_t each) {
 }
 
 /* Normalises and weights the query's gradients, and puts them in the order of the rows. */
-PORTABLE void finish_query(team by, const loss_settings *settings, const query *own,
+PORTABLE void finish_query(lane_group by, const loss_settings *settings, const query *own,
                            ranked_query list, double weight, gradient *gradients) {
     const bool by_pull =
         settings->lambdarank_normalization && settings->lambdarank_pair_method != PAIRS_MEAN;
     double pull = 0;
     for (int32_t first = 0; by_pull && first < own->count; first += by.size) {
-        const team_turn turn = turn_at(by, first, own->count);
+        const lane_group_turn turn = turn_at(by, first, own->count);
         add_in_order(by, turn, &pull, ranked(list, RANKED_PULL)[turn.own]);
     }
     if (pull > 0)

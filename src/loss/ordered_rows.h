@@ -7,7 +7,7 @@
 #include "base/search.h"
 #include "data/table.h"
 #include "loss/formulas.h"
-#include "loss/team.h"
+#include "loss/lanes.h"
 
 typedef struct sum_pair {
     double first, second;
@@ -41,11 +41,11 @@ PORTABLE void add_pair(sum_pair *sum, sum_pair more) {
     *sum = sum_pair_of(sum->first + more.first, sum->second + more.second);
 }
 
-PORTABLE void sum_run(team by, sum_pair *items, int64_t count, int64_t stride, int64_t run) {
+PORTABLE void sum_run(lane_group by, sum_pair *items, int64_t count, int64_t stride, int64_t run) {
     const int32_t length = (int32_t)min_i64(count / stride - run * SUM_RUN, SUM_RUN);
     sum_pair sum = {0, 0};
     for (int32_t first = 0; first < length; first += by.size) {
-        const team_turn turn = turn_at(by, first, length);
+        const lane_group_turn turn = turn_at(by, first, length);
         const bool present = by.member < turn.rows;
         sum_pair *item = &items[(run * SUM_RUN + turn.own + 1) * stride - 1];
         const sum_pair own = present ? *item : sum;
@@ -56,7 +56,8 @@ PORTABLE void sum_run(team by, sum_pair *items, int64_t count, int64_t stride, i
     }
 }
 
-PORTABLE void carry_into_run(team by, sum_pair *items, int64_t count, int64_t stride, int64_t run) {
+PORTABLE void carry_into_run(lane_group by, sum_pair *items, int64_t count, int64_t stride,
+                             int64_t run) {
     if (run == 0)
         return;
     int64_t last = run * SUM_RUN * stride - 1, end = min_i64(count, last + SUM_RUN * stride);

@@ -1,7 +1,7 @@
 /* Objectives and metrics as passes over rows, places or queries. A backend runs a pass by calling
  * run_items on parts of its range, in any order or at once, and knows nothing else about losses.
  * Each loop is the inner one and has its choices made outside it, so that a CPU vectorises a long
- * part; a GPU gives an item to a thread, or a long one to a team of them. */
+ * part; a GPU gives an item to a thread, or a long one to a lane group of them. */
 #ifndef GBT_LOSS_PASSES_H
 #define GBT_LOSS_PASSES_H
 
@@ -46,8 +46,8 @@ PORTABLE bool pass_is_over_queries(pass_kind kind) {
     return kind == PASS_QUERY_TERMS || (kind >= PASS_LIST_QUERIES && kind <= PASS_FINISH_QUERIES);
 }
 
-/* Whether its items are runs of rows, which a team may share. */
-PORTABLE bool pass_takes_teams(pass_kind kind) {
+/* Whether its items are runs of rows, which a lane group may share. */
+PORTABLE bool pass_takes_warps(pass_kind kind) {
     return pass_is_over_queries(kind) || kind == PASS_SUM_RUNS || kind == PASS_CARRY_RUNS;
 }
 
@@ -290,13 +290,14 @@ PORTABLE void pair_places(objective_id id, const loss_pass *pass, int64_t first,
     }
 }
 
-PORTABLE pairing pass_pairing(team by, const loss_pass *pass, const query *own) {
+PORTABLE pairing pass_pairing(lane_group by, const loss_pass *pass, const query *own) {
     return begin_pairing(by, pass->rows.objective, &pass->settings, own, pass_list(pass, own),
                          pass->pairs, pass->scratch.spare);
 }
 
 /* Random pairs are for a lone thread only. */
-PORTABLE void run_query(team by, pass_kind kind, const loss_pass *pass, int64_t q, double *term) {
+PORTABLE void run_query(lane_group by, pass_kind kind, const loss_pass *pass, int64_t q,
+                        double *term) {
     const query own = pass_query(pass, q);
     const double weight = row_weight(pass->rows.weights, own.start);
     if (kind == PASS_QUERY_TERMS) {
@@ -312,9 +313,9 @@ PORTABLE void run_query(team by, pass_kind kind, const loss_pass *pass, int64_t 
     }
 }
 
-/* One item of a kind that takes teams. Every member gets its `term`. */
-PORTABLE void run_in_team(team by, pass_kind kind, const loss_pass *pass, int64_t at,
-                          double *term) {
+/* One item of a kind that takes lane groups. Every member gets its `term`. */
+PORTABLE void run_in_lane_group(lane_group by, pass_kind kind, const loss_pass *pass, int64_t at,
+                                double *term) {
     if (kind == PASS_SUM_RUNS)
         sum_run(by, pass->summed, pass->order.total_rows, pass->stride, at);
     else if (kind == PASS_CARRY_RUNS)
@@ -366,8 +367,8 @@ PORTABLE void run_item(pass_kind kind, const loss_pass *pass, int64_t at, double
     } else if (kind == PASS_PAIR_TERMS) {
         const query own = pass_query(pass, order->queries.query_of[at]);
         *term = ordered_pairs_term(room->columns + own.start, own.count, (int32_t)at - own.start);
-    } else if (pass_takes_teams(kind)) {
-        run_in_team(alone(), kind, pass, at, term);
+    } else if (pass_takes_warps(kind)) {
+        run_in_lane_group(alone(), kind, pass, at, term);
     } else {
         run_cox_item(kind, pass, at, term);
     }

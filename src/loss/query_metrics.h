@@ -28,36 +28,36 @@ PORTABLE float label_at_rank(const query *self, int32_t rank) {
 }
 
 /* Of the first `top` rows by score. */
-PORTABLE double label_sum(team by, const query *self, int32_t top) {
+PORTABLE double label_sum(lane_group by, const query *self, int32_t top) {
     double sum = 0;
     for (int32_t first = 0; first < top; first += by.size) {
-        const team_turn turn = turn_at(by, first, top);
+        const lane_group_turn turn = turn_at(by, first, top);
         add_in_order(by, turn, &sum, label_at_rank(self, turn.own));
     }
     return sum;
 }
 
 /* Of the order by score, or of the `ideal` one. */
-PORTABLE double discounted_gain(team by, const query *self, int32_t top, bool ideal) {
+PORTABLE double discounted_gain(lane_group by, const query *self, int32_t top, bool ideal) {
     const int32_t count = min_i32(top, self->count);
     double sum = 0;
     for (int32_t first = 0; first < count; first += by.size) {
-        const team_turn turn = turn_at(by, first, count);
+        const lane_group_turn turn = turn_at(by, first, count);
         const int32_t row = ideal ? self->by_label[turn.own] : entry_row(self->entries[turn.own]);
         add_in_order(by, turn, &sum, self->gains[row] * self->discounts[turn.own]);
     }
     return sum;
 }
 
-PORTABLE double query_ndcg(team by, const query *self, const metric *asked) {
+PORTABLE double query_ndcg(lane_group by, const query *self, const metric *asked) {
     const double ideal = discounted_gain(by, self, asked->top, true);
     return ideal > 0 ? discounted_gain(by, self, asked->top, false) / ideal : !asked->strict;
 }
 
-PORTABLE double query_average_precision(team by, const query *self, const metric *asked) {
+PORTABLE double query_average_precision(lane_group by, const query *self, const metric *asked) {
     double hits = 0, sum = 0;
     for (int32_t first = 0; first < self->count; first += by.size) {
-        const team_turn turn = turn_at(by, first, self->count);
+        const lane_group_turn turn = turn_at(by, first, self->count);
         const bool hit = label_at_rank(self, turn.own) != 0;
         if (by.size == 1 && !hit)
             continue;
@@ -69,7 +69,7 @@ PORTABLE double query_average_precision(team by, const query *self, const metric
     return hits > 0 ? sum / double_at_most(hits, asked->top) : !asked->strict;
 }
 
-PORTABLE double query_precision(team by, const query *self, const metric *asked) {
+PORTABLE double query_precision(lane_group by, const query *self, const metric *asked) {
     const int32_t top = min_i32(asked->top, self->count);
     return label_sum(by, self, top) / top;
 }
@@ -86,14 +86,14 @@ PORTABLE bool query_has_area(metric_id id, const float *labels, int64_t count) {
     return positive && negative;
 }
 
-PORTABLE double query_precision_area(team by, const query *self) {
+PORTABLE double query_precision_area(lane_group by, const query *self) {
     if (!query_has_area(METRIC_AUCPR, self->labels + self->start, self->count))
         return 0;
     const sum_pair total = {label_sum(by, self, self->count), 0};
     sum_pair from = {0, 0}, to = {0, 0};
     double area = 0;
     for (int32_t first = 0; first < self->count; first += by.size) {
-        const team_turn turn = turn_at(by, first, self->count);
+        const lane_group_turn turn = turn_at(by, first, self->count);
         const double own_label = label_at_rank(self, turn.own);
         const bool ends_step = turn.own + 1 == self->count ||
                                self->entries[turn.own + 1] >> 32 != self->entries[turn.own] >> 32;
@@ -115,7 +115,7 @@ PORTABLE double query_precision_area(team by, const query *self) {
 }
 
 /* Any metric over queries but auc. Every member gets it. */
-PORTABLE double query_score(team by, const query *self, const metric *asked) {
+PORTABLE double query_score(lane_group by, const query *self, const metric *asked) {
     switch (asked->id) {
     case METRIC_NDCG:
         return query_ndcg(by, self, asked);

@@ -2,6 +2,7 @@
 #ifndef GBT_PARAMS_PARAMS_H
 #define GBT_PARAMS_PARAMS_H
 
+#include "base/cpu_level.h"
 #include "base/status.h"
 #include "loss/metric.h"
 #include "loss/objective.h"
@@ -22,7 +23,6 @@ typedef struct metric_list {
     metric items[MAX_METRICS]; /* in the order given, none twice */
 } metric_list;
 
-typedef enum cpu_level { CPU_AUTO, CPU_BASELINE, CPU_AVX2, CPU_AVX512 } cpu_level;
 typedef enum input_format { FORMAT_AUTO, FORMAT_CSV, FORMAT_LIBSVM } input_format;
 typedef enum header_mode { HEADER_AUTO, HEADER_NO, HEADER_YES } header_mode;
 typedef enum output_kind {
@@ -111,7 +111,7 @@ typedef struct params {
     double checkpoint_seconds;
     /* No key sets this: the job's other processes, each of which holds a part of every table and
      * makes the same calls. Borrowed; NULL in a job of one. */
-    struct communicator *hosts;
+    struct communicator *cluster;
 } params;
 
 /* Sets every parameter to its default. */

@@ -18,7 +18,7 @@ void backend_allocate(const training_job *job, backend_memory memory, backend *b
                                 .lists = ROOM(memory, int32_t, list_room_of(job)),
                                 .capacity = job->most_nodes,
                                 .list_room = list_room_of(job)};
-    base->census = ROOM(memory, int64_t, MAGNITUDE_CLASSES);
+    base->exponents = ROOM(memory, int64_t, MAGNITUDE_CLASSES);
     base->chosen = ROOM(memory, int32_t, job->most_nodes / 2);
     base->pool.planes = histogram_planes_of(job);
     const int64_t bins = job->layout->total_bins - unpooled_bins(job);

@@ -6,16 +6,16 @@
 
 #include "collective/collective.h"
 #include "data/table.h"
-#include "tree/feature_shares.h"
+#include "predict/steps.h"
+#include "tree/feature_scatter.h"
 #include "tree/loss_steps.h"
-#include "tree/prediction_steps.h"
 
 /* Bytes that one rank takes, or may take. */
 typedef struct footprint {
     int64_t host, device;
 } footprint;
 
-enum { MOST_TRACKS = 8 };
+enum { MOST_STREAMS = 8 };
 
 /* Everything here must outlive the backend, but for the matrix of one that has `own_memory`. */
 typedef struct training_job {
@@ -44,7 +44,7 @@ typedef struct training_job {
     /* These are fitted to the memory. */
     int32_t most_nodes; /* that a growing tree has room for */
     int32_t slots;      /* of the pool; at least 1 */
-    int32_t tracks;     /* trees that a backend with `queue` may grow side by side; at least 1 */
+    int32_t streams;    /* trees that a backend with `queue` may grow side by side; at least 1 */
     bool any_pages;     /* on any rank */
     int32_t batch_jobs; /* the most histograms that are built at once; 0 until the ranks agree */
     int64_t page_rows;  /* whose bins are worked on at a time; 0: all */
@@ -57,13 +57,13 @@ typedef struct training_job {
 typedef struct backend {
     const struct backend_ops *ops;
     growing_tree tree;
-    int64_t *census; /* [MAGNITUDE_CLASSES], which is more than CENSUS_WORDS */
+    int64_t *exponents; /* [MAGNITUDE_CLASSES], which is more than EXPONENT_WORDS */
     histogram_pool pool;
-    feature_shares shares;
+    feature_scatter shares;
     int32_t *chosen; /* [most_nodes / 2]: room for an expansion */
     loss_buffers loss;
     /* NULL, or one on the same rows and margins, whose steps of growth run beside this one's. */
-    struct backend *next_track;
+    struct backend *next_stream;
 } backend;
 
 /* Some nodes of a growing tree, and the start of its lists. */
@@ -80,13 +80,14 @@ typedef struct queue_ops {
     gbt_status (*post_tree)(backend *self, tree_part part);
     /* Waits for that, but not for later steps. Puts it in `copy`, and says how much `arrived`. */
     gbt_status (*receive_tree)(backend *self, const growing_tree *copy, tree_part *arrived);
-    /* The later steps of the other tracks follow the earlier ones of the first; and the reverse. */
-    gbt_status (*fork_tracks)(backend *first);
-    gbt_status (*join_tracks)(backend *first);
-    /* Sums over ranks take their place among this track's steps from here on. */
+    /* The later steps of the other streams follow the earlier ones of the first; and the reverse.
+     */
+    gbt_status (*fork_streams)(backend *first);
+    gbt_status (*join_streams)(backend *first);
+    /* Sums over ranks take their place among this stream's steps from here on. */
     void (*take_sums)(backend *self);
-    /* Steps from `aside` to `back` follow the track's earlier ones, and run beside its later ones
-     * until `rejoin`. They are for a job of several ranks with one track. */
+    /* Steps from `aside` to `back` follow the stream's earlier ones, and run beside its later ones
+     * until `rejoin`. They are for a job of several ranks with one stream. */
     gbt_status (*aside)(backend *self);
     void (*back)(backend *self);
     gbt_status (*rejoin)(backend *self);
@@ -113,24 +114,24 @@ typedef struct backend_ops {
     /* Copies to it, likewise. */
     gbt_status (*write)(backend *self, void *to, const void *from, size_t bytes);
 
-    /* Fills `census` with the magnitude classes of one output's gradients. */
+    /* Fills `exponents` with the magnitude classes of one output's gradients. */
     gbt_status (*count_magnitudes)(backend *self, int32_t output);
     /* Begins a tree on `features`: the job's layout, or a part of it that lasts until
-     * the next tree of any track begins. */
+     * the next tree of any stream begins. */
     gbt_status (*adopt_plan)(backend *self, const tree_plan *plan, const bin_layout *features);
-    /* Fills `census` with the exponents of its sampled gradients. */
+    /* Fills `exponents` with the exponents of its sampled gradients. */
     gbt_status (*count_exponents)(backend *self);
     /* Plants the tree, rounds those gradients and sums them into the root's total. */
     gbt_status (*start_tree)(backend *self);
     /* Fills the batch's slots of `pool`. */
     gbt_status (*build_histograms)(backend *self, const histogram_batch *batch);
     /* Subtracts, searches and settles the batch's nodes. With `shares`, that is on the rank's own
-     * features, and the splits and lists go to its offers. */
+     * features, and the splits and lists go to its candidates. */
     gbt_status (*find_splits)(backend *self, const histogram_batch *batch);
     /* Fills the windows of `shares` from the pool, or the pool from the rank's own window. */
     gbt_status (*move_windows)(backend *self, const histogram_batch *batch, bool outward);
-    /* Applies accept_offer to a whole batch. */
-    gbt_status (*accept_offers)(backend *self, const histogram_batch *batch);
+    /* Applies accept_candidate to a whole batch. */
+    gbt_status (*accept_candidates)(backend *self, const histogram_batch *batch);
     /* Expands those of the nodes that split, in order. */
     gbt_status (*expand_nodes)(backend *self, expansion which);
     /* Moves rows into the newest level, whose batches will have this `subtract`. */

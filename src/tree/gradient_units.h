@@ -15,7 +15,7 @@ enum {
     NOT_FINITE_EXPONENT = 255,
     ZERO_EXPONENT = 256,
     EXPONENTS = 257,
-    CENSUS_WORDS = 2 * EXPONENTS, /* a count for each exponent: of gradients, then of hessians */
+    EXPONENT_WORDS = 2 * EXPONENTS, /* a count for each exponent: of gradients, then of hessians */
 };
 
 typedef struct gradient_sum {
@@ -43,7 +43,7 @@ PORTABLE gradient_sum sum_minus(gradient_sum a, gradient_sum b) {
     return result;
 }
 
-/* Which count of the census a value adds to. */
+/* Which count of the exponent histogram a value adds to. */
 PORTABLE uint32_t exponent_of(float value) {
     return value == 0 ? (uint32_t)ZERO_EXPONENT : float_bits(value) >> 23 & 255;
 }
@@ -53,14 +53,14 @@ PORTABLE int32_t bits_for(double bound) {
     return (int32_t)(double_bits(bound) >> 52) - 1022;
 }
 
-typedef struct census_scale {
+typedef struct gradient_scale {
     int32_t power;    /* of two */
     int32_t sum_bits; /* hold the sum of all rows' magnitudes, once they are rounded */
-} census_scale;
+} gradient_scale;
 
 /* From the counts of all ranks. Exponent e means below 2^(e - 126). */
-PORTABLE census_scale scale_of_census(const int64_t *counts) {
-    census_scale scale = {0, 1};
+PORTABLE gradient_scale scale_of_exponents(const int64_t *counts) {
+    gradient_scale scale = {0, 1};
     int64_t values = 0;
     double bound = 0;
     for (int32_t e = 0; e < NOT_FINITE_EXPONENT; e++) {
@@ -103,7 +103,7 @@ PORTABLE bool pair_is_large(gradient_pair pair) {
     return (int32_t)(uint32_t)pair < 0;
 }
 
-/* A value that isn't finite becomes some bounded number; the census has reported it. */
+/* A value that isn't finite becomes some bounded number; the exponent histogram has reported it. */
 PORTABLE float round_to_units(float value, unit_scale scale) {
     float units = rintf(value * scale.first * scale.second);
     return fabsf(units) <= 0x1p61F ? units : 0;

@@ -1,7 +1,7 @@
 /* The growth loop. A tree grows in steps that each end with work queued, so that the trees on other
- * tracks can take theirs before it waits for that. */
+ * streams can take theirs before it waits for that. */
+#include "tree/finalize.h"
 #include "tree/grower.h"
-#include "tree/harvest.h"
 #include "tree/summing.h"
 
 /* An asynchronous backend isn't asked how many nodes a level has while assuming the most is cheap:
@@ -15,10 +15,10 @@ int32_t grow_least_nodes(const training_job *job) {
 
 gbt_status grow_agree(training_job *job) {
     typedef struct terms {
-        int32_t most_nodes, slots, tracks, batch_jobs, sums, queued, paged;
+        int32_t most_nodes, slots, streams, batch_jobs, sums, queued, paged;
     } terms;
     const int32_t ranks = comm_size(job->comm);
-    terms own = {job->most_nodes,    job->slots,  job->tracks,       summing_batch_jobs(job),
+    terms own = {job->most_nodes,    job->slots,  job->streams,      summing_batch_jobs(job),
                  (int32_t)job->sums, job->queued, job->page_rows > 0},
           *all = ALLOCATE(terms, ranks);
     if (!all)
@@ -29,7 +29,7 @@ gbt_status grow_agree(training_job *job) {
         job->most_nodes = min_i32(job->most_nodes, all[rank].most_nodes);
         job->slots = min_i32(job->slots, all[rank].slots);
         job->batch_jobs = max_i32(job->batch_jobs, all[rank].batch_jobs);
-        job->tracks = min_i32(job->tracks, all[rank].tracks);
+        job->streams = min_i32(job->streams, all[rank].streams);
         job->any_pages |= all[rank].paged;
         job->queued &= all[rank].queued;
         if (all[rank].sums != own.sums)
@@ -43,7 +43,7 @@ static bool can_subtract(const training_job *job, const level *next) {
     return next->slots_used + next->nodes / 2 <= job->slots;
 }
 
-static gbt_status check_state(const growth_track *self) {
+static gbt_status check_state(const tree_stream *self) {
     if (self->state.not_finite)
         return FAIL(GBT_ERROR_DATA, "a gradient overflowed the range of a float; scale the labels "
                                     "or weights down, or lower eta");
@@ -60,13 +60,13 @@ static gbt_status check_state(const growth_track *self) {
     return GBT_OK;
 }
 
-static gbt_status read_state(growth_track *self) {
+static gbt_status read_state(tree_stream *self) {
     backend *device = self->device;
     return device->ops->read(device, &self->state, device->tree.state, sizeof self->state);
 }
 
 /* What the host needs next: the nodes that it hasn't seen, or all of a complete tree. */
-static tree_part wanted_part(const growth_track *self) {
+static tree_part wanted_part(const tree_stream *self) {
     const level *newest = &self->newest;
     if (newest->nodes > 0)
         return (tree_part){self->seen, newest->end - self->seen, 0};
@@ -74,13 +74,13 @@ static tree_part wanted_part(const growth_track *self) {
     return (tree_part){0, newest->end, (int32_t)min_i64(listed, self->device->tree.list_room)};
 }
 
-static gbt_status post_tree(const growth_track *self) {
+static gbt_status post_tree(const tree_stream *self) {
     const queue_ops *queue = self->device->ops->queue;
     return queue ? queue->post_tree(self->device, wanted_part(self)) : GBT_OK;
 }
 
 /* Brings that part into the copy: what was posted, and then the rest. */
-static gbt_status receive_tree(growth_track *self, bool complete) {
+static gbt_status receive_tree(tree_stream *self, bool complete) {
     backend *device = self->device;
     const backend_ops *ops = device->ops;
     const growing_tree *copy = &self->copy;
@@ -98,7 +98,7 @@ static gbt_status receive_tree(growth_track *self, bool complete) {
 }
 
 /* The level after the newest, if that is full and all its nodes split. */
-static level next_full_level(const growth_track *self) {
+static level next_full_level(const tree_stream *self) {
     const int32_t most_nodes = self->job->most_nodes;
     level next = self->newest;
     next.nodes = (int32_t)min_i64(2 * (int64_t)next.nodes, (most_nodes / 2 + 1) & ~1);
@@ -106,7 +106,7 @@ static level next_full_level(const growth_track *self) {
     return next;
 }
 
-static bool may_assume(const growth_track *self, level next) {
+static bool may_assume(const tree_stream *self, level next) {
     const training_job *job = self->job;
     const int64_t bytes = next.nodes / 2 * histogram_bytes(job, self->device->pool.bins);
     const bool all_fits =
@@ -119,7 +119,7 @@ static bool may_assume(const growth_track *self, level next) {
 
 /* Under a limit on leaves, the host picks the nodes to expand. But while there is room for full
  * levels it would pick them all, and needn't wait to see them. */
-static bool host_chooses(const growth_track *self) {
+static bool host_chooses(const tree_stream *self) {
     if (!self->job->limits_leaves)
         return false;
     const level next = next_full_level(self);
@@ -127,7 +127,7 @@ static bool host_chooses(const growth_track *self) {
            next.depth + 1 == self->job->max_depth || !may_assume(self, next);
 }
 
-static gbt_status sum_aside(const growth_track *self, const histogram_batch *batch) {
+static gbt_status sum_aside(const tree_stream *self, const histogram_batch *batch) {
     const queue_ops *queue = self->device->ops->queue;
     TRY(queue->aside(self->device));
     const gbt_status status = sum_and_search(self->job, self->device, batch);
@@ -137,7 +137,7 @@ static gbt_status sum_aside(const growth_track *self, const histogram_batch *bat
 
 /* A level that doesn't fit the pool is built node by node. Its batches take the same slots again,
  * and so do those of the last level, as nothing is derived from them, unless they overlap. */
-static gbt_status search_level(growth_track *self) {
+static gbt_status search_level(tree_stream *self) {
     const training_job *job = self->job;
     backend *device = self->device;
     level *newest = &self->newest;
@@ -161,21 +161,21 @@ static gbt_status search_level(growth_track *self) {
     return host_chooses(self) ? post_tree(self) : GBT_OK;
 }
 
-static void note_level(growth_track *self) {
+static void note_level(tree_stream *self) {
     self->newest.nodes = self->state.node_count - self->state.level_start;
     self->newest.end = self->state.node_count;
 }
 
 /* Sums are packed once the host has seen the top of the tree. That is posted a level ahead, so the
  * device has work while the host waits for it. */
-static gbt_status post_preview(growth_track *self) {
+static gbt_status post_preview(tree_stream *self) {
     self->previewed = !self->job->limits_leaves && !self->device->shares.g_bits &&
                       self->newest.nodes > 0 && self->newest.depth + 2 != self->job->max_depth &&
                       summing_wants_bounds(self->job, self->device, self->newest.nodes);
     return self->previewed ? post_tree(self) : GBT_OK;
 }
 
-static gbt_status receive_preview(growth_track *self) {
+static gbt_status receive_preview(tree_stream *self) {
     self->previewed = false;
     TRY(receive_tree(self, false));
     summing_bound(self->device, &self->copy);
@@ -184,7 +184,7 @@ static gbt_status receive_preview(growth_track *self) {
 }
 
 /* Expands every node of the newest level that splits. */
-static gbt_status expand_all(growth_track *self) {
+static gbt_status expand_all(tree_stream *self) {
     const training_job *job = self->job;
     level *newest = &self->newest;
     if (self->previewed)
@@ -203,7 +203,7 @@ static gbt_status expand_all(growth_track *self) {
 }
 
 /* Expands the leaves, of any level, that best-first growth has come to. */
-static gbt_status expand_best(growth_track *self) {
+static gbt_status expand_best(tree_stream *self) {
     backend *device = self->device;
     level *newest = &self->newest;
     TRY(receive_tree(self, false));
@@ -225,25 +225,26 @@ static gbt_status expand_best(growth_track *self) {
     return device->ops->expand_nodes(device, (expansion){device->chosen, count});
 }
 
-static gbt_status scale_gradients(const growth_track *self, tree_request request) {
+static gbt_status scale_gradients(const tree_stream *self, tree_request request) {
     TRY(plan_tree(self->job, self->device, request));
     TRY(self->device->ops->count_exponents(self->device));
-    return comm_allreduce(self->job->comm, self->device->census, CENSUS_WORDS, "scaling gradients");
+    return comm_allreduce(self->job->comm, self->device->exponents, EXPONENT_WORDS,
+                          "scaling gradients");
 }
 
 static const histogram_batch root_batch = {.jobs = 1};
 
 /* This needs no other rank. */
-static gbt_status build_root(const growth_track *self) {
+static gbt_status build_root(const tree_stream *self) {
     TRY(self->device->ops->start_tree(self->device));
     return self->device->ops->build_histograms(self->device, &root_batch);
 }
 
-static gbt_status search_root(growth_track *self) {
+static gbt_status search_root(tree_stream *self) {
     backend *device = self->device;
     self->newest = (level){.nodes = 1, .end = 1, .slots_used = 1};
     self->seen = 0;
-    TRY(comm_allreduce(self->job->comm, (int64_t *)&device->tree.nodes->total, TALLY_WORDS,
+    TRY(comm_allreduce(self->job->comm, (int64_t *)&device->tree.nodes->total, STATS_WORDS,
                        "summing gradients"));
     TRY(sum_and_search(self->job, device, &root_batch));
     return host_chooses(self) ? post_tree(self) : GBT_OK;
@@ -252,7 +253,7 @@ static gbt_status search_root(growth_track *self) {
 /* Whether the next round's root can be built before this round's only tree is waited for, which
  * keeps the device busy while the host turns round. That overwrites the tree, so all of it must
  * fit one post. */
-static bool can_run_ahead(const growth_track *self, round_request request) {
+static bool can_run_ahead(const tree_stream *self, round_request request) {
     const training_job *job = self->job;
     const tree_part part = wanted_part(self);
     return request.followed && job->queued && gradients_follow_margins(job) &&
@@ -261,8 +262,8 @@ static bool can_run_ahead(const growth_track *self, round_request request) {
 }
 
 /* The tree is posted behind the one sum that the root needs, so that none is pending once it has
- * arrived. Other jobs, and exchanges among hosts, may then use the GPUs. */
-static gbt_status run_ahead(const growth_track *self, round_request request) {
+ * arrived. Other jobs, and exchanges among workers, may then use the GPUs. */
+static gbt_status run_ahead(const tree_stream *self, round_request request) {
     TRY(self->device->ops->add_leaves(self->device));
     TRY(scale_gradients(self, (tree_request){request.round + 1, 0, 0, request.leaf_scale}));
     TRY(post_tree(self));
@@ -271,7 +272,7 @@ static gbt_status run_ahead(const growth_track *self, round_request request) {
 }
 
 /* Unless it may have to be pruned, a complete tree is added to the margins while it travels. */
-static gbt_status grow_level(growth_track *self, round_request request) {
+static gbt_status grow_level(tree_stream *self, round_request request) {
     const bool limits_leaves = self->job->limits_leaves;
     level *newest = &self->newest;
     TRY(host_chooses(self) ? expand_best(self) : expand_all(self));
@@ -291,13 +292,13 @@ typedef struct growing_round {
     round_request request;
     tree *trees;
     int64_t count;
-    int64_t begun; /* the trees of the outputs that tracks have taken */
+    int64_t begun; /* the trees of the outputs that streams have taken */
     /* A rank without memory for one of them goes on to the round's end, as the others count on its
      * sums until then. */
     bool out_of_memory;
 } growing_round;
 
-static gbt_status finish_tree(growth_track *self, growing_round *round) {
+static gbt_status finish_tree(tree_stream *self, growing_round *round) {
     const training_job *job = self->job;
     backend *device = self->device;
     const growing_tree *copy = &self->copy;
@@ -316,7 +317,7 @@ static gbt_status finish_tree(growth_track *self, growing_round *round) {
             splits[i] = copy->nodes[2 * i + 1].parent;
     }
     round->out_of_memory |=
-        harvest_tree(job->layout, copy, splits, count, &round->trees[self->tree]) != GBT_OK;
+        finalize_tree(job->layout, copy, splits, count, &round->trees[self->tree]) != GBT_OK;
     return GBT_OK;
 }
 
@@ -325,8 +326,8 @@ static void take_sums(backend *device) {
         device->ops->queue->take_sums(device);
 }
 
-/* The trees of one output add to the same margins, so one track grows them in their order. */
-static gbt_status step_track(growth_track *self, growing_round *round) {
+/* The trees of one output add to the same margins, so one stream grows them in their order. */
+static gbt_status step_stream(tree_stream *self, growing_round *round) {
     const int32_t parallel = round->request.parallel_trees;
     take_sums(self->device);
     if (self->tree >= 0 && self->newest.nodes > 0)
@@ -352,28 +353,28 @@ static gbt_status step_track(growth_track *self, growing_round *round) {
 
 gbt_status grow_round(const training_job *job, backend *device, round_request request,
                       tree *trees) {
-    growth_track *const tracks = job->grower->tracks, *end = tracks;
+    tree_stream *const streams = job->grower->streams, *end = streams;
     growing_round round = {request, trees,
                            .count = (int64_t)job->loss.outputs * request.parallel_trees};
-    const bool forks = device->next_track;
+    const bool forks = device->next_stream;
     backend *next = device;
     do {
         end->job = job;
         end->device = next;
         end->tree = -1;
         end++;
-    } while ((next = next->next_track));
+    } while ((next = next->next_stream));
     if (forks)
-        TRY(device->ops->queue->fork_tracks(device));
+        TRY(device->ops->queue->fork_streams(device));
     for (bool busy = true; busy;) {
         busy = false;
-        for (growth_track *track = end; track > tracks;) {
-            track--; /* the first comes last, so that nothing but the fork orders the others */
-            TRY(step_track(track, &round));
-            busy |= track->tree >= 0;
+        for (tree_stream *stream = end; stream > streams;) {
+            stream--; /* the first comes last, so that nothing but the fork orders the others */
+            TRY(step_stream(stream, &round));
+            busy |= stream->tree >= 0;
         }
     }
     if (forks)
-        TRY(device->ops->queue->join_tracks(device));
+        TRY(device->ops->queue->join_streams(device));
     return round.out_of_memory ? OUT_OF_MEMORY() : GBT_OK;
 }

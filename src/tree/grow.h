@@ -13,13 +13,13 @@ gbt_status grow_configure(training_job *job, const params *settings, const schem
  */
 int32_t grow_least_nodes(const training_job *job);
 
-/* Gives the loop its own arrays, for `most_nodes` and `tracks`. */
+/* Gives the loop its own arrays, for `most_nodes` and `streams`. */
 void grow_allocate(const training_job *job, arena *memory);
 
 /* Takes over the keys that need no new memory: eta, the penalties and the least gain and weight. */
 void grow_update_rules(training_job *job, const params *settings);
 
-/* Lowers the job's nodes, slots and tracks to the fewest that any rank has, and has all take the
+/* Lowers the job's nodes, slots and streams to the fewest that any rank has, and has all take the
  * same steps, whatever their devices. All call it before their backends load. */
 gbt_status grow_agree(training_job *job);
 

@@ -14,11 +14,11 @@ typedef struct level {
     int64_t slots_used; /* by the levels so far; above the pool's size once any were overwritten */
 } level;
 
-/* The host's side of one track of the backend, and of the tree that is growing on it. */
-typedef struct growth_track {
+/* The host's side of one stream of the backend, and of the tree that is growing on it. */
+typedef struct tree_stream {
     const training_job *job;
     backend *device;
-    int64_t tree; /* among the round's; -1 if the track is idle */
+    int64_t tree; /* among the round's; -1 if the stream is idle */
     level newest;
     best_first order;
     bool previewed; /* the nodes so far have been posted, to bound the sums of later levels */
@@ -26,7 +26,7 @@ typedef struct growth_track {
     int32_t seen;   /* the nodes that it has chosen among so far */
     tree_state state;
     growing_tree copy; /* of the backend's, as far as it has been read */
-} growth_track;
+} tree_stream;
 
 typedef struct grower {
     uint64_t seed;
@@ -35,9 +35,9 @@ typedef struct grower {
     column_sampler columns;
     bin_layout features; /* the latest tree's, if it doesn't have all */
 
-    best_first order; /* without its arrays, which each track has */
+    best_first order; /* without its arrays, which each stream has */
 
-    growth_track tracks[MOST_TRACKS];
+    tree_stream streams[MOST_STREAMS];
     bool ran_ahead;  /* the coming round's root has been built */
     int32_t *splits; /* [capacity / 2] */
 } grower;

@@ -8,7 +8,7 @@
 #include "tree/split.h"
 
 typedef struct growing_node {
-    tally total; /* over all ranks */
+    gradient_stats total; /* over all ranks */
     split split;
     weight_bounds bounds;
     uint64_t key; /* of its sample of features; follows from its path, not its number */
@@ -158,10 +158,11 @@ PORTABLE double node_gain(const split_rules *rules, const growing_node *node) {
     return node->split.score - fabs(node_score(rules, node->bounds, node->total.sum));
 }
 
-/* Starts a tree with the census of all ranks and its two scales. The root's total is zero. */
+/* Starts a tree with the exponent histogram of all ranks and its two scales. The root's total is
+ * zero. */
 PORTABLE void plant_scaled_tree(const growing_tree *self, const tree_plan *plan,
-                                const int64_t *census, census_scale g, census_scale h) {
-    bool not_finite = census[NOT_FINITE_EXPONENT] || census[EXPONENTS + NOT_FINITE_EXPONENT];
+                                const int64_t *exponents, gradient_scale g, gradient_scale h) {
+    bool not_finite = exponents[NOT_FINITE_EXPONENT] || exponents[EXPONENTS + NOT_FINITE_EXPONENT];
     tree_state state = {plan->rules,
                         plan->columns,
                         scale_of_power(g.power),
@@ -182,9 +183,10 @@ PORTABLE void plant_scaled_tree(const growing_tree *self, const tree_plan *plan,
     self->nodes[0] = root;
 }
 
-PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan, const int64_t *census) {
-    plant_scaled_tree(self, plan, census, scale_of_census(census),
-                      scale_of_census(census + EXPONENTS));
+PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan,
+                         const int64_t *exponents) {
+    plant_scaled_tree(self, plan, exponents, scale_of_exponents(exponents),
+                      scale_of_exponents(exponents + EXPONENTS));
 }
 
 PORTABLE bool is_sampled(const column_sampler *columns, const growing_node *node,
@@ -275,7 +277,7 @@ PORTABLE int32_t *node_list(const growing_tree *self, int32_t node) {
 PORTABLE void expand_node(const growing_tree *self, int32_t id, int32_t left) {
     const split_rules *rules = &self->state->rules;
     growing_node *node = &self->nodes[id];
-    const tally right_total = tally_minus(node->total, node->split.left);
+    const gradient_stats right_total = stats_minus(node->total, node->split.left);
     int monotone = self->limits.monotone ? self->limits.monotone[node->split.feature] : 0;
     double middle = (leaf_weight(rules, node->bounds, node->split.left.sum) +
                      leaf_weight(rules, node->bounds, right_total.sum)) /

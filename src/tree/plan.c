@@ -69,7 +69,7 @@ static void configure_shape(training_job *job, const params *settings) {
         splits = min_i64(splits, (int64_t)EXPANSIONS_PER_SPLIT * self->order.most_splits);
         searched = min_i64(searched, splits + 1);
     }
-    job->tracks = 1;
+    job->streams = 1;
     job->most_nodes = (int32_t)(2 * splits + 1);
     job->most_slots = (int32_t)min_i64(searched, settings->max_cached_hist_node);
     job->list_size = min_i32(job->layout->most_levels, settings->max_cat_threshold);
@@ -96,13 +96,13 @@ static bool prefers_columns(const training_job *job) {
 void grow_allocate(const training_job *job, arena *memory) {
     grower *self = job->grower;
     self->splits = ARENA_ARRAY(memory, int32_t, job->most_nodes / 2);
-    for (growth_track *track = self->tracks; track < self->tracks + job->tracks; track++) {
-        track->order = self->order;
+    for (tree_stream *stream = self->streams; stream < self->streams + job->streams; stream++) {
+        stream->order = self->order;
         if (job->limits_leaves)
-            best_first_allocate(&track->order, memory);
-        track->copy = (growing_tree){.state = &track->state,
-                                     .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
-                                     .lists = ARENA_ARRAY(memory, int32_t, list_room_of(job))};
+            best_first_allocate(&stream->order, memory);
+        stream->copy = (growing_tree){.state = &stream->state,
+                                      .nodes = ARENA_ARRAY(memory, growing_node, job->most_nodes),
+                                      .lists = ARENA_ARRAY(memory, int32_t, list_room_of(job))};
     }
 }
 
@@ -144,8 +144,8 @@ static double chance_per_magnitude(const int64_t *counts, double wanted) {
 static gbt_status weigh_rows(const training_job *job, backend *device, tree_plan *plan) {
     int64_t counts[MAGNITUDE_CLASSES];
     TRY(device->ops->count_magnitudes(device, plan->output));
-    TRY(comm_allreduce(job->comm, device->census, MAGNITUDE_CLASSES, "sampling rows"));
-    TRY(device->ops->read(device, counts, device->census, sizeof counts));
+    TRY(comm_allreduce(job->comm, device->exponents, MAGNITUDE_CLASSES, "sampling rows"));
+    TRY(device->ops->read(device, counts, device->exponents, sizeof counts));
     plan->rows.chance_per_magnitude =
         chance_per_magnitude(counts, job->grower->subsample * (double)job->loss.sets[0].total_rows);
     return GBT_OK;

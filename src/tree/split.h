@@ -15,25 +15,25 @@ typedef struct split_rules {
 } split_rules;
 
 /* Some rows. Their number means something only under min_data_in_leaf. */
-typedef struct tally {
+typedef struct gradient_stats {
     gradient_sum sum;
     int64_t rows;
-} tally;
+} gradient_stats;
 
-enum { TALLY_WORDS = 3 };
+enum { STATS_WORDS = 3 };
 
-PORTABLE tally no_rows(void) {
-    tally none = {{0, 0}, 0};
+PORTABLE gradient_stats no_rows(void) {
+    gradient_stats none = {{0, 0}, 0};
     return none;
 }
 
-PORTABLE tally tally_plus(tally a, tally b) {
-    tally result = {sum_plus(a.sum, b.sum), wrapping_plus(a.rows, b.rows)};
+PORTABLE gradient_stats stats_plus(gradient_stats a, gradient_stats b) {
+    gradient_stats result = {sum_plus(a.sum, b.sum), wrapping_plus(a.rows, b.rows)};
     return result;
 }
 
-PORTABLE tally tally_minus(tally a, tally b) {
-    tally result = {sum_minus(a.sum, b.sum), wrapping_minus(a.rows, b.rows)};
+PORTABLE gradient_stats stats_minus(gradient_stats a, gradient_stats b) {
+    gradient_stats result = {sum_minus(a.sum, b.sum), wrapping_minus(a.rows, b.rows)};
     return result;
 }
 
@@ -44,8 +44,8 @@ typedef struct feature_bins {
     gradient_sum *counts; /* NULL without min_data_in_leaf */
 } feature_bins;
 
-PORTABLE tally bin_tally(feature_bins bins, int32_t bin) {
-    tally result = {bins.sums[bin], bins.counts ? bins.counts[bin].h : 0};
+PORTABLE gradient_stats bin_stats(feature_bins bins, int32_t bin) {
+    gradient_stats result = {bins.sums[bin], bins.counts ? bins.counts[bin].h : 0};
     return result;
 }
 
@@ -58,7 +58,7 @@ typedef struct weight_bounds {
  *   one-hot      the bin that goes right               missing goes left
  *   run          how many sorted categories go right   they are the last, not the first */
 typedef struct split {
-    tally left;
+    gradient_stats left;
     double score;      /* of both children, plus the search's offset; 0 if there is no split */
     uint64_t boundary; /* run: the category_key of the innermost category that goes right */
     int32_t feature;   /* in the whole layout */
@@ -70,7 +70,7 @@ typedef struct split {
 /* One feature of one node, under search. */
 typedef struct split_search {
     const split_rules *rules;
-    tally total;
+    gradient_stats total;
     weight_bounds bounds;
     double offset; /* see score_offset */
     int32_t feature, feature_id, first_bin;
@@ -131,9 +131,9 @@ PORTABLE double score_offset(const split_rules *rules, weight_bounds bounds, gra
 
 /* The sum of both children's scores, or 0 if they break a rule. Mirrored splits score the same.
  * `bounded` is rules->bounded, which a caller may turn into a constant. */
-PORTABLE double split_score(const split_search *search, const split_rules *rules, tally on_left,
-                            bool bounded) {
-    const tally on_right = tally_minus(search->total, on_left);
+PORTABLE double split_score(const split_search *search, const split_rules *rules,
+                            gradient_stats on_left, bool bounded) {
+    const gradient_stats on_right = stats_minus(search->total, on_left);
     const gradient_sum left = on_left.sum, right = on_right.sum;
     bool left_allowed = is_heavy_enough(rules, left), right_allowed = is_heavy_enough(rules, right);
     bool allowed = left_allowed & right_allowed;
@@ -173,8 +173,8 @@ PORTABLE split no_split(void) {
     return none;
 }
 
-PORTABLE void consider(split *best, const split_search *search, tally left, int32_t position,
-                       uint64_t boundary) {
+PORTABLE void consider(split *best, const split_search *search, gradient_stats left,
+                       int32_t position, uint64_t boundary) {
     double score = split_score(search, search->rules, left, search->rules->bounded);
     split candidate = {
         left, score, boundary, search->feature, search->feature_id, search->first_bin, position};
@@ -182,26 +182,26 @@ PORTABLE void consider(split *best, const split_search *search, tally left, int3
 }
 
 /* Whether the side that missing values take can matter to a split. */
-PORTABLE bool matters(const split_rules *rules, tally missing) {
+PORTABLE bool matters(const split_rules *rules, gradient_stats missing) {
     return (missing.sum.g | missing.sum.h) != 0 ||
            (rules->min_data_in_leaf > 0 && missing.rows > 0);
 }
 
 /* A threshold before `bin`, or `bin` alone on the right, with missing on either side. `left` has
  * the present values on the left. */
-PORTABLE void consider_bin(split *best, const split_search *search, int32_t bin, tally left,
-                           tally missing) {
+PORTABLE void consider_bin(split *best, const split_search *search, int32_t bin,
+                           gradient_stats left, gradient_stats missing) {
     consider(best, search, left, 2 * bin, 0);
     if (matters(search->rules, missing))
-        consider(best, search, tally_plus(left, missing), 2 * bin + 1, 0);
+        consider(best, search, stats_plus(left, missing), 2 * bin + 1, 0);
 }
 
 /* A category alone on the right. `present` has all of the feature's bins. */
-PORTABLE void consider_one_hot(split *best, const split_search *search, int32_t bin, tally in_bin,
-                               tally present) {
+PORTABLE void consider_one_hot(split *best, const split_search *search, int32_t bin,
+                               gradient_stats in_bin, gradient_stats present) {
     if (in_bin.sum.h > 0)
-        consider_bin(best, search, bin, tally_minus(present, in_bin),
-                     tally_minus(search->total, present));
+        consider_bin(best, search, bin, stats_minus(present, in_bin),
+                     stats_minus(search->total, present));
 }
 
 /* Orders the categories that a node has rows of. The best two-way partition is a run of this order
@@ -213,8 +213,8 @@ PORTABLE uint64_t category_key(const split_rules *rules, gradient_sum in_bin, in
 /* `count` categories from one end of that order, up to the one with `key`, go right; `run` has
  * their rows. Missing values, and categories that the node has no rows of, stay with the rest. */
 PORTABLE void consider_run(split *best, const split_search *search, int32_t count, bool from_end,
-                           uint64_t key, tally run) {
-    consider(best, search, tally_minus(search->total, run), 2 * count + from_end, key);
+                           uint64_t key, gradient_stats run) {
+    consider(best, search, stats_minus(search->total, run), 2 * count + from_end, key);
 }
 
 PORTABLE bool splits_by_runs(const split_rules *rules, const binned_feature *feature) {

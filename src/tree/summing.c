@@ -8,7 +8,7 @@ enum {
     LARGE_BYTES = 512 << 10,
     LONE_JOBS = 64,             /* of a batch, for each thread */
     CACHED_BYTES = 256 << 10,   /* of a batch, for each rank and thread */
-    PIECE_BYTES = 32 << 20,     /* of the windows and offers of one exchange */
+    PIECE_BYTES = 32 << 20,     /* of the windows and candidates of one exchange */
     OVERLAPPED_BYTES = 8 << 20, /* the least of a batch that is summed while the next is built */
     MOST_OVERLAPS = 4,
 };
@@ -18,8 +18,8 @@ static bool is_large(const training_job *job, int32_t bins, int64_t jobs) {
            jobs * histogram_bytes(job, bins) >= LARGE_BYTES;
 }
 
-static feature_shares shares_of(const training_job *job, const bin_layout *features) {
-    feature_shares shares = {
+static feature_scatter shares_of(const training_job *job, const bin_layout *features) {
+    feature_scatter shares = {
         .ranks = comm_size(job->comm), .rank = comm_rank(job->comm), .list_size = job->list_size};
     shares.step = (int32_t)divide_up(max_i32(features->total_bins, 1), shares.ranks);
     for (int32_t f = 0; f < features->feature_count; f++) {
@@ -29,11 +29,11 @@ static feature_shares shares_of(const training_job *job, const bin_layout *featu
     return shares;
 }
 
-/* The windows and offers of all ranks, for one job. */
+/* The windows and candidates of all ranks, for one job. */
 static int64_t scattered_bytes(const training_job *job, int32_t width) {
     return comm_size(job->comm) *
            ((int64_t)width * histogram_planes_of(job) * (int64_t)sizeof(gradient_sum) +
-            2 * offer_words(job->list_size) * (int64_t)sizeof(int64_t));
+            2 * candidate_words(job->list_size) * (int64_t)sizeof(int64_t));
 }
 
 /* A ring sends those once, and an allreduce's histogram twice. A quarter must be saved, which few
@@ -52,7 +52,7 @@ static bool scatters(const training_job *job, const bin_layout *features) {
 /* Of any tree. */
 static int32_t widest_window(const training_job *job) {
     const bin_layout *layout = job->layout;
-    const feature_shares whole = shares_of(job, layout);
+    const feature_scatter whole = shares_of(job, layout);
     int32_t width = whole.width;
     for (int32_t f = 0; job->samples_features && f < layout->feature_count; f++)
         width = max_i32(width, whole.step - 1 + layout->features[f].bins);
@@ -76,13 +76,13 @@ static int32_t piece_jobs(const training_job *job, int32_t width) {
 }
 
 int32_t summing_overlaps(const training_job *job, const backend *device, int32_t jobs) {
-    if (!job->queued || comm_size(job->comm) == 1 || job->any_pages || device->next_track)
+    if (!job->queued || comm_size(job->comm) == 1 || job->any_pages || device->next_stream)
         return 1;
     const int64_t batches = jobs * histogram_bytes(job, device->pool.bins) / OVERLAPPED_BYTES;
     return (int32_t)max_i64(1, min_i64(batches, min_i32(jobs, MOST_OVERLAPS)));
 }
 
-void summing_allocate(const training_job *job, backend_memory memory, feature_shares *shares) {
+void summing_allocate(const training_job *job, backend_memory memory, feature_scatter *shares) {
     if (!scatters(job, job->layout) && !is_large(job, job->layout->total_bins, job->slots))
         return;
     const int32_t width = widest_window(job);
@@ -90,22 +90,22 @@ void summing_allocate(const training_job *job, backend_memory memory, feature_sh
     const int64_t jobs = (int64_t)comm_size(job->comm) * shares->most_jobs;
     shares->room = jobs * histogram_planes_of(job) * width;
     shares->windows = ROOM(memory, gradient_sum, shares->room);
-    shares->offers = ROOM(memory, int64_t, 2 * jobs * offer_words(job->list_size));
+    shares->candidates = ROOM(memory, int64_t, 2 * jobs * candidate_words(job->list_size));
 }
 
 /* On GPUs a tree's first levels are summed whole. Their histograms serve any share later. */
-void summing_plan(const training_job *job, const bin_layout *features, feature_shares *shares) {
-    const feature_shares room = *shares;
+void summing_plan(const training_job *job, const bin_layout *features, feature_scatter *shares) {
+    const feature_scatter room = *shares;
     const bool may_scatter = room.windows && scatters(job, features);
     *shares =
-        may_scatter ? shares_of(job, features) : (feature_shares){.width = features->total_bins};
+        may_scatter ? shares_of(job, features) : (feature_scatter){.width = features->total_bins};
     shares->may_scatter = may_scatter;
     if (job->queued && job->sums == SUMS_AUTO)
         shares->ranks = 0;
     shares->most_jobs = room.most_jobs;
     shares->room = room.room;
     shares->windows = room.windows;
-    shares->offers = room.offers;
+    shares->candidates = room.candidates;
 }
 
 bool summing_wants_bounds(const training_job *job, const backend *device, int64_t jobs) {
@@ -125,21 +125,21 @@ void summing_bound(backend *device, const growing_tree *copy) {
 
 static gbt_status search_by_shares(const training_job *job, backend *device,
                                    const histogram_batch *piece) {
-    const feature_shares *shares = &device->shares;
+    const feature_scatter *shares = &device->shares;
     TRY(device->ops->move_windows(device, piece, true));
     TRY(comm_reduce_scatter(job->comm, (int64_t *)shares->windows, shares->rank_words,
                             "summing histograms"));
     TRY(device->ops->move_windows(device, piece, false));
     TRY(device->ops->find_splits(device, piece));
-    TRY(comm_allgather_blocks(job->comm, shares->offers,
-                              nodes_in_batch(piece) * offer_words(shares->list_size),
+    TRY(comm_allgather_blocks(job->comm, shares->candidates,
+                              nodes_in_batch(piece) * candidate_words(shares->list_size),
                               "comparing splits"));
-    return device->ops->accept_offers(device, piece);
+    return device->ops->accept_candidates(device, piece);
 }
 
 static gbt_status sum_packed(const training_job *job, backend *device,
                              const histogram_batch *piece) {
-    const feature_shares *shares = &device->shares;
+    const feature_scatter *shares = &device->shares;
     TRY(device->ops->move_windows(device, piece, true));
     TRY(comm_allreduce(job->comm, (int64_t *)shares->windows, shares->rank_words,
                        "summing histograms"));
@@ -162,7 +162,7 @@ static gbt_status in_pieces(const training_job *job, backend *device, const hist
 }
 
 gbt_status sum_and_search(const training_job *job, backend *device, const histogram_batch *batch) {
-    feature_shares *shares = &device->shares;
+    feature_scatter *shares = &device->shares;
     const histogram_pool *pool = &device->pool;
     const bool large = is_large(job, pool->bins, batch->jobs);
     if (large && shares->may_scatter)

@@ -6,10 +6,10 @@
 #include "tree/backend.h"
 
 /* Gives `shares` their buffers for the job's slots, if its trees may need any. */
-void summing_allocate(const training_job *job, backend_memory memory, feature_shares *shares);
+void summing_allocate(const training_job *job, backend_memory memory, feature_scatter *shares);
 
 /* Chooses the way for a tree on `features`. */
-void summing_plan(const training_job *job, const bin_layout *features, feature_shares *shares);
+void summing_plan(const training_job *job, const bin_layout *features, feature_scatter *shares);
 
 /* Whether so many histograms would travel packed, were summing_bound called first. */
 bool summing_wants_bounds(const training_job *job, const backend *device, int64_t jobs);

@@ -1,4 +1,5 @@
-/* The rules of splitting in a tree's integer units, in which both backends screen candidates. */
+/* The rules of splitting in a tree's integer units, in which both backends bound gains.
+ */
 #ifndef GBT_TREE_UNIT_RULES_H
 #define GBT_TREE_UNIT_RULES_H
 

@@ -7,7 +7,7 @@ file(GLOB stand_in CONFIGURE_DEPENDS ../sim/nccl/*.c)
 add_library(sim_nccl_static STATIC ${stand_in})
 target_link_libraries(sim_nccl_static PRIVATE sim_headers)
 gbt_test(test_collective_linked_nccl LIBRARIES gbt_collective sim_nccl_static gbt_gpu_sim
-         SOURCES test_devices.c ${PROJECT_SOURCE_DIR}/src/collective/linking/nccl_linked.c)
+         SOURCES test_devices.c ${PROJECT_SOURCE_DIR}/src/collective/nccl/linking/nccl_linked.c)
 target_compile_definitions(test_collective_linked_nccl PRIVATE GBT_NCCL_MODE="static")
 
 # For scripts/nccl-modes.sh: the stand-in, with a private simulator, in NCCL's two forms.
@@ -26,7 +26,7 @@ target_include_directories(collective_plots PUBLIC ${PROJECT_SOURCE_DIR}/tests
                            ${PROJECT_SOURCE_DIR}/include ${CHECK_INCLUDE_DIRS})
 add_library(collective_scenarios STATIC exchanges.c joints.c)
 target_link_libraries(collective_scenarios PUBLIC collective_plots gbt_api)
-gbt_test(test_collective_members SOURCES test_members.c LIBRARIES collective_scenarios gbt_gpu_sim)
+gbt_test(test_collective_workers SOURCES test_workers.c LIBRARIES collective_scenarios gbt_gpu_sim)
 
 # nccl_pair is for the GPU bundle; here its twin runs on the stand-in.
 add_executable(nccl_pair nccl_pair.c)
@@ -36,9 +36,9 @@ target_link_libraries(nccl_pair_sim PRIVATE collective_plots gbt_api gbt_gpu_sim
 add_test(NAME nccl_pair_sim COMMAND ${CMAKE_COMMAND} -E env GBT_SIM_PROCESSES=1 $<TARGET_FILE:nccl_pair_sim>)
 
 # Beside gbt-sim, and like it finding the plug-ins through links.
-add_executable(mpi_member mpi_member.c)
-target_link_libraries(mpi_member PRIVATE collective_scenarios gbt_gpu_sim)
-set_target_properties(mpi_member PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_executable(mpi_worker mpi_worker.c)
+target_link_libraries(mpi_worker PRIVATE collective_scenarios gbt_gpu_sim)
+set_target_properties(mpi_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 foreach(mpi openmpi mpich)
   if(NOT GBT_MPIRUN_${mpi})
     add_test(NAME test_collective_${mpi} COMMAND ${CMAKE_COMMAND} -E echo "${mpi} is not installed")
@@ -49,9 +49,9 @@ foreach(mpi openmpi mpich)
   add_executable(demo_own_${mpi} ${PROJECT_SOURCE_DIR}/demo/own_mpi.c)
   target_link_libraries(demo_own_${mpi} PRIVATE gbt_shared gbt_mpi_${mpi})
   gbt_test(test_collective_${mpi} SOURCES test_mpi.c LIBRARIES gbt_base)
-  add_dependencies(test_collective_${mpi} mpi_member demo_own_${mpi} gbt-${mpi})
+  add_dependencies(test_collective_${mpi} mpi_worker demo_own_${mpi} gbt-${mpi})
   target_compile_definitions(test_collective_${mpi} PRIVATE MPIRUN="${GBT_MPIRUN_${mpi}}"
-    MEMBER="$<TARGET_FILE:mpi_member>" DEMO="$<TARGET_FILE:demo_own_${mpi}>"
+    WORKER="$<TARGET_FILE:mpi_worker>" DEMO="$<TARGET_FILE:demo_own_${mpi}>"
     PLUGIN="$<TARGET_FILE:gbt-${mpi}>")
 endforeach()
 

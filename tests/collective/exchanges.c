@@ -1,4 +1,4 @@
-/* Exchanges of sizes from nothing to several of a wire's bufferfuls, with known results. */
+/* Exchanges of sizes from nothing to several of a transport's bufferfuls, with known results. */
 #include "collective/exchanges.h"
 
 #include <stdio.h>
@@ -73,10 +73,10 @@ static gbt_status check_all(void *context, communicator *comm) {
     return status;
 }
 
-static gbt_status check_numbers(void *hosts, communicator *comm) {
-    const int32_t member = comm_rank(hosts), members = comm_size(hosts);
-    if (comm_size(comm) != members * (members + 1) / 2 || comm_local_size(comm) != member + 1 ||
-        comm_rank(comm) != member * (member + 1) / 2 + comm_local_rank(comm))
+static gbt_status check_numbers(void *cluster, communicator *comm) {
+    const int32_t worker = comm_rank(cluster), workers = comm_size(cluster);
+    if (comm_size(comm) != workers * (workers + 1) / 2 || comm_local_size(comm) != worker + 1 ||
+        comm_rank(comm) != worker * (worker + 1) / 2 + comm_local_rank(comm))
         return FAIL(GBT_ERROR_DATA, "wrong numbers");
     const traffic before = comm_traffic(comm);
     int64_t values[64] = {0};
@@ -92,7 +92,7 @@ bool check_exchanges(gbt_comm *comm, const void *unused) {
     (void)unused;
     gbt_status status = check_all(NULL, comm);
     if (status == GBT_OK)
-        status = run_member(&(member_plan){comm, comm_rank(comm) + 1, 200, 0}, check_numbers, comm);
+        status = run_worker(&(worker_plan){comm, comm_rank(comm) + 1, 200, 0}, check_numbers, comm);
     if (comm_conclude(comm, status, "the exchanges") == GBT_OK)
         return true;
     (void)fprintf(stderr, "rank %d: %s\n", comm_rank(comm), failure_message());

@@ -4,7 +4,7 @@
 
 #include "gbt/gbt.h"
 
-/* A member_main: on the members themselves, and then on 1, 2, 3 .. ranks of each. */
+/* A worker_main: on the workers themselves, and then on 1, 2, 3 .. ranks of each. */
 bool check_exchanges(gbt_comm *comm, const void *unused);
 
 #endif

@@ -1,24 +1,24 @@
-/* Members as threads. Their callbacks are carried by a second group of threads. */
+/* Workers as threads. Their callbacks are carried by a second group of threads. */
 #include "collective/joints.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "collective/members.h"
+#include "collective/workers.h"
 
 enum { MOST = 64 };
 
-typedef struct member {
+typedef struct worker {
     joint kind;
     int rank, size;
-    member_main *run;
+    worker_main *run;
     const void *context;
     gbt_comm *comm, *carrier;
     gbt_nccl_id id;
     pthread_t thread;
     bool content;
-} member;
+} worker;
 
 static int sum(void *carrier, int64_t *values, int64_t count, double timeout) {
     comm_shorten_timeout(carrier, timeout);
@@ -35,7 +35,7 @@ static int broadcast(void *carrier, void *data, int64_t bytes, int64_t root, dou
     return (int)comm_broadcast_from(carrier, (int32_t)root, data, (size_t)bytes, "a callback");
 }
 
-static gbt_status join_by_nccl(member *self) {
+static gbt_status join_by_nccl(worker *self) {
     char device[32];
     (void)snprintf(device, sizeof device, "cuda:%d", self->rank);
     gbt_params *options;
@@ -47,7 +47,7 @@ static gbt_status join_by_nccl(member *self) {
     return status;
 }
 
-static gbt_status join(member *self) {
+static gbt_status join(worker *self) {
     if (self->kind == BY_NCCL)
         return join_by_nccl(self);
     if (!self->carrier)
@@ -57,25 +57,25 @@ static gbt_status join(member *self) {
     return gbt_comm_create_callbacks(NULL, &callbacks, &self->comm);
 }
 
-static bool run_threads(member *all, int size);
+static bool run_threads(worker *all, int size);
 
-/* A member of the wire stands for one process, with its threads. */
-static bool run_process(const member *self) {
+/* A worker of the transport stands for one process, with its threads. */
+static bool run_process(const worker *self) {
     const int size = self->rank == 0 ? 1 : self->size - 1;
     gbt_comm *threads[MOST];
-    member all[MOST];
+    worker all[MOST];
     if (gbt_comm_create_threads(NULL, self->comm, size, threads) != GBT_OK)
         return false;
     for (int i = 0; i < size; i++)
-        all[i] = (member){BY_THREADS, .run = self->run, self->context, .comm = threads[i]};
+        all[i] = (worker){BY_THREADS, .run = self->run, self->context, .comm = threads[i]};
     return run_threads(all, size);
 }
 
 static void *run_one(void *argument) {
-    member *self = argument;
+    worker *self = argument;
     if (join(self) != GBT_OK)
         (void)fprintf(stderr, "rank %d can't join: %s\n", self->rank, gbt_last_error());
-    else if (self->kind == BY_THREADS_ON_A_WIRE)
+    else if (self->kind == BY_THREADS_ON_A_TRANSPORT)
         self->content = run_process(self);
     else
         self->content = self->run(self->comm, self->context);
@@ -84,7 +84,7 @@ static void *run_one(void *argument) {
     return NULL;
 }
 
-static bool run_threads(member *all, int size) {
+static bool run_threads(worker *all, int size) {
     bool content = true;
     for (int i = 0; i < size; i++)
         if (pthread_create(&all[i].thread, NULL, run_one, &all[i]) != 0)
@@ -96,16 +96,16 @@ static bool run_threads(member *all, int size) {
     return content;
 }
 
-bool run_members(joint kind, int size, member_main *run, const void *context) {
-    const int count = kind == BY_THREADS_ON_A_WIRE ? 2 : size;
+bool run_workers(joint kind, int size, worker_main *run, const void *context) {
+    const int count = kind == BY_THREADS_ON_A_TRANSPORT ? 2 : size;
     gbt_comm *group[MOST] = {0};
     gbt_nccl_id id = {{0}};
-    member all[MOST];
+    worker all[MOST];
     if (kind == BY_NCCL ? gbt_comm_make_nccl_id(NULL, &id)
                         : gbt_comm_create_threads(NULL, NULL, count, group))
         return false;
     for (int i = 0; i < count; i++) {
-        all[i] = (member){kind, i, size, run, context, .id = id};
+        all[i] = (worker){kind, i, size, run, context, .id = id};
         *(kind == BY_THREADS ? &all[i].comm : &all[i].carrier) = group[i];
     }
     return run_threads(all, count);

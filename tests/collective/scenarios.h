@@ -1,4 +1,4 @@
-/* Jobs that one member spoils, or that are odd but sound, through the public API alone. */
+/* Jobs that one worker spoils, or that are odd but sound, through the public API alone. */
 #ifndef GBT_TESTS_COLLECTIVE_SCENARIOS_H
 #define GBT_TESTS_COLLECTIVE_SCENARIOS_H
 
@@ -23,7 +23,7 @@ typedef enum plot {
 } plot;
 
 typedef enum hardware {
-    ON_CPU,        /* with two workers on every other member */
+    ON_CPU,        /* with two workers on every other worker */
     ON_OWN_GPU,    /* cuda:RANK, and for rank 1 also cuda:3 */
     ON_PLAIN_CUDA, /* among threads, all share one GPU */
 } hardware;
@@ -34,10 +34,10 @@ typedef struct scenario {
     int64_t allocations; /* that succeed, for RUNS_OUT_OF_MEMORY */
 } scenario;
 
-/* Call it once, before any member plays: it writes files into the current folder. */
+/* Call it once, before any worker plays: it writes files into the current folder. */
 void scenarios_prepare(bool writes_files);
 
-/* A member_main: plays a scenario, and checks the model or the message that this member gets. */
+/* A worker_main: plays a scenario, and checks the model or the message that this worker gets. */
 bool play(gbt_comm *comm, const void *scene);
 
 /* Whether the latest RUNS_OUT_OF_MEMORY got as far as a refusal. */

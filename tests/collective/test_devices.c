@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "collective/collective.h"
-#include "collective/nccl_abi.h"
-#include "gpu/device.h"
-#include "gpu/port.h"
+#include "collective/nccl/abi.h"
+#include "gpu/runtime/device.h"
+#include "gpu/runtime/port.h"
 #include "sim/control.h"
 #include "sim/counts.h"
 #include "support/support.h"

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 
 #include "collective/collective.h"
-#include "collective/nccl_loader.h"
+#include "collective/nccl/loader.h"
 #include "sim/control.h"
 #include "support/support.h"
 

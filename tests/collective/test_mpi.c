@@ -14,7 +14,7 @@ static char output[1 << 16];
 /* Returns the exit status. One that hangs is ended. */
 static int run(const char *command) {
     char line[4096];
-    (void)snprintf(line, sizeof line, "MEMBER='" MEMBER "'; timeout 120 %s >log 2>&1", command);
+    (void)snprintf(line, sizeof line, "WORKER='" WORKER "'; timeout 120 %s >log 2>&1", command);
     int status = WEXITSTATUS(system(line)); // NOLINT(cert-env33-c, concurrency-mt-unsafe)
     char *text = read_text("log", NULL);
     (void)snprintf(output, sizeof output, "\n%s", text);
@@ -31,40 +31,40 @@ static void assert_said(const char *part, int times) {
 }
 
 START_TEST(every_plot_ends_as_it_should) {
-    int status = run(JOB(3) "$MEMBER plots");
+    int status = run(JOB(3) "$WORKER plots");
     assert_said("\ncontent", 3);
     ck_assert_int_eq(status, 0);
 }
 END_TEST
 
 START_TEST(a_stalled_process_is_named) {
-    (void)run(JOB(3) "$MEMBER stalls");
+    (void)run(JOB(3) "$WORKER stalls");
     assert_said("wrong", 0);
     ASSERT_CONTAINS(output, "\ncontent");
 }
 END_TEST
 
 START_TEST(a_death_ends_the_job) {
-    ck_assert_int_ne(run(JOB(3) "$MEMBER dies"), 0);
+    ck_assert_int_ne(run(JOB(3) "$WORKER dies"), 0);
 }
 END_TEST
 
 START_TEST(a_process_that_never_leaves_holds_up_no_other) {
-    (void)run(JOB(1) "$MEMBER leaves : -n 1 $MEMBER lingers");
+    (void)run(JOB(1) "$WORKER leaves : -n 1 $WORKER lingers");
     assert_said("\nleft", 1);
 }
 END_TEST
 
 START_TEST(a_process_that_never_joins_ends_the_job) {
     (void)run(
-        JOB(1) "$MEMBER timeout=0.5 : -n 1 sh -c 'until grep -q timed log; do sleep 0.05; done'");
+        JOB(1) "$WORKER timeout=0.5 : -n 1 sh -c 'until grep -q timed log; do sleep 0.05; done'");
     assert_said("timed out after 0.5 seconds in the start of MPI", 1);
 }
 END_TEST
 
 START_TEST(an_error_in_nccl_frees_the_other_processes) {
     ck_assert_int_eq(
-        run(JOB(3) "env GBT_SIM_DYING_RANK=1 GBT_SIM_DYING_CALL=5 $MEMBER device=cuda"), 0);
+        run(JOB(3) "env GBT_SIM_DYING_RANK=1 GBT_SIM_DYING_CALL=5 $WORKER device=cuda"), 0);
     assert_said("NCCL failed in", 3);
     assert_said("rank 1 failed: NCCL", 2);
 }
@@ -74,10 +74,10 @@ START_TEST(each_process_gets_a_gpu) {
     static const struct {
         const char *command, *ending;
     } cases[] = {
-        {JOB(2) "env GBT_SIM_DEVICES=1 $MEMBER device=cuda", "trained"},
-        {JOB(2) "$MEMBER device=cuda:0", "use device=cuda, which"},
-        {JOB(2) "$MEMBER device=cuda:all", "one process on each machine"},
-        {JOB(3) "env GBT_SIM_DEVICES=2 $MEMBER device=cuda", "3 processes of the job and 2 GPUs"},
+        {JOB(2) "env GBT_SIM_DEVICES=1 $WORKER device=cuda", "trained"},
+        {JOB(2) "$WORKER device=cuda:0", "use device=cuda, which"},
+        {JOB(2) "$WORKER device=cuda:all", "one process on each machine"},
+        {JOB(3) "env GBT_SIM_DEVICES=2 $WORKER device=cuda", "3 processes of the job and 2 GPUs"},
     };
     ck_assert_int_eq(run(cases[_i].command), 0);
     assert_said(cases[_i].ending, _i < 3 ? 2 : 3);
@@ -97,7 +97,7 @@ START_TEST(processes_divide_the_cpus) {
     char expected[64];
     (void)snprintf(expected, sizeof expected, " 2 here, %d threads: trained",
                    max_i32(1, cores / 2));
-    ck_assert_int_eq(run(JOB(2) "env -u OMP_NUM_THREADS $MEMBER seed=1"), 0);
+    ck_assert_int_eq(run(JOB(2) "env -u OMP_NUM_THREADS $WORKER seed=1"), 0);
     assert_said(expected, 2);
 }
 END_TEST
@@ -110,7 +110,7 @@ START_TEST(a_default_binding_is_undone) {
         command, sizeof command,
         JOB(2) "env -u OMPI_MCA_hwloc_base_binding_policy -u OMPI_MCA_rmaps_base_mapping_policy "
                "OMPI_MCA_orte_bound_at_launch=1 OMPI_COMM_WORLD_LOCAL_SIZE=1 %s "
-               "taskset -c %d $MEMBER seed=1",
+               "taskset -c %d $WORKER seed=1",
         _i ? "OMPI_MCA_hwloc_base_binding_policy=core" : "", first);
     ck_assert_int_eq(run(command), 0);
     (void)snprintf(expected, sizeof expected, " %d CPUs", _i ? 1 : cpus);
@@ -119,23 +119,23 @@ START_TEST(a_default_binding_is_undone) {
 END_TEST
 
 START_TEST(a_missing_plug_in_is_refused) {
-    (void)run(JOB(2) "$MEMBER mpi_path=.");
+    (void)run(JOB(2) "$WORKER mpi_path=.");
     assert_said("plug-in can't be loaded", 2);
     assert_said("trained", 0);
 }
 END_TEST
 
 START_TEST(a_world_of_another_size_is_refused) {
-    (void)run(JOB(2) "env OMPI_COMM_WORLD_SIZE=5 $MEMBER mpi_path=" PLUGIN);
+    (void)run(JOB(2) "env OMPI_COMM_WORLD_SIZE=5 $WORKER mpi_path=" PLUGIN);
     assert_said("the job has 5 processes, but", 2);
     assert_said("trained", 0);
 }
 END_TEST
 
 START_TEST(a_batch_script_is_no_rank) {
-    ck_assert_int_eq(run("env SLURM_NTASKS=4 SLURM_PROCID=0 $MEMBER mpi_path=."), 0);
+    ck_assert_int_eq(run("env SLURM_NTASKS=4 SLURM_PROCID=0 $WORKER mpi_path=."), 0);
     assert_said(" 1 here, 0 threads: trained", 1);
-    ck_assert_int_eq(run("env SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=4 $MEMBER mpi_path=."), 0);
+    ck_assert_int_eq(run("env SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=4 $WORKER mpi_path=."), 0);
     assert_said("SLURM_STEP_NUM_TASKS says that this process is one of several", 1);
 }
 END_TEST

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "collective/collective.h"
-#include "collective/nccl_loader.h"
+#include "collective/nccl/loader.h"
 #include "gbt/comm.h"
 #include "support/support.h"
 

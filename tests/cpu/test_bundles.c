@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cpu/bundles.h"
+#include "cpu/histogram/bundles.h"
 #include "data/binned.h"
 #include "support/fit.h"
 

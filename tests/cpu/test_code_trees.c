@@ -1,7 +1,7 @@
 /* Every coder, against counting. */
 #include <math.h>
 
-#include "cpu/coding.h"
+#include "data/coding.h"
 #include "support/support.h"
 
 START_TEST(codes_count_the_cuts_at_or_below) {

@@ -1,3 +1,3 @@
-foreach(topic bins surveys windows)
+foreach(topic bins sketches windows)
   gbt_test(test_${topic} SOURCES test_${topic}.c LIBRARIES gbt_data)
 endforeach()

@@ -11,12 +11,12 @@ set_tests_properties(test_gpu_simulated_eagerly PROPERTIES
 gbt_test(test_gpu_failures SOURCES test_failures.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 gbt_test(test_gpu_pages SOURCES test_pages.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 gbt_test(test_gpu_tuning SOURCES test_tuning.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
-gbt_test(test_gpu_screen SOURCES test_screen.c LIBRARIES gbt_tree)
+gbt_test(test_gpu_gain_bound SOURCES test_gain_bound.c LIBRARIES gbt_tree)
 gbt_test(test_gpu_packed_sums SOURCES test_packed_sums.c LIBRARIES gbt_tree)
 gbt_test(test_gpu_several SOURCES test_several_gpus.c tree_cost.c
          LIBRARIES test_cases collective_scenarios gbt_gpu_sim)
 
-gbt_test(test_gpu_surveys SOURCES test_surveys.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
+gbt_test(test_gpu_sketches SOURCES test_sketches.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 gbt_test(test_gpu_cuts_simulated SOURCES test_cuts.c has_gpu.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 gbt_test(test_gpu_cuts SOURCES test_cuts.c has_gpu.c LIBRARIES test_cases gbt_shared)
 target_include_directories(test_gpu_cuts PRIVATE ${PROJECT_SOURCE_DIR}/src)

@@ -1,5 +1,5 @@
 /* Stands in for the histogram kernel, with the faults that machine_code.sh looks for. */
-#include "gpu/kernel.h"
+#include "gpu/kernels/kernel.h"
 
 typedef struct planted_args {
     float *values;

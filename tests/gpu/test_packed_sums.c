@@ -1,5 +1,5 @@
 /* Adding packed windows adds their bins. */
-#include "gpu/packed_sums.h"
+#include "gpu/kernels/packed_sums.h"
 #include "support/support.h"
 
 enum { MOST_BINS = 70, MOST_WORDS = 2 * MOST_BINS };
@@ -49,7 +49,7 @@ START_TEST(sums_up_to_their_bounds_are_exact) {
 END_TEST
 
 /* Rounding raises each of the many small values to a whole unit. */
-START_TEST(the_census_bounds_the_sum_of_all_sizes) {
+START_TEST(the_exponents_bounds_the_sum_of_all_sizes) {
     uint64_t state = (uint64_t)_i + 1;
     static float values[4000];
     int64_t counts[EXPONENTS] = {0};
@@ -59,7 +59,7 @@ START_TEST(the_census_bounds_the_sum_of_all_sizes) {
             ldexpf(_i % 2 ? 0x1.fffffep0F : 1 + draw_unit(&state), -(int)draw_below(&state, range));
         counts[exponent_of(values[i])]++;
     }
-    const census_scale scale = scale_of_census(counts);
+    const gradient_scale scale = scale_of_exponents(counts);
     int64_t sum = 0;
     for (unsigned i = 0; i < count; i++)
         sum += (int64_t)round_to_units(values[i], scale_of_power(scale.power));
@@ -70,5 +70,5 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, sums_up_to_their_bounds_are_exact, 0, 6);
-    tcase_add_loop_test(tests, the_census_bounds_the_sum_of_all_sizes, 0, 7);
+    tcase_add_loop_test(tests, the_exponents_bounds_the_sum_of_all_sizes, 0, 7);
 }

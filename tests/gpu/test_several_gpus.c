@@ -81,7 +81,7 @@ START_TEST(more_levels_add_no_wait_in_a_job_joined_by_an_nccl_id) {
     int64_t waits[2];
     for (int deep = 0; deep < 2; deep++) {
         sim_reset_counts();
-        ck_assert(run_members(BY_NCCL, 2, train_part,
+        ck_assert(run_workers(BY_NCCL, 2, train_part,
                               deep ? "num_round=2 max_bin=16 max_depth=6"
                                    : "num_round=2 max_bin=16 max_depth=2"));
         waits[deep] = sim_host.waits;

@@ -1,7 +1,7 @@
 /* No size of the tuning table changes a model, on the small or the large simulated device. */
 #include <stdio.h>
 
-#include "gpu/tuning.h"
+#include "gpu/runtime/tuning.h"
 #include "sim/control.h"
 #include "support/fit.h"
 

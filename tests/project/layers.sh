@@ -21,10 +21,10 @@ planted() {
 }
 
 planted src/base/a.c '#include "data/table.h"' 'not below src/base'
-planted src/tree/a.h '#  include <io/csv.h>' 'not below src/tree'
+planted src/io/a.h '#  include <tree/grow.h>' 'not below src/io'
 planted src/gpu/a.cu '#include "cpu/state.h"' 'not below src/gpu'
-planted src/collective/mpi/a.c '#include "boost/run.h"' 'not below src/collective'
-planted src/loss/a.c '#include "../tree/model.h"' 'goes round'
+planted src/collective/mpi/a.c '#include "boost/train/run.h"' 'not below src/collective'
+planted src/loss/a.c '#include "../model/model.h"' 'goes round'
 planted include/gbt/a.h '#include "base/status.h"' 'not below include/gbt'
 planted cli/a.c '#include "base/status.h"' 'public API'
 planted src/new/a.c '' 'not in the table'

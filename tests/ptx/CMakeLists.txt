@@ -72,7 +72,7 @@ endfunction()
 
 gbt_ptx_test(ptx_gpu gpu/test_gpu.c)
 gbt_ptx_test(ptx_gpu_pages gpu/test_pages.c)
-gbt_ptx_test(ptx_gpu_surveys gpu/test_surveys.c)
+gbt_ptx_test(ptx_gpu_sketches gpu/test_sketches.c)
 gbt_ptx_test(ptx_gpu_tuning gpu/test_tuning.c)
 gbt_ptx_test(ptx_gpu_spreading gpu/test_spreading.c)
 target_sources(ptx_gpu_spreading PRIVATE ../gpu/tree_cost.c)

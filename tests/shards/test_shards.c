@@ -9,7 +9,7 @@
 #include "sim/counts.h"
 #include "support/fit.h"
 
-/* Just over two samples, from which GPUs survey the rows. */
+/* Just over two samples, from which GPUs sketch the rows. */
 enum { ROWS = 264000, COLUMNS = 6, ROW_BYTES = COLUMNS * sizeof(float), GPUS = 4 };
 enum { LABEL_AND_MARGIN = 2 * sizeof(float), LITTLE = 100000, SAMPLE_BYTES = 6 << 17 };
 
@@ -99,7 +99,7 @@ START_TEST(one_gpu_is_short_of_memory) {
 }
 END_TEST
 
-/* Each GPU allocates its shard, then two pinned buffers, and then for the survey. */
+/* Each GPU allocates its shard, then two pinned buffers, and then for the sketch. */
 START_TEST(a_failed_allocation_leaves_nothing_behind) {
     const gbt_arrays arrays = draw_dense(ROWS, 1);
     sim.failing_allocation = 2 + _i * GPUS;
@@ -159,10 +159,10 @@ static bool train_half(gbt_comm *comm, const void *context) {
     return same;
 }
 
-START_TEST(members_divide_their_own_rows) {
+START_TEST(workers_divide_their_own_rows) {
     const gbt_arrays arrays = draw_dense(2 * ROWS, COLUMNS);
     char *expected = take_json(fit(arrays, KEYS));
-    ck_assert(run_members(BY_CALLBACKS, 2, train_half, &(joint_job){arrays, expected}));
+    ck_assert(run_workers(BY_CALLBACKS, 2, train_half, &(joint_job){arrays, expected}));
     for (int gpu = 0; gpu < GPUS; gpu++)
         assert_received(gpu, ROWS / 2);
     ck_assert_int_eq(sim_counted("count_present_kernel").launches, GPUS);
@@ -209,6 +209,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_failed_allocation_leaves_nothing_behind, 0, 6);
     tcase_add_test(tests, shards_end_where_queries_do);
     tcase_add_loop_test(tests, other_layouts_give_the_same_model, 0, 2);
-    tcase_add_test(tests, members_divide_their_own_rows);
+    tcase_add_test(tests, workers_divide_their_own_rows);
     tcase_add_loop_test(tests, rows_on_a_gpu_reach_the_others_by_peer_access, 0, 2);
 }

@@ -37,7 +37,7 @@ target_link_options(gbt_sim INTERFACE -rdynamic
 add_dependencies(gbt_sim sim_nccl)
 
 include(kernels.cmake)
-file(GLOB kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpu/*.cu)
+file(GLOB kernel_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/gpu/kernels/*.cu)
 gbt_sim_kernels(gbt_gpu_sim_kernels ${kernel_sources})
 
 add_library(gbt_gpu_sim INTERFACE)

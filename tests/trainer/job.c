@@ -21,7 +21,7 @@ static int64_t first_row(const gbt_arrays *all, int64_t unit) {
     return all->query_sizes ? row : unit;
 }
 
-static gbt_dataset *take_share(member *self, gbt_arrays part) {
+static gbt_dataset *take_share(worker *self, gbt_arrays part) {
     const int64_t begin = share_start(self->job, &part, self->rank);
     const int64_t end = share_start(self->job, &part, self->rank + 1);
     const int64_t first = self->first = first_row(&part, begin);
@@ -52,7 +52,7 @@ static gbt_dataset *take_share(member *self, gbt_arrays part) {
 }
 
 static bool keep_round(void *context, int64_t round, const gbt_score *scores, int64_t count) {
-    member *self = context;
+    worker *self = context;
     self->rounds_seen++;
     for (int64_t i = 0; i < count && self->score_count < MOST_SCORES; i++)
         self->scores[self->score_count++] = scores[i].value;
@@ -62,13 +62,13 @@ static bool keep_round(void *context, int64_t round, const gbt_score *scores, in
 }
 
 static void keep_note(void *context, const char *line) {
-    member *self = context;
+    worker *self = context;
     const size_t length = strlen(self->notes);
     (void)snprintf(self->notes + length, TEXT_SIZE - length, "%s\n", line);
 }
 
 static void *take_part(void *context) {
-    member *self = context;
+    worker *self = context;
     const job *plan = self->job;
     char keys[KEYS_SIZE];
     (void)snprintf(keys, sizeof keys, "timeout=120 %s %s", plan->keys ? plan->keys : "",
@@ -107,13 +107,13 @@ job *job_run(const job *plan) {
     ck_assert_ptr_nonnull(self);
     *self = *plan;
     self->size += self->size == 0;
-    gbt_comm *comms[MOST_MEMBERS] = {0};
-    pthread_t threads[MOST_MEMBERS] = {0};
+    gbt_comm *comms[MOST_WORKERS] = {0};
+    pthread_t threads[MOST_WORKERS] = {0};
     const int size = self->size;
     if (size > 1)
         ASSERT_OK(gbt_comm_create_threads(NULL, NULL, size, comms));
     for (int rank = 0; rank < size; rank++) {
-        member *own = &self->members[rank];
+        worker *own = &self->workers[rank];
         own->job = self;
         own->rank = rank;
         own->comm = comms[rank];
@@ -124,10 +124,10 @@ job *job_run(const job *plan) {
     return self;
 }
 
-static void assert_same_sight(const member *a, const member *b) {
+static void assert_same_sight(const worker *a, const worker *b) {
     const job *run = b->job;
     ck_assert_msg(a->model && b->model && strcmp(a->model, b->model) == 0,
-                  "another model on %d members with %s, on %s", run->size, run->keys,
+                  "another model on %d workers with %s, on %s", run->size, run->keys,
                   run->data->keys);
     ck_assert_int_eq(a->rounds_seen, b->rounds_seen);
     ck_assert_int_eq(a->score_count, b->score_count);
@@ -136,28 +136,28 @@ static void assert_same_sight(const member *a, const member *b) {
 
 job *job_succeed(const job *plan) {
     job *self = job_run(plan);
-    for (const member *own = self->members; own < self->members + self->size; own++) {
-        ck_assert_msg(own->status == GBT_OK, "%s; on %d members with %s, on %s", own->message,
+    for (const worker *own = self->workers; own < self->workers + self->size; own++) {
+        ck_assert_msg(own->status == GBT_OK, "%s; on %d workers with %s, on %s", own->message,
                       self->size, self->keys, self->data->keys);
-        assert_same_sight(self->members, own);
+        assert_same_sight(self->workers, own);
     }
     return self;
 }
 
 void job_free(job *self) {
     for (int rank = 0; rank < self->size; rank++)
-        free(self->members[rank].model);
+        free(self->workers[rank].model);
     free(self);
 }
 
 void assert_same_results(const job *expected, job *other) {
-    assert_same_sight(expected->members, other->members);
+    assert_same_sight(expected->workers, other->workers);
     job_free(other);
 }
 
 void assert_job_fails(const job *plan, const char *part) {
     job *self = job_run(plan);
-    for (const member *own = self->members; own < self->members + self->size; own++) {
+    for (const worker *own = self->workers; own < self->workers + self->size; own++) {
         ck_assert_msg(own->status != GBT_OK, "no failure with \"%s\"", part);
         ASSERT_CONTAINS(own->message, part);
     }

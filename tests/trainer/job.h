@@ -1,4 +1,4 @@
-/* Runs a drawn case as a job whose members are threads, each with a drawn share of the rows. */
+/* Runs a drawn case as a job whose workers are threads, each with a drawn share of the rows. */
 #ifndef GBT_TESTS_TRAINER_JOB_H
 #define GBT_TESTS_TRAINER_JOB_H
 
@@ -6,9 +6,9 @@
 
 #include "support/fit.h"
 
-enum { MOST_MEMBERS = 4, TEXT_SIZE = 4096 };
+enum { MOST_WORKERS = 4, TEXT_SIZE = 4096 };
 
-typedef struct member {
+typedef struct worker {
     const struct job *job;
     int rank;
     const char *keys;    /* its own, after the job's; may be NULL */
@@ -24,7 +24,7 @@ typedef struct member {
     gbt_training_summary summary;
     double scores[MOST_SCORES];
     int64_t score_count, rounds_seen;
-} member;
+} worker;
 
 /* Only `data` is required. */
 typedef struct job {
@@ -34,12 +34,12 @@ typedef struct job {
     int size;                                            /* 0 means 1 */
     uint64_t seed;                                       /* of the shares, which may be empty */
     bool binned;                                         /* the training rows */
-    gbt_status (*work)(member *self, gbt_model **model); /* in place of gbt_train */
-    void (*after_round)(member *self, int64_t rounds);
-    member members[MOST_MEMBERS];
+    gbt_status (*work)(worker *self, gbt_model **model); /* in place of gbt_train */
+    void (*after_round)(worker *self, int64_t rounds);
+    worker workers[MOST_WORKERS];
 } job;
 
-/* Each runs a copy of `plan`, for job_free. job_succeed asserts that all members saw the same. */
+/* Each runs a copy of `plan`, for job_free. job_succeed asserts that all workers saw the same. */
 job *job_run(const job *plan);
 job *job_succeed(const job *plan);
 void job_free(job *self);
@@ -47,7 +47,7 @@ void job_free(job *self);
 /* Asserts that both have the same model and scores, and frees `other`. */
 void assert_same_results(const job *expected, job *other);
 
-/* Asserts that every member fails with a message that holds `part`. */
+/* Asserts that every worker fails with a message that holds `part`. */
 void assert_job_fails(const job *plan, const char *part);
 
 #endif

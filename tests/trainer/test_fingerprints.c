@@ -31,7 +31,7 @@ static void assert_differs(job *plan, const char *what) {
 
 static void assert_resumes(job *plan) {
     job *again = job_succeed(plan);
-    ck_assert_int_eq(again->members[0].summary.resumed_rounds, 2);
+    ck_assert_int_eq(again->workers[0].summary.resumed_rounds, 2);
     job_free(again);
 }
 
@@ -110,7 +110,7 @@ START_TEST(changed_data_is_named) {
     assert_differs(&plan, what);
 }
 
-static gbt_status train_without_validation(member *self, gbt_model **model) {
+static gbt_status train_without_validation(worker *self, gbt_model **model) {
     self->call.valid_count = 0;
     return gbt_train(&self->call, model, NULL);
 }

@@ -36,16 +36,16 @@ static void assert_files(const char *pattern, const char *expected) {
     ck_assert_str_eq(listed, expected);
 }
 
-START_TEST(the_first_members_clock_and_folder_serve_all) {
+START_TEST(the_first_workers_clock_and_folder_serve_all) {
     job plan = {.data = &data,
                 .size = 2,
-                .members = {{.keys = "checkpoint_seconds=1e9"},
+                .workers = {{.keys = "checkpoint_seconds=1e9"},
                             {.keys = "checkpoint_seconds=0 checkpoint=elsewhere"}}};
     job_free(job_succeed(&plan));
     assert_files("*/*", SAVED(4) " saved/gbt.lock ");
     plan.keys = "num_round=7";
-    plan.members[0].keys = "checkpoint_seconds=0";
-    plan.members[1].keys = "checkpoint_seconds=1e9 checkpoint=elsewhere";
+    plan.workers[0].keys = "checkpoint_seconds=0";
+    plan.workers[1].keys = "checkpoint_seconds=1e9 checkpoint=elsewhere";
     job_free(job_succeed(&plan));
     assert_files("*/*", SAVED(6) " " SAVED(7) " saved/gbt.lock ");
     assert_files("*", "saved ");
@@ -63,7 +63,7 @@ START_TEST(only_its_own_files_are_removed) {
     assert_files("saved/*", SAVED(3) " " SAVED(4) " saved/gbt.lock ");
 }
 
-static void forbid_rounds(member *self, int64_t rounds) {
+static void forbid_rounds(worker *self, int64_t rounds) {
     ck_abort_msg("rank %d trained %d rounds", self->rank, (int)rounds);
 }
 
@@ -75,7 +75,7 @@ START_TEST(the_folder_is_made_or_refused_before_training) {
                      "can't keep checkpoints in saved: Not a directory");
 }
 
-static void start_a_second_job(member *self, int64_t rounds) {
+static void start_a_second_job(worker *self, int64_t rounds) {
     (void)rounds;
     assert_job_fails(&(job){.data = self->job->data},
                      "another job is keeping its checkpoints in saved");
@@ -102,8 +102,8 @@ START_TEST(a_damaged_checkpoint_gives_way_to_the_one_before) {
         whole[at] ^= 1;
         plan.size = trial % 10 ? 1 : 2;
         job *again = job_succeed(&plan);
-        ck_assert_int_eq(again->members[0].summary.resumed_rounds, 3);
-        ck_assert_str_eq(again->members[0].notes,
+        ck_assert_int_eq(again->workers[0].summary.resumed_rounds, 3);
+        ck_assert_str_eq(again->workers[0].notes,
                          SAVED(4) " is damaged, so the checkpoint before it is used\n"
                                   "resuming from saved after 3 rounds\n");
         assert_same_results(unbroken, again);
@@ -127,7 +127,7 @@ START_TEST(with_none_whole_it_does_not_start_again) {
     assert_files("saved/*.checkpoint", SAVED(3) " " SAVED(4) " ");
 }
 
-static void block_the_third_file(member *self, int64_t rounds) {
+static void block_the_third_file(worker *self, int64_t rounds) {
     if (self->rank == 0 && rounds == 3)
         ck_assert_int_eq(mkdir(SAVED(3), 0700), 0);
 }
@@ -141,8 +141,8 @@ START_TEST(a_failed_save_ends_training_unless_that_is_complete) {
     ck_assert_int_eq(rmdir(SAVED(3)), 0);
     plan.keys = "num_round=3";
     job *complete = job_succeed(&plan);
-    ck_assert_int_eq(complete->members[0].summary.resumed_rounds, 2);
-    ASSERT_CONTAINS(complete->members[0].notes, "its last checkpoint is not saved: can't write");
+    ck_assert_int_eq(complete->workers[0].summary.resumed_rounds, 2);
+    ASSERT_CONTAINS(complete->workers[0].notes, "its last checkpoint is not saved: can't write");
     job_free(complete);
 }
 
@@ -200,7 +200,7 @@ START_TEST(running_out_of_memory_loses_and_leaks_nothing) {
 
 void add_tests(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_add_test(tests, the_first_members_clock_and_folder_serve_all);
+    tcase_add_test(tests, the_first_workers_clock_and_folder_serve_all);
     tcase_add_test(tests, only_its_own_files_are_removed);
     tcase_add_test(tests, the_folder_is_made_or_refused_before_training);
     tcase_add_test(tests, two_jobs_cannot_share_a_folder);

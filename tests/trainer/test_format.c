@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "io/checkpoint_folder.h"
-#include "io/checkpoint_frame.h"
+#include "boost/checkpoint/folder.h"
+#include "boost/checkpoint/frame.h"
 #include "trainer/bench.h"
 #include "trainer/version1/keys.h"
 

@@ -1,14 +1,14 @@
-/* Drawn cases, divided unevenly among the members of a job. */
+/* Drawn cases, divided unevenly among the workers of a job. */
 #include "trainer/job.h"
 
-static gbt_status train_on(member *self, gbt_dataset *data, gbt_model **model) {
+static gbt_status train_on(worker *self, gbt_dataset *data, gbt_model **model) {
     self->call.data = data;
     gbt_status status = gbt_train(&self->call, model, NULL);
     gbt_dataset_free(data);
     return status;
 }
 
-static gbt_status train_from_cache(member *self, gbt_model **model) {
+static gbt_status train_from_cache(worker *self, gbt_model **model) {
     gbt_dataset *data;
     ASSERT_OK(gbt_dataset_read("cache", self->call.params, &data));
     return train_on(self, data, model);
@@ -17,17 +17,17 @@ static gbt_status train_from_cache(member *self, gbt_model **model) {
 static bool keep_means(void *context, int64_t round, const gbt_score *means, const double *spread,
                        int64_t count) {
     (void)spread;
-    const member *self = context;
+    const worker *self = context;
     return self->call.on_round(context, round, means, count);
 }
 
-static gbt_status cross_validate_and_train(member *self, gbt_model **model) {
+static gbt_status cross_validate_and_train(worker *self, gbt_model **model) {
     const gbt_folds folds = {self->call.params, self->call.data, keep_means, self};
     gbt_status status = gbt_cross_validate(&folds, NULL);
     return status == GBT_OK ? gbt_train(&self->call, model, NULL) : status;
 }
 
-START_TEST(members_get_the_results_of_one) {
+START_TEST(workers_get_the_results_of_one) {
     enum { FROM_CACHE = 1, FOLDS, FROM_BINS = 4, WAYS = 7 };
     training_case drawn;
     case_draw_any(&drawn, (uint64_t)_i, 900);
@@ -43,7 +43,7 @@ START_TEST(members_get_the_results_of_one) {
     plan.seed = (uint64_t)_i;
     plan.binned = way == FROM_BINS;
     plan.work = way == FROM_CACHE ? train_from_cache : plan.work;
-    plan.members[1].keys = "workers=2";
+    plan.workers[1].keys = "workers=2";
     assert_same_results(alone, job_succeed(&plan));
     job_free(alone);
     gbt_params_free(options);
@@ -55,21 +55,21 @@ static const float x[] = {1, 2, 3, 4}, y[] = {0, 1, 0, 5};
 
 static gbt_arrays parts[3];
 
-static gbt_status train_on_part(member *self, gbt_model **model) {
+static gbt_status train_on_part(worker *self, gbt_model **model) {
     gbt_dataset *data;
     ASSERT_OK(gbt_dataset_create(&parts[self->rank], &data));
     self->call.valid_count = 0;
     return train_on(self, data, model);
 }
 
-/* Its members set its case's rows aside for `parts`. */
+/* Its workers set its case's rows aside for `parts`. */
 static job job_of_parts(void) {
     static training_case small = {.keys = "min_child_weight=0"};
     small.train.arrays = small.valid.arrays = dense(x, y, 4, 1);
     return (job){.data = &small, .size = LENGTH(parts), .work = train_on_part};
 }
 
-START_TEST(a_member_without_weights_has_ones) {
+START_TEST(a_worker_without_weights_has_ones) {
     gbt_arrays whole = dense(x, y, 4, 1);
     whole.weights = (const float[]){1, 1, 3, 0.5F};
     parts[0] = dense(x, y, 2, 1);
@@ -79,7 +79,7 @@ START_TEST(a_member_without_weights_has_ones) {
     const job plan = job_of_parts();
     job *run = job_succeed(&plan);
     char *expected = take_json(fit(whole, plan.data->keys));
-    ck_assert_str_eq(run->members[0].model, expected);
+    ck_assert_str_eq(run->workers[0].model, expected);
     free(expected);
     job_free(run);
 }
@@ -99,13 +99,13 @@ START_TEST(parts_that_differ_are_refused_by_all) {
     parts[0] = parts[1] = dense(x, y, 4, 1);
     parts[2] = odd;
     job plan = job_of_parts();
-    plan.members[2].keys = _i == 5 ? "max_depth=2" : NULL;
+    plan.workers[2].keys = _i == 5 ? "max_depth=2" : NULL;
     assert_job_fails(&plan, "rank 2");
     assert_job_fails(&plan, complaints[_i]);
 }
 END_TEST
 
-static gbt_status train_on_own_bins(member *self, gbt_model **model) {
+static gbt_status train_on_own_bins(worker *self, gbt_model **model) {
     gbt_dataset *floats, *binned;
     ASSERT_OK(gbt_dataset_create(&parts[self->rank], &floats));
     ASSERT_OK(gbt_dataset_bin(floats, NULL, &binned));
@@ -126,7 +126,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, parts_that_were_binned_apart_are_refused);
-    tcase_add_loop_test(tests, members_get_the_results_of_one, 0, 140);
-    tcase_add_test(tests, a_member_without_weights_has_ones);
+    tcase_add_loop_test(tests, workers_get_the_results_of_one, 0, 140);
+    tcase_add_test(tests, a_worker_without_weights_has_ones);
     tcase_add_loop_test(tests, parts_that_differ_are_refused_by_all, 0, 6);
 }

@@ -6,7 +6,7 @@
 
 enum { CASES = 80 };
 
-/* Each member gets a layout of its own. Members whose GPUs would meet in NCCL can't share one. */
+/* Each worker gets a layout of its own. Workers whose GPUs would meet in NCCL can't share one. */
 static void draw_layout(job *plan, uint64_t *state) {
     static const char *const shared[] = {"nthread=1", "nthread=2 page_rows=64", "workers=3"};
     static const char *const gpus[] = {"device=cuda:0", "device=cuda:1 page_rows=64",
@@ -15,9 +15,9 @@ static void draw_layout(job *plan, uint64_t *state) {
     plan->seed = draw(state);
     plan->binned = draw_below(state, 3) == 0;
     const bool on_gpus = draw_below(state, 4) == 0;
-    for (int rank = 0; rank < MOST_MEMBERS; rank++)
-        plan->members[rank] =
-            (member){.keys = on_gpus ? gpus[plan->size > 1 ? rank % 3 : (int)(plan->seed % 3)]
+    for (int rank = 0; rank < MOST_WORKERS; rank++)
+        plan->workers[rank] =
+            (worker){.keys = on_gpus ? gpus[plan->size > 1 ? rank % 3 : (int)(plan->seed % 3)]
                                      : PICK(state, shared)};
 }
 
@@ -42,16 +42,16 @@ START_TEST(drawn_cases_resume_on_any_layout) {
     gbt_model *input = _i % 3 == 0 ? earlier_model(&data) : NULL;
     job plan = {.data = &data, .keys = keys, .model_in = input};
     job *unbroken = job_succeed(&plan);
-    const int64_t rounds = unbroken->members[0].summary.rounds;
+    const int64_t rounds = unbroken->workers[0].summary.rounds;
 
     (void)snprintf(keys + length, sizeof keys - (size_t)length, " checkpoint=saved");
     for (int64_t done = 0, stop = 0; stop <= rounds; done = stop) {
         stop = done + 1 + draw_below(&state, done ? 3 : 2);
         draw_layout(&plan, &state);
-        plan.members[plan.size - 1].stop_after = stop + (input ? 2 : 0);
+        plan.workers[plan.size - 1].stop_after = stop + (input ? 2 : 0);
         job *leg = job_succeed(&plan);
-        ck_assert_int_eq(leg->members[plan.size - 1].summary.resumed_rounds, done);
-        ck_assert_int_eq(leg->members[0].summary.rounds, stop < rounds ? stop : rounds);
+        ck_assert_int_eq(leg->workers[plan.size - 1].summary.resumed_rounds, done);
+        ck_assert_int_eq(leg->workers[0].summary.rounds, stop < rounds ? stop : rounds);
         if (stop >= rounds)
             assert_same_results(unbroken, leg);
         else
@@ -68,11 +68,11 @@ static void assert_resumes(const char *keys, int64_t stop_after, int64_t resumed
     const training_case data = {.train.arrays = rows_held->train.arrays,
                                 .valid.arrays = rows_held->valid.arrays,
                                 .keys = "rate_drop=0.3 eta=0.8 early_stopping_rounds=6 nthread=1"};
-    job plan = {.data = &data, .keys = keys, .members[0].stop_after = stop_after};
+    job plan = {.data = &data, .keys = keys, .workers[0].stop_after = stop_after};
     job *unbroken = job_succeed(&plan);
-    plan.members[0].keys = "checkpoint=saved";
+    plan.workers[0].keys = "checkpoint=saved";
     job *saved = job_succeed(&plan);
-    const member *own = saved->members;
+    const worker *own = saved->workers;
     ck_assert_int_eq(own->summary.resumed_rounds, resumed < 0 ? own->summary.rounds : resumed);
     ck_assert_int_eq(strstr(own->notes, "resuming from saved after") != NULL, resumed != 0);
     assert_same_results(unbroken, saved);

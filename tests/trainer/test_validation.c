@@ -1,6 +1,6 @@
 /* Folds, cross-validation and evaluation. */
 #include "api/handles.h"
-#include "boost/folds.h"
+#include "boost/validate/folds.h"
 #include "trainer/bench.h"
 
 enum { FOLDS = 3, MOST_ROUNDS = 60 };

@@ -6,7 +6,7 @@ static int32_t power_for(float common, int64_t commons, float rare, int64_t rare
     int64_t counts[EXPONENTS] = {0};
     counts[exponent_of(common)] += commons;
     counts[exponent_of(rare)] += rares;
-    return scale_of_census(counts).power;
+    return scale_of_exponents(counts).power;
 }
 
 START_TEST(the_scale_suits_63_rows_in_64) {

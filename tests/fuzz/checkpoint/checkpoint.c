@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "boost/checkpoint/folder.h"
+#include "boost/checkpoint/frame.h"
 #include "fuzz.h"
 #include "gbt/gbt.h"
-#include "io/checkpoint_folder.h"
-#include "io/checkpoint_frame.h"
 #include "trainer/version1/keys.h"
 
 enum { SECTIONS = 4 };

@@ -1,1 +1,1 @@
-gbt_fuzz(model SOURCES model.c LIBRARIES gbt_boost gbt_io gbt_gpu)
+gbt_fuzz(model SOURCES model.c LIBRARIES gbt_boost gbt_model gbt_gpu)

@@ -6,9 +6,9 @@
 #include "base/memory.h"
 #include "boost/predict.h"
 #include "fuzz.h"
-#include "io/model_dump.h"
-#include "io/model_feature_map.h"
-#include "io/model_file.h"
+#include "model/export/dump.h"
+#include "model/export/feature_map.h"
+#include "model/model_file.h"
 
 enum { ROWS = 4, WIDTH = 8, MOST_FLOATS = 1 << 14 };
 

@@ -1,1 +1,1 @@
-gbt_fuzz(ubjson SOURCES ubjson.c LIBRARIES gbt_io)
+gbt_fuzz(ubjson SOURCES ubjson.c LIBRARIES gbt_model)

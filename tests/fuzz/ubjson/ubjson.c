@@ -3,9 +3,9 @@
 
 #include "base/memory.h"
 #include "fuzz.h"
-#include "io/model_file.h"
-#include "io/model_ubjson.h"
-#include "io/model_write.h"
+#include "model/json/ubjson.h"
+#include "model/json/write.h"
+#include "model/model_file.h"
 
 static model_text encoded(const model *self, bool binary) {
     model_text out = {0};

@@ -2,7 +2,7 @@
 #ifndef GBT_PTX_CHECKS_INSTRUCTIONS_H
 #define GBT_PTX_CHECKS_INSTRUCTIONS_H
 
-#include "gpu/kernel.h"
+#include "gpu/kernels/kernel.h"
 
 enum { LANES = 32, MOST_FINDINGS = 256 };
 

@@ -3,7 +3,7 @@
 #define GBT_PTX_CHECKS_PLANTED_H
 
 #include "base/maths.h"
-#include "gpu/kernel.h"
+#include "gpu/kernels/kernel.h"
 
 typedef enum mistake { OVERLOAD, ROUGH_DIVISION, BITS_OF_NAN, MISTAKES } mistake;
 

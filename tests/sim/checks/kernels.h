@@ -2,7 +2,7 @@
 #ifndef GBT_SIM_CHECKS_KERNELS_H
 #define GBT_SIM_CHECKS_KERNELS_H
 
-#include "gpu/kernel.h"
+#include "gpu/kernels/kernel.h"
 
 enum { THREADS = 64, VALUES = 1024 };
 

@@ -1,6 +1,6 @@
 /* Mistakes in the use of NCCL are caught. One thread drives both ranks, so nothing is left to
  * timing. */
-#include "collective/nccl_loader.h"
+#include "collective/nccl/loader.h"
 #include "sim/checks/scenario.h"
 #include "sim/counts.h"
 

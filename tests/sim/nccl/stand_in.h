@@ -5,7 +5,7 @@
 #ifndef GBT_SIM_NCCL_STAND_IN_H
 #define GBT_SIM_NCCL_STAND_IN_H
 
-#include "collective/nccl_abi.h"
+#include "collective/nccl/abi.h"
 #include "sim/stream.h"
 
 nccl_get_version ncclGetVersion;

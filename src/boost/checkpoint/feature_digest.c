@@ -1,0 +1,124 @@
+/* Digests each rank's rows, and sums the digests. */
+#include "boost/checkpoint/feature_digest.h"
+
+#include "base/parallel.h"
+#include "data/bin_layout.h"
+
+enum { BLOCK_ROWS = 1024 };
+
+/* The finaliser of SplitMix64 (Steele, Lea and Flood, 2014). Checkpoints depend on it. */
+static uint64_t scramble(uint64_t x) {
+    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9U;
+    x = (x ^ x >> 27) * 0x94D049BB133111EBU;
+    return x ^ x >> 31;
+}
+
+/* Features have their ids, and margins negative ones. Both zeros are one value. */
+static uint64_t cell_key(int32_t id, float value) {
+    return scramble(~((uint64_t)(uint32_t)id << 32 | float_bits(value + 0.0F)));
+}
+
+typedef struct digesting {
+    const uint64_t *bin_keys; /* [total_bins] */
+    _Atomic uint64_t *sums;   /* [sets] */
+    const rank *own;
+    int32_t set;
+} digesting;
+
+static void add_bins(const digesting *self, int64_t first, int64_t count, uint64_t *rows) {
+    const bin_layout *layout = self->own->job.layout;
+    const bin_matrix *matrix = self->own->job.matrix;
+    for (int32_t f = 0; f < layout->tiled_features; f++) {
+        const binned_feature feature = layout->features[f];
+        const uint8_t *cells = column_cells(matrix, &feature);
+        const uint64_t *keys = self->bin_keys + feature.first_bin;
+        for (int64_t i = 0; i < count; i++) {
+            const int32_t code = code_in_cells(cells, feature.cell_bytes, first + i);
+            rows[i] += code < feature.bins ? keys[code] : 0;
+        }
+    }
+    for (int64_t i = 0; matrix->row_start && i < count; i++)
+        for (int64_t at = matrix->row_start[first + i]; at < matrix->row_start[first + i + 1]; at++)
+            rows[i] += self->bin_keys[matrix->entries[at]];
+}
+
+/* A category that training never saw has no bin, so categories stand for themselves. */
+static uint64_t value_key(const digesting *self, const binned_feature *feature, float value) {
+    if (isnan(value))
+        return 0;
+    if (feature->categorical)
+        return cell_key(feature->id, value);
+    const float *edges = self->own->job.layout->edges + feature->first_bin;
+    return self->bin_keys[feature->first_bin + code_of_value(edges, feature->bins, value)];
+}
+
+static void add_values(const digesting *self, feature_rows given, uint64_t *rows) {
+    const bin_layout *layout = self->own->job.layout;
+    for (int32_t f = 0; !given.row_start && f < layout->feature_count; f++)
+        for (int64_t i = 0; i < given.count; i++)
+            rows[i] +=
+                value_key(self, &layout->features[f], row_value(&given, i, layout->features[f].id));
+    for (int64_t i = 0; given.row_start && i < given.count; i++)
+        for (int64_t at = given.row_start[i]; at < given.row_start[i + 1]; at++) {
+            const int32_t f = bin_layout_find(layout, given.index[at]);
+            rows[i] += f < 0 ? 0 : value_key(self, &layout->features[f], given.values[at]);
+        }
+}
+
+static void digest_block(void *context, int64_t block, int thread) {
+    (void)thread;
+    const digesting *self = context;
+    const loss_job *job = &self->own->job.loss;
+    const shard *part = &job->sets[self->set];
+    const int64_t first = block * BLOCK_ROWS, count = min_i64(BLOCK_ROWS, part->rows.count - first);
+    const float *margins = self->own->run->request->model_in ? part->margins : NULL;
+    uint64_t rows[BLOCK_ROWS] = {0}, sum = 0;
+    if (self->set == 0)
+        add_bins(self, first, count, rows);
+    else
+        add_values(self, rows_slice(part->rows, first, count), rows);
+    for (int64_t i = 0, row = part->first_row + first; i < count; i++, row++) {
+        for (int32_t k = 0; margins && k < job->outputs; k++)
+            rows[i] += cell_key(-1 - k, margins[row * job->outputs + k]);
+        if (!part->weights || part->weights[row] > 0) /* the others have no true bins */
+            sum += scramble(rows[i] + scramble((uint64_t)row));
+    }
+    self->sums[self->set] += sum;
+}
+
+static gbt_status digest_rank(rank *own, void *context) {
+    digesting work = *(const digesting *)context;
+    for (work.own = own; work.set < own->job.loss.set_count; work.set++)
+        parallel_for(own->job.place.threads,
+                     divide_up(own->job.loss.sets[work.set].rows.count, BLOCK_ROWS), digest_block,
+                     &work);
+    return GBT_OK;
+}
+
+static gbt_status digest_host(trainer *loop, arena *memory, uint64_t *digests) {
+    const bin_layout *layout = &loop->run.layout;
+    uint64_t *keys = ARENA_ARRAY(memory, uint64_t, layout->total_bins);
+    _Atomic uint64_t *sums = ARENA_ZEROED(memory, _Atomic uint64_t, loop->run.sets.count);
+    if (memory->failed)
+        return OUT_OF_MEMORY();
+    for (int32_t f = 0; f < layout->feature_count; f++) {
+        const binned_feature *feature = &layout->features[f];
+        for (int32_t bin = feature->first_bin; bin < feature->first_bin + feature->bins; bin++)
+            keys[bin] = cell_key(feature->id, layout->edges[bin]);
+    }
+    TRY(trainer_visit(loop, digest_rank, &(digesting){.bin_keys = keys, .sums = sums}));
+    for (int32_t set = 0; set < loop->run.sets.count; set++)
+        digests[set] = sums[set];
+    return GBT_OK;
+}
+
+gbt_status digest_features(trainer *loop, uint64_t *digests) {
+    communicator *cluster = loop->run.request->params->cluster;
+    arena memory = {0};
+    gbt_status status = digest_host(loop, &memory, digests);
+    arena_free(&memory);
+    TRY(status);
+    return cluster ? comm_allreduce(cluster, (int64_t *)digests, loop->run.sets.count,
+                                    "fingerprinting the data")
+                   : GBT_OK;
+}

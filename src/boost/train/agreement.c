@@ -1,0 +1,98 @@
+/* Compares digests of the workers' requests. */
+#include "boost/train/agreement.h"
+
+#include "base/digest.h"
+#include "base/memory.h"
+#include "collective/gather.h"
+#include "data/binned.h"
+#include "params/digest.h"
+
+static uint64_t tree_digest(uint64_t digest, const tree *self) {
+    for (const tree_node *node = self->nodes; node < self->nodes + self->node_count; node++) {
+        const uint32_t fields[] = {(uint32_t)node->left, float_bits(node->value),
+                                   node->left ? (uint32_t)node->feature : (uint32_t)self->output,
+                                   node->left && node->missing_left};
+        digest = digest_bytes(digest, fields, sizeof fields);
+        if (node->categorical && node->category_count > 0)
+            digest = digest_bytes(digest, self->categories + node->first_category,
+                                  (size_t)node->category_count * sizeof(int32_t));
+    }
+    return digest;
+}
+
+uint64_t model_digest(const model *self) {
+    if (!self)
+        return 0;
+    uint64_t digest = digest_bytes(0, self->objective->name, strlen(self->objective->name));
+    digest = digest_bytes(digest, self->base_scores, (size_t)self->outputs * sizeof(float));
+    for (int64_t t = 0; t < self->tree_count; t++)
+        digest = tree_digest(digest, &self->trees[t]);
+    return digest;
+}
+
+/* Of all that decides a binned table's layout; 0 for a table of floats, or none. */
+static uint64_t cuts_digest(const table *data) {
+    const table_bins *bins = data ? table_bins_of(data) : NULL;
+    if (!bins)
+        return 0;
+    const table_cuts *cuts = &bins->cuts;
+    uint64_t digest = digest_bytes(0, &cuts->rows, sizeof cuts->rows);
+    for (int32_t f = 0; f < cuts->count; f++) {
+        const feature_cuts *feature = &cuts->features[f];
+        const int64_t fields[] = {feature->id, feature->present};
+        digest = digest_bytes(digest, fields, sizeof fields);
+        digest = digest_bytes(digest, feature->edges, (size_t)feature->bins * sizeof(float));
+    }
+    return digest;
+}
+
+/* The digests of a request: these, and then one for each key. */
+enum { OF_MODEL, OF_SETS, OF_CALL, OF_CUTS, OF_KEYS };
+
+static gbt_status refuse(int32_t host, int32_t place) {
+    static const char *const subjects[OF_CUTS] = {"model_in", "the validation sets' names",
+                                                  "the kind of call"};
+    if (place == OF_CUTS)
+        return FAIL(GBT_ERROR_DATA,
+                    "rank %d's data is binned otherwise than rank 0's; attach the communicator "
+                    "before you bin the rows, or before you read one cache of all of them",
+                    host);
+    return FAIL(GBT_ERROR_ARGUMENT,
+                "rank %d differs from rank 0 in %s; give all ranks the same parameters", host,
+                place < OF_CUTS ? subjects[place] : param_table[place - OF_KEYS].name);
+}
+
+static void digest_request(const train_request *request, uint64_t *digests) {
+    const params *settings = request->params;
+    digests[OF_MODEL] = model_digest(request->model_in);
+    for (const named_table *set = request->valid;
+         set && set < request->valid + request->valid_count; set++)
+        digests[OF_SETS] = digest_bytes(digests[OF_SETS], set->name, strlen(set->name) + 1);
+    const bool call[] = {request->custom_metric, request->custom_is_higher,
+                         request->custom_gradients, request->evaluate_only,
+                         settings->checkpoint != NULL};
+    digests[OF_CALL] = digest_bytes(0, call, sizeof call);
+    digests[OF_CUTS] = cuts_digest(request->data);
+    for (int32_t k = 0; k < param_count; k++)
+        if (param_shapes_training(&param_table[k]))
+            digests[OF_KEYS + k] = param_digest(settings, &param_table[k]);
+}
+
+gbt_status hosts_agree(const train_request *request) {
+    communicator *cluster = request->params->cluster;
+    const int64_t count = OF_KEYS + param_count, ranks = worker_count(cluster);
+    if (ranks == 1)
+        return GBT_OK;
+    uint64_t *all = ALLOCATE_ZEROED(uint64_t, count * (ranks + 1));
+    if (!all)
+        return OUT_OF_MEMORY();
+    uint64_t *mine = all + count * ranks;
+    digest_request(request, mine);
+    gbt_status status =
+        comm_allgather(cluster, mine, all, (size_t)count * sizeof *all, "comparing parameters");
+    for (int64_t at = count; status == GBT_OK && at < count * ranks; at++)
+        if (all[at] != all[at % count])
+            status = refuse((int32_t)(at / count), (int32_t)(at % count));
+    memory_free(all);
+    return status;
+}

@@ -1,0 +1,88 @@
+/* Finds a table's layout, and compares thresholds with a binned table's cuts. */
+#include "boost/train/binned_input.h"
+
+#include <float.h>
+
+#include "base/parallel.h"
+#include "data/bin_layout.h"
+#include "data/binned.h"
+#include "data/coding.h"
+
+static cut_request cut_request_for(const params *settings) {
+    return (cut_request){.max_bin = settings->max_bin,
+                         .threads = parallel_threads(settings->nthread),
+                         .max_memory = settings->max_memory,
+                         .cluster = settings->cluster};
+}
+
+gbt_status bin_table(const table *joined, const params *settings, table *result) {
+    return table_bin(joined, cut_request_for(settings), cpu_coder_for(settings->cpu_level), result);
+}
+
+gbt_status layout_for(const table *data, const rank_plan *plan, gpu_input *input, bin_layout *made,
+                      bin_layout *layout) {
+    const params *settings = plan->settings;
+    const table_bins *bins = table_bins_of(data);
+    if (bins && bins->cuts.max_bin != settings->max_bin)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "the data was binned with max_bin=%d, and now it is %d; set max_bin=%d, or bin "
+                    "the data again",
+                    bins->cuts.max_bin, settings->max_bin, bins->cuts.max_bin);
+    if (bins) {
+        *layout = bins->layout;
+        return GBT_OK;
+    }
+    table_cuts cuts;
+    gbt_status status = gpu_input_cut(input, plan, data, cut_request_for(settings), &cuts);
+    if (status == GBT_OK)
+        status = bin_layout_build(&cuts, made);
+    cuts_free(&cuts);
+    *layout = *made;
+    return status;
+}
+
+/* The first edge is no cut: lower values share its bin. */
+static bool has_cut(const bin_layout *layout, int32_t id, bool categorical, float threshold) {
+    const int32_t index = bin_layout_find(layout, id);
+    if (index < 0 || layout->features[index].categorical != categorical)
+        return false;
+    const binned_feature *feature = &layout->features[index];
+    const float *edges = layout->edges + feature->first_bin;
+    const int32_t bin = last_at_most_float(edges, feature->bins, threshold);
+    return categorical || threshold == -FLT_MAX || (bin > 0 && edges[bin] == threshold);
+}
+
+gbt_status check_bins_serve(const table *data, const model *self, bool every_row) {
+    const table_bins *bins = table_bins_of(data);
+    if (!bins)
+        return GBT_OK;
+    if (every_row && table_has_weightless_rows(data))
+        return FAIL(GBT_ERROR_DATA, "the bins of rows of weight zero can't be predicted from; use "
+                                    "the data that was binned");
+    for (const tree *own = self->trees; own && own < self->trees + self->tree_count; own++)
+        for (const tree_node *node = own->nodes; node < own->nodes + own->node_count; node++) {
+            if (!node->left ||
+                has_cut(&bins->layout, node->feature, node->categorical, node->value))
+                continue;
+            return FAIL(GBT_ERROR_DATA,
+                        "the model splits feature %d where the binned data has no cut, so the bins "
+                        "can't tell which way a row goes; use the data that was binned",
+                        node->feature);
+        }
+    return GBT_OK;
+}
+
+gbt_status check_bins_validate(const table *data, const char *name, const bin_layout *layout) {
+    const table_bins *bins = table_bins_of(data);
+    for (int32_t f = 0; bins && f < layout->feature_count; f++) {
+        const binned_feature *feature = &layout->features[f];
+        for (int32_t b = 0; b < feature->bins; b++)
+            if (!has_cut(&bins->layout, feature->id, feature->categorical,
+                         b == 0 ? -FLT_MAX : layout->edges[feature->first_bin + b]))
+                return FAIL(GBT_ERROR_DATA,
+                            "the validation set \"%s\" is binned at other cuts than the training "
+                            "set; use the data that was binned, or valid_fraction",
+                            name);
+    }
+    return GBT_OK;
+}

@@ -1,0 +1,165 @@
+/* One rank: bins its rows, opens its backend, grows rounds and scores them. */
+#include "boost/train/rank_loop.h"
+
+#include "boost/train/budget.h"
+#include "data/bin_matrix.h"
+#include "tree/grow.h"
+
+/* Poisson's step belongs to the model, whose objective the settings needn't name when it is
+ * continued. */
+void rank_update_rules(rank *self) {
+    const model *grown = self->run->result;
+    params settings = *self->run->request->params;
+    if (grown->objective->id == OBJECTIVE_POISSON)
+        settings.max_delta_step = grown->loss.max_delta_step;
+    grow_update_rules(&self->job, &settings);
+}
+
+/* GPUs and samples of features make their own tiles, from the columns. */
+static bin_layout layout_to_bin(const rank *self) {
+    bin_layout layout = self->run->layout;
+    if (self->job.samples_features || self->run->plan.ops->own_memory)
+        layout.tile_count = layout.tile_bytes = 0;
+    return layout;
+}
+
+/* No rank takes memory before all have agreed, so those that share a GPU find it equally free. */
+static gbt_status fit_and_bin(rank *self, int64_t unused) {
+    const training_run *run = self->run;
+    training_job *job = &self->job;
+    const training_job unfitted = *job;
+    const bin_layout binned = layout_to_bin(self);
+    const int64_t staged = run->request->custom_gradients ? training_rows(job) * run->outputs : 0;
+    const int64_t held = self->memory.asked + staged * (int64_t)sizeof(gradient);
+    const budget_request request = {run, job, self->device, unused, held, &binned};
+    bool mapped;
+    TRY(budget_fit(&request, &mapped));
+    TRY(grow_agree(job));
+    gpu_input_offer(&run->input, &run->plan, run->sets.items[0].table, job);
+    if (job->floats)
+        return GBT_OK;
+    TRY(run_bin_rows(run, &binned, job->loss.sets, job->place.threads, mapped, &self->matrix));
+    if (binned.tiled_features == binned.feature_count)
+        return GBT_OK;
+    *job = unfitted; /* the rank's sparse entries were estimated, and are now counted */
+    TRY(budget_fit(&request, &mapped));
+    return grow_agree(job);
+}
+
+static gbt_status load_backend(rank *self) {
+    const backend_ops *ops = self->run->plan.ops;
+    const training_job *job = &self->job;
+    int64_t unused;
+    TRY(ops->open(job, &self->device, &unused));
+    TRY(fit_and_bin(self, unused));
+    grow_allocate(job, &self->memory);
+    TRY(self->memory.failed ? OUT_OF_MEMORY() : ops->load(self->device));
+    for (int32_t s = 0; s < job->loss.set_count; s++)
+        TRY(write_starting_margins(self->device, &job->loss, &job->loss.sets[s],
+                                   self->device->loss.sets[s].margins));
+    return GBT_OK;
+}
+
+/* Threads meet some twenty times a tree, so each needs about a tenth of a millisecond of its work:
+ * so many cells or bins. */
+static int useful_threads(const training_job *job) {
+    enum { THREAD_WORK = 100000, ROW_WORK = 20 };
+    const bin_layout *layout = job->layout;
+    double work = (double)job->most_slots * layout->total_bins;
+    for (int32_t s = 0; s < job->loss.set_count; s++)
+        work += (double)job->loss.sets[s].rows.count *
+                (layout->tiled_features + layout->row_entries + ROW_WORK);
+    return (int)fmin(job->place.threads, ceil(work / THREAD_WORK + 0.5));
+}
+
+gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
+    self->run = run;
+    self->tree_count = model_round_trees(run->result);
+    self->trees = ARENA_ZEROED(&self->memory, tree, self->tree_count);
+    self->scores = ARENA_ARRAY(&self->memory, round_score, run->scores.count);
+    if (self->memory.failed)
+        return OUT_OF_MEMORY();
+    self->job = (training_job){.place = place_rank(&run->plan, comm_local_rank(comm)),
+                               .comm = comm,
+                               .layout = &run->layout,
+                               .matrix = &self->matrix,
+                               .queued = run->plan.ops->asynchronous};
+    TRY(run_loss_job(run, comm, &self->memory, &self->job.loss));
+    self->job.loss.stored_gradients |=
+        run->request->custom_gradients || run->result->parallel_trees > 1;
+    TRY(grow_configure(&self->job, run->request->params, &run->result->schema, &self->memory));
+    if (run->request->params->nthread <= 0)
+        self->job.place.threads = useful_threads(&self->job);
+    rank_update_rules(self);
+    return load_backend(self);
+}
+
+gbt_status rank_close(rank *self, gbt_status outcome) {
+    if (self->device)
+        outcome = self->device->ops->close(self->device, outcome);
+    for (int64_t t = 0; self->trees && t < self->tree_count; t++)
+        tree_free(&self->trees[t]);
+    bin_matrix_free(&self->matrix);
+    arena_free(&self->memory);
+    *self = (rank){0};
+    return outcome;
+}
+
+typedef enum set_group { TRAINING_SET, VALIDATION_SETS } set_group;
+
+/* `scales` is as for forest_build. */
+static gbt_status add_trees(const rank *self, const tree *trees, const float *scales, int64_t count,
+                            set_group sets) {
+    int32_t first_set = sets == TRAINING_SET ? 0 : 1;
+    int32_t end_set = sets == TRAINING_SET ? 1 : self->job.loss.set_count;
+    for (int64_t t = 0; first_set < end_set && t < count; t += self->job.walk.trees) {
+        forest batch;
+        gbt_status status =
+            forest_build(&batch, trees + t, min_i64(count - t, self->job.walk.trees),
+                         scales ? scales + t : NULL);
+        if (status == GBT_OK)
+            status =
+                self->device->ops->prediction->add_trees(self->device, &batch, first_set, end_set);
+        forest_free(&batch);
+        TRY(status);
+    }
+    return GBT_OK;
+}
+
+/* Taking every tree away would leave rounding errors where all rows should tie, and ranking would
+ * order the rows by those. So the margins then start again. */
+gbt_status rank_drop_trees(const rank *self, const dropout *dropped) {
+    if (dropped->count < dropped->tree_count)
+        return add_trees(self, dropped->trees, dropped->removal, dropped->count, TRAINING_SET);
+    shard bare = self->job.loss.sets[0];
+    bare.margins = self->run->sets.items[0].table->base_margins;
+    return write_starting_margins(self->device, &self->job.loss, &bare,
+                                  self->device->loss.sets[0].margins);
+}
+
+gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped) {
+    int32_t parallel = self->run->result->parallel_trees;
+    if (self->device->ops->own_memory)
+        bin_matrix_free(&self->matrix);
+    for (int64_t t = 0; t < self->tree_count; t++)
+        tree_free(&self->trees[t]);
+    const bool followed =
+        round + 1 - self->run->first_round < self->run->request->params->num_round;
+    const round_request request = {round, parallel, dropped->new_weight / parallel, followed};
+    TRY(grow_round(&self->job, self->device, request, self->trees));
+    TRY(add_trees(self, dropped->trees, dropped->comeback, dropped->count, TRAINING_SET));
+    TRY(add_trees(self, dropped->trees, dropped->correction, dropped->count, VALIDATION_SETS));
+    return add_trees(self, self->trees, NULL, self->tree_count, VALIDATION_SETS);
+}
+
+gbt_status rank_score(rank *self) {
+    const training_run *run = self->run;
+    if (run->scores.count > 0)
+        TRY(comm_confirm(self->job.comm, "scoring a round"));
+    for (int32_t i = 0; i < run->scores.count; i++) {
+        const score_item item = run->scores.items[i];
+        self->scores[i] = (round_score){run->sets.items[item.set].name, item.metric->name, 0};
+        TRY(measure(&self->job, self->device, &run->sets, item, &self->scores[i].value));
+    }
+    return GBT_OK;
+}

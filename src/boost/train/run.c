@@ -1,0 +1,246 @@
+/* Prepares a training run. */
+#include "boost/train/run.h"
+
+#include "base/parallel.h"
+#include "boost/predict.h"
+#include "boost/train/binned_input.h"
+#include "boost/train/dropout.h"
+#include "data/bin_layout.h"
+#include "data/bin_matrix.h"
+#include "data/binned.h"
+#include "data/coding.h"
+#include "data/windows.h"
+#include "loss/base_scores.h"
+#include "loss/labels.h"
+
+static gbt_status count_margins(const params *settings, const table *data, int32_t *outputs) {
+    const objective *task = params_objective(settings);
+    const alpha_list *alphas = objective_alphas(task, &settings->loss);
+    if (settings->num_class > 1)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "num_class=%d doesn't fit objective=%s; leave it out, or use "
+                    "objective=multi:softprob",
+                    settings->num_class, task->name);
+    if (alphas && alphas->count == 0)
+        return FAIL(GBT_ERROR_ARGUMENT, "objective=%s needs %s_alpha, as in %s_alpha=0.1,0.5,0.9",
+                    task->name, task->default_metric, task->default_metric);
+    *outputs = objective_margins(task, &settings->loss, 0,
+                                 takes_several_targets(task) ? data->label_columns : 1);
+    return GBT_OK;
+}
+
+static gbt_status count_outputs(const params *settings, const table *data, int32_t *outputs) {
+    const objective *task = params_objective(settings);
+    if (task->labels != LABELS_CLASSES)
+        return count_margins(settings, data, outputs);
+    int32_t named = (int32_t)data->schema.classes.count;
+    *outputs = settings->num_class ? settings->num_class : named ? named : count_classes(data);
+    if (named && named != *outputs)
+        return FAIL(GBT_ERROR_DATA, "num_class=%d, but the labels name %d classes", *outputs,
+                    named);
+    if (*outputs < 2)
+        return FAIL(GBT_ERROR_DATA, "%s needs at least two classes", task->name);
+    return GBT_OK;
+}
+
+static gbt_status start_afresh(const train_request *request, const table *data, model *result) {
+    const params *settings = request->params;
+    result->objective = params_objective(settings);
+    result->loss = settings->loss;
+    result->loss.max_delta_step = delta_step_for(settings, result->objective->id);
+    result->parallel_trees = settings->num_parallel_tree;
+    TRY(count_outputs(settings, data, &result->outputs));
+    return schema_copy(&data->schema, &result->schema);
+}
+
+static gbt_status start_from_model(const train_request *request, const table *data, model *result) {
+    const params *settings = request->params;
+    const model *earlier = request->model_in;
+    TRY(check_model_task(earlier, settings));
+    if (model_rounds(earlier) > INT32_MAX - settings->num_round)
+        return FAIL(GBT_ERROR_ARGUMENT, "num_round takes the model past %d rounds", INT32_MAX);
+    const schema *own = &data->schema, *known = &earlier->schema;
+    for (int32_t f = 0; known->kinds && f < min_i32(own->features, known->features); f++)
+        if (is_categorical(known, f) && !is_categorical(own, f))
+            return FAIL(GBT_ERROR_DATA,
+                        "feature %d is categorical in the model to continue, but not in the "
+                        "training set",
+                        f);
+    TRY(model_copy(earlier, result));
+    params_merge_loss(settings, result->objective, &result->loss); /* the model's, unless given */
+    if (!table_is_sparse(data) || own->features <= known->features)
+        return GBT_OK;
+    if (known->kinds || known->names.count > 0 || known->layout.columns > 0)
+        return FAIL(GBT_ERROR_DATA,
+                    "the training set has a feature %d, but the model to continue has %d columns",
+                    own->features - 1, known->features);
+    result->schema.features = own->features; /* sparse data may bring new features */
+    return GBT_OK;
+}
+
+static gbt_status choose_base_scores(const training_run *run, model *result) {
+    const alpha_list *given = &run->request->params->base_score;
+    const objective *task = result->objective;
+    result->base_scores = ALLOCATE(float, result->outputs);
+    if (!result->base_scores)
+        return OUT_OF_MEMORY();
+    if (given->count == 0)
+        return estimate_base_scores(task, &result->loss, result->outputs, run->sets.items[0].table,
+                                    parallel_threads(run->request->params->nthread),
+                                    result->base_scores);
+    if (given->count != 1 && given->count != result->outputs)
+        return FAIL(
+            GBT_ERROR_ARGUMENT,
+            "base_score has %d numbers, and the model has %d outputs; give one, or one for each",
+            given->count, result->outputs);
+    for (int32_t k = 0; k < result->outputs; k++) {
+        result->base_scores[k] = given->values[k % given->count];
+        if (!objective_accepts_base_score(task, result->base_scores[k]))
+            return FAIL(GBT_ERROR_ARGUMENT,
+                        "base_score is outside what %s can predict; it must be above 0%s",
+                        task->name, has_logit_link(task->id) ? " and below 1" : "");
+    }
+    return GBT_OK;
+}
+
+typedef struct starting {
+    const training_run *run;
+    const table *data;
+    float *margins; /* [data->rows][outputs], of which the host's own are written */
+} starting;
+
+static gbt_status predict_window(void *context, int64_t first, feature_rows rows) {
+    const starting *self = context;
+    const int64_t at = (self->data->rows_before + first) * self->run->outputs;
+    const float *given = self->data->base_margins;
+    return predict_all_rounds_from(self->run->result, self->run->request->params, rows,
+                                   given ? given + at : NULL, self->margins + at);
+}
+
+static gbt_status predict_start(training_run *run) {
+    const int threads = parallel_threads(run->request->params->nthread);
+    for (run_set *set = run->sets.items; set < run->sets.items + run->sets.count; set++) {
+        starting start = {run, set->table,
+                          ARENA_ARRAY(&run->sets.memory, float, set->table->rows * run->outputs)};
+        if (!start.margins)
+            return OUT_OF_MEMORY();
+        TRY(table_windows(set->table, 0, set->own.count, threads, predict_window, &start));
+        set->margins = start.margins;
+    }
+    return GBT_OK;
+}
+
+/* Rows that are held out have a say in the cuts, as they would have in a binned cache. */
+static gbt_status choose_layout(training_run *run) {
+    const train_request *request = run->request;
+    if (request->layout) {
+        run->layout = *request->layout;
+        return GBT_OK;
+    }
+    TRY(layout_for(run->sets.given, &run->plan, &run->input, &run->own_layout, &run->layout));
+    for (int32_t v = 0; v < request->valid_count; v++)
+        TRY(check_bins_validate(request->valid[v].table, request->valid[v].name, &run->layout));
+    return GBT_OK;
+}
+
+/* Gives the training set the order that its gradients need. */
+static gbt_status prepare_objective(training_run *run) {
+    const objective *task = run->result->objective;
+    run_set *set = &run->sets.items[0];
+    set->uses_queries = task->labels == LABELS_RELEVANCE;
+    if (set->uses_queries && set->table->queries == 0)
+        return FAIL(GBT_ERROR_DATA,
+                    "%s needs queries, and the training set has none; " QUERY_REMEDY, task->name);
+    return task->id == OBJECTIVE_COX ? set_order_times(&run->sets, set) : GBT_OK;
+}
+
+gbt_status run_prepare(training_run *run) {
+    const train_request *request = run->request;
+    const params *settings = request->params;
+    model *result = run->result;
+    TRY(plan_ranks(settings, &run->plan));
+    TRY(sets_join(request, &run->sets));
+    const table *data = run->sets.given;
+    TRY(request->model_in ? start_from_model(request, data, result)
+                          : start_afresh(request, data, result));
+    run->objective = result->objective->id;
+    run->outputs = result->outputs;
+    run->first_round = model_rounds(result);
+    TRY(sets_gather(request, result, &run->sets));
+    if (!request->evaluate_only)
+        TRY(prepare_objective(run));
+    TRY(plan_scores(request, result, &run->sets, &run->scores));
+    TRY(request->model_in ? predict_start(run) : choose_base_scores(run, result));
+    run->base_margins = model_base_margins(result);
+    if (!run->base_margins)
+        return OUT_OF_MEMORY();
+    if (request->evaluate_only)
+        return GBT_OK;
+    TRY(choose_layout(run));
+    return sets_hold_rows(&run->sets, uses_dropout(settings) ? 0 : 1,
+                          parallel_threads(settings->nthread));
+}
+
+void run_free(training_run *run) {
+    gpu_input_free(&run->input);
+    bin_layout_free(&run->own_layout);
+    memory_free(run->base_margins);
+    sets_free(&run->sets);
+}
+
+static gbt_status take_shard(const training_run *run, const run_set *set, const communicator *comm,
+                             arena *memory, shard *own) {
+    const table *data = set->table;
+    const int32_t ranks = comm_local_size(comm), rank = comm_local_rank(comm);
+    const int64_t before = data->rows_before;
+    const int64_t first = shard_start(data, ranks, rank), end = shard_start(data, ranks, rank + 1);
+    *own = (shard){.rows = set->own.values ? rows_slice(set->own, first - before, end - first)
+                                           : (feature_rows){.count = end - first},
+                   .first_row = first,
+                   .total_rows = data->rows,
+                   .labels = data->labels,
+                   .label_columns = label_columns_of(data),
+                   .weights = data->weights,
+                   .margins = set->margins,
+                   .ranked = set->curves != NULL,
+                   .times = set->times,
+                   .event_ends = set->event_ends};
+    if (!set->uses_queries)
+        return GBT_OK;
+    return query_index_build(data, first, end, run->result->loss.ndcg_exp_gain, memory,
+                             &own->queries);
+}
+
+gbt_status run_loss_job(const training_run *run, const communicator *comm, arena *memory,
+                        loss_job *job) {
+    shard *shards = ARENA_ARRAY(memory, shard, run->sets.count);
+    if (!shards)
+        return OUT_OF_MEMORY();
+    for (int32_t s = 0; s < run->sets.count; s++)
+        TRY(take_shard(run, &run->sets.items[s], comm, memory, &shards[s]));
+    const loss_settings *settings = &run->result->loss;
+    bool direct =
+        has_direct_gradient(run->objective) && positive_weight(run->objective, settings) == 1;
+    *job = (loss_job){.objective = run->objective,
+                      .outputs = run->outputs,
+                      .base_margins = run->base_margins,
+                      .sets = shards,
+                      .set_count = run->sets.count,
+                      .stored_gradients = !direct && !run->request->evaluate_only,
+                      .settings = *settings};
+    return GBT_OK;
+}
+
+gbt_status run_bin_rows(const training_run *run, const bin_layout *layout, const shard *own,
+                        int threads, bool paged, bin_matrix *matrix) {
+    const table *data = run->sets.items[0].table;
+    const int64_t first = own->first_row - data->rows_before, end = first + own->rows.count;
+    const table_bins *bins = table_bins_of(data);
+    if (!bins || run->request->evaluate_only)
+        return bin_matrix_build(layout,
+                                (bin_request){data, first, end, threads, paged,
+                                              cpu_coder_for(run->request->params->cpu_level)},
+                                matrix);
+    *matrix = bin_matrix_view(&bins->matrix, first, end);
+    return GBT_OK;
+}

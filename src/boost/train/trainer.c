@@ -1,0 +1,378 @@
+/* The boosting loop. */
+#include "boost/train/trainer.h"
+
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "params/digest.h"
+
+/* What the ranks are asked to do. */
+typedef struct order {
+    trainer *trainer;
+    const host_gradients *given;
+    int32_t set;
+    float *margins;
+    rank_visitor *visit;
+    void *context; /* the visitor's */
+} order;
+
+static rank *rank_of(const order *work, const communicator *comm) {
+    return &work->trainer->ranks[comm_local_rank(comm)];
+}
+
+static gbt_status open_task(void *context, communicator *comm) {
+    const order *work = context;
+    return rank_open(rank_of(work, comm), &work->trainer->run, comm);
+}
+
+static gbt_status close_rank(void *context, communicator *comm, gbt_status outcome) {
+    trainer *self = context;
+    return rank_close(&self->ranks[comm_local_rank(comm)], outcome);
+}
+
+static gbt_status score_task(void *context, communicator *comm) {
+    return rank_score(rank_of(context, comm));
+}
+
+static gbt_status drop_task(void *context, communicator *comm) {
+    const order *work = context;
+    return rank_drop_trees(rank_of(work, comm), &work->trainer->dropout);
+}
+
+static gbt_status margins_task(void *context, communicator *comm) {
+    const order *work = context;
+    return host_fetch_margins(rank_of(work, comm), work->set, work->margins);
+}
+
+static gbt_status visit_task(void *context, communicator *comm) {
+    const order *work = context;
+    return work->visit(rank_of(work, comm), work->context);
+}
+
+static gbt_status round_task(void *context, communicator *comm) {
+    const order *work = context;
+    rank *own = rank_of(work, comm);
+    int32_t round = model_rounds(&work->trainer->grown);
+    TRY(work->given ? host_send_gradients(own, *work->given)
+                    : prepare_gradients(&own->job, own->device, own->run, round));
+    if (work->given)
+        TRY(comm_confirm(comm, "taking the gradients"));
+    TRY(rank_grow_round(own, round, &work->trainer->dropout));
+    return rank_score(own);
+}
+
+static gbt_status end_ranks(trainer *self) {
+    rank_threads *ending = self->rank_threads;
+    self->rank_threads = NULL;
+    return rank_threads_stop(ending);
+}
+
+/* Keeps the message of the failure that led here. */
+static void abandon_ranks(trainer *self) {
+    char message[MESSAGE_SIZE];
+    (void)snprintf(message, sizeof message, "%s", failure_message());
+    if (end_ranks(self) != GBT_OK)
+        set_failure_message("%s", message);
+}
+
+static gbt_status check_alive(const trainer *self) {
+    return self->rank_threads
+               ? GBT_OK
+               : FAIL(GBT_ERROR_ARGUMENT, "this trainer has failed; take its model, and "
+                                          "continue that with a new one");
+}
+
+static gbt_status on_ranks(trainer *self, rank_main *task, order work) {
+    TRY(check_alive(self));
+    work.trainer = self;
+    gbt_status status = rank_threads_run(self->rank_threads, task, &work);
+    if (status != GBT_OK)
+        abandon_ranks(self);
+    return status;
+}
+
+static const params *settings_of_run(const trainer *self) {
+    return self->run.request->params;
+}
+
+gbt_status trainer_visit(trainer *self, rank_visitor *visit, void *context) {
+    return on_ranks(self, visit_task, (order){.visit = visit, .context = context});
+}
+
+gbt_status trainer_conclude(trainer *self, gbt_status status, const char *step) {
+    communicator *cluster = settings_of_run(self)->cluster;
+    status = comm_conclude(cluster, status, step);
+    if (cluster && status != GBT_OK)
+        abandon_ranks(self);
+    return status;
+}
+
+/* Fails on the workers whose `value` isn't that of the first. */
+static gbt_status match_first_host(const trainer *self, uint64_t value, const char *what) {
+    communicator *cluster = settings_of_run(self)->cluster;
+    uint64_t first = value;
+    if (cluster)
+        TRY(comm_broadcast(cluster, &first, sizeof first, "comparing arguments"));
+    return first == value ? GBT_OK
+                          : FAIL(GBT_ERROR_ARGUMENT,
+                                 "%s differs from rank 0's; give all ranks the same", what);
+}
+
+static void note_score(trainer *self, double score) {
+    if (note_round(&self->best, settings_of_run(self), model_rounds(&self->grown) - 1, score))
+        dropout_note_best(&self->dropout);
+}
+
+static void collect_scores(trainer *self) {
+    self->score_count = self->run.scores.count;
+    for (int32_t i = 0; i < self->score_count; i++)
+        self->scores[i] = self->ranks[0].scores[i];
+    if (self->run.scores.watched >= 0)
+        note_score(self, self->scores[self->run.scores.watched].value);
+}
+
+static gbt_status check_request(const train_request *request) {
+    const params *settings = request->params;
+    const model *input = request->model_in;
+    if (input && settings->num_parallel_tree > 1 &&
+        settings->num_parallel_tree != input->parallel_trees)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "num_parallel_tree=%d, but the model to continue has %d; leave it out",
+                    settings->num_parallel_tree, input->parallel_trees);
+    if (uses_dropout(settings) && settings->early_stopping_rounds > 0 && !settings->save_best)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "save_best=0 can't be combined with dropout, whose later rounds change the "
+                    "weights of the best round's trees; leave it out");
+    if (request->custom_metric && settings->early_stopping_rounds == 0)
+        return FAIL(GBT_ERROR_ARGUMENT, "a custom metric drives early stopping, so set "
+                                        "early_stopping_rounds");
+    return GBT_OK;
+}
+
+static gbt_status start_ranks(trainer *self) {
+    const training_run *run = &self->run;
+    self->ranks = ALLOCATE_ZEROED(rank, run->plan.ranks);
+    self->scores = ALLOCATE(round_score, run->scores.count);
+    if (!self->ranks || !self->scores)
+        return OUT_OF_MEMORY();
+    /* A GPU is current on one thread, so its rank can't follow a host from thread to thread. */
+    const rank_threads_plan plan = {.worker = plan_worker(&run->plan),
+                                    .caller_leads =
+                                        run->plan.gpus == 0 || !run->request->any_thread,
+                                    .farewell = close_rank,
+                                    .context = self};
+    TRY(rank_threads_start(&plan, &self->rank_threads));
+    return on_ranks(self, open_task, (order){0});
+}
+
+gbt_status trainer_open(trainer *self, const train_request *request) {
+    *self =
+        (trainer){.run = {.request = request, .result = &self->grown}, .started = clock_seconds()};
+    TRY(check_request(request));
+    TRY(run_prepare(&self->run));
+    TRY(start_ranks(self));
+    gpu_input_free(&self->run.input);
+    self->boost_started = clock_seconds();
+    if (uses_dropout(request->params))
+        TRY(dropout_adopt(&self->dropout, &self->grown, 1));
+    const score_plan *scores = &self->run.scores;
+    self->best.higher_is_better = scores->watched >= 0
+                                      ? scores->items[scores->watched].metric->higher_is_better
+                                      : request->custom_is_higher;
+    if (request->evaluate_only || (scores->watched >= 0 && self->run.first_round > 0)) {
+        TRY(on_ranks(self, score_task, (order){0}));
+        collect_scores(self);
+    }
+    return GBT_OK;
+}
+
+void trainer_free(trainer *self) {
+    abandon_ranks(self);
+    memory_free(self->ranks);
+    memory_free(self->scores);
+    dropout_free(&self->dropout);
+    run_free(&self->run);
+    model_free(&self->grown);
+}
+
+static gbt_status choose_dropped(trainer *self) {
+    if (!uses_dropout(settings_of_run(self)))
+        return GBT_OK;
+    TRY(dropout_choose(&self->dropout, &self->grown, settings_of_run(self),
+                       model_rounds(&self->grown)));
+    self->dropped = true;
+    return GBT_OK;
+}
+
+static gbt_status drop_trees(trainer *self) {
+    if (self->dropped)
+        return GBT_OK;
+    TRY(choose_dropped(self));
+    return self->dropout.count > 0 ? on_ranks(self, drop_task, (order){0}) : GBT_OK;
+}
+
+/* Nothing may fail once the margins hold a round, so its memory is found first. */
+static gbt_status reserve_round(trainer *self) {
+    model *grown = &self->grown;
+    if (model_rounds(grown) == INT32_MAX)
+        return FAIL(GBT_ERROR_ARGUMENT, "a model can't have over %d rounds", INT32_MAX);
+    int64_t trees = grown->tree_count + model_round_trees(grown);
+    if (uses_dropout(settings_of_run(self)))
+        TRY(RESERVE(self->dropout.weights, self->dropout.capacity, trees));
+    return RESERVE(grown->trees, grown->tree_capacity, trees);
+}
+
+static gbt_status keep_round(trainer *self) {
+    rank *leader = &self->ranks[0];
+    for (int64_t t = 0; t < leader->tree_count; t++) {
+        tree taken = leader->trees[t];
+        leader->trees[t] = (tree){0};
+        TRY(model_add_tree(&self->grown, taken));
+    }
+    self->rounds++;
+    if (!self->dropped)
+        return GBT_OK;
+    self->dropped = false;
+    dropout_settle(&self->dropout);
+    return dropout_adopt(&self->dropout, &self->grown, self->dropout.new_weight);
+}
+
+static gbt_status end_round(trainer *self) {
+    const train_request *request = self->run.request;
+    TRY(keep_round(self));
+    collect_scores(self);
+    if (request->on_round)
+        self->interrupted = !request->on_round(request->context, model_rounds(&self->grown) - 1,
+                                               self->scores, self->score_count);
+    return GBT_OK;
+}
+
+gbt_status trainer_boost(trainer *self, const host_gradients *given) {
+    if (given)
+        TRY(host_check_gradients(&self->run, *given));
+    TRY(reserve_round(self));
+    TRY(drop_trees(self));
+    dropout_normalize(&self->dropout, settings_of_run(self));
+    TRY(on_ranks(self, round_task, (order){.given = given}));
+    return end_round(self);
+}
+
+gbt_status trainer_replay(trainer *self) {
+    TRY(choose_dropped(self));
+    dropout_normalize(&self->dropout, settings_of_run(self));
+    self->replayed++;
+    return end_round(self);
+}
+
+gbt_status trainer_share_stop(trainer *self) {
+    communicator *cluster = settings_of_run(self)->cluster;
+    int64_t stops = self->interrupted;
+    if (cluster)
+        TRY(comm_allreduce(cluster, &stops, 1, "ending a round"));
+    self->interrupted = stops > 0;
+    return GBT_OK;
+}
+
+bool trainer_is_complete(const trainer *self) {
+    const params *settings = settings_of_run(self);
+    return self->rounds >= settings->num_round || patience_is_over(&self->best, settings);
+}
+
+bool trainer_is_done(const trainer *self) {
+    return !self->rank_threads || self->interrupted || trainer_is_complete(self);
+}
+
+int64_t trainer_set_rows(const trainer *self, int32_t set) {
+    return set == 0 ? self->run.request->data->rows : self->run.sets.items[set].own.count;
+}
+
+gbt_status trainer_margins(trainer *self, int32_t set, float *margins) {
+    if (set == 0) {
+        TRY(host_check_training_rows(&self->run));
+        TRY(drop_trees(self));
+    }
+    int64_t rows = trainer_set_rows(self, set);
+    if (rows > self->run.sets.items[set].own.count)
+        memset(margins, 0, (size_t)(rows * self->run.outputs) * sizeof *margins);
+    return on_ranks(self, margins_task, (order){.set = set, .margins = margins});
+}
+
+gbt_status trainer_note_score(trainer *self, double score) {
+    int32_t round = model_rounds(&self->grown) - 1;
+    if (!self->run.request->custom_metric)
+        return FAIL(GBT_ERROR_ARGUMENT, "this trainer wasn't made to watch a custom metric");
+    if (round < 0)
+        return FAIL(GBT_ERROR_ARGUMENT, "there is no round to score yet");
+    if (self->best.exists && self->best.latest == round)
+        return FAIL(GBT_ERROR_ARGUMENT, "round %d has its score already", round);
+    if (!isfinite(score))
+        return FAIL(GBT_ERROR_DATA, "the score of round %d is not finite", round);
+    TRY(match_first_host(self, double_bits(score),
+                         "the score, which must be that of all ranks' rows,"));
+    note_score(self, score);
+    return GBT_OK;
+}
+
+static bool can_change(const char *name) {
+    static const char *const keys[] = {
+        "eta", "lambda", "alpha", "gamma", "min_child_weight", "max_delta_step", "num_round"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (strcmp(keys[i], name) == 0)
+            return true;
+    return false;
+}
+
+gbt_status trainer_set(trainer *self, params *settings, const char *key, const char *value) {
+    const param *found;
+    TRY(check_alive(self));
+    TRY(param_find(key, &found));
+    if (!can_change(found->name))
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "%s can't change between rounds; only eta, lambda, alpha, gamma, "
+                    "min_child_weight, max_delta_step and num_round can. Continue the model with a "
+                    "new trainer",
+                    key);
+    if (self->grown.objective->id == OBJECTIVE_POISSON &&
+        strcmp(found->name, "max_delta_step") == 0)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "max_delta_step can't change between rounds, as it is part of count:poisson");
+    TRY(match_first_host(self, (uint64_t)(found - param_table), "the key"));
+    TRY(params_set(settings, key, value));
+    TRY(match_first_host(self, param_digest(settings, found), key));
+    for (int32_t r = 0; r < self->run.plan.ranks; r++)
+        rank_update_rules(&self->ranks[r]);
+    return GBT_OK;
+}
+
+static void finish_model(const trainer *self, model *result) {
+    result->stopped_early = self->best.exists;
+    result->best_iteration = self->best.round;
+    result->best_score = self->best.score;
+    if (self->best.exists && settings_of_run(self)->save_best)
+        model_truncate(result, self->best.round + 1);
+    dropout_fold(&self->dropout, self->best.exists, result);
+}
+
+gbt_status trainer_copy_model(const trainer *self, model *result) {
+    TRY(model_copy(&self->grown, result));
+    finish_model(self, result);
+    return GBT_OK;
+}
+
+gbt_status trainer_finish(trainer *self, model *result, train_summary *summary) {
+    *result = (model){0};
+    const communicator *comm = self->ranks[0].job.comm;
+    *summary = (train_summary){.rounds = self->rounds,
+                               .resumed_rounds = self->replayed,
+                               .ranks = comm_size(comm),
+                               .train_rows = self->run.sets.items[0].table->rows,
+                               .held_out_rows = self->run.sets.held_out.rows,
+                               .bin_seconds = self->boost_started - self->started,
+                               .sent = comm_traffic(comm)};
+    TRY(end_ranks(self));
+    *result = self->grown;
+    self->grown = (model){0};
+    finish_model(self, result);
+    summary->boost_seconds = clock_seconds() - self->boost_started;
+    return GBT_OK;
+}

@@ -1,0 +1,191 @@
+/* Runs the folds, and averages their scores. */
+#include "boost/validate/cross_validation.h"
+
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "boost/train/agreement.h"
+#include "boost/train/binned_input.h"
+#include "boost/train/budget.h"
+#include "boost/train/trainer.h"
+#include "boost/validate/folds.h"
+#include "collective/gather.h"
+#include "data/bin_layout.h"
+#include "data/binned.h"
+#include "data/selection.h"
+
+typedef struct fold {
+    params settings; /* the study's, with its own GPU if there are several */
+    table kept, held;
+    named_table test;
+    train_request request;
+    trainer trainer;
+} fold;
+
+typedef struct study {
+    params settings; /* borrows the request's texts */
+    fold *folds;     /* [settings.nfold] */
+    model start;
+    train_request request;
+    training_run whole; /* has the table, joined and checked, and its layout */
+    table binned;       /* in place of features that would be read again for every fold */
+    int32_t lanes;      /* folds that advance at once */
+    arena memory;
+} study;
+
+/* Checks the whole table, so that messages count its rows, and fixes the number of classes, as a
+ * fold may lack the last. */
+static gbt_status prepare_whole(study *self, const table *data) {
+    params *plain = ARENA_ARRAY(&self->memory, params, 1);
+    if (!plain)
+        return OUT_OF_MEMORY();
+    TRY(hosts_agree(&(train_request){.params = &self->settings}));
+    *plain = self->settings;
+    plain->early_stopping_rounds = 0;
+    plain->eval_train = false;
+    self->request = (train_request){.params = plain, .data = data, .evaluate_only = true};
+    training_run *run = &self->whole;
+    *run = (training_run){.request = &self->request, .result = &self->start};
+    TRY(run_prepare(run));
+    if (self->start.objective->labels == LABELS_CLASSES)
+        self->settings.num_class = self->start.outputs;
+    table *joined = run->sets.given;
+    if (joined->source && !table_bins_of(joined)) {
+        TRY(bin_table(joined, plain, &self->binned));
+        joined->source = self->binned.source;
+    }
+    TRY(layout_for(joined, &run->plan, &run->input, &run->own_layout, &run->layout));
+    gpu_input_free(&run->input);
+    return GBT_OK;
+}
+
+static gbt_status in_fold(gbt_status status, int32_t index) {
+    if (status == GBT_ERROR_DATA)
+        set_failure_message("fold %d: %s", index, failure_message());
+    return status;
+}
+
+static int64_t study_bytes(const study *self) {
+    return table_bytes(self->request.data) + table_bytes(&self->binned) +
+           self->whole.sets.memory.asked + self->memory.asked;
+}
+
+/* Several GPUs take whole folds in turn, so that they never have to talk to each other. */
+static void place_fold(const study *self, int32_t index, fold *own) {
+    own->settings = self->settings;
+    if (self->lanes > 1)
+        own->settings.device =
+            (device_list){.cuda = true,
+                          .count = 1,
+                          .ordinals = {place_rank(&self->whole.plan, index % self->lanes).ordinal}};
+    own->test = (named_table){"test", &own->held};
+    own->request = (train_request){.params = &own->settings,
+                                   .data = &own->kept,
+                                   .valid = &own->test,
+                                   .valid_count = 1,
+                                   .layout = &self->whole.layout,
+                                   .shared_bytes = study_bytes(self),
+                                   .any_thread = self->lanes > 1,
+                                   .later_runs = (self->settings.nfold - 1 - index) / self->lanes};
+}
+
+static gbt_status open_folds(study *self, const table *data) {
+    enum { DROPPED, KEPT, HELD };
+    uint16_t *dealt = ARENA_ARRAY(&self->memory, uint16_t, data->rows);
+    uint8_t *marks = ARENA_ARRAY(&self->memory, uint8_t, data->rows);
+    self->folds = ARENA_ZEROED(&self->memory, fold, self->settings.nfold);
+    if (self->memory.failed)
+        return OUT_OF_MEMORY();
+    TRY(folds_deal(data, &self->settings, dealt));
+    for (int32_t f = 0; f < self->settings.nfold; f++) {
+        fold *own = &self->folds[f];
+        for (int64_t row = 0; row < data->rows; row++)
+            marks[row] = dealt[row] == f ? HELD : dealt[row] == NO_FOLD ? DROPPED : KEPT;
+        TRY(table_select(data, marks, KEPT, &own->kept));
+        TRY(table_select(data, marks, HELD, &own->held));
+        place_fold(self, f, own);
+        TRY(in_fold(trainer_open(&own->trainer, &own->request), f));
+    }
+    return GBT_OK;
+}
+
+/* The deviation is that of the folds themselves, dividing by their number. */
+static void average(const study *self, int32_t item, round_score *mean, double *deviation) {
+    int32_t count = self->settings.nfold;
+    double sum = 0, squares = 0;
+    for (int32_t f = 0; f < count; f++)
+        sum += self->folds[f].trainer.scores[item].value;
+    *mean = self->folds[0].trainer.scores[item];
+    mean->value = sum / count;
+    for (int32_t f = 0; f < count; f++) {
+        double gap = self->folds[f].trainer.scores[item].value - mean->value;
+        squares += gap * gap;
+    }
+    *deviation = sqrt(squares / count);
+}
+
+static gbt_status boost_lane(void *context, int64_t lane, int thread) {
+    (void)thread;
+    study *self = context;
+    for (int32_t f = (int32_t)lane; f < self->settings.nfold; f += self->lanes)
+        TRY(in_fold(trainer_boost(&self->folds[f].trainer, NULL), f));
+    return GBT_OK;
+}
+
+static gbt_status boost_folds(study *self, const folds_request *request, folds_summary *summary) {
+    const params *settings = &self->settings;
+    const score_plan *plan = &self->folds[0].trainer.run.scores;
+    round_score *means = ARENA_ARRAY(&self->memory, round_score, plan->count);
+    double *deviations = ARENA_ARRAY(&self->memory, double, plan->count);
+    if (self->memory.failed)
+        return OUT_OF_MEMORY();
+    summary->best.higher_is_better = self->folds[0].trainer.best.higher_is_better;
+    for (bool go_on = true; go_on && summary->rounds < settings->num_round;) {
+        int32_t round = summary->rounds++;
+        TRY(parallel_try(self->lanes, self->lanes, boost_lane, self));
+        for (int32_t i = 0; i < plan->count; i++)
+            average(self, i, &means[i], &deviations[i]);
+        if (plan->watched >= 0 &&
+            note_round(&summary->best, settings, round, means[plan->watched].value))
+            summary->best_deviation = deviations[plan->watched];
+        int64_t stops = request->on_round &&
+                        !request->on_round(request->context, round, means, deviations, plan->count);
+        if (settings->cluster)
+            TRY(comm_allreduce(settings->cluster, &stops, 1, "ending a round"));
+        go_on = stops == 0 && !patience_is_over(&summary->best, settings);
+    }
+    return GBT_OK;
+}
+
+static gbt_status run_study(study *self, const folds_request *request, folds_summary *summary) {
+    double started = clock_seconds();
+    TRY(prepare_whole(self, request->data));
+    const bool alone = worker_count(self->settings.cluster) == 1;
+    self->lanes = alone ? max_i32(self->whole.plan.gpus, 1) : 1;
+    TRY(open_folds(self, self->whole.sets.given));
+    summary->ranks = comm_size(self->folds[0].trainer.ranks[0].job.comm);
+    summary->bin_seconds = clock_seconds() - started;
+    TRY(boost_folds(self, request, summary));
+    summary->boost_seconds = clock_seconds() - started - summary->bin_seconds;
+    return GBT_OK;
+}
+
+gbt_status cross_validate(const folds_request *request, folds_summary *summary) {
+    study self = {.settings = *request->params};
+    self.settings.valid_fraction = 0;
+    self.settings.early_stopping_set = NULL;
+    self.settings.save_best = true;
+    self.settings.checkpoint = NULL;
+    *summary = (folds_summary){0};
+    gbt_status status = comm_conclude(self.settings.cluster, run_study(&self, request, summary),
+                                      "cross-validating");
+    for (int32_t f = 0; self.folds && f < self.settings.nfold; f++) {
+        trainer_free(&self.folds[f].trainer);
+        table_free(&self.folds[f].kept);
+        table_free(&self.folds[f].held);
+    }
+    run_free(&self.whole);
+    model_free(&self.start);
+    table_free(&self.binned);
+    arena_free(&self.memory);
+    return status;
+}

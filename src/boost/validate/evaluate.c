@@ -1,0 +1,50 @@
+/* Evaluation, as a training run that stops before its first round. */
+#include "boost/validate/evaluate.h"
+
+#include "boost/train/trainer.h"
+
+/* Only what bears on a score; the result borrows from `given`. */
+static params scoring_settings(const params *given) {
+    params result;
+    params_init(&result);
+    result.num_round = 0;
+    result.eval_train = true;
+    result.eval_metric = given->eval_metric;
+    result.loss = given->loss;
+    result.device = given->device;
+    result.nthread = given->nthread;
+    result.workers = given->workers;
+    result.cpu_level = given->cpu_level;
+    result.max_memory = given->max_memory;
+    result.timeout = given->timeout;
+    result.nccl_path = given->nccl_path;
+    result.cluster = given->cluster;
+    return result;
+}
+
+static gbt_status score(const model *used, const params *given, const table *data,
+                        round_callback *on_scores, void *context) {
+    const params settings = scoring_settings(given);
+    const train_request request = {
+        .params = &settings, .data = data, .model_in = used, .evaluate_only = true};
+    trainer run;
+    gbt_status status = trainer_conclude(&run, trainer_open(&run, &request), "evaluating");
+    if (status == GBT_OK)
+        on_scores(context, model_rounds(used) - 1, run.scores, run.score_count);
+    trainer_free(&run);
+    return status;
+}
+
+gbt_status evaluate(const model *self, const params *settings, const table *data,
+                    round_callback *on_scores, void *context) {
+    int32_t begin = settings->iteration_begin;
+    int32_t end = settings->iteration_end ? settings->iteration_end : model_served_rounds(self);
+    if (begin == 0 && end == model_rounds(self))
+        return score(self, settings, data, on_scores, context);
+    model used = {0};
+    gbt_status status = model_slice(self, begin, end, 1, &used);
+    if (status == GBT_OK)
+        status = score(&used, settings, data, on_scores, context);
+    model_free(&used);
+    return status;
+}

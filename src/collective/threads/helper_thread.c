@@ -1,0 +1,92 @@
+/* Runs tasks on a thread of their own. */
+#include "collective/threads/helper_thread.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "collective/waiting.h"
+
+struct helper_thread {
+    pthread_t thread;
+    pthread_mutex_t lock; /* guards the rest */
+    pthread_cond_t changed;
+    helper_thread_task *task; /* until it has returned */
+    void *context;
+    bool stopping;
+    gbt_status status;
+    char message[MESSAGE_SIZE];
+};
+
+static void *serve(void *argument) {
+    helper_thread *self = argument;
+    pthread_mutex_lock(&self->lock);
+    while (!self->stopping) {
+        if (!self->task) {
+            pthread_cond_wait(&self->changed, &self->lock);
+            continue;
+        }
+        pthread_mutex_unlock(&self->lock);
+        gbt_status status = self->task(self->context);
+        pthread_mutex_lock(&self->lock);
+        self->status = status;
+        (void)snprintf(self->message, sizeof self->message, "%s", failure_message());
+        self->task = NULL;
+        pthread_cond_broadcast(&self->changed);
+    }
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+static void free_helper_thread(helper_thread *self) {
+    pthread_cond_destroy(&self->changed);
+    pthread_mutex_destroy(&self->lock);
+    memory_free(self);
+}
+
+gbt_status helper_thread_start(helper_thread **result) {
+    helper_thread *self = *result = ALLOCATE(helper_thread, 1);
+    if (!self)
+        return OUT_OF_MEMORY();
+    *self = (helper_thread){.lock = PTHREAD_MUTEX_INITIALIZER};
+    timed_condition_init(&self->changed);
+    int error = pthread_create(&self->thread, NULL, serve, self);
+    if (!error)
+        return GBT_OK;
+    free_helper_thread(self);
+    *result = NULL;
+    return FAIL(GBT_ERROR_MEMORY, "can't start a thread: %s", strerror(error));
+}
+
+gbt_status helper_thread_run(helper_thread *self, helper_thread_task *task, void *context,
+                             double timeout, const char *step) {
+    const struct timespec deadline = deadline_after(timeout);
+    pthread_mutex_lock(&self->lock);
+    self->task = task;
+    self->context = context;
+    pthread_cond_broadcast(&self->changed);
+    while (self->task && pthread_cond_timedwait(&self->changed, &self->lock, &deadline) == 0)
+        continue;
+    gbt_status status = self->task ? FAIL(GBT_ERROR_COLLECTIVE, TIMED_OUT, timeout, step)
+                        : self->status == GBT_OK ? GBT_OK
+                                                 : FAIL(self->status, "%s", self->message);
+    pthread_mutex_unlock(&self->lock);
+    return status;
+}
+
+bool helper_thread_stop(helper_thread *self) {
+    if (!self)
+        return true;
+    pthread_mutex_lock(&self->lock);
+    const bool stuck = self->task != NULL;
+    self->stopping = true;
+    pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->lock);
+    if (stuck) {
+        pthread_detach(self->thread);
+        return false;
+    }
+    pthread_join(self->thread, NULL);
+    free_helper_thread(self);
+    return true;
+}

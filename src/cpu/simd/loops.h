@@ -1,0 +1,91 @@
+/* The loops that gain from vector instructions. loops_body.h is compiled once for each CPU level,
+ * and all levels give the same bits. */
+#ifndef GBT_CPU_SIMD_LOOPS_H
+#define GBT_CPU_SIMD_LOOPS_H
+
+#include "base/exact_sum.h"
+#include "params/params.h"
+#include "tree/growing_tree.h"
+
+/* The most rows that one call of a row loop takes. */
+enum { LOOP_ROWS = 2048 };
+
+/* The codes from `first` up to `end` go right. */
+typedef struct byte_split {
+    int32_t first, end;
+} byte_split;
+
+/* Where the next row of each side goes. */
+typedef struct row_ends {
+    uint32_t *left, *right;
+} row_ends;
+
+/* How far a large pair's greater half is above the limit of narrow ones. */
+static inline int64_t excess_of(gradient_sum sum) {
+    return max_i64(max_i64(sum.g, -sum.g), sum.h) - (1 << NARROW_BITS);
+}
+
+typedef struct pair_excess {
+    double sum, most;
+} pair_excess;
+
+static inline pair_excess excess_plus(pair_excess a, pair_excess b) {
+    return (pair_excess){a.sum + b.sum, a.most > b.most ? a.most : b.most};
+}
+
+/* The inverse of narrow_sum, for sums that fit. */
+static inline gradient_pair narrow_pair(gradient_sum sum) {
+    return (uint64_t)sum.g << 32 | (uint64_t)sum.h;
+}
+
+/* A feature's narrow sums up to and with each bin. The last is repeated up to packed_length. */
+typedef struct packed_bins {
+    const gradient_pair *sums;
+    const gradient_pair *counts; /* NULL without min_data_in_leaf */
+} packed_bins;
+
+static inline int32_t packed_length(int32_t bins) {
+    return (bins + 15) & ~15;
+}
+
+typedef struct cpu_loops {
+    void (*count_magnitudes)(const float *g, const float *h, int32_t count, int64_t *counts);
+    /* Applies sample_row, and sets `dropped` to 1 for the rows that it leaves out. */
+    void (*sample_rows)(const row_sampler *sampler, int64_t first_global_row, int32_t count,
+                        float *g, float *h, uint8_t *dropped);
+    void (*count_exponents)(const float *values, int32_t count, int64_t *counts);
+    /* Writes the pairs, adds the large ones to `excess`, and returns the sum of all. */
+    gradient_sum (*round_gradients)(const float *g, const float *h, int32_t count,
+                                    const tree_state *state, gradient_pair *pairs,
+                                    pair_excess *excess);
+
+    /* Sets `right`, which has room for LOOP_ROWS, by the rows' cells in `column`. */
+    void (*compare_codes)(byte_split codes, const uint8_t *column, const uint32_t *rows,
+                          int32_t count, uint8_t *right);
+    /* Appends each row to the left, or to the right if `right` is 1 for it. Each side needs room
+     * for all of them, and the left one may overwrite `rows` from behind. */
+    row_ends (*place_rows)(const uint32_t *rows, const uint8_t *right, int32_t count,
+                           row_ends ends);
+
+    /* Unpacks narrow sums over `bins`, or onto them with `add`, and clears them and the next. */
+    void (*widen)(gradient_pair *narrow, int32_t count, bool add, gradient_sum *bins);
+    void (*subtract)(gradient_sum *bins, const gradient_sum *taken, int32_t count);
+    /* Considers every threshold of a numeric feature. `scratch` has 4 * count words. */
+    void (*search_thresholds)(split *best, const split_search *search, feature_bins bins,
+                              int32_t count, int64_t *scratch);
+
+    /* Makes packed sums from narrow ones, which it clears. Those past `count` must be zero. */
+    void (*run_up)(gradient_pair *narrow, int32_t count, gradient_pair *sums);
+    /* `rest` may be `whole`. */
+    void (*subtract_packed)(gradient_pair *rest, const gradient_pair *whole,
+                            const gradient_pair *taken, int32_t count);
+    void (*search_packed)(split *best, const split_search *search, packed_bins bins, int32_t count,
+                          int64_t *scratch);
+} cpu_loops;
+
+extern const cpu_loops baseline_loops, avx2_loops, avx512_loops;
+
+/* `level` must be one that this processor has, or CPU_AUTO. */
+const cpu_loops *cpu_loops_for(cpu_level level);
+
+#endif

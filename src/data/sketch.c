@@ -1,0 +1,263 @@
+/* Takes rows to their columns' sketches, a window at a time, and pools the sketches of all workers.
+ */
+#include "data/sketch.h"
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "collective/gather.h"
+#include "data/columns.h"
+#include "data/feature_index.h"
+#include "data/windows.h"
+
+enum {
+    GROUP_WIDTH = 16, /* dense columns taken together: one cache line of a row */
+    SCAN_ROWS = 256,
+};
+
+static column_sketch *find_column(const table_sketch *self, int32_t id) {
+    int32_t at = 0;
+    for (int32_t count = self->count; count > 1; count -= count / 2)
+        at += self->columns[at + count / 2].id <= id ? count / 2 : 0;
+    return self->count > 0 && self->columns[at].id == id ? &self->columns[at] : NULL;
+}
+
+gbt_status sketch_add_columns(table_sketch *self, const int32_t *ids, int32_t count) {
+    int32_t total = self->count;
+    for (int32_t i = 0; i < count; i++)
+        total += !find_column(self, ids[i]);
+    if (total == self->count)
+        return GBT_OK;
+    column_sketch *merged = ALLOCATE(column_sketch, total);
+    if (!merged)
+        return OUT_OF_MEMORY();
+    for (int32_t at = 0, old = 0, added = 0; at < total; at++) {
+        if (old < self->count && (added == count || self->columns[old].id <= ids[added]))
+            merged[at] = self->columns[old++];
+        else
+            merged[at] =
+                (column_sketch){.id = ids[added],
+                                .max_bin = self->request.max_bin,
+                                .categorical = is_categorical(&self->data->schema, ids[added])};
+        added += added < count && merged[at].id == ids[added];
+    }
+    memory_free(self->columns);
+    self->columns = merged;
+    self->count = total;
+    return GBT_OK;
+}
+
+typedef struct window {
+    table_sketch *owner;
+    feature_rows rows;
+    int64_t first_row;   /* in the whole table */
+    int32_t group_width; /* dense */
+    /* Sparse: the entries that aren't missing, column after column. */
+    feature_index used;
+    int64_t chunks; /* of rows, that are turned side by side */
+    int64_t *ends;  /* [chunks][used.count]: counts, then starts, and at last each chunk's end in
+                       each column */
+    float *values;
+    uint16_t *sample_keys;
+} window;
+
+/* Some neighbouring columns of a dense window. */
+typedef struct column_group {
+    column_sketch *columns;
+    int32_t width;
+    const float *values; /* of the first of them */
+    int64_t stride;
+} column_group;
+
+static gbt_status expect_group(const column_group *group, int64_t rows) {
+    int64_t present[GROUP_WIDTH] = {0};
+    for (int64_t row = 0; row < rows; row++)
+        for (int32_t c = 0; c < group->width; c++)
+            present[c] += !isnan(group->values[row * group->stride + c]);
+    for (int32_t c = 0; c < group->width; c++)
+        TRY(sketch_expect(&group->columns[c], group->columns[c].present + present[c]));
+    return GBT_OK;
+}
+
+static gbt_status note_group(const column_group *group, int64_t first_row, int64_t first,
+                             int32_t count) {
+    const float *values = group->values + first * group->stride;
+    uint16_t sample_keys[SCAN_ROWS];
+    int32_t drawn[SCAN_ROWS], size = 0, bar = 0;
+    for (int32_t c = 0; c < group->width; c++)
+        bar = max_i32(bar, group->columns[c].bar);
+    for (int32_t i = 0; i < count; i++) {
+        sample_keys[size] = row_sample_key(first_row + first + i);
+        drawn[size] = i;
+        size += sample_keys[size] < bar;
+    }
+    for (int32_t c = 0; c < group->width; c++) {
+        float sample[SCAN_ROWS];
+        for (int32_t i = 0; i < size; i++)
+            sample[i] = values[drawn[i] * group->stride + c];
+        TRY(sketch_count(&group->columns[c], values + c, group->stride, count));
+        TRY(sketch_sample(&group->columns[c], sample, sample_keys, size));
+    }
+    return GBT_OK;
+}
+
+static gbt_status sketch_group(void *context, int64_t task, int thread) {
+    (void)thread;
+    const window *self = context;
+    const int32_t skipped = (int32_t)task * self->group_width;
+    column_sketch *columns = self->owner->columns + skipped;
+    const column_group group = {columns, min_i32(self->group_width, self->owner->count - skipped),
+                                self->rows.values + columns->id, self->rows.width};
+    TRY(expect_group(&group, self->rows.count));
+    for (int64_t first = 0; first < self->rows.count; first += SCAN_ROWS)
+        TRY(note_group(&group, self->first_row, first,
+                       (int32_t)min_i64(SCAN_ROWS, self->rows.count - first)));
+    return GBT_OK;
+}
+
+static gbt_status sketch_sparse_column(void *context, int64_t position, int thread) {
+    (void)thread;
+    const window *self = context;
+    column_sketch *column = find_column(self->owner, self->used.ids[position]);
+    const int64_t *ends = self->ends + (self->chunks - 1) * self->used.count;
+    const int64_t start = position ? ends[position - 1] : 0, end = ends[position];
+    TRY(sketch_expect(column, column->present + end - start));
+    for (int64_t at = start; at < end; at += SCAN_ROWS) {
+        const int32_t count = (int32_t)min_i64(SCAN_ROWS, end - at);
+        TRY(sketch_count(column, self->values + at, 1, count));
+        TRY(sketch_sample(column, self->values + at, self->sample_keys + at, count));
+    }
+    return GBT_OK;
+}
+
+/* Only counts, until there is room for the values. */
+static void turn_rows(void *context, int64_t chunk, int thread) {
+    (void)thread;
+    const window self = *(const window *)context;
+    const feature_rows rows = self.rows;
+    int64_t *next = self.ends + chunk * self.used.count;
+    const int64_t end = share_start(rows.count, self.chunks, chunk + 1);
+    for (int64_t row = share_start(rows.count, self.chunks, chunk); row < end; row++) {
+        const uint16_t sample_key = row_sample_key(self.first_row + row);
+        for (int64_t e = rows.row_start[row], stop = rows.row_start[row + 1]; e < stop; e++) {
+            if (isnan(rows.values[e]))
+                continue;
+            const int64_t at = next[feature_position(&self.used, rows.index[e])]++;
+            if (self.values) {
+                self.values[at] = rows.values[e];
+                self.sample_keys[at] = sample_key;
+            }
+        }
+    }
+}
+
+static gbt_status sketch_sparse(window *self) {
+    const int threads = self->owner->request.threads;
+    const int64_t first = self->rows.row_start[0];
+    const int64_t entries = self->rows.row_start[self->rows.count] - first;
+    TRY(feature_index_build(&self->used, self->rows.index + first, entries));
+    TRY(sketch_add_columns(self->owner, self->used.ids, self->used.count));
+    self->chunks = min_i64(threads, 1 + entries / 16 / max_i32(self->used.count, 1));
+    self->ends = ALLOCATE_ZEROED(int64_t, self->chunks * self->used.count);
+    if (!self->ends)
+        return OUT_OF_MEMORY();
+    parallel_for(threads, self->chunks, turn_rows, self);
+    column_starts(self->ends, self->chunks, self->used.count);
+    self->values = ALLOCATE(float, entries);
+    self->sample_keys = ALLOCATE(uint16_t, entries);
+    if (!self->values || !self->sample_keys)
+        return OUT_OF_MEMORY();
+    parallel_for(threads, self->chunks, turn_rows, self);
+    return parallel_try(threads, self->used.count, sketch_sparse_column, self);
+}
+
+static gbt_status sketch_window(void *context, int64_t first, feature_rows rows) {
+    table_sketch *owner = context;
+    const int threads = owner->request.threads;
+    window self = {.owner = owner, .rows = rows, .first_row = owner->data->rows_before + first};
+    if (!rows.row_start) {
+        self.group_width = min_i32(GROUP_WIDTH, (int32_t)divide_up(owner->count, threads));
+        return parallel_try(threads, divide_up(owner->count, self.group_width), sketch_group,
+                            &self);
+    }
+    gbt_status status = sketch_sparse(&self);
+    feature_index_free(&self.used);
+    memory_free(self.ends);
+    memory_free(self.values);
+    memory_free(self.sample_keys);
+    return status;
+}
+
+gbt_status sketch_rows(table_sketch *self) {
+    return table_windows(self->data, 0, table_own_rows(self->data), self->request.threads,
+                         sketch_window, self);
+}
+
+void sketch_clear(table_sketch *self) {
+    for (int32_t c = 0; c < self->count; c++)
+        sketch_free(&self->columns[c]);
+    memory_free(self->columns);
+    self->columns = NULL;
+    self->count = 0;
+}
+
+/* What a host says of a column before the samples travel, so that they can be thinned first. */
+typedef struct column_count {
+    int64_t id, present;
+} column_count;
+
+static gbt_status expect_counts(table_sketch *self, const column_count *counts, int64_t count) {
+    int32_t *ids = ALLOCATE(int32_t, count);
+    if (!ids)
+        return OUT_OF_MEMORY();
+    for (int64_t i = 0; i < count; i++)
+        ids[i] = (int32_t)counts[i].id;
+    gbt_status status = sketch_add_columns(self, ids, (int32_t)count);
+    for (int64_t i = 0; status == GBT_OK && i < count; i++) {
+        column_sketch *column = find_column(self, ids[i]);
+        status = sketch_expect(column, column->present + counts[i].present);
+    }
+    memory_free(ids);
+    return status;
+}
+
+static void put_count(column_sketch *column, byte_writer *out) {
+    put_items(out, &(column_count){column->id, column->present}, 1, sizeof(column_count));
+}
+
+static gbt_status take_counts(table_sketch *self, byte_reader *in) {
+    return expect_counts(self, (const column_count *)in->at,
+                         (in->end - in->at) / (int64_t)sizeof(column_count));
+}
+
+static gbt_status take_sketches(table_sketch *self, byte_reader *in) {
+    for (int32_t c = 0; c < self->count; c++)
+        TRY(sketch_take(&self->columns[c], in));
+    return GBT_OK;
+}
+
+/* Every host puts something of each column, and takes what each of the others put. */
+static gbt_status exchange(table_sketch *self, void (*put)(column_sketch *, byte_writer *),
+                           gbt_status (*take)(table_sketch *, byte_reader *)) {
+    communicator *cluster = self->request.cluster;
+    byte_writer mine = {0};
+    gathered all = {0};
+    for (int32_t c = 0; c < self->count; c++)
+        put(&self->columns[c], &mine);
+    gbt_status status =
+        mine.failed ? OUT_OF_MEMORY()
+                    : comm_gather_parts(cluster, mine.bytes, mine.size, &all, "choosing the cuts");
+    memory_free(mine.bytes);
+    for (int32_t host = 0; status == GBT_OK && host < comm_size(cluster); host++)
+        if (host != comm_rank(cluster))
+            status = take(self, &(byte_reader){.at = all.bytes + all.start[host],
+                                               .end = all.bytes + all.start[host + 1]});
+    gathered_free(&all);
+    return status;
+}
+
+gbt_status sketch_pool(table_sketch *self) {
+    if (worker_count(self->request.cluster) == 1)
+        return GBT_OK;
+    TRY(exchange(self, put_count, take_counts));
+    return exchange(self, sketch_put, take_sketches);
+}

@@ -1,0 +1,146 @@
+/* Writes the binned cache, front to back. */
+#include "base/digest.h"
+#include "data/binned.h"
+#include "data/schema_bytes.h"
+#include "io/cache/cache.h"
+#include "io/cache/format.h"
+#include "io/output/output_file.h"
+
+typedef struct cache_writer {
+    output_file file;
+    int64_t size;          /* of the body so far */
+    char *stretch;         /* [CACHE_STRETCH]: its latest bytes */
+    byte_writer checksums; /* of the stretches before */
+} cache_writer;
+
+static gbt_status end_stretch(cache_writer *self, size_t bytes) {
+    put_number(&self->checksums, (int64_t)digest_bytes(0, self->stretch, bytes));
+    return output_file_write(&self->file, self->stretch, bytes);
+}
+
+/* NULL stands for zeros. */
+static gbt_status append(cache_writer *self, const char *bytes, int64_t count) {
+    while (count > 0) {
+        const int64_t used = self->size % CACHE_STRETCH;
+        const int64_t part = min_i64(count, CACHE_STRETCH - used);
+        if (bytes)
+            memcpy(self->stretch + used, bytes, (size_t)part);
+        else
+            memset(self->stretch + used, 0, (size_t)part);
+        bytes = bytes ? bytes + part : NULL;
+        count -= part;
+        self->size += part;
+        if (used + part == CACHE_STRETCH)
+            TRY(end_stretch(self, CACHE_STRETCH));
+    }
+    return GBT_OK;
+}
+
+static gbt_status append_at(cache_writer *self, int64_t offset, const void *bytes, int64_t count) {
+    TRY(append(self, NULL, offset - self->size));
+    return append(self, bytes, count);
+}
+
+static gbt_status write_bins(cache_writer *self, const table_bins *bins, const cache_shape *shape,
+                             const int64_t *start) {
+    const bin_layout *layout = &bins->layout;
+    const bin_matrix *matrix = &bins->matrix;
+    const int64_t rows = shape->rows, padded = cache_padded_rows(shape);
+    for (const bin_tile *tile = layout->tiles; tile < layout->tiles + layout->tile_count; tile++)
+        TRY(append_at(self, start[SECTION_TILES] + tile->offset * padded, tile_cells(matrix, tile),
+                      rows * tile->stride));
+    for (int32_t f = 0; f < layout->tiled_features; f++) {
+        const binned_feature *feature = &layout->features[f];
+        TRY(append_at(self, start[SECTION_COLUMNS] + feature->column_offset * padded,
+                      column_cells(matrix, feature), rows * feature->cell_bytes));
+    }
+    if (!has_sparse_features(layout))
+        return GBT_OK;
+    TRY(append_at(self, start[SECTION_ROW_START], matrix->row_start, (rows + 1) * 8));
+    return append_at(self, start[SECTION_ENTRIES], matrix->entries, shape->entries * 4);
+}
+
+static gbt_status write_body(cache_writer *self, const table *binned, const cache_shape *shape) {
+    const table_bins *bins = table_bins_of(binned);
+    const int64_t floats = shape->rows * (int64_t)sizeof(float);
+    int64_t start[SECTION_COUNT + 1];
+    cache_place_sections(shape, &bins->layout, start);
+    cache_head head = {.version = CACHE_VERSION};
+    memcpy(head.magic, CACHE_MAGIC, sizeof head.magic);
+    TRY(append_at(self, 0, &head, sizeof head));
+    TRY(append_at(self, start[SECTION_LABELS], binned->labels, floats * shape->label_columns));
+    TRY(append_at(self, start[SECTION_WEIGHTS], binned->weights, floats * shape->weight_columns));
+    TRY(append_at(self, start[SECTION_MARGINS], binned->base_margins,
+                  floats * shape->margin_columns));
+    TRY(write_bins(self, bins, shape, start));
+    TRY(append_at(self, start[SECTION_COUNT], NULL, 0));
+    const int64_t rest = self->size % CACHE_STRETCH;
+    return rest > 0 ? end_stretch(self, (size_t)rest) : GBT_OK;
+}
+
+static void put_origin(const read_request *origin, byte_writer *out) {
+    put_text(out, origin->objective ? origin->objective->name : NULL);
+    put_number(out, origin->classes);
+    for (const param *key = param_table; key < param_table + param_count; key++) {
+        const char *value = column_key_value(origin->params, key);
+        if (value && *value) {
+            put_text(out, key->name);
+            put_text(out, value);
+        }
+    }
+    put_text(out, NULL);
+}
+
+static void put_cuts(const table_cuts *cuts, byte_writer *out) {
+    put_number(out, cuts->rows);
+    put_number(out, cuts->sparse);
+    put_number(out, cuts->max_bin);
+    put_number(out, cuts->count);
+    for (int32_t f = 0; f < cuts->count; f++) {
+        const feature_cuts *feature = &cuts->features[f];
+        put_number(out, feature->id);
+        put_number(out, feature->present);
+        put_number(out, feature->bins);
+        put_items(out, feature->edges, feature->bins, sizeof(float));
+    }
+}
+
+static gbt_status write_file(cache_writer *self, const table *binned, const read_request *origin,
+                             const string_list *notes, byte_writer *description) {
+    const table_bins *bins = table_bins_of(binned);
+    const cache_shape shape = {
+        binned->rows, binned->labels ? binned->label_columns : 0, binned->weights != NULL,
+        binned->base_margins ? binned->margin_columns : 0, bin_matrix_entries(&bins->matrix)};
+    TRY(write_body(self, binned, &shape));
+    put_items(description, self->checksums.bytes, self->checksums.size, 1);
+    put_items(description, &shape, 1, sizeof shape);
+    put_number(description, binned->queries);
+    put_items(description, binned->query_start, binned->queries, sizeof(int64_t));
+    schema_put(&binned->schema, description);
+    put_cuts(&bins->cuts, description);
+    put_texts(description, notes);
+    put_origin(origin, description);
+    const cache_tail tail = {self->size,
+                             digest_bytes(0, description->bytes, (size_t)description->size)};
+    put_items(description, &tail, 1, sizeof tail);
+    if (description->failed || self->checksums.failed)
+        return OUT_OF_MEMORY();
+    TRY(output_file_write(&self->file, description->bytes, (size_t)description->size));
+    return output_file_commit(&self->file);
+}
+
+gbt_status cache_write(const table *binned, const read_request *origin, const string_list *notes,
+                       const char *path) {
+    cache_writer self = {.stretch = ALLOCATE(char, CACHE_STRETCH)};
+    if (!self.stretch)
+        return OUT_OF_MEMORY();
+    byte_writer description = {0};
+    gbt_status status = output_file_open(&self.file, path);
+    if (status == GBT_OK)
+        status = write_file(&self, binned, origin, notes, &description);
+    output_file_close(&self.file);
+    memory_free(description.bytes);
+    memory_free(self.checksums.bytes);
+    memory_free(self.stretch);
+    return status;
+}

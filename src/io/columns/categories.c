@@ -1,0 +1,154 @@
+/* The names of a categorical feature's levels, and their codes. */
+#include "io/columns/categories.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/parallel.h"
+#include "base/sort.h"
+
+/* Replaces `text` by its composed form. That lies in `*copy`, for memory_free, unless it is NULL.
+ */
+static gbt_status compose(span *text, char **copy) {
+    *copy = NULL;
+    if (span_is_ascii(*text))
+        return GBT_OK;
+    TRY(text_normalise(*text, TEXT_COMPOSED, copy));
+    *text = span_of(*copy);
+    return GBT_OK;
+}
+
+/* Adds `text` in its composed form, with this value unless it is there already. */
+static gbt_status add_composed(dictionary *self, span text, float value) {
+    char *copy;
+    term *found;
+    TRY(compose(&text, &copy));
+    gbt_status status = dictionary_add(self, text, 0, 1, &found);
+    memory_free(copy);
+    if (status == GBT_OK && found->count == 1)
+        found->value = value;
+    return status;
+}
+
+typedef struct naming {
+    dictionary *cells;
+    bool markers;          /* are levels */
+    const char **composed; /* [cells]: a cell's own text, or a copy; NULL if it is no level */
+    uint64_t *order;       /* [2 * cells]: a cell for each code, in the end */
+    string_list *names;
+} naming;
+
+static gbt_status compose_run(void *context, int64_t task, int thread) {
+    (void)thread;
+    const naming *self = context;
+    for (int64_t i = task * LEVEL_RUN; i < level_run_end(task, self->cells->count); i++) {
+        span text = self->cells->terms[i].text;
+        char *copy;
+        self->cells->terms[i].value = NAN;
+        if (!self->markers && is_marker(text))
+            continue;
+        TRY(compose(&text, &copy));
+        self->composed[i] = text.begin;
+    }
+    return GBT_OK;
+}
+
+/* Returns their number. */
+static int64_t give_codes(const naming *self) {
+    uint64_t *order = self->order;
+    int64_t count = 0, codes = 0;
+    for (int64_t i = 0; i < self->cells->count; i++)
+        if (self->composed[i])
+            order[count++] = (uint64_t)i;
+    sort_strings(self->composed, order, order + count, count);
+    for (int64_t i = 0; i < count; i++) {
+        if (i == 0 || strcmp(self->composed[order[i]], self->composed[order[codes - 1]]) != 0)
+            order[codes++] = order[i];
+        self->cells->terms[order[i]].value = (float)(codes - 1);
+    }
+    return codes;
+}
+
+/* Names are allocated in their own order, in which all later steps go through them. */
+static gbt_status name_run(void *context, int64_t task, int thread) {
+    (void)thread;
+    const naming *self = context;
+    const int64_t first = task * LEVEL_RUN, count = level_run_end(task, self->names->count) - first;
+    const char *sources[LEVEL_RUN];
+    for (int64_t i = 0; i < count; i++)
+        __builtin_prefetch(sources[i] = self->composed[self->order[first + i]]);
+    char **names = self->names->items + first;
+    for (int64_t i = 0; i < count; i++) {
+        names[i] = string_copy(sources[i], strlen(sources[i]));
+        if (!names[i])
+            return OUT_OF_MEMORY();
+    }
+    return GBT_OK;
+}
+
+static gbt_status name_levels(naming *self, int threads) {
+    TRY(parallel_try(threads, divide_up(self->cells->count, LEVEL_RUN), compose_run, self));
+    const int64_t codes = give_codes(self);
+    char **items = ALLOCATE_ZEROED(char *, codes);
+    if (!items)
+        return OUT_OF_MEMORY();
+    *self->names = (string_list){items, codes, codes};
+    return parallel_try(threads, divide_up(codes, LEVEL_RUN), name_run, self);
+}
+
+gbt_status levels_define(dictionary *cells, bool markers, int threads, string_list *names) {
+    naming self = {cells, markers, ALLOCATE_ZEROED(const char *, cells->count),
+                   ALLOCATE(uint64_t, 2 * cells->count), names};
+    gbt_status status = self.composed && self.order ? name_levels(&self, threads) : OUT_OF_MEMORY();
+    for (int64_t i = 0; self.composed && i < cells->count; i++)
+        if (self.composed[i] != cells->terms[i].text.begin)
+            memory_free((char *)self.composed[i]);
+    memory_free(self.composed);
+    memory_free(self.order);
+    return status;
+}
+
+/* pandas writes 7 as 7.0 in any file where that column has a missing cell. */
+static span without_zero_fraction(span text) {
+    span fraction = text, whole = span_take(&fraction, '.');
+    span digits = {whole.begin + (whole.begin < whole.end && *whole.begin == '-'), whole.end};
+    return span_whole_number(digits) >= 0 && span_whole_number(fraction) == 0 ? whole : text;
+}
+
+static gbt_status index_names(const string_list *names, dictionary *index) {
+    TRY(dictionary_reserve(index, names->count));
+    for (int64_t code = 0; code < names->count; code++)
+        TRY(add_composed(index, span_trim(span_of(names->items[code])), (float)code));
+    for (int64_t code = 0; code < names->count; code++) {
+        span name = span_trim(span_of(names->items[code])), whole = without_zero_fraction(name);
+        if (whole.end != name.end)
+            TRY(add_composed(index, whole, (float)code));
+    }
+    return GBT_OK;
+}
+
+gbt_status levels_index(const schema *columns, dictionary **indexes) {
+    *indexes = ALLOCATE_ZEROED(dictionary, columns->features);
+    if (!*indexes)
+        return OUT_OF_MEMORY();
+    for (int32_t f = 0; f < columns->features; f++)
+        if (is_categorical(columns, f))
+            TRY(index_names(&columns->kinds[f].levels, &(*indexes)[f]));
+    return GBT_OK;
+}
+
+void levels_free_indexes(dictionary *indexes, int32_t features) {
+    for (int32_t f = 0; indexes && f < features; f++)
+        dictionary_free(&indexes[f]);
+    memory_free(indexes);
+}
+
+gbt_status levels_find_alike(const dictionary *index, span text, float *code) {
+    char *copy;
+    text = without_zero_fraction(text);
+    TRY(compose(&text, &copy));
+    const term *found = dictionary_find(index, text);
+    *code = found ? found->value : NAN;
+    memory_free(copy);
+    return GBT_OK;
+}

@@ -1,0 +1,266 @@
+/* Reads a libsvm file: takes the steps in order, and says what was understood. */
+#include "io/columns/labels.h"
+#include "io/columns/queries.h"
+#include "io/libsvm/line.h"
+#include "io/libsvm/start.h"
+#include "io/source/chunker.h"
+#include "io/source/chunks.h"
+
+/* What one thread has met, or all of them. */
+typedef struct findings {
+    int64_t features; /* the highest index + 1 */
+    int64_t entries;
+    int64_t unknown;  /* entries beyond the features of the request's schema */
+    int64_t weighted; /* rows */
+    line_starts starts;
+} findings;
+
+typedef struct libsvm_worker {
+    alignas(64) findings found;
+    char *scratch;
+    int64_t scratch_bytes;
+    int32_t *unkept; /* takes a line's indices if the result doesn't */
+    int64_t unkept_room;
+} libsvm_worker;
+
+typedef struct libsvm {
+    reading *owner;
+    libsvm_worker *workers; /* [threads] */
+    bool doubtful;          /* lines may begin with their pairs, and no key says so or denies it */
+} libsvm;
+
+typedef struct line_parser {
+    const libsvm *file;
+    reading *owner;
+    worker *reader;
+    findings *found;
+    libsvm_line text;
+} line_parser;
+
+/* Every entry has a digit before a colon, which bounds their number. */
+static int64_t count_pairs(span text) {
+    enum { RUN = 240 }; /* short enough for a one-byte count */
+    int64_t total = 0;
+    while (text.begin < text.end) {
+        int64_t length = min_i64(RUN, text.end - text.begin);
+        uint8_t count = 0;
+        for (int64_t i = 0; i < length; i++)
+            count += ((uint8_t)(text.begin[i] - '0') < 10) & (text.begin[i + 1] == ':');
+        total += count;
+        text.begin += length;
+    }
+    return total;
+}
+
+static gbt_status parse_label(line_parser *self, span word, int64_t row) {
+    reading *owner = self->owner;
+    span label = word, weight = word;
+    bool plain = span_length(word) == 1 && is_digit(*word.begin);
+    if (!plain)
+        label = span_take(&weight, ':');
+    bool weighted = label.end < word.end;
+    self->found->weighted += weighted;
+    if (!plain && memchr(word.begin, ',', span_length(word)))
+        input_fault(&owner->file, self->text.line,
+                    "\"%.*s\" isn't one label; keep only one, or add format=csv if this is CSV",
+                    SHOWN(word));
+    if (!owner->request->objective)
+        return GBT_OK;
+    TRY(label_read(owner, self->reader, &(row_cell){label, self->text.line, row}, 0));
+    store_weight(
+        owner, row, self->text.line,
+        weighted ? weight_read(&owner->file, &self->reader->numbers, weight, self->text.line) : 1);
+    return GBT_OK;
+}
+
+static gbt_status parse_row(line_parser *self, span first_word, chunk *part) {
+    reading *owner = self->owner;
+    libsvm_line *text = &self->text;
+    findings *found = self->found;
+    if (owner->unlabelled)
+        text->at = first_word.begin;
+    else
+        TRY(parse_label(self, first_word, part->first_row + part->rows));
+    TRY(libsvm_take_entries(text));
+    if (owner->request->objective)
+        TRY(queries_note(self->reader, part, text->query, text->line));
+    if (self->file->doubtful)
+        line_starts_add(
+            &found->starts,
+            line_start_of(first_word, span_length(text->query) > 0, text->index, text->count),
+            text->line);
+    if (owner->request->like)
+        found->unknown += libsvm_drop_unknown(text, owner->request->like->features);
+    if (text->count > 0)
+        found->features = max_i64(found->features, text->index[text->count - 1] + 1);
+    found->entries += text->count;
+    part->entries += text->count;
+    part->rows++;
+    return GBT_OK;
+}
+
+static gbt_status parse_chunk(void *context, chunk *part, int thread) {
+    libsvm *self = context;
+    reading *owner = self->owner;
+    table *result = owner->result;
+    libsvm_worker *own = &self->workers[thread];
+    line_parser parser = {self, owner, &owner->workers[thread], &own->found,
+                          .text = {&owner->file, &owner->workers[thread].numbers, &own->scratch,
+                                   &own->scratch_bytes, text_loops_for(owner->params->cpu_level),
+                                   .line = part->line}};
+    libsvm_line *line = &parser.text;
+    span text;
+    TRY(chunk_load(owner, part, thread, &text));
+    if (!result->values)
+        TRY(RESERVE(own->unkept, own->unkept_room, part->marks + 1));
+    for (line->at = text.begin; line->at < text.end; line->line++) {
+        span first_word = take_word(&line->at);
+        /* Without its label, a row with everything missing is a blank line. */
+        if (first_word.begin < first_word.end || (owner->unlabelled && *line->at != '#')) {
+            if (part->rows == part->row_room)
+                return input_changed(&owner->file, part->line);
+            const int64_t entry = part->first_entry + part->entries;
+            if (result->values)
+                result->row_start[part->first_row + part->rows] = entry;
+            line->index = result->values ? result->index + entry : own->unkept;
+            line->values = result->values ? result->values + entry : NULL;
+            line->room = part->marks - part->entries;
+            TRY(parse_row(&parser, first_word, part));
+        }
+        line->at = skip_line_end(find_line_end(line->at));
+    }
+    return GBT_OK;
+}
+
+static bool is_void(void *context, span line) {
+    (void)context;
+    return span_length(take_word(&line.begin)) == 0;
+}
+
+static bool label_column_is(const reading *self, const char *word) {
+    return self->keys[ROLE_LABEL] && span_is_word(span_of(self->keys[ROLE_LABEL]), word);
+}
+
+/* A later file may share its parameters with a CSV training file, so only training is strict. */
+static gbt_status refuse_csv_keys(const reading *self) {
+    const params *keys = self->params;
+    const char *key = keys->ignore_columns         ? "ignore_columns"
+                      : keys->categorical_columns  ? "categorical_columns"
+                      : keys->header == HEADER_YES ? "header"
+                                                   : NULL;
+    for (int role = ROLE_COUNT - 1; role >= 0; role--)
+        if (self->keys[role] && !(role == ROLE_LABEL && label_column_is(self, "0")))
+            key = column_roles[role].key;
+    if (!key || self->request->like)
+        return GBT_OK;
+    return FAIL(GBT_ERROR_ARGUMENT, "%s: %s applies to CSV, but this file is libsvm; leave it out",
+                self->file.path, key);
+}
+
+static gbt_status describe(reading *self, const findings *all) {
+    const table *result = self->result;
+    const long long rows = job_rows(self), entries = all->entries;
+    TRY(NOTE(self, "%lld row%s, %d feature%s, %lld value%s (libsvm)", rows, plural(rows),
+             result->schema.features, plural(result->schema.features), entries, plural(entries)));
+    if (all->weighted)
+        TRY(NOTE(self, "%s", "a pair at the start of a line is read as label:weight"));
+    if (self->unlabelled)
+        TRY(NOTE(self, "%s", "the lines have no labels"));
+    if (all->unknown)
+        TRY(NOTE(self, "ignored %lld value%s of features that the training data didn't have",
+                 (long long)all->unknown, plural(all->unknown)));
+    if (result->schema.kinds)
+        TRY(NOTE(self, "%s", "values of categorical features are read as category codes"));
+    return GBT_OK;
+}
+
+static void add_findings(findings *all, const findings *part) {
+    all->features = max_i64(all->features, part->features);
+    all->entries += part->entries;
+    all->unknown += part->unknown;
+    all->weighted += part->weighted;
+    for (line_start kind = 0; kind < START_KINDS; kind++)
+        line_starts_add(&all->starts, kind, part->starts.first[kind]);
+}
+
+static gbt_status take_findings(void *context, byte_reader *bytes) {
+    findings part;
+    memcpy(&part, take_items(bytes, 1, sizeof part), sizeof part);
+    add_findings(context, &part);
+    return GBT_OK;
+}
+
+/* Parses every chunk, and adds up what the threads and the ranks met. */
+static gbt_status parse_lines(libsvm *self, findings *all) {
+    reading *owner = self->owner;
+    const row_shape shape = {.least_bytes = owner->request->objective ? 2 : 1,
+                             .labels = 1,
+                             .weighted = true,
+                             .sparse = true};
+    *all = (findings){0};
+    TRY(chunks_parse(owner, shape, parse_chunk, self));
+    for (int t = 0; t < owner->threads; t++) {
+        add_findings(all, &self->workers[t].found);
+        self->workers[t].found = (findings){0};
+    }
+    byte_writer mine = {0};
+    put_items(&mine, all, 1, sizeof *all);
+    return share_bytes(owner->params->cluster, &mine, take_findings, all);
+}
+
+static bool is_doubtful(const reading *self) {
+    return !self->request->objective && !self->unlabelled && !label_column_is(self, "none") &&
+           !label_column_is(self, "0");
+}
+
+/* One plain label settles that all lines must have one. */
+bool libsvm_may_lack_labels(const reading *self) {
+    for (span rest = self->head; is_doubtful(self) && rest.begin < rest.end;) {
+        span line = span_take_line(&rest), word = take_word(&line.begin);
+        if (word.begin < word.end && line_start_of(word, false, NULL, 0) == START_LABEL)
+            return false;
+    }
+    return is_doubtful(self);
+}
+
+static gbt_status read_rows(libsvm *self) {
+    reading *owner = self->owner;
+    TRY(refuse_csv_keys(owner));
+    TRY(cut_part(owner, &(cut_rules){.body = owner->head_start,
+                                     .is_void = owner->request->objective ? NULL : is_void,
+                                     .count_marks = count_pairs}));
+    self->doubtful = is_doubtful(owner);
+    owner->unlabelled |= !owner->request->objective && label_column_is(owner, "none");
+    findings all;
+    TRY(parse_lines(self, &all));
+    if (self->doubtful && line_starts_lack_labels(&all.starts, &owner->file)) {
+        owner->unlabelled = true;
+        self->doubtful = false;
+        TRY(parse_lines(self, &all));
+    }
+    TRY(queries_finish(owner));
+    TRY(labels_finish(owner));
+    TRY(chunks_join(owner));
+    if (!owner->request->like)
+        owner->result->schema.features = (int32_t)all.features;
+    if (!all.weighted) {
+        memory_free(owner->result->weights);
+        owner->result->weights = NULL;
+    }
+    if (needs_source(owner))
+        TRY(libsvm_attach_source(owner));
+    return describe(owner, &all);
+}
+
+gbt_status read_libsvm(reading *self) {
+    libsvm state = {.owner = self, .workers = ALLOCATE_ZEROED(libsvm_worker, self->threads)};
+    if (!state.workers)
+        return OUT_OF_MEMORY();
+    gbt_status status = read_rows(&state);
+    for (int t = 0; t < self->threads; t++) {
+        memory_free(state.workers[t].scratch);
+        memory_free(state.workers[t].unkept);
+    }
+    memory_free(state.workers);
+    return status;
+}

@@ -1,0 +1,167 @@
+/* Divides an input among the ranks, and finds the lines that all of them judge it by. */
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "io/reading.h"
+
+/* What a rank sees. Folders may be mounted anywhere, so they play no part. */
+typedef struct file_scan {
+    int64_t files, bytes;
+    uint64_t hash;
+} file_scan;
+
+static file_scan scan_files(const shard_set *set) {
+    file_scan all = {.files = set->count};
+    for (const shard *file = set->items; file < set->items + set->count; file++) {
+        const char *name = file->stream ? "" : path_last_name(file->path);
+        uint64_t facts = (uint64_t)file->file_size;
+        for (side_kind kind = 0; kind < SIDE_KINDS; kind++)
+            facts = facts << 1 | (file->side[kind] != NULL);
+        all.bytes += file->file_size;
+        all.hash = XXH3_64bits_withSeed(name, strlen(name), all.hash * 31 + facts);
+    }
+    return all;
+}
+
+/* Copies on different machines may differ in more than size, so a few files' first bytes count. */
+static gbt_status sample_files(const shard_set *set, text_buffer *buffer, file_scan *all) {
+    enum { MOST_FILES = 16, SAMPLE_BYTES = 1 << 16 };
+    for (int32_t which = 0; which < set->count;
+         which += (int32_t)divide_up(set->count, MOST_FILES)) {
+        const int64_t length = min_i64(set->items[which].file_size, SAMPLE_BYTES);
+        if (length == 0)
+            continue;
+        TRY(shards_read(set, which, 0, length, buffer));
+        all->hash = XXH3_64bits_withSeed(buffer->bytes, (size_t)length, all->hash);
+    }
+    return GBT_OK;
+}
+
+static gbt_status compare_scans(const reading *self, file_scan own) {
+    communicator *cluster = self->params->cluster;
+    gathered all;
+    gbt_status status = comm_gather_parts(cluster, &own, sizeof own, &all, READING_STEP);
+    const file_scan *seen = (const file_scan *)all.bytes;
+    for (int32_t rank = 1; rank < worker_count(cluster) && status == GBT_OK; rank++)
+        if (seen[rank].hash != seen[0].hash)
+            status = FAIL(
+                GBT_ERROR_DATA,
+                "%s: rank %d sees other data than rank 0: %lld file%s of %lld bytes "
+                "against %lld of %lld%s; give every rank the same files, and each will "
+                "read its part",
+                self->file.path, rank, (long long)seen[rank].files, plural(seen[rank].files),
+                (long long)seen[rank].bytes, (long long)seen[0].files, (long long)seen[0].bytes,
+                seen[rank].bytes == seen[0].bytes ? ", with other names, content or side files"
+                                                  : "");
+    gathered_free(&all);
+    return status;
+}
+
+/* Where the part of `rank` begins: at its share of the files' bytes, or at the nearer end of a
+ * shard that can't be split. */
+static gbt_status find_border(const reading *self, int64_t bytes, int32_t rank, int32_t *which,
+                              int64_t *offset) {
+    const shard_set *set = self->file.shards;
+    const int32_t ranks = worker_count(self->params->cluster);
+    *which = 0;
+    *offset = share_start(bytes, ranks, rank);
+    if (rank == 0)
+        return GBT_OK;
+    while (*which < set->count && *offset >= set->items[*which].file_size)
+        *offset -= set->items[(*which)++].file_size;
+    bool packed = false;
+    if (*offset > 0)
+        TRY(shards_are_packed(set, *which, self->file.encoding, &packed));
+    if (packed) {
+        *which += *offset >= set->items[*which].file_size / 2;
+        *offset = 0;
+    }
+    return GBT_OK;
+}
+
+static gbt_status choose_part(reading *self, int64_t bytes) {
+    const int32_t rank = worker_rank(self->params->cluster);
+    input_part *part = &self->part;
+    TRY(find_border(self, bytes, rank, &part->first, &part->from));
+    TRY(find_border(self, bytes, rank + 1, &part->end, &part->to));
+    if (part->to > 0)
+        part->end++;
+    else
+        part->to = INT64_MAX;
+    return GBT_OK;
+}
+
+/* Blank lines and comments tell nothing of a file, and a header alone little. */
+enum { TELLING_LINES = 2 };
+
+static int64_t count_telling_lines(const char *bytes, int64_t length) {
+    int64_t lines = 0;
+    span rest = {bytes + byte_order_mark(bytes), bytes + length};
+    while (rest.begin < rest.end && lines < TELLING_LINES) {
+        span line = span_trim(span_take_line(&rest));
+        lines += line.begin < line.end && *line.begin != '#';
+    }
+    return lines;
+}
+
+/* The first shard that has the most telling lines. */
+static gbt_status choose_lead(reading *self, text_buffer *buffer, int32_t *lead) {
+    int64_t best = INT64_MAX; /* the lines that it lacks, then the shard */
+    for (int32_t which = self->part.first + (self->part.from > 0);
+         which < self->part.end && best >= MAX_SHARDS; which++) {
+        int64_t length;
+        TRY(input_read_lines(&self->file, which, 0, buffer, &length));
+        int64_t lacking = TELLING_LINES - count_telling_lines(buffer->bytes, length);
+        best = min_i64(best, lacking * MAX_SHARDS + which);
+    }
+    TRY(share_least(self->params->cluster, &best, 1));
+    *lead = (int32_t)(best % MAX_SHARDS);
+    return GBT_OK;
+}
+
+/* Gives the one rank's text to all. */
+static gbt_status share_text(communicator *cluster, text_buffer *buffer, int64_t *length) {
+    gathered all;
+    gbt_status status = comm_gather_parts(cluster, buffer->bytes, *length, &all, READING_STEP);
+    if (status == GBT_OK) {
+        *length = all.start[worker_count(cluster)];
+        status = RESERVE(buffer->bytes, buffer->capacity, *length + TEXT_PADDING);
+    }
+    if (status == GBT_OK) {
+        memcpy(buffer->bytes, all.bytes, (size_t)*length);
+        memset(buffer->bytes + *length, '\n', TEXT_PADDING);
+    }
+    gathered_free(&all);
+    return status;
+}
+
+static gbt_status find_head(reading *self, text_buffer *buffer) {
+    input *file = &self->file;
+    int32_t lead = 0;
+    int64_t length = 0;
+    if (file->shards->count > 1)
+        TRY(choose_lead(self, buffer, &lead));
+    if (lead >= self->part.first + (self->part.from > 0) && lead < self->part.end)
+        TRY(input_read_lines(file, lead, 0, buffer, &length));
+    if (worker_count(self->params->cluster) > 1)
+        TRY(share_text(self->params->cluster, buffer, &length));
+    self->head = input_scrub_head(file, buffer->bytes, length, lead);
+    self->head_start = (text_position){self->head.begin - buffer->bytes, first_line_of(lead)};
+    return file->fault_line == self->head_start.line ? input_verdict(file) : GBT_OK;
+}
+
+gbt_status open_part(reading *self, const char *path, text_buffer *buffer) {
+    input *file = &self->file;
+    if (file->encoding)
+        TRY(check_encoding(file->encoding));
+    TRY(shards_list(path, &file->shards));
+    file_scan own = scan_files(file->shards);
+    if (worker_count(self->params->cluster) > 1)
+        TRY(sample_files(file->shards, buffer, &own));
+    TRY(compare_scans(self, own));
+    TRY(choose_part(self, own.bytes));
+    TRY(share_refusal(self->params->cluster,
+                      shards_open(file->shards, self->part.first, self->part.end, file->encoding,
+                                  self->threads, &self->progress)));
+    return find_head(self, buffer);
+}

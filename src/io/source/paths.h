@@ -1,0 +1,39 @@
+/* What a value of data= names: its options, its files, and the files beside those. */
+#ifndef GBT_IO_SOURCE_PATHS_H
+#define GBT_IO_SOURCE_PATHS_H
+
+#include "base/portable.h"
+#include "base/string_list.h"
+
+/* Cuts XGBoost's "?key=value&key=value" and "#cache" off `path`, unless they are part of a file's
+ * name. Returns the options, which may be empty. */
+char *path_cut_suffixes(char *path);
+
+bool path_is_stdin(const char *path);
+
+/* Adds the file `path`, or else those in that folder or of that pattern, in the order of their
+ * bytes: at least one. Opens no file. */
+gbt_status path_expand(const char *path, string_list *files);
+
+/* Fails if one of the sorted `files` is named as a backup or an archive of another. */
+gbt_status path_refuse_copies(const string_list *files);
+
+typedef enum side_kind { SIDE_MARGIN, SIDE_GROUP, SIDE_QUERY, SIDE_WEIGHT, SIDE_KINDS } side_kind;
+
+extern const char *const side_endings[SIDE_KINDS];
+
+/* Sets `*side` to the path of that side file of `file`, for memory_free, or to NULL. */
+gbt_status path_find_side(const char *file, side_kind kind, char **side);
+
+/* Adds all that reading `value`, suffixes and all, would open by name. */
+gbt_status path_list_inputs(const char *value, string_list *inputs);
+
+/* Whether it ends in .gz or .zst. */
+bool path_says_compressed(const char *path);
+
+const char *path_last_name(const char *path);
+
+/* The failure that errno describes. */
+gbt_status path_unreadable(const char *path);
+
+#endif

@@ -1,0 +1,63 @@
+/* The files of one input, as texts that can be read at any offset and from any thread. */
+#ifndef GBT_IO_SOURCE_SHARDS_H
+#define GBT_IO_SOURCE_SHARDS_H
+
+#include <sys/types.h>
+#include <time.h>
+
+#include "io/source/paths.h"
+#include "io/source/unpack.h"
+
+typedef struct shard {
+    char *path;
+    char *side[SIDE_KINDS]; /* NULL where there is none */
+    bool stream;            /* it can be read only once, and by rank 0 */
+    int64_t file_size;      /* 0 for a stream */
+    struct timespec modified;
+    ino_t inode;
+
+    /* Its text, once it is open. */
+    bool spooled;
+    int descriptor; /* -1: it is opened for each read */
+    int64_t base, size;
+} shard;
+
+enum { MAX_SHARDS = 1 << 22, MOST_SPOOLS = 32 };
+
+/* Bytes are copied, not mapped, so a file that shrinks is an error and never a signal. */
+typedef struct shard_set {
+    shard *items; /* [count] */
+    int32_t count;
+    int folder; /* what relative paths start from, wherever the process goes later */
+    spool spools[MOST_SPOOLS];
+} shard_set;
+
+/* Lists the files that `path` names, and opens none. The caller frees `*made` in any case. */
+gbt_status shards_list(const char *path, shard_set **made);
+void shards_free(shard_set *self);
+
+/* Whether a shard can only be read whole. `encoding` is NULL for UTF-8. */
+gbt_status shards_are_packed(const shard_set *self, int32_t which, const char *encoding,
+                             bool *packed);
+
+/* Opens those from `first` to `end`, and copies the packed ones to scratch files. */
+gbt_status shards_open(shard_set *self, int32_t first, int32_t end, const char *encoding,
+                       int threads, meter *progress);
+
+/* Reusable memory for a part of a file. Start from {0}, and free `bytes`. */
+typedef struct text_buffer {
+    char *bytes;
+    int64_t capacity;
+} text_buffer;
+
+/* Reads `length` bytes from `offset`, and pads them. Fails if the file isn't as it was listed. */
+gbt_status shards_read(const shard_set *self, int32_t which, int64_t offset, int64_t length,
+                       text_buffer *buffer);
+
+/* The shard as messages call it. */
+const char *shard_name(const shard *self);
+
+/* The failure for a file that isn't what it was a moment ago. */
+gbt_status shard_changed(const shard *self);
+
+#endif

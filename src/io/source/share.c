@@ -1,0 +1,99 @@
+/* Sums, faults and dictionaries over all the ranks that read one input. */
+#include "io/source/share.h"
+
+gbt_status share_sums(communicator *cluster, int64_t *values, int64_t count) {
+    return worker_count(cluster) > 1 ? comm_allreduce(cluster, values, count, READING_STEP)
+                                     : GBT_OK;
+}
+
+gbt_status share_bytes(communicator *cluster, byte_writer *mine, bytes_taker *take, void *context) {
+    gathered all = {0};
+    gbt_status status = mine->failed ? OUT_OF_MEMORY() : GBT_OK;
+    const int32_t ranks = worker_count(cluster);
+    if (status == GBT_OK && ranks > 1)
+        status = comm_gather_parts(cluster, mine->bytes, mine->size, &all, READING_STEP);
+    memory_free(mine->bytes);
+    for (int32_t rank = 0; all.start && rank < ranks && status == GBT_OK; rank++) {
+        if (rank == worker_rank(cluster))
+            continue;
+        byte_reader part = {all.bytes + all.start[rank], all.bytes + all.start[rank + 1], false};
+        while (part.at < part.end && !part.failed && status == GBT_OK)
+            status = take(context, &part);
+    }
+    gathered_free(&all);
+    return status;
+}
+
+typedef struct number_list {
+    int64_t *values, count;
+} number_list;
+
+static gbt_status take_least(void *context, byte_reader *bytes) {
+    const number_list *own = context;
+    for (int64_t i = 0; i < own->count; i++)
+        own->values[i] = min_i64(own->values[i], take_number(bytes, INT64_MIN, INT64_MAX));
+    return GBT_OK;
+}
+
+gbt_status share_least(communicator *cluster, int64_t *values, int64_t count) {
+    byte_writer mine = {0};
+    put_items(&mine, values, count, sizeof *values);
+    return share_bytes(cluster, &mine, take_least, &(number_list){values, count});
+}
+
+static gbt_status take_fault(void *context, byte_reader *bytes) {
+    int64_t line = take_number(bytes, 0, INT64_MAX);
+    input_fault(context, line, "%s", take_text(bytes));
+    return GBT_OK;
+}
+
+gbt_status share_fault(communicator *cluster, input *file) {
+    byte_writer mine = {0};
+    if (file->fault_line != INT64_MAX) {
+        put_number(&mine, file->fault_line);
+        put_text(&mine, file->fault);
+    }
+    return share_bytes(cluster, &mine, take_fault, file);
+}
+
+gbt_status share_refusal(communicator *cluster, gbt_status status) {
+    if (worker_count(cluster) == 1 || (status != GBT_OK && status != GBT_ERROR_DATA))
+        return status;
+    input first; /* with ranks for lines */
+    input_init(&first, "", NULL);
+    if (status != GBT_OK)
+        input_fault(&first, worker_rank(cluster), "%s", failure_message());
+    TRY(share_fault(cluster, &first));
+    if (first.fault_line == INT64_MAX)
+        return GBT_OK;
+    return FAIL(GBT_ERROR_DATA, "%s (rank %d)", first.fault, (int)first.fault_line);
+}
+
+void dictionary_put(const dictionary *self, byte_writer *bytes) {
+    put_number(bytes, self->count);
+    for (int64_t i = 0; i < self->count; i++) {
+        put_text(bytes, self->terms[i].text.begin);
+        put_number(bytes, self->terms[i].line);
+        put_number(bytes, self->terms[i].count);
+    }
+}
+
+gbt_status dictionary_take(dictionary *self, byte_reader *bytes) {
+    for (int64_t left = take_count(bytes, 1); left > 0; left--) {
+        span text = span_of(take_text(bytes));
+        int64_t line = take_number(bytes, 0, INT64_MAX);
+        TRY(dictionary_add(self, text, line, take_number(bytes, 0, INT64_MAX), NULL));
+    }
+    return GBT_OK;
+}
+
+static gbt_status take_terms(void *context, byte_reader *bytes) {
+    return dictionary_take(context, bytes);
+}
+
+gbt_status dictionary_share(dictionary *self, communicator *cluster) {
+    byte_writer mine = {0};
+    if (worker_count(cluster) > 1)
+        dictionary_put(self, &mine);
+    return share_bytes(cluster, &mine, take_terms, self);
+}

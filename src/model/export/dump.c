@@ -1,0 +1,259 @@
+/* Prints trees as text, JSON or dot. The odd spaces and numbers' forms are XGBoost's. */
+#include "model/export/dump.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "base/memory.h"
+#include "model/export/feature_map.h"
+#include "model/json/text.h"
+
+/* Deeper nodes are indented no further, or a dump would grow with the square of the depth. */
+enum { MAX_INDENT = 256 };
+
+typedef enum dump_format { DUMP_TEXT, DUMP_JSON, DUMP_DOT } dump_format;
+
+typedef struct dumper {
+    model_text *out;
+    dump_format format;
+    bool stats;
+    feature_map map;
+    const string_list *names;  /* the map's, the model's or none */
+    const feature_kind *kinds; /* NULL if categories are shown by code only */
+    const tree *tree;
+} dumper;
+
+static int32_t node_id(const dumper *self, int32_t node) {
+    return self->tree->nodes[node].file_id ? self->tree->nodes[node].file_id : node;
+}
+
+static mapped_type type_of(const dumper *self, const tree_node *node) {
+    if (node->feature < self->map.names.count)
+        return self->map.features[node->feature].type;
+    return node->categorical ? MAPPED_CATEGORY : MAPPED_QUANTITY;
+}
+
+static void indent(const dumper *self, int32_t depth) {
+    for (int32_t i = 0; i < min_i32(depth, MAX_INDENT); i++)
+        text_add(self->out, self->format == DUMP_JSON ? "  " : "\t");
+}
+
+/* No name may break a line, or end the quotes that it stands in. Graphviz decodes entities. */
+static void add_escaped(const dumper *self, const char *name, bool quoted) {
+    bool dot = self->format == DUMP_DOT;
+    const char *last_semicolon = strrchr(name, ';');
+    for (const char *at = name; *at; at++) {
+        if (*at == '\n')
+            text_add(self->out, "\\n");
+        else if ((unsigned char)*at < ' ')
+            text_format(self->out, dot ? "\\\\x%02x" : "\\x%02x", *at);
+        else if ((*at == '"' || *at == '\\') && (quoted || dot))
+            text_append(self->out, (char[]){'\\', *at}, 2);
+        else if (*at == '&' && dot && last_semicolon && at < last_semicolon)
+            text_add(self->out, "&amp;");
+        else
+            text_append(self->out, at, 1);
+    }
+}
+
+static void add_name(const dumper *self, const char *name, bool quoted) {
+    if (self->format == DUMP_JSON) {
+        text_quote(self->out, name, strlen(name));
+        return;
+    }
+    const char *quote = !quoted ? "" : self->format == DUMP_DOT ? "\\\"" : "\"";
+    text_add(self->out, quote);
+    add_escaped(self, name, quoted);
+    text_add(self->out, quote);
+}
+
+static void add_feature(const dumper *self, const tree_node *node) {
+    if (node->feature < self->names->count && *self->names->items[node->feature])
+        add_name(self, self->names->items[node->feature], false);
+    else if (self->format == DUMP_JSON)
+        text_format(self->out, "\"%d\"", node->feature);
+    else
+        text_format(self->out, self->format == DUMP_TEXT && node->categorical ? "%d" : "f%d",
+                    node->feature);
+}
+
+static int64_t named_levels(const dumper *self, const tree_node *node) {
+    return self->kinds && node->categorical ? self->kinds[node->feature].levels.count : 0;
+}
+
+static void add_categories(const dumper *self, const tree_node *node, bool by_name) {
+    bool json = self->format == DUMP_JSON;
+    text_add(self->out, json ? "[" : ":{");
+    for (int32_t i = 0; i < node->category_count; i++) {
+        int32_t code = self->tree->categories[node->first_category + i];
+        text_add(self->out, i == 0 ? "" : json ? ", " : ",");
+        if (by_name && code < named_levels(self, node))
+            add_name(self, self->kinds[node->feature].levels.items[code], true);
+        else
+            text_format(self->out, "%d", code);
+    }
+    text_add(self->out, json ? "]" : "}");
+}
+
+/* JSON has no words for what isn't finite. */
+static void add_number(const dumper *self, const char *before, float value) {
+    if (self->format == DUMP_JSON && !isfinite(value))
+        value = isnan(value) ? 0 : copysignf(FLT_MAX, value);
+    text_format(self->out, "%s%.9g", before, value);
+}
+
+static void add_condition(const dumper *self, const tree_node *node) {
+    mapped_type type = type_of(self, node);
+    bool json = self->format == DUMP_JSON;
+    if (type == MAPPED_INDICATOR)
+        return;
+    text_add(self->out, json ? ", \"split_condition\": " : node->categorical ? "" : "<");
+    if (node->categorical)
+        add_categories(self, node, !json);
+    else if (type != MAPPED_INTEGER || self->format == DUMP_DOT || node->value > FLT_MAX)
+        add_number(self, "", node->value);
+    else
+        text_format(self->out, "%.0f", node->value > -FLT_MAX ? ceilf(node->value) + 0 : -0x1p31);
+    if (json && named_levels(self, node) > 0) {
+        text_add(self->out, ", \"categories\": ");
+        add_categories(self, node, true);
+    }
+}
+
+/* An indicator's "yes" is where present values go, and a list's is on the right. */
+static void add_branches(const dumper *self, const tree_node *node) {
+    bool json = self->format == DUMP_JSON, indicator = type_of(self, node) == MAPPED_INDICATOR;
+    bool yes_right = indicator ? node->missing_left : node->categorical;
+    text_format(self->out, json ? ", \"yes\": %d, \"no\": %d" : "] yes=%d,no=%d",
+                node_id(self, node->left + yes_right), node_id(self, node->left + !yes_right));
+    if (!indicator)
+        text_format(self->out, json ? ", \"missing\": %d" : ",missing=%d",
+                    node_id(self, node->left + !node->missing_left));
+}
+
+static void add_split(const dumper *self, const tree_node *node) {
+    add_feature(self, node);
+    add_condition(self, node);
+    if (self->format != DUMP_DOT)
+        add_branches(self, node);
+}
+
+static void add_stats(const dumper *self, const tree_node *node) {
+    bool json = self->format == DUMP_JSON;
+    if (self->stats && node->left)
+        add_number(self, json ? ", \"gain\": " : ",gain=", node->gain);
+    if (self->stats)
+        add_number(self, json ? ", \"cover\": " : ",cover=", node->cover);
+}
+
+static void add_text_node(const dumper *self, const tree_node *node, int32_t id, int32_t depth) {
+    bool indicator = node->left && type_of(self, node) == MAPPED_INDICATOR;
+    indent(self, indicator ? 0 : depth); /* as in XGBoost 1.7 */
+    text_format(self->out, node->left ? "%d:[" : "%d:", id);
+    if (node->left)
+        add_split(self, node);
+    else
+        add_number(self, "leaf=", node->value);
+    add_stats(self, node);
+    text_add(self->out, "\n");
+}
+
+static void add_json_node(const dumper *self, const tree_node *node, int32_t id, int32_t depth) {
+    indent(self, depth + 1);
+    text_format(self->out, "{ \"nodeid\": %d, ", id);
+    if (node->left) {
+        text_format(self->out, "\"depth\": %d, \"split\": ", depth);
+        add_split(self, node);
+    } else {
+        add_number(self, "\"leaf\": ", node->value);
+    }
+    text_add(self->out, " ");
+    add_stats(self, node);
+    text_add(self->out, node->left ? ", \"children\": [\n" : self->stats ? " }" : "}");
+}
+
+static void add_dot_node(const dumper *self, const tree_node *node, int32_t id) {
+    text_format(self->out, "\n    %d [ label=\"", id);
+    if (node->left)
+        add_split(self, node);
+    else
+        add_number(self, "leaf=", node->value);
+    text_add(self->out, "\" ]\n");
+    for (int right = 0; node->left && right < 2; right++) {
+        bool missing = right != node->missing_left;
+        text_format(self->out, "    %d -> %d [label=\"%s%s\" color=\"%s\"]\n", id,
+                    node_id(self, node->left + right), right == node->categorical ? "yes" : "no",
+                    missing ? ", missing" : "", missing ? "#0000FF" : "#FF0000");
+    }
+}
+
+/* Walks depth first. `path` has room for the ancestors of any node. */
+static void add_nodes(const dumper *self, int32_t *path) {
+    const tree_node *nodes = self->tree->nodes;
+    bool json = self->format == DUMP_JSON;
+    for (int32_t at = 0, depth = 0; self->out->status == GBT_OK; text_drain(self->out)) {
+        if (self->format == DUMP_DOT)
+            add_dot_node(self, &nodes[at], node_id(self, at));
+        else
+            (json ? add_json_node : add_text_node)(self, &nodes[at], node_id(self, at), depth);
+        if (nodes[at].left) {
+            path[depth++] = at;
+            at = nodes[at].left;
+            continue;
+        }
+        for (; depth > 0 && at != nodes[path[depth - 1]].left; at = path[--depth]) {
+            if (!json)
+                continue;
+            text_add(self->out, "\n");
+            indent(self, depth);
+            text_add(self->out, "]}");
+            text_drain(self->out);
+        }
+        if (depth == 0)
+            return;
+        text_add(self->out, json ? ", \n" : "");
+        at++;
+    }
+}
+
+static void write_dump(model_text *out, const model *source, const void *settings) {
+    dumper self = *(const dumper *)settings;
+    bool json = self.format == DUMP_JSON, dot = self.format == DUMP_DOT;
+    self.out = out;
+    text_add(out, json ? "[\n" : "");
+    for (int64_t t = 0; t < source->tree_count; t++) {
+        self.tree = &source->trees[t];
+        if (json)
+            text_add(out, t > 0 ? ",\n" : "");
+        else
+            text_format(out, "booster[%lld]:\n", (long long)t);
+        text_add(out, dot ? "digraph {\n    graph [ rankdir=TB ]\n" : "");
+        int32_t *path = ALLOCATE(int32_t, self.tree->node_count);
+        if (path)
+            add_nodes(&self, path);
+        else
+            text_fail(out, OUT_OF_MEMORY());
+        memory_free(path);
+        text_add(out, dot ? "}" : "");
+    }
+    text_add(out, json ? "\n]\n" : "");
+}
+
+gbt_status model_dump(const model *self, const gbt_dump *options, const char *path) {
+    static const char *const formats[] = {
+        [DUMP_TEXT] = "text", [DUMP_JSON] = "json", [DUMP_DOT] = "dot"};
+    dumper settings = {.stats = options->stats};
+    while (options->format && strcmp(options->format, formats[settings.format]) != 0)
+        if (++settings.format == COUNT_OF(formats))
+            return FAIL(GBT_ERROR_ARGUMENT, "dump_format is '%.80s'; use text, json or dot",
+                        options->format);
+    bool own_names = !options->fmap && !options->numbered;
+    settings.names = own_names ? &self->schema.names : &settings.map.names;
+    settings.kinds = own_names ? self->schema.kinds : NULL;
+    gbt_status status =
+        options->fmap ? feature_map_read(options->fmap, self, &settings.map) : GBT_OK;
+    if (status == GBT_OK)
+        status = text_save(path, write_dump, self, &settings);
+    feature_map_free(&settings.map);
+    return status;
+}

@@ -1,0 +1,113 @@
+/* Saves a model, as it is or changed so that another program predicts the same from it. */
+#include <strings.h>
+
+#include "base/maths.h"
+#include "base/memory.h"
+#include "model/json/write.h"
+#include "model/model_file.h"
+
+static bool has_suffix(const char *path, const char *suffix) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, suffix) == 0;
+}
+
+gbt_status model_to_json(const model *self, char **text, int64_t *size) {
+    model_text out = {0};
+    write_document(&out, self, &(document_form){DIALECT_CURRENT, false});
+    if (out.status != GBT_OK) {
+        memory_free(out.bytes);
+        return out.status;
+    }
+    *text = out.bytes;
+    *size = out.size;
+    return GBT_OK;
+}
+
+static gbt_status save_document(const model *self, model_dialect dialect, bool binary,
+                                const char *path) {
+    return text_save(path, write_document, self, &(document_form){dialect, binary});
+}
+
+gbt_status model_save(const model *self, const char *path) {
+    return save_document(self, DIALECT_CURRENT, has_suffix(path, ".ubj"), path);
+}
+
+/* An objective that the reader lacks is squared error to it, if the margin is the prediction. */
+static gbt_status replace_objective(model *self, model_dialect dialect) {
+    const char *reader = dialect == DIALECT_TREELITE ? "Treelite" : "XGBoost 1.7";
+    bool has_alphas = objective_alphas(self->objective, &self->loss) != NULL;
+    if (has_alphas && self->outputs > 1)
+        return FAIL(GBT_ERROR_MODEL,
+                    "%s can't keep the %d outputs of %s in order, so it would predict other "
+                    "values; train one model for each alpha, or use model_format=c",
+                    reader, self->outputs, self->objective->name);
+    if (has_alphas ||
+        (dialect == DIALECT_TREELITE && self->objective->id == OBJECTIVE_ABSOLUTE_ERROR)) {
+        self->objective = &objectives[OBJECTIVE_SQUARED_ERROR];
+        self->loss.scale_pos_weight = 1;
+    }
+    return GBT_OK;
+}
+
+static bool intercepts_differ(const model *self) {
+    for (int32_t k = 1; k < self->outputs; k++)
+        if (self->base_scores[k] != self->base_scores[0])
+            return true;
+    return false;
+}
+
+/* XGBoost 1.7 has one intercept for all outputs, so each goes into its output's first tree. */
+static gbt_status fold_intercepts(model *self) {
+    if (self->tree_count == 0)
+        return FAIL(GBT_ERROR_MODEL, "XGBoost 1.7 needs trees to hold this model's several "
+                                     "intercepts; train at least one round");
+    objective_id id = self->objective->id;
+    for (int32_t k = 0; k < self->outputs; k++) {
+        const tree *first = &self->trees[(int64_t)k * self->parallel_trees];
+        float margin = objective_base_margin(self->objective, self->base_scores[k]);
+        for (tree_node *node = first->nodes; node < first->nodes + first->node_count; node++)
+            if (!node->left)
+                node->value = clamp_finite(node->value + margin);
+        self->base_scores[k] = has_logit_link(id) ? 0.5F : has_log_link(id) ? 1 : 0;
+    }
+    return GBT_OK;
+}
+
+/* Neither reader stops at a best round, so the rounds after it go. */
+static gbt_status convert(const model *self, model_dialect dialect, model *copy) {
+    TRY(model_copy(self, copy));
+    model_truncate(copy, model_served_rounds(self));
+    copy->stopped_early = false;
+    TRY(replace_objective(copy, dialect));
+    return dialect == DIALECT_XGBOOST1 && intercepts_differ(copy) ? fold_intercepts(copy) : GBT_OK;
+}
+
+static gbt_status save_converted(const model *self, model_dialect dialect, const char *path) {
+    model copy;
+    gbt_status status = convert(self, dialect, &copy);
+    if (status == GBT_OK)
+        status = save_document(&copy, dialect, has_suffix(path, ".ubj"), path);
+    model_free(&copy);
+    return status;
+}
+
+gbt_status model_export(const model *self, const char *format, const char *path) {
+    if (!format || !*format)
+        format = has_suffix(path, ".c") ? "c" : has_suffix(path, ".ubj") ? "ubj" : "json";
+    bool json = strcmp(format, "json") == 0, binary = strcmp(format, "ubj") == 0;
+    if ((json && has_suffix(path, ".ubj")) || (binary && has_suffix(path, ".json")))
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "XGBoost goes by a file's name, and couldn't read model_format=%s from %s; end "
+                    "the name in .%s",
+                    format, path, format);
+    if (json || binary)
+        return save_document(self, DIALECT_CURRENT, binary, path);
+    if (strcmp(format, "treelite") == 0)
+        return save_converted(self, DIALECT_TREELITE, path);
+    if (strcmp(format, "xgboost1") == 0)
+        return save_converted(self, DIALECT_XGBOOST1, path);
+    if (strcmp(format, "c") == 0)
+        return text_save(path, write_source, self, NULL);
+    return FAIL(GBT_ERROR_ARGUMENT,
+                "model_format is '%.80s'; use json, ubj, treelite, xgboost1 or c", format);
+}

@@ -1,0 +1,106 @@
+/* Building, copying and freeing models. */
+#include "model/model.h"
+
+#include "base/memory.h"
+
+void tree_free(tree *self) {
+    memory_free(self->nodes);
+    memory_free(self->categories);
+    *self = (tree){0};
+}
+
+float *model_base_margins(const model *self) {
+    float *margins = ALLOCATE(float, self->outputs);
+    if (margins)
+        objective_base_margins(self->objective, self->base_scores, self->outputs, margins);
+    return margins;
+}
+
+gbt_status model_add_tree(model *self, tree added) {
+    gbt_status status = RESERVE(self->trees, self->tree_capacity, self->tree_count + 1);
+    if (status == GBT_OK)
+        self->trees[self->tree_count++] = added;
+    else
+        tree_free(&added);
+    return status;
+}
+
+void model_truncate(model *self, int32_t rounds) {
+    while (self->tree_count > rounds * model_round_trees(self))
+        tree_free(&self->trees[--self->tree_count]);
+}
+
+static gbt_status add_copy(model *self, const tree *original) {
+    int32_t categories = 0;
+    for (int32_t n = 0; n < original->node_count; n++) {
+        const tree_node *node = &original->nodes[n];
+        categories = max_i32(categories, node->first_category + node->category_count);
+    }
+    tree copy = *original;
+    copy.nodes = memory_copy(original->nodes, original->node_count, sizeof(tree_node));
+    copy.categories = memory_copy(original->categories, categories, sizeof(int32_t));
+    if (copy.nodes && copy.categories)
+        return model_add_tree(self, copy);
+    tree_free(&copy);
+    return OUT_OF_MEMORY();
+}
+
+static gbt_status copy_attributes(const string_list *from, string_list *to) {
+    for (int64_t i = 0; i < from->count; i++) {
+        const char *name = from->items[i - i % 2];
+        if (strncmp(name, "best_", strlen("best_")) != 0 && strcmp(name, "niter") != 0)
+            TRY(string_list_add(to, from->items[i], strlen(from->items[i])));
+    }
+    return GBT_OK;
+}
+
+static gbt_status copy_rounds(const model *self, int64_t begin, int64_t end, int32_t step,
+                              model *copy) {
+    *copy = (model){.objective = self->objective,
+                    .outputs = self->outputs,
+                    .loss = self->loss,
+                    .parallel_trees = self->parallel_trees,
+                    .base_scores = memory_copy(self->base_scores, self->outputs, sizeof(float))};
+    if (self->level_types)
+        copy->level_types = memory_copy(self->level_types, self->schema.features, 1);
+    if (!copy->base_scores || (self->level_types && !copy->level_types))
+        return OUT_OF_MEMORY();
+    TRY(schema_copy(&self->schema, &copy->schema));
+    TRY(copy_attributes(&self->attributes, &copy->attributes));
+    for (int64_t round = begin; round < end; round += step)
+        for (int64_t t = 0; t < model_round_trees(self); t++)
+            TRY(add_copy(copy, &self->trees[round * model_round_trees(self) + t]));
+    return GBT_OK;
+}
+
+gbt_status model_copy(const model *self, model *copy) {
+    TRY(copy_rounds(self, 0, model_rounds(self), 1, copy));
+    copy->stopped_early = self->stopped_early;
+    copy->best_iteration = self->best_iteration;
+    copy->best_score = self->best_score;
+    return GBT_OK;
+}
+
+gbt_status model_slice(const model *self, int32_t begin, int32_t end, int32_t step, model *slice) {
+    *slice = (model){0};
+    int32_t rounds = model_rounds(self);
+    end = end ? end : rounds;
+    if (begin < 0 || begin >= end || end > rounds)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "can't slice rounds %d up to %d from a model of %d rounds; choose a range "
+                    "that has a round and lies within 0 to %d",
+                    begin, end, rounds, rounds);
+    if (step < 1)
+        return FAIL(GBT_ERROR_ARGUMENT, "a slice's step must be at least 1, not %d", step);
+    return copy_rounds(self, begin, end, step, slice);
+}
+
+void model_free(model *self) {
+    model_truncate(self, 0);
+    memory_free(self->trees);
+    memory_free(self->base_scores);
+    schema_free(&self->schema);
+    string_list_free(&self->attributes);
+    memory_free(self->level_types);
+    *self = (model){0};
+}

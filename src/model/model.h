@@ -1,0 +1,109 @@
+/* A trained model: trees over raw feature values, and the schema that gives them meaning. */
+#ifndef GBT_MODEL_MODEL_H
+#define GBT_MODEL_MODEL_H
+
+#include "data/feature_index.h"
+#include "data/schema.h"
+#include "loss/objective.h"
+#include "loss/settings.h"
+
+typedef struct tree_node {
+    int32_t left; /* 0 for a leaf; else above this node's own index, with the right child next */
+    int32_t feature;
+    float value; /* a leaf's output, times eta; or the threshold: left means x < value */
+    bool missing_left;
+    bool categorical;
+    int32_t first_category, category_count; /* a run of tree.categories; these codes go right */
+    float weight;                           /* what the node would output as a leaf, before eta */
+    float gain;                             /* 0 for a leaf; at most FLT_MAX */
+    float cover;                            /* the sum of hessians */
+    int32_t file_id;                        /* for dumps: its number in a file; or 0 */
+} tree_node;
+
+typedef struct tree {
+    int32_t output; /* the class that it adds to */
+    int32_t node_count;
+    tree_node *nodes;    /* [node_count]; the root is first, and every node is reachable */
+    int32_t *categories; /* each node's run is ascending, and below MAX_CATEGORIES; may be NULL */
+} tree;
+
+/* What a feature's category names were in XGBoost, which matches those of one type only. The
+ * integers have its numbers: signed and unsigned in turn, of 1, 2, 4 and 8 bytes. */
+typedef enum level_type {
+    LEVELS_UNKNOWN,
+    LEVELS_TEXT,
+    LEVELS_INT8 = 9,
+    LEVELS_UINT8,
+    LEVELS_INT64 = 15,
+    LEVELS_UINT64
+} level_type;
+
+/* The number of an integer type that has the low bits of `value`. */
+static inline int64_t as_level_type(int64_t value, level_type type) {
+    int spare = 64 - (8 << (type - LEVELS_INT8) / 2);
+    uint64_t high = (uint64_t)value << spare;
+    return (type - LEVELS_INT8) % 2 ? (int64_t)(high >> spare) : (int64_t)high >> spare;
+}
+
+/* Every array is owned and comes from memory_allocate. Start from {0}. */
+typedef struct model {
+    schema schema;
+    const objective *objective;
+    int32_t outputs;        /* margins per row */
+    float *base_scores;     /* [outputs], as stored: see objective_base_margin */
+    loss_settings loss;     /* those that the objective uses; the others may hold anything */
+    int32_t parallel_trees; /* for each output in a round; at least 1 */
+    tree *trees;            /* round after round, and within a round output after output */
+    int64_t tree_count, tree_capacity;
+    bool stopped_early; /* early stopping was asked for, so the next two exist */
+    int32_t best_iteration;
+    double best_score;
+    string_list attributes; /* other programs': a name, its value, the next name and so on */
+    uint8_t *level_types;   /* [features]: the level_type in a loaded file; or NULL */
+} model;
+
+static inline int64_t model_round_trees(const model *self) {
+    return (int64_t)self->outputs * self->parallel_trees;
+}
+
+static inline int32_t model_rounds(const model *self) {
+    return (int32_t)(self->tree_count / model_round_trees(self));
+}
+
+/* The rounds that prediction uses: up to the best one, where there is one. */
+static inline int32_t model_served_rounds(const model *self) {
+    return self->stopped_early ? self->best_iteration + 1 : model_rounds(self);
+}
+
+/* The [outputs] margins that every row starts from, for memory_free; NULL if memory ran out. */
+float *model_base_margins(const model *self);
+
+/* Takes the tree's arrays, whether or not it succeeds. */
+gbt_status model_add_tree(model *self, tree added);
+/* Drops the trees of round `rounds` and later. */
+void model_truncate(model *self, int32_t rounds);
+/* Fills `copy`, which the caller frees whether or not this succeeds. A copy is made to be changed,
+ * so it lacks the attributes in which other programs count rounds. */
+gbt_status model_copy(const model *self, model *copy);
+/* Likewise, with every `step`th round from `begin` up to `end`, which is left out. An `end` of 0
+ * is after the last round. A slice has no best round. Refuses a range outside the model. */
+gbt_status model_slice(const model *self, int32_t begin, int32_t end, int32_t step, model *slice);
+void model_free(model *self);
+
+/* The features that some split tests. The caller frees `used` even after a failure. */
+gbt_status trees_used_features(const tree *trees, int64_t count, feature_index *used);
+
+/* Over the splits on one feature. The totals are sums, and `gain` and `cover` are means. */
+typedef struct feature_importance {
+    int32_t feature;
+    double weight; /* the number of splits */
+    double gain, cover, total_gain, total_cover;
+} feature_importance;
+
+/* One item for each feature that some tree splits on, by ascending id. `*items` is for
+ * memory_free, and NULL after a failure. */
+gbt_status model_importance(const model *self, feature_importance **items, int32_t *count);
+
+void tree_free(tree *self);
+
+#endif

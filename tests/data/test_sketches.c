@@ -1,0 +1,120 @@
+/* A table that is too long to sample whole gets the same cuts however its rows arrive. */
+#include "base/memory.h"
+#include "collective/gather.h"
+#include "data/cuts.h"
+#include "data/join.h"
+#include "data/selection.h"
+#include "support/support.h"
+
+enum { ROWS = 300000, WIDTH = 6, CATEGORICAL = 3, MAX_BIN = 64 };
+
+static float value_at(int64_t row, int32_t column) {
+    uint64_t state = (uint64_t)(row * WIDTH + column) * 0x9E3779B97F4A7C15U;
+    const float unit = draw_unit(&state);
+    switch (column) {
+    case 0: /* drifts, so that no part is like the whole */
+        return unit + (float)row / ROWS;
+    case 1: /* few values, some only in late rows */
+        return row % 50021 == 50020 ? (float)row : floorf(3 * unit);
+    case 2: /* as many values as bins, until the last row is missing */
+        return row == ROWS - 1 ? NAN : floorf(MAX_BIN * unit);
+    case CATEGORICAL:
+        return floorf(unit * (float)row / 1000);
+    case 4: /* no part has too many to sample whole, but all together do */
+        return row % 2 ? NAN : unit;
+    default:
+        return row > ROWS - 500 ? unit : NAN;
+    }
+}
+
+static table make_rows(int64_t first, int64_t end, bool sparse) {
+    const int64_t rows = end - first;
+    table data = {.rows = rows,
+                  .values = ALLOCATE(float, rows *WIDTH),
+                  .row_start = sparse ? ALLOCATE_ZEROED(int64_t, rows + 1) : NULL,
+                  .index = sparse ? ALLOCATE(int32_t, rows * WIDTH) : NULL,
+                  .schema = {.features = WIDTH, .kinds = ALLOCATE_ZEROED(feature_kind, WIDTH)}};
+    data.schema.kinds[CATEGORICAL].categorical = true;
+    for (int64_t row = 0, at = 0; row < rows; row++)
+        for (int32_t column = 0; column < WIDTH; column++) {
+            data.values[at] = value_at(first + row, column);
+            if (sparse)
+                data.index[at] = column;
+            at += !sparse || !isnan(data.values[at]);
+            if (sparse)
+                data.row_start[row + 1] = at;
+        }
+    return data;
+}
+
+static table_cuts cut(const table *data, cut_request request) {
+    table_cuts cuts;
+    request.max_bin = MAX_BIN;
+    ck_assert_int_eq(cuts_build(data, request, &cuts), GBT_OK);
+    return cuts;
+}
+
+static table_cuts expected;
+
+static void cut_plainly(void) {
+    table data = make_rows(0, ROWS, false);
+    expected = cut(&data, (cut_request){.threads = 1});
+    table_free(&data);
+}
+
+static void assert_expected(table_cuts cuts) {
+    ck_assert_int_eq(cuts.count, WIDTH);
+    for (int32_t f = 0; f < WIDTH; f++) {
+        const feature_cuts *found = &cuts.features[f], *plain = &expected.features[f];
+        ck_assert_int_eq(found->present, plain->present);
+        ck_assert_int_eq(found->bins, plain->bins);
+        ck_assert_mem_eq(found->edges, plain->edges, (size_t)plain->bins * sizeof(float));
+    }
+    cuts_free(&cuts);
+}
+
+START_TEST(bins_follow_all_rows) {
+    cut_plainly();
+    static const int32_t bins[WIDTH] = {MAX_BIN, 3 + 5, MAX_BIN - 1, 300, MAX_BIN - 1, MAX_BIN - 1};
+    for (int32_t f = 0; f < WIDTH; f++)
+        ck_assert_int_eq(expected.features[f].bins, bins[f]);
+    ck_assert_float_eq_tol(expected.features[0].edges[MAX_BIN / 2], 1, 0.01F);
+}
+END_TEST
+
+START_TEST(sparse_rows_sources_and_slices_change_nothing) {
+    cut_plainly();
+    table data = make_rows(0, ROWS, _i), source;
+    assert_expected(cut(&data, (cut_request){.threads = 3}));
+    uint8_t *marks = ALLOCATE_ZEROED(uint8_t, ROWS);
+    ck_assert_int_eq(table_select(&data, marks, 0, &source), GBT_OK);
+    assert_expected(cut(&source, (cut_request){.threads = 2, .max_memory = 4 << 20}));
+    memory_free(marks);
+    table_free(&source);
+    table_free(&data);
+}
+END_TEST
+
+static gbt_status cut_own_part(void *context, communicator *cluster) {
+    static const int64_t starts[] = {0, 70001, 70001, 200000, ROWS};
+    const int32_t rank = comm_rank(cluster);
+    table own = make_rows(starts[rank], starts[rank + 1], *(bool *)context), joined;
+    arena memory = {0};
+    ck_assert_int_eq(table_join(&own, cluster, "it", &memory, &joined), GBT_OK);
+    assert_expected(cut(&joined, (cut_request){.threads = 1, .cluster = cluster}));
+    arena_free(&memory);
+    table_free(&own);
+    return GBT_OK;
+}
+
+START_TEST(hosts_change_nothing) {
+    cut_plainly();
+    ck_assert_int_eq(run_ranks(4, 60, cut_own_part, &(bool){_i}), GBT_OK);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, bins_follow_all_rows);
+    tcase_add_loop_test(tests, sparse_rows_sources_and_slices_change_nothing, 0, 2);
+    tcase_add_loop_test(tests, hosts_change_nothing, 0, 2);
+}

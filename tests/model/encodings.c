@@ -1,0 +1,244 @@
+/* UBJSON, files of other kinds, other programs' attributes, and the limits on a document. */
+#include <stdio.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "model/checks.h"
+
+static void assert_same_bytes(const char *first, const char *second) {
+    size_t size, other;
+    char *a = read_text(first, &size), *b = read_text(second, &other);
+    ck_assert(size == other && memcmp(a, b, size) == 0);
+    free(a);
+    free(b);
+}
+
+START_TEST(each_encoding_converts_to_the_other_whatever_its_name) {
+    model m;
+    ASSERT_WORKS(model_load(STORED "1-classes.json", &m));
+    ASSERT_WORKS(model_save(&m, "first.json"));
+    ASSERT_WORKS(model_export(&m, "ubj", "0002.model"));
+    model_free(&m);
+    ASSERT_WORKS(model_load("0002.model", &m));
+    ASSERT_WORKS(model_save(&m, "second.json"));
+    ASSERT_WORKS(model_save(&m, "second.ubj"));
+    assert_same_bytes("first.json", "second.json");
+    assert_same_bytes("0002.model", "second.ubj");
+    ASSERT_FAILS(model_export(&m, "json", "m.ubj"), GBT_ERROR_ARGUMENT, "end the name in .json");
+    ASSERT_FAILS(model_export(&m, "onnx", "m"), GBT_ERROR_ARGUMENT, "treelite, xgboost1 or c");
+    model_free(&m);
+}
+END_TEST
+
+START_TEST(arrays_have_the_types_that_xgboost_needs) {
+    static const char *const typed[] = {"split_conditions[$d#L", "left_children[$l#L",
+                                        "default_left[$U#L",     "categories_sizes[$L#L",
+                                        "values[$i#L",           "tree_info[l"};
+    model m;
+    ASSERT_WORKS(model_load(STORED "1-classes.json", &m));
+    ASSERT_WORKS(model_save(&m, "m.ubj"));
+    for (size_t i = 0; i < COUNT_OF(typed); i++)
+        ck_assert_msg(file_holds("m.ubj", typed[i]), "%s", typed[i]);
+    model_free(&m);
+}
+END_TEST
+
+START_TEST(every_truncation_of_ubjson_is_refused) {
+    size_t size;
+    char *bytes = read_text(STORED "1-forest.ubj", &size);
+    for (size_t cut = 0; cut < size; cut++) {
+        model m;
+        ck_assert_int_eq(model_from_json(bytes, (int64_t)cut, &m), GBT_ERROR_MODEL);
+        ASSERT_CONTAINS(failure_message(), "cut short");
+        model_free(&m);
+    }
+    free(bytes);
+}
+END_TEST
+
+/* Each shift cuts the start of the list of trees at another place between two chunks. */
+START_TEST(spaces_and_chunks_may_fall_anywhere) {
+    char *text = read_text(STORED "1-forest.json", NULL), *list = strstr(text, "\"trees\":[");
+    int head = (int)(list - text);
+    for (int shift = 0; shift < 20; shift++) {
+        char *spaced;
+        int size = asprintf(&spaced, "%.*s%*s\"trees\" :\r\n[\t%s", head, text,
+                            (1 << 16) - head - shift, "", list + strlen("\"trees\":["));
+        model m;
+        ASSERT_WORKS(model_from_json(spaced, size, &m));
+        ck_assert_int_eq(m.tree_count, 4);
+        model_free(&m);
+        free(spaced);
+    }
+    free(text);
+}
+END_TEST
+
+/* Each first member makes its tree irregular, so that json-c parses all of them. */
+START_TEST(plain_and_irregular_trees_load_alike) {
+    static const char *const members[] = {"\"note\":\"[1]\",", "\"note\":\"{\",", "\"note\":\"}\",",
+                                          "\"note\":[1,2.5],", "\"note\":[[1]],", "/* [0] */"};
+    char *text = read_text(STORED "1-classes.json", NULL), *changed;
+    const int head = (int)(strstr(text, "\"base_weights\"") - text);
+    const int size = asprintf(&changed, "%.*s%s%s", head, text, members[_i], text + head);
+    model m;
+    ASSERT_WORKS(model_load(STORED "1-classes.json", &m));
+    ASSERT_WORKS(model_save(&m, "plain.json"));
+    model_free(&m);
+    ASSERT_WORKS(model_from_json(changed, size, &m));
+    ASSERT_WORKS(model_save(&m, "irregular.json"));
+    assert_same_bytes("plain.json", "irregular.json");
+    model_free(&m);
+    free(changed);
+    free(text);
+}
+END_TEST
+
+START_TEST(a_byte_order_mark_is_skipped) {
+    char *text = read_text(STORED "1-forest.json", NULL), *marked;
+    int size = asprintf(&marked, "\xEF\xBB\xBF%s", text);
+    model m;
+    ASSERT_WORKS(model_from_json(marked, size, &m));
+    ck_assert_int_eq(m.tree_count, 4);
+    model_free(&m);
+    free(marked);
+    free(text);
+}
+END_TEST
+
+START_TEST(other_attributes_survive_but_a_copy_drops_their_counts_of_rounds) {
+    const char *path = _i ? "m.ubj" : "m.json";
+    model m, copy;
+    ASSERT_WORKS(model_load(STORED "1-forest.json", &m));
+    ck_assert_int_eq(m.attributes.count, 0);
+    const char *const pairs[] = {"best_ntree_limit", "4", AWKWARD, "best_" AWKWARD};
+    for (int i = 0; i < 4; i++)
+        add_name(&m.attributes, pairs[i]);
+    ASSERT_WORKS(model_save(&m, path));
+    model_free(&m);
+    ASSERT_WORKS(model_load(path, &m));
+    ASSERT_WORKS(model_copy(&m, &copy));
+    ck_assert(m.attributes.count == 4 && copy.attributes.count == 2);
+    for (int i = 0; i < 4; i++)
+        ck_assert_str_eq(m.attributes.items[i], pairs[i]);
+    ck_assert_str_eq(copy.attributes.items[1], pairs[3]);
+    model_free(&copy);
+    model_free(&m);
+}
+END_TEST
+
+/* Each test has a process of its own. AddressSanitizer needs terabytes of addresses. */
+static void cap_resources(void) {
+    ck_assert_int_eq(setrlimit(RLIMIT_CPU, &(struct rlimit){30, 30}), 0);
+#ifndef __SANITIZE_ADDRESS__
+    ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){128 << 20, 128 << 20}), 0);
+#endif
+}
+
+static void assert_unreadable(const char *path, const char *part) {
+    model m;
+    cap_resources();
+    ASSERT_FAILS(model_load(path, &m), GBT_ERROR_MODEL, part);
+    ASSERT_CONTAINS(failure_message(), path);
+    model_free(&m);
+}
+
+#define BYTES(literal) literal, sizeof(literal) - 1
+
+static const struct {
+    const char *bytes;
+    size_t size;
+    const char *part;
+} bad_files[] = {
+    {BYTES("\x1F\x8B\x08"), "gzip -d"},
+    {BYTES("\x28\xB5\x2F\xFD"), "zstd -d"},
+    {BYTES("\x80\x04\x95"), "pickle"},
+    {BYTES("\xFF\xFE{\0"), "UTF-16"},
+    {BYTES("\0\0\0\x3F\x06\0\0\0\0\0\0\0gbtree"), "old binary format"},
+    {BYTES("booster[0]:\n"), "a dump"},
+    {BYTES("tree\nversion=v4\n"), "LightGBM"},
+    {BYTES("y,a\n1,2\n"), "not a model"},
+    {BYTES("{\"trees\":[{\"x\":[1//\0"), "NUL at byte 19"},
+    {BYTES("{L\x7F\xFF\xFF\xFF\xFF\xFF\xFF\xFF"), "cut short"},
+    {BYTES("{i\1x[$D#L\x20\0\0\0\0\0\0\1}"), "cut short"},
+    {BYTES("{i\1x[#l\x7F\0\0\0}"), "cut short"},
+    {BYTES("{i\1x[$Z#i\1}"), "typed as a constant"},
+    {BYTES("{i\1x[$i\1]}"), "no count"},
+    {BYTES("{i\1xSi\xFF}"), "length is out of range"},
+    {BYTES("{i\1xSd}"), "not an integer"},
+    {BYTES("{i\1x?}"), "unknown type at byte 5"},
+    {BYTES("{i\1xT}}"), "after its end"},
+    {BYTES("{#i\2i\1x[ZFCxI\1\2]U\1y{$i#i\1i\1z\5"), "no 'learner'"},
+};
+
+START_TEST(a_bad_file_is_refused_by_name) {
+    assert_unreadable(write_bytes("m", bad_files[_i].bytes, bad_files[_i].size),
+                      bad_files[_i].part);
+}
+END_TEST
+
+/* A document of `levels` containers, one inside the other, with a number in the last. */
+static const char *nested(bool binary, int levels) {
+    FILE *file = fopen("nested", "w");
+    ck_assert_ptr_nonnull(file);
+    fputs(binary ? "{i\1x" : "{\"x\":", file);
+    for (int i = 1; i < levels; i++)
+        fputc('[', file);
+    fputs(binary ? "i\1" : "1", file);
+    for (int i = 1; i < levels; i++)
+        fputc(']', file);
+    fputc('}', file);
+    fclose(file);
+    return "nested";
+}
+
+START_TEST(nesting_has_a_limit) {
+    assert_unreadable(nested(_i, 32), "no 'learner'");
+    assert_unreadable(nested(_i, 33), "limit of 32 levels");
+    assert_unreadable(nested(_i, 1000000), "limit of 32 levels");
+}
+END_TEST
+
+START_TEST(size_has_a_limit_and_endless_junk_is_refused_at_once) {
+    ck_assert_int_eq(truncate(write_text("huge", _i ? "{L" : "{ "), (INT64_C(8) << 30) + 1), 0);
+    assert_unreadable("huge", "limit of 8 GiB");
+    assert_unreadable("/dev/zero", "not a model");
+}
+END_TEST
+
+START_TEST(memory_is_a_small_multiple_of_the_file) {
+    const char *path = _i ? "large.ubj" : "large.json";
+    enum { TREES = 600, NODES = 511 }; /* json-c's objects for all of them would pass the cap */
+    model m;
+    ASSERT_WORKS(model_load(STORED "1-classes.json", &m));
+    while (m.tree_count < TREES) {
+        tree full = {.output = (int32_t)(m.tree_count % m.outputs),
+                     .node_count = NODES,
+                     .nodes = ALLOCATE_ZEROED(tree_node, NODES)};
+        for (int32_t n = 0; n < NODES / 2; n++)
+            full.nodes[n].left = 2 * n + 1;
+        ASSERT_WORKS(model_add_tree(&m, full));
+    }
+    ASSERT_WORKS(model_save(&m, path));
+    model_free(&m);
+    cap_resources();
+    ASSERT_WORKS(model_load(path, &m));
+    ck_assert(m.tree_count == TREES && m.trees[TREES - 1].node_count == NODES);
+    model_free(&m);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_test(tests, each_encoding_converts_to_the_other_whatever_its_name);
+    tcase_add_test(tests, arrays_have_the_types_that_xgboost_needs);
+    tcase_add_test(tests, every_truncation_of_ubjson_is_refused);
+    tcase_add_test(tests, spaces_and_chunks_may_fall_anywhere);
+    tcase_add_loop_test(tests, plain_and_irregular_trees_load_alike, 0, 6);
+    tcase_add_test(tests, a_byte_order_mark_is_skipped);
+    tcase_add_loop_test(tests, other_attributes_survive_but_a_copy_drops_their_counts_of_rounds, 0,
+                        2);
+    tcase_add_loop_test(tests, a_bad_file_is_refused_by_name, 0, COUNT_OF(bad_files));
+    tcase_add_loop_test(tests, memory_is_a_small_multiple_of_the_file, 0, 2);
+    tcase_add_loop_test(tests, nesting_has_a_limit, 0, 2);
+    tcase_add_loop_test(tests, size_has_a_limit_and_endless_junk_is_refused_at_once, 0, 2);
+}
