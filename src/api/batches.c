@@ -9,7 +9,7 @@ typedef struct batching {
     table *result;
     int64_t most_held_bytes;
     gbt_arrays first; /* the first batch that has rows; its pointers are only tested for NULL */
-    byte_writer labels, weights, margins, query_sizes;
+    byte_buffer labels, weights, margins, query_sizes;
     int64_t queries;
 } batching;
 
@@ -65,7 +65,7 @@ static gbt_status check_like_first(batching *self, const gbt_arrays *batch, bool
     return unlike ? FAIL(GBT_ERROR_DATA, "its %s must be as in the first batch", unlike) : status;
 }
 
-static void keep(byte_writer *all, const void *items, int64_t count, size_t size) {
+static void keep(byte_buffer *all, const void *items, int64_t count, size_t size) {
     if (items)
         put_items(all, items, count, size);
 }
@@ -92,8 +92,8 @@ static gbt_status finish(const batching *self) {
     if (!self->result->source)
         return FAIL(GBT_ERROR_DATA, "there was no batch; give at least one, even of no rows");
     TRY(row_store_finish(self->result->source));
-    if (self->labels.failed || self->weights.failed || self->margins.failed ||
-        self->query_sizes.failed)
+    if (self->labels.status || self->weights.status || self->margins.status ||
+        self->query_sizes.status)
         return OUT_OF_MEMORY();
     gbt_arrays all = self->first;
     if (self->result->rows > 0) {

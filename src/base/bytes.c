@@ -1,29 +1,61 @@
-/* Writes and reads records of bytes. */
+/* Fills buffers, and writes and reads records of bytes. */
 #include "base/bytes.h"
+
+#include <stdarg.h>
+#include <stdio.h>
 
 #include "base/memory.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they are");
 
-void put_items(byte_writer *self, const void *items, int64_t count, size_t size) {
-    const int64_t bytes = count * (int64_t)size;
-    self->failed =
-        self->failed || RESERVE(self->bytes, self->capacity, self->size + bytes) != GBT_OK;
-    if (self->failed || bytes == 0)
-        return;
-    memcpy(self->bytes + self->size, items, (size_t)bytes);
-    self->size += bytes;
+void buffer_fail(byte_buffer *self, gbt_status status) {
+    if (self->status == GBT_OK)
+        self->status = status;
 }
 
-void put_number(byte_writer *self, int64_t number) {
+bool buffer_reserve(byte_buffer *self, int64_t more) {
+    if (self->status == GBT_OK)
+        self->status = RESERVE(self->bytes, self->capacity, self->size + more);
+    return self->status == GBT_OK;
+}
+
+void buffer_format(byte_buffer *self, const char *format, ...) {
+    char text[MESSAGE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    buffer_add(self, text);
+}
+
+void buffer_drain(byte_buffer *self) {
+    enum { WORTH_A_WRITE = 1 << 18 };
+    if (self->size >= WORTH_A_WRITE)
+        buffer_flush(self);
+}
+
+void buffer_flush(byte_buffer *self) {
+    if (!self->sink)
+        return;
+    if (self->status == GBT_OK)
+        self->status = self->sink(self->context, self->bytes, (size_t)self->size);
+    self->size = 0;
+}
+
+void put_items(byte_buffer *self, const void *items, int64_t count, size_t size) {
+    if (count > 0 && size > 0)
+        buffer_append(self, items, (size_t)count * size);
+}
+
+void put_number(byte_buffer *self, int64_t number) {
     put_items(self, &number, 1, sizeof number);
 }
 
-void put_text(byte_writer *self, const char *text) {
+void put_text(byte_buffer *self, const char *text) {
     put_items(self, text ? text : "", text ? (int64_t)strlen(text) + 1 : 1, 1);
 }
 
-void put_texts(byte_writer *self, const string_list *texts) {
+void put_texts(byte_buffer *self, const string_list *texts) {
     put_number(self, texts->count);
     for (int64_t i = 0; i < texts->count; i++)
         put_text(self, texts->items[i]);

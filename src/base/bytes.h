@@ -1,5 +1,5 @@
-/* Records as bytes, for other ranks and for files. Numbers are little-endian. Both ends remember a
- * failure, so that a caller tests `failed` once. */
+/* The growing buffer of bytes, and the records that ranks and files exchange in it. Their numbers
+ * are little-endian. Both ends remember a failure, so that a caller tests for it once. */
 #ifndef GBT_BASE_BYTES_H
 #define GBT_BASE_BYTES_H
 
@@ -7,17 +7,49 @@
 #include "base/string_list.h"
 
 /* Start from {0}, and memory_free `bytes`. */
-typedef struct byte_writer {
-    char *bytes;
+typedef struct byte_buffer {
+    char *bytes; /* [size] */
     int64_t size, capacity;
-    bool failed; /* memory ran out */
-} byte_writer;
+    union {
+        gbt_status status; /* of the first failure, after which the bytes mean nothing */
+        gbt_status failed;
+    };
+    /* Optional: where buffer_drain sends the bytes. */
+    gbt_status (*sink)(void *context, const void *bytes, size_t size);
+    void *context;
+} byte_buffer;
+typedef byte_buffer byte_writer, text_buffer;
 
-void put_items(byte_writer *self, const void *items, int64_t count, size_t size);
-void put_number(byte_writer *self, int64_t number);
+/* Keeps `status` if it is the first failure. */
+void buffer_fail(byte_buffer *self, gbt_status status);
+/* Whether there is room for `more` bytes now. */
+bool buffer_reserve(byte_buffer *self, int64_t more);
+
+static inline void buffer_append(byte_buffer *self, const void *bytes, size_t size) {
+    if (self->size + (int64_t)size >= self->capacity && !buffer_reserve(self, (int64_t)size + 1))
+        return;
+    memcpy(self->bytes + self->size, bytes, size);
+    self->size += (int64_t)size;
+}
+
+/* Adds no NUL. */
+static inline void buffer_add(byte_buffer *self, const char *text) {
+    buffer_append(self, text, strlen(text));
+}
+
+/* Likewise, for numbers and short literals: the result is cut at MESSAGE_SIZE. */
+void buffer_format(byte_buffer *self, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Moves the bytes to the sink, if there is one. The first waits until they are worth a write. */
+void buffer_drain(byte_buffer *self);
+void buffer_flush(byte_buffer *self);
+
+void put_items(byte_buffer *self, const void *items, int64_t count, size_t size);
+void put_number(byte_buffer *self, int64_t number);
 /* NULL is written like the empty text. */
-void put_text(byte_writer *self, const char *text);
-void put_texts(byte_writer *self, const string_list *texts);
+void put_text(byte_buffer *self, const char *text);
+void put_texts(byte_buffer *self, const string_list *texts);
 
 typedef struct byte_reader {
     const char *at, *end;

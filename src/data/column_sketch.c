@@ -106,7 +106,7 @@ gbt_status sketch_sample(column_sketch *self, const float *values, const uint16_
     return GBT_OK;
 }
 
-void sketch_put(column_sketch *self, byte_writer *out) {
+void sketch_put(column_sketch *self, byte_buffer *out) {
     const value_set *set = &self->distinct;
     thin_sample(self);
     put_number(out, self->sampled);

@@ -53,7 +53,7 @@ gbt_status sketch_sample(column_sketch *self, const float *values, const uint16_
                          int32_t count);
 
 /* Hands over to another host what this one noted. Both expect all workers' values. */
-void sketch_put(column_sketch *self, byte_writer *out);
+void sketch_put(column_sketch *self, byte_buffer *out);
 gbt_status sketch_take(column_sketch *self, byte_reader *in);
 
 /* Ends the sketch of a table of `rows` rows. The caller frees `cuts->edges` in any case. */

@@ -37,7 +37,7 @@ typedef struct part_facts {
     uint64_t traits[TRAIT_COUNT];
 } part_facts;
 
-static uint64_t digest_and_clear(byte_writer *bytes) {
+static uint64_t digest_and_clear(byte_buffer *bytes) {
     const uint64_t digest = digest_bytes(0, bytes->size ? bytes->bytes : NULL, (size_t)bytes->size);
     bytes->size = 0;
     return digest;
@@ -58,7 +58,7 @@ static gbt_status describe_part(const table *own, part_facts *facts) {
                       [TRAIT_LABELS] = own->labels ? max_i32(own->label_columns, 1) : 0,
                       [TRAIT_MARGINS] = own->base_margins ? max_i32(own->margin_columns, 1) : 0,
                       [TRAIT_GROUPED] = own->queries > 0}};
-    byte_writer bytes = {0};
+    byte_buffer bytes = {0};
     put_texts(&bytes, &columns.names);
     facts->traits[TRAIT_NAMES] = digest_and_clear(&bytes);
     schema_put(&(schema){.features = columns.features, .kinds = columns.kinds}, &bytes);
@@ -68,7 +68,7 @@ static gbt_status describe_part(const table *own, part_facts *facts) {
     schema_put(&columns, &bytes);
     facts->traits[TRAIT_WHOLE_SCHEMA] = digest_and_clear(&bytes);
     memory_free(bytes.bytes);
-    return bytes.failed ? OUT_OF_MEMORY() : GBT_OK;
+    return bytes.status;
 }
 
 typedef struct joining {

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 
-void schema_put(const schema *self, byte_writer *out) {
+void schema_put(const schema *self, byte_buffer *out) {
     const file_layout *layout = &self->layout;
     put_number(out, self->features);
     put_texts(out, &self->names);

@@ -5,7 +5,7 @@
 #include "base/bytes.h"
 #include "data/schema.h"
 
-void schema_put(const schema *self, byte_writer *out);
+void schema_put(const schema *self, byte_buffer *out);
 
 /* Fails only if memory runs out; see `in->failed`. The caller frees `result` in any case. */
 gbt_status schema_take(byte_reader *in, schema *result);

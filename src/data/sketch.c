@@ -220,7 +220,7 @@ static gbt_status expect_counts(table_sketch *self, const column_count *counts, 
     return status;
 }
 
-static void put_count(column_sketch *column, byte_writer *out) {
+static void put_count(column_sketch *column, byte_buffer *out) {
     put_items(out, &(column_count){column->id, column->present}, 1, sizeof(column_count));
 }
 
@@ -236,15 +236,15 @@ static gbt_status take_sketches(table_sketch *self, byte_reader *in) {
 }
 
 /* Every host puts something of each column, and takes what each of the others put. */
-static gbt_status exchange(table_sketch *self, void (*put)(column_sketch *, byte_writer *),
+static gbt_status exchange(table_sketch *self, void (*put)(column_sketch *, byte_buffer *),
                            gbt_status (*take)(table_sketch *, byte_reader *)) {
     communicator *cluster = self->request.cluster;
-    byte_writer mine = {0};
+    byte_buffer mine = {0};
     gathered all = {0};
     for (int32_t c = 0; c < self->count; c++)
         put(&self->columns[c], &mine);
     gbt_status status =
-        mine.failed ? OUT_OF_MEMORY()
+        mine.status ? OUT_OF_MEMORY()
                     : comm_gather_parts(cluster, mine.bytes, mine.size, &all, "choosing the cuts");
     memory_free(mine.bytes);
     for (int32_t host = 0; status == GBT_OK && host < comm_size(cluster); host++)

@@ -105,7 +105,7 @@ static double seconds_to_parse(const reading *self) {
     return 1e-9 * bytes;
 }
 
-static gbt_status read_path(reading *self, char *path, text_buffer *head) {
+static gbt_status read_path(reading *self, char *path, byte_buffer *head) {
     const read_request *request = self->request;
     char *options = path_cut_suffixes(path), *rest;
     for (char *option = strtok_r(options, "&", &rest); option; option = strtok_r(NULL, "&", &rest))
@@ -156,7 +156,7 @@ gbt_status read_table(const read_request *request, table *result, string_list *n
                     .chunk_bytes = request->chunk_bytes ? request->chunk_bytes : CHUNK_BYTES};
     self.workers = ALLOCATE_ZEROED(worker, self.threads);
     char *path = string_copy(request->path, strlen(request->path));
-    text_buffer head = {0};
+    byte_buffer head = {0};
     float_mode saved = float_mode_enter();
     gbt_status status = path && self.workers ? read_path(&self, path, &head) : OUT_OF_MEMORY();
     float_mode_leave(saved);

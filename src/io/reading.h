@@ -38,7 +38,7 @@ typedef struct query_runs {
 
 /* What belongs to one thread, which meets its chunks in the order of the file. */
 typedef struct worker {
-    alignas(64) text_buffer buffer;
+    alignas(64) byte_buffer buffer;
     number_reader numbers;
     dictionary labels;
     query_runs queries;
@@ -110,7 +110,7 @@ static inline int64_t first_own_row(const reading *self) {
     string_list_format((self)->notes, "%s: " format, (self)->file.path, __VA_ARGS__)
 
 /* Lists the shards of `path`, opens this rank's part of them, and sets the head, in `buffer`. */
-gbt_status open_part(reading *self, const char *path, text_buffer *buffer);
+gbt_status open_part(reading *self, const char *path, byte_buffer *buffer);
 
 gbt_status read_csv(reading *self);
 gbt_status read_libsvm(reading *self);

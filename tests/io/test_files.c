@@ -89,7 +89,7 @@ END_TEST
 
 START_TEST(a_file_that_changes_is_an_error) {
     shard_set *files;
-    text_buffer buffer = {0};
+    byte_buffer buffer = {0};
     ck_assert_int_eq(shards_list(write_text("d", "1,2\n3,4\n"), &files), GBT_OK);
     ck_assert_int_eq(shards_open(files, 0, 1, NULL, 1, &(meter){0}), GBT_OK);
     ck_assert_int_eq(shards_read(files, 0, 0, 8, &buffer), GBT_OK);

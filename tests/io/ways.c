@@ -42,7 +42,7 @@ read_request request_of(const char *path, const char *keys, const schema *like, 
 
 typedef struct row_writer {
     const table *data;
-    byte_writer *out;
+    byte_buffer *out;
     int64_t query;
 } row_writer;
 
@@ -117,7 +117,7 @@ static gbt_status trace_rank(void *context, communicator *cluster) {
     return GBT_OK; /* no rank is told of another's failure, so each must come to it itself */
 }
 
-static bool same_bytes(const byte_writer *a, const byte_writer *b) {
+static bool same_bytes(const byte_buffer *a, const byte_buffer *b) {
     return a->size == b->size && (a->size == 0 || memcmp(a->bytes, b->bytes, (size_t)a->size) == 0);
 }
 

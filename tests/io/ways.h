@@ -16,8 +16,8 @@ typedef struct way {
 typedef struct trace {
     gbt_status status;
     char said[MESSAGE_SIZE]; /* the notes, one a line, or else the failure without its rank */
-    byte_writer columns;     /* the schema */
-    byte_writer rows;        /* of all ranks, each with all that it has */
+    byte_buffer columns;     /* the schema */
+    byte_buffer rows;        /* of all ranks, each with all that it has */
     bool at_odds;            /* the ranks differ in status, words or schema, or split a query */
 } trace;
 

@@ -11,8 +11,8 @@
 /* Start from {0}. */
 typedef struct checkpoints {
     checkpoint_folder folder;
-    byte_writer fingerprint;
-    byte_writer rounds; /* all of this training's so far */
+    byte_buffer fingerprint;
+    byte_buffer rounds; /* all of this training's so far */
     double saved_at;    /* the time of the last save, or else when boosting began */
 } checkpoints;
 

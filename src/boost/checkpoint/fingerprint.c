@@ -17,14 +17,14 @@ typedef struct trait {
     uint64_t digest;
 } trait;
 
-static void put_trait(byte_writer *out, const char *name, trait_kind kind, uint64_t digest) {
+static void put_trait(byte_buffer *out, const char *name, trait_kind kind, uint64_t digest) {
     put_text(out, name);
     put_number(out, kind);
     put_number(out, (int64_t)digest);
 }
 
 /* An input model brings the objective's settings that weren't given. */
-static void put_keys(const trainer *loop, byte_writer *out) {
+static void put_keys(const trainer *loop, byte_buffer *out) {
     const train_request *request = loop->run.request;
     params used = *request->params, defaults;
     params_init(&defaults);
@@ -47,7 +47,7 @@ static uint64_t digest_texts(uint64_t digest, const string_list *texts) {
     return digest;
 }
 
-static void put_columns(const schema *columns, byte_writer *out) {
+static void put_columns(const schema *columns, byte_buffer *out) {
     uint64_t categories = 0;
     for (int32_t f = 0; columns->kinds && f < columns->features; f++)
         if (is_categorical(columns, f))
@@ -71,7 +71,7 @@ static uint64_t digest_weights(const table *data) {
 }
 
 /* `name` is NULL for the training set. */
-static void put_table(const table *data, const char *name, uint64_t features, byte_writer *out) {
+static void put_table(const table *data, const char *name, uint64_t features, byte_buffer *out) {
     const size_t query_bytes = (size_t)data->queries * sizeof *data->query_start;
     const struct {
         const char *name;
@@ -96,7 +96,7 @@ static void put_table(const table *data, const char *name, uint64_t features, by
 }
 
 /* `features` is [sets], of which the last may be rows that the training set holds out. */
-static void put_data(const training_run *run, const uint64_t *features, byte_writer *out) {
+static void put_data(const training_run *run, const uint64_t *features, byte_buffer *out) {
     const train_request *request = run->request;
     const uint64_t held = run->sets.held_out.rows > 0 ? features[run->sets.count - 1] : 0;
     uint64_t names = 0;
@@ -110,7 +110,7 @@ static void put_data(const training_run *run, const uint64_t *features, byte_wri
 }
 
 /* These follow from the rest, unless another release derives them in another way. */
-static void put_derived(const training_run *run, byte_writer *out) {
+static void put_derived(const training_run *run, byte_buffer *out) {
     uint64_t metrics = 0;
     for (int32_t i = 0; i < run->scores.count; i++) {
         const char *name = run->scores.items[i].metric->name;
@@ -120,7 +120,7 @@ static void put_derived(const training_run *run, byte_writer *out) {
     put_trait(out, "the base score", OF_DATA, digest_floats(run->base_margins, run->outputs));
 }
 
-gbt_status fingerprint_put(trainer *loop, byte_writer *out) {
+gbt_status fingerprint_put(trainer *loop, byte_buffer *out) {
     uint64_t *features = ALLOCATE(uint64_t, loop->run.sets.count);
     gbt_status status = features ? digest_features(loop, features) : OUT_OF_MEMORY();
     if (status == GBT_OK) {
@@ -129,7 +129,7 @@ gbt_status fingerprint_put(trainer *loop, byte_writer *out) {
         put_derived(&loop->run, out);
     }
     memory_free(features);
-    return status == GBT_OK && out->failed ? OUT_OF_MEMORY() : status;
+    return status == GBT_OK ? out->status : status;
 }
 
 static bool take_trait(byte_reader *in, trait *result) {

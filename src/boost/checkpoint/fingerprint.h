@@ -8,7 +8,7 @@
 
 /* Collective: writes that of a trainer that has no round of its own yet. It leaves out num_round.
  */
-gbt_status fingerprint_put(trainer *loop, byte_writer *out);
+gbt_status fingerprint_put(trainer *loop, byte_buffer *out);
 
 enum { DIFFERENCE_SIZE = 1024 };
 

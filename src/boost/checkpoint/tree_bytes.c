@@ -13,7 +13,7 @@ typedef struct stored_node {
 
 enum { MISSING_LEFT = 1, CATEGORICAL = 2 };
 
-void tree_put(const tree *self, byte_writer *out) {
+void tree_put(const tree *self, byte_buffer *out) {
     int32_t listed = 0;
     put_number(out, self->node_count);
     for (const tree_node *node = self->nodes; node < self->nodes + self->node_count; node++) {

@@ -6,7 +6,7 @@
 #include "model/model.h"
 #include "tree/backend.h"
 
-void tree_put(const tree *self, byte_writer *out);
+void tree_put(const tree *self, byte_buffer *out);
 
 /* Marks `in` as failed unless it holds a tree on the features of `job`, and itself fails only if
  * memory runs out. The caller frees `result` in any case. */

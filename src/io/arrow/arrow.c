@@ -106,7 +106,7 @@ typedef struct row_writer {
 static gbt_status write_row(const row_writer *self, const struct ArrowArray *batch, int64_t row) {
     const arrow_column *columns = arrow_input_of(self->file)->rows->columns;
     reading *owner = self->file->owner;
-    text_buffer *buffer = &owner->workers[self->part->thread].buffer;
+    byte_buffer *buffer = &owner->workers[self->part->thread].buffer;
     for (int64_t i = 0, used = 0; i < self->columns.count; i++) {
         const int32_t column = self->columns.items[i];
         char digits[NUMBER_TEXT_SIZE];

@@ -106,7 +106,7 @@ gbt_status arrow_find_shape(csv *file) {
     communicator *cluster = file->owner->params->cluster;
     if (worker_count(cluster) == 1)
         return GBT_OK;
-    byte_writer mine = {0};
+    byte_buffer mine = {0};
     put_number(&mine, file->width);
     for (int32_t column = 0; column < file->width; column++) {
         put_text(&mine, file->names.items[column]);

@@ -10,7 +10,7 @@ typedef struct cache_writer {
     output_file file;
     int64_t size;          /* of the body so far */
     char *stretch;         /* [CACHE_STRETCH]: its latest bytes */
-    byte_writer checksums; /* of the stretches before */
+    byte_buffer checksums; /* of the stretches before */
 } cache_writer;
 
 static gbt_status end_stretch(cache_writer *self, size_t bytes) {
@@ -78,7 +78,7 @@ static gbt_status write_body(cache_writer *self, const table *binned, const cach
     return rest > 0 ? end_stretch(self, (size_t)rest) : GBT_OK;
 }
 
-static void put_origin(const read_request *origin, byte_writer *out) {
+static void put_origin(const read_request *origin, byte_buffer *out) {
     put_text(out, origin->objective ? origin->objective->name : NULL);
     put_number(out, origin->classes);
     for (const param *key = param_table; key < param_table + param_count; key++) {
@@ -91,7 +91,7 @@ static void put_origin(const read_request *origin, byte_writer *out) {
     put_text(out, NULL);
 }
 
-static void put_cuts(const table_cuts *cuts, byte_writer *out) {
+static void put_cuts(const table_cuts *cuts, byte_buffer *out) {
     put_number(out, cuts->rows);
     put_number(out, cuts->sparse);
     put_number(out, cuts->max_bin);
@@ -106,7 +106,7 @@ static void put_cuts(const table_cuts *cuts, byte_writer *out) {
 }
 
 static gbt_status write_file(cache_writer *self, const table *binned, const read_request *origin,
-                             const string_list *notes, byte_writer *description) {
+                             const string_list *notes, byte_buffer *description) {
     const table_bins *bins = table_bins_of(binned);
     const cache_shape shape = {
         binned->rows, binned->labels ? binned->label_columns : 0, binned->weights != NULL,
@@ -123,7 +123,7 @@ static gbt_status write_file(cache_writer *self, const table *binned, const read
     const cache_tail tail = {self->size,
                              digest_bytes(0, description->bytes, (size_t)description->size)};
     put_items(description, &tail, 1, sizeof tail);
-    if (description->failed || self->checksums.failed)
+    if (description->status || self->checksums.status)
         return OUT_OF_MEMORY();
     TRY(output_file_write(&self->file, description->bytes, (size_t)description->size));
     return output_file_commit(&self->file);
@@ -134,7 +134,7 @@ gbt_status cache_write(const table *binned, const read_request *origin, const st
     cache_writer self = {.stretch = ALLOCATE(char, CACHE_STRETCH)};
     if (!self.stretch)
         return OUT_OF_MEMORY();
-    byte_writer description = {0};
+    byte_buffer description = {0};
     gbt_status status = output_file_open(&self.file, path);
     if (status == GBT_OK)
         status = write_file(&self, binned, origin, notes, &description);

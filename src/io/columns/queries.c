@@ -63,7 +63,7 @@ static gbt_status join_own_runs(const reading *self, run_list *joined) {
 
 /* Replaces the runs by those of all ranks, whose ids are kept in `all`. */
 static gbt_status join_all_runs(communicator *cluster, run_list *runs, gathered *all) {
-    byte_writer mine = {0};
+    byte_buffer mine = {0};
     for (int64_t i = 0; i < runs->count; i++) {
         const whole_run *run = &runs->items[i];
         put_number(&mine, run->row);
@@ -71,7 +71,7 @@ static gbt_status join_all_runs(communicator *cluster, run_list *runs, gathered 
         put_number(&mine, run->id.end - run->id.begin);
         put_items(&mine, run->id.begin, run->id.end - run->id.begin, 1);
     }
-    gbt_status status = mine.failed
+    gbt_status status = mine.status
                             ? OUT_OF_MEMORY()
                             : comm_gather_parts(cluster, mine.bytes, mine.size, all, READING_STEP);
     memory_free(mine.bytes);

@@ -69,7 +69,7 @@ static gbt_status merge_threads(csv *self) {
     return status;
 }
 
-static void put_column_stats(const column_stats *self, int32_t feature, byte_writer *bytes) {
+static void put_column_stats(const column_stats *self, int32_t feature, byte_buffer *bytes) {
     int64_t cells = self->levels.count;
     for (cell_type type = CELL_BLANK; type < CELL_TYPES; type++)
         cells += self->cells[type];
@@ -98,7 +98,7 @@ static gbt_status take_column_stats(void *context, byte_reader *bytes) {
 gbt_status csv_sum_thread_stats(csv *self) {
     communicator *cluster = self->owner->params->cluster;
     TRY(merge_threads(self));
-    byte_writer mine = {0};
+    byte_buffer mine = {0};
     for (int32_t f = 0; worker_count(cluster) > 1 && f < self->features; f++)
         put_column_stats(&self->sums[f], f, &mine);
     return share_bytes(cluster, &mine, take_column_stats, self);

@@ -203,7 +203,7 @@ static gbt_status parse_lines(libsvm *self, findings *all) {
         add_findings(all, &self->workers[t].found);
         self->workers[t].found = (findings){0};
     }
-    byte_writer mine = {0};
+    byte_buffer mine = {0};
     put_items(&mine, all, 1, sizeof *all);
     return share_bytes(owner->params->cluster, &mine, take_findings, all);
 }

@@ -12,7 +12,7 @@ typedef struct side_file {
     int64_t line;     /* the last one taken */
     number_reader numbers;
 
-    text_buffer buffer;
+    byte_buffer buffer;
     span rest;
     int64_t offset; /* of what follows `rest` */
     gbt_status status;

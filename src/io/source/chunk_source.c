@@ -11,7 +11,7 @@ typedef struct chunk_source {
 } chunk_source;
 
 typedef struct thread_room {
-    text_buffer text;
+    byte_buffer text;
     char *scratch;
     int64_t scratch_bytes;
 } thread_room;

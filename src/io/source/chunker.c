@@ -44,7 +44,7 @@ static const char *end_of_records(const cutter *self, span text, const char *unt
     return text_loops_for(self->owner->params->cpu_level)->skip_records(text, until, separator);
 }
 
-static gbt_status measure(const cutter *self, block *part, text_buffer *buffer) {
+static gbt_status measure(const cutter *self, block *part, byte_buffer *buffer) {
     const int64_t origin = part->from - part->guessed, last = body_of(self, part->shard)->end;
     part->found = (chunk){0};
     for (int64_t slack = self->slack;; slack = min_i64(slack * 8, MAX_RECORD + RECORD_SLACK)) {

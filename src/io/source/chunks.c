@@ -31,7 +31,7 @@ gbt_status chunks_each(reading *self, chunk_task *run, void *context) {
 }
 
 gbt_status chunk_load(reading *self, chunk *part, int thread, span *text) {
-    text_buffer *buffer = &self->workers[thread].buffer;
+    byte_buffer *buffer = &self->workers[thread].buffer;
     TRY(shards_read(self->file.shards, shard_of_line(part->line), part->offset, part->bytes,
                     buffer));
     *text = input_scrub(&self->file, buffer->bytes, part->bytes, part->line);

@@ -28,7 +28,7 @@ line_name input_line_name(const input *self, int64_t line) {
     return name;
 }
 
-gbt_status input_read_lines(const input *self, int32_t which, int64_t offset, text_buffer *buffer,
+gbt_status input_read_lines(const input *self, int32_t which, int64_t offset, byte_buffer *buffer,
                             int64_t *length) {
     enum { FIRST_BYTES = 1 << 16, ENOUGH_LINES = 64, AMPLE_BYTES = 1 << 22, FEWEST_LINES = 4 };
     const int64_t left = self->shards->items[which].size - offset;

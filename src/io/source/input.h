@@ -55,7 +55,7 @@ line_name input_line_name(const input *self, int64_t line);
 
 /* Reads whole lines from `offset` on, enough to judge a format by if the shard has them, or else
  * the start of one that is too long. */
-gbt_status input_read_lines(const input *self, int32_t which, int64_t offset, text_buffer *buffer,
+gbt_status input_read_lines(const input *self, int32_t which, int64_t offset, byte_buffer *buffer,
                             int64_t *length);
 
 /* Makes whole lines that begin on `line` safe to parse, and gives them padded. Reports a line that

@@ -24,7 +24,7 @@ static file_scan scan_files(const shard_set *set) {
 }
 
 /* Copies on different machines may differ in more than size, so a few files' first bytes count. */
-static gbt_status sample_files(const shard_set *set, text_buffer *buffer, file_scan *all) {
+static gbt_status sample_files(const shard_set *set, byte_buffer *buffer, file_scan *all) {
     enum { MOST_FILES = 16, SAMPLE_BYTES = 1 << 16 };
     for (int32_t which = 0; which < set->count;
          which += (int32_t)divide_up(set->count, MOST_FILES)) {
@@ -105,7 +105,7 @@ static int64_t count_telling_lines(const char *bytes, int64_t length) {
 }
 
 /* The first shard that has the most telling lines. */
-static gbt_status choose_lead(reading *self, text_buffer *buffer, int32_t *lead) {
+static gbt_status choose_lead(reading *self, byte_buffer *buffer, int32_t *lead) {
     int64_t best = INT64_MAX; /* the lines that it lacks, then the shard */
     for (int32_t which = self->part.first + (self->part.from > 0);
          which < self->part.end && best >= MAX_SHARDS; which++) {
@@ -120,7 +120,7 @@ static gbt_status choose_lead(reading *self, text_buffer *buffer, int32_t *lead)
 }
 
 /* Gives the one rank's text to all. */
-static gbt_status share_text(communicator *cluster, text_buffer *buffer, int64_t *length) {
+static gbt_status share_text(communicator *cluster, byte_buffer *buffer, int64_t *length) {
     gathered all;
     gbt_status status = comm_gather_parts(cluster, buffer->bytes, *length, &all, READING_STEP);
     if (status == GBT_OK) {
@@ -135,7 +135,7 @@ static gbt_status share_text(communicator *cluster, text_buffer *buffer, int64_t
     return status;
 }
 
-static gbt_status find_head(reading *self, text_buffer *buffer) {
+static gbt_status find_head(reading *self, byte_buffer *buffer) {
     input *file = &self->file;
     int32_t lead = 0;
     int64_t length = 0;
@@ -150,7 +150,7 @@ static gbt_status find_head(reading *self, text_buffer *buffer) {
     return file->fault_line == self->head_start.line ? input_verdict(file) : GBT_OK;
 }
 
-gbt_status open_part(reading *self, const char *path, text_buffer *buffer) {
+gbt_status open_part(reading *self, const char *path, byte_buffer *buffer) {
     input *file = &self->file;
     if (file->encoding)
         TRY(check_encoding(file->encoding));

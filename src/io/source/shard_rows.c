@@ -13,7 +13,7 @@ static const char *format_name(input_format format) {
     return format == FORMAT_CSV ? "CSV" : "libsvm";
 }
 
-static gbt_status find_start(const search *self, int32_t which, text_buffer *buffer,
+static gbt_status find_start(const search *self, int32_t which, byte_buffer *buffer,
                              shard_rows *rows) {
     reading *owner = self->owner;
     int64_t length;
@@ -56,7 +56,7 @@ static bool drop_void_lines(const cut_rules *rules, span *text, bool whole, int6
     return false;
 }
 
-static gbt_status find_end(const search *self, int32_t which, text_buffer *buffer,
+static gbt_status find_end(const search *self, int32_t which, byte_buffer *buffer,
                            shard_rows *rows) {
     int64_t written = 0;
     for (int64_t window = 1 << 14; rows->end > rows->start.offset && window <= MAX_RECORD;) {
@@ -79,7 +79,7 @@ static gbt_status find_rows(void *context, int64_t task, int thread) {
     const search *self = context;
     reading *owner = self->owner;
     const int32_t which = (int32_t)(owner->part.first + task);
-    text_buffer *buffer = &owner->workers[thread].buffer;
+    byte_buffer *buffer = &owner->workers[thread].buffer;
     shard_rows *rows = &self->found[task];
     *rows = (shard_rows){self->rules->body, owner->file.shards->items[which].size};
     if (which != shard_of_line(owner->head_start.line))

@@ -131,7 +131,7 @@ static gbt_status read_bytes(const shard_set *self, const shard *file, int64_t o
 }
 
 gbt_status shards_read(const shard_set *self, int32_t which, int64_t offset, int64_t length,
-                       text_buffer *buffer) {
+                       byte_buffer *buffer) {
     TRY(RESERVE(buffer->bytes, buffer->capacity, length + TEXT_PADDING));
     memset(buffer->bytes + length, '\n', TEXT_PADDING);
     return read_bytes(self, &self->items[which], offset, length, buffer->bytes);

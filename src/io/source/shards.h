@@ -5,6 +5,7 @@
 #include <sys/types.h>
 #include <time.h>
 
+#include "base/bytes.h"
 #include "io/source/paths.h"
 #include "io/source/unpack.h"
 
@@ -44,15 +45,9 @@ gbt_status shards_are_packed(const shard_set *self, int32_t which, const char *e
 gbt_status shards_open(shard_set *self, int32_t first, int32_t end, const char *encoding,
                        int threads, meter *progress);
 
-/* Reusable memory for a part of a file. Start from {0}, and free `bytes`. */
-typedef struct text_buffer {
-    char *bytes;
-    int64_t capacity;
-} text_buffer;
-
 /* Reads `length` bytes from `offset`, and pads them. Fails if the file isn't as it was listed. */
 gbt_status shards_read(const shard_set *self, int32_t which, int64_t offset, int64_t length,
-                       text_buffer *buffer);
+                       byte_buffer *buffer);
 
 /* The shard as messages call it. */
 const char *shard_name(const shard *self);

@@ -6,9 +6,9 @@ gbt_status share_sums(communicator *cluster, int64_t *values, int64_t count) {
                                      : GBT_OK;
 }
 
-gbt_status share_bytes(communicator *cluster, byte_writer *mine, bytes_taker *take, void *context) {
+gbt_status share_bytes(communicator *cluster, byte_buffer *mine, bytes_taker *take, void *context) {
     gathered all = {0};
-    gbt_status status = mine->failed ? OUT_OF_MEMORY() : GBT_OK;
+    gbt_status status = mine->status;
     const int32_t ranks = worker_count(cluster);
     if (status == GBT_OK && ranks > 1)
         status = comm_gather_parts(cluster, mine->bytes, mine->size, &all, READING_STEP);
@@ -36,7 +36,7 @@ static gbt_status take_least(void *context, byte_reader *bytes) {
 }
 
 gbt_status share_least(communicator *cluster, int64_t *values, int64_t count) {
-    byte_writer mine = {0};
+    byte_buffer mine = {0};
     put_items(&mine, values, count, sizeof *values);
     return share_bytes(cluster, &mine, take_least, &(number_list){values, count});
 }
@@ -48,7 +48,7 @@ static gbt_status take_fault(void *context, byte_reader *bytes) {
 }
 
 gbt_status share_fault(communicator *cluster, input *file) {
-    byte_writer mine = {0};
+    byte_buffer mine = {0};
     if (file->fault_line != INT64_MAX) {
         put_number(&mine, file->fault_line);
         put_text(&mine, file->fault);
@@ -69,7 +69,7 @@ gbt_status share_refusal(communicator *cluster, gbt_status status) {
     return FAIL(GBT_ERROR_DATA, "%s (rank %d)", first.fault, (int)first.fault_line);
 }
 
-void dictionary_put(const dictionary *self, byte_writer *bytes) {
+void dictionary_put(const dictionary *self, byte_buffer *bytes) {
     put_number(bytes, self->count);
     for (int64_t i = 0; i < self->count; i++) {
         put_text(bytes, self->terms[i].text.begin);
@@ -92,7 +92,7 @@ static gbt_status take_terms(void *context, byte_reader *bytes) {
 }
 
 gbt_status dictionary_share(dictionary *self, communicator *cluster) {
-    byte_writer mine = {0};
+    byte_buffer mine = {0};
     if (worker_count(cluster) > 1)
         dictionary_put(self, &mine);
     return share_bytes(cluster, &mine, take_terms, self);

@@ -17,7 +17,7 @@ gbt_status share_least(communicator *cluster, int64_t *values, int64_t count);
 /* Frees what this rank wrote, and calls `take` on each other rank's bytes, in order, until they are
  * used up. */
 typedef gbt_status bytes_taker(void *context, byte_reader *bytes);
-gbt_status share_bytes(communicator *cluster, byte_writer *mine, bytes_taker *take, void *context);
+gbt_status share_bytes(communicator *cluster, byte_buffer *mine, bytes_taker *take, void *context);
 
 /* Gives every rank the earliest fault. */
 gbt_status share_fault(communicator *cluster, input *file);
@@ -29,7 +29,7 @@ gbt_status share_refusal(communicator *cluster, gbt_status status);
 /* Adds the other ranks' sightings. */
 gbt_status dictionary_share(dictionary *self, communicator *cluster);
 
-void dictionary_put(const dictionary *self, byte_writer *bytes);
+void dictionary_put(const dictionary *self, byte_buffer *bytes);
 /* Adds the sightings that dictionary_put wrote. */
 gbt_status dictionary_take(dictionary *self, byte_reader *bytes);
 

@@ -170,30 +170,30 @@ static const char *link_code(objective_id id) {
     }
 }
 
-static void add_predict(model_text *out, const objective *task) {
+static void add_predict(byte_buffer *out, const objective *task) {
     const char *code = link_code(task->id);
     if (strstr(code, "bounded_exp"))
-        text_add(out, "static float bounded_exp(float x) {\n"
-                      "    return expf(x < -87 ? -87 : x > 87 ? 87 : x);\n"
-                      "}\n\n");
+        buffer_add(out, "static float bounded_exp(float x) {\n"
+                        "    return expf(x < -87 ? -87 : x > 87 ? 87 : x);\n"
+                        "}\n\n");
     if (task->id == OBJECTIVE_EXPECTILE)
-        text_format(out, "#define EXPECTILE_GAP %af\n\n", EXPECTILE_GAP);
-    text_format(out,
-                "/* %s */\n"
-                "void MODEL(predict)(const float *row, const float *base_margins, float *values) "
-                "{\n%s}\n\n",
-                task->name, code);
+        buffer_format(out, "#define EXPECTILE_GAP %af\n\n", EXPECTILE_GAP);
+    buffer_format(out,
+                  "/* %s */\n"
+                  "void MODEL(predict)(const float *row, const float *base_margins, float *values) "
+                  "{\n%s}\n\n",
+                  task->name, code);
 }
 
 typedef struct word_table {
-    model_text *out;
+    byte_buffer *out;
     int64_t count;
 } word_table;
 
 static void add_word(word_table *self, int64_t word) {
     if (self->count > 0 && self->count % LINE_WORDS == 0) {
-        text_add(self->out, self->count % ROW_WORDS ? "\"\n\"" : "\",\n\"");
-        text_drain(self->out);
+        buffer_add(self->out, self->count % ROW_WORDS ? "\"\n\"" : "\",\n\"");
+        buffer_drain(self->out);
     }
     self->count++;
     char escapes[16], *end = escapes;
@@ -203,7 +203,7 @@ static void add_word(word_table *self, int64_t word) {
         for (int shift = byte >= 64 ? 6 : byte >= 8 ? 3 : 0; shift >= 0; shift -= 3)
             *end++ = (char)('0' + (byte >> shift & 7));
     }
-    text_append(self->out, escapes, (size_t)(end - escapes));
+    buffer_append(self->out, escapes, (size_t)(end - escapes));
 }
 
 static void add_tree(word_table *words, const tree *self) {
@@ -213,8 +213,8 @@ static void add_tree(word_table *words, const tree *self) {
     for (const tree_node *node = self->nodes; node < end; node++)
         next += node->left && node->categorical ? 1 + node->category_count : 0;
     if (next > INT32_MAX)
-        text_fail(words->out, FAIL(GBT_ERROR_MODEL, "the model is too large for a C file's table "
-                                                    "of 8 GiB; train fewer or smaller trees"));
+        buffer_fail(words->out, FAIL(GBT_ERROR_MODEL, "the model is too large for a C file's table "
+                                                      "of 8 GiB; train fewer or smaller trees"));
     add_word(words, next);
     for (const tree_node *node = self->nodes; node < end; node++) {
         bool lists = node->left && node->categorical;
@@ -242,24 +242,24 @@ static void add_category_orders(word_table *words, const schema *columns) {
         const string_list *levels = &columns->kinds[f].levels;
         int32_t *codes = sorted_codes(levels, strcmp);
         if (!codes)
-            text_fail(words->out, OUT_OF_MEMORY());
+            buffer_fail(words->out, OUT_OF_MEMORY());
         for (int64_t i = 0; codes && i < levels->count; i++)
             add_word(words, codes[i]);
         memory_free(codes);
     }
 }
 
-static void add_table(model_text *out, const model *self) {
+static void add_table(byte_buffer *out, const model *self) {
     const schema *columns = &self->schema;
     int64_t trees = model_served_rounds(self) * model_round_trees(self);
     word_table words = {.out = out};
-    text_format(out,
-                "enum { ROW_WORDS = %d };\n\n/* Little-endian words of 32 bits. */\n"
-                "static const unsigned char table[][4 * ROW_WORDS + 1] = {\n\"",
-                ROW_WORDS);
+    buffer_format(out,
+                  "enum { ROW_WORDS = %d };\n\n/* Little-endian words of 32 bits. */\n"
+                  "static const unsigned char table[][4 * ROW_WORDS + 1] = {\n\"",
+                  ROW_WORDS);
     float *margins = model_base_margins(self);
     if (!margins)
-        text_fail(out, OUT_OF_MEMORY());
+        buffer_fail(out, OUT_OF_MEMORY());
     for (int32_t k = 0; margins && k < self->outputs; k++)
         add_word(&words, float_bits(margins[k]));
     memory_free(margins);
@@ -267,54 +267,54 @@ static void add_table(model_text *out, const model *self) {
     long long first_tree = words.count;
     for (int64_t t = 0; t < trees; t++)
         add_tree(&words, &self->trees[t]);
-    text_format(out,
-                "\"};\n\nenum { FEATURES = %d, MARGINS = %d, VALUES = %d };\n"
-                "enum { TREES = %lld, PARALLEL_TREES = %d, FIRST_TREE = %lld };\n"
-                "enum { NAMED_FEATURES = %lld, TYPED_FEATURES = %d, CLASSES = %lld };\n\n",
-                columns->features, self->outputs,
-                objective_values(self->objective->id, self->outputs), (long long)trees,
-                self->parallel_trees, first_tree, (long long)columns->names.count,
-                typed_features(columns), (long long)columns->classes.count);
+    buffer_format(out,
+                  "\"};\n\nenum { FEATURES = %d, MARGINS = %d, VALUES = %d };\n"
+                  "enum { TREES = %lld, PARALLEL_TREES = %d, FIRST_TREE = %lld };\n"
+                  "enum { NAMED_FEATURES = %lld, TYPED_FEATURES = %d, CLASSES = %lld };\n\n",
+                  columns->features, self->outputs,
+                  objective_values(self->objective->id, self->outputs), (long long)trees,
+                  self->parallel_trees, first_tree, (long long)columns->names.count,
+                  typed_features(columns), (long long)columns->classes.count);
 }
 
 /* Whatever could end the literal, form a trigraph or depend on the compiler's encoding is escaped.
  * A name that is too long for a literal is an array of characters. */
-static void add_name(model_text *out, const char *name) {
+static void add_name(byte_buffer *out, const char *name) {
     bool literal = strlen(name) < LONGEST_LITERAL;
-    text_add(out, literal ? "    \"" : "    (const char[]){");
+    buffer_add(out, literal ? "    \"" : "    (const char[]){");
     for (const char *at = name; *at; at++) {
         unsigned char byte = (unsigned char)*at;
         if (at > name && (at - name) % LINE_CHARACTERS == 0)
-            text_add(out, literal ? "\"\n    \"" : "\n    ");
+            buffer_add(out, literal ? "\"\n    \"" : "\n    ");
         if (!literal)
-            text_format(out, "'\\%o',", byte);
+            buffer_format(out, "'\\%o',", byte);
         else if (byte < ' ' || byte > '~')
-            text_format(out, "\\%03o", byte);
+            buffer_format(out, "\\%03o", byte);
         else
-            text_format(out, strchr("\"\\?", byte) ? "\\%c" : "%c", byte);
+            buffer_format(out, strchr("\"\\?", byte) ? "\\%c" : "%c", byte);
     }
-    text_add(out, literal ? "\",\n" : "0},\n");
-    text_drain(out);
+    buffer_add(out, literal ? "\",\n" : "0},\n");
+    buffer_drain(out);
 }
 
-static void add_list(model_text *out, const string_list *list) {
+static void add_list(byte_buffer *out, const string_list *list) {
     for (int64_t i = 0; i < list->count; i++)
         add_name(out, list->items[i]);
 }
 
-void write_source(model_text *out, const model *self, const void *unused) {
+void write_source(byte_buffer *out, const model *self, const void *unused) {
     (void)unused;
     const schema *columns = &self->schema;
-    text_add(out, interface);
+    buffer_add(out, interface);
     add_table(out, self);
-    text_add(out, "/* Features, classes, then each feature's categories. */\n"
-                  "static const char *const names[] = {\n");
+    buffer_add(out, "/* Features, classes, then each feature's categories. */\n"
+                    "static const char *const names[] = {\n");
     add_list(out, &columns->names);
     add_list(out, &columns->classes);
     for (int32_t f = 0; f < typed_features(columns); f++)
         add_list(out, &columns->kinds[f].levels);
-    text_add(out, "    NULL};\n\n");
-    text_add(out, walk);
+    buffer_add(out, "    NULL};\n\n");
+    buffer_add(out, walk);
     add_predict(out, self->objective);
-    text_add(out, look_ups);
+    buffer_add(out, look_ups);
 }

@@ -14,7 +14,7 @@ enum { MAX_INDENT = 256 };
 typedef enum dump_format { DUMP_TEXT, DUMP_JSON, DUMP_DOT } dump_format;
 
 typedef struct dumper {
-    model_text *out;
+    byte_buffer *out;
     dump_format format;
     bool stats;
     feature_map map;
@@ -35,7 +35,7 @@ static mapped_type type_of(const dumper *self, const tree_node *node) {
 
 static void indent(const dumper *self, int32_t depth) {
     for (int32_t i = 0; i < min_i32(depth, MAX_INDENT); i++)
-        text_add(self->out, self->format == DUMP_JSON ? "  " : "\t");
+        buffer_add(self->out, self->format == DUMP_JSON ? "  " : "\t");
 }
 
 /* No name may break a line, or end the quotes that it stands in. Graphviz decodes entities. */
@@ -44,15 +44,15 @@ static void add_escaped(const dumper *self, const char *name, bool quoted) {
     const char *last_semicolon = strrchr(name, ';');
     for (const char *at = name; *at; at++) {
         if (*at == '\n')
-            text_add(self->out, "\\n");
+            buffer_add(self->out, "\\n");
         else if ((unsigned char)*at < ' ')
-            text_format(self->out, dot ? "\\\\x%02x" : "\\x%02x", *at);
+            buffer_format(self->out, dot ? "\\\\x%02x" : "\\x%02x", *at);
         else if ((*at == '"' || *at == '\\') && (quoted || dot))
-            text_append(self->out, (char[]){'\\', *at}, 2);
+            buffer_append(self->out, (char[]){'\\', *at}, 2);
         else if (*at == '&' && dot && last_semicolon && at < last_semicolon)
-            text_add(self->out, "&amp;");
+            buffer_add(self->out, "&amp;");
         else
-            text_append(self->out, at, 1);
+            buffer_append(self->out, at, 1);
     }
 }
 
@@ -62,19 +62,19 @@ static void add_name(const dumper *self, const char *name, bool quoted) {
         return;
     }
     const char *quote = !quoted ? "" : self->format == DUMP_DOT ? "\\\"" : "\"";
-    text_add(self->out, quote);
+    buffer_add(self->out, quote);
     add_escaped(self, name, quoted);
-    text_add(self->out, quote);
+    buffer_add(self->out, quote);
 }
 
 static void add_feature(const dumper *self, const tree_node *node) {
     if (node->feature < self->names->count && *self->names->items[node->feature])
         add_name(self, self->names->items[node->feature], false);
     else if (self->format == DUMP_JSON)
-        text_format(self->out, "\"%d\"", node->feature);
+        buffer_format(self->out, "\"%d\"", node->feature);
     else
-        text_format(self->out, self->format == DUMP_TEXT && node->categorical ? "%d" : "f%d",
-                    node->feature);
+        buffer_format(self->out, self->format == DUMP_TEXT && node->categorical ? "%d" : "f%d",
+                      node->feature);
 }
 
 static int64_t named_levels(const dumper *self, const tree_node *node) {
@@ -83,23 +83,23 @@ static int64_t named_levels(const dumper *self, const tree_node *node) {
 
 static void add_categories(const dumper *self, const tree_node *node, bool by_name) {
     bool json = self->format == DUMP_JSON;
-    text_add(self->out, json ? "[" : ":{");
+    buffer_add(self->out, json ? "[" : ":{");
     for (int32_t i = 0; i < node->category_count; i++) {
         int32_t code = self->tree->categories[node->first_category + i];
-        text_add(self->out, i == 0 ? "" : json ? ", " : ",");
+        buffer_add(self->out, i == 0 ? "" : json ? ", " : ",");
         if (by_name && code < named_levels(self, node))
             add_name(self, self->kinds[node->feature].levels.items[code], true);
         else
-            text_format(self->out, "%d", code);
+            buffer_format(self->out, "%d", code);
     }
-    text_add(self->out, json ? "]" : "}");
+    buffer_add(self->out, json ? "]" : "}");
 }
 
 /* JSON has no words for what isn't finite. */
 static void add_number(const dumper *self, const char *before, float value) {
     if (self->format == DUMP_JSON && !isfinite(value))
         value = isnan(value) ? 0 : copysignf(FLT_MAX, value);
-    text_format(self->out, "%s%.9g", before, value);
+    buffer_format(self->out, "%s%.9g", before, value);
 }
 
 static void add_condition(const dumper *self, const tree_node *node) {
@@ -107,15 +107,15 @@ static void add_condition(const dumper *self, const tree_node *node) {
     bool json = self->format == DUMP_JSON;
     if (type == MAPPED_INDICATOR)
         return;
-    text_add(self->out, json ? ", \"split_condition\": " : node->categorical ? "" : "<");
+    buffer_add(self->out, json ? ", \"split_condition\": " : node->categorical ? "" : "<");
     if (node->categorical)
         add_categories(self, node, !json);
     else if (type != MAPPED_INTEGER || self->format == DUMP_DOT || node->value > FLT_MAX)
         add_number(self, "", node->value);
     else
-        text_format(self->out, "%.0f", node->value > -FLT_MAX ? ceilf(node->value) + 0 : -0x1p31);
+        buffer_format(self->out, "%.0f", node->value > -FLT_MAX ? ceilf(node->value) + 0 : -0x1p31);
     if (json && named_levels(self, node) > 0) {
-        text_add(self->out, ", \"categories\": ");
+        buffer_add(self->out, ", \"categories\": ");
         add_categories(self, node, true);
     }
 }
@@ -124,11 +124,11 @@ static void add_condition(const dumper *self, const tree_node *node) {
 static void add_branches(const dumper *self, const tree_node *node) {
     bool json = self->format == DUMP_JSON, indicator = type_of(self, node) == MAPPED_INDICATOR;
     bool yes_right = indicator ? node->missing_left : node->categorical;
-    text_format(self->out, json ? ", \"yes\": %d, \"no\": %d" : "] yes=%d,no=%d",
-                node_id(self, node->left + yes_right), node_id(self, node->left + !yes_right));
+    buffer_format(self->out, json ? ", \"yes\": %d, \"no\": %d" : "] yes=%d,no=%d",
+                  node_id(self, node->left + yes_right), node_id(self, node->left + !yes_right));
     if (!indicator)
-        text_format(self->out, json ? ", \"missing\": %d" : ",missing=%d",
-                    node_id(self, node->left + !node->missing_left));
+        buffer_format(self->out, json ? ", \"missing\": %d" : ",missing=%d",
+                      node_id(self, node->left + !node->missing_left));
 }
 
 static void add_split(const dumper *self, const tree_node *node) {
@@ -149,41 +149,41 @@ static void add_stats(const dumper *self, const tree_node *node) {
 static void add_text_node(const dumper *self, const tree_node *node, int32_t id, int32_t depth) {
     bool indicator = node->left && type_of(self, node) == MAPPED_INDICATOR;
     indent(self, indicator ? 0 : depth); /* as in XGBoost 1.7 */
-    text_format(self->out, node->left ? "%d:[" : "%d:", id);
+    buffer_format(self->out, node->left ? "%d:[" : "%d:", id);
     if (node->left)
         add_split(self, node);
     else
         add_number(self, "leaf=", node->value);
     add_stats(self, node);
-    text_add(self->out, "\n");
+    buffer_add(self->out, "\n");
 }
 
 static void add_json_node(const dumper *self, const tree_node *node, int32_t id, int32_t depth) {
     indent(self, depth + 1);
-    text_format(self->out, "{ \"nodeid\": %d, ", id);
+    buffer_format(self->out, "{ \"nodeid\": %d, ", id);
     if (node->left) {
-        text_format(self->out, "\"depth\": %d, \"split\": ", depth);
+        buffer_format(self->out, "\"depth\": %d, \"split\": ", depth);
         add_split(self, node);
     } else {
         add_number(self, "\"leaf\": ", node->value);
     }
-    text_add(self->out, " ");
+    buffer_add(self->out, " ");
     add_stats(self, node);
-    text_add(self->out, node->left ? ", \"children\": [\n" : self->stats ? " }" : "}");
+    buffer_add(self->out, node->left ? ", \"children\": [\n" : self->stats ? " }" : "}");
 }
 
 static void add_dot_node(const dumper *self, const tree_node *node, int32_t id) {
-    text_format(self->out, "\n    %d [ label=\"", id);
+    buffer_format(self->out, "\n    %d [ label=\"", id);
     if (node->left)
         add_split(self, node);
     else
         add_number(self, "leaf=", node->value);
-    text_add(self->out, "\" ]\n");
+    buffer_add(self->out, "\" ]\n");
     for (int right = 0; node->left && right < 2; right++) {
         bool missing = right != node->missing_left;
-        text_format(self->out, "    %d -> %d [label=\"%s%s\" color=\"%s\"]\n", id,
-                    node_id(self, node->left + right), right == node->categorical ? "yes" : "no",
-                    missing ? ", missing" : "", missing ? "#0000FF" : "#FF0000");
+        buffer_format(self->out, "    %d -> %d [label=\"%s%s\" color=\"%s\"]\n", id,
+                      node_id(self, node->left + right), right == node->categorical ? "yes" : "no",
+                      missing ? ", missing" : "", missing ? "#0000FF" : "#FF0000");
     }
 }
 
@@ -191,7 +191,7 @@ static void add_dot_node(const dumper *self, const tree_node *node, int32_t id) 
 static void add_nodes(const dumper *self, int32_t *path) {
     const tree_node *nodes = self->tree->nodes;
     bool json = self->format == DUMP_JSON;
-    for (int32_t at = 0, depth = 0; self->out->status == GBT_OK; text_drain(self->out)) {
+    for (int32_t at = 0, depth = 0; self->out->status == GBT_OK; buffer_drain(self->out)) {
         if (self->format == DUMP_DOT)
             add_dot_node(self, &nodes[at], node_id(self, at));
         else
@@ -204,39 +204,39 @@ static void add_nodes(const dumper *self, int32_t *path) {
         for (; depth > 0 && at != nodes[path[depth - 1]].left; at = path[--depth]) {
             if (!json)
                 continue;
-            text_add(self->out, "\n");
+            buffer_add(self->out, "\n");
             indent(self, depth);
-            text_add(self->out, "]}");
-            text_drain(self->out);
+            buffer_add(self->out, "]}");
+            buffer_drain(self->out);
         }
         if (depth == 0)
             return;
-        text_add(self->out, json ? ", \n" : "");
+        buffer_add(self->out, json ? ", \n" : "");
         at++;
     }
 }
 
-static void write_dump(model_text *out, const model *source, const void *settings) {
+static void write_dump(byte_buffer *out, const model *source, const void *settings) {
     dumper self = *(const dumper *)settings;
     bool json = self.format == DUMP_JSON, dot = self.format == DUMP_DOT;
     self.out = out;
-    text_add(out, json ? "[\n" : "");
+    buffer_add(out, json ? "[\n" : "");
     for (int64_t t = 0; t < source->tree_count; t++) {
         self.tree = &source->trees[t];
         if (json)
-            text_add(out, t > 0 ? ",\n" : "");
+            buffer_add(out, t > 0 ? ",\n" : "");
         else
-            text_format(out, "booster[%lld]:\n", (long long)t);
-        text_add(out, dot ? "digraph {\n    graph [ rankdir=TB ]\n" : "");
+            buffer_format(out, "booster[%lld]:\n", (long long)t);
+        buffer_add(out, dot ? "digraph {\n    graph [ rankdir=TB ]\n" : "");
         int32_t *path = ALLOCATE(int32_t, self.tree->node_count);
         if (path)
             add_nodes(&self, path);
         else
-            text_fail(out, OUT_OF_MEMORY());
+            buffer_fail(out, OUT_OF_MEMORY());
         memory_free(path);
-        text_add(out, dot ? "}" : "");
+        buffer_add(out, dot ? "}" : "");
     }
-    text_add(out, json ? "\n]\n" : "");
+    buffer_add(out, json ? "\n]\n" : "");
 }
 
 gbt_status model_dump(const model *self, const gbt_dump *options, const char *path) {

@@ -12,7 +12,7 @@ static bool has_suffix(const char *path, const char *suffix) {
 }
 
 gbt_status model_to_json(const model *self, char **text, int64_t *size) {
-    model_text out = {0};
+    byte_buffer out = {0};
     write_document(&out, self, &(document_form){DIALECT_CURRENT, false});
     if (out.status != GBT_OK) {
         memory_free(out.bytes);

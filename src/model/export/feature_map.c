@@ -56,10 +56,10 @@ static gbt_status read_lines(span rest, const char *path, feature_map *result) {
     return GBT_OK;
 }
 
-static gbt_status read_stream(FILE *stream, const char *path, model_text *text) {
+static gbt_status read_stream(FILE *stream, const char *path, byte_buffer *text) {
     char chunk[BUFSIZ];
     for (size_t size; (size = fread(chunk, 1, sizeof chunk, stream)) > 0;) {
-        text_append(text, chunk, size);
+        buffer_append(text, chunk, size);
         if (text->status != GBT_OK || memchr(chunk, '\0', size))
             break; /* read_lines refuses the NUL */
         if (text->size > (int64_t)MAX_MAP_MIB << 20)
@@ -68,7 +68,7 @@ static gbt_status read_stream(FILE *stream, const char *path, model_text *text) 
     }
     if (ferror(stream))
         return FAIL(GBT_ERROR_IO, "can't read the feature map %s: %s", path, strerror(errno));
-    text_append(text, (char[TEXT_PADDING]){'\n'}, TEXT_PADDING);
+    buffer_append(text, (char[TEXT_PADDING]){'\n'}, TEXT_PADDING);
     return text->status;
 }
 
@@ -89,7 +89,7 @@ gbt_status feature_map_read(const char *path, const model *described, feature_ma
     FILE *stream = fopen(path, "rbe");
     if (!stream)
         return FAIL(GBT_ERROR_IO, "can't read the feature map %s: %s", path, strerror(errno));
-    model_text text = {0};
+    byte_buffer text = {0};
     gbt_status status = read_stream(stream, path, &text);
     fclose(stream);
     if (status == GBT_OK)

@@ -8,19 +8,19 @@
 
 static void start_value(document *self) {
     if (self->follows && !self->binary)
-        text_add(self->out, ",");
+        buffer_add(self->out, ",");
     self->follows = true;
 }
 
 static void put_binary(document *self, char marker, uint64_t bits) {
-    text_append(self->out, &marker, 1);
+    buffer_append(self->out, &marker, 1);
     put_big_endian(self->out, bits, item_width(marker));
 }
 
 /* XGBoost reads no length that isn't 64 bits wide. */
 static void put_counted(document *self, const char *bytes, size_t length) {
     put_binary(self, ITEMS_INT64, length);
-    text_append(self->out, bytes, length);
+    buffer_append(self->out, bytes, length);
 }
 
 static void put_name(document *self, const char *name, bool any_text) {
@@ -30,11 +30,11 @@ static void put_name(document *self, const char *name, bool any_text) {
         put_counted(self, name, strlen(name));
     } else if (any_text) {
         text_quote(self->out, name, strlen(name));
-        text_add(self->out, ":");
+        buffer_add(self->out, ":");
     } else {
-        text_add(self->out, "\"");
-        text_add(self->out, name);
-        text_add(self->out, "\":");
+        buffer_add(self->out, "\"");
+        buffer_add(self->out, name);
+        buffer_add(self->out, "\":");
     }
 }
 
@@ -46,7 +46,7 @@ static void open_container(document *self, const char *name, const char *bracket
     if (name)
         doc_key(self, name);
     start_value(self);
-    text_add(self->out, bracket);
+    buffer_add(self->out, bracket);
     self->follows = false;
 }
 
@@ -55,7 +55,7 @@ void doc_open_object(document *self, const char *name) {
 }
 
 void doc_close_object(document *self) {
-    text_add(self->out, "}");
+    buffer_add(self->out, "}");
     self->follows = true;
 }
 
@@ -63,17 +63,17 @@ void doc_open_array(document *self, const char *name, item_type items) {
     open_container(self, name, "[");
     if (!self->binary || items == ITEMS_ANY)
         return;
-    text_append(self->out, (char[]){'$', (char)items, '#'}, 3);
+    buffer_append(self->out, (char[]){'$', (char)items, '#'}, 3);
     put_binary(self, ITEMS_INT64, 0); /* doc_close_array sets this count */
     self->width = item_width((int)items);
     self->first_item = self->out->size;
 }
 
 void doc_close_array(document *self) {
-    model_text *out = self->out;
+    byte_buffer *out = self->out;
     int width = self->width;
     if (width == 0) {
-        text_add(out, "]");
+        buffer_add(out, "]");
     } else if (out->status == GBT_OK) {
         uint64_t count = htobe64((uint64_t)((out->size - self->first_item) / width));
         memcpy(out->bytes + self->first_item - sizeof count, &count, sizeof count);
@@ -95,7 +95,7 @@ void doc_lone_integer(document *self, int64_t value) {
     while ((size /= 10) > 0);
     if (value < 0)
         *--start = '-';
-    text_append(self->out, start, (size_t)(end - start));
+    buffer_append(self->out, start, (size_t)(end - start));
 }
 
 void doc_lone_float(document *self, float value) {
@@ -104,18 +104,18 @@ void doc_lone_float(document *self, float value) {
         put_binary(self, ITEMS_FLOAT, float_bits(value));
     } else if (isfinite(value)) {
         char digits[NUMBER_TEXT_SIZE];
-        text_append(self->out, digits, (size_t)format_float(value, digits));
+        buffer_append(self->out, digits, (size_t)format_float(value, digits));
         if (!strpbrk(digits, ".e"))
-            text_add(self->out, ".0");
+            buffer_add(self->out, ".0");
     } else {
-        text_add(self->out, isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
+        buffer_add(self->out, isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
     }
 }
 
 static void put_bytes(document *self, const char *bytes, size_t length) {
     start_value(self);
     if (self->binary) {
-        text_add(self->out, "S");
+        buffer_add(self->out, "S");
         put_counted(self, bytes, length);
     } else {
         text_quote(self->out, bytes, length);
@@ -146,6 +146,6 @@ void doc_nested(document *self, const char *name, document *inner) {
     doc_key(self, name);
     if (inner->out->status == GBT_OK)
         put_bytes(self, inner->out->bytes, (size_t)inner->out->size);
-    text_fail(self->out, inner->out->status);
+    buffer_fail(self->out, inner->out->status);
     memory_free(inner->out->bytes);
 }

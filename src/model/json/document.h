@@ -38,10 +38,10 @@ static inline int item_width(int marker) {
 
 /* Set the first two fields. Values and keys get their commas unasked. */
 typedef struct document {
-    model_text *out; /* not to be drained inside an array of numbers */
-    bool binary;     /* UBJSON */
-    bool follows;    /* a value came last */
-    int width;       /* of the open array's items, if it is a typed one of UBJSON; else 0 */
+    byte_buffer *out; /* not to be drained inside an array of numbers */
+    bool binary;      /* UBJSON */
+    bool follows;     /* a value came last */
+    int width;        /* of the open array's items, if it is a typed one of UBJSON; else 0 */
     int64_t first_item;
 } document;
 
@@ -59,10 +59,10 @@ void doc_lone_integer(document *self, int64_t value);
 void doc_lone_float(document *self, float value);
 
 /* UBJSON's numbers are big-endian. */
-PORTABLE void put_big_endian(model_text *out, uint64_t bits, int width) {
+PORTABLE void put_big_endian(byte_buffer *out, uint64_t bits, int width) {
     const uint64_t big = htobe64(bits << (64 - 8 * width));
     const int64_t at = out->size;
-    if (at + (int64_t)sizeof big >= out->capacity && !text_reserve(out, sizeof big + 1))
+    if (at + (int64_t)sizeof big >= out->capacity && !buffer_reserve(out, sizeof big + 1))
         return;
     memcpy(out->bytes + at, &big, sizeof big);
     out->size = at + width;
@@ -94,7 +94,7 @@ void doc_string_list(document *self, const char *name, const string_list *list);
 void doc_nested(document *self, const char *name, document *inner);
 
 /* An empty JSON document for doc_nested, which lasts until the end of the block. */
-#define INNER_DOCUMENT (&(document){.out = &(model_text){0}})
+#define INNER_DOCUMENT (&(document){.out = &(byte_buffer){0}})
 
 /* A member that holds what `put` writes of expressions in `i`, for each i below `count`. */
 #define PUT_ARRAY(self, name, items, count, put, ...)                                              \

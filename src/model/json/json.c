@@ -136,7 +136,7 @@ static gbt_status hold_tree(json_parser *self, const char *text, size_t *size, i
     for (const char *at = text; (at = memchr(at, '{', (size_t)(end - at))); at++)
         self->open_braces++;
     self->held_offset = offset - self->held.size;
-    text_append(&self->held, text, *size);
+    buffer_append(&self->held, text, *size);
     TRY(self->held.status);
     if (!close || --self->open_braces > 0)
         return GBT_OK;

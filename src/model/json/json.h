@@ -20,7 +20,7 @@ typedef struct json_parser {
     /* A tree's text is held until its braces balance, and then parsed as a plain one. After one
      * that isn't, json-c gets all text as it comes. */
     bool irregular;
-    model_text held;
+    byte_buffer held;
     int64_t held_offset, open_braces;
 } json_parser;
 

@@ -14,7 +14,7 @@ enum { CHUNK_SIZE = 1 << 16, OLD_HEADER_SIZE = 256 };
 typedef struct parser {
     json_parser json; /* whose root serves UBJSON too */
     bool binary;
-    model_text held; /* all of a UBJSON file */
+    byte_buffer held; /* all of a UBJSON file */
     int64_t offset;
 } parser;
 
@@ -80,7 +80,7 @@ static gbt_status parse_chunk(parser *self, const char *text, size_t size) {
             TRY(check_start(text, size));
     }
     if (self->binary)
-        text_append(&self->held, text, size);
+        buffer_append(&self->held, text, size);
     else
         TRY(json_parser_feed(&self->json, text, size, self->offset));
     TRY(self->held.status);
@@ -97,8 +97,8 @@ static gbt_status parse_text(parser *self, const char *text, int64_t size) {
 
 /* Reads up to `size` more bytes of UBJSON straight into their place. */
 static gbt_status hold_bytes(parser *self, FILE *stream, size_t size) {
-    model_text *held = &self->held;
-    if (text_reserve(held, size))
+    byte_buffer *held = &self->held;
+    if (buffer_reserve(held, size))
         self->offset = held->size += (int64_t)fread(held->bytes + held->size, 1, size, stream);
     return held->status;
 }

@@ -61,7 +61,7 @@ static void put_value(document *doc, const setting *self, const loss_settings *l
     switch (self->type) {
     case SETTING_NUMBER:
         (void)format_double(*(const double *)place, digits);
-        text_add(doc->out, digits);
+        buffer_add(doc->out, digits);
         break;
     case SETTING_FLAG:
         doc_integer(doc, *(const bool *)place);
@@ -71,15 +71,15 @@ static void put_value(document *doc, const setting *self, const loss_settings *l
         break;
     case SETTING_PAIR_COUNT:
         if (loss->lambdarank_num_pair_per_sample == 0)
-            text_add(doc->out, unset_pair_count);
+            buffer_add(doc->out, unset_pair_count);
         else
             doc_integer(doc, loss->lambdarank_num_pair_per_sample);
         break;
     case SETTING_PAIR_METHOD:
-        text_add(doc->out, pair_methods[loss->lambdarank_pair_method]);
+        buffer_add(doc->out, pair_methods[loss->lambdarank_pair_method]);
         break;
     case SETTING_DISTRIBUTION:
-        text_add(doc->out, distributions[loss->aft_loss_distribution]);
+        buffer_add(doc->out, distributions[loss->aft_loss_distribution]);
         break;
     }
 }

@@ -13,7 +13,7 @@
 enum { MOST_ARRAYS = 32 };
 
 typedef struct outline {
-    model_text text;
+    byte_buffer text;
     packed_array *arrays[MOST_ARRAYS];
     int count;
 } outline;
@@ -50,7 +50,7 @@ static const char *take_float(const char *at, const char *end, uint32_t *word) {
 }
 
 /* `items` lies between the brackets, and `result` has room for one more than its commas. */
-static bool take_items(span items, packed_array *result) {
+static bool take_array(span items, packed_array *result) {
     uint32_t *words = (uint32_t *)(result + 1), word;
     const char *at = skip_blanks(items.begin);
     const item_type type = take_float(at, items.end, &word) ? ITEMS_FLOAT : ITEMS_INT32;
@@ -72,20 +72,20 @@ static bool add_array(outline *self, span items) {
     for (const char *at = items.begin; at < items.end; at++)
         room += *at == ',';
     packed_array *added = memory_allocate(sizeof *added + room * sizeof(uint32_t), 1);
-    text_format(&self->text, "[%d]", self->count);
+    buffer_format(&self->text, "[%d]", self->count);
     self->arrays[self->count++] = added;
     if (!added)
-        text_fail(&self->text, OUT_OF_MEMORY());
-    return added && take_items(items, added);
+        buffer_fail(&self->text, OUT_OF_MEMORY());
+    return added && take_array(items, added);
 }
 
 static bool draw_outline(outline *self, span rest) {
     enum { USUAL_BYTES = 1024 };
-    if (!text_reserve(&self->text, USUAL_BYTES))
+    if (!buffer_reserve(&self->text, USUAL_BYTES))
         return false;
     for (;;) {
         const span before = span_take(&rest, '[');
-        text_append(&self->text, before.begin, span_length(before));
+        buffer_append(&self->text, before.begin, span_length(before));
         if (before.end == rest.end)
             return self->text.status == GBT_OK && self->text.size < INT32_MAX;
         const span items = span_take(&rest, ']');
@@ -117,7 +117,7 @@ gbt_status parse_plain_tree(json_tokener *tokener, span text, json_object **resu
         errno = 0;
         json_object *parsed = json_tokener_parse_ex(tokener, self.text.bytes, (int)self.text.size);
         if (errno == ENOMEM)
-            text_fail(&self.text, OUT_OF_MEMORY());
+            buffer_fail(&self.text, OUT_OF_MEMORY());
         if (parsed && self.text.status == GBT_OK &&
             (int64_t)json_tokener_get_parse_end(tokener) == self.text.size &&
             attach_arrays(&self, parsed))

@@ -37,7 +37,7 @@ static void put_categorical_splits(document *doc, const tree *self) {
 static void put_parents(document *doc, const tree *self) {
     int32_t *parents = ALLOCATE_ZEROED(int32_t, self->node_count);
     if (!parents) {
-        text_fail(doc->out, OUT_OF_MEMORY());
+        buffer_fail(doc->out, OUT_OF_MEMORY());
         return;
     }
     for (int32_t n = 0; n < self->node_count; n++)
@@ -77,7 +77,7 @@ static void put_tree(document *doc, const model *owner, int64_t id, model_dialec
     doc_parameter(doc, "size_leaf_vector", dialect != DIALECT_XGBOOST1);
     doc_close_object(doc);
     doc_close_object(doc);
-    text_drain(doc->out);
+    buffer_drain(doc->out);
 }
 
 static void put_booster(document *doc, const model *self, model_dialect dialect) {
@@ -118,7 +118,7 @@ static void put_shape(document *doc, const model *self, model_dialect dialect) {
     doc_close_object(doc);
 }
 
-void write_document(model_text *out, const model *self, const void *form) {
+void write_document(byte_buffer *out, const model *self, const void *form) {
     const document_form *chosen = form;
     const bool old = chosen->dialect == DIALECT_XGBOOST1;
     const int version[] = {old ? 1 : 3, old ? 7 : 4, 0};
@@ -132,5 +132,5 @@ void write_document(model_text *out, const model *self, const void *form) {
     doc_close_object(&doc);
     PUT_ARRAY(&doc, "version", ITEMS_ANY, 3, doc_integer, version[i]);
     doc_close_object(&doc);
-    text_add(out, chosen->binary ? "" : "\n");
+    buffer_add(out, chosen->binary ? "" : "\n");
 }

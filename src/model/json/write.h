@@ -13,7 +13,7 @@ typedef struct document_form {
 } document_form;
 
 /* A model_writer whose options are a document_form. */
-void write_document(model_text *out, const model *self, const void *form);
+void write_document(byte_buffer *out, const model *self, const void *form);
 
 /* Writes the members "attributes", "feature_names" and "feature_types". */
 void put_description(document *doc, const model *self, model_dialect dialect);
@@ -25,6 +25,6 @@ void put_category_names(document *doc, const model *self);
 int32_t *sorted_codes(const string_list *levels, int (*compare)(const char *, const char *));
 
 /* A model_writer of C source, without options. */
-void write_source(model_text *out, const model *self, const void *unused);
+void write_source(byte_buffer *out, const model *self, const void *unused);
 
 #endif

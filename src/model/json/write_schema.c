@@ -100,7 +100,7 @@ static void put_sorted_codes(document *doc, const model *self, int64_t feature) 
     bool text = type_of_levels(self, feature) == LEVELS_TEXT;
     int32_t *codes = sorted_codes(levels, text ? compare_signed_bytes : compare_numbers);
     if (!codes)
-        text_fail(doc->out, OUT_OF_MEMORY());
+        buffer_fail(doc->out, OUT_OF_MEMORY());
     for (int32_t i = 0; codes && i < levels->count; i++)
         doc_integer(doc, codes[i]);
     memory_free(codes);

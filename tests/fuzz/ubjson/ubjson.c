@@ -7,18 +7,18 @@
 #include "model/json/write.h"
 #include "model/model_file.h"
 
-static model_text encoded(const model *self, bool binary) {
-    model_text out = {0};
+static byte_buffer encoded(const model *self, bool binary) {
+    byte_buffer out = {0};
     write_document(&out, self, &(document_form){.binary = binary});
     return out;
 }
 
 static void check_round_trip(const model *self, bool binary) {
     model again;
-    model_text saved = encoded(self, binary);
+    byte_buffer saved = encoded(self, binary);
     if (model_from_json(saved.bytes, saved.size, &again) != GBT_OK)
         abort();
-    model_text before = encoded(self, false), after = encoded(&again, false);
+    byte_buffer before = encoded(self, false), after = encoded(&again, false);
     if (before.size != after.size || memcmp(before.bytes, after.bytes, (size_t)after.size) != 0)
         abort();
     memory_free(saved.bytes);
