@@ -9,12 +9,30 @@ add_library(test_cases STATIC support/any_case.c support/cases.c support/fit.c)
 target_include_directories(test_cases PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(test_cases PUBLIC test_support m)
 
-# gbt_test(NAME SOURCES files... LIBRARIES targets...): one Check program, and its ctest entry.
+add_library(test_paths STATIC support/paths.c)
+target_link_libraries(test_paths PUBLIC test_support gbt_base)
+
+# gbt_test(NAME [EACH_CPU_LEVEL | EACH_VECTOR_LEVEL] SOURCES files... LIBRARIES targets...): one
+# Check program, and its ctest entry. An option gives it the entries NAME_baseline (the first
+# option only), NAME_avx2 and NAME_avx512 instead: see support/paths.h.
 function(gbt_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 TEST "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 TEST "EACH_CPU_LEVEL;EACH_VECTOR_LEVEL" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${TEST_SOURCES})
   target_link_libraries(${name} PRIVATE test_support ${TEST_LIBRARIES})
-  add_test(NAME ${name} COMMAND ${name})
+  if(NOT TEST_EACH_CPU_LEVEL AND NOT TEST_EACH_VECTOR_LEVEL)
+    add_test(NAME ${name} COMMAND ${name})
+    return()
+  endif()
+  target_link_libraries(${name} PRIVATE test_paths)
+  set(levels avx2 avx512)
+  if(TEST_EACH_CPU_LEVEL)
+    list(PREPEND levels baseline)
+  endif()
+  foreach(level ${levels})
+    add_test(NAME ${name}_${level} COMMAND ${name})
+    set_tests_properties(${name}_${level} PROPERTIES
+      ENVIRONMENT GBT_TEST_CPU_LEVEL=${level} SKIP_RETURN_CODE 77)
+  endforeach()
 endfunction()
 
 # For each MPI that has a plug-in (the target gbt-NAME) and a launcher, GBT_MPIRUN_NAME is a shell

@@ -1,9 +1,10 @@
-/* Asks the processor for its vector instructions. */
-#include "base/cpu_level.h"
+/* Decides which instruction set and which fast paths may be used. */
+#include "base/fast_paths.h"
 
-#include <stdbool.h>
+cpu_level cpu_level_limit = CPU_AVX512;
+struct path_state path_states[PATH_COUNT];
 
-cpu_level cpu_best_level(void) {
+static cpu_level detected_level(void) {
 #if defined(__x86_64__)
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2"))
         return CPU_BASELINE;
@@ -13,6 +14,16 @@ cpu_level cpu_best_level(void) {
 #else
     return CPU_BASELINE;
 #endif
+}
+
+cpu_level cpu_best_level(void) {
+    const cpu_level detected = detected_level();
+    return detected < cpu_level_limit ? detected : cpu_level_limit;
+}
+
+cpu_level path_cpu_level(fast_path path, cpu_level asked) {
+    const cpu_level best = path_is_on(path) ? cpu_best_level() : CPU_BASELINE;
+    return asked == CPU_AUTO || asked > best ? best : asked;
 }
 
 const char *cpu_level_name(cpu_level level) {
