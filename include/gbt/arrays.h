@@ -70,6 +70,19 @@ typedef gbt_status gbt_next_batch(void *context, gbt_arrays *batch, bool *done);
 gbt_status gbt_dataset_from_batches(gbt_next_batch *next, void *context, const gbt_params *options,
                                     gbt_dataset **dataset);
 
+typedef struct gbt_names {
+    const char *const *items; /* [count] of UTF-8, all different: the name of each code */
+    int64_t count;            /* 0 leaves the codes without names */
+} gbt_names;
+
+/* Names the codes of a dataset that was made of arrays or batches. A model keeps the names of its
+ * training set, and matches the texts in files and Arrow tables to them. `categories` has an entry
+ * for each column, and `classes` names the labels; either may be NULL. Every code in the data must
+ * get a name. The names are copied. Call it before any other thread uses the dataset; after a
+ * failure the dataset is as it was. */
+gbt_status gbt_dataset_name_codes(gbt_dataset *dataset, const gbt_names *categories,
+                                  const gbt_names *classes);
+
 GBT_END_C
 
 #endif

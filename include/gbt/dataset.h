@@ -37,6 +37,12 @@ typedef struct gbt_column {
 gbt_status gbt_dataset_columns(const gbt_dataset *dataset, const gbt_params *options,
                                gbt_column *items, int64_t capacity, int64_t *count);
 
+/* A new dataset of the `count` rows with these numbers, in this order; a row may be named more than
+ * once. It is a copy, with their labels, weights and base margins. The chosen rows of a query must
+ * be neighbours in `rows`. A dataset of bins has no subsets. `options` give the threads. */
+gbt_status gbt_dataset_subset(const gbt_dataset *dataset, const gbt_params *options,
+                              const int64_t *rows, int64_t count, gbt_dataset **subset);
+
 /* A new dataset of bins alone, at `max_bin` of `options`. It needs nothing of `dataset`, and every
  * training with that max_bin starts at once and gives the same model. It serves an existing model
  * only if each of that one's thresholds is among its cuts. */

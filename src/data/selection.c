@@ -1,7 +1,9 @@
-/* Copies the annotations of chosen rows, and gives them a source that filters the table's. */
+/* Copies the annotations of chosen rows, and filters or copies their features. */
 #include "data/selection.h"
 
 #include "base/memory.h"
+#include "base/search.h"
+#include "data/windows.h"
 
 typedef struct selection {
     row_source source;
@@ -35,6 +37,19 @@ static gbt_status load_whole(const selection *self, int64_t block, row_buffer *b
     return buffer->state ? inner->load(inner, block, buffer->state, rows) : OUT_OF_MEMORY();
 }
 
+/* Adds a row to `to`, which has so many `rows` and `entries` so far. Returns its entries. */
+static int64_t append_row(const feature_rows *from, int64_t row, row_buffer *to, int64_t rows,
+                          int64_t entries) {
+    const int64_t first = row_offset(from, row), length = row_offset(from, row + 1) - first;
+    if (length > 0)
+        memcpy(to->values + entries, from->values + first, (size_t)length * sizeof(float));
+    if (length > 0 && to->row_start)
+        memcpy(to->index + entries, from->index + first, (size_t)length * sizeof(int32_t));
+    if (to->row_start)
+        to->row_start[rows + 1] = entries + length;
+    return length;
+}
+
 static gbt_status load_chosen(const row_source *source, int64_t block, row_buffer *buffer,
                               feature_rows *rows) {
     const selection *self = (const selection *)source;
@@ -43,21 +58,11 @@ static gbt_status load_chosen(const row_source *source, int64_t block, row_buffe
     TRY(row_buffer_reserve(buffer, all.count, row_offset(&all, all.count) - row_offset(&all, 0),
                            source->sparse));
     int64_t count = 0, entries = 0;
-    for (int64_t row = 0; row < all.count; row++) {
-        if (!is_chosen(self, self->whole_start[block] + row))
-            continue;
-        const int64_t first = row_offset(&all, row), length = row_offset(&all, row + 1) - first;
-        if (length > 0)
-            memcpy(buffer->values + entries, all.values + first, (size_t)length * sizeof(float));
-        if (length > 0 && source->sparse)
-            memcpy(buffer->index + entries, all.index + first, (size_t)length * sizeof(int32_t));
-        if (source->sparse)
-            buffer->row_start[count] = entries;
-        entries += length;
-        count++;
-    }
     if (source->sparse)
-        buffer->row_start[count] = entries;
+        buffer->row_start[0] = 0;
+    for (int64_t row = 0; row < all.count; row++)
+        if (is_chosen(self, self->whole_start[block] + row))
+            entries += append_row(&all, row, buffer, count++, entries);
     *rows = (feature_rows){count, all.width, buffer->values, buffer->row_start, buffer->index};
     return GBT_OK;
 }
@@ -142,4 +147,81 @@ gbt_status table_select(const table *whole, const uint8_t *marks, uint8_t wanted
     if (part->query_start)
         select_queries(whole, marks, wanted, part);
     return select_features(whole, marks + whole->rows_before, wanted, part);
+}
+
+/* `query_start` has room for all of the table's queries, which is enough if none comes twice. */
+static gbt_status gather_queries(const table *whole, const int64_t *rows, uint8_t *seen,
+                                 table *part) {
+    for (int64_t i = 0, last = -1; i < part->rows; i++) {
+        const int64_t query = last_at_most_u64((const uint64_t *)whole->query_start,
+                                               (int32_t)whole->queries, (uint64_t)rows[i]);
+        if (query != last && seen[query]++)
+            return FAIL(GBT_ERROR_ARGUMENT,
+                        "row %lld is apart from the other rows of its query; put them side by side",
+                        (long long)rows[i]);
+        if (query != last)
+            part->query_start[part->queries++] = i;
+        last = query;
+    }
+    part->query_start[part->queries] = part->rows;
+    return GBT_OK;
+}
+
+/* `held` has each of the chosen rows once, at its `place`. */
+static gbt_status gather_features(const feature_rows *held, const int64_t *place,
+                                  const int64_t *rows, bool sparse, table *part) {
+    int64_t entries = 0;
+    for (int64_t i = 0; i < part->rows; i++)
+        entries += row_offset(held, place[rows[i]] + 1) - row_offset(held, place[rows[i]]);
+    row_buffer copy = {.values = part->values = ALLOCATE(float, entries)};
+    if (sparse) {
+        copy.row_start = part->row_start = ALLOCATE_ZEROED(int64_t, part->rows + 1);
+        copy.index = part->index = ALLOCATE(int32_t, entries);
+    }
+    if (!copy.values || (sparse && (!copy.row_start || !copy.index)))
+        return OUT_OF_MEMORY();
+    for (int64_t i = 0, done = 0; i < part->rows; i++)
+        done += append_row(held, place[rows[i]], &copy, i, done);
+    return GBT_OK;
+}
+
+/* A source gives its rows only in order, so the chosen ones are first held that way. */
+static gbt_status gather_rows(const table *whole, const int64_t *rows, int threads, arena *memory,
+                              table *part) {
+    uint8_t *marks = ARENA_ZEROED(memory, uint8_t, whole->rows);
+    uint8_t *seen = ARENA_ZEROED(memory, uint8_t, whole->queries);
+    int64_t *place = ARENA_ARRAY(memory, int64_t, whole->rows);
+    TRY(memory->failed ? OUT_OF_MEMORY() : table_allocate_like(whole, part));
+    for (int64_t i = 0; i < part->rows; i++) {
+        marks[rows[i]] = true;
+        copy_annotations(whole, rows[i], part, i);
+    }
+    if (whole->queries)
+        TRY(gather_queries(whole, rows, seen, part));
+    table distinct = {.schema.features = whole->schema.features};
+    for (int64_t row = 0; row < whole->rows; distinct.rows += marks[row++])
+        place[row] = distinct.rows;
+    row_buffer room = {0};
+    feature_rows held;
+    gbt_status status = select_features(whole, marks, true, &distinct);
+    if (status == GBT_OK)
+        status = table_hold(&distinct, 0, distinct.rows, threads, &room, &held);
+    if (status == GBT_OK)
+        status = gather_features(&held, place, rows, table_is_sparse(whole), part);
+    row_buffer_free(&room);
+    table_free(&distinct);
+    return status;
+}
+
+gbt_status table_gather(const table *whole, const int64_t *rows, int64_t count, int threads,
+                        table *part) {
+    *part = (table){.rows = count};
+    for (int64_t i = 0; i < count; i++)
+        if (rows[i] < 0 || rows[i] >= whole->rows)
+            return FAIL(GBT_ERROR_ARGUMENT, "there is no row %lld among the %lld of the dataset",
+                        (long long)rows[i], (long long)whole->rows);
+    arena memory = {0};
+    const gbt_status status = gather_rows(whole, rows, threads, &memory, part);
+    arena_free(&memory);
+    return status;
 }

@@ -31,9 +31,13 @@ static gbt_status count_margins(const params *settings, const table *data, int32
 
 static gbt_status count_outputs(const params *settings, const table *data, int32_t *outputs) {
     const objective *task = params_objective(settings);
+    const int32_t named = (int32_t)data->schema.classes.count;
+    if (named && task->labels != LABELS_CLASSES && (task->labels != LABELS_BINARY || named != 2))
+        return FAIL(GBT_ERROR_DATA,
+                    "the labels name %d classes, which %s can't predict; use objective=%s", named,
+                    task->name, named == 2 ? "binary:logistic" : "multi:softprob");
     if (task->labels != LABELS_CLASSES)
         return count_margins(settings, data, outputs);
-    int32_t named = (int32_t)data->schema.classes.count;
     *outputs = settings->num_class ? settings->num_class : named ? named : count_classes(data);
     if (named && named != *outputs)
         return FAIL(GBT_ERROR_DATA, "num_class=%d, but the labels name %d classes", *outputs,
