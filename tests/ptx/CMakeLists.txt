@@ -87,4 +87,4 @@ gbt_ptx_test(ptx_h100_cuts gpu/test_cuts.c)
 gbt_ptx_test(ptx_h100_predict predict/test_layouts.c)
 target_compile_definitions(ptx_h100 PRIVATE CASES=2)
 set_tests_properties(ptx_h100 ptx_h100_cuts ptx_h100_predict PROPERTIES
-  ENVIRONMENT "GBT_SIM_PROFILE=1;GBT_SIM_MULTIPROCESSORS=132;GBT_SIM_SEED=1")
+  ENVIRONMENT "GBT_SIM_PROFILE=1;GBT_SIM_MULTIPROCESSORS=132;GBT_SIM_DEVICES=2;GBT_SIM_SEED=1")
