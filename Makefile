@@ -53,7 +53,7 @@ lint:
 	JOBS=$(JOBS) scripts/lint.sh check $(BUILD)
 
 docs: all
-	$(BUILD)/gbt help parameters > docs/parameters.md
+	$(BUILD)/gbt help parameters > docs/reference/parameters.md
 
 clean:
 	rm -rf $(BUILD)

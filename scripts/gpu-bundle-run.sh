@@ -1,5 +1,5 @@
 #!/bin/sh
-# Tests and times gbt on this machine's GPUs, as docs/gpu-testing.md describes.
+# Tests and times gbt on this machine's GPUs, as docs/internals/gpu-testing.md describes.
 set -uf
 
 # The part, the step and its limit in seconds, the most telling first. With the limits below, a part

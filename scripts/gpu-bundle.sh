@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Gathers BUILD_FOLDER/gpu-bundle: all that is needed to test and time gbt on a machine that has a
-# driver and a shell, but no compiler. docs/gpu-testing.md describes it.
+# driver and a shell, but no compiler. docs/internals/gpu-testing.md describes it.
 # usage: gpu-bundle.sh BUILD_FOLDER
 set -euo pipefail
 cd "$(dirname "$0")/.."

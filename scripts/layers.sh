@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the code against the table of layers in docs/architecture.md, and the rules below it.
+# Checks the code against the layers in docs/internals/architecture.md, and the rules below them.
 # usage: layers.sh [ROOT]
 set -euo pipefail
 cd "${1:-$(dirname "$0")/..}"
@@ -53,4 +53,4 @@ own ~ /^src\// && own != "src/api" && /(^|[^a-z_])gbt_[a-z_]+\(/ && !/^[ \t]*\/?
 }
 
 END { exit failed }
-' docs/architecture.md "${sources[@]}"
+' docs/internals/architecture.md "${sources[@]}"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs and packs a build, and uses the results outside the checkout in every way that
-# docs/install.md gives. Each must train the build's own model and find its MPI plug-ins.
+# docs/guide/install.md gives. Each must train the build's own model and find its MPI plug-ins.
 # usage: packaging.sh BUILD_FOLDER    in which `make` has run
 set -euo pipefail
 source=$(realpath "$(dirname "$0")/..")

@@ -1,4 +1,4 @@
-"""The table of docs/performance.md on a large file: in memory, paged, and from the binned cache."""
+"""The performance page's table on a large file: in memory, paged, and from the binned cache."""
 
 from dataclasses import replace
 

@@ -1,4 +1,4 @@
-"""The tables of docs/prediction.md."""
+"""The performance page's tables on single rows, SHAP values and model files."""
 
 from dataclasses import replace
 from functools import partial

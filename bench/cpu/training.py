@@ -1,4 +1,4 @@
-"""The tables of docs/performance.md. Each section yields its heading, and then its rows."""
+"""The performance page's tables on training. A section yields its heading, and then its rows."""
 
 import json
 import pickle

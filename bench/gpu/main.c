@@ -1,4 +1,4 @@
-/* The GPU benchmark's command line. docs/gpu-testing.md describes its parts. */
+/* The GPU benchmark's command line. docs/internals/gpu-testing.md describes its parts. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* Models as XGBoost's document, in memory and in files. See docs/model-format.md. */
+/* Models as XGBoost's document, in memory and in files. See docs/reference/model-format.md. */
 #ifndef GBT_MODEL_MODEL_FILE_H
 #define GBT_MODEL_MODEL_FILE_H
 

@@ -222,7 +222,7 @@ END_TEST
 
 START_TEST(the_reference_page_is_current) {
     gbt(0, "help parameters");
-    char *page = read_text(SOURCE_FOLDER "/docs/parameters.md", NULL);
+    char *page = read_text(SOURCE_FOLDER "/docs/reference/parameters.md", NULL);
     ck_assert_msg(strcmp(out, page) == 0, "run `make docs`");
     free(page);
 }

@@ -39,7 +39,7 @@ topics_of() {
 }
 
 failed=0 lines=0
-for page in "$source/README.md" "$source"/docs/*.md; do
+for page in "$source/README.md" "$source"/docs/*/*.md; do
   script_of "$page" > "$scratch/script"
   lines=$((lines + $(wc -l < "$scratch/script")))
   rm -rf "$scratch/page" && cp -a "$scratch/start" "$scratch/page" && cd "$scratch/page"

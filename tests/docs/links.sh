@@ -10,7 +10,7 @@ anchors_of() {
 }
 
 failed=0
-for page in *.md docs/*.md demo/*.md; do
+for page in *.md docs/*/*.md demo/*.md; do
   while IFS='#' read -r file anchor; do
     target=$(dirname "$page")/${file:-$(basename "$page")}
     if [[ ! -e $target ]] || { [[ $anchor ]] && ! grep -qxF -- "$anchor" <<< "$(anchors_of "$target")"; }; then
@@ -19,7 +19,7 @@ for page in *.md docs/*.md demo/*.md; do
     fi
   done < <(sed '/^```/,/^```/d; s/`[^`]*`//g' "$page" | grep -o '\]([^):]*)' | sed 's/^](//; s/)$//')
 done
-for page in docs/*.md; do
+for page in docs/*/*.md; do
   grep -qF "]($page)" README.md || { echo "README.md doesn't list $page" && failed=1; }
 done
 exit $failed

@@ -11,8 +11,8 @@ trap 'rm -rf "$scratch"' EXIT
 # planted FILE LINE MESSAGE
 planted() {
   rm -rf "${scratch:?}"/*
-  mkdir -p "$scratch"/{cli,docs,include,src,"$(dirname "$1")"}
-  cp "$root/docs/architecture.md" "$scratch/docs"
+  mkdir -p "$scratch"/{cli,docs/internals,include,src,"$(dirname "$1")"}
+  cp "$root/docs/internals/architecture.md" "$scratch/docs/internals"
   echo "$2" >"$scratch/$1"
   local said
   if said=$("$root/scripts/layers.sh" "$scratch") || [[ $said != "$1:1: "*"$3"* ]]; then

@@ -1,4 +1,4 @@
-# nvcc's PTX on the simulator (docs/simulator.md): its translation to C, and the tests that run on it.
+# nvcc's PTX on the simulator (docs/internals/simulator.md): its translation to C, and the tests that run on it.
 find_package(Python3 3.10 COMPONENTS Interpreter)
 
 if(NOT GBT_HAVE_CUDA)

@@ -1,4 +1,4 @@
-# The GPU simulator (docs/simulator.md), the CUDA backend on top of it, and its own tests.
+# The GPU simulator (docs/internals/simulator.md), the CUDA backend on top of it, and its own tests.
 find_library(GBT_BOOST_CONTEXT NAMES libboost_context.a boost_context REQUIRED)
 
 if(NOT GBT_HAVE_CUDA)

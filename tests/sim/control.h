@@ -1,4 +1,5 @@
-/* How a test steers the simulator. docs/simulator.md lists the matching environment variables. */
+/* How a test steers the simulator. docs/internals/simulator.md lists the matching environment
+ * variables. */
 #ifndef GBT_SIM_CONTROL_H
 #define GBT_SIM_CONTROL_H
 

@@ -1,4 +1,5 @@
-/* What the simulator counts, for tests that hold budgets. docs/simulator.md explains each. */
+/* What the simulator counts, for tests that hold budgets. docs/internals/simulator.md explains
+ * each. */
 #ifndef GBT_SIM_COUNTS_H
 #define GBT_SIM_COUNTS_H
 

@@ -1,5 +1,5 @@
 /* Places a launch's blocks on the multiprocessors, and counts the cycles until the last one ends.
- * docs/simulator.md explains the rules. All do nothing unless `sim.count` is set. */
+ * docs/internals/simulator.md explains the rules. All do nothing unless `sim.count` is set. */
 #ifndef GBT_SIM_SPANS_H
 #define GBT_SIM_SPANS_H
 

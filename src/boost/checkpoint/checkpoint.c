@@ -11,7 +11,7 @@
 
 enum { VERSION = 1 };
 
-/* The sections of a file, as in docs/checkpoints.md. */
+/* The sections of a file, as in docs/reference/formats.md. */
 enum { HEADER, FINGERPRINT, ROUNDS, MARGINS, SECTIONS };
 
 static const params *settings_in(const trainer *loop) {

@@ -1,4 +1,4 @@
-/* The binned cache: a table's bins in a file that is mapped. See docs/cache.md. */
+/* The binned cache: a table's bins in a file that is mapped. See docs/reference/formats.md. */
 #ifndef GBT_IO_CACHE_CACHE_H
 #define GBT_IO_CACHE_CACHE_H
 
