@@ -1,7 +1,5 @@
 /* Estimates base scores as XGBoost does: the best constant where it has a closed form, and else one
  * Newton step towards it. */
-#include "loss/base_scores.h"
-
 #include "base/exact_sum.h"
 #include "base/parallel.h"
 #include "base/sort.h"
@@ -14,7 +12,7 @@ static const float least_share = 1e-6F;
 
 /* One output's labels, and what is to be estimated from them. */
 typedef struct estimate {
-    objective_id objective;
+    const objective *task;
     const loss_settings *settings;
     const table *data;
     const float *labels; /* [rows] */
@@ -49,33 +47,25 @@ static float mean_label(const estimate *self) {
     return (float)(exact_value(sums.parts) / self->weight);
 }
 
-/* A row by itself, with this margin. */
-static scored_rows lone_row(const estimate *self, int64_t row, float *margin) {
-    return (scored_rows){.objective = self->objective,
-                         .outputs = 1,
-                         .margins = margin,
-                         .labels = self->labels + row};
-}
-
 static double spread_around(const estimate *self, float margin) {
     exact_sum sum = {0};
-    for (int64_t row = 0; row < self->data->rows; row++) {
-        const scored_rows rows = lone_row(self, row, &margin);
-        exact_add(&sum, spread_term(&rows, 0, 0) * row_weight(self->data->weights, row));
-    }
+    for (int64_t row = 0; row < self->data->rows; row++)
+        exact_add(&sum,
+                  spread_term(margin, self->labels[row]) * row_weight(self->data->weights, row));
     return spread_of(exact_value(&sum) / self->weight);
 }
 
 static float newton_step(const estimate *self, float margin, int32_t output) {
-    const double spread =
-        self->objective == OBJECTIVE_ABSOLUTE_ERROR ? spread_around(self, margin) : 0;
-    const float positive = positive_weight(self->objective, self->settings);
+    const objective_id id = self->task->id;
+    row_point at = {.margin = margin, .output = output, .settings = self->settings};
+    at.spread = self->task->gradients == GRADIENTS_WITH_SPREAD ? spread_around(self, margin) : 0;
+    const float positive = positive_weight(id, self->settings);
     exact_sum g = {0}, h = {0};
     for (int64_t row = 0; row < self->data->rows; row++) {
-        const scored_rows rows = lone_row(self, row, &margin);
-        gradient own = pointwise_gradient(&rows, self->settings, spread, 0, output);
-        double weight = (double)row_weight(self->data->weights, row) *
-                        label_weight(self->labels[row], positive);
+        at.label = self->labels[row];
+        gradient own = pointwise_gradient(id, at);
+        double weight =
+            (double)row_weight(self->data->weights, row) * label_weight(at.label, positive);
         exact_add(&g, own.g * weight);
         exact_add(&h, own.h * weight);
     }
@@ -93,18 +83,17 @@ static bool is_among_labels(const estimate *self, float score) {
 }
 
 static float estimate_one(const estimate *self, int32_t output) {
-    const softmax none = {0, 0};
-    const objective_id id = self->objective;
-    if (id == OBJECTIVE_ABSOLUTE_ERROR || id == OBJECTIVE_EXPECTILE)
+    const objective *task = self->task;
+    if (task->start == START_STEP_FROM_MEAN)
         return newton_step(self, mean_label(self), output);
-    bool stepped = id == OBJECTIVE_SQUARED_LOG_ERROR || id == OBJECTIVE_PSEUDO_HUBER ||
-                   id == OBJECTIVE_HINGE || positive_weight(id, self->settings) != 1;
-    float score = stepped ? prediction(id, newton_step(self, 0, output), none) : mean_label(self);
-    if (id == OBJECTIVE_PSEUDO_HUBER && !is_among_labels(self, score))
+    const float score = task->start != START_MEAN || positive_weight(task->id, self->settings) != 1
+                            ? prediction(task->link, newton_step(self, 0, output), (softmax){0, 0})
+                            : mean_label(self);
+    if (task->start == START_STEP_OR_MEAN && !is_among_labels(self, score))
         return mean_label(self); /* far from the labels there is too little curvature for a step */
-    if (has_logit_link(id))
+    if (task->link == LINK_LOGIT)
         return at_most(at_least(score, least_share), 1 - least_share);
-    return has_log_link(id) && score < FLT_MIN ? least_share : score;
+    return task->link == LINK_LOG && score < FLT_MIN ? least_share : score;
 }
 
 /* For each alpha, the least label that has that share of the weight at or below it. */
@@ -146,19 +135,25 @@ static gbt_status centred_log_frequencies(const table *data, int32_t classes, fl
 gbt_status estimate_base_scores(const objective *task, const loss_settings *settings,
                                 int32_t outputs, const table *data, int threads,
                                 float *base_scores) {
-    if (task->labels == LABELS_CLASSES)
+    switch (task->start) {
+    case START_FREQUENCIES:
         return centred_log_frequencies(data, outputs, base_scores);
-    if (task->id == OBJECTIVE_QUANTILE)
+    case START_QUANTILES:
         return label_quantiles(data, &settings->quantile_alpha, base_scores);
-    /* A shift of all margins means nothing to ranking and Cox, and XGBoost estimates none for AFT.
-     */
-    if (task->labels == LABELS_RELEVANCE || task->id == OBJECTIVE_COX ||
-        task->id == OBJECTIVE_AFT) {
-        base_scores[0] = task->id == OBJECTIVE_AFT ? 0.5F : task->id == OBJECTIVE_COX ? 1.0F : 0.0F;
+    case START_ZERO_MARGIN:
+    case START_HALF:
+        for (int32_t k = 0; k < outputs; k++)
+            base_scores[k] =
+                task->start == START_HALF ? 0.5F : prediction(task->link, 0, (softmax){0, 0});
         return GBT_OK;
+    case START_MEAN:
+    case START_STEP:
+    case START_STEP_OR_MEAN:
+    case START_STEP_FROM_MEAN:
+        break;
     }
     const bool targets = takes_several_targets(task);
-    estimate from = {task->id, settings, data, data->labels, total_weight(data), threads};
+    estimate from = {task, settings, data, data->labels, total_weight(data), threads};
     for (int32_t k = 0; k < outputs; k++) {
         from.labels = data->labels + (targets ? k * data->rows : 0);
         base_scores[k] = estimate_one(&from, targets ? 0 : k);

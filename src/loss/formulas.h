@@ -1,5 +1,4 @@
-/* What a row's margins predict, and the gradient that trees learn from. Both backends compile it.
- */
+/* Rows as the loss sees them, and what their margins predict. Both backends compile this. */
 #ifndef GBT_LOSS_FORMULAS_H
 #define GBT_LOSS_FORMULAS_H
 
@@ -23,6 +22,23 @@ typedef struct gradient {
 PORTABLE gradient gradient_of(float g, float h) {
     gradient result = {g, h};
     return result;
+}
+
+PORTABLE gradient weighted(gradient row, float weight) {
+    return gradient_of(row.g * weight, row.h * weight);
+}
+
+/* What an objective's gradient function gets: one margin of a row. Its result is unweighted. */
+typedef struct row_point {
+    float margin, label;
+    int32_t output;
+    softmax classes; /* the row's, if there are several */
+    double spread;   /* the output's, with GRADIENTS_WITH_SPREAD */
+    const loss_settings *settings;
+} row_point;
+
+PORTABLE double point_error(row_point at) {
+    return (double)at.margin - at.label;
 }
 
 /* One rank's rows of a data set, as the loss sees them, in a backend's memory. */
@@ -67,23 +83,23 @@ PORTABLE void find_softmaxes(const scored_rows *rows, int64_t first, int32_t cou
         found[i].inverse_sum = 1 / found[i].inverse_sum;
 }
 
-PORTABLE softmax row_softmax(const scored_rows *rows, int64_t row) {
-    softmax result = {0, 0};
-    if (has_classes(rows->objective))
-        find_softmaxes(rows, row, 1, &result);
-    return result;
-}
-
 /* What a margin predicts: for several classes a probability, and for expectiles the first one. */
-PORTABLE float prediction(objective_id id, float margin, softmax classes) {
-    if (has_logit_link(id))
+PORTABLE float prediction(link_kind link, float margin, softmax classes) {
+    switch (link) {
+    case LINK_LOGIT:
         return sigmoid(margin);
-    if (has_log_link(id))
+    case LINK_LOG:
         return portable_exp(margin);
-    if (has_classes(id))
-        return portable_exp(margin - classes.top) * classes.inverse_sum;
-    if (id == OBJECTIVE_HINGE)
+    case LINK_SIGN:
         return margin > 0 ? 1.0F : 0.0F;
+    case LINK_SOFTMAX:
+    case LINK_ARGMAX:
+        return portable_exp(margin - classes.top) * classes.inverse_sum;
+    case LINK_IDENTITY:
+    case LINK_SORTED:
+    case LINK_STACKED:
+        break;
+    }
     return margin;
 }
 
@@ -103,56 +119,22 @@ PORTABLE float next_expectile(float below, float margin) {
 /* Writes the row's margins to result[row][outputs], or its predictions to
  * result[row][objective_values]. */
 PORTABLE void write_outputs(const scored_rows *rows, int64_t row, bool margins, float *result) {
-    if (!margins && rows->objective == OBJECTIVE_SOFTMAX) {
+    const link_kind link = margins ? LINK_IDENTITY : link_of(rows->objective);
+    if (link == LINK_ARGMAX) {
         result[row] = (float)likeliest_class(rows, row);
         return;
     }
-    const objective_id id = margins ? OBJECTIVE_SQUARED_ERROR : rows->objective;
-    const softmax none = {0, 0}, classes = margins ? none : row_softmax(rows, row);
+    softmax classes = {0, 0};
+    if (link == LINK_SOFTMAX)
+        find_softmaxes(rows, row, 1, &classes);
     float *values = result + row * rows->outputs;
     for (int32_t k = 0; k < rows->outputs; k++) {
-        float value = prediction(id, row_margin(rows, row, k), classes);
+        float value = prediction(link, row_margin(rows, row, k), classes);
         int32_t at = k;
-        for (; id == OBJECTIVE_QUANTILE && at > 0 && values[at - 1] > value; at--)
+        for (; link == LINK_SORTED && at > 0 && values[at - 1] > value; at--)
             values[at] = values[at - 1];
-        values[at] = id == OBJECTIVE_EXPECTILE && k ? next_expectile(values[k - 1], value) : value;
+        values[at] = link == LINK_STACKED && k ? next_expectile(values[k - 1], value) : value;
     }
-}
-
-/* The objectives whose gradient is so cheap that it is computed anew wherever it is needed. */
-PORTABLE bool has_direct_gradient(objective_id id) {
-    return id == OBJECTIVE_SQUARED_ERROR || id == OBJECTIVE_LOGIT_RAW || has_logit_link(id) ||
-           has_classes(id);
-}
-
-/* The gradient of the squared error, or else of the logistic loss. */
-PORTABLE gradient canonical_gradient(objective_id id, float margin, float label) {
-    if (id == OBJECTIVE_SQUARED_ERROR)
-        return gradient_of(margin - label, 1);
-    float p = sigmoid(margin);
-    return gradient_of(p - label, at_least(p * (1 - p), LEAST_HESSIAN));
-}
-
-/* For several classes the hessian is doubled, as in XGBoost, to make up for the cross terms that
- * are left out. */
-PORTABLE gradient direct_gradient(const scored_rows *rows, int64_t row, int32_t output) {
-    float margin = row_margin(rows, row, output), label = row_label(rows, row, output);
-    if (!has_classes(rows->objective))
-        return canonical_gradient(rows->objective, margin, label);
-    float p = prediction(OBJECTIVE_SOFTPROB, margin, rows->softmaxes[row]);
-    return gradient_of(p - (label == (float)output ? 1.0F : 0.0F),
-                       at_least(2 * p * (1 - p), LEAST_HESSIAN));
-}
-
-PORTABLE gradient weighted(gradient row, float weight) {
-    return gradient_of(row.g * weight, row.h * weight);
-}
-
-/* The weighted gradient that the round's trees learn from. */
-PORTABLE gradient row_gradient(const scored_rows *rows, int64_t row, int32_t output) {
-    if (rows->gradients)
-        return rows->gradients[output * rows->count + row];
-    return weighted(direct_gradient(rows, row, output), row_weight(rows->weights, row));
 }
 
 #endif

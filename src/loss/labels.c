@@ -7,8 +7,36 @@
 
 bool takes_several_targets(const objective *task) {
     return (task->labels == LABELS_REAL || task->labels == LABELS_BINARY) &&
-           task->id != OBJECTIVE_QUANTILE && task->id != OBJECTIVE_EXPECTILE &&
-           task->id != OBJECTIVE_COX;
+           task->link != LINK_SORTED && task->link != LINK_STACKED &&
+           task->gradients != GRADIENTS_OF_RISK_SETS;
+}
+
+static inline const char *range_need(label_range range, float label) {
+    switch (range) {
+    case RANGE_ABOVE_MINUS_ONE:
+        return label > -1 ? NULL : "labels above -1";
+    case RANGE_NOT_NEGATIVE:
+    case RANGE_GRADES:
+        return label >= 0 ? NULL : "labels that aren't negative";
+    case RANGE_POSITIVE:
+        return label > 0 ? NULL : "labels above 0";
+    case RANGE_NOT_ZERO:
+        return label != 0 ? NULL : "labels other than 0";
+    case RANGE_UNIT:
+        return label >= 0 && label <= 1 ? NULL : "labels from 0 to 1";
+    case RANGE_ZERO_OR_ONE:
+        return label == 0 || label == 1 ? NULL : "labels that are 0 or 1";
+    case RANGE_ANY:
+        break;
+    }
+    return NULL;
+}
+
+const char *objective_label_need(const objective *self, const loss_settings *settings,
+                                 float label) {
+    if (self->range == RANGE_GRADES && settings->ndcg_exp_gain && label > 31)
+        return "labels from 0 to 31, or else ndcg_exp_gain=0";
+    return range_need(self->range, label);
 }
 
 static gbt_status check_columns(const objective *task, int32_t outputs, const table *data,
@@ -46,11 +74,11 @@ static const char *label_need(const objective *task, const loss_settings *settin
 }
 
 static gbt_status refuse_label(const table *data, int64_t at, const char *name, const char *user,
-                               const char *need) {
+                               const char *need, const char *advice) {
     char text[NUMBER_TEXT_SIZE];
     format_float(data->labels[at], text);
-    return FAIL(GBT_ERROR_DATA, "%s: row %lld (from 0) has the label %s, but %s needs %s", name,
-                (long long)(at % data->rows), text, user, need);
+    return FAIL(GBT_ERROR_DATA, "%s: row %lld (from 0) has the label %s, but %s needs %s%s", name,
+                (long long)(at % data->rows), text, user, need, advice);
 }
 
 gbt_status check_labels(const objective *task, const loss_settings *settings, int32_t outputs,
@@ -63,48 +91,25 @@ gbt_status check_labels(const objective *task, const loss_settings *settings, in
             continue;
         const char *need = label_need(task, settings, outputs, data, at);
         if (need)
-            return refuse_label(data, at, name, task->name, need);
+            return refuse_label(data, at, name, task->name, need, "");
         passed[1] = passed[0];
         passed[0] = label;
     }
     return GBT_OK;
 }
 
-static const char *metric_need(metric_id id, bool in_queries, float label) {
-    switch (id) {
-    case METRIC_RMSLE:
-        return label > -1 ? NULL : "labels above -1; choose another eval_metric";
-    case METRIC_MAPE:
-        return label != 0 ? NULL : "labels other than 0; choose another eval_metric";
-    case METRIC_POISSON:
-    case METRIC_GAMMA:
-    case METRIC_GAMMA_DEVIANCE:
-    case METRIC_TWEEDIE:
-    case METRIC_NDCG:
-    case METRIC_MAP:
-        return label >= 0 ? NULL : "labels that aren't negative; choose another eval_metric";
-    case METRIC_PRECISION:
-        return label == 0 || label == 1 ? NULL : "labels that are 0 or 1; use eval_metric=ndcg";
-    case METRIC_LOGLOSS:
-    case METRIC_ERROR:
-    case METRIC_AUC:
-    case METRIC_AUCPR:
-        return (label >= 0 && label <= 1) || (id == METRIC_AUC && in_queries)
-                   ? NULL
-                   : "labels from 0 to 1; choose another eval_metric";
-    default:
-        return NULL;
-    }
-}
-
 gbt_status check_metric_labels(const metric *asked, const objective *task, bool in_queries,
                                const table *data, const char *name) {
-    if (task->labels == LABELS_CLASSES)
+    const label_range range = metric_kinds[asked->id].range;
+    if (task->labels == LABELS_CLASSES || range == RANGE_ANY ||
+        (asked->id == METRIC_AUC && in_queries))
         return GBT_OK;
+    const char *advice =
+        asked->id == METRIC_PRECISION ? "; use eval_metric=ndcg" : "; choose another eval_metric";
     for (int64_t at = 0; at < data->rows * label_columns_of(data); at++) {
-        const char *need = metric_need(asked->id, in_queries, data->labels[at]);
+        const char *need = range_need(range, data->labels[at]);
         if (need)
-            return refuse_label(data, at, name, asked->name, need);
+            return refuse_label(data, at, name, asked->name, need, advice);
     }
     return GBT_OK;
 }

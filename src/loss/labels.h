@@ -1,4 +1,5 @@
-/* What objectives and metrics ask of a table's labels. */
+/* What objectives and metrics ask of a table's labels, and the start that is estimated from them.
+ */
 #ifndef GBT_LOSS_LABELS_H
 #define GBT_LOSS_LABELS_H
 
@@ -25,5 +26,10 @@ gbt_status check_metric_labels(const metric *asked, const objective *task, bool 
 int32_t count_classes(const table *data);
 
 double total_weight(const table *data);
+
+/* Writes [outputs] base scores, as a model stores them. The labels have been checked. */
+gbt_status estimate_base_scores(const objective *task, const loss_settings *settings,
+                                int32_t outputs, const table *data, int threads,
+                                float *base_scores);
 
 #endif

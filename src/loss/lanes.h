@@ -18,15 +18,15 @@ PORTABLE lane_group alone(void) {
 }
 
 /* The neighbouring rows that a lane group takes at once. */
-typedef struct lane_group_turn {
+typedef struct lane_turn {
     int32_t rows; /* the first so many members have one */
     int32_t own;  /* the others repeat the last */
-} lane_group_turn;
+} lane_turn;
 
 /* for (int32_t first = 0; first < count; first += by.size) */
-PORTABLE lane_group_turn turn_at(lane_group by, int32_t first, int32_t count) {
+PORTABLE lane_turn turn_at(lane_group by, int32_t first, int32_t count) {
     const int32_t rows = by.size == 1 ? 1 : min_i32(by.size, count - first);
-    const lane_group_turn turn = {rows, first + min_i32(by.member, rows - 1)};
+    const lane_turn turn = {rows, first + min_i32(by.member, rows - 1)};
     return turn;
 }
 
@@ -38,7 +38,7 @@ PORTABLE double value_of_member(lane_group by, double own, int32_t member) {
 
 /* Adds the term of each of the turn's rows to every member's `sum`. Returns what that was before
  * the member's own. */
-PORTABLE double add_in_order(lane_group by, lane_group_turn turn, double *sum, double term) {
+PORTABLE double add_in_order(lane_group by, lane_turn turn, double *sum, double term) {
     double before = *sum;
     for (int32_t member = 0; member < turn.rows; member++) {
         before = member == by.member ? *sum : before;

@@ -15,43 +15,49 @@ enum {
 };
 
 const metric_kind metric_kinds[METRIC_COUNT] = {
-    [METRIC_RMSE] = {"rmse", false, SUFFIX_NONE, NUMBERS, "root mean squared error"},
-    [METRIC_RMSLE] = {"rmsle", false, SUFFIX_NONE, NUMBERS, "rmse of log(1 + value)"},
-    [METRIC_MAE] = {"mae", false, SUFFIX_NONE, NUMBERS, "mean absolute error"},
-    [METRIC_MAPE] = {"mape", false, SUFFIX_NONE, NUMBERS, "mean error as a share of the label"},
-    [METRIC_MPHE] = {"mphe", false, SUFFIX_NONE, NUMBERS, "mean pseudo-Huber error"},
-    [METRIC_QUANTILE] = {"quantile", false, SUFFIX_NONE, REAL, "pinball loss at quantile_alpha"},
-    [METRIC_EXPECTILE] = {"expectile", false, SUFFIX_NONE, REAL,
+    [METRIC_RMSE] = {"rmse", false, SUFFIX_NONE, NUMBERS, RANGE_ANY, "root mean squared error"},
+    [METRIC_RMSLE] = {"rmsle", false, SUFFIX_NONE, NUMBERS, RANGE_ABOVE_MINUS_ONE,
+                      "rmse of log(1 + value)"},
+    [METRIC_MAE] = {"mae", false, SUFFIX_NONE, NUMBERS, RANGE_ANY, "mean absolute error"},
+    [METRIC_MAPE] = {"mape", false, SUFFIX_NONE, NUMBERS, RANGE_NOT_ZERO,
+                     "mean error as a share of the label"},
+    [METRIC_MPHE] = {"mphe", false, SUFFIX_NONE, NUMBERS, RANGE_ANY, "mean pseudo-Huber error"},
+    [METRIC_QUANTILE] = {"quantile", false, SUFFIX_NONE, REAL, RANGE_ANY,
+                         "pinball loss at quantile_alpha"},
+    [METRIC_EXPECTILE] = {"expectile", false, SUFFIX_NONE, REAL, RANGE_ANY,
                           "squared error, tilted by expectile_alpha"},
-    [METRIC_LOGLOSS] = {"logloss", false, SUFFIX_NONE, NUMBERS, "negative log-likelihood"},
-    [METRIC_ERROR] = {"error", false, SUFFIX_THRESHOLD, NUMBERS,
+    [METRIC_LOGLOSS] = {"logloss", false, SUFFIX_NONE, NUMBERS, RANGE_UNIT,
+                        "negative log-likelihood"},
+    [METRIC_ERROR] = {"error", false, SUFFIX_THRESHOLD, NUMBERS, RANGE_UNIT,
                       "share of rows on the wrong side of 0.5, or of T in error@T"},
-    [METRIC_POISSON] = {"poisson-nloglik", false, SUFFIX_NONE, REAL | BINARY,
+    [METRIC_POISSON] = {"poisson-nloglik", false, SUFFIX_NONE, REAL | BINARY, RANGE_NOT_NEGATIVE,
                         "negative log-likelihood of counts"},
-    [METRIC_GAMMA] = {"gamma-nloglik", false, SUFFIX_NONE, REAL,
+    [METRIC_GAMMA] = {"gamma-nloglik", false, SUFFIX_NONE, REAL, RANGE_NOT_NEGATIVE,
                       "negative log-likelihood of a gamma distribution of shape 1"},
-    [METRIC_GAMMA_DEVIANCE] = {"gamma-deviance", false, SUFFIX_NONE, REAL, "mean gamma deviance"},
-    [METRIC_TWEEDIE] = {"tweedie-nloglik", false, SUFFIX_POWER, REAL | BINARY,
+    [METRIC_GAMMA_DEVIANCE] = {"gamma-deviance", false, SUFFIX_NONE, REAL, RANGE_NOT_NEGATIVE,
+                               "mean gamma deviance"},
+    [METRIC_TWEEDIE] = {"tweedie-nloglik", false, SUFFIX_POWER, REAL | BINARY, RANGE_NOT_NEGATIVE,
                         "negative Tweedie log-likelihood; tweedie-nloglik@P sets the power"},
-    [METRIC_MLOGLOSS] = {"mlogloss", false, SUFFIX_NONE, CLASSES,
+    [METRIC_MLOGLOSS] = {"mlogloss", false, SUFFIX_NONE, CLASSES, RANGE_ANY,
                          "negative log-likelihood of the true class"},
-    [METRIC_MERROR] = {"merror", false, SUFFIX_NONE, CLASSES,
+    [METRIC_MERROR] = {"merror", false, SUFFIX_NONE, CLASSES, RANGE_ANY,
                        "share of rows whose likeliest class is wrong"},
-    [METRIC_AFT] = {"aft-nloglik", false, SUFFIX_NONE, INTERVAL,
+    [METRIC_AFT] = {"aft-nloglik", false, SUFFIX_NONE, INTERVAL, RANGE_ANY,
                     "negative log-likelihood of the intervals"},
     [METRIC_INTERVAL_ACCURACY] = {"interval-regression-accuracy", true, SUFFIX_NONE, INTERVAL,
-                                  "share of predictions within their bounds"},
-    [METRIC_AUC] = {"auc", true, SUFFIX_NONE, NUMBERS | CLASSES,
+                                  RANGE_ANY, "share of predictions within their bounds"},
+    [METRIC_AUC] = {"auc", true, SUFFIX_NONE, NUMBERS | CLASSES, RANGE_UNIT,
                     "area under the ROC curve; a mean over classes, targets or queries"},
-    [METRIC_AUCPR] = {"aucpr", true, SUFFIX_NONE, NUMBERS | CLASSES,
+    [METRIC_AUCPR] = {"aucpr", true, SUFFIX_NONE, NUMBERS | CLASSES, RANGE_UNIT,
                       "area under the curve of precision by recall; likewise"},
-    [METRIC_COX] = {"cox-nloglik", false, SUFFIX_NONE, REAL,
+    [METRIC_COX] = {"cox-nloglik", false, SUFFIX_NONE, REAL, RANGE_ANY,
                     "negative partial log-likelihood for each event"},
-    [METRIC_NDCG] = {"ndcg", true, SUFFIX_TOP, NUMBERS,
+    [METRIC_NDCG] = {"ndcg", true, SUFFIX_TOP, NUMBERS, RANGE_NOT_NEGATIVE,
                      "normalised discounted cumulative gain of the first 32 rows, or K in ndcg@K; "
                      "a - may follow"},
-    [METRIC_MAP] = {"map", true, SUFFIX_TOP, NUMBERS, "mean average precision; likewise"},
-    [METRIC_PRECISION] = {"pre", true, SUFFIX_TOP, NUMBERS,
+    [METRIC_MAP] = {"map", true, SUFFIX_TOP, NUMBERS, RANGE_NOT_NEGATIVE,
+                    "mean average precision; likewise"},
+    [METRIC_PRECISION] = {"pre", true, SUFFIX_TOP, NUMBERS, RANGE_ZERO_OR_ONE,
                           "share of relevant rows among the first 32 of a query, or K in pre@K"},
 };
 
@@ -69,9 +75,10 @@ static bool parse_suffix(const char *at, const char *end, metric *result) {
     case SUFFIX_TOP:
         result->top = value >= 1 && value <= INT32_MAX ? (int32_t)value : 0;
         return result->top > 0 && result->top == value;
-    default:
-        return false;
+    case SUFFIX_NONE:
+        break;
     }
+    return false;
 }
 
 bool metric_parse(const char *name, metric *result) {
@@ -96,7 +103,7 @@ bool metric_parse(const char *name, metric *result) {
 
 metric default_metric(const objective *task, const loss_settings *settings) {
     char number[NUMBER_TEXT_SIZE] = "", name[2 * METRIC_NAME_SIZE];
-    if (task->id == OBJECTIVE_TWEEDIE)
+    if (objective_uses(task, offsetof(loss_settings, tweedie_variance_power)))
         format_float((float)settings->tweedie_variance_power, number);
     if (task->labels == LABELS_RELEVANCE && settings->lambdarank_pair_method == PAIRS_TOPK)
         (void)snprintf(number, sizeof number, "%d", pairs_per_sample(settings));

@@ -1,36 +1,23 @@
-/* The table of metrics, and their names. Their formulas are in row_metrics.h, query_metrics.h and
+/* The table of metrics, and their names. Their formulas are in row_metrics.h, queries.h and
  * ordered_rows.h. */
 #ifndef GBT_LOSS_METRIC_H
 #define GBT_LOSS_METRIC_H
 
 #include "loss/objective.h"
 
-typedef enum metric_id {
-    METRIC_RMSE,
-    METRIC_RMSLE,
-    METRIC_MAE,
-    METRIC_MAPE,
-    METRIC_MPHE,
-    METRIC_QUANTILE,
-    METRIC_EXPECTILE,
-    METRIC_LOGLOSS,
-    METRIC_ERROR,
-    METRIC_POISSON,
-    METRIC_GAMMA,
-    METRIC_GAMMA_DEVIANCE,
-    METRIC_TWEEDIE,
-    METRIC_MLOGLOSS,
-    METRIC_MERROR,
-    METRIC_AFT,
-    METRIC_INTERVAL_ACCURACY,
-    METRIC_AUC,
-    METRIC_AUCPR,
-    METRIC_COX,
-    METRIC_NDCG,
-    METRIC_MAP,
-    METRIC_PRECISION,
-    METRIC_COUNT
-} metric_id;
+/* clang-format off */
+#define FOR_EACH_METRIC(X) \
+    X(METRIC_RMSE) X(METRIC_RMSLE) X(METRIC_MAE) X(METRIC_MAPE) X(METRIC_MPHE) X(METRIC_QUANTILE) \
+    X(METRIC_EXPECTILE) X(METRIC_LOGLOSS) X(METRIC_ERROR) X(METRIC_POISSON) X(METRIC_GAMMA) \
+    X(METRIC_GAMMA_DEVIANCE) X(METRIC_TWEEDIE) X(METRIC_MLOGLOSS) X(METRIC_MERROR) X(METRIC_AFT) \
+    X(METRIC_INTERVAL_ACCURACY) X(METRIC_AUC) X(METRIC_AUCPR) X(METRIC_COX) X(METRIC_NDCG) \
+    X(METRIC_MAP) X(METRIC_PRECISION)
+/* clang-format on */
+
+#define METRIC_ID(id) id,
+typedef enum metric_id { FOR_EACH_METRIC(METRIC_ID) } metric_id;
+
+enum { METRIC_COUNT = FOR_EACH_METRIC(PLUS_ONE) };
 
 /* The most metrics that one run measures on a set. */
 enum { MAX_METRICS = METRIC_COUNT, METRIC_NAME_SIZE = 48 };
@@ -48,6 +35,7 @@ typedef struct metric_kind {
     bool higher_is_better;
     metric_suffix suffix;
     unsigned fits; /* a bit for each label_kind that it can score */
+    label_range range;
     const char *summary;
 } metric_kind;
 

@@ -45,7 +45,7 @@ PORTABLE void sum_run(lane_group by, sum_pair *items, int64_t count, int64_t str
     const int32_t length = (int32_t)min_i64(count / stride - run * SUM_RUN, SUM_RUN);
     sum_pair sum = {0, 0};
     for (int32_t first = 0; first < length; first += by.size) {
-        const lane_group_turn turn = turn_at(by, first, length);
+        const lane_turn turn = turn_at(by, first, length);
         const bool present = by.member < turn.rows;
         sum_pair *item = &items[(run * SUM_RUN + turn.own + 1) * stride - 1];
         const sum_pair own = present ? *item : sum;
@@ -131,23 +131,5 @@ typedef struct time_place {
 /* Fills both arrays, of [rows]. `event_ends` counts, for each place, the events whose last_tied it
  * is. */
 gbt_status order_times(const table *data, time_place *times, int32_t *event_ends);
-
-/* In a range where the squares of the hazards' sums and their inverses fit a double. */
-PORTABLE float cox_margin(float margin) {
-    return at_most(at_least(margin, -300), 300);
-}
-
-PORTABLE double cox_hazard(float margin) {
-    return portable_exp_double(cox_margin(margin));
-}
-
-/* The gradient, from the sums of 1 / risk and of its square over the events up to the row's time.
- */
-PORTABLE gradient cox_gradient(float margin, float label, sum_pair events) {
-    double hazard = cox_hazard(margin), expected = hazard * events.first;
-    return gradient_of(
-        (float)(expected - (label > 0 ? 1 : 0)),
-        at_least((float)(expected - hazard * hazard * events.second), LEAST_HESSIAN));
-}
 
 #endif

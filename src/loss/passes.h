@@ -5,38 +5,43 @@
 #ifndef GBT_LOSS_PASSES_H
 #define GBT_LOSS_PASSES_H
 
-#include "loss/lambdamart.h"
+#include "loss/objectives/ranking.h"
+#include "loss/objectives/survival.h"
 #include "loss/row_metrics.h"
 
-typedef enum pass_kind {
-    /* Over the rank's rows. */
-    PASS_SOFTMAXES,
-    PASS_PREDICT,       /* fills `values` */
-    PASS_GRADIENTS,     /* stores those of one output */
-    PASS_LIST_SCORES,   /* fills `entries`, from `first_entry` on */
-    PASS_PLACE_MARGINS, /* fills `entries` in the order of time */
-    PASS_COX_GRADIENTS,
-    PASS_LABEL_ORDER, /* fills the first of `columns` with the scores in the order of labels */
-    PASS_LEADING_PAIRS,
-    /* Over the entries of all ranks, or runs of them; these fill `running` and `events`. */
-    PASS_WEIGH_SIDES,
-    PASS_HAZARDS,
-    PASS_EVENTS,
-    PASS_SUM_RUNS,
-    PASS_CARRY_RUNS,
-    /* Over the rank's queries. */
-    PASS_LIST_QUERIES,
-    PASS_RANDOM_PAIRS,
-    PASS_FINISH_QUERIES,
-    /* These give a term for each row, or for the last each query, and the backend sums them. */
-    PASS_SPREAD_TERMS,
-    PASS_ROW_TERMS,
-    PASS_AREA_TERMS,
-    PASS_COX_TERMS,
-    PASS_PAIR_TERMS,
-    PASS_QUERY_TERMS,
-    PASS_KINDS
-} pass_kind;
+/* Each kind of pass, and a name for its loop or kernel. */
+/* clang-format off */
+#define FOR_EACH_PASS(X, Y) \
+    /* Over the rank's rows. */ \
+    X(Y, PASS_SOFTMAXES, softmaxes_pass) \
+    X(Y, PASS_PREDICT, predict_pass) /* fills `values` */ \
+    X(Y, PASS_GRADIENTS, gradients_pass) /* stores those of one output */ \
+    X(Y, PASS_LIST_SCORES, list_scores_pass) /* fills `entries`, from `first_entry` on */ \
+    X(Y, PASS_PLACE_MARGINS, place_margins_pass) /* fills `entries` in the order of time */ \
+    X(Y, PASS_COX_GRADIENTS, cox_gradients_pass) \
+    X(Y, PASS_LABEL_ORDER, label_order_pass) /* fills the first of `columns` with the scores in the order of labels */ \
+    X(Y, PASS_LEADING_PAIRS, leading_pairs_pass) \
+    /* Over the entries of all ranks, or runs of them; these fill `running` and `events`. */ \
+    X(Y, PASS_WEIGH_SIDES, weigh_sides_pass) \
+    X(Y, PASS_HAZARDS, hazards_pass) \
+    X(Y, PASS_EVENTS, events_pass) \
+    X(Y, PASS_SUM_RUNS, sum_runs_pass) \
+    X(Y, PASS_CARRY_RUNS, carry_runs_pass) \
+    /* Over the rank's queries. */ \
+    X(Y, PASS_LIST_QUERIES, list_queries_pass) \
+    X(Y, PASS_RANDOM_PAIRS, random_pairs_pass) \
+    X(Y, PASS_FINISH_QUERIES, finish_queries_pass) \
+    /* These give a term for each row, or the last for each query, and the backend sums them. */ \
+    X(Y, PASS_SPREAD_TERMS, spread_terms_pass) \
+    X(Y, PASS_ROW_TERMS, row_terms_pass) \
+    X(Y, PASS_AREA_TERMS, area_terms_pass) \
+    X(Y, PASS_COX_TERMS, cox_terms_pass) \
+    X(Y, PASS_PAIR_TERMS, pair_terms_pass) \
+    X(Y, PASS_QUERY_TERMS, query_terms_pass)
+/* clang-format on */
+
+#define PASS_KIND(unused, kind, name) kind,
+typedef enum pass_kind { FOR_EACH_PASS(PASS_KIND, ) PASS_KINDS } pass_kind;
 
 PORTABLE bool pass_has_terms(pass_kind kind) {
     return kind >= PASS_SPREAD_TERMS;
@@ -79,6 +84,7 @@ typedef struct loss_pass {
     loss_settings settings;
     /* Each kind uses a few of the rest. */
     int32_t output;
+    float positive; /* positive_weight */
     metric asked;
     curve sides;
     double scale; /* the spread of the errors, or what the queries' weights are multiplied by */
@@ -96,18 +102,24 @@ enum { PASS_ITEMS = ITEMS_AT_ONCE(512) };
         function(value, __VA_ARGS__);                                                              \
         break
 
+#define WITH_NOISE(function, pass, ...)                                                            \
+    switch ((pass)->settings.aft_loss_distribution) {                                              \
+        WITH_CONSTANT(function, AFT_NORMAL, pass, __VA_ARGS__);                                    \
+        WITH_CONSTANT(function, AFT_LOGISTIC, pass, __VA_ARGS__);                                  \
+        WITH_CONSTANT(function, AFT_EXTREME, pass, __VA_ARGS__);                                   \
+    }
+
 PORTABLE void store_pointwise(objective_id id, const loss_pass *pass, int64_t first, int32_t count,
                               gradient *stored) {
     scored_rows rows = pass->rows;
     rows.objective = id;
-    const float positive = positive_weight(id, &pass->settings);
     INDEPENDENT_ITERATIONS
     for (int32_t i = 0; i < count; i++) {
-        const int64_t row = first + i;
-        gradient value = has_classes(id) ? direct_gradient(&rows, row, pass->output)
-                                         : pointwise_gradient(&rows, &pass->settings, pass->scale,
-                                                              row, pass->output);
-        value = weighted(value, label_weight(row_label(&rows, row, pass->output), positive));
+        row_point at = point_in(&rows, first + i, pass->output);
+        at.spread = pass->scale;
+        at.settings = &pass->settings;
+        gradient value =
+            weighted(pointwise_gradient(id, at), label_weight(at.label, pass->positive));
         stored[i].g = value.g;
         stored[i].h = value.h;
     }
@@ -126,82 +138,66 @@ PORTABLE void store_aft(aft_distribution kind, const loss_pass *pass, int64_t fi
     }
 }
 
-PORTABLE void store_unweighted(const loss_pass *pass, int64_t first, int32_t count,
-                               gradient *stored) {
-    switch (pass->rows.objective) {
-        WITH_CONSTANT(store_pointwise, OBJECTIVE_SQUARED_ERROR, pass, first, count, stored);
-        WITH_CONSTANT(store_pointwise, OBJECTIVE_SQUARED_LOG_ERROR, pass, first, count, stored);
-        WITH_CONSTANT(store_pointwise, OBJECTIVE_PSEUDO_HUBER, pass, first, count, stored);
-        WITH_CONSTANT(store_pointwise, OBJECTIVE_ABSOLUTE_ERROR, pass, first, count, stored);
-        WITH_CONSTANT(store_pointwise, OBJECTIVE_QUANTILE, pass, first, count, stored);
-        WITH_CONSTANT(store_pointwise, OBJECTIVE_EXPECTILE, pass, first, count, stored);
-        WITH_CONSTANT(store_pointwise, OBJECTIVE_HINGE, pass, first, count, stored);
-        WITH_CONSTANT(store_pointwise, OBJECTIVE_POISSON, pass, first, count, stored);
-        WITH_CONSTANT(store_pointwise, OBJECTIVE_GAMMA, pass, first, count, stored);
-        WITH_CONSTANT(store_pointwise, OBJECTIVE_TWEEDIE, pass, first, count, stored);
-    case OBJECTIVE_SOFTPROB:
-    case OBJECTIVE_SOFTMAX:
-        store_pointwise(OBJECTIVE_SOFTPROB, pass, first, count, stored);
-        break;
-    case OBJECTIVE_AFT:
-        switch (pass->settings.aft_loss_distribution) {
-            WITH_CONSTANT(store_aft, AFT_NORMAL, pass, first, count, stored);
-            WITH_CONSTANT(store_aft, AFT_LOGISTIC, pass, first, count, stored);
-            WITH_CONSTANT(store_aft, AFT_EXTREME, pass, first, count, stored);
-        }
-        break;
-    default:
-        store_pointwise(OBJECTIVE_LOGISTIC, pass, first, count, stored);
-    }
-}
-
 /* Weights get loops of their own, as a vector loop would make masked loads from a NULL `weights`,
  * which are very slow. */
 PORTABLE void store_gradients(const loss_pass *pass, int64_t first, int32_t count) {
     const scored_rows *rows = &pass->rows;
     gradient *stored = rows->gradients + pass->output * rows->count + first;
-    if (rows->objective != OBJECTIVE_EXPECTILE || rows->outputs == 1)
-        store_unweighted(pass, first, count, stored);
-    else
+#define STORE_CASE(id, ...) WITH_CONSTANT(store_pointwise, id, pass, first, count, stored);
+    if (rows->objective == OBJECTIVE_AFT)
+        WITH_NOISE(store_aft, pass, first, count, stored)
+    else if (link_of(rows->objective) == LINK_STACKED && rows->outputs > 1)
         for (int64_t row = first; row < first + count; row++)
-            stored[row - first] = expectile_gradient(rows, row, pass->output,
-                                                     pass->scratch.values + row * rows->outputs,
-                                                     &pass->settings.expectile_alpha);
+            stored[row - first] = stacked_gradient(rows, row, pass->output,
+                                                   pass->scratch.values + row * rows->outputs,
+                                                   &pass->settings.expectile_alpha);
+    else
+        switch (rows->objective) { FOR_EACH_OBJECTIVE(STORE_CASE) }
     for (int32_t i = 0; rows->weights && i < count; i++)
         stored[i] = weighted(stored[i], rows->weights[first + i]);
 }
 
-PORTABLE void predict_linked(objective_id id, const float *margins, int32_t count, float *values) {
+PORTABLE void predict_linked(link_kind link, const float *margins, int32_t count, float *values) {
     const softmax none = {0, 0};
     for (int32_t i = 0; i < count; i++)
-        values[i] = prediction(id, margins[i], none);
+        values[i] = prediction(link, margins[i], none);
+}
+
+PORTABLE void predict_classes(const loss_pass *pass, int64_t first, int32_t count, float *values) {
+    const scored_rows *rows = &pass->rows;
+    if (pass->asked.id == METRIC_MERROR)
+        for (int32_t i = 0; i < count; i++)
+            values[i] = (float)likeliest_class(rows, first + i);
+    else
+        for (int32_t i = 0; i < count; i++) {
+            int32_t k =
+                pass->asked.id == METRIC_MLOGLOSS ? (int32_t)rows->labels[first + i] : pass->output;
+            values[i] = prediction(LINK_SOFTMAX, row_margin(rows, first + i, k),
+                                   rows->softmaxes[first + i]);
+        }
 }
 
 /* What the metric compares with the labels of one output. */
 PORTABLE void predict_output(const loss_pass *pass, int64_t first, int32_t count, float *values) {
     const scored_rows *rows = &pass->rows;
     const float *margins = rows->margins + pass->output * rows->count + first;
-    if (pass->asked.id == METRIC_MERROR)
-        for (int32_t i = 0; i < count; i++)
-            values[i] = (float)likeliest_class(rows, first + i);
-    else if (has_classes(rows->objective))
-        for (int32_t i = 0; i < count; i++) {
-            int32_t k =
-                pass->asked.id == METRIC_MLOGLOSS ? (int32_t)rows->labels[first + i] : pass->output;
-            values[i] = prediction(OBJECTIVE_SOFTPROB, row_margin(rows, first + i, k),
-                                   rows->softmaxes[first + i]);
-        }
-    else if (pass->scratch.values)
+    if (pass->scratch.values) {
         for (int32_t i = 0; i < count; i++)
             values[i] = pass->scratch.values[(first + i) * rows->outputs + pass->output];
-    else if (has_logit_link(rows->objective))
-        predict_linked(OBJECTIVE_LOGISTIC, margins, count, values);
-    else if (has_log_link(rows->objective))
-        predict_linked(OBJECTIVE_POISSON, margins, count, values);
-    else if (rows->objective == OBJECTIVE_HINGE)
-        predict_linked(OBJECTIVE_HINGE, margins, count, values);
-    else
-        predict_linked(OBJECTIVE_SQUARED_ERROR, margins, count, values);
+        return;
+    }
+    switch (link_of(rows->objective)) {
+    case LINK_SOFTMAX:
+    case LINK_ARGMAX:
+        predict_classes(pass, first, count, values);
+        break;
+    case LINK_SORTED: /* these two have just one margin here */
+    case LINK_STACKED:
+        WITH_CONSTANT(predict_linked, LINK_IDENTITY, margins, count, values);
+        WITH_CONSTANT(predict_linked, LINK_LOGIT, margins, count, values);
+        WITH_CONSTANT(predict_linked, LINK_LOG, margins, count, values);
+        WITH_CONSTANT(predict_linked, LINK_SIGN, margins, count, values);
+    }
 }
 
 PORTABLE void loss_terms(metric_id id, const loss_pass *pass, int64_t first, int32_t count,
@@ -230,31 +226,11 @@ PORTABLE void aft_terms(aft_distribution kind, const loss_pass *pass, int64_t fi
 PORTABLE void row_terms(const loss_pass *pass, int64_t first, int32_t count, double *terms) {
     float values[PASS_ITEMS];
     predict_output(pass, first, count, values);
-    switch (pass->asked.id) {
-        WITH_CONSTANT(loss_terms, METRIC_RMSE, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_RMSLE, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_MAE, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_MAPE, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_MPHE, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_QUANTILE, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_EXPECTILE, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_LOGLOSS, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_ERROR, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_POISSON, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_GAMMA, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_GAMMA_DEVIANCE, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_TWEEDIE, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_MLOGLOSS, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_MERROR, pass, first, count, values, terms);
-        WITH_CONSTANT(loss_terms, METRIC_INTERVAL_ACCURACY, pass, first, count, values, terms);
-    default:
-        switch (pass->settings.aft_loss_distribution) {
-            WITH_CONSTANT(aft_terms, AFT_NORMAL, pass, first, count, terms);
-            WITH_CONSTANT(aft_terms, AFT_LOGISTIC, pass, first, count, terms);
-        default:
-            aft_terms(AFT_EXTREME, pass, first, count, terms);
-        }
-    }
+#define TERMS_CASE(id) WITH_CONSTANT(loss_terms, id, pass, first, count, values, terms);
+    if (pass->asked.id == METRIC_AFT)
+        WITH_NOISE(aft_terms, pass, first, count, terms)
+    else
+        switch (pass->asked.id) { FOR_EACH_METRIC(TERMS_CASE) }
 }
 
 PORTABLE void weigh_terms(const float *weights, int64_t first, int32_t count, double *terms) {
@@ -354,7 +330,7 @@ PORTABLE void run_item(pass_kind kind, const loss_pass *pass, int64_t at, double
     if (kind == PASS_PREDICT) {
         write_outputs(rows, at, false, room->values);
     } else if (kind == PASS_SPREAD_TERMS) {
-        *term = spread_term(rows, at, pass->output);
+        *term = spread_term(row_margin(rows, at, pass->output), row_label(rows, at, pass->output));
     } else if (kind == PASS_WEIGH_SIDES) { /* the labels and weights of all ranks are at hand */
         int64_t row = entry_row(room->entries[at]) - order->first_row;
         room->running[at] = rounded_sides(&pass->sides, row_label(rows, row, pass->output),
@@ -385,34 +361,17 @@ PORTABLE void run_items(pass_kind kind, const loss_pass *pass, int64_t first, in
         list_scores(pass, first, count);
     else if (kind == PASS_ROW_TERMS)
         row_terms(pass, first, count, terms);
+    else if (kind == PASS_LEADING_PAIRS && pass->rows.objective == OBJECTIVE_RANK_NDCG)
+        pair_places(OBJECTIVE_RANK_NDCG, pass, first, count);
+    else if (kind == PASS_LEADING_PAIRS && pass->rows.objective == OBJECTIVE_RANK_MAP)
+        pair_places(OBJECTIVE_RANK_MAP, pass, first, count);
     else if (kind == PASS_LEADING_PAIRS)
-        switch (pass->rows.objective) {
-            WITH_CONSTANT(pair_places, OBJECTIVE_RANK_NDCG, pass, first, count);
-            WITH_CONSTANT(pair_places, OBJECTIVE_RANK_MAP, pass, first, count);
-        default:
-            pair_places(OBJECTIVE_RANK_PAIRWISE, pass, first, count);
-        }
+        pair_places(OBJECTIVE_RANK_PAIRWISE, pass, first, count);
     else
         for (int32_t i = 0; i < count; i++)
             run_item(kind, pass, first + i, &terms[i]);
     if (kind == PASS_ROW_TERMS || kind == PASS_SPREAD_TERMS)
         weigh_terms(pass->rows.weights, first, count, terms);
 }
-
-/* Each kind, and a name for its loop or kernel. */
-/* clang-format off */
-#define FOR_EACH_PASS(X, Y) \
-    X(Y, PASS_SOFTMAXES, softmaxes_pass) X(Y, PASS_PREDICT, predict_pass) \
-    X(Y, PASS_GRADIENTS, gradients_pass) X(Y, PASS_LIST_SCORES, list_scores_pass) \
-    X(Y, PASS_PLACE_MARGINS, place_margins_pass) X(Y, PASS_COX_GRADIENTS, cox_gradients_pass) \
-    X(Y, PASS_LABEL_ORDER, label_order_pass) X(Y, PASS_LEADING_PAIRS, leading_pairs_pass) \
-    X(Y, PASS_WEIGH_SIDES, weigh_sides_pass) X(Y, PASS_HAZARDS, hazards_pass) \
-    X(Y, PASS_EVENTS, events_pass) X(Y, PASS_SUM_RUNS, sum_runs_pass) \
-    X(Y, PASS_CARRY_RUNS, carry_runs_pass) X(Y, PASS_LIST_QUERIES, list_queries_pass) \
-    X(Y, PASS_RANDOM_PAIRS, random_pairs_pass) X(Y, PASS_FINISH_QUERIES, finish_queries_pass) \
-    X(Y, PASS_SPREAD_TERMS, spread_terms_pass) X(Y, PASS_ROW_TERMS, row_terms_pass) \
-    X(Y, PASS_AREA_TERMS, area_terms_pass) X(Y, PASS_COX_TERMS, cox_terms_pass) \
-    X(Y, PASS_PAIR_TERMS, pair_terms_pass) X(Y, PASS_QUERY_TERMS, query_terms_pass)
-/* clang-format on */
 
 #endif

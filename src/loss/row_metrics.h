@@ -54,9 +54,19 @@ PORTABLE double prediction_loss(metric_id id, double parameter, double p, double
         return tweedie_loss(p, label, parameter);
     case METRIC_MLOGLOSS:
         return negative_log(p);
-    default:
+    case METRIC_MERROR:
         return p != label ? 1 : 0;
+    case METRIC_AFT: /* these two read both bounds, in passes.h */
+    case METRIC_INTERVAL_ACCURACY:
+    case METRIC_AUC: /* and the rest are no mean over rows */
+    case METRIC_AUCPR:
+    case METRIC_COX:
+    case METRIC_NDCG:
+    case METRIC_MAP:
+    case METRIC_PRECISION:
+        break;
     }
+    return 0;
 }
 
 /* The metric, from the weighted mean of its terms. */

@@ -5,7 +5,6 @@
 #include "data/feature_index.h"
 #include "data/schema.h"
 #include "loss/objective.h"
-#include "loss/settings.h"
 
 typedef struct tree_node {
     int32_t left; /* 0 for a leaf; else above this node's own index, with the right child next */

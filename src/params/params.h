@@ -6,7 +6,6 @@
 #include "base/status.h"
 #include "loss/metric.h"
 #include "loss/objective.h"
-#include "loss/settings.h"
 
 enum { MAX_DEVICES = 64 };
 

@@ -16,29 +16,38 @@ static gbt_status store_lambdas(loss_runner *runner, const training_run *run, in
     return pass_over_queries(runner, PASS_FINISH_QUERIES);
 }
 
-static gbt_status store_output(loss_runner *runner, const run_set *set) {
-    const objective_id id = runner->pass.rows.objective;
-    if (id == OBJECTIVE_ABSOLUTE_ERROR || id == OBJECTIVE_QUANTILE) {
-        double terms;
-        TRY(pass_over_rows(runner, PASS_SPREAD_TERMS));
-        TRY(collect_terms(runner, &terms));
-        runner->pass.scale = spread_of(terms / set->weight);
+static gbt_status store_outputs(loss_runner *runner, const training_job *job,
+                                const training_run *run) {
+    const objective *task = &objectives[run->objective];
+    loss_pass *pass = &runner->pass;
+    pass->positive = positive_weight(task->id, &pass->settings);
+    if (task->link != LINK_SORTED) /* whose margins learn apart, and unsorted */
+        TRY(link_outputs(runner));
+    for (; job->loss.stored_gradients && pass->output < run->outputs; pass->output++) {
+        if (task->gradients == GRADIENTS_WITH_SPREAD) {
+            double terms;
+            TRY(pass_over_rows(runner, PASS_SPREAD_TERMS));
+            TRY(collect_terms(runner, &terms));
+            pass->scale = spread_of(terms / run->sets.items[0].weight);
+        }
+        TRY(pass_over_rows(runner, PASS_GRADIENTS));
     }
-    return pass_over_rows(runner, PASS_GRADIENTS);
+    return GBT_OK;
 }
 
 gbt_status prepare_gradients(const training_job *job, backend *device, const training_run *run,
                              int32_t round) {
     loss_runner runner = runner_for(job, device, 0);
-    if (objectives[run->objective].labels == LABELS_RELEVANCE)
+    switch (objectives[run->objective].gradients) {
+    case GRADIENTS_OF_PAIRS:
         return store_lambdas(&runner, run, round);
-    if (run->objective == OBJECTIVE_COX) {
+    case GRADIENTS_OF_RISK_SETS:
         TRY(sum_risks(&runner, true));
         return pass_over_rows(&runner, PASS_COX_GRADIENTS);
+    case GRADIENTS_OF_ROWS:
+    case GRADIENTS_WITH_SPREAD:
+    case GRADIENTS_OF_INTERVALS:
+        break;
     }
-    if (run->objective != OBJECTIVE_QUANTILE) /* whose margins learn apart, and unsorted */
-        TRY(link_outputs(&runner));
-    for (; job->loss.stored_gradients && runner.pass.output < run->outputs; runner.pass.output++)
-        TRY(store_output(&runner, &run->sets.items[0]));
-    return GBT_OK;
+    return store_outputs(&runner, job, run);
 }

@@ -10,7 +10,6 @@
 #include "data/binned.h"
 #include "data/coding.h"
 #include "data/windows.h"
-#include "loss/base_scores.h"
 #include "loss/labels.h"
 
 static gbt_status count_margins(const params *settings, const table *data, int32_t *outputs) {
@@ -102,7 +101,7 @@ static gbt_status choose_base_scores(const training_run *run, model *result) {
         if (!objective_accepts_base_score(task, result->base_scores[k]))
             return FAIL(GBT_ERROR_ARGUMENT,
                         "base_score is outside what %s can predict; it must be above 0%s",
-                        task->name, has_logit_link(task->id) ? " and below 1" : "");
+                        task->name, task->link == LINK_LOGIT ? " and below 1" : "");
     }
     return GBT_OK;
 }

@@ -4,6 +4,7 @@
 #define GBT_GPU_KERNELS_EXPONENTS_H
 
 #include "gpu/kernels/cooperate.h"
+#include "loss/row_gradients.h"
 
 /* A thread takes ROWS_AT_ONCE rows that are a block apart, so that their loads overlap:
  * for (uint32_t first = first_row_of_thread(); first < rows; first += rows_of_grid()) */

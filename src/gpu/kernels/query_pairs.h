@@ -1,5 +1,5 @@
 /* How a GPU adds up LambdaMART's pairs. Lanes work out pairs side by side, and each row then gets
- * its own in the order in which loss/lambdamart.h adds them. */
+ * its own in the order in which loss/objectives/ranking.h adds them. */
 #ifndef GBT_GPU_KERNELS_QUERY_PAIRS_H
 #define GBT_GPU_KERNELS_QUERY_PAIRS_H
 
@@ -20,7 +20,7 @@ DEVICE __attribute__((always_inline)) void pair_place(const loss_pass *pass, lan
     const ranked_place paired = place_at(list, place);
     place_sums sums = {0, 0, 0};
     for (int32_t first = 0; first < others; first += by.size) {
-        const lane_group_turn turn = turn_at(by, first, others);
+        const lane_turn turn = turn_at(by, first, others);
         const gradient pair =
             pair_gradient(pass->rows.objective, by_distance, paired, place_at(list, turn.own));
         for (int lane = 0; lane < turn.rows; lane++)

@@ -125,18 +125,18 @@ static const char look_ups[] =
     "#endif\n";
 
 /* The statements of `predict`, as in write_outputs. */
-static const char *link_code(objective_id id) {
+static const char *link_code(link_kind link) {
 #define MARGINS_IN(array) "    MODEL(predict_margins)(row, base_margins, " array ");\n"
 #define EACH_VALUE                                                                                 \
     MARGINS_IN("values") "    for (int k = 0; k < MARGINS; k++)\n        values[k] = "
-    if (has_logit_link(id))
+    switch (link) {
+    case LINK_LOGIT:
         return EACH_VALUE "1 / (1 + bounded_exp(-values[k]));\n";
-    if (has_log_link(id))
+    case LINK_LOG:
         return EACH_VALUE "bounded_exp(values[k]);\n";
-    switch (id) {
-    case OBJECTIVE_HINGE:
+    case LINK_SIGN:
         return EACH_VALUE "values[k] > 0 ? 1 : 0;\n";
-    case OBJECTIVE_SOFTPROB:
+    case LINK_SOFTMAX:
         return MARGINS_IN("values") "    float top = values[0], sum = 0;\n"
                                     "    for (int k = 1; k < MARGINS; k++)\n"
                                     "        top = values[k] > top ? values[k] : top;\n"
@@ -144,13 +144,13 @@ static const char *link_code(objective_id id) {
                                     "        sum += values[k] = bounded_exp(values[k] - top);\n"
                                     "    for (int k = 0; k < MARGINS; k++)\n"
                                     "        values[k] /= sum;\n";
-    case OBJECTIVE_SOFTMAX:
+    case LINK_ARGMAX:
         return "    float margins[MARGINS];\n"
                "    int best = 0;\n" MARGINS_IN("margins") //
             "    for (int k = 1; k < MARGINS; k++)\n"
             "        best = margins[k] > margins[best] ? k : best;\n"
             "    values[0] = (float)best;\n";
-    case OBJECTIVE_QUANTILE:
+    case LINK_SORTED:
         return MARGINS_IN("values") //
             "    for (int k = 1; k < MARGINS; k++) {\n"
             "        float value = values[k];\n"
@@ -159,24 +159,25 @@ static const char *link_code(objective_id id) {
             "            values[at] = values[at - 1];\n"
             "        values[at] = value;\n"
             "    }\n";
-    case OBJECTIVE_EXPECTILE:
+    case LINK_STACKED:
         return MARGINS_IN("values") //
             "    for (int k = 1; k < MARGINS; k++) {\n"
             "        float softplus = fmaxf(values[k], 0) + log1pf(expf(-fabsf(values[k])));\n"
             "        values[k] = values[k - 1] + (EXPECTILE_GAP + softplus);\n"
             "    }\n";
-    default:
-        return MARGINS_IN("values");
+    case LINK_IDENTITY:
+        break;
     }
+    return MARGINS_IN("values");
 }
 
 static void add_predict(byte_buffer *out, const objective *task) {
-    const char *code = link_code(task->id);
+    const char *code = link_code(task->link);
     if (strstr(code, "bounded_exp"))
         buffer_add(out, "static float bounded_exp(float x) {\n"
                         "    return expf(x < -87 ? -87 : x > 87 ? 87 : x);\n"
                         "}\n\n");
-    if (task->id == OBJECTIVE_EXPECTILE)
+    if (task->link == LINK_STACKED)
         buffer_format(out, "#define EXPECTILE_GAP %af\n\n", EXPECTILE_GAP);
     buffer_format(out,
                   "/* %s */\n"

@@ -68,7 +68,7 @@ static gbt_status fold_intercepts(model *self) {
         for (tree_node *node = first->nodes; node < first->nodes + first->node_count; node++)
             if (!node->left)
                 node->value = clamp_finite(node->value + margin);
-        self->base_scores[k] = has_logit_link(id) ? 0.5F : has_log_link(id) ? 1 : 0;
+        self->base_scores[k] = link_of(id) == LINK_LOGIT ? 0.5F : link_of(id) == LINK_LOG ? 1 : 0;
     }
     return GBT_OK;
 }

@@ -142,16 +142,16 @@ static void find_exits(const masked_tree *masked, const uint8_t *runs, const row
 static void write_rows(const scored_rows *rows, output_kind output, float *restrict result) {
     const int32_t count = (int32_t)rows->count, outputs = rows->outputs;
     const float *margins = rows->margins;
-    if (output == OUTPUT_VALUE && has_logit_link(rows->objective) && outputs == 1) {
+    if (output == OUTPUT_VALUE && link_of(rows->objective) == LINK_LOGIT && outputs == 1) {
         for (int32_t i = 0; i < count; i++)
-            result[i] = prediction(OBJECTIVE_LOGISTIC, margins[i], (softmax){0, 0});
-    } else if (output == OUTPUT_VALUE && rows->objective == OBJECTIVE_SOFTPROB) {
+            result[i] = prediction(LINK_LOGIT, margins[i], (softmax){0, 0});
+    } else if (output == OUTPUT_VALUE && link_of(rows->objective) == LINK_SOFTMAX) {
         softmax found[BITMASK_ROWS];
         find_softmaxes(rows, 0, count, found);
         for (int64_t k = 0; k < outputs; k++)
             for (int64_t i = 0; i < count; i++)
                 result[i * outputs + k] =
-                    prediction(OBJECTIVE_SOFTPROB, margins[k * count + i], found[i]);
+                    prediction(LINK_SOFTMAX, margins[k * count + i], found[i]);
     } else {
         for (int32_t i = 0; i < count; i++)
             write_row(rows, i, output, result);

@@ -1,10 +1,10 @@
 /* LambdaMART. Each pair of a query's rows with different labels has a logistic loss on the distance
  * of their scores, weighted by how much the metric would change if the two swapped places. */
-#ifndef GBT_LOSS_LAMBDAMART_H
-#define GBT_LOSS_LAMBDAMART_H
+#ifndef GBT_LOSS_OBJECTIVES_RANKING_H
+#define GBT_LOSS_OBJECTIVES_RANKING_H
 
 #include "base/random.h"
-#include "loss/query_metrics.h"
+#include "loss/queries.h"
 
 /* What is known of each row, in the order of its query's scores. */
 typedef enum ranked_column {
@@ -42,7 +42,7 @@ PORTABLE void list_precisions(lane_group by, const query *own, ranked_query list
     const double all = label_sum(by, own, own->count);
     double hits = 0, passed = 0;
     for (int32_t first = 0; first < own->count; first += by.size) {
-        const lane_group_turn turn = turn_at(by, first, own->count);
+        const lane_turn turn = turn_at(by, first, own->count);
         const double label = label_at_rank(own, turn.own);
         const double reach = 1 / ((turn.own + 1) * double_at_least(all, 1));
         const double hits_above = add_in_order(by, turn, &hits, label);
@@ -269,7 +269,7 @@ PORTABLE void finish_query(lane_group by, const loss_settings *settings, const q
         settings->lambdarank_normalization && settings->lambdarank_pair_method != PAIRS_MEAN;
     double pull = 0;
     for (int32_t first = 0; by_pull && first < own->count; first += by.size) {
-        const lane_group_turn turn = turn_at(by, first, own->count);
+        const lane_turn turn = turn_at(by, first, own->count);
         add_in_order(by, turn, &pull, ranked(list, RANKED_PULL)[turn.own]);
     }
     if (pull > 0)

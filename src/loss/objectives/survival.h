@@ -1,10 +1,29 @@
-/* Accelerated failure time: ln(time) is the margin plus `scale` times noise of a known
- * distribution, and a label is the interval in which the time lies. Nothing here branches on a row,
- * so loops over rows vectorise. */
-#ifndef GBT_LOSS_AFT_H
-#define GBT_LOSS_AFT_H
+/* Survival times: Cox's proportional hazards, and accelerated failure time (AFT).
+ *
+ * In AFT, ln(time) is the margin plus `scale` times noise of a known distribution, and a label is
+ * the interval in which the time lies. Nothing here branches on a row, so loops vectorise. */
+#ifndef GBT_LOSS_OBJECTIVES_SURVIVAL_H
+#define GBT_LOSS_OBJECTIVES_SURVIVAL_H
 
-#include "loss/formulas.h"
+#include "loss/ordered_rows.h"
+
+/* In a range where the squares of the hazards' sums and their inverses fit a double. */
+PORTABLE float cox_margin(float margin) {
+    return at_most(at_least(margin, -300), 300);
+}
+
+PORTABLE double cox_hazard(float margin) {
+    return portable_exp_double(cox_margin(margin));
+}
+
+/* The gradient, from the sums of 1 / risk and of its square over the events up to the row's time.
+ */
+PORTABLE gradient cox_gradient(float margin, float label, sum_pair events) {
+    double hazard = cox_hazard(margin), expected = hazard * events.first;
+    return gradient_of(
+        (float)(expected - (label > 0 ? 1 : 0)),
+        at_least((float)(expected - hazard * hazard * events.second), LEAST_HESSIAN));
+}
 
 /* The noise's distribution at one value z. */
 typedef struct noise {
