@@ -106,7 +106,7 @@ static void print_table_head(const gbt_key *first) {
     printf("\n## %s\n\n", first->group);
     if (first->role == GBT_KEY_FOREIGN)
         puts("An accepted value of these keys gets a notice. Any other value is an error, but for\n"
-             "the [old spellings](../guide/migrating.md#old-spellings) of `tree_method` and "
+             "the [old spellings](xgboost-cli.md#old-spellings) of `tree_method` and "
              "`updater`.\n\n"
              "| key | accepted | why |\n|---|---|---|");
     else
