@@ -8,7 +8,7 @@
 
 outcome check_devices(job *call) {
     CALL(gbt_devices_check(call->params, &call->report.devices));
-    return ranks_sum(call, &call->report.devices.ranks);
+    return ranks_reduce(call, SUM, &call->report.devices.ranks);
 }
 
 const char *input_model_path(const job *call) {
@@ -50,7 +50,7 @@ outcome report_data(job *call) {
     CALL(gbt_dataset_describe(call->data, &facts));
     call->report.rows = facts.rows;
     call->report.features = facts.features;
-    STEP(ranks_sum(call, &call->report.rows));
+    STEP(ranks_reduce(call, SUM, &call->report.rows));
     return log_dataset(call->data);
 }
 

@@ -2,56 +2,23 @@
 #include "ranks.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-/* `all` receives [ranks][count], for free(). */
-static outcome gather(const job *call, const void *mine, int64_t count, int64_t **all) {
-    *all = calloc((size_t)(call->ranks * count), sizeof **all);
-    if (!*all)
-        return NO_MEMORY();
-    return checked(gbt_comm_allgather(call->comm, mine, *all, count * (int64_t)sizeof **all));
-}
-
-static outcome reduce(const job *call, int64_t *value, bool sum) {
-    int64_t *all;
-    const outcome result = gather(call, value, 1, &all);
+outcome ranks_reduce(const job *call, reduction kind, int64_t *value) {
+    int64_t *all = calloc((size_t)call->ranks, sizeof *all);
+    const outcome result =
+        all ? checked(gbt_comm_allgather(call->comm, value, all, sizeof *all)) : NO_MEMORY();
     for (int64_t rank = 0; result == DONE && rank < call->ranks; rank++)
         if (rank != call->rank)
-            *value = sum ? *value + all[rank] : all[rank] > *value ? all[rank] : *value;
+            *value = kind == SUM ? *value + all[rank] : all[rank] > *value ? all[rank] : *value;
     free(all);
     return result;
-}
-
-outcome ranks_sum(const job *call, int64_t *value) {
-    return reduce(call, value, true);
-}
-
-outcome ranks_max(const job *call, int64_t *value) {
-    return reduce(call, value, false);
-}
-
-/* Sets `differs` to the first of the digests that isn't rank 0's, or to `count`. */
-static outcome compare(const job *call, const uint64_t *mine, int64_t count, int64_t *differs) {
-    int64_t *all;
-    const outcome result = gather(call, mine, count, &all);
-    for (*differs = 0; result == DONE && *differs < count; ++*differs)
-        if (mine[*differs] != (uint64_t)all[*differs])
-            break;
-    free(all);
-    return result;
-}
-
-/* Like FNV-1a, but from a start of 0, which zero bytes must change too. */
-static uint64_t digest(uint64_t so_far, const char *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        so_far = (so_far ^ ((unsigned char)bytes[i] + 1U)) * 0x100000001b3U;
-    return so_far;
-}
-
-static uint64_t digest_text(uint64_t so_far, const char *text) {
-    return digest(so_far, text, strlen(text) + 1);
 }
 
 /* Machines may differ in how they run. Data may not: each rank reads its share of the same rows. */
@@ -60,50 +27,58 @@ static bool may_differ(const gbt_key *key) {
            key->role == GBT_KEY_FOREIGN || strcmp(key->name, "verbosity") == 0;
 }
 
-static uint64_t digest_key(const settings *keys, const gbt_key *key) {
-    uint64_t result = 0;
-    for (int i = 0; i < keys->count && !may_differ(key); i++) {
-        const setting *item = &keys->items[i];
+static int64_t print_values(const settings *keys, const gbt_key *key, FILE *text) {
+    int64_t size = 0;
+    for (const setting *item = keys->items; item < keys->items + keys->count; item++)
         if (strchr(key->name, '[') ? is_validation_set(item)
                                    : item->value && strcmp(item->key, key->name) == 0)
-            result = digest_text(digest_text(result, item->key), item->value);
-    }
-    return result;
+            size += fprintf(text, "%s=%s\n", item->key, item->value);
+    return size;
 }
 
 static outcome check_same_request(const job *call) {
     enum { MOST_KEYS = 512 };
-    uint64_t digests[1 + MOST_KEYS] = {
-        digest_text(call->settings.xgboost_form, call->command->name)};
+    char *bytes = NULL;
+    size_t size;
+    FILE *text = open_memstream(&bytes, &size);
+    if (!text)
+        return NO_MEMORY();
+    int64_t sizes[1 + MOST_KEYS] = {0}, rank = 0, part = 0;
+    sizes[0] = fprintf(text, "%d %s", call->settings.xgboost_form, call->command->name);
     gbt_key key;
     for (int i = 0; i < MOST_KEYS && gbt_key_at(i, &key); i++)
-        digests[1 + i] = digest_key(&call->settings, &key);
-    int64_t differs;
-    STEP(compare(call, digests, 1 + MOST_KEYS, &differs));
-    if (differs > MOST_KEYS)
-        return DONE;
+        sizes[1 + i] = may_differ(&key) ? 0 : print_values(&call->settings, &key, text);
+    const bool written = !ferror(text), closed = fclose(text) == 0;
+    const outcome result =
+        written && closed && bytes
+            ? checked(gbt_comm_compare(call->comm, bytes, sizes, 1 + MOST_KEYS, &rank, &part))
+            : NO_MEMORY();
+    free(bytes);
+    if (result != DONE || rank == 0 || rank != call->rank)
+        return result;
     return COMPLAIN(WRONG_CALL,
                     "%s differs from rank 0's; give every rank the same command, config file and "
                     "arguments",
-                    gbt_key_at(differs - 1, &key) ? key.name : "the command");
+                    gbt_key_at(part - 1, &key) ? key.name : "the command");
 }
 
 outcome ranks_check_file(const job *call, const char *path) {
     if (call->ranks == 1)
         return DONE;
     struct stat facts;
-    FILE *file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "rb") : NULL;
-    uint64_t own = 0;
-    char bytes[BUFSIZ];
-    for (size_t size; file && (size = fread(bytes, 1, sizeof bytes, file)) > 0;)
-        own = digest(own, bytes, size);
-    if (file)
-        fclose(file);
-    int64_t differs;
-    STEP(compare(call, &own, 1, &differs));
-    return differs == 1
-               ? DONE
-               : COMPLAIN(FAILED, "%s differs from rank 0's; copy it to every machine", path);
+    const int file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? open(path, O_RDONLY) : -1;
+    int64_t size = file < 0 ? 0 : facts.st_size, rank = 0, part;
+    char *bytes = size ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, file, 0) : "";
+    if (file >= 0)
+        close(file);
+    if (bytes == MAP_FAILED)
+        return COMPLAIN(FAILED, "can't read %s: %s", path, strerror(errno));
+    const outcome result = checked(gbt_comm_compare(call->comm, bytes, &size, 1, &rank, &part));
+    if (size)
+        munmap(bytes, (size_t)size);
+    if (result != DONE || rank == 0 || rank != call->rank)
+        return result;
+    return COMPLAIN(FAILED, "%s differs from rank 0's; copy it to every machine", path);
 }
 
 static outcome agree(const job *call, outcome result) {

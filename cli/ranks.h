@@ -12,9 +12,10 @@ outcome ranks_join(job *call, outcome requested);
 /* Shares the outcome, has one rank print the complaint, and parts from the others. */
 outcome ranks_leave(job *call, outcome result);
 
-/* Each is collective, and replaces `value`. */
-outcome ranks_sum(const job *call, int64_t *value);
-outcome ranks_max(const job *call, int64_t *value);
+typedef enum reduction { SUM, MAXIMUM } reduction;
+
+/* Collective: replaces `value`. */
+outcome ranks_reduce(const job *call, reduction kind, int64_t *value);
 
 /* Collective: refuses a file that isn't the same on every rank's machine. */
 outcome ranks_check_file(const job *call, const char *path);

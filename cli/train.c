@@ -195,7 +195,7 @@ static outcome train_and_save(job *call, training *self) {
     done->seconds.boost = summary.boost_seconds - done->seconds.save;
     done->collective = (report_traffic){summary.collective_calls, summary.collective_bytes,
                                         summary.collective_seconds};
-    STEP(ranks_max(call, &self->stopped_by));
+    STEP(ranks_reduce(call, MAXIMUM, &self->stopped_by));
     if (self->stopped_by)
         return end_by_signal(call, self);
 

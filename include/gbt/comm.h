@@ -71,6 +71,12 @@ gbt_status gbt_comm_agree(gbt_comm *comm, gbt_status status, const char *message
  * `comm` may be NULL. */
 gbt_status gbt_comm_allgather(gbt_comm *comm, const void *mine, void *all, int64_t bytes);
 
+/* Collective: compares digests of `count` parts, of `sizes` bytes each, which lie back to back.
+ * `rank` receives the first worker whose parts aren't rank 0's, or 0 if all agree, and `part` its
+ * first that differs. `comm` may be NULL. */
+gbt_status gbt_comm_compare(gbt_comm *comm, const void *bytes, const int64_t *sizes, int64_t count,
+                            int64_t *rank, int64_t *part);
+
 typedef struct gbt_comm_info {
     const char *kind; /* "threads", "MPI", "NCCL", "callbacks", or "none" */
     int64_t rank, size;

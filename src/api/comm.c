@@ -1,6 +1,8 @@
 /* The public functions on communicators. */
 #include "api/handles.h"
+#include "base/digest.h"
 #include "boost/ranks.h"
+#include "collective/gather.h"
 #include "gpu/runtime/port.h"
 
 enum { MOST_THREADS = 4096, MOST_WORKERS = 65536 };
@@ -91,6 +93,32 @@ gbt_status gbt_comm_allgather(gbt_comm *comm, const void *mine, void *all, int64
     if (bytes > 0)
         memmove(all, mine, (size_t)bytes);
     return GBT_OK;
+}
+
+static gbt_status compare_parts(gbt_comm *comm, const char *bytes, const int64_t *sizes,
+                                int64_t count, int64_t *rank, int64_t *part) {
+    bool valid = bytes && sizes && count >= 0 && rank && part;
+    for (int64_t i = 0; valid && i < count; i++)
+        valid = sizes[i] >= 0;
+    if (!valid)
+        return FAIL(GBT_ERROR_ARGUMENT, "gbt_comm_compare: a pointer is NULL, or a size negative");
+    uint64_t *digests = ALLOCATE(uint64_t, count);
+    if (!digests)
+        return OUT_OF_MEMORY();
+    for (int64_t i = 0; i < count; bytes += sizes[i++])
+        digests[i] = digest_bytes(0, bytes, (size_t)sizes[i]);
+    disagreement found;
+    const gbt_status status =
+        comm_compare(comm, digests, count, sizeof *digests, &found, NULL, "gbt_comm_compare");
+    memory_free(digests);
+    *rank = found.rank;
+    *part = found.item;
+    return status;
+}
+
+gbt_status gbt_comm_compare(gbt_comm *comm, const void *bytes, const int64_t *sizes, int64_t count,
+                            int64_t *rank, int64_t *part) {
+    return comm_conclude(comm, compare_parts(comm, bytes, sizes, count, rank, part), __func__);
 }
 
 gbt_status gbt_comm_describe(const gbt_comm *comm, gbt_comm_info *info) {

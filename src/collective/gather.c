@@ -1,4 +1,4 @@
-/* Gathers parts of different sizes. */
+/* Gathers parts of different sizes, and compares the ranks' items. */
 #include "collective/gather.h"
 
 #include <string.h>
@@ -33,4 +33,24 @@ void gathered_free(gathered *self) {
     memory_free(self->bytes);
     memory_free(self->start);
     *self = (gathered){0};
+}
+
+gbt_status comm_compare(communicator *comm, const void *items, int64_t count, size_t size,
+                        disagreement *found, void *pair, const char *step) {
+    const int64_t total = count * worker_count(comm);
+    *found = (disagreement){0};
+    if (total == count)
+        return GBT_OK;
+    char *all = memory_allocate(total, size);
+    const gbt_status status =
+        all ? comm_allgather(comm, items, all, (size_t)count * size, step) : OUT_OF_MEMORY();
+    for (int64_t at = count; status == GBT_OK && found->rank == 0 && at < total; at++) {
+        const char *first = all + (size_t)(at % count) * size, *other = all + (size_t)at * size;
+        if (memcmp(first, other, size) != 0)
+            *found = (disagreement){(int32_t)(at / count), at % count};
+        if (found->rank > 0 && pair)
+            memcpy(mempcpy(pair, first, size), other, size);
+    }
+    memory_free(all);
+    return status;
 }

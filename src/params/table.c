@@ -301,3 +301,4 @@ const param param_table[] = {
 };
 
 const int32_t param_count = COUNT_OF(param_table);
+_Static_assert(COUNT_OF(param_table) <= MAX_PARAMS, "raise MAX_PARAMS");

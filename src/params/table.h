@@ -39,6 +39,8 @@ typedef struct param {
     const char *help;
 } param;
 
+enum { MAX_PARAMS = 256 };
+
 extern const param param_table[];
 extern const int32_t param_count;
 

@@ -2,7 +2,6 @@
 #include "boost/train/agreement.h"
 
 #include "base/digest.h"
-#include "base/memory.h"
 #include "collective/gather.h"
 #include "data/binned.h"
 #include "params/digest.h"
@@ -49,16 +48,16 @@ static uint64_t cuts_digest(const table *data) {
 /* The digests of a request: these, and then one for each key. */
 enum { OF_MODEL, OF_SETS, OF_CALL, OF_CUTS, OF_KEYS };
 
-static gbt_status refuse(int32_t host, int32_t place) {
+static gbt_status refuse(int32_t rank, int64_t place) {
     static const char *const subjects[OF_CUTS] = {"model_in", "the validation sets' names",
                                                   "the kind of call"};
     if (place == OF_CUTS)
         return FAIL(GBT_ERROR_DATA,
                     "rank %d's data is binned otherwise than rank 0's; attach the communicator "
                     "before you bin the rows, or before you read one cache of all of them",
-                    host);
+                    rank);
     return FAIL(GBT_ERROR_ARGUMENT,
-                "rank %d differs from rank 0 in %s; give all ranks the same parameters", host,
+                "rank %d differs from rank 0 in %s; give all ranks the same parameters", rank,
                 place < OF_CUTS ? subjects[place] : param_table[place - OF_KEYS].name);
 }
 
@@ -78,21 +77,14 @@ static void digest_request(const train_request *request, uint64_t *digests) {
             digests[OF_KEYS + k] = param_digest(settings, &param_table[k]);
 }
 
-gbt_status hosts_agree(const train_request *request) {
+gbt_status workers_agree(const train_request *request) {
     communicator *cluster = request->params->cluster;
-    const int64_t count = OF_KEYS + param_count, ranks = worker_count(cluster);
-    if (ranks == 1)
+    if (worker_count(cluster) == 1)
         return GBT_OK;
-    uint64_t *all = ALLOCATE_ZEROED(uint64_t, count * (ranks + 1));
-    if (!all)
-        return OUT_OF_MEMORY();
-    uint64_t *mine = all + count * ranks;
-    digest_request(request, mine);
-    gbt_status status =
-        comm_allgather(cluster, mine, all, (size_t)count * sizeof *all, "comparing parameters");
-    for (int64_t at = count; status == GBT_OK && at < count * ranks; at++)
-        if (all[at] != all[at % count])
-            status = refuse((int32_t)(at / count), (int32_t)(at % count));
-    memory_free(all);
-    return status;
+    uint64_t digests[OF_KEYS + MAX_PARAMS] = {0};
+    disagreement found;
+    digest_request(request, digests);
+    TRY(comm_compare(cluster, digests, OF_KEYS + param_count, sizeof *digests, &found, NULL,
+                     "comparing parameters"));
+    return found.rank == 0 ? GBT_OK : refuse(found.rank, found.item);
 }

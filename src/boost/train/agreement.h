@@ -9,6 +9,6 @@ uint64_t model_digest(const model *self);
 
 /* Fails on all workers, naming a rank and what it has that differs: a key, the input model, the
  * validation sets' names or the cuts of binned data. */
-gbt_status hosts_agree(const train_request *request);
+gbt_status workers_agree(const train_request *request);
 
 #endif

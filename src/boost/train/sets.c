@@ -135,7 +135,7 @@ gbt_status sets_join(const train_request *request, run_sets *sets) {
         return OUT_OF_MEMORY();
     communicator *cluster = request->layout ? NULL : request->params->cluster;
     if (cluster)
-        TRY(hosts_agree(request));
+        TRY(workers_agree(request));
     for (int32_t place = 0; place <= request->valid_count; place++)
         TRY(table_join(place ? request->valid[place - 1].table : request->data, cluster,
                        title_of(request, place).text, &sets->memory, &sets->given[place]));

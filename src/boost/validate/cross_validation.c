@@ -38,7 +38,7 @@ static gbt_status prepare_whole(study *self, const table *data) {
     params *plain = ARENA_ARRAY(&self->memory, params, 1);
     if (!plain)
         return OUT_OF_MEMORY();
-    TRY(hosts_agree(&(train_request){.params = &self->settings}));
+    TRY(workers_agree(&(train_request){.params = &self->settings}));
     *plain = self->settings;
     plain->early_stopping_rounds = 0;
     plain->eval_train = false;

@@ -38,23 +38,17 @@ static gbt_status sample_files(const shard_set *set, byte_buffer *buffer, file_s
 }
 
 static gbt_status compare_scans(const reading *self, file_scan own) {
-    communicator *cluster = self->params->cluster;
-    gathered all;
-    gbt_status status = comm_gather_parts(cluster, &own, sizeof own, &all, READING_STEP);
-    const file_scan *seen = (const file_scan *)all.bytes;
-    for (int32_t rank = 1; rank < worker_count(cluster) && status == GBT_OK; rank++)
-        if (seen[rank].hash != seen[0].hash)
-            status = FAIL(
-                GBT_ERROR_DATA,
-                "%s: rank %d sees other data than rank 0: %lld file%s of %lld bytes "
-                "against %lld of %lld%s; give every rank the same files, and each will "
-                "read its part",
-                self->file.path, rank, (long long)seen[rank].files, plural(seen[rank].files),
-                (long long)seen[rank].bytes, (long long)seen[0].files, (long long)seen[0].bytes,
-                seen[rank].bytes == seen[0].bytes ? ", with other names, content or side files"
-                                                  : "");
-    gathered_free(&all);
-    return status;
+    disagreement found;
+    file_scan seen[2] = {0};
+    TRY(comm_compare(self->params->cluster, &own, 1, sizeof own, &found, seen, READING_STEP));
+    if (found.rank == 0)
+        return GBT_OK;
+    return FAIL(GBT_ERROR_DATA,
+                "%s: rank %d sees other data than rank 0: %lld file%s of %lld bytes against %lld "
+                "of %lld%s; give every rank the same files, and each will read its part",
+                self->file.path, found.rank, (long long)seen[1].files, plural(seen[1].files),
+                (long long)seen[1].bytes, (long long)seen[0].files, (long long)seen[0].bytes,
+                seen[1].bytes == seen[0].bytes ? ", with other names, content or side files" : "");
 }
 
 /* Where the part of `rank` begins: at its share of the files' bytes, or at the nearer end of a
