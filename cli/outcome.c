@@ -1,6 +1,7 @@
 /* Writes the log to standard error, and keeps the reason for a failure. */
 #include "outcome.h"
 
+#include <regex.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -25,6 +26,31 @@ void set_complaint(const char *format, ...) {
 
 const char *complaint(void) {
     return reason;
+}
+
+/* The library's messages know no commands. Where a pattern matches, its hint follows the match. */
+static const struct {
+    const char *pattern, *hint;
+} hints[] = {
+    {"unknown key '.*'$", "; `gbt help parameters` lists them all"},
+    {"the objective .* isn't implemented$", "; `gbt help objective` lists those that are"},
+    {"GPUs here are numbered 0 to [0-9]+", "; `gbt doctor` lists them"},
+    {"(make the cache|cache is cut short or damaged; make it) again$", " with `gbt bin`"},
+    {"make the cache again with `", "gbt bin ... "},
+};
+
+void print_complaint(const char *speaker) {
+    regmatch_t match = {0};
+    const char *hint = "";
+    for (size_t i = 0; !hint[0] && i < sizeof hints / sizeof *hints; i++) {
+        regex_t pattern;
+        if (regcomp(&pattern, hints[i].pattern, REG_EXTENDED) != 0)
+            continue;
+        hint = regexec(&pattern, reason, 1, &match, 0) == 0 ? hints[i].hint : "";
+        regfree(&pattern);
+    }
+    const int end = hint[0] ? match.rm_eo : 0;
+    fprintf(stderr, "gbt: %s%.*s%s%s\n", speaker, end, reason, hint, reason + end);
 }
 
 void log_text(log_level level, const char *format, ...) {

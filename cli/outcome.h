@@ -17,6 +17,9 @@ typedef enum outcome {
 void set_complaint(const char *format, ...) __attribute__((format(printf, 1, 2)));
 const char *complaint(void);
 
+/* Prints it after `speaker`, with the command that helps if there is one. */
+void print_complaint(const char *speaker);
+
 #define COMPLAIN(result, ...) (set_complaint(__VA_ARGS__), (result))
 #define NO_MEMORY() COMPLAIN(FAILED, "out of memory")
 

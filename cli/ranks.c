@@ -132,7 +132,7 @@ outcome ranks_leave(job *call, outcome result) {
     if (call->comm && result < INTERRUPTED && !names_a_rank(complaint()))
         snprintf(speaker, sizeof speaker, "rank %lld: ", (long long)call->rank);
     if (result != DONE && info.speaks)
-        fprintf(stderr, "gbt: %s%s\n", speaker, complaint());
+        print_complaint(speaker);
     part(call);
     return result;
 }

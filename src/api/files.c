@@ -10,7 +10,7 @@ static gbt_status check_cache_is_alone(const char *path) {
     if (status == GBT_OK && files.count > 1)
         status = FAIL(GBT_ERROR_DATA,
                       "%s: a binned cache takes no side file; move it beside the text, and make "
-                      "the cache again with `gbt bin`",
+                      "the cache again",
                       files.items[1]);
     string_list_free(&files);
     return status;

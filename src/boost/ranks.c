@@ -42,11 +42,10 @@ static gbt_status plan_gpus(const params *settings, rank_plan *plan) {
         TRY(choose_launched_gpu(devices, place, present, plan));
     for (int32_t i = 0; i < devices->count; i++)
         if (devices->ordinals[i] >= present)
-            return FAIL(
-                GBT_ERROR_DEVICE,
-                "there is no cuda:%d: the GPUs here are numbered 0 to %d; `gbt doctor` lists "
-                "them, and CUDA_VISIBLE_DEVICES may be hiding others",
-                devices->ordinals[i], present - 1);
+            return FAIL(GBT_ERROR_DEVICE,
+                        "there is no cuda:%d: the GPUs here are numbered 0 to %d, and "
+                        "CUDA_VISIBLE_DEVICES may be hiding others",
+                        devices->ordinals[i], present - 1);
     plan->ops = &gpu_backend;
     plan->gpus = devices->all ? present : devices->count;
     if (plan->gpus == 1)

@@ -30,5 +30,5 @@ gbt_status param_find(const char *key, const param **found) {
     nearest = our_word_for(NULL, key) ? our_word_for(NULL, key) : nearest;
     if (nearest[0])
         return FAIL(GBT_ERROR_ARGUMENT, "unknown key '%s'; did you mean '%s'?", key, nearest);
-    return FAIL(GBT_ERROR_ARGUMENT, "unknown key '%s'; `gbt help parameters` lists them all", key);
+    return FAIL(GBT_ERROR_ARGUMENT, "unknown key '%s'", key);
 }

@@ -133,7 +133,7 @@ static const char *const refusals[][3] = {
     {"max_dept", "3", "did you mean 'max_depth'"},
     {"Learning-Rate", "3", "did you mean 'learning_rate'"},
     {"early_stopping", "3", "did you mean 'early_stopping_"},
-    {"qqqqqq", "3", "gbt help parameters"},
+    {"qqqqqq", "3", "unknown key 'qqqqqq'"},
     {"max_depth", "2.5", "an integer from 0 up"},
     {"max_depth", "4294967296", "max_depth can't be"},
     {"max_bin", "1", "from 2 to 65536"},

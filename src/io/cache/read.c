@@ -45,8 +45,7 @@ bool cache_is(const char *path) {
 }
 
 static gbt_status damaged(const cache_reader *self) {
-    return FAIL(GBT_ERROR_DATA,
-                "%s: the binned cache is cut short or damaged; make it again with `gbt bin`",
+    return FAIL(GBT_ERROR_DATA, "%s: the binned cache is cut short or damaged; make it again",
                 self->request->path);
 }
 
@@ -79,7 +78,7 @@ static gbt_status find_description(cache_reader *self) {
     if (version != CACHE_VERSION)
         return FAIL(GBT_ERROR_DATA,
                     "%s: the binned cache has format version %lld, and this gbt knows up to %d; "
-                    "upgrade gbt, or make the cache again with `gbt bin`",
+                    "upgrade gbt, or make the cache again",
                     self->request->path, (long long)version, CACHE_VERSION);
     memcpy(&self->tail, self->bytes + end, sizeof self->tail);
     const int64_t first = self->tail.body_bytes;
@@ -143,13 +142,13 @@ static gbt_status check_objective(const cache_reader *self, const char *name, in
     if (coded && asked->labels != made->labels)
         return FAIL(GBT_ERROR_ARGUMENT,
                     "%s: the labels were read for objective=%s, and %s reads them otherwise; make "
-                    "the cache again with `gbt bin ... objective=%s`",
+                    "the cache again with `objective=%s`",
                     self->request->path, name, asked->name, asked->name);
     if (asked->labels == LABELS_CLASSES && self->request->classes != classes &&
         self->request->classes != stored)
         return FAIL(GBT_ERROR_ARGUMENT,
                     "%s: the labels were read with num_class=%lld; set that, or make the cache "
-                    "again with `gbt bin`",
+                    "again",
                     self->request->path, (long long)classes);
     return GBT_OK;
 }
@@ -194,7 +193,7 @@ static gbt_status check_key(const cache_reader *self, byte_reader pairs, const p
         return GBT_OK;
     return FAIL(GBT_ERROR_ARGUMENT,
                 "%s: the cache was made %s %s%s%s, so %s=%s can't apply; leave it out, or make the "
-                "cache again with `gbt bin`",
+                "cache again",
                 self->request->path, *stored ? "with" : "without", key->name, *stored ? "=" : "",
                 stored, key->name, given);
 }
@@ -328,7 +327,7 @@ static gbt_status refuse_side_files(const char *path) {
             continue;
         const gbt_status status = FAIL(GBT_ERROR_DATA,
                                        "%s can't apply to a binned cache; move it beside the data "
-                                       "that was binned, and run `gbt bin` again",
+                                       "that was binned, and make the cache again",
                                        side);
         memory_free(side);
         return status;

@@ -54,9 +54,7 @@ static gbt_status read_task(json_object *learner, model *result) {
     TRY(field_require(field_find(learner, "objective"), "name", json_type_string, &name));
     result->objective = objective_find(json_object_get_string(name));
     if (!result->objective)
-        return UNSUPPORTED("the objective %.80s isn't implemented; `gbt help objective` lists "
-                           "those that are",
-                           json_object_get_string(name));
+        return UNSUPPORTED("the objective %.80s isn't implemented", json_object_get_string(name));
     TRY(read_loss(field_find(learner, "objective"), result));
     TRY(read_outputs(shape, result));
     TRY(field_integer(shape, "num_feature", 0, INT32_MAX, &result->schema.features));
