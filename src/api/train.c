@@ -1,42 +1,36 @@
 /* The public function that trains. */
 #include "api/training.h"
 
-void scores_translate(const round_score *scores, int32_t count, gbt_score *result) {
-    for (int32_t i = 0; i < count; i++)
-        result[i] = (gbt_score){scores[i].set, scores[i].metric, scores[i].value};
-}
-
-static bool relay_round(void *context, int32_t round, const round_score *scores, int32_t count) {
-    hosted_training *self = context;
-    scores_translate(scores, count, self->scores);
-    float_mode_leave(self->hosts_mode);
-    bool proceed = self->on_round(self->context, round, self->scores, count);
-    self->hosts_mode = float_mode_enter();
+static bool relay_round(void *context, int32_t round, const gbt_score *scores, int32_t count) {
+    caller_training *self = context;
+    float_mode_leave(self->callers_mode);
+    bool proceed = self->on_round(self->context, round, scores, count);
+    self->callers_mode = float_mode_enter();
     return proceed;
 }
 
 static gbt_status relay_model(void *context, int32_t round, model *so_far, bool *proceed) {
-    hosted_training *self = context;
+    caller_training *self = context;
     gbt_model *handle = ALLOCATE_ZEROED(gbt_model, 1);
     if (!handle)
         return OUT_OF_MEMORY();
     handle->model = *so_far;
     *so_far = (model){0};
-    float_mode_leave(self->hosts_mode);
+    float_mode_leave(self->callers_mode);
     *proceed = self->on_model(self->context, round, handle);
-    self->hosts_mode = float_mode_enter();
+    self->callers_mode = float_mode_enter();
     gbt_model_free(handle);
     return GBT_OK;
 }
 
 static void relay_note(void *context, const char *line) {
-    hosted_training *self = context;
-    float_mode_leave(self->hosts_mode);
+    caller_training *self = context;
+    float_mode_leave(self->callers_mode);
     self->on_note(self->context, line);
-    self->hosts_mode = float_mode_enter();
+    self->callers_mode = float_mode_enter();
 }
 
-communicator *training_hosts(const gbt_training *training) {
+communicator *training_cluster(const gbt_training *training) {
     return training ? settings_of(training->params)->cluster : NULL;
 }
 
@@ -52,12 +46,10 @@ static gbt_status check_training(const gbt_training *training) {
     return GBT_OK;
 }
 
-gbt_status training_translate(const gbt_training *training, hosted_training *self) {
-    enum { IMPLIED_SETS = 2 }; /* valid_fraction's and eval_train's */
+gbt_status training_translate(const gbt_training *training, caller_training *self) {
     TRY(check_training(training));
     int64_t sets = training->valid_count;
     named_table *valid = ARENA_ARRAY(&self->memory, named_table, sets);
-    self->scores = ARENA_ARRAY(&self->memory, gbt_score, (sets + IMPLIED_SETS) * MAX_METRICS);
     for (int64_t i = 0; valid && i < sets; i++) {
         size_t size = strlen(training->valid[i].name) + 1;
         char *name = ARENA_ARRAY(&self->memory, char, (int64_t)size);
@@ -84,18 +76,18 @@ gbt_status training_translate(const gbt_training *training, hosted_training *sel
 }
 
 static gbt_status run(const gbt_training *training, model *result, train_summary *summary) {
-    hosted_training hosted = {.hosts_mode = float_mode_enter()};
-    gbt_status status = training_translate(training, &hosted);
+    caller_training caller = {.callers_mode = float_mode_enter()};
+    gbt_status status = training_translate(training, &caller);
     if (status == GBT_OK)
-        status = train(&hosted.request, result, summary);
-    float_mode_leave(hosted.hosts_mode);
-    arena_free(&hosted.memory);
+        status = train(&caller.request, result, summary);
+    float_mode_leave(caller.callers_mode);
+    arena_free(&caller.memory);
     return status;
 }
 
 gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
                      gbt_training_summary *summary) {
-    communicator *cluster = training_hosts(training);
+    communicator *cluster = training_cluster(training);
     if (!booster)
         return comm_conclude(cluster, FAIL(GBT_ERROR_ARGUMENT, "%s: booster is NULL", __func__),
                              __func__);

@@ -3,16 +3,16 @@
 #include "api/training.h"
 
 struct gbt_trainer {
-    hosted_training hosted;
+    caller_training caller;
     params settings;
     trainer loop;
 };
 
 static gbt_status open_trainer(gbt_trainer *self, const gbt_training *training, gbt_watch watch) {
-    train_request *request = &self->hosted.request;
+    train_request *request = &self->caller.request;
     if (watch != GBT_WATCH_EVAL_METRIC && watch != GBT_WATCH_LOWER && watch != GBT_WATCH_HIGHER)
         return FAIL(GBT_ERROR_ARGUMENT, "gbt_trainer_create: watch isn't a gbt_watch");
-    TRY(training_translate(training, &self->hosted));
+    TRY(training_translate(training, &self->caller));
     if (request->params->checkpoint)
         return FAIL(GBT_ERROR_ARGUMENT,
                     "a trainer can't resume a checkpoint, which would lack the state of the "
@@ -23,13 +23,11 @@ static gbt_status open_trainer(gbt_trainer *self, const gbt_training *training, 
     request->any_thread = true;
     request->custom_metric = watch != GBT_WATCH_EVAL_METRIC;
     request->custom_is_higher = watch == GBT_WATCH_HIGHER;
-    TRY(trainer_open(&self->loop, request));
-    scores_translate(self->loop.scores, self->loop.score_count, self->hosted.scores);
-    return GBT_OK;
+    return trainer_open(&self->loop, request);
 }
 
 gbt_status gbt_trainer_create(const gbt_training *training, gbt_watch watch, gbt_trainer **handle) {
-    communicator *cluster = training_hosts(training);
+    communicator *cluster = training_cluster(training);
     if (!handle)
         return comm_conclude(cluster, FAIL(GBT_ERROR_ARGUMENT, "%s: handle is NULL", __func__),
                              __func__);
@@ -52,7 +50,7 @@ void gbt_trainer_free(gbt_trainer *handle) {
     trainer_free(&handle->loop);
     params_free(&handle->settings);
     float_mode_leave(saved);
-    arena_free(&handle->hosted.memory);
+    arena_free(&handle->caller.memory);
     memory_free(handle);
 }
 
@@ -91,11 +89,10 @@ gbt_status gbt_trainer_boost(gbt_trainer *handle, const float *gradients, const 
                              int64_t count) {
     NOT_NULL(handle);
     trainer *loop = &handle->loop;
-    handle->hosted.hosts_mode = float_mode_enter();
+    handle->caller.callers_mode = float_mode_enter();
     gbt_status status =
         trainer_conclude(loop, boost(loop, (host_gradients){gradients, hessians}, count), __func__);
-    scores_translate(loop->scores, loop->score_count, handle->hosted.scores);
-    float_mode_leave(handle->hosted.hosts_mode);
+    float_mode_leave(handle->caller.callers_mode);
     return status;
 }
 
@@ -149,7 +146,7 @@ gbt_status gbt_trainer_describe(const gbt_trainer *handle, gbt_trainer_facts *fa
     const trainer *loop = &handle->loop;
     *facts = (gbt_trainer_facts){.outputs = loop->run.outputs,
                                  .rounds = model_rounds(&loop->grown),
-                                 .scores = handle->hosted.scores,
+                                 .scores = handle->loop.scores,
                                  .score_count = loop->score_count,
                                  .has_best = loop->best.exists,
                                  .best_iteration = loop->best.round,

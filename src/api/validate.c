@@ -7,17 +7,15 @@
 
 typedef struct relay {
     const gbt_folds *folds;
-    float_mode hosts_mode; /* in which its callback runs */
+    float_mode callers_mode; /* in which its callback runs */
 } relay;
 
-static bool relay_round(void *context, int32_t round, const round_score *means,
+static bool relay_round(void *context, int32_t round, const gbt_score *means,
                         const double *deviations, int32_t count) {
     relay *self = context;
-    gbt_score scores[2 * MAX_METRICS]; /* of the held-out and the training rows */
-    scores_translate(means, count, scores);
-    float_mode_leave(self->hosts_mode);
-    bool proceed = self->folds->on_round(self->folds->context, round, scores, deviations, count);
-    self->hosts_mode = float_mode_enter();
+    float_mode_leave(self->callers_mode);
+    bool proceed = self->folds->on_round(self->folds->context, round, means, deviations, count);
+    self->callers_mode = float_mode_enter();
     return proceed;
 }
 
@@ -32,7 +30,7 @@ static gbt_status run_folds(const gbt_folds *folds, gbt_folds_summary *summary) 
                                    folds->on_round ? relay_round : NULL, &link};
     folds_summary done;
     gbt_status status = cross_validate(&request, &done);
-    float_mode_leave(link.hosts_mode);
+    float_mode_leave(link.callers_mode);
     if (status == GBT_OK && summary)
         *summary = (gbt_folds_summary){.rounds = done.rounds,
                                        .ranks = done.ranks,
@@ -54,7 +52,7 @@ _Static_assert(COUNT_OF((gbt_evaluation){0}.scores) >= MAX_METRICS &&
                    sizeof((gbt_evaluation){0}.scores[0].metric) >= METRIC_NAME_SIZE,
                "an evaluation has room for every metric");
 
-static bool keep_scores(void *context, int32_t round, const round_score *scores, int32_t count) {
+static bool keep_scores(void *context, int32_t round, const gbt_score *scores, int32_t count) {
     (void)round;
     gbt_evaluation *result = context;
     result->count = count;

@@ -169,8 +169,8 @@ static gbt_status replay_round(trainer *loop, byte_reader *in) {
     for (int32_t i = 0; i < loop->run.scores.count; i++) {
         const score_item item = loop->run.scores.items[i];
         const uint64_t bits = (uint64_t)take_number(in, INT64_MIN, INT64_MAX);
-        leader->scores[i] = (round_score){loop->run.sets.items[item.set].name, item.metric->name,
-                                          double_from_bits(bits)};
+        leader->scores[i] = (gbt_score){loop->run.sets.items[item.set].name, item.metric->name,
+                                        double_from_bits(bits)};
     }
     if (in->failed)
         return refuse_content(loop);

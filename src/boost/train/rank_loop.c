@@ -76,7 +76,7 @@ gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
     self->run = run;
     self->tree_count = model_round_trees(run->result);
     self->trees = ARENA_ZEROED(&self->memory, tree, self->tree_count);
-    self->scores = ARENA_ARRAY(&self->memory, round_score, run->scores.count);
+    self->scores = ARENA_ARRAY(&self->memory, gbt_score, run->scores.count);
     if (self->memory.failed)
         return OUT_OF_MEMORY();
     self->job = (training_job){.place = place_rank(&run->plan, comm_local_rank(comm)),
@@ -158,7 +158,7 @@ gbt_status rank_score(rank *self) {
         TRY(comm_confirm(self->job.comm, "scoring a round"));
     for (int32_t i = 0; i < run->scores.count; i++) {
         const score_item item = run->scores.items[i];
-        self->scores[i] = (round_score){run->sets.items[item.set].name, item.metric->name, 0};
+        self->scores[i] = (gbt_score){run->sets.items[item.set].name, item.metric->name, 0};
         TRY(measure(&self->job, self->device, &run->sets, item, &self->scores[i].value));
     }
     return GBT_OK;

@@ -11,10 +11,10 @@ typedef struct rank {
     training_job job;
     bin_matrix matrix; /* on a GPU, only until the first round */
     backend *device;
-    tree *trees;         /* [tree_count]: the latest round's, unless they were taken */
-    int64_t tree_count;  /* of a round */
-    round_score *scores; /* [run->scores.count] */
-    void *staging;       /* NULL, or room for a set's margins or gradients on their way */
+    tree *trees;        /* [tree_count]: the latest round's, unless they were taken */
+    int64_t tree_count; /* of a round */
+    gbt_score *scores;  /* [run->scores.count] */
+    void *staging;      /* NULL, or room for a set's margins or gradients on their way */
     arena memory;
 } rank;
 

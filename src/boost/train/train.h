@@ -5,6 +5,7 @@
 #include "collective/collective.h"
 #include "data/bins.h"
 #include "data/table.h"
+#include "gbt/training.h"
 #include "model/model.h"
 #include "params/params.h"
 
@@ -13,15 +14,10 @@ typedef struct named_table {
     const table *table;
 } named_table;
 
-typedef struct round_score {
-    const char *set, *metric;
-    double value;
-} round_score;
-
 /* Called on the thread that called train(), after each round. `round` counts those of the input
  * model. The scores come set by set (validation sets, "valid" of valid_fraction, then "train"),
  * and last only as long as the call. Returning false ends training with the model so far. */
-typedef bool round_callback(void *context, int32_t round, const round_score *scores, int32_t count);
+typedef bool round_callback(void *context, int32_t round, const gbt_score *scores, int32_t count);
 
 /* May take `so_far`, leaving zeros. Clearing `proceed` ends training. */
 typedef gbt_status model_callback(void *context, int32_t round, model *so_far, bool *proceed);

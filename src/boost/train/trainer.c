@@ -152,7 +152,7 @@ static gbt_status check_request(const train_request *request) {
 static gbt_status start_ranks(trainer *self) {
     const training_run *run = &self->run;
     self->ranks = ALLOCATE_ZEROED(rank, run->plan.ranks);
-    self->scores = ALLOCATE(round_score, run->scores.count);
+    self->scores = ALLOCATE(gbt_score, run->scores.count);
     if (!self->ranks || !self->scores)
         return OUT_OF_MEMORY();
     /* A GPU is current on one thread, so its rank can't follow a host from thread to thread. */

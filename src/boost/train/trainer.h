@@ -16,7 +16,7 @@ typedef struct trainer {
     rank *ranks;                /* [run.plan.ranks] */
     dropout dropout;
     bool dropped;        /* the coming round's choice is out of the training margins */
-    round_score *scores; /* [score_count], after the last round of `grown` */
+    gbt_score *scores;   /* [score_count], after the last round of `grown` */
     int32_t score_count; /* 0 until they are measured */
     best_round best;
     int32_t rounds;   /* beyond the input model's */

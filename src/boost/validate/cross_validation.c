@@ -109,7 +109,7 @@ static gbt_status open_folds(study *self, const table *data) {
 }
 
 /* The deviation is that of the folds themselves, dividing by their number. */
-static void average(const study *self, int32_t item, round_score *mean, double *deviation) {
+static void average(const study *self, int32_t item, gbt_score *mean, double *deviation) {
     int32_t count = self->settings.nfold;
     double sum = 0, squares = 0;
     for (int32_t f = 0; f < count; f++)
@@ -134,7 +134,7 @@ static gbt_status boost_lane(void *context, int64_t lane, int thread) {
 static gbt_status boost_folds(study *self, const folds_request *request, folds_summary *summary) {
     const params *settings = &self->settings;
     const score_plan *plan = &self->folds[0].trainer.run.scores;
-    round_score *means = ARENA_ARRAY(&self->memory, round_score, plan->count);
+    gbt_score *means = ARENA_ARRAY(&self->memory, gbt_score, plan->count);
     double *deviations = ARENA_ARRAY(&self->memory, double, plan->count);
     if (self->memory.failed)
         return OUT_OF_MEMORY();

@@ -7,7 +7,7 @@
 
 /* Like round_callback, with each score's mean over the folds and its standard deviation. The
  * held-out rows are the set "test". */
-typedef bool folds_callback(void *context, int32_t round, const round_score *means,
+typedef bool folds_callback(void *context, int32_t round, const gbt_score *means,
                             const double *deviations, int32_t count);
 
 typedef struct folds_request {
