@@ -95,7 +95,8 @@ static void describe_feature(const exponents *self, int32_t feature, gbt_column 
     item->role = "feature";
     item->feature = feature;
     item->categorical = is_categorical(columns, feature);
-    describe_values(self, feature, columns->kinds ? &columns->kinds[feature].levels : NULL, item);
+    describe_values(self, feature, columns->kinds ? &columns->kinds[feature].categories : NULL,
+                    item);
 }
 
 static void describe_roles(const exponents *self, gbt_column *items) {

@@ -40,7 +40,7 @@ static gbt_status mark_categorical(const gbt_arrays *arrays, schema *result) {
         if (column < 0 || column >= result->features)
             return FAIL(GBT_ERROR_ARGUMENT, "the categorical column %d is outside the %d columns",
                         column, result->features);
-        result->kinds[column].categorical = true;
+        result->kinds[column].how = DERIVED_CODE;
     }
     return GBT_OK;
 }
@@ -63,7 +63,7 @@ gbt_status columns_check_codes(void *context, int64_t first, feature_rows rows) 
             int32_t column = rows.row_start ? rows.index[at] : (int32_t)(at - start);
             if (!is_categorical(columns, column))
                 continue;
-            const int64_t named = columns->kinds[column].levels.count;
+            const int64_t named = columns->kinds[column].categories.count;
             if (!can_be_category(rows.values[at]) || (named && rows.values[at] >= (float)named))
                 return FAIL(
                     GBT_ERROR_DATA,
@@ -96,7 +96,7 @@ static gbt_status name_categories(const table *data, const gbt_names *names, sch
         if (!is_categorical(named, f))
             return FAIL(GBT_ERROR_ARGUMENT, "column %d has names, but isn't categorical", f);
         const gbt_status status =
-            name_codes(names[f], "category", "categories", &named->kinds[f].levels);
+            name_codes(names[f], "category", "categories", &named->kinds[f].categories);
         if (status != GBT_OK)
             return FAIL(status, "column %d: %s", f, failure_message());
     }

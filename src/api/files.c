@@ -19,7 +19,7 @@ static gbt_status check_cache_is_alone(const char *path) {
 static gbt_status fill(const read_request *request, gbt_dataset *made) {
     made->objective = request->objective;
     made->classes = request->classes;
-    if (request->typed || !cache_is(request->path))
+    if (request->typed || signature_of_file(request->path).kind != FILE_CACHE)
         return read_table(request, &made->table, &made->notes);
     TRY(check_cache_is_alone(request->path));
     TRY(cache_read(request, &made->table, &made->notes));

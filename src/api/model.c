@@ -101,8 +101,8 @@ gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
     NOT_NULL(count);
     const schema *columns = &booster->model.schema;
     REQUIRE(feature >= 0 && feature < columns->features, "the model has no such feature");
-    *names = columns->kinds ? (const char *const *)columns->kinds[feature].levels.items : NULL;
-    *count = columns->kinds ? columns->kinds[feature].levels.count : 0;
+    *names = columns->kinds ? (const char *const *)columns->kinds[feature].categories.items : NULL;
+    *count = columns->kinds ? columns->kinds[feature].categories.count : 0;
     return GBT_OK;
 }
 

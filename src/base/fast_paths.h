@@ -10,6 +10,10 @@
 typedef enum fast_path {
     /* Reading and binning. */
     PATH_VECTOR_TEXT,
+    PATH_PLAIN_CELLS,
+    PATH_BULK_PAIRS,
+    PATH_ARROW_NUMBERS,
+    PATH_ARROW_CODES,
     PATH_CODE_TREES,
     PATH_VECTOR_CODES,
     /* Training. */

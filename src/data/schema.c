@@ -1,8 +1,23 @@
-/* Comparing, copying and freeing schemas. */
+/* The tables of derivations and roles; comparing, copying and freeing schemas. */
 #include "data/schema.h"
 
 #include "base/memory.h"
 #include "base/portable.h"
+
+static bool derive_number(double cell, float *features) {
+    *features = (float)cell;
+    return true;
+}
+
+static bool derive_code(double cell, float *features) {
+    *features = (float)cell;
+    return can_be_category(*features);
+}
+
+const derivation_rule derivations[DERIVATIONS] = {
+    [DERIVED_NUMBER] = {"", .yields = 1, .as_is = true, .derive = derive_number},
+    [DERIVED_CODE] = {"", .categorical = true, .yields = 1, .as_is = true, .derive = derive_code},
+};
 
 const role_description column_roles[ROLE_COUNT] = {
     [ROLE_LABEL] = {"label_column", "label", true},
@@ -41,9 +56,9 @@ const char *schema_difference(const schema *self, const schema *trained) {
     if (names_conflict(&self->names, &trained->names))
         return "column names";
     for (int32_t f = 0; self->kinds && f < min_i32(self->features, trained->features); f++)
-        if (self->kinds[f].categorical &&
-            (!is_categorical(trained, f) ||
-             names_conflict(&self->kinds[f].levels, &trained->kinds[f].levels)))
+        if (self->kinds[f].how != DERIVED_NUMBER &&
+            (self->kinds[f].how != derivation_of(trained, f) ||
+             names_conflict(&self->kinds[f].categories, &trained->kinds[f].categories)))
             return "categories";
     return NULL;
 }
@@ -53,8 +68,8 @@ static gbt_status copy_kinds(const schema *self, schema *copy) {
     if (!copy->kinds)
         return OUT_OF_MEMORY();
     for (int32_t f = 0; f < self->features; f++) {
-        copy->kinds[f].categorical = self->kinds[f].categorical;
-        TRY(string_list_extend(&copy->kinds[f].levels, &self->kinds[f].levels));
+        copy->kinds[f].how = self->kinds[f].how;
+        TRY(string_list_extend(&copy->kinds[f].categories, &self->kinds[f].categories));
     }
     return GBT_OK;
 }
@@ -80,7 +95,7 @@ gbt_status schema_copy(const schema *self, schema *copy) {
 
 void schema_free(schema *self) {
     for (int32_t f = 0; self->kinds && f < self->features; f++)
-        string_list_free(&self->kinds[f].levels);
+        string_list_free(&self->kinds[f].categories);
     memory_free(self->kinds);
     string_list_free(&self->names);
     string_list_free(&self->classes);

@@ -18,9 +18,25 @@ PORTABLE bool can_be_category(float value) {
            (value >= 0 && value < (float)MAX_CATEGORIES && value == floorf(value));
 }
 
-typedef struct feature_kind {
+/* How a feature is made of a column. Caches store these numbers, so new ones go last. */
+typedef enum derivation { DERIVED_NUMBER, DERIVED_CODE, DERIVATIONS } derivation;
+
+/* A column yields a run of features, whose rules follow one another in `derivations`. The first of
+ * them has the column's name, and its rule makes them all. */
+typedef struct derivation_rule {
+    const char *suffix; /* after the column's name */
     bool categorical;
-    string_list levels; /* category names by code; empty if the data came as codes */
+    int32_t yields; /* how many features the run has; 0 unless this is the first */
+    bool as_is;     /* the run is just the cell, so readers may copy many at once */
+    /* Takes a finite number, a category's code or NaN, and returns whether it suits the column. */
+    bool (*derive)(double cell, float *features);
+} derivation_rule;
+
+extern const derivation_rule derivations[DERIVATIONS];
+
+typedef struct feature_kind {
+    derivation how;
+    string_list categories; /* their names by code; empty if the data came as codes */
 } feature_kind;
 
 /* What a column may be other than a feature. */
@@ -72,8 +88,12 @@ typedef struct schema {
     bool side_margins; /* the training file had base margins in a file beside it */
 } schema;
 
+static inline derivation derivation_of(const schema *self, int32_t feature) {
+    return self->kinds ? self->kinds[feature].how : DERIVED_NUMBER;
+}
+
 static inline bool is_categorical(const schema *self, int32_t feature) {
-    return self->kinds && self->kinds[feature].categorical;
+    return self->kinds && derivations[self->kinds[feature].how].categorical;
 }
 
 /* Whether both lists exist, and give some code different names. */

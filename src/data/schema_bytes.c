@@ -11,8 +11,8 @@ void schema_put(const schema *self, byte_buffer *out) {
     put_number(out, self->side_margins);
     put_number(out, self->kinds != NULL);
     for (int32_t f = 0; self->kinds && f < self->features; f++) {
-        put_number(out, self->kinds[f].categorical);
-        put_texts(out, &self->kinds[f].levels);
+        put_number(out, self->kinds[f].how);
+        put_texts(out, &self->kinds[f].categories);
     }
     put_number(out, layout->columns);
     put_texts(out, &layout->names);
@@ -38,8 +38,8 @@ static gbt_status take_kinds(byte_reader *in, schema *result) {
     if (!result->kinds)
         return OUT_OF_MEMORY();
     for (int32_t f = 0; f < result->features; f++) {
-        result->kinds[f].categorical = take_number(in, 0, 1);
-        TRY(take_texts(in, &result->kinds[f].levels));
+        result->kinds[f].how = (derivation)take_number(in, 0, DERIVATIONS - 1);
+        TRY(take_texts(in, &result->kinds[f].categories));
     }
     return GBT_OK;
 }

@@ -34,7 +34,7 @@ static table make_rows(int64_t first, int64_t end, bool sparse) {
                   .row_start = sparse ? ALLOCATE_ZEROED(int64_t, rows + 1) : NULL,
                   .index = sparse ? ALLOCATE(int32_t, rows * WIDTH) : NULL,
                   .schema = {.features = WIDTH, .kinds = ALLOCATE_ZEROED(feature_kind, WIDTH)}};
-    data.schema.kinds[CATEGORICAL].categorical = true;
+    data.schema.kinds[CATEGORICAL].how = DERIVED_CODE;
     for (int64_t row = 0, at = 0; row < rows; row++)
         for (int32_t column = 0; column < WIDTH; column++) {
             data.values[at] = value_at(first + row, column);

@@ -10,7 +10,7 @@ static table make_rows(int64_t first, int64_t end) {
     table data = {.rows = end - first,
                   .values = ALLOCATE(float, (end - first) * WIDTH),
                   .schema = {.features = WIDTH, .kinds = ALLOCATE_ZEROED(feature_kind, WIDTH)}};
-    data.schema.kinds[CATEGORICAL].categorical = true;
+    data.schema.kinds[CATEGORICAL].how = DERIVED_CODE;
     for (int64_t at = 0; at < data.rows * WIDTH; at++)
         data.values[at] = value_at(first + at / WIDTH, (int32_t)(at % WIDTH));
     return data;

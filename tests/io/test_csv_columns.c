@@ -14,7 +14,7 @@ START_TEST(roles_go_by_name_or_index) {
     ASSERT_WEIGHTS(result, 0.5F, 0, 2);
     ASSERT_VALUES(result, 7, 1, 8, 0, 9, NAN);
     assert_list(&found->names, "a|zip");
-    assert_list(&found->kinds[1].levels, "100|20");
+    assert_list(&found->kinds[1].categories, "100|20");
     assert_list(&found->layout.names, "id|w|a|y|zip|note");
     ck_assert(found->layout.roles[ROLE_LABEL].items[0] == 3 &&
               found->layout.roles[ROLE_WEIGHT].items[0] == 1);
@@ -46,7 +46,7 @@ END_TEST
 
 START_TEST(markers_are_categories_among_texts) {
     const outcome *result = accepted("y,a\n1,None\n1,NA\n1,\n1,EU\n1,7\n", "");
-    assert_list(&result->data.schema.kinds[0].levels, "7|EU|NA|None");
+    assert_list(&result->data.schema.kinds[0].categories, "7|EU|NA|None");
     ASSERT_VALUES(result, 3, 2, NAN, 1, 0);
 }
 END_TEST
@@ -60,14 +60,14 @@ END_TEST
 START_TEST(categories_are_composed_and_in_byte_order) {
     const outcome *result =
         accepted("y,a\n1,\xC3\xA9\n1,zebra crossing\n1,Z\n1,e\xCC\x81\n1, Z \n1,z\n", "");
-    assert_list(&result->data.schema.kinds[0].levels, "Z|z|zebra crossing|\xC3\xA9");
+    assert_list(&result->data.schema.kinds[0].categories, "Z|z|zebra crossing|\xC3\xA9");
     ASSERT_VALUES(result, 3, 2, 0, 3, 0, 1);
 }
 END_TEST
 
 START_TEST(a_column_may_turn_to_text_late) {
     const outcome *result = accepted(repeat("y,a,b\n", "1,,@\n", 400, "1,7,0\n1,x,0\n1,y,0\n"), "");
-    assert_list(&result->data.schema.kinds[0].levels, "7|x|y");
+    assert_list(&result->data.schema.kinds[0].categories, "7|x|y");
     assert_floats(result->data.values + 798, 8, FLOATS(NAN, 399, 0, 0, 1, 0, 2, 0));
 }
 END_TEST
@@ -99,20 +99,21 @@ START_TEST(many_false_categories_are_refused) {
     assert_refused(result, "d:2: ", false_categories[_i].complaint);
     ASSERT_CONTAINS(result->said, "ignore_columns=c");
     result = accepted(text, "categorical_columns=c");
-    ck_assert_int_eq(result->data.schema.kinds[0].levels.count, 101);
+    ck_assert_int_eq(result->data.schema.kinds[0].categories.count, 101);
     const int most = false_categories[_i].most;
     assert_refused(attempt(repeat("y,c\n", false_categories[_i].rows, most + 1, ""), "", NULL),
                    "d:2: ", false_categories[_i].complaint);
     result = accepted(repeat("y,c\n", false_categories[_i].rows, most, ""), "");
-    ck_assert_int_eq(result->data.schema.kinds[0].levels.count, most);
+    ck_assert_int_eq(result->data.schema.kinds[0].categories.count, most);
 }
 END_TEST
 
 START_TEST(bands_and_codes_that_begin_with_digits_are_categories) {
     ck_assert_int_eq(
-        accepted(repeat("y,c\n", "1,@-9@\n", 20, ""), "")->data.schema.kinds[0].levels.count, 20);
+        accepted(repeat("y,c\n", "1,@-9@\n", 20, ""), "")->data.schema.kinds[0].categories.count,
+        20);
     const char *seats = repeat("y,c\n", "1,@A\n1,@B\n1,@C\n", 30, "");
-    ck_assert_int_eq(accepted(seats, "")->data.schema.kinds[0].levels.count, 90);
+    ck_assert_int_eq(accepted(seats, "")->data.schema.kinds[0].categories.count, 90);
 }
 END_TEST
 
@@ -132,7 +133,7 @@ END_TEST
 START_TEST(a_hundred_thousand_categories_are_coded_and_found_again) {
     write_text("d", repeat("y,c\n", "1,k@\n1,k@\n", 100000, ""));
     const outcome *result = read_once("d", "", NULL);
-    ck_assert_int_eq(result->data.schema.kinds[0].levels.count, 100000);
+    ck_assert_int_eq(result->data.schema.kinds[0].categories.count, 100000);
     const outcome *later =
         read_once(write_text("d", "c\nk99999\nk10\n"), PREDICTING, &result->data.schema);
     ASSERT_VALUES(later, 99999, 2);

@@ -54,7 +54,7 @@ START_TEST(quotes_enclose_separators_quotes_and_line_ends) {
                                      "4,5\" pipe\n5,\"p\n\rq\"\n6,\"\"\"x\"\"\"\n7,\"x\"\n",
                                      "");
     assert_list(&result->data.schema.names, "a,\nb");
-    assert_list(&result->data.schema.kinds[0].levels, "\"x\"|5\" pipe|p\n\nq|x|x,y");
+    assert_list(&result->data.schema.kinds[0].categories, "\"x\"|5\" pipe|p\n\nq|x|x,y");
     ASSERT_VALUES(result, 4, 2, 1, 1, 2, 0, 3);
 }
 END_TEST

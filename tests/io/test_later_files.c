@@ -21,7 +21,7 @@ START_TEST(columns_match_by_name_or_by_layout) {
         ASSERT_VALUES(result, 1, 2, 2, 1);
         ASSERT_LABELS(result, 1, 1);
         ASSERT_WEIGHTS(result, 2, 3);
-        assert_list(&result->data.schema.kinds[1].levels, "blue|caf\xC3\xA9|red");
+        assert_list(&result->data.schema.kinds[1].categories, "blue|caf\xC3\xA9|red");
     }
 }
 END_TEST
@@ -122,7 +122,7 @@ END_TEST
 
 START_TEST(a_foreign_schema_has_padded_levels_or_codes) {
     char *names[] = {"size", "shop"}, *levels[] = {" small", "big "};
-    feature_kind kinds[] = {{true, {levels, 2, 2}}, {true, {0}}};
+    feature_kind kinds[] = {{DERIVED_CODE, {levels, 2, 2}}, {DERIVED_CODE, {0}}};
     const schema foreign = {.features = 2, .names = {names, 2, 2}, .kinds = kinds};
     const outcome *result = attempt("y,shop,size\n4,7,big\n5,NA,small\n", "", &foreign);
     ASSERT_VALUES(result, 1, 7, 0, NAN);

@@ -36,7 +36,7 @@ static void assert_codes(const table *data) {
 
 START_TEST(many_levels_are_coded_in_the_order_of_their_names) {
     const outcome *result = accepted(many_levels(""), "");
-    const string_list *names = &result->data.schema.kinds[0].levels;
+    const string_list *names = &result->data.schema.kinds[0].categories;
     ck_assert_int_eq(names->count, LEVELS);
     for (uint32_t level = 0; level < LEVELS; level++)
         if (strcmp(names->items[level], name_of(level, true, (char[NAME_BYTES]){0})) != 0)

@@ -99,7 +99,7 @@ START_TEST(an_encoding_gives_the_same_text) {
     append_packed("d", _i % PACKINGS, encoded[_i].bytes, encoded[_i].size, 1);
     const outcome *result = read_file("d", encoded[_i].keys, NULL);
     assert_list(&result->data.schema.names, "a");
-    assert_list(&result->data.schema.kinds[0].levels, "\xE2\x82\xAC");
+    assert_list(&result->data.schema.kinds[0].categories, "\xE2\x82\xAC");
 }
 END_TEST
 
@@ -107,7 +107,7 @@ START_TEST(characters_may_straddle_buffers) {
     const char *text = repeat("y,a\n", "1,\x93\xFA\x96\x7B\n", 60000, "");
     const outcome *result = read_once(write_text("d", text), "encoding=shift_jis", NULL);
     ck_assert_int_eq(result->data.rows, 60000);
-    assert_list(&result->data.schema.kinds[0].levels, "\xE6\x97\xA5\xE6\x9C\xAC");
+    assert_list(&result->data.schema.kinds[0].categories, "\xE6\x97\xA5\xE6\x9C\xAC");
 }
 END_TEST
 

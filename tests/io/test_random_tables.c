@@ -175,7 +175,7 @@ static void assert_reads_as(const char *path, const random_table *source) {
         int f = i % source->features;
         values[i] = row_value(&rows, i / source->features, f);
         if (is_categorical(&data->schema, f) && !isnan(values[i]))
-            values[i] = word_position(data->schema.kinds[f].levels.items[(int)values[i]]);
+            values[i] = word_position(data->schema.kinds[f].categories.items[(int)values[i]]);
     }
     assert_floats(values, count, source->values, (size_t)count);
     const outcome *later = read_file(path, PREDICTING "label_column=0", &data->schema);

@@ -26,8 +26,8 @@ static model small(void) {
     add_name(&m.schema.names, AWKWARD);
     add_name(&m.schema.names, "town");
     m.schema.kinds = ALLOCATE_ZEROED(feature_kind, 2);
-    m.schema.kinds[1].categorical = true;
-    add_name(&m.schema.kinds[1].levels, AWKWARD);
+    m.schema.kinds[1].how = DERIVED_CODE;
+    add_name(&m.schema.kinds[1].categories, AWKWARD);
     return m;
 }
 

@@ -30,8 +30,8 @@ static model drawn(objective_id id, int32_t alphas, drawn_rows *rows) {
     m.stopped_early = true;
     m.best_iteration = 2;
     m.schema.kinds = ALLOCATE_ZEROED(feature_kind, FEATURES);
-    m.schema.kinds[1].categorical = m.schema.kinds[2].categorical = true;
-    add_name(&m.schema.kinds[1].levels, AWKWARD);
+    m.schema.kinds[1].how = m.schema.kinds[2].how = DERIVED_CODE;
+    add_name(&m.schema.kinds[1].categories, AWKWARD);
     *rows = draw_rows(id, ROWS, shape);
     return m;
 }
@@ -98,7 +98,7 @@ START_TEST(c_keeps_names_as_text) {
     model m = drawn(OBJECTIVE_LOGISTIC, 1, &rows);
     for (int i = 0; i < FEATURES; i++) {
         add_name(&m.schema.names, names[i]);
-        add_name(&m.schema.kinds[2].levels, names[i]);
+        add_name(&m.schema.kinds[2].categories, names[i]);
     }
     add_name(&m.schema.classes, "no");
     add_name(&m.schema.classes, AWKWARD);
@@ -142,7 +142,7 @@ static void check_converted(const model *self, feature_rows rows, const char *fo
     ck_assert(memcmp(due, found, (size_t)(ROWS * floats) * sizeof *due) == 0);
     ck_assert(model_rounds(&other) == 3 && !other.stopped_early);
     ck_assert(!objective_alphas(other.objective, &other.loss));
-    ck_assert_str_eq(other.schema.kinds[1].levels.items[0], AWKWARD);
+    ck_assert_str_eq(other.schema.kinds[1].categories.items[0], AWKWARD);
     memory_free(due);
     memory_free(found);
     model_free(&other);

@@ -59,8 +59,8 @@ START_TEST(a_foreign_model_is_renumbered_and_keeps_its_meaning) {
     ck_assert(nodes[1].categorical && nodes[1].left == 3 && nodes[1].category_count == 2);
     ck_assert(nodes[2].value == 2 && nodes[3].value == 4 && nodes[4].value == 5);
     ck_assert(m.base_scores[0] == 0.25F && m.stopped_early && m.best_score == 0.25);
-    ck_assert_str_eq(m.schema.kinds[1].levels.items[0], "\xc3\xa9");
-    ck_assert_str_eq(m.schema.kinds[2].levels.items[1], "9");
+    ck_assert_str_eq(m.schema.kinds[1].categories.items[0], "\xc3\xa9");
+    ck_assert_str_eq(m.schema.kinds[2].categories.items[1], "9");
     char *text = read_text("first.json", NULL);
     ASSERT_CONTAINS(text,
                     "\"feature_segments\":[0,0,2,4],\"sorted_idx\":[0,1,1,0]"); /* by signed bytes,
@@ -84,7 +84,7 @@ START_TEST(splits_tell_the_kinds_where_no_types_were_saved) {
     model m;
     ck_assert_int_eq(load_edited("['float','c','c']", "[]", &m), GBT_OK);
     ck_assert(is_categorical(&m.schema, 1) && !is_categorical(&m.schema, 0));
-    ck_assert_int_eq(m.schema.kinds[1].levels.count, 2);
+    ck_assert_int_eq(m.schema.kinds[1].categories.count, 2);
     model_free(&m);
 }
 END_TEST
@@ -105,7 +105,7 @@ START_TEST(categories_keep_their_type) {
     model_free(&copy);
     ck_assert_int_eq(model_load("m.ubj", &read), GBT_OK);
     round_trip(&read, &m);
-    ck_assert_str_eq(m.schema.kinds[2].levels.items[0], typed_levels[_i][1]);
+    ck_assert_str_eq(m.schema.kinds[2].categories.items[0], typed_levels[_i][1]);
     char *text = read_text("second.json", NULL);
     ASSERT_CONTAINS(text, typed_levels[_i][2]);
     free(text);

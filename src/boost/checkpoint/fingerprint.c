@@ -52,7 +52,7 @@ static void put_columns(const schema *columns, byte_buffer *out) {
     for (int32_t f = 0; columns->kinds && f < columns->features; f++)
         if (is_categorical(columns, f))
             categories =
-                digest_texts(digest_bytes(categories, &f, sizeof f), &columns->kinds[f].levels);
+                digest_texts(digest_bytes(categories, &f, sizeof f), &columns->kinds[f].categories);
     put_trait(out, "the number of features", OF_DATA, (uint64_t)columns->features);
     put_trait(out, "the features' names", OF_DATA, digest_texts(0, &columns->names));
     put_trait(out, "the categories", OF_DATA, categories);

@@ -40,7 +40,7 @@ static gbt_status prepare_columns(csv *file, arrow_rows *self) {
         arrow_column *column = &self->columns[source.column];
         TRY(check_column(file, self, source.column));
         spell_booleans(column, source.kind == FIELD_TEXT,
-                       like && source.kind == FIELD_KNOWN ? &like->kinds[f].levels : NULL);
+                       like && source.kind == FIELD_KNOWN ? &like->kinds[f].categories : NULL);
         file->listed[source.column] |= column->index_type != ARROW_UNSUPPORTED;
     }
     for (column_role role = 0; role < ROLE_COUNT; role++)

@@ -10,9 +10,6 @@
 gbt_status cache_write(const table *binned, const read_request *origin, const string_list *notes,
                        const char *path);
 
-/* Whether the path is a regular file that begins as a cache does. */
-bool cache_is(const char *path);
-
 /* Like read_table. Of the bins, only the host's own rows are read, to be checked. */
 gbt_status cache_read(const read_request *request, table *result, string_list *notes);
 

@@ -4,9 +4,8 @@
 
 #include "data/bin_layout.h"
 #include "data/bin_matrix.h"
+#include "io/source/paths.h"
 #include "params/table.h"
-
-#define CACHE_MAGIC "\x89gbtbin\n"
 
 enum {
     CACHE_VERSION = 1,

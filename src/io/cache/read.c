@@ -31,19 +31,6 @@ typedef struct cache_reader {
     table_bins *bins;
 } cache_reader;
 
-bool cache_is(const char *path) {
-    struct stat facts;
-    const bool regular = stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
-    const int descriptor = regular ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        return false;
-    cache_head head;
-    const bool found = read(descriptor, head.magic, sizeof head.magic) == sizeof head.magic &&
-                       memcmp(head.magic, CACHE_MAGIC, sizeof head.magic) == 0;
-    (void)close(descriptor);
-    return found;
-}
-
 static gbt_status damaged(const cache_reader *self) {
     return FAIL(GBT_ERROR_DATA, "%s: the binned cache is cut short or damaged; make it again",
                 self->request->path);

@@ -133,7 +133,7 @@ gbt_status levels_index(const schema *columns, dictionary **indexes) {
         return OUT_OF_MEMORY();
     for (int32_t f = 0; f < columns->features; f++)
         if (is_categorical(columns, f))
-            TRY(index_names(&columns->kinds[f].levels, &(*indexes)[f]));
+            TRY(index_names(&columns->kinds[f].categories, &(*indexes)[f]));
     return GBT_OK;
 }
 

@@ -136,7 +136,7 @@ gbt_status csv_judge_columns(csv *self, bool *again) {
 }
 
 static string_list *names_of(const csv *self, const text_column *column) {
-    return &self->owner->result->schema.kinds[column->feature].levels;
+    return &self->owner->result->schema.kinds[column->feature].categories;
 }
 
 /* Levels that are allowed, but perhaps not what was meant. */
@@ -167,7 +167,7 @@ static bool markers_are_levels(const text_column *column) {
 
 static gbt_status code_column(csv *self, text_column *column, int threads) {
     string_list *names = names_of(self, column);
-    self->owner->result->schema.kinds[column->feature].categorical = true;
+    self->owner->result->schema.kinds[column->feature].how = DERIVED_CODE;
     TRY(levels_define(column->cells, markers_are_levels(column), threads, names));
     return self->listed[self->fields[column->feature].column]
                ? GBT_OK

@@ -137,9 +137,9 @@ static gbt_status match_unnamed(csv *self, const schema *like) {
 static gbt_status take_kinds(csv *self, const schema *like) {
     self->features = like->features;
     for (int32_t f = 0; f < like->features; f++)
-        self->fields[f].kind = !is_categorical(like, f)      ? FIELD_NUMBER
-                               : like->kinds[f].levels.count ? FIELD_KNOWN
-                                                             : FIELD_CODE;
+        self->fields[f].kind = !is_categorical(like, f)          ? FIELD_NUMBER
+                               : like->kinds[f].categories.count ? FIELD_KNOWN
+                                                                 : FIELD_CODE;
     return levels_index(like, &self->known);
 }
 

@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "io/cache/format.h"
 #include "io/columns/plain_number.h"
 
 void input_init(input *self, const char *path, const char *encoding) {
@@ -90,41 +89,12 @@ span input_scrub(input *self, char *bytes, int64_t length, int64_t line) {
     return text;
 }
 
-/* What is wrong with a file that begins so, if it is of a known kind other than ours; or NULL. */
-static const char *other_kind(const char *bytes, int64_t length) {
-    enum { TAR_MARK = 257 };
-    if (length > TAR_MARK && memcmp(bytes + TAR_MARK - 1, "\0ustar", sizeof "ustar") == 0)
-        return "is a tar archive; unpack it with tar -xf, and give the file or its folder";
-    static const struct {
-        const char *bytes, *complaint;
-    } signatures[] = {
-        {"\x1F\x8B", "is compressed twice; unpack it once"},
-        {"\xFD\x37\x7A\x58", "is compressed with xz; unpack it with xz -d"},
-        {"BZh91AY&SY", "is compressed with bzip2; unpack it with bzip2 -d"},
-        {"PK\x03\x04", "is a zip archive or a workbook; unpack it, or save it as CSV"},
-        {"PAR1\x15", "is Parquet; save it as CSV"},
-        {"\xD0\xCF\x11\xE0", "is a workbook; save it as CSV"},
-        {"{\"", "is JSON; save rows as CSV, and give a model as model_in"},
-        {"[{\"", "is JSON; save it as CSV"},
-        {"\x93NUMPY", "is a NumPy array; save it as CSV"},
-        {"\x01\xAB\xFF\xFF", "is a binary DMatrix of XGBoost; use the text that it was made from"},
-        {CACHE_MAGIC,
-         "is a binned cache; give its own path alone, uncompressed and without a suffix"},
-        {"\xFF\xFE", "is UTF-16; add encoding=utf-16, or save it as UTF-8"},
-        {"\xFE\xFF", "is UTF-16; add encoding=utf-16, or save it as UTF-8"},
-        {"\xC3\xAF\xC2\xBB\xC2\xBF", "begins with UTF-8's byte-order mark, read in another "
-                                     "encoding; leave encoding= out"},
-    };
-    for (size_t i = 0; i < COUNT_OF(signatures); i++)
-        if (memcmp(bytes, signatures[i].bytes, strlen(signatures[i].bytes)) == 0)
-            return signatures[i].complaint;
-    return NULL;
-}
-
 span input_scrub_head(input *self, char *bytes, int64_t length, int32_t which) {
-    const char *complaint = other_kind(bytes, length);
-    if (complaint) {
-        input_fault(self, first_line_of(which), "the file %s", complaint);
+    const file_signature file = signature_of((span){bytes, bytes + length});
+    if (file.as_rows || is_compressed(file)) {
+        input_fault(self, first_line_of(which), "the file is %s; %s",
+                    file.as_rows ? file.what : "compressed twice",
+                    file.as_rows ? file.as_rows : "unpack it once");
         memset(bytes, '\n', TEXT_PADDING);
         return (span){bytes, bytes};
     }

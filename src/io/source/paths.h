@@ -1,9 +1,8 @@
-/* What a value of data= names: its options, its files, and the files beside those. */
+/* What a value of data= names: its options, its files, their kinds, and the files beside them. */
 #ifndef GBT_IO_SOURCE_PATHS_H
 #define GBT_IO_SOURCE_PATHS_H
 
-#include "base/portable.h"
-#include "base/string_list.h"
+#include "io/source/text.h"
 
 /* Cuts XGBoost's "?key=value&key=value" and "#cache" off `path`, unless they are part of a file's
  * name. Returns the options, which may be empty. */
@@ -35,5 +34,24 @@ const char *path_last_name(const char *path);
 
 /* The failure that errno describes. */
 gbt_status path_unreadable(const char *path);
+
+#define CACHE_MAGIC "\x89gbtbin\n"
+
+typedef struct file_signature {
+    enum { FILE_UNKNOWN, FILE_GZIP, FILE_ZSTD, FILE_CACHE, FILE_JSON, FILE_FOREIGN } kind;
+    const char *what; /* as in "the file is a workbook" */
+    /* What to do if it was given as rows of text, or as a model; NULL if there is no advice. */
+    const char *as_rows, *as_model;
+} file_signature;
+
+/* What a file is, by its first SIGNATURE_BYTES or all that it has. Rows of text are FILE_UNKNOWN,
+ * and so is a path that isn't a regular file that can be read. */
+enum { SIGNATURE_BYTES = 512 };
+file_signature signature_of(span first);
+file_signature signature_of_file(const char *path);
+
+static inline bool is_compressed(file_signature file) {
+    return file.kind == FILE_GZIP || file.kind == FILE_ZSTD;
+}
 
 #endif

@@ -140,13 +140,13 @@ gbt_status shards_read(const shard_set *self, int32_t which, int64_t offset, int
 gbt_status shards_are_packed(const shard_set *self, int32_t which, const char *encoding,
                              bool *packed) {
     const shard *file = &self->items[which];
-    char first[MAGIC_BYTES];
-    int64_t length = min_i64(file->file_size, MAGIC_BYTES);
+    char first[SIGNATURE_BYTES];
+    int64_t length = min_i64(file->file_size, SIGNATURE_BYTES);
     *packed = file->stream || encoding;
     if (*packed)
         return GBT_OK;
     TRY(read_bytes(self, file, 0, length, first));
-    *packed = is_compressed((span){first, first + length});
+    *packed = is_compressed(signature_of((span){first, first + length}));
     return GBT_OK;
 }
 

@@ -16,11 +16,9 @@
 
 enum { BUFFER_BYTES = 1 << 17 };
 
-typedef enum packing { PACKED_NOT, PACKED_GZIP, PACKED_ZSTD } packing;
-
 typedef struct unpacker {
     const char *path;
-    packing packing;
+    file_signature packing;
     z_stream gzip;
     ZSTD_DCtx *zstd;
     bool unfinished; /* within a member or frame */
@@ -33,19 +31,6 @@ typedef struct unpacker {
     bool stopped;
     char raw[BUFFER_BYTES], decoded[BUFFER_BYTES], converted[BUFFER_BYTES];
 } unpacker;
-
-static packing packing_of(span first) {
-    uint32_t magic = 0;
-    memcpy(&magic, first.begin, (size_t)min_i64(first.end - first.begin, MAGIC_BYTES));
-    if (magic == ZSTD_MAGICNUMBER ||
-        (magic & ZSTD_MAGIC_SKIPPABLE_MASK) == ZSTD_MAGIC_SKIPPABLE_START)
-        return PACKED_ZSTD;
-    return (magic & 0xFFFF) == 0x8B1F ? PACKED_GZIP : PACKED_NOT;
-}
-
-bool is_compressed(span first) {
-    return packing_of(first) != PACKED_NOT;
-}
 
 static gbt_status append(unpacker *self, const char *text, size_t length) {
     size_t tail = 0;
@@ -85,7 +70,7 @@ static gbt_status refuse_damage(const unpacker *self, const char *reason) {
     return FAIL(GBT_ERROR_DATA,
                 "%s: the %s data is damaged, or something else follows it (%s); copy or compress "
                 "the file again",
-                self->path, self->packing == PACKED_GZIP ? "gzip" : "zstd", reason);
+                self->path, self->packing.kind == FILE_GZIP ? "gzip" : "zstd", reason);
 }
 
 static gbt_status inflate_some(unpacker *self, ZSTD_inBuffer *in, ZSTD_outBuffer *out,
@@ -110,9 +95,9 @@ static gbt_status inflate_some(unpacker *self, ZSTD_inBuffer *in, ZSTD_outBuffer
 
 /* Moves as much as fits from `in` to `out`, up to the end of a member or frame. */
 static gbt_status decode(unpacker *self, ZSTD_inBuffer *in, ZSTD_outBuffer *out, bool *ended) {
-    if (self->packing == PACKED_GZIP)
+    if (self->packing.kind == FILE_GZIP)
         return inflate_some(self, in, out, ended);
-    if (self->packing == PACKED_NOT) {
+    if (!is_compressed(self->packing)) {
         out->pos = (size_t)min_i64((int64_t)out->size, (int64_t)(in->size - in->pos));
         memcpy(out->dst, (const char *)in->src + in->pos, out->pos);
         in->pos += out->pos;
@@ -169,12 +154,12 @@ static void release(void *unused, void *block) {
 
 static gbt_status start_decoder(unpacker *self) {
     enum { GZIP_WRAPPER = 16 };
-    if (self->packing == PACKED_GZIP) {
+    if (self->packing.kind == FILE_GZIP) {
         self->gzip = (z_stream){.zalloc = allocate_for_zlib, .zfree = release};
         return inflateInit2(&self->gzip, MAX_WBITS + GZIP_WRAPPER) == Z_OK ? GBT_OK
                                                                            : OUT_OF_MEMORY();
     }
-    if (self->packing == PACKED_NOT)
+    if (!is_compressed(self->packing))
         return GBT_OK;
     self->zstd = ZSTD_createDCtx_advanced((ZSTD_customMem){allocate_for_zstd, release, NULL});
     if (!self->zstd)
@@ -199,7 +184,7 @@ gbt_status check_encoding(const char *encoding) {
 static gbt_status pass_through(unpacker *self, int descriptor) {
     size_t length;
     TRY(read_raw(self, descriptor, &length));
-    self->packing = packing_of((span){self->raw, self->raw + length});
+    self->packing = signature_of((span){self->raw, self->raw + length});
     TRY(start_decoder(self));
     for (;;) {
         TRY(take_raw(self, length));
@@ -211,7 +196,7 @@ static gbt_status pass_through(unpacker *self, int descriptor) {
     }
     if (self->unfinished)
         return FAIL(GBT_ERROR_DATA, "%s: the %s data is cut short; copy or compress the file again",
-                    self->path, self->packing == PACKED_GZIP ? "gzip" : "zstd");
+                    self->path, self->packing.kind == FILE_GZIP ? "gzip" : "zstd");
     if (self->held > 0)
         return mark_unconvertible(self);
     /* Some encodings keep a letter back, in case an accent follows. */

@@ -12,11 +12,6 @@ typedef struct spool {
     int64_t size;
 } spool;
 
-enum { MAGIC_BYTES = 4 };
-
-/* Whether a file that begins with these bytes is gzip or zstd. */
-bool is_compressed(span first);
-
 /* Fails unless iconv can read it. */
 gbt_status check_encoding(const char *encoding);
 

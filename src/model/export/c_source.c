@@ -238,9 +238,9 @@ static void add_category_orders(word_table *words, const schema *columns) {
     int64_t first = 0;
     add_word(words, first);
     for (int32_t f = 0; f < typed_features(columns); f++)
-        add_word(words, first += columns->kinds[f].levels.count);
+        add_word(words, first += columns->kinds[f].categories.count);
     for (int32_t f = 0; f < typed_features(columns); f++) {
-        const string_list *levels = &columns->kinds[f].levels;
+        const string_list *levels = &columns->kinds[f].categories;
         int32_t *codes = sorted_codes(levels, strcmp);
         if (!codes)
             buffer_fail(words->out, OUT_OF_MEMORY());
@@ -313,7 +313,7 @@ void write_source(byte_buffer *out, const model *self, const void *unused) {
     add_list(out, &columns->names);
     add_list(out, &columns->classes);
     for (int32_t f = 0; f < typed_features(columns); f++)
-        add_list(out, &columns->kinds[f].levels);
+        add_list(out, &columns->kinds[f].categories);
     buffer_add(out, "    NULL};\n\n");
     buffer_add(out, walk);
     add_predict(out, self->objective);

@@ -78,7 +78,7 @@ static void add_feature(const dumper *self, const tree_node *node) {
 }
 
 static int64_t named_levels(const dumper *self, const tree_node *node) {
-    return self->kinds && node->categorical ? self->kinds[node->feature].levels.count : 0;
+    return self->kinds && node->categorical ? self->kinds[node->feature].categories.count : 0;
 }
 
 static void add_categories(const dumper *self, const tree_node *node, bool by_name) {
@@ -88,7 +88,7 @@ static void add_categories(const dumper *self, const tree_node *node, bool by_na
         int32_t code = self->tree->categories[node->first_category + i];
         buffer_add(self->out, i == 0 ? "" : json ? ", " : ",");
         if (by_name && code < named_levels(self, node))
-            add_name(self, self->kinds[node->feature].levels.items[code], true);
+            add_name(self, self->kinds[node->feature].categories.items[code], true);
         else
             buffer_format(self->out, "%d", code);
     }

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "io/source/paths.h"
 #include "model/json/json.h"
 #include "model/json/read.h"
 #include "model/model_file.h"
@@ -17,26 +18,6 @@ typedef struct parser {
     byte_buffer held; /* all of a UBJSON file */
     int64_t offset;
 } parser;
-
-static const struct {
-    const char *start, *verdict;
-} strangers[] = {
-    {"\x1F\x8B", "is compressed with gzip; unpack it with gzip -d"},
-    {"\x28\xB5\x2F\xFD", "is compressed with zstd; unpack it with zstd -d"},
-    {"\xFD\x37\x7A\x58", "is compressed with xz; unpack it with xz -d"},
-    {"BZh", "is compressed with bzip2; unpack it with bzip2 -d"},
-    {"PK\x03\x04", "is a zip archive; unpack it"},
-    {"\xFF\xFE", "is UTF-16; save it as UTF-8"},
-    {"\xFE\xFF", "is UTF-16; save it as UTF-8"},
-    {"\x80\x02", "is a Python pickle; load it in Python, and call save_model"},
-    {"\x80\x03", "is a Python pickle; load it in Python, and call save_model"},
-    {"\x80\x04", "is a Python pickle; load it in Python, and call save_model"},
-    {"\x80\x05", "is a Python pickle; load it in Python, and call save_model"},
-    {"tree\n", "is a LightGBM model; gbt reads its own and XGBoost's"},
-    {"booster[", "is a dump, which lacks part of the model; use the saved model instead"},
-    {"[\n  {", "is a dump, which lacks part of the model; use the saved model instead"},
-    {"version https://git-lfs", "is a Git LFS pointer; fetch the model with git lfs pull"},
-};
 
 static bool starts_with(const char *text, size_t size, const char *start) {
     return size >= strlen(start) && memcmp(text, start, strlen(start)) == 0;
@@ -54,9 +35,9 @@ static gbt_status check_start(const char *text, size_t size) {
         return FAIL(GBT_ERROR_MODEL,
                     "this is XGBoost's old binary format; have an XGBoost before 3.1 load it and "
                     "save it under a name that ends in .json");
-    for (size_t i = 0; i < COUNT_OF(strangers); i++)
-        if (starts_with(text, size, strangers[i].start))
-            return FAIL(GBT_ERROR_MODEL, "this %s", strangers[i].verdict);
+    const file_signature file = signature_of((span){text, text + size});
+    if (file.as_model)
+        return FAIL(GBT_ERROR_MODEL, "this is %s; %s", file.what, file.as_model);
     size_t space = json_space(text, size);
     if (space < size && text[space] != '{')
         return FAIL(GBT_ERROR_MODEL, "this is neither JSON nor UBJSON, so it is not a model; name "

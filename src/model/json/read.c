@@ -181,7 +181,7 @@ static gbt_status infer_kinds(model *self) {
                 columns->kinds = ALLOCATE_ZEROED(feature_kind, columns->features);
             if (!columns->kinds)
                 return OUT_OF_MEMORY();
-            columns->kinds[node->feature].categorical = true;
+            columns->kinds[node->feature].how = DERIVED_CODE;
         }
     }
     return GBT_OK;

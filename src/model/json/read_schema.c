@@ -24,7 +24,7 @@ static gbt_status read_kinds(json_object *learner, schema *result) {
             result->kinds = ALLOCATE_ZEROED(feature_kind, result->features);
         if (!result->kinds)
             return OUT_OF_MEMORY();
-        result->kinds[f].categorical = true;
+        result->kinds[f].how = DERIVED_CODE;
     }
     return GBT_OK;
 }
@@ -95,7 +95,7 @@ static gbt_status read_category_names(json_object *booster, model *result) {
     for (int32_t f = 0; f < lists.count; f++)
         if (is_categorical(columns, f))
             TRY(read_levels(json_object_array_get_idx(lists.items, f), &result->level_types[f],
-                            &columns->kinds[f].levels));
+                            &columns->kinds[f].categories));
     return GBT_OK;
 }
 

@@ -23,7 +23,7 @@ static bool all_of_type(const string_list *levels, level_type type) {
 
 /* The type that a loaded model had, while its names fit that; else the one that pandas reads. */
 static level_type type_of_levels(const model *self, int64_t feature) {
-    const string_list *levels = &self->schema.kinds[feature].levels;
+    const string_list *levels = &self->schema.kinds[feature].categories;
     level_type had = self->level_types ? self->level_types[feature] : LEVELS_UNKNOWN;
     if (had == LEVELS_TEXT || (had != LEVELS_UNKNOWN && all_of_type(levels, had)))
         return had;
@@ -43,7 +43,7 @@ static void put_text_levels(document *doc, const string_list *levels) {
 
 static void put_levels(document *doc, const model *self, int64_t feature) {
     static const item_type by_width[] = {ITEMS_INT8, ITEMS_INT16, ITEMS_INT32, ITEMS_INT64};
-    const string_list *levels = &self->schema.kinds[feature].levels;
+    const string_list *levels = &self->schema.kinds[feature].categories;
     level_type type = type_of_levels(self, feature);
     doc_open_object(doc, NULL);
     if (type == LEVELS_TEXT) {
@@ -96,7 +96,7 @@ int32_t *sorted_codes(const string_list *levels, int (*compare)(const char *, co
 }
 
 static void put_sorted_codes(document *doc, const model *self, int64_t feature) {
-    const string_list *levels = &self->schema.kinds[feature].levels;
+    const string_list *levels = &self->schema.kinds[feature].categories;
     bool text = type_of_levels(self, feature) == LEVELS_TEXT;
     int32_t *codes = sorted_codes(levels, text ? compare_signed_bytes : compare_numbers);
     if (!codes)
@@ -108,7 +108,7 @@ static void put_sorted_codes(document *doc, const model *self, int64_t feature) 
 
 static bool names_categories(const schema *columns) {
     for (int32_t f = 0; columns->kinds && f < columns->features; f++)
-        if (columns->kinds[f].levels.count > 0)
+        if (columns->kinds[f].categories.count > 0)
             return true;
     return false;
 }
@@ -120,7 +120,7 @@ void put_category_names(document *doc, const model *self) {
     doc_open_object(doc, "cats");
     PUT_ARRAY(doc, "enc", ITEMS_ANY, features, put_levels, self, i);
     PUT_ARRAY(doc, "feature_segments", ITEMS_INT32, features + (features > 0), doc_integer,
-              offset += i > 0 ? kinds[i - 1].levels.count : 0);
+              offset += i > 0 ? kinds[i - 1].categories.count : 0);
     PUT_ARRAY(doc, "sorted_idx", ITEMS_INT32, features, put_sorted_codes, self, i);
     doc_close_object(doc);
 }
@@ -189,7 +189,7 @@ void put_description(document *doc, const model *self, model_dialect dialect) {
     doc_string_list(doc, "feature_names", &columns->names);
     bool typed = columns->names.count > 0;
     for (int32_t f = 0; columns->kinds && f < columns->features; f++)
-        typed |= columns->kinds[f].categorical;
+        typed |= is_categorical(columns, f);
     PUT_ARRAY(doc, "feature_types", ITEMS_ANY, typed ? columns->features : 0, doc_string,
               is_categorical(columns, (int32_t)i) ? "c" : "float");
 }
