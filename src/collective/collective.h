@@ -100,7 +100,7 @@ gbt_status comm_attach_device(communicator *comm, const device_link *link, bool 
 /* Whether the job has several ranks, and no worker lacks GPUs of its own. */
 bool comm_may_use_nccl(const communicator *comm);
 
-/* NCCL's exchanges are only queued: the ranks don't meet for them, and so don't compare steps. If a
+/* NCCL's exchanges are only queued: the ranks meet only for the first of each size. If a
  * rank fails or time runs out, they are aborted, which ends any wait for the device and leaves any
  * values behind. So check the device after each such wait. */
 gbt_status comm_check_device(communicator *comm);
@@ -108,8 +108,9 @@ gbt_status comm_check_device(communicator *comm);
 /* Waits for the queued exchanges, but not for later work. `timeout` runs until this is called. */
 gbt_status comm_wait_device(communicator *comm);
 
-/* Call this before NCCL's exchanges that follow work which can fail on one rank alone. Where only
- * an exchange on the host can carry word of that, the ranks meet for one. */
+/* Call this before NCCL's exchanges that follow work which can fail on one rank alone, and before
+ * their results are kept. Where only an exchange on the host carries word of a failure, the ranks
+ * meet for one. */
 gbt_status comm_confirm(communicator *comm, const char *step);
 
 /* Ends the use of the device; does nothing if none is attached. `outcome` is the rank's own result

@@ -31,7 +31,8 @@ struct communicator {
     device_link device; /* has no ops unless one is attached */
     int64_t *staging;   /* [staging_capacity]: device values on their way through the host */
     int64_t staging_capacity;
-    nccl_session *nccl; /* NULL unless sums go through NCCL */
+    uint64_t sizes_sent[GATHER + 1]; /* by kind: a bit for each power of two that NCCL was given */
+    nccl_session *nccl;              /* NULL unless sums go through NCCL */
 };
 
 /* Collective over `plan->cluster`. Each thread's communicator is then freed by comm_free. */
@@ -52,6 +53,10 @@ bool comm_hears_failures(const communicator *comm);
 
 /* Makes a failure known to the whole job, and returns it with its message intact. */
 gbt_status comm_announce(communicator *comm, gbt_status status);
+
+/* Likewise before an abort of NCCL, as far as that needs no exchange: one might wait for the GPU
+ * that only the abort will free. The other ranks trust no sums until comm_confirm. */
+gbt_status comm_announce_abort(communicator *comm, gbt_status status);
 
 /* Aborts NCCL if it is in use, and forgets the device without calling its link. */
 void comm_drop_device(communicator *comm);

@@ -62,6 +62,23 @@ static gbt_status through_host(communicator *comm, const exchange *call) {
     return GBT_OK;
 }
 
+static uint64_t size_bit(size_t bytes) {
+    return (uint64_t)1 << (63 - __builtin_clzll(bytes | 1));
+}
+
+/* NCCL picks its algorithm by a call's size, and connects the ranks for one at its first use. That
+ * blocks, and allocates. So for a size unlike any before, the ranks meet with nothing pending. */
+static gbt_status through_nccl(communicator *comm, const exchange *call) {
+    const size_t bytes = exchange_bytes(call, comm->size);
+    uint64_t *sent = &comm->sizes_sent[call->kind];
+    if (!(*sent & (size_bit(bytes - bytes / 4) | size_bit(bytes + bytes / 4)))) {
+        TRY(nccl_await(comm->nccl));
+        TRY(comm_relay(comm, (exchange){MEET, NULL, bytes, .step = call->step}));
+        *sent |= size_bit(bytes);
+    }
+    return nccl_enqueue(comm->nccl, call);
+}
+
 static gbt_status exchange_values(communicator *comm, exchange_kind kind, int64_t *values,
                                   int64_t count, const char *step) {
     if (comm->size == 1)
@@ -69,7 +86,7 @@ static gbt_status exchange_values(communicator *comm, exchange_kind kind, int64_
     const exchange call = {kind, (char *)values, (size_t)count * sizeof *values, .step = step,
                            .timeout = comm->timeout};
     const double started = clock_seconds();
-    gbt_status status = comm->nccl         ? nccl_enqueue(comm->nccl, &call)
+    gbt_status status = comm->nccl         ? through_nccl(comm, &call)
                         : comm->device.ops ? through_host(comm, &call)
                                            : comm_relay(comm, call);
     comm_count(comm, &call, started);
@@ -107,6 +124,7 @@ gbt_status comm_confirm(communicator *comm, const char *step) {
 void comm_drop_device(communicator *comm) {
     (void)nccl_close(comm->nccl, false, comm->timeout);
     memory_free(comm->staging);
+    memset(comm->sizes_sent, 0, sizeof comm->sizes_sent);
     comm->nccl = NULL;
     comm->staging = NULL;
     comm->staging_capacity = 0;
@@ -124,7 +142,8 @@ gbt_status comm_detach_device(communicator *comm, gbt_status outcome) {
         outcome = nccl_close(comm->nccl, true, comm->timeout);
         comm->nccl = NULL;
     }
-    outcome = comm_announce(comm, outcome);
+    if (comm->nccl)
+        outcome = comm_announce_abort(comm, outcome);
     comm_drop_device(comm);
-    return outcome;
+    return comm_announce(comm, outcome);
 }

@@ -29,6 +29,12 @@ gbt_status comm_announce(communicator *comm, gbt_status status) {
     return FAIL(status, "%s", message);
 }
 
+gbt_status comm_announce_abort(communicator *comm, gbt_status status) {
+    return comm_hears_failures(comm)
+               ? comm_announce(comm, status)
+               : barrier_announce(comm->shared->group, comm->local_rank, status);
+}
+
 gbt_status comm_check(communicator *comm) {
     const local_group *self = comm->shared;
     TRY(barrier_check(self->group));

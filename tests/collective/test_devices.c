@@ -1,6 +1,7 @@
 /* Ranks with simulated devices: sums through NCCL and through the host, and every way to fail. */
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "collective/collective.h"
 #include "collective/nccl/abi.h"
@@ -17,28 +18,35 @@ typedef struct job {
     bool in_halves; /* each sum is a scatter and a gather */
     const char *nccl_path;
     int64_t count;
-    int failing_round; /* if positive, rank 1 fails in this round */
-    atomic_int failed_ranks;
+    int64_t lacking;                /* of that count in the first round, which spoils the sums */
+    int failing_round;              /* if positive, rank 1 fails in this round */
+    atomic_int begun, failed_ranks; /* the first counts the other ranks in that round */
 } job;
 
-static gbt_status sum(const job *work, communicator *comm, int64_t *values) {
+static gbt_status sum(const job *work, communicator *comm, int64_t *values, int round) {
     if (!work->in_halves)
-        return comm_allreduce(comm, values, work->count, "the histograms");
+        return comm_allreduce(comm, values, work->count - (round == 1 ? work->lacking : 0),
+                              "the histograms");
     TRY(comm_reduce_scatter(comm, values, work->count / comm_size(comm), "the histograms"));
     return comm_allgather_blocks(comm, values, work->count / comm_size(comm), "the splits");
 }
 
 /* The rounds are queued without waiting, so each sum must take its place in the stream. */
-static gbt_status sum_rounds(const job *work, communicator *comm, const gpu *device,
-                             int64_t *values, int64_t *host) {
+static gbt_status sum_rounds(job *work, communicator *comm, const gpu *device, int64_t *values,
+                             int64_t *host) {
     size_t bytes = (size_t)work->count * sizeof *values;
     for (int64_t i = 0; i < work->count; i++)
         host[i] = i - comm_rank(comm);
     TRY(gpu_queue_copy(device, values, host, bytes, true));
     for (int round = 1; round <= ROUNDS; round++) {
-        if (round == work->failing_round && comm_rank(comm) == 1)
+        if (round == work->failing_round && comm_rank(comm) == 1) {
+            while (work->lacking && work->begun < RANKS - 1)
+                usleep(1000);
+            usleep(work->lacking ? 100000 : 0);
             return FAIL(GBT_ERROR_DATA, "a label is missing");
-        TRY(sum(work, comm, values));
+        }
+        work->begun += round == work->failing_round;
+        TRY(sum(work, comm, values, round));
     }
     TRY(gpu_copy(device, host, values, bytes, false)); /* only an abort can end its wait */
     TRY(comm_wait_device(comm));
@@ -125,6 +133,15 @@ START_TEST(a_failing_rank_frees_the_others) {
 }
 END_TEST
 
+/* The second sum is too like the first for the ranks to meet, and yet has to connect them. */
+START_TEST(a_failing_rank_frees_those_inside_nccl) {
+    assert_fails(
+        (job){.use_nccl = true, .count = SIM_LARGE_COLLECTIVE, .lacking = 1, .failing_round = 2},
+        200, GBT_ERROR_DATA, "rank 1: a label is missing");
+    ck_assert_int_gt(sim_host.threads, RANKS);
+}
+END_TEST
+
 START_TEST(a_rank_out_of_memory_frees_the_others) {
     sim.failing_allocation = 1 + _i;
     assert_fails((job){.use_nccl = true, .count = 10}, 200, GBT_ERROR_MEMORY, "out of memory");
@@ -181,6 +198,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, one_rank_needs_no_nccl);
     tcase_add_test(tests, a_missing_nccl_fails_all_ranks);
     tcase_add_loop_test(tests, a_failing_rank_frees_the_others, 0, 4);
+    tcase_add_test(tests, a_failing_rank_frees_those_inside_nccl);
     tcase_add_loop_test(tests, a_rank_out_of_memory_frees_the_others, 0, RANKS);
     tcase_add_loop_test(tests, an_error_in_nccl_names_the_rank, 0, 2);
     tcase_add_test(tests, a_silent_death_times_out);

@@ -76,17 +76,17 @@ static bool train_part(gbt_comm *comm, const void *keys) {
     return true;
 }
 
-/* The hosts exchange a few words between rounds, and nothing within them. */
+static int64_t waits_of(int depth, int rounds) {
+    char keys[KEYS_SIZE];
+    (void)snprintf(keys, sizeof keys, "max_bin=16 max_depth=%d num_round=%d", depth, rounds);
+    sim_reset_counts();
+    ck_assert(run_workers(BY_NCCL, 2, train_part, keys));
+    return sim_host.waits;
+}
+
+/* After the first round, the workers exchange a few words between rounds, and none within them. */
 START_TEST(more_levels_add_no_wait_in_a_job_joined_by_an_nccl_id) {
-    int64_t waits[2];
-    for (int deep = 0; deep < 2; deep++) {
-        sim_reset_counts();
-        ck_assert(run_workers(BY_NCCL, 2, train_part,
-                              deep ? "num_round=2 max_bin=16 max_depth=6"
-                                   : "num_round=2 max_bin=16 max_depth=2"));
-        waits[deep] = sim_host.waits;
-    }
-    ck_assert_int_eq(waits[1], waits[0]);
+    ck_assert_int_eq(waits_of(6, 3) - waits_of(6, 2), waits_of(2, 3) - waits_of(2, 2));
 }
 END_TEST
 

@@ -12,6 +12,9 @@ enum { SIM_T4, SIM_H100, SIM_PROFILES };
 /* Fresh device and shared memory holds this byte, which makes a huge integer, float and double. */
 enum { SIM_POISON = 0x7F };
 
+/* From so many values on, the stand-in for NCCL connects the ranks anew. */
+enum { SIM_LARGE_COLLECTIVE = 10000 };
+
 typedef struct sim_settings {
     int64_t devices;            /* 4 */
     int64_t profile;            /* SIM_T4 or SIM_H100 */

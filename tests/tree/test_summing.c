@@ -91,46 +91,48 @@ START_TEST(more_ranks_than_features) {
 }
 END_TEST
 
-typedef struct member {
+typedef struct worker {
     gbt_params *params;
     gbt_dataset *data;
     gbt_model *model;
-} member;
+} worker;
 
-static void *train_member(void *argument) {
-    member *self = argument;
+static void *train_worker(void *argument) {
+    worker *self = argument;
     const gbt_training training = {.params = self->params, .data = self->data};
     return gbt_train(&training, &self->model, NULL) == GBT_OK ? self : NULL;
 }
 
-/* Left to itself, the GPU would assume full levels, scatter, and keep more histograms. */
-START_TEST(unlike_members_take_the_same_steps) {
+/* Left to itself, the GPU would assume full levels, scatter, and keep more histograms. In the
+ * last two cases the CPU scatters too. */
+START_TEST(unlike_workers_take_the_same_steps) {
     enum { HALF = 100, COLUMNS = 3 };
-    const char *keys = _i ? "num_round=1 max_leaves=12 grow_policy=lossguide"
-                          : "num_round=1 max_depth=6 min_child_weight=15";
-    const char *own[] = {"max_cached_hist_node=20", "device=cuda histogram_sums=scatter"};
+    const char *keys = _i % 2 ? "num_round=1 max_leaves=12 grow_policy=lossguide"
+                              : "num_round=1 max_depth=6 min_child_weight=15";
+    const char *own[] = {_i < 2 ? "max_cached_hist_node=20" : "histogram_sums=scatter",
+                         "device=cuda histogram_sums=scatter"};
     const gbt_arrays all = draw_dense(2L * HALF, COLUMNS);
     gbt_comm *comms[2];
-    member members[2];
+    worker workers[2];
     pthread_t threads[2];
     ASSERT_OK(gbt_comm_create_threads(NULL, NULL, 2, comms));
     for (int64_t m = 0; m < 2; m++) {
         const gbt_arrays part =
             dense(all.features.values + m * HALF * COLUMNS, all.labels + m * HALF, HALF, COLUMNS);
-        members[m].params = params_from(keys, own[m]);
-        ASSERT_OK(gbt_params_set_comm(members[m].params, comms[m]));
-        ASSERT_OK(gbt_dataset_create(&part, &members[m].data));
-        ck_assert_int_eq(pthread_create(&threads[m], NULL, train_member, &members[m]), 0);
+        workers[m].params = params_from(keys, own[m]);
+        ASSERT_OK(gbt_params_set_comm(workers[m].params, comms[m]));
+        ASSERT_OK(gbt_dataset_create(&part, &workers[m].data));
+        ck_assert_int_eq(pthread_create(&threads[m], NULL, train_worker, &workers[m]), 0);
     }
     char *plain = take_json(fit(all, keys));
     for (int m = 0; m < 2; m++) {
         void *trained;
         ck_assert(pthread_join(threads[m], &trained) == 0 && trained);
-        char *model = take_json(members[m].model);
+        char *model = take_json(workers[m].model);
         ck_assert(strcmp(model, plain) == 0);
         free(model);
-        gbt_dataset_free(members[m].data);
-        gbt_params_free(members[m].params);
+        gbt_dataset_free(workers[m].data);
+        gbt_params_free(workers[m].params);
     }
     gbt_comm_free(comms[0]);
     gbt_comm_free(comms[1]);
@@ -145,5 +147,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, one_call_a_level_where_scattering_saves_nothing, 0, 4);
     tcase_add_test(tests, a_large_level_is_scattered_in_pieces);
     tcase_add_test(tests, more_ranks_than_features);
-    tcase_add_loop_test(tests, unlike_members_take_the_same_steps, 0, 2);
+    tcase_add_loop_test(tests, unlike_workers_take_the_same_steps, 0, 4);
 }

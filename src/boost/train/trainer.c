@@ -58,7 +58,8 @@ static gbt_status round_task(void *context, communicator *comm) {
     if (work->given)
         TRY(comm_confirm(comm, "taking the gradients"));
     TRY(rank_grow_round(own, round, &work->trainer->dropout));
-    return rank_score(own);
+    TRY(rank_score(own));
+    return comm_confirm(comm, "keeping a round");
 }
 
 static gbt_status end_ranks(trainer *self) {

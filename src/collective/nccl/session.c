@@ -145,7 +145,7 @@ static void watch(nccl_session *self) {
     while (self->wanted == GO_ON && self->failure == GBT_OK) {
         doze(self);
         const gbt_status status = self->step && self->wanted == GO_ON ? inspect(self) : GBT_OK;
-        note_failure(self, self->plan.job ? comm_announce(self->plan.job, status) : status);
+        note_failure(self, self->plan.job ? comm_announce_abort(self->plan.job, status) : status);
     }
     self->given_up = self->failure != GBT_OK || self->wanted == ABORT;
     for (const double end = clock_seconds() + grace; self->calling && clock_seconds() < end;)

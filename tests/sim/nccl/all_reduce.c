@@ -104,9 +104,14 @@ static bool run_reduction(sim_work *work) {
     return part->done;
 }
 
+/* Each kind has one algorithm for small calls, and another for large ones. */
+static unsigned algorithm_bit(const reduction *part) {
+    return 1U << (2 * part->kind + (part->total >= SIM_LARGE_COLLECTIVE));
+}
+
 bool stand_in_is_connected(const nccl_comm *comm) {
     for (int rank = 0; rank < comm->clique->size; rank++)
-        if (!(comm->clique->ranks[rank].connected >> comm->held->kind & 1))
+        if (!(comm->clique->ranks[rank].connected & algorithm_bit(comm->held)))
             return false;
     return true;
 }
@@ -169,8 +174,8 @@ static void count_call(const reduction *part) {
     sim_host.collective_bytes += bytes;
     sim_host.sent_bytes +=
         (part->kind == ALL_REDUCE ? 2 : 1) * (bytes - bytes / comm->clique->size);
-    sim_host.threads += !(comm->connected >> part->kind & 1);
-    comm->connected |= 1U << part->kind;
+    sim_host.threads += !(comm->connected & algorithm_bit(part));
+    comm->connected |= algorithm_bit(part);
 }
 
 static nccl_result hold(reduction part, int type, int operation, void *stream, const char *call) {

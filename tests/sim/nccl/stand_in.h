@@ -28,7 +28,7 @@ struct nccl_comm {
     int rank, device;
     bool blocking;
     bool entered;       /* a thread waits inside a blocking call */
-    unsigned connected; /* a bit for each kind of collective that it has begun */
+    unsigned connected; /* a bit for each algorithm that it has used */
     comm_phase phase;
     bool polled; /* since the phase began */
     nccl_result error;
@@ -60,7 +60,7 @@ nccl_result stand_in_return(nccl_comm *comm);
 /* Puts the held allreduce on its stream. */
 void stand_in_enqueue(nccl_comm *comm);
 
-/* Whether all ranks have come to the kind of the held collective. */
+/* Whether all ranks have come to the algorithm of the held collective. */
 bool stand_in_is_connected(const nccl_comm *comm);
 
 /* Among processes: takes the held collective as far as the others allow. */
