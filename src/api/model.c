@@ -2,7 +2,6 @@
 #include "api/handles.h"
 #include "boost/predict.h"
 #include "io/output/output_file.h"
-#include "model/export/dump.h"
 #include "model/model_file.h"
 
 gbt_status deliver_model(gbt_status status, gbt_model *made, gbt_model **result) {

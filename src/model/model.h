@@ -26,22 +26,8 @@ typedef struct tree {
     int32_t *categories; /* each node's run is ascending, and below MAX_CATEGORIES; may be NULL */
 } tree;
 
-/* What a feature's category names were in XGBoost, which matches those of one type only. The
- * integers have its numbers: signed and unsigned in turn, of 1, 2, 4 and 8 bytes. */
-typedef enum level_type {
-    LEVELS_UNKNOWN,
-    LEVELS_TEXT,
-    LEVELS_INT8 = 9,
-    LEVELS_UINT8,
-    LEVELS_INT64 = 15,
-    LEVELS_UINT64
-} level_type;
-
-/* The number of an integer type that has the low bits of `value`. */
-static inline int64_t as_level_type(int64_t value, level_type type) {
-    int spare = 64 - (8 << (type - LEVELS_INT8) / 2);
-    uint64_t high = (uint64_t)value << spare;
-    return (type - LEVELS_INT8) % 2 ? (int64_t)(high >> spare) : (int64_t)high >> spare;
+static inline bool splits_categories(const tree_node *node) {
+    return node->left && node->categorical;
 }
 
 /* Every array is owned and comes from memory_allocate. Start from {0}. */
@@ -58,7 +44,7 @@ typedef struct model {
     int32_t best_iteration;
     double best_score;
     string_list attributes; /* other programs': a name, its value, the next name and so on */
-    uint8_t *level_types;   /* [features]: the level_type in a loaded file; or NULL */
+    uint8_t *names_types;   /* [features]: the type of its categories in a loaded file; or NULL */
 } model;
 
 static inline int64_t model_round_trees(const model *self) {

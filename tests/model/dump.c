@@ -3,7 +3,6 @@
 #include <sys/resource.h>
 
 #include "model/checks.h"
-#include "model/export/dump.h"
 
 static model with_tree(int32_t count, tree_node *nodes, int32_t *categories) {
     model m = {.schema.features = 2, .objective = objectives, .outputs = 1, .parallel_trees = 1};

@@ -56,52 +56,53 @@ START_TEST(every_truncation_of_ubjson_is_refused) {
 }
 END_TEST
 
-/* Each shift cuts the start of the list of trees at another place between two chunks. */
-START_TEST(spaces_and_chunks_may_fall_anywhere) {
-    char *text = read_text(STORED "1-forest.json", NULL), *list = strstr(text, "\"trees\":[");
-    int head = (int)(list - text);
-    for (int shift = 0; shift < 20; shift++) {
-        char *spaced;
-        int size = asprintf(&spaced, "%.*s%*s\"trees\" :\r\n[\t%s", head, text,
-                            (1 << 16) - head - shift, "", list + strlen("\"trees\":["));
-        model m;
-        ASSERT_WORKS(model_from_json(spaced, size, &m));
-        ck_assert_int_eq(m.tree_count, 4);
-        model_free(&m);
-        free(spaced);
-    }
-    free(text);
-}
-END_TEST
+/* A part of a stored model, and another way to write it. */
+static const char *const spellings[][2] = {
+    {"\"trees\":[", " \"trees\" :\r\n[\t"},
+    {"\"trees\":[", "\"note\":{\"trees\":[{}]},\"tr\\u0065es\":["},
+    {"\"trees\":[", "\"trees\":[{}],'trees':["},
+    {"\"base_weights\":[", "\"note\":\"[1]{\\\"}\",\"base_weights\":["},
+    {"\"base_weights\":[", "\"note\":[1,2.5,[[1],],NULL,-Infinity,],\"base_weights\":["},
+    {"\"base_weights\":[", "/* [0] */\"base_weights\":[// \"\n"},
+    {"\"id\":0", "\"id\":123456789012345678901234567890"},
+    {"\"num_trees\":\"6\"", "\"num_trees\":6"},
+    {"\"cats\":{", "\"weight_drop\":null,\"cats\":{"},
+    {"\"tree_info\":[0,1", "\"tree_info\":[false,true"},
+    {"h\xc3\xa9ron", "h\\u00e9ron"},
+    {"{", "\xEF\xBB\xBF {"},
+};
 
-/* Each first member makes its tree irregular, so that json-c parses all of them. */
-START_TEST(plain_and_irregular_trees_load_alike) {
-    static const char *const members[] = {"\"note\":\"[1]\",", "\"note\":\"{\",", "\"note\":\"}\",",
-                                          "\"note\":[1,2.5],", "\"note\":[[1]],", "/* [0] */"};
+START_TEST(other_spellings_load_alike) {
     char *text = read_text(STORED "1-classes.json", NULL), *changed;
-    const int head = (int)(strstr(text, "\"base_weights\"") - text);
-    const int size = asprintf(&changed, "%.*s%s%s", head, text, members[_i], text + head);
+    const char *part = strstr(text, spellings[_i][0]);
+    ck_assert_ptr_nonnull(part);
+    const int size = asprintf(&changed, "%.*s%s%s", (int)(part - text), text, spellings[_i][1],
+                              part + strlen(spellings[_i][0]));
     model m;
     ASSERT_WORKS(model_load(STORED "1-classes.json", &m));
     ASSERT_WORKS(model_save(&m, "plain.json"));
     model_free(&m);
     ASSERT_WORKS(model_from_json(changed, size, &m));
-    ASSERT_WORKS(model_save(&m, "irregular.json"));
-    assert_same_bytes("plain.json", "irregular.json");
+    ASSERT_WORKS(model_save(&m, "other.json"));
+    assert_same_bytes("plain.json", "other.json");
     model_free(&m);
     free(changed);
     free(text);
 }
 END_TEST
 
-START_TEST(a_byte_order_mark_is_skipped) {
-    char *text = read_text(STORED "1-forest.json", NULL), *marked;
-    int size = asprintf(&marked, "\xEF\xBB\xBF%s", text);
+/* A pipe has no size to tell. */
+START_TEST(a_model_of_many_reads_comes_through_a_pipe) {
+    char *text = read_text(STORED "1-forest.json", NULL), path[32];
+    int ends[2];
+    ck_assert_int_eq(pipe(ends), 0);
+    ck_assert_int_gt(dprintf(ends[1], "{%*s%s", 3 * BUFSIZ, "", text + 1), 3 * BUFSIZ);
+    close(ends[1]);
+    snprintf(path, sizeof path, "/dev/fd/%d", ends[0]);
     model m;
-    ASSERT_WORKS(model_from_json(marked, size, &m));
+    ASSERT_WORKS(model_load(path, &m));
     ck_assert_int_eq(m.tree_count, 4);
     model_free(&m);
-    free(marked);
     free(text);
 }
 END_TEST
@@ -159,6 +160,14 @@ static const struct {
     {BYTES("tree\nversion=v4\n"), "LightGBM"},
     {BYTES("y,a\n1,2\n"), "not a model"},
     {BYTES("{\"trees\":[{\"x\":[1//\0"), "NUL at byte 19"},
+    {BYTES("{x:1}"), "a quoted name is due at byte 1"},
+    {BYTES("{\"x\" 1}"), "a colon is due at byte 5"},
+    {BYTES("{\"x\":[1 2]}"), "a comma or a closing bracket is due at byte 8"},
+    {BYTES("{\"x\":[1}"), "a comma or a closing bracket is due at byte 7"},
+    {BYTES("{\"x\":[,]}"), "a value is due at byte 6"},
+    {BYTES("{\"x\":\"\\q\"}"), "a bad escape at byte 5"},
+    {BYTES("{\"x\":\"\\"), "cut short"},
+    {BYTES("{\"x\":1/*}"), "cut short"},
     {BYTES("{L\x7F\xFF\xFF\xFF\xFF\xFF\xFF\xFF"), "cut short"},
     {BYTES("{i\1x[$D#L\x20\0\0\0\0\0\0\1}"), "cut short"},
     {BYTES("{i\1x[#l\x7F\0\0\0}"), "cut short"},
@@ -208,7 +217,7 @@ END_TEST
 
 START_TEST(memory_is_a_small_multiple_of_the_file) {
     const char *path = _i ? "large.ubj" : "large.json";
-    enum { TREES = 600, NODES = 511 }; /* json-c's objects for all of them would pass the cap */
+    enum { TREES = 600, NODES = 511 }; /* an object for each number would pass the cap */
     model m;
     ASSERT_WORKS(model_load(STORED "1-classes.json", &m));
     while (m.tree_count < TREES) {
@@ -232,9 +241,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, each_encoding_converts_to_the_other_whatever_its_name);
     tcase_add_test(tests, arrays_have_the_types_that_xgboost_needs);
     tcase_add_test(tests, every_truncation_of_ubjson_is_refused);
-    tcase_add_test(tests, spaces_and_chunks_may_fall_anywhere);
-    tcase_add_loop_test(tests, plain_and_irregular_trees_load_alike, 0, 6);
-    tcase_add_test(tests, a_byte_order_mark_is_skipped);
+    tcase_add_loop_test(tests, other_spellings_load_alike, 0, COUNT_OF(spellings));
+    tcase_add_test(tests, a_model_of_many_reads_comes_through_a_pipe);
     tcase_add_loop_test(tests, other_attributes_survive_but_a_copy_drops_their_counts_of_rounds, 0,
                         2);
     tcase_add_loop_test(tests, a_bad_file_is_refused_by_name, 0, COUNT_OF(bad_files));

@@ -1,8 +1,7 @@
 /* Writes a model as one C file: a table of words, and the code that walks it. The table is made of
  * string literals, which compilers read many times faster than numbers or branches. */
-#include "base/maths.h"
 #include "base/memory.h"
-#include "model/json/write.h"
+#include "model/export/export.h"
 
 enum {
     NODE_WORDS = 3,
@@ -212,20 +211,20 @@ static void add_tree(word_table *words, const tree *self) {
     int64_t root = words->count + 1, list = root + (int64_t)NODE_WORDS * self->node_count;
     int64_t next = list;
     for (const tree_node *node = self->nodes; node < end; node++)
-        next += node->left && node->categorical ? 1 + node->category_count : 0;
+        next += splits_categories(node) ? 1 + node->category_count : 0;
     if (next > INT32_MAX)
         buffer_fail(words->out, FAIL(GBT_ERROR_MODEL, "the model is too large for a C file's table "
                                                       "of 8 GiB; train fewer or smaller trees"));
     add_word(words, next);
     for (const tree_node *node = self->nodes; node < end; node++) {
-        bool lists = node->left && node->categorical;
+        bool lists = splits_categories(node);
         add_word(words, node->left ? 2 * (root + (int64_t)NODE_WORDS * node->left) + lists : 0);
         add_word(words, node->left ? 2 * (int64_t)node->feature + !node->missing_left : 0);
         add_word(words, lists ? list : float_bits(node->value));
         list += lists ? 1 + node->category_count : 0;
     }
     for (const tree_node *node = self->nodes; node < end; node++)
-        for (int32_t c = -1; node->left && node->categorical && c < node->category_count; c++)
+        for (int32_t c = -1; splits_categories(node) && c < node->category_count; c++)
             add_word(words,
                      c < 0 ? node->category_count : self->categories[node->first_category + c]);
 }
@@ -240,11 +239,11 @@ static void add_category_orders(word_table *words, const schema *columns) {
     for (int32_t f = 0; f < typed_features(columns); f++)
         add_word(words, first += columns->kinds[f].categories.count);
     for (int32_t f = 0; f < typed_features(columns); f++) {
-        const string_list *levels = &columns->kinds[f].categories;
-        int32_t *codes = sorted_codes(levels, strcmp);
+        const string_list *names = &columns->kinds[f].categories;
+        int32_t *codes = sorted_codes(names, strcmp);
         if (!codes)
             buffer_fail(words->out, OUT_OF_MEMORY());
-        for (int64_t i = 0; codes && i < levels->count; i++)
+        for (int64_t i = 0; codes && i < names->count; i++)
             add_word(words, codes[i]);
         memory_free(codes);
     }

@@ -1,12 +1,9 @@
 /* Prints trees as text, JSON or dot. The odd spaces and numbers' forms are XGBoost's. */
-#include "model/export/dump.h"
-
 #include <float.h>
 #include <math.h>
 
 #include "base/memory.h"
-#include "model/export/feature_map.h"
-#include "model/json/text.h"
+#include "model/export/export.h"
 
 /* Deeper nodes are indented no further, or a dump would grow with the square of the depth. */
 enum { MAX_INDENT = 256 };
@@ -58,7 +55,7 @@ static void add_escaped(const dumper *self, const char *name, bool quoted) {
 
 static void add_name(const dumper *self, const char *name, bool quoted) {
     if (self->format == DUMP_JSON) {
-        text_quote(self->out, name, strlen(name));
+        put_quoted(self->out, name, strlen(name));
         return;
     }
     const char *quote = !quoted ? "" : self->format == DUMP_DOT ? "\\\"" : "\"";
@@ -77,7 +74,7 @@ static void add_feature(const dumper *self, const tree_node *node) {
                       node->feature);
 }
 
-static int64_t named_levels(const dumper *self, const tree_node *node) {
+static int64_t named_categories(const dumper *self, const tree_node *node) {
     return self->kinds && node->categorical ? self->kinds[node->feature].categories.count : 0;
 }
 
@@ -87,7 +84,7 @@ static void add_categories(const dumper *self, const tree_node *node, bool by_na
     for (int32_t i = 0; i < node->category_count; i++) {
         int32_t code = self->tree->categories[node->first_category + i];
         buffer_add(self->out, i == 0 ? "" : json ? ", " : ",");
-        if (by_name && code < named_levels(self, node))
+        if (by_name && code < named_categories(self, node))
             add_name(self, self->kinds[node->feature].categories.items[code], true);
         else
             buffer_format(self->out, "%d", code);
@@ -114,7 +111,7 @@ static void add_condition(const dumper *self, const tree_node *node) {
         add_number(self, "", node->value);
     else
         buffer_format(self->out, "%.0f", node->value > -FLT_MAX ? ceilf(node->value) + 0 : -0x1p31);
-    if (json && named_levels(self, node) > 0) {
+    if (json && named_categories(self, node) > 0) {
         buffer_add(self->out, ", \"categories\": ");
         add_categories(self, node, true);
     }
@@ -253,7 +250,7 @@ gbt_status model_dump(const model *self, const gbt_dump *options, const char *pa
     gbt_status status =
         options->fmap ? feature_map_read(options->fmap, self, &settings.map) : GBT_OK;
     if (status == GBT_OK)
-        status = text_save(path, write_dump, self, &settings);
+        status = save_written(path, write_dump, self, &settings);
     feature_map_free(&settings.map);
     return status;
 }

@@ -1,10 +1,45 @@
 /* Saves a model, as it is or changed so that another program predicts the same from it. */
+#include "model/export/export.h"
+
+#include <locale.h>
 #include <strings.h>
 
-#include "base/maths.h"
 #include "base/memory.h"
-#include "model/json/write.h"
-#include "model/model_file.h"
+#include "io/output/output_file.h"
+
+static gbt_status write_to_file(void *file, const void *bytes, size_t size) {
+    return output_file_write(file, bytes, size);
+}
+
+gbt_status save_written(const char *path, model_writer *write, const model *self,
+                        const void *options) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return OUT_OF_MEMORY();
+    locale_t cluster = uselocale(plain);
+    output_file file;
+    byte_buffer out = {
+        .sink = write_to_file, .context = &file, .status = output_file_open(&file, path)};
+    if (out.status == GBT_OK)
+        write(&out, self, options);
+    buffer_flush(&out);
+    gbt_status status = out.status == GBT_OK ? output_file_commit(&file) : out.status;
+    output_file_close(&file);
+    memory_free(out.bytes);
+    uselocale(cluster);
+    freelocale(plain);
+    return status;
+}
+
+typedef struct document_form {
+    model_dialect dialect;
+    bool binary;
+} document_form;
+
+static void write_document(byte_buffer *out, const model *self, const void *options) {
+    const document_form *form = options;
+    put_model(&(document){.out = out, .binary = form->binary}, self, form->dialect);
+}
 
 static bool has_suffix(const char *path, const char *suffix) {
     const char *dot = strrchr(path, '.');
@@ -25,7 +60,7 @@ gbt_status model_to_json(const model *self, char **text, int64_t *size) {
 
 static gbt_status save_document(const model *self, model_dialect dialect, bool binary,
                                 const char *path) {
-    return text_save(path, write_document, self, &(document_form){dialect, binary});
+    return save_written(path, write_document, self, &(document_form){dialect, binary});
 }
 
 gbt_status model_save(const model *self, const char *path) {
@@ -107,7 +142,7 @@ gbt_status model_export(const model *self, const char *format, const char *path)
     if (strcmp(format, "xgboost1") == 0)
         return save_converted(self, DIALECT_XGBOOST1, path);
     if (strcmp(format, "c") == 0)
-        return text_save(path, write_source, self, NULL);
+        return save_written(path, write_source, self, NULL);
     return FAIL(GBT_ERROR_ARGUMENT,
                 "model_format is '%.80s'; use json, ubj, treelite, xgboost1 or c", format);
 }

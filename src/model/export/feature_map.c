@@ -1,12 +1,9 @@
 /* Reads a feature map, and checks it against a model. */
-#include "model/export/feature_map.h"
-
 #include <errno.h>
 #include <stdio.h>
 
 #include "base/memory.h"
-#include "io/source/text.h"
-#include "model/json/text.h"
+#include "model/export/export.h"
 
 enum { MAX_MAP_MIB = 256 };
 

@@ -1,10 +1,8 @@
 /* Writes and reads an objective's parameters, in the blocks where XGBoost keeps them. */
-#include "model/json/loss.h"
-
 #include <stddef.h>
 
 #include "base/number.h"
-#include "model/json/read.h"
+#include "model/json/parts.h"
 #include "params/params.h"
 
 typedef enum setting_type {
@@ -67,7 +65,7 @@ static void put_value(document *doc, const setting *self, const loss_settings *l
         doc_integer(doc, *(const bool *)place);
         break;
     case SETTING_ALPHAS:
-        PUT_ARRAY(doc, NULL, ITEMS_ANY, alphas->count, doc_float, alphas->values[i]);
+        PUT_ARRAY(doc, NULL, DOC_ANY, alphas->count, doc_float, alphas->values[i]);
         break;
     case SETTING_PAIR_COUNT:
         if (loss->lambdarank_num_pair_per_sample == 0)
@@ -114,7 +112,7 @@ void put_objective(document *doc, const model *self, bool old) {
 }
 
 /* The table of parameters knows each one's form and range. */
-static gbt_status read_settings(json_object *source, const objective *task, params *parsed) {
+static gbt_status read_settings(const doc_value *source, const objective *task, params *parsed) {
     for (const setting *each = settings; each < settings + COUNT_OF(settings); each++) {
         const char *text = field_text(field_find(source, each->block), each->name);
         if (!objective_uses(task, each->offset) || !*text ||
@@ -129,7 +127,7 @@ static gbt_status read_settings(json_object *source, const objective *task, para
     return GBT_OK;
 }
 
-gbt_status read_loss(json_object *source, model *result) {
+gbt_status read_loss(const doc_value *source, model *result) {
     params parsed;
     params_init(&parsed);
     gbt_status status = read_settings(source, result->objective, &parsed);

@@ -6,9 +6,7 @@
 #include "base/memory.h"
 #include "boost/predict.h"
 #include "fuzz.h"
-#include "model/export/dump.h"
-#include "model/export/feature_map.h"
-#include "model/model_file.h"
+#include "model/export/export.h"
 
 enum { ROWS = 4, WIDTH = 8, MOST_FLOATS = 1 << 14 };
 

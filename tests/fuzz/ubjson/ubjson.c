@@ -3,13 +3,11 @@
 
 #include "base/memory.h"
 #include "fuzz.h"
-#include "model/json/ubjson.h"
-#include "model/json/write.h"
-#include "model/model_file.h"
+#include "model/json/parts.h"
 
 static byte_buffer encoded(const model *self, bool binary) {
     byte_buffer out = {0};
-    write_document(&out, self, &(document_form){.binary = binary});
+    put_model(&(document){.out = &out, .binary = binary}, self, DIALECT_CURRENT);
     return out;
 }
 
@@ -28,9 +26,9 @@ static void check_round_trip(const model *self, bool binary) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    json_object *root;
-    gbt_status status = ubjson_parse((const char *)data, (int64_t)size, &root);
-    json_object_put(root);
+    doc_value root;
+    gbt_status status = ubjson_parse((span){(const char *)data, (const char *)data + size}, &root);
+    doc_value_free(&root);
     if (status != GBT_OK)
         return 0;
     model loaded;

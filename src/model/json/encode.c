@@ -1,10 +1,10 @@
 /* Encodes a document's tokens as JSON or as UBJSON. */
-#include "model/json/document.h"
-
+#include <json.h>
 #include <stdio.h>
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "model/json/document.h"
 
 static void start_value(document *self) {
     if (self->follows && !self->binary)
@@ -12,24 +12,42 @@ static void start_value(document *self) {
     self->follows = true;
 }
 
-static void put_binary(document *self, char marker, uint64_t bits) {
-    buffer_append(self->out, &marker, 1);
-    put_big_endian(self->out, bits, item_width(marker));
+void put_counted(byte_buffer *out, const char *bytes, size_t length) {
+    put_binary(out, DOC_INT64, length, sizeof(int64_t));
+    buffer_append(out, bytes, length);
 }
 
-/* XGBoost reads no length that isn't 64 bits wide. */
-static void put_counted(document *self, const char *bytes, size_t length) {
-    put_binary(self, ITEMS_INT64, length);
-    buffer_append(self->out, bytes, length);
+/* XGBoost refuses a file with the escapes \b or \f, so they take their long form. */
+static void add_quoted(byte_buffer *out, const char *quoted) {
+    while (*quoted) {
+        size_t length = *quoted == '\\' ? 2 : strcspn(quoted, "\\");
+        if (*quoted == '\\' && (quoted[1] == 'b' || quoted[1] == 'f'))
+            buffer_add(out, quoted[1] == 'b' ? "\\u0008" : "\\u000c");
+        else
+            buffer_append(out, quoted, length);
+        quoted += length;
+    }
+}
+
+void put_quoted(byte_buffer *out, const char *bytes, size_t length) {
+    json_object *string =
+        length < INT32_MAX ? json_object_new_string_len(bytes, (int)length) : NULL;
+    const char *quoted =
+        string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE) : NULL;
+    if (quoted)
+        add_quoted(out, quoted);
+    else
+        buffer_fail(out, OUT_OF_MEMORY());
+    json_object_put(string);
 }
 
 static void put_name(document *self, const char *name, bool any_text) {
     start_value(self);
     self->follows = false;
     if (self->binary) {
-        put_counted(self, name, strlen(name));
+        put_counted(self->out, name, strlen(name));
     } else if (any_text) {
-        text_quote(self->out, name, strlen(name));
+        put_quoted(self->out, name, strlen(name));
         buffer_add(self->out, ":");
     } else {
         buffer_add(self->out, "\"");
@@ -38,13 +56,9 @@ static void put_name(document *self, const char *name, bool any_text) {
     }
 }
 
-void doc_key(document *self, const char *name) {
-    put_name(self, name, false);
-}
-
 static void open_container(document *self, const char *name, const char *bracket) {
     if (name)
-        doc_key(self, name);
+        put_name(self, name, false);
     start_value(self);
     buffer_add(self->out, bracket);
     self->follows = false;
@@ -59,13 +73,13 @@ void doc_close_object(document *self) {
     self->follows = true;
 }
 
-void doc_open_array(document *self, const char *name, item_type items) {
+void doc_open_array(document *self, const char *name, doc_type items) {
     open_container(self, name, "[");
-    if (!self->binary || items == ITEMS_ANY)
+    if (!self->binary || items == DOC_ANY)
         return;
     buffer_append(self->out, (char[]){'$', (char)items, '#'}, 3);
-    put_binary(self, ITEMS_INT64, 0); /* doc_close_array sets this count */
-    self->width = item_width((int)items);
+    put_binary(self->out, DOC_INT64, 0, sizeof(int64_t)); /* doc_close_array sets this count */
+    self->width = number_width(items);
     self->first_item = self->out->size;
 }
 
@@ -85,7 +99,8 @@ void doc_close_array(document *self) {
 void doc_lone_integer(document *self, int64_t value) {
     start_value(self);
     if (self->binary) {
-        put_binary(self, value == (int32_t)value ? ITEMS_INT32 : ITEMS_INT64, (uint64_t)value);
+        const doc_type type = value == (int32_t)value ? DOC_INT32 : DOC_INT64;
+        put_binary(self->out, type, (uint64_t)value, number_width(type));
         return;
     }
     char digits[NUMBER_TEXT_SIZE], *end = digits + sizeof digits, *start = end;
@@ -101,7 +116,7 @@ void doc_lone_integer(document *self, int64_t value) {
 void doc_lone_float(document *self, float value) {
     start_value(self);
     if (self->binary) {
-        put_binary(self, ITEMS_FLOAT, float_bits(value));
+        put_binary(self->out, DOC_FLOAT, float_bits(value), sizeof value);
     } else if (isfinite(value)) {
         char digits[NUMBER_TEXT_SIZE];
         buffer_append(self->out, digits, (size_t)format_float(value, digits));
@@ -116,9 +131,9 @@ static void put_bytes(document *self, const char *bytes, size_t length) {
     start_value(self);
     if (self->binary) {
         buffer_add(self->out, "S");
-        put_counted(self, bytes, length);
+        put_counted(self->out, bytes, length);
     } else {
-        text_quote(self->out, bytes, length);
+        put_quoted(self->out, bytes, length);
     }
 }
 
@@ -131,19 +146,24 @@ void doc_text(document *self, const char *name, const char *text) {
     doc_string(self, text);
 }
 
+void doc_number(document *self, const char *name, int64_t value) {
+    put_name(self, name, false);
+    doc_lone_integer(self, value);
+}
+
 void doc_parameter(document *self, const char *name, int64_t value) {
     char digits[NUMBER_TEXT_SIZE];
     snprintf(digits, sizeof digits, "%lld", (long long)value);
-    doc_key(self, name);
+    put_name(self, name, false);
     doc_string(self, digits);
 }
 
 void doc_string_list(document *self, const char *name, const string_list *list) {
-    PUT_ARRAY(self, name, ITEMS_ANY, list->count, doc_string, list->items[i]);
+    PUT_ARRAY(self, name, DOC_ANY, list->count, doc_string, list->items[i]);
 }
 
 void doc_nested(document *self, const char *name, document *inner) {
-    doc_key(self, name);
+    put_name(self, name, false);
     if (inner->out->status == GBT_OK)
         put_bytes(self, inner->out->bytes, (size_t)inner->out->size);
     buffer_fail(self->out, inner->out->status);
