@@ -92,25 +92,26 @@ typedef enum label_range {
     /* objectives/regression.h */ \
     X(OBJECTIVE_SQUARED_ERROR, squared_error_gradient, "reg:squarederror", LINK_IDENTITY, \
       GRADIENTS_OF_ROWS, START_MEAN, LABELS_REAL, RANGE_ANY, "rmse", \
-      SAVES("reg_loss_param", KEY(scale_pos_weight)), "regression to the mean") \
+      SAVES("reg_loss_param", KEY(scale_pos_weight)), "regression; predicts the mean") \
     X(OBJECTIVE_SQUARED_LOG_ERROR, squared_log_gradient, "reg:squaredlogerror", LINK_IDENTITY, \
       GRADIENTS_OF_ROWS, START_STEP, LABELS_REAL, RANGE_ABOVE_MINUS_ONE, "rmsle", SAVES_NOTHING, \
       "regression on log(1 + label)") \
     X(OBJECTIVE_PSEUDO_HUBER, pseudo_huber_gradient, "reg:pseudohubererror", LINK_IDENTITY, \
       GRADIENTS_OF_ROWS, START_STEP_OR_MEAN, LABELS_REAL, RANGE_ANY, "mphe", \
       SAVES("pseudo_huber_param", KEY(huber_slope)), \
-      "regression that heeds errors beyond huber_slope less") \
+      "regression that gives less weight to errors beyond huber_slope") \
     X(OBJECTIVE_ABSOLUTE_ERROR, absolute_gradient, "reg:absoluteerror", LINK_IDENTITY, \
       GRADIENTS_WITH_SPREAD, START_STEP_FROM_MEAN, LABELS_REAL, RANGE_ANY, "mae", SAVES_NOTHING, \
-      "regression to the median") \
+      "regression; predicts the median") \
     /* objectives/quantiles.h */ \
     X(OBJECTIVE_QUANTILE, quantile_gradient, "reg:quantileerror", LINK_SORTED, \
       GRADIENTS_WITH_SPREAD, START_QUANTILES, LABELS_REAL, RANGE_ANY, "quantile", \
-      SAVES("quantile_loss_param", KEY(quantile_alpha)), "regression to each of quantile_alpha") \
+      SAVES("quantile_loss_param", KEY(quantile_alpha)), \
+      "regression; predicts the quantiles in quantile_alpha") \
     X(OBJECTIVE_EXPECTILE, expectile_gradient, "reg:expectileerror", LINK_STACKED, \
       GRADIENTS_OF_ROWS, START_STEP_FROM_MEAN, LABELS_REAL, RANGE_ANY, "expectile", \
       SAVES("expectile_loss_param", KEY(expectile_alpha)), \
-      "regression to each of expectile_alpha") \
+      "regression; predicts the expectiles in expectile_alpha") \
     /* objectives/classification.h */ \
     X(OBJECTIVE_PROPORTION, logistic_gradient, "reg:logistic", LINK_LOGIT, GRADIENTS_OF_ROWS, \
       START_MEAN, LABELS_BINARY, RANGE_UNIT, "rmse", \
@@ -146,13 +147,15 @@ typedef enum label_range {
     /* objectives/ranking.h */ \
     X(OBJECTIVE_RANK_NDCG, no_row_gradient, "rank:ndcg", LINK_IDENTITY, GRADIENTS_OF_PAIRS, \
       START_ZERO_MARGIN, LABELS_RELEVANCE, RANGE_GRADES, "ndcg", \
-      SAVES("lambdarank_param", LAMBDARANK_KEYS), "LambdaMART for NDCG") \
+      SAVES("lambdarank_param", LAMBDARANK_KEYS), "ranking; optimises NDCG with LambdaMART") \
     X(OBJECTIVE_RANK_PAIRWISE, no_row_gradient, "rank:pairwise", LINK_IDENTITY, \
       GRADIENTS_OF_PAIRS, START_ZERO_MARGIN, LABELS_RELEVANCE, RANGE_ANY, "ndcg", \
-      SAVES("lambdarank_param", LAMBDARANK_KEYS), "orders the pairs within each query") \
+      SAVES("lambdarank_param", LAMBDARANK_KEYS), \
+      "ranking; puts each pair of a query's rows in order") \
     X(OBJECTIVE_RANK_MAP, no_row_gradient, "rank:map", LINK_IDENTITY, GRADIENTS_OF_PAIRS, \
       START_ZERO_MARGIN, LABELS_RELEVANCE, RANGE_ZERO_OR_ONE, "map", \
-      SAVES("lambdarank_param", LAMBDARANK_KEYS), "LambdaMART for mean average precision") \
+      SAVES("lambdarank_param", LAMBDARANK_KEYS), \
+      "ranking; optimises mean average precision with LambdaMART") \
     /* objectives/survival.h */ \
     X(OBJECTIVE_COX, no_row_gradient, "survival:cox", LINK_LOG, GRADIENTS_OF_RISK_SETS, \
       START_ZERO_MARGIN, LABELS_REAL, RANGE_ANY, "cox-nloglik", SAVES_NOTHING, \
@@ -160,7 +163,7 @@ typedef enum label_range {
     X(OBJECTIVE_AFT, no_row_gradient, "survival:aft", LINK_LOG, GRADIENTS_OF_INTERVALS, \
       START_HALF, LABELS_INTERVAL, RANGE_NOT_NEGATIVE, "aft-nloglik", \
       SAVES("aft_loss_param", KEY(aft_loss_distribution), KEY(aft_loss_distribution_scale)), \
-      "times between two bounds; predicts the time")
+      "survival times, given as two bounds; predicts the time")
 /* clang-format on */
 
 #define OBJECTIVE_ID(id, ...) id,

@@ -22,16 +22,18 @@
 
 const param param_table[] = {
     {"Files", PATH("data"), .alias = "train_path",
-     .help = "The rows to train on, or to predict: CSV or libsvm, as a file, a folder, a glob or - "
-             "for standard input; or a binned cache."},
+     .help = "The rows to train on, or to predict: a CSV or libsvm file, a folder or pattern of "
+             "such files, a binned cache, or - for standard input."},
     {"Files", PATH("test:data"), .alias = "test_path", .unset = "data",
-     .help = "The rows to predict."},
-    {"Files", PATH("eval[NAME]"), .help = "A validation set, scored as NAME after each round."},
-    {"Files", PATH("model_in"), .unset = "model_out, except for train",
-     .help = "The model to use; as an argument of train, the model to continue."},
+     .help = "The rows to predict or to score, if they aren't those of data."},
+    {"Files", PATH("eval[NAME]"),
+     .help = "A validation file. It is scored after each round, and the log calls it NAME."},
+    {"Files", PATH("model_in"), .unset = "model_out; none for train",
+     .help = "The model to read. If you give it to train as an argument, training continues that "
+             "model."},
     {"Files", PATH("model_out"), .start = "model.json",
-     .help = "Where train saves the model: as UBJSON for .ubj, nowhere for NONE, else as JSON. As "
-             "an argument of export, where that writes."},
+     .help = "Where train saves the model: as UBJSON if the name ends in .ubj, and otherwise as "
+             "JSON. NONE saves no model. As an argument of export, it is the file to write."},
     {"Files", PATH("model_dir"), .unset = "the working directory",
      .help = "The folder for the models of save_period, and for the last one if model_out is "
              "unset."},
@@ -41,27 +43,28 @@ const param param_table[] = {
      .unset = "by the ending of model_out, else json",
      .help = "What export writes: XGBoost's JSON or UBJSON, JSON for Treelite or for XGBoost 1.x, "
              "or C source."},
-    {"Files", PATH("name_pred"), .start = "stdout", .help = "Where predict writes."},
+    {"Files", PATH("name_pred"), .start = "stdout", .help = "The file to which predict writes."},
     {"Files", PROGRAM("output_header", PARAM_BOOL), .start = "0",
      .help = "Start the predictions with a line that names their columns."},
-    {"Files", PATH("name_dump"), .start = "stdout", .help = "Where dump writes."},
+    {"Files", PATH("name_dump"), .start = "stdout", .help = "The file to which dump writes."},
     {"Files", PROGRAM("dump_format", PARAM_CHOICE), .values = "text|json|dot", .start = "text",
      .help = "How dump prints the trees."},
     {"Files", PROGRAM("dump_stats", PARAM_BOOL), .start = "0",
      .help = "Add each node's gain and cover to the dump."},
     {"Files", PATH("fmap"), .alias = "name_fmap",
-     .help =
-         "Names the features in a dump: lines of index, name and type (i, q, int, float or c)."},
-    {"Files", PATH("cache_out"), .help = "Where bin writes the binned cache."},
+     .help = "A feature map, which names the features in a dump. Each line has an index, a name "
+             "and a type (i, q, int, float or c)."},
+    {"Files", PATH("cache_out"), .help = "The file to which bin writes the binned cache."},
     {"Files", PATH("report"),
      .help = "Where to write the run's scores and times: as a web page for .html, else as JSON."},
     {"Files", PROGRAM("verbosity", PARAM_CHOICE), .values = "0|1|2|3", .start = "1",
      .help = "0 logs errors only; 2 and 3 add the time of each phase."},
 
-    {"Task", FIELD(objective, PARAM_OBJECTIVE), .unset = "reg:squarederror, or model_in's",
+    {"Task", FIELD(objective, PARAM_OBJECTIVE), .unset = "reg:squarederror, or that of model_in",
      .help = "The loss to minimise."},
     {"Task", INTEGER(num_class, 0, MAX_CLASSES), .start = "0",
-     .help = "The number of classes, whose labels are then their codes; 0 finds the classes."},
+     .help = "The number of classes. If you set it, numeric labels must be the codes from 0 up. "
+             "With 0, gbt finds the classes from the labels."},
     {"Task", INTEGER(num_round, 0, INT32_MAX), .alias = "num_boost_round", .start = "10",
      .help = "Rounds to train; each adds one tree per output."},
     {"Task", FIELD(base_score, PARAM_NUMBERS), .low = -FLT_MAX, .high = FLT_MAX,
@@ -74,32 +77,38 @@ const param param_table[] = {
      .help = "Multiplies the weight of rows whose label is 1, for the logistic objectives, "
              "reg:squarederror and reg:gamma."},
     {"Objective", LOSS(huber_slope, PARAM_REAL), .low = 1e-18, .high = FLT_MAX, .start = "1",
-     .help = "The error at which reg:pseudohubererror and mphe turn from squared to absolute."},
+     .help = "The size of error at which reg:pseudohubererror and the metric mphe change from "
+             "squared to absolute error."},
     {"Objective", LOSS(tweedie_variance_power, PARAM_FRACTION), .low = 1, .high = 2, .start = "1.5",
-     .help = "Near 1 reg:tweedie is like count:poisson, and near 2 like reg:gamma."},
+     .help = "The power of reg:tweedie. Near 1 it behaves like count:poisson, and near 2 like "
+             "reg:gamma."},
     {"Objective", ALPHAS(quantile_alpha), .help = "The quantiles that reg:quantileerror predicts."},
     {"Objective", ALPHAS(expectile_alpha),
      .help = "The expectiles that reg:expectileerror predicts."},
     {"Objective", LOSS(aft_loss_distribution, PARAM_CHOICE), .values = "normal|logistic|extreme",
-     .start = "normal", .help = "The distribution of the noise in log time, for survival:aft."},
+     .start = "normal",
+     .help = "For survival:aft, the distribution of the noise in the logarithm of the time."},
     {"Objective", LOSS(aft_loss_distribution_scale, PARAM_REAL), .low = 1e-6, .high = FLT_MAX,
-     .start = "1", .help = "The scale of that noise."},
+     .start = "1",
+     .help = "For survival:aft, the scale of the noise in the logarithm of the time."},
 
     {"Ranking", LOSS(lambdarank_pair_method, PARAM_CHOICE), .values = "topk|mean", .start = "topk",
-     .help =
-         "Pair the leading rows of a query with all below them, or each row with random others."},
+     .help = "topk pairs each of a query's highest-scoring rows with every row below it. mean "
+             "pairs each row with random others."},
     {"Ranking", LOSS(lambdarank_num_pair_per_sample, PARAM_INT32), .low = 1, .high = INT32_MAX,
      .unset = "32 for topk, 1 for mean",
-     .help = "The number of leading rows, or of pairs drawn for each row."},
+     .help = "For topk, how many of the highest-scoring rows are paired. For mean, how many pairs "
+             "are drawn for each row."},
     {"Ranking", LOSS(lambdarank_normalization, PARAM_BOOL), .start = "1",
-     .help = "Damp the gradients of queries with many pairs."},
+     .help = "Scale down the gradients of queries that have many pairs."},
     {"Ranking", LOSS(lambdarank_score_normalization, PARAM_BOOL), .start = "1",
-     .help = "Divide each pair's gradient by the distance between its scores."},
+     .help = "Divide each pair's gradient by the distance between the scores of its two rows."},
     {"Ranking", LOSS(ndcg_exp_gain, PARAM_BOOL), .start = "1",
-     .help = "A row's gain in NDCG is 2^label - 1, or with 0 the label itself."},
+     .help = "With 1, a row's gain in NDCG is 2^label - 1. With 0, it is the label itself."},
 
     {"Trees", REAL(eta, 0), .alias = "learning_rate", .start = "0.3",
-     .help = "Scales each tree's output; lower needs more rounds and generalises better."},
+     .help = "Multiplies each tree's leaf values. A lower value needs more rounds, and usually "
+             "generalises better."},
     {"Trees", REAL(gamma, 0), .alias = "min_split_loss", .start = "0",
      .help = "The gain that a split must reach."},
     {"Trees", REAL(lambda, 0), .alias = "reg_lambda", .start = "1",
@@ -110,56 +119,64 @@ const param param_table[] = {
      .help = "The sum of hessians that each child of a split must reach."},
     {"Trees", LOSS(max_delta_step, PARAM_REAL), .high = FLT_MAX,
      .unset = "0; 0.7 for count:poisson",
-     .help = "The largest size of a leaf weight, before eta; 0 is no limit."},
+     .help = "Limits the absolute value of a leaf's weight, before it is multiplied by eta. 0 is "
+             "no limit."},
     {"Trees", INTEGER(max_depth, 0, INT32_MAX), .start = "6",
      .help = "The most splits from the root to a leaf; 0 is no limit."},
     {"Trees", INTEGER(max_bin, 2, 65536), .start = "256",
      .help = "The most bins that a numeric column is cut into."},
     {"Trees", INTEGER(max_cat_to_onehot, 1, INT32_MAX), .start = "4",
-     .help = "A column with fewer categories than this splits off one at a time."},
+     .help = "If a column has fewer categories than this, each split separates one category from "
+             "the others."},
     {"Trees", INTEGER(max_cat_threshold, 1, INT32_MAX), .start = "64",
-     .help = "Limits how many categories a split may set apart."},
+     .help = "The most categories that one split may separate from the others."},
     {"Trees", CHOICE(grow_policy, "depthwise|lossguide"), .start = "depthwise",
-     .help = "Which leaves split first when max_leaves runs out: the shallowest, or those that "
-             "gain most."},
+     .help = "Which leaves are split first, which matters if max_leaves is set: the shallowest "
+             "(depthwise), or those with the highest gain (lossguide)."},
     {"Trees", INTEGER(max_leaves, 0, 1 << 24), .alias = "num_leaves", .start = "0",
      .help = "The most leaves in a tree; 0 is no limit."},
     {"Trees", INTEGER(min_data_in_leaf, 0, INT32_MAX), .alias = "min_child_samples", .start = "0",
      .help = "The rows that each child of a split must have, counted exactly and without weights."},
     {"Trees", INTEGER(num_parallel_tree, 1, 65536), .start = "1",
-     .help = "Trees for each output in a round, which are averaged: a boosted random forest."},
+     .help = "The number of trees that each round grows and averages for each output. Above 1 it "
+             "gives a boosted random forest."},
     {"Trees", TEXT(monotone_constraints, "signs as in (1,0,-1), or by name as in age:1,debt:-1"),
      .help = "Makes the prediction rise (1) or fall (-1) with a feature."},
     {"Trees", TEXT(interaction_constraints, "groups of indices or names, as in [[0,1],[age,debt]]"),
-     .help = "Features may meet on a path from root to leaf only if one group has them all."},
+     .help = "Features may appear on the same path from root to leaf only if one of these groups "
+             "contains them all."},
 
     {"Sampling", SHARE(subsample, 1e-6), .start = "1",
      .help = "The share of the rows that each tree learns from."},
     {"Sampling", CHOICE(sampling_method, "uniform|gradient_based"), .start = "uniform",
-     .help = "gradient_based favours rows with large gradients, and so allows a lower subsample."},
+     .help = "How subsample chooses rows. gradient_based favours rows with large gradients, and so "
+             "allows a lower subsample."},
     {"Sampling", SHARE(colsample_bytree, 1e-6), .start = "1",
      .help = "The share of the features that each tree may use."},
     {"Sampling", SHARE(colsample_bylevel, 1e-6), .start = "1",
-     .help = "The share of the tree's features that each level may use."},
+     .help = "The share of a tree's features that the nodes at each depth may use."},
     {"Sampling", SHARE(colsample_bynode, 1e-6), .start = "1",
-     .help = "The share of the level's features that each node may use."},
+     .help = "The share of the features of its depth that each node may use."},
     {"Sampling", CHOICE(booster, "gbtree|dart"), .start = "gbtree",
-     .help = "Both boost trees; it is rate_drop and one_drop that ask for dropout."},
+     .help = "gbtree and dart do the same here. To turn on dropout, set rate_drop or one_drop."},
     {"Sampling", SHARE(rate_drop, 0), .start = "0",
      .help = "Dropout: the share of the earlier trees that a round leaves out."},
     {"Sampling", SHARE(skip_drop, 0), .start = "0",
      .help = "The chance that a round has no dropout."},
     {"Sampling", FIELD(one_drop, PARAM_BOOL), .start = "0",
-     .help = "Leave out at least one tree in a round with dropout."},
+     .help = "Leave out at least one tree in each round that has dropout."},
     {"Sampling", CHOICE(sample_type, "uniform|weighted"), .start = "uniform",
-     .help = "Whether dropout picks trees evenly or by their weight."},
+     .help = "Whether dropout gives all trees the same chance of being left out, or a chance in "
+             "proportion to their weights."},
     {"Sampling", CHOICE(normalize_type, "tree|forest"), .start = "tree",
-     .help = "Whether a new tree weighs as much as each dropped tree, or as all together."},
+     .help = "After dropout, whether a new tree gets as much weight as each dropped tree (tree), "
+             "or as all of them together (forest)."},
 
     {"Validation", FIELD(eval_metric, PARAM_METRICS), .unset = "the objective's own",
-     .help = "What to score after each round. Repeated lines of a config file add up."},
+     .help = "The metrics to score after each round. If a config file sets it on several lines, "
+             "all of them are used."},
     {"Validation", FIELD(disable_default_eval_metric, PARAM_BOOL), .start = "0",
-     .help = "Score nothing but eval_metric, even when that is unset."},
+     .help = "Don't score the objective's default metric when eval_metric isn't set."},
     {"Validation", FIELD(eval_train, PARAM_BOOL), .start = "0",
      .help = "Also score the training rows, as the set 'train'."},
     {"Validation", FIELD(valid_fraction, PARAM_FRACTION), .high = 1, .start = "0",
@@ -167,14 +184,16 @@ const param param_table[] = {
     {"Validation", INTEGER(early_stopping_rounds, 0, INT32_MAX), .start = "0",
      .help = "Stop after this many rounds without improvement; 0 never stops early."},
     {"Validation", TEXT(early_stopping_set, "a set's name"), .unset = "the last validation set",
-     .help = "The set that early stopping watches."},
+     .help = "The validation set that early stopping watches."},
     {"Validation", FIELD(early_stopping_metric, PARAM_METRIC), .unset = "the last metric",
      .help = "The metric that early stopping watches."},
     {"Validation", REAL(min_delta, 0), .start = "0",
      .help = "An improvement counts only if it is larger than this."},
     {"Validation", FIELD(save_best, PARAM_BOOL), .start = "1",
-     .help = "Drop the rounds after the best one. Prediction stops at the best either way."},
-    {"Validation", INTEGER(nfold, 2, 1000), .start = "5", .help = "The folds of cross-validation."},
+     .help = "After early stopping, drop the rounds after the best one from the model. Even if "
+             "they are kept, prediction stops at the best round."},
+    {"Validation", INTEGER(nfold, 2, 1000), .start = "5",
+     .help = "The number of folds in cross-validation."},
 
     {"Input", CHOICE(format, "auto|csv|libsvm"), .start = "auto",
      .help = "The format of the data files; auto goes by their content."},
@@ -183,8 +202,8 @@ const param param_table[] = {
     {"Input", CHOICE(header, "auto|0|1"), .start = "auto",
      .help = "Whether a CSV file's first row names the columns."},
     {"Input", TEXT(label_column, "names or indices, separated by commas"), .unset = "0",
-     .help = "The CSV column that holds the labels; several train one tree for each. `none` says "
-             "that a libsvm file to predict has no labels."},
+     .help = "The CSV column that holds the labels. Several columns are several targets. `none` "
+             "says that a libsvm file to predict has no labels."},
     {"Input", TEXT(weight_column, "a column's name or index"),
      .help = "The CSV column that holds the rows' weights."},
     {"Input", TEXT(group_column, "a column's name or index"),
@@ -194,59 +213,70 @@ const param param_table[] = {
      .help = "CSV columns with each row's starting margin, one for each output, in place of "
              "base_score."},
     {"Input", TEXT(label_lower_bound, "a column's name or index"),
-     .help = "The CSV column with the earliest time of each event, for survival:aft."},
+     .help = "For survival:aft, the CSV column with the earliest time at which each event may have "
+             "happened."},
     {"Input", TEXT(label_upper_bound, "a column's name or index"),
-     .help = "The CSV column with the latest time of each event; inf if it is open."},
+     .help = "For survival:aft, the CSV column with the latest time at which each event may have "
+             "happened. Write inf there if it hasn't happened yet."},
     {"Input", TEXT(ignore_columns, "names or indices, separated by commas"),
      .help = "CSV columns to leave out."},
     {"Input", TEXT(categorical_columns, "names or indices, separated by commas"),
      .unset = "the text columns", .help = "CSV columns to take as categories, whatever they hold."},
-    {"Input", TEXT(positive_label, "a label"), .unset = "the second in sorted order",
+    {"Input", TEXT(positive_label, "a label"), .unset = "the class that sorts second",
      .help = "The class whose probability binary:logistic predicts."},
 
     {"Prediction", CHOICE(output, "value|margin|class|leaf|shap|interactions"), .start = "value",
-     .help = "What to predict: on the labels' scale, before the link function, the likeliest "
-             "class, each tree's leaf, or SHAP values of features or of their pairs."},
+     .help = "What to predict: the objective's prediction (value), the raw score (margin), the "
+             "likeliest class, the leaf in each tree, SHAP values (shap), or SHAP values of pairs "
+             "of features (interactions)."},
     {"Prediction", INTEGER(iteration_begin, 0, INT32_MAX), .start = "0",
      .help = "The first round to predict with."},
     {"Prediction", INTEGER(iteration_end, 0, INT32_MAX), .start = "0",
-     .help = "The round to stop before; 0 goes through the best one, or else the last."},
+     .help = "Predict with the rounds before this one. 0 means all rounds up to the best one, or "
+             "all rounds if there was no early stopping."},
     {"Prediction", PROGRAM("importance_type", PARAM_CHOICE),
      .values = "weight|gain|cover|total_gain|total_cover", .start = "gain",
-     .help = "What importance sorts features by: the number of their splits, or the mean or total "
-             "of their gains or covers."},
+     .help = "The measure by which importance sorts the features: the number of splits on a "
+             "feature (weight), the mean gain or cover of those splits, or their total."},
 
     {"Execution", FIELD(device, PARAM_DEVICES), .start = "cpu",
-     .values = "cpu, cuda, cuda:all, or ordinals as in cuda:1 and cuda:0,2,3",
-     .help = "Where to run. Each GPU takes a shard of the rows."},
+     .values = "cpu, cuda, cuda:all, or GPU numbers as in cuda:1 and cuda:0,2,3",
+     .help = "Where to run. With several GPUs, each takes a share of the rows."},
     {"Execution", INTEGER(nthread, -1, 4096), .alias = "n_jobs", .start = "0",
-     .help = "CPU threads; 0 and -1 use all, or as many as small data can keep busy."},
+     .help = "The number of CPU threads. 0 and -1 use all CPUs, or fewer if the data is too small "
+             "to keep them busy."},
     {"Execution", INTEGER(workers, 1, 1024), .start = "1",
-     .help = "Ranks, each with a shard of the rows, that share the CPU or one GPU."},
+     .help = "Divides the rows among this many ranks within one process, all on the CPU or all on "
+             "one GPU. It is mainly for testing."},
     {"Execution", CHOICE(cpu_level, "auto|baseline|avx2|avx512"), .start = "auto",
      .help = "The instruction set; auto is the best that this CPU has."},
     {"Execution", INTEGER(max_cached_hist_node, 1, INT32_MAX), .start = "65536",
-     .help = "The most histograms kept at once; fewer save memory and cost time."},
+     .help = "The most node histograms to keep in memory at once. A lower number saves memory and "
+             "costs time."},
     {"Execution", REAL(timeout, 0.001), .start = "1800",
-     .help = "Seconds that a rank waits for the others."},
+     .help = "The seconds that a rank waits for the others, before the job fails."},
     {"Execution", TEXT(nccl_path, "a path"), .unset = "searched for",
      .help = "The NCCL library to load for several GPUs."},
     {"Execution", TEXT(mpi_path, "a path"), .unset = "searched for",
-     .help = "gbt's MPI plug-in, which joins the processes of mpirun or srun."},
+     .help = "The file or folder of gbt's MPI plug-in, which connects the processes of mpirun or "
+             "srun."},
     {"Execution", FIELD(max_memory, PARAM_BYTES), .values = "a size, as in 400M or 1.5G, or 0",
      .start = "0",
-     .help = "The host memory that a process may take to train; bins that don't fit are paged "
-             "from disk. 0 is the cgroup's or the machine's memory."},
+     .help =
+         "The most host memory that a process may use for training. Bins that don't fit are kept "
+         "on disk. 0 means the memory of the machine, or of the container if that is less."},
     {"Execution", INTEGER(page_rows, 0, INT32_MAX), .start = "0",
-     .help = "Goes through the bins in pages of this many rows; 0 pages them only when memory is "
-             "short."},
+     .help = "Forces paging: training goes through the bins in blocks of this many rows. With 0, "
+             "gbt pages only when memory is short."},
     {"Execution", CHOICE(histogram_sums, "auto|allreduce|scatter"), .start = "auto",
-     .help = "How ranks sum histograms: all get all sums, or each searches a range of features; "
-             "auto scatters where that sends less."},
+     .help = "How ranks add up their histograms. With allreduce, every rank gets all sums. With "
+             "scatter, each gets the sums of some features, and searches only those. auto uses "
+             "scatter where that sends less data."},
     {"Execution", TEXT(checkpoint, "a folder"),
-     .help = "Where training saves its state. The same command then resumes from there."},
+     .help = "The folder in which training saves its state. Running the same command again resumes "
+             "from there."},
     {"Execution", REAL(checkpoint_seconds, 0), .start = "600",
-     .help = "The time between checkpoints; 0 saves one after every round."},
+     .help = "The seconds between checkpoints. 0 saves one after every round."},
 
     {"XGBoost's command line", PROGRAM("task", PARAM_CHOICE), .values = "train|pred|dump",
      .start = "train", .help = "The command of `gbt CONFIG`."},
@@ -268,15 +298,19 @@ const param param_table[] = {
     {"No effect", FOREIGN("predictor", NULL), .help = "device= chooses where to predict"},
     {"No effect", FOREIGN("fail_on_invalid_gpu_id", NULL), .help = "a missing GPU always fails"},
     {"No effect", FOREIGN("validate_parameters", NULL), .help = "keys are always checked"},
-    {"No effect", FOREIGN("enable_categorical", NULL), .help = "categories are always native"},
-    {"No effect", FOREIGN("deterministic_histogram", NULL), .help = "results are always exact"},
-    {"No effect", FOREIGN("single_precision_histogram", NULL), .help = "sums are integers"},
-    {"No effect", FOREIGN("seed_per_iteration", NULL), .help = "draws depend on seed and round"},
+    {"No effect", FOREIGN("enable_categorical", NULL),
+     .help = "categorical features are always supported"},
+    {"No effect", FOREIGN("deterministic_histogram", NULL),
+     .help = "results are always deterministic"},
+    {"No effect", FOREIGN("single_precision_histogram", NULL),
+     .help = "histograms hold exact integer sums"},
+    {"No effect", FOREIGN("seed_per_iteration", NULL),
+     .help = "random choices always depend on the seed and the round"},
     {"No effect", FOREIGN("sketch_eps", NULL), .help = "max_bin sets the number of bins"},
     {"No effect", FOREIGN("sparse_threshold", NULL), .help = "gbt chooses its own layout"},
     {"No effect", FOREIGN("use_buffer", NULL), .help = "gbt writes no buffer files"},
     {"No effect", FOREIGN("use_rmm", NULL), .help = "gbt allocates device memory itself"},
-    {"No effect", FOREIGN("dsplit", "auto|row"), .help = "ranks always share out the rows"},
+    {"No effect", FOREIGN("dsplit", "auto|row"), .help = "the data is always divided by rows"},
     {"No effect", FOREIGN("booster_type", "0"), .help = "gbt always boosts trees"},
     {"No effect", FOREIGN("num_feature", NULL), .help = "the data decides the features"},
     {"No effect", FOREIGN("num_pbuffer", NULL), .help = "gbt sizes its own buffers"},
