@@ -2,7 +2,7 @@
 #include "base/fast_paths.h"
 
 cpu_level cpu_level_limit = CPU_AVX512;
-struct path_state path_states[PATH_COUNT];
+unsigned char path_states[PATH_COUNT];
 
 static cpu_level detected_level(void) {
 #if defined(__x86_64__)

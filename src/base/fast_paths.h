@@ -39,31 +39,32 @@ typedef enum fast_path {
     PATH_COUNT
 } fast_path;
 
-/* For the whole process. Any thread may call the functions below, but a switch must stay as it is
- * while a job runs. */
-extern struct path_state {
-    bool off;
-    unsigned char ran; /* a bit for each cpu_level whose code has run it */
-} path_states[PATH_COUNT];
+/* For the whole process: a bit for each cpu_level whose code has run the path, and PATH_OFF. Any
+ * thread may call the functions below, but a switch must stay as it is while a job runs. */
+enum { PATH_OFF = 1 << CPU_AUTO };
+extern __attribute__((visibility("hidden"))) unsigned char path_states[PATH_COUNT];
 
 static inline bool path_is_on(fast_path path) {
-    return !__atomic_load_n(&path_states[path].off, __ATOMIC_RELAXED);
+    return !(__atomic_load_n(&path_states[path], __ATOMIC_RELAXED) & PATH_OFF);
 }
 
 /* Records that the path ran, and for which instruction set the calling file was compiled. Only the
  * first call writes, so threads don't contend. It belongs beside a loop, not in it. */
 static inline void note_path(fast_path path) {
     const unsigned char bit = 1 << COMPILED_CPU_LEVEL;
-    if (__builtin_expect(!(__atomic_load_n(&path_states[path].ran, __ATOMIC_RELAXED) & bit), 0))
-        __atomic_fetch_or(&path_states[path].ran, bit, __ATOMIC_RELAXED);
+    if (__builtin_expect(!(__atomic_load_n(&path_states[path], __ATOMIC_RELAXED) & bit), 0))
+        __atomic_fetch_or(&path_states[path], bit, __ATOMIC_RELAXED);
 }
 
-/* Both at once, as the last of the conditions for a path. */
+/* Both at once, as the last of the conditions for a path. From the second call on it is one test.
+ */
 static inline bool takes_path(fast_path path) {
-    const bool on = path_is_on(path);
-    if (on)
+    const unsigned char state = __atomic_load_n(&path_states[path], __ATOMIC_RELAXED);
+    if (__builtin_expect(state & 1 << COMPILED_CPU_LEVEL, 1))
+        return true;
+    if (!(state & PATH_OFF))
         note_path(path);
-    return on;
+    return !(state & PATH_OFF);
 }
 
 /* The instruction set for a path's loops: the one asked for, as far as the processor has it. */

@@ -1,7 +1,7 @@
 /* The CPU backend's memory and its table. */
 #include "cpu/backend.h"
 
-#include "cpu/split/sparse_columns.h"
+#include "cpu/state.h"
 
 typedef struct row_runs {
     cpu_state *self;
@@ -34,16 +34,13 @@ static const void *share_as_is(void *memory, const void *items, int64_t count, s
     return items;
 }
 
-backend_memory cpu_memory(cpu_state *self) {
-    return (backend_memory){&self->memory, allocate_in, share_as_is};
-}
-
 static void allocate_all(cpu_state *self) {
     const training_job *job = self->job;
     const int64_t rows = training_rows(job);
     arena *memory = &self->memory;
-    cpu_allocate_loss(self);
-    backend_allocate(job, cpu_memory(self), &self->base);
+    const backend_memory own_memory = {memory, allocate_in, share_as_is};
+    loss_buffers_build(&job->loss, own_memory, memory, &self->base.loss);
+    backend_allocate(job, own_memory, &self->base);
     self->base.tree.limits = job->limits;
     self->ones = self->base.pool.planes > 1 ? ARENA_ARRAY(memory, gradient_pair, rows) : NULL;
     for (int64_t row = 0; self->ones && row < rows; row++)
@@ -63,13 +60,13 @@ static void allocate_all(cpu_state *self) {
     cpu_allocate_pages(self);
     cpu_allocate_search(self);
     cpu_allocate_categories(self);
-    if (unpooled_bins(job) > 0) {
-        sparse_columns_allocate(self);
-        cpu_allocate_column_search(self);
-    }
+    if (unpooled_bins(job) > 0)
+        cpu_allocate_columns(self);
 }
 
 static gbt_status cpu_open(const training_job *job, backend **result, int64_t *unused) {
+    static const cpu_loops *const loops[] = {
+        [CPU_BASELINE] = &baseline_loops, [CPU_AVX2] = &avx2_loops, [CPU_AVX512] = &avx512_loops};
     *unused = 0;
     cpu_state *self = ALLOCATE_ZEROED(cpu_state, 1);
     *result = (backend *)self;
@@ -77,8 +74,7 @@ static gbt_status cpu_open(const training_job *job, backend **result, int64_t *u
         return OUT_OF_MEMORY();
     self->base.ops = &cpu_backend;
     self->job = job;
-    self->loops = cpu_loops_for(job->place.cpu_level);
-    self->loss_loops = cpu_loss_loops_for(job->place.cpu_level);
+    self->loops = loops[path_cpu_level(PATH_VECTOR_TRAINING, job->place.cpu_level)];
     self->alone = comm_size(job->comm) == 1;
     self->threads = job->place.threads;
     for (int i = 0; i < LOCKS; i++)
@@ -106,7 +102,7 @@ static gbt_status cpu_load(backend *base) {
     if (self->memory.failed)
         return OUT_OF_MEMORY();
     if (self->columns)
-        sparse_columns_fill(self);
+        cpu_fill_columns(self);
     return GBT_OK;
 }
 

@@ -9,8 +9,7 @@ typedef struct gradient_run {
 } gradient_run;
 
 static void compute_run(const cpu_state *self, int64_t first, int32_t count, gradient_run *run) {
-    self->loss_loops->gradients(self->base.loss.sets, self->plan.output, first, count, run->g,
-                                run->h);
+    self->loops->gradients(self->base.loss.sets, self->plan.output, first, count, run->g, run->h);
     if (self->plan.rows.active)
         self->loops->sample_rows(&self->plan.rows, self->job->loss.sets[0].first_row + first, count,
                                  run->g, run->h, run->dropped);
@@ -30,8 +29,8 @@ static void take_exponents(cpu_state *self, row_loop *count, const void *context
 static void count_magnitudes(cpu_state *self, const void *output, int64_t first, int32_t count,
                              thread_scratch *scratch) {
     gradient_run run;
-    self->loss_loops->gradients(self->base.loss.sets, *(const int32_t *)output, first, count, run.g,
-                                run.h);
+    self->loops->gradients(self->base.loss.sets, *(const int32_t *)output, first, count, run.g,
+                           run.h);
     self->loops->count_magnitudes(run.g, run.h, count, scratch->exponents);
 }
 

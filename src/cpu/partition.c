@@ -1,6 +1,6 @@
 /* Routes rows down the growing tree on the CPU, and adds leaves to the margins. */
 #include "base/sort.h"
-#include "cpu/split/sparse_columns.h"
+#include "cpu/state.h"
 
 enum { BLOCK_ROWS = 32768, LEAST_BLOCK_ROWS = 2048, FEW_PAIRS = 32 };
 
@@ -96,12 +96,12 @@ static void find_sides(const cpu_state *self, int thread, int32_t pair, const ui
         return;
     }
     if (feature.cell_bytes > 1 && feature.categorical &&
-        4 * count > self->base.tree.nodes[node].listed) {
+        4 * count > self->base.tree.nodes[node].listed && takes_path(PATH_TABULATED_CATEGORIES)) {
         look_up_listed(self, node, self->scratch[thread].listed, rows, count, right);
         return;
     }
     if (feature.cell_bytes == 0 && self->columns) {
-        sparse_columns_sides(self, node, &feature, rows, count, right);
+        cpu_route_by_column(self, node, &feature, rows, count, right);
         return;
     }
     enum { AHEAD = 8 };

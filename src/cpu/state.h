@@ -7,7 +7,6 @@
 #include "base/parallel.h"
 #include "cpu/histogram/bundles.h"
 #include "cpu/simd/loops.h"
-#include "cpu/simd/loss_loops.h"
 #include "tree/backend.h"
 
 enum {
@@ -44,34 +43,31 @@ typedef struct thread_scratch {
     alignas(64) int64_t exponents[MAGNITUDE_CLASSES];
     gradient_stats total;
     pair_excess excess;
-    gradient_pair *narrow; /* [TILE_BYTES][LANE_SLOTS], zero between uses */
-    uint32_t *rows;        /* [LISTED_ROWS + PREFETCH_ROWS] */
-    uint32_t *large_rows;  /* [LISTED_ROWS] */
-    int64_t *search;       /* [4 * the most bins of a feature] */
-    uint32_t *present;     /* [2 * the most levels of a feature + 1] */
-    feature_bins levels;   /* [the most levels], zero between uses */
-    uint8_t *listed;       /* [the most levels + 1], likewise */
+    exact_sum terms;         /* zero between passes */
+    gradient_pair *narrow;   /* [TILE_BYTES][LANE_SLOTS], zero between uses */
+    uint32_t *rows;          /* [LISTED_ROWS + PREFETCH_ROWS] */
+    uint32_t *large_rows;    /* [LISTED_ROWS] */
+    int64_t *search;         /* [4 * the most bins of a feature] */
+    uint32_t *present;       /* [2 * the most categories of a feature + 1] */
+    feature_bins categories; /* [the most categories], zero between uses */
+    uint8_t *listed;         /* [the most categories + 1], likewise */
 } thread_scratch;
 
 typedef struct cpu_state {
     backend base;
     const training_job *job;
     const cpu_loops *loops;
-    const loss_loops *loss_loops;
     int threads;
     bool alone; /* the job has one rank */
     arena memory;
     thread_scratch *scratch; /* [threads] */
     pthread_mutex_t locks[LOCKS];
 
-    struct cpu_loss *loss;
-
     tree_plan plan;             /* of the growing tree */
     const bin_layout *features; /* likewise */
     bin_matrix matrix;          /* the job's, or its sparse entries and the tiles of `features` */
     bundled_tiles bundled;      /* if it has tiles, they replace the narrow ones of `matrix` */
-    struct sparse_columns *columns; /* NULL if sparse features are in the pool */
-    struct seating *seating;        /* for their search */
+    struct column_search *columns; /* NULL if sparse features are in the pool */
     bool *features_read;  /* [feature of the whole layout]: by the pass over pages to come */
     int64_t disk_reads;   /* of the process, when a pass over pages last looked */
     gradient_pair *pairs; /* [rows] */
@@ -148,8 +144,6 @@ typedef void row_loop(cpu_state *self, const void *context, int64_t first, int32
                       thread_scratch *scratch);
 void for_row_runs(cpu_state *self, int64_t first, int64_t end, row_loop *run, const void *context);
 
-backend_memory cpu_memory(cpu_state *self);
-
 /* pages.c */
 typedef void page_work(cpu_state *self, void *context, block_run blocks);
 void cpu_allocate_pages(cpu_state *self);
@@ -192,11 +186,15 @@ gbt_status cpu_find_splits(backend *base, const histogram_batch *batch);
 gbt_status cpu_expand_nodes(backend *base, expansion which);
 
 /* column_search.c */
-void cpu_allocate_column_search(cpu_state *self);
+void cpu_allocate_columns(cpu_state *self);
+void cpu_fill_columns(cpu_state *self);
+/* Sets `right` for some rows of a node that splits on a sparse feature. They must ascend. */
+void cpu_route_by_column(const cpu_state *self, int32_t node, const binned_feature *feature,
+                         const uint32_t *rows, int32_t count, uint8_t *right);
 /* Leaves in each of the batch's nodes the better of its split and its sparse features' best. */
 void cpu_search_columns(cpu_state *self, const histogram_batch *batch);
 
-/* shares.c */
+/* scatter.c */
 gbt_status cpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
 gbt_status cpu_accept_candidates(backend *base, const histogram_batch *batch);
 
@@ -216,11 +214,8 @@ void cpu_allocate_partition(cpu_state *self);
 gbt_status cpu_route_rows(backend *base, bool subtract);
 gbt_status cpu_add_leaves(backend *base);
 
-/* metrics.c */
-void cpu_allocate_loss(cpu_state *self);
+/* margins.c */
 extern const loss_ops cpu_loss_ops;
-
-/* predict.c */
 extern const prediction_ops cpu_prediction_ops;
 
 #endif

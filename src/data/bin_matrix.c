@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include "base/fast_paths.h"
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "base/scratch_file.h"
@@ -83,7 +84,7 @@ static void bin_run(const binning *self, int32_t f, const float *values, int64_t
                     int32_t count) {
     const binned_feature feature = self->layout->features[f];
     uint8_t *column = column_cells(&self->matrix, &feature);
-    if (feature.cell_bytes == 1) {
+    if (feature.cell_bytes == 1 && takes_path(PATH_CODE_TREES)) {
         self->request.coder(&self->trees[f], values, count, column + first);
         return;
     }

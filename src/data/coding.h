@@ -2,13 +2,13 @@
 #ifndef GBT_DATA_CODING_H
 #define GBT_DATA_CODING_H
 
-#include "base/cpu_level.h"
+#include "base/fast_paths.h"
 #include "data/code_tree.h"
 
 value_coder code_values_avx2, code_values_avx512;
 
 static inline value_coder *cpu_coder_for(cpu_level level) {
-    level = level == CPU_AUTO || level > cpu_best_level() ? cpu_best_level() : level;
+    level = path_cpu_level(PATH_VECTOR_CODES, level);
     return level == CPU_AVX512 ? code_values_avx512
            : level == CPU_AVX2 ? code_values_avx2
                                : code_values;

@@ -50,6 +50,7 @@ static void code_group(const code_tree *self, const float *values, uint8_t *code
 }
 
 void code_values_avx2(const code_tree *self, const float *values, int32_t count, uint8_t *codes) {
+    note_path(PATH_VECTOR_CODES);
     int32_t first = 0;
     for (; first + GROUP * LANES <= count; first += GROUP * LANES)
         code_group(self, values + first, codes + first);

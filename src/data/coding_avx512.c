@@ -12,6 +12,7 @@ PORTABLE __m512 pivot_of(const float *pivots, __m512i node, int level) {
 
 void code_values_avx512(const code_tree *self, const float *values, int32_t count, uint8_t *codes) {
     enum { GROUP = 4, LANES = 16 }; /* vectors whose searches overlap */
+    note_path(PATH_VECTOR_CODES);
     const __m512i one = _mm512_set1_epi32(1), first_leaf = _mm512_set1_epi32(1 << self->levels);
     for (int32_t first = 0; first < count; first += GROUP * LANES) {
         const uint64_t valid = _bzhi_u64(UINT64_MAX, (unsigned)min_i32(count - first, 64));

@@ -2,7 +2,7 @@
 #include "gpu/explaining.h"
 
 #include "gpu/runtime/transfer.h"
-#include "predict/shap/tape.h"
+#include "predict/shap/explainer.h"
 
 /* The rows that a tape of up to `bytes` takes at once; 0 unless it brings several times as many
  * threads to work as the `rows` do. */

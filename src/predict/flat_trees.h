@@ -1,8 +1,11 @@
-/* Trees laid out for prediction, and the walk through them. Both backends compile this. */
+/* Trees laid out for prediction, and a row's way through them to its outputs. Both backends compile
+ * this. */
 #ifndef GBT_PREDICT_FLAT_TREES_H
 #define GBT_PREDICT_FLAT_TREES_H
 
 #include "data/rows.h"
+#include "loss/formulas.h"
+#include "params/params.h"
 
 /* A set of categories is a bit set while that takes at most this many words, and else a list. */
 enum { MOST_BIT_SET_WORDS = 32 };
@@ -76,6 +79,17 @@ PORTABLE int32_t next_node(const flat_trees *self, const flat_node *node, float 
     if (categorical && node->first_word)
         return node->left + is_listed(self, node, input, holds_list(node));
     return node->left + reaches_threshold(node, input);
+}
+
+/* For values, margins and classes. `result` is where row 0's go. */
+PORTABLE void write_row(const scored_rows *rows, int64_t row, output_kind output, float *result) {
+    if (output != OUTPUT_CLASS)
+        write_outputs(rows, row, output == OUTPUT_MARGIN, result);
+    else if (has_classes(rows->objective))
+        result[row] = (float)likeliest_class(rows, row);
+    else
+        for (int32_t k = 0; k < rows->outputs; k++)
+            result[row * rows->outputs + k] = row_margin(rows, row, k) > 0 ? 1 : 0;
 }
 
 #endif

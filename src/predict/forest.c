@@ -107,7 +107,7 @@ gbt_status forest_build(forest *self, const tree *trees, int64_t count, const fl
     return GBT_OK;
 }
 
-const bitmask_plan *forest_bitmask(const forest *self, const masked_tree **trees) {
+const bitmask_plan *forest_bitmask(const forest *self, const bitmask_tree **trees) {
     kept_bitmask *kept = self->bitmask;
     bitmask_plan *plan = atomic_load(&kept->plan),
                  *made = plan ? NULL : bitmask_plan_build(&kept->whole);

@@ -22,7 +22,7 @@ void forest_free(forest *self);
 /* The plan for all trees, which the first call makes and any thread may ask for; NULL if memory ran
  * out. `self` may be a copy whose flat trees are a range of them, and `trees` receives that range.
  */
-const bitmask_plan *forest_bitmask(const forest *self, const masked_tree **trees);
+const bitmask_plan *forest_bitmask(const forest *self, const bitmask_tree **trees);
 
 /* The most that one call of add_trees may bring, which a backend makes room for when it opens. */
 typedef struct walk_limits {

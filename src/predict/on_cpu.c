@@ -1,14 +1,14 @@
 /* Predicts on the CPU, a block of rows at a time: by walking, or where it pays by bitmasks. */
 #include "base/parallel.h"
 #include "predict/bitmask/bitmask.h"
-#include "predict/shap/explain.h"
+#include "predict/shap/explainer.h"
 #include "predict/walk.h"
 
 enum {
     BLOCK_ROWS = 64, /* rows that go through one tree before the next is loaded */
     CACHED_INPUTS = 1 << 16,
     FEW_ROWS = 4, /* so few go faster one by one */
-    LEAST_MASKED_ROWS = 32,
+    LEAST_BITMASK_ROWS = 32,
     STACK_FLOATS = 1024,
 };
 
@@ -16,9 +16,9 @@ typedef struct predicting {
     const prediction_job *job;
     int32_t block_rows;
     double row_cost;
-    int64_t stride;            /* of the gathered inputs of a walk; 0 if it reads the rows */
-    bitmask_block bitmask;     /* without a plan if rows are only walked */
-    const masked_tree *masked; /* the job's trees */
+    int64_t stride;             /* of the gathered inputs of a walk; 0 if it reads the rows */
+    bitmask_block bitmask;      /* without a plan if rows are only walked */
+    const bitmask_tree *masked; /* the job's trees */
     int64_t bitmask_bytes, thread_bytes;
     /* For each thread: the bitmask predictor's block, inputs[block_rows][stride], and
      * margins[outputs][block_rows]. */
@@ -36,7 +36,7 @@ static void bitmask_trees(const predicting *pass, int thread, input_source from,
     bitmask_block_place(&block, from.rows, pass->scratch + thread * pass->thread_bytes);
     bitmask_block_fill(&block, rows_slice(*from.rows, from.first, count));
     for (int32_t t = 0; t < flat->tree_count; t++) {
-        const masked_tree *masked = &pass->masked[t];
+        const bitmask_tree *masked = &pass->masked[t];
         alignas(64) uint8_t exits[BITMASK_ROWS];
         bitmask_block_exits(&block, masked, count, exits);
         if (masked->rest > 0 || to.indices)
@@ -107,12 +107,13 @@ static walk_choice choose_walk(const prediction_job *job, double steps) {
     const double direct = waits + steps * (!has_all_columns(flat, &job->rows) ? 20
                                            : flat->word_count > 1             ? 3
                                                                               : 1.5);
-    return (walk_choice){gathered < direct ? gathered : direct, gathered < direct};
+    const bool gathers = gathered < direct && path_is_on(PATH_GATHERED_INPUTS);
+    return (walk_choice){gathers ? gathered : direct, gathers};
 }
 
 /* A categorical step has branches that can't be foreseen. */
-static int64_t steps_in(const flat_tree *walked, int64_t levels) {
-    return levels * (walked->categorical ? 4 : 1) + 1;
+static int64_t steps_in(const flat_tree *walked, int64_t depth) {
+    return depth * (walked->categorical ? 4 : 1) + 1;
 }
 
 static double steps_of_a_walk(const flat_trees *flat) {
@@ -122,8 +123,8 @@ static double steps_of_a_walk(const flat_trees *flat) {
     return (double)steps;
 }
 
-/* The cost but for the walk that remains, whose steps go to `rest`. A block is masked whole,
- * however few its rows. */
+/* The cost but for the walk that remains, whose steps go to `rest`. The masks of a block cost the
+ * same however few its rows. */
 static double bitmask_cost(const predicting *pass, const bitmask_plan *plan, double *rest) {
     const prediction_job *job = pass->job;
     const bitmask_loops *loops = pass->bitmask.loops;
@@ -159,19 +160,19 @@ static gbt_status plan_blocks(predicting *pass) {
         job->rows.count, max_i64(1, min_i64(BLOCK_ROWS, fitting) / WALK_GROUP) * WALK_GROUP);
     pass->bitmask = (bitmask_block){.loops = cpu_bitmask_loops_for(job->place.cpu_level),
                                     .forest = job->forest};
-    if (!pass->bitmask.loops || job->rows.count < LEAST_MASKED_ROWS || stride == 0 ||
+    if (!pass->bitmask.loops || job->rows.count < LEAST_BITMASK_ROWS || stride == 0 ||
         (!job->rows.row_start && !has_all_columns(flat, &job->rows)))
         return GBT_OK;
     const bitmask_plan *plan = forest_bitmask(job->forest, &pass->masked);
     if (!plan)
         return OUT_OF_MEMORY();
     double steps = 0;
-    const double masking = bitmask_cost(pass, plan, &steps);
+    const double masks = bitmask_cost(pass, plan, &steps);
     const walk_choice rest = choose_walk(job, steps);
-    if (masking + rest.cost >= whole.cost ||
+    if (masks + rest.cost >= whole.cost ||
         (rest.gathers && BITMASK_ROWS * stride > 4 * CACHED_INPUTS))
         return GBT_OK;
-    pass->row_cost = masking + rest.cost;
+    pass->row_cost = masks + rest.cost;
     pass->bitmask.plan = plan;
     pass->bitmask_bytes = bitmask_block_place(&pass->bitmask, &job->rows, NULL);
     pass->block_rows = even_block_rows(job);
@@ -190,6 +191,7 @@ static void predict_row(const prediction_job *job, int64_t row) {
         clear_inputs(inputs, job->rows.row_start ? flat->feature_count : 0);
         gather_row(job->forest, &job->rows, row, inputs);
         from.gathered = inputs;
+        note_path(PATH_GATHERED_INPUTS);
     }
     float *result = job->result + row * job->floats;
     if (job->output == OUTPUT_LEAF) {
@@ -207,13 +209,15 @@ static void predict_row(const prediction_job *job, int64_t row) {
 gbt_status predict_on_cpu(const prediction_job *job) {
     if (job->shap)
         return cpu_explain(job);
-    if (job->rows.count <= FEW_ROWS && job->outputs <= STACK_FLOATS) {
+    if (job->rows.count <= FEW_ROWS && job->outputs <= STACK_FLOATS && takes_path(PATH_LONE_ROWS)) {
         for (int64_t row = 0; row < job->rows.count; row++)
             predict_row(job, row);
         return GBT_OK;
     }
     predicting pass = {.job = job};
     TRY(plan_blocks(&pass));
+    if (pass.stride)
+        note_path(PATH_GATHERED_INPUTS);
     const int64_t floats = pass.block_rows * (pass.stride + job->outputs);
     pass.thread_bytes = pass.bitmask_bytes + (floats / 16 + 2) * 64; /* aligned, and a line apart */
     const int64_t blocks = divide_up(job->rows.count, pass.block_rows);

@@ -1,5 +1,7 @@
-/* The walks. */
+/* The walks of blocks and of lone rows, each compiled for every kind of input. */
 #include "predict/walk.h"
+
+#include "base/fast_paths.h"
 
 PORTABLE void set_inputs(float *inputs, int64_t position, float value) {
     inputs[2 * position] = node_input(value, false);
@@ -124,7 +126,7 @@ PORTABLE void walk_group(const flat_trees *flat, int32_t steps, const input_sour
     }
 }
 
-PORTABLE void walk_rows(const flat_trees *flat, int32_t t, const masked_tree *masked,
+PORTABLE void walk_rows(const flat_trees *flat, int32_t t, const bitmask_tree *masked,
                         const uint8_t *exits, const input_source *from, int32_t count, leaf_sink to,
                         walk_kind kind) {
     const flat_tree walked = flat->trees[t];
@@ -151,8 +153,8 @@ PORTABLE void walk_rows(const flat_trees *flat, int32_t t, const masked_tree *ma
      : (kind) == WALK_DENSE        ? walk(__VA_ARGS__, WALK_DENSE)                                 \
                                    : walk(__VA_ARGS__, WALK_ANY))
 
-void walk_tree(const flat_trees *source, int32_t t, const masked_tree *masked, const uint8_t *exits,
-               input_source from, int32_t count, leaf_sink to) {
+void walk_tree(const flat_trees *source, int32_t t, const bitmask_tree *masked,
+               const uint8_t *exits, input_source from, int32_t count, leaf_sink to) {
     const flat_trees flat = *source;
     const walk_kind kind = kind_of(&flat, &from, flat.trees[t].categorical);
     WITH_KIND(kind, walk_rows, &flat, t, masked, exits, &from, count, to);
@@ -228,7 +230,8 @@ void walk_row(const flat_trees *source, input_source from, leaf_sink to) {
     enum { MOST_CODED = 512 };
     const int32_t inputs = 2 * flat.feature_count;
     if (kind != WALK_GATHERED_ANY || flat.has_lists ||
-        inputs > min_i64(MOST_CODED, 8 * (int64_t)flat.tree_count)) {
+        inputs > min_i64(MOST_CODED, 8 * (int64_t)flat.tree_count) ||
+        !takes_path(PATH_CODED_WALK)) {
         WITH_KIND(kind, walk_trees, &flat, &from, NULL, to);
         return;
     }

@@ -32,14 +32,12 @@ void erase_row(const forest *trees, const feature_rows *rows, int64_t row, float
 typedef struct leaf_sink {
     float *floats;
     int64_t stride;
-    bool indices; /* set floats[row][tree] to the leaf's; else add its value to floats[output][row]
-                   */
+    bool indices; /* set floats[row][tree] to the leaf's; else add to floats[output][row] */
 } leaf_sink;
 
-/* Takes `count` rows through tree `t`: from its root if `masked` is NULL, else from their `exits`.
- */
-void walk_tree(const flat_trees *source, int32_t t, const masked_tree *masked, const uint8_t *exits,
-               input_source from, int32_t count, leaf_sink to);
+/* Takes `count` rows through tree `t`: from their `exits`, or from its root if `masked` is NULL. */
+void walk_tree(const flat_trees *source, int32_t t, const bitmask_tree *masked,
+               const uint8_t *exits, input_source from, int32_t count, leaf_sink to);
 
 /* Takes `count` rows through every tree. */
 void walk_block(const flat_trees *source, input_source from, int32_t count, leaf_sink to);

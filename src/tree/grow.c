@@ -1,5 +1,6 @@
 /* The growth loop. A tree grows in steps that each end with work queued, so that the trees on other
  * streams can take theirs before it waits for that. */
+#include "base/fast_paths.h"
 #include "tree/finalize.h"
 #include "tree/grower.h"
 #include "tree/summing.h"
@@ -40,7 +41,7 @@ gbt_status grow_agree(training_job *job) {
 }
 
 static bool can_subtract(const training_job *job, const level *next) {
-    return next->slots_used + next->nodes / 2 <= job->slots;
+    return next->slots_used + next->nodes / 2 <= job->slots && takes_path(PATH_SUBTRACTION);
 }
 
 static gbt_status check_state(const tree_stream *self) {

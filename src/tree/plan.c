@@ -1,4 +1,5 @@
 /* Turns parameters into a job's limits, and into the plan of each tree. */
+#include "base/fast_paths.h"
 #include "data/bin_layout.h"
 #include "tree/constraints.h"
 #include "tree/grower.h"
@@ -121,7 +122,7 @@ gbt_status grow_configure(training_job *job, const params *settings, const schem
     grow_update_rules(job, settings);
     configure_sampling(job, settings, memory);
     configure_shape(job, settings);
-    job->sparse_by_columns = prefers_columns(job);
+    job->sparse_by_columns = path_is_on(PATH_COLUMN_SEARCH) && prefers_columns(job);
     return memory->failed ? OUT_OF_MEMORY() : GBT_OK;
 }
 

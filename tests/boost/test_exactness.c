@@ -1,4 +1,5 @@
-/* The same bytes from any threads, ranks, CPU level, pool size and floating-point mode. */
+/* The same bytes from any threads, ranks, pool size and floating-point mode. Each instruction set
+ * has its turn in cpu/test_switches.c. */
 #include <fenv.h>
 #include <stdlib.h>
 
@@ -12,13 +13,8 @@ static void assert_same_on_the_cpu(const training_case *drawn) {
         "nthread=1 max_cached_hist_node=1",
         "workers=4 histogram_sums=scatter",
         "workers=3 histogram_sums=scatter max_cached_hist_node=3 page_rows=100",
-        "nthread=3 page_rows=333",
-        "nthread=1 cpu_level=avx2"};
-    gbt_devices devices;
-    gbt_params *avx2 = params_from("cpu_level=avx2", NULL);
-    assert_same_outcomes(drawn, layouts,
-                         LENGTH(layouts) - (gbt_devices_check(avx2, &devices) != GBT_OK));
-    gbt_params_free(avx2);
+        "nthread=3 page_rows=333"};
+    assert_same_outcomes(drawn, layouts, LENGTH(layouts));
 }
 
 START_TEST(small_cases) {
@@ -46,11 +42,11 @@ START_TEST(large_cases) {
 }
 END_TEST
 
-START_TEST(the_hosts_rounding_mode_changes_nothing) {
+START_TEST(the_callers_rounding_mode_changes_nothing) {
     training_case drawn;
     outcome plain, upward;
     case_draw(&drawn, (uint64_t)_i, 20000, 1);
-    /* First, so that the worker threads are born in that mode. */
+    /* First, so that the threads are born in that mode. */
     fesetround(FE_UPWARD);
     ASSERT_OK(case_run(&drawn, "nthread=3", &upward));
     ck_assert_int_eq(fegetround(), FE_UPWARD);
@@ -95,7 +91,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, small_cases, 0, 40);
     tcase_add_loop_test(tests, cases_of_any_kind, 0, 120);
     tcase_add_loop_test(tests, large_cases, 0, 4);
-    tcase_add_loop_test(tests, the_hosts_rounding_mode_changes_nothing, 0, 3);
+    tcase_add_loop_test(tests, the_callers_rounding_mode_changes_nothing, 0, 3);
     tcase_add_loop_test(tests, bins_and_thresholds_agree, 0, 80);
     tcase_add_test(tests, rows_of_weight_zero_change_nothing);
 }

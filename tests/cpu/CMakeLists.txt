@@ -1,4 +1,5 @@
-gbt_test(test_code_trees SOURCES test_code_trees.c LIBRARIES gbt_cpu)
-gbt_test(test_bitmask SOURCES test_bitmask.c LIBRARIES test_drawn_models gbt_gpu_sim)
-gbt_test(test_bundles SOURCES test_bundles.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
-gbt_test(test_small_nodes SOURCES test_small_nodes.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
+gbt_test(test_bundles SOURCES test_bundles.c LIBRARIES test_cases test_paths gbt_api gbt_gpu_sim)
+foreach(topic small_nodes switches)
+  gbt_test(test_${topic} EACH_CPU_LEVEL SOURCES test_${topic}.c
+           LIBRARIES test_cases gbt_api gbt_gpu_sim)
+endforeach()

@@ -5,6 +5,7 @@
 #include "cpu/histogram/bundles.h"
 #include "data/binned.h"
 #include "support/fit.h"
+#include "support/paths.h"
 
 enum { ROWS = 70000, HOT = 34, COLUMNS = HOT + 6 };
 
@@ -42,7 +43,7 @@ START_TEST(one_hot_columns_share_a_byte) {
 }
 END_TEST
 
-/* Paged bins are never bundled. Some gradients are too large for any narrow sum. */
+/* Some gradients are too large for any narrow sum. */
 START_TEST(the_model_is_that_of_plain_tiles) {
     static const char *const keys[] = {"nthread=1", "nthread=3", "workers=2",
                                        "min_data_in_leaf=900", "max_bin=1000"};
@@ -57,11 +58,12 @@ START_TEST(the_model_is_that_of_plain_tiles) {
     arrays.categorical = (const int32_t[]){HOT + 1};
     arrays.categorical_count = 1;
     char *models[2];
-    for (int plain = 0; plain < 2; plain++) {
-        char all[128];
-        (void)snprintf(all, sizeof all, "num_round=3 eta=1 %s %s", keys[_i],
-                       plain ? "page_rows=5000" : "");
-        models[plain] = take_json(fit(arrays, all));
+    char all[128];
+    (void)snprintf(all, sizeof all, "num_round=3 eta=1 %s", keys[_i]);
+    for (int on = 0; on < 2; on++) {
+        switch_path(PATH_BUNDLES, on);
+        models[on] = take_json(fit(arrays, all));
+        ck_assert_int_eq(path_ran(PATH_BUNDLES), on);
     }
     ck_assert(strcmp(models[0], models[1]) == 0);
     free(models[0]);

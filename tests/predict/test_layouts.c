@@ -1,7 +1,6 @@
-/* Every output has the same bits on any threads, CPU level, ranks and simulated GPUs. */
+/* Every output has the same bits on any threads, ranks and simulated GPUs. */
 #include <stdio.h>
 
-#include "cpu/backend.h"
 #include "predict/drawn.h"
 #include "sim/control.h"
 
@@ -32,12 +31,8 @@ START_TEST(all_layouts_agree) {
                                   {OBJECTIVE_HINGE, 40, 2, 1, 2, 2, false}};
     /* With 7 rows, some ranks have too few for vectors, and with 2 some have none. */
     const int32_t counts[] = {131, 70, 7, 2};
-    const char *layouts[] = {"nthread=3",
-                             "workers=3",
-                             "device=cuda",
-                             "device=cuda:all",
-                             "device=cuda workers=2",
-                             cpu_best_level() >= CPU_AVX2 ? "cpu_level=avx2" : ""};
+    const char *layouts[] = {"nthread=3", "workers=3", "device=cuda", "device=cuda:all",
+                             "device=cuda workers=2"};
     int which = _i / (int)COUNT_OF(outputs);
     model drawn = draw_model((uint64_t)_i, shapes[which]);
     drawn_rows rows = draw_rows((uint64_t)_i + 50, counts[which], shapes[which]);

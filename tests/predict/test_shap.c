@@ -1,6 +1,6 @@
 /* SHAP values and interactions against their definitions. */
 #include "predict/drawn.h"
-#include "predict/shap/quadrature.h"
+#include "predict/shap/explainer.h"
 
 enum { FEATURES = 7, COLUMNS = FEATURES + 1, SUBSETS = 1 << FEATURES, ROWS = 5 };
 

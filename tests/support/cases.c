@@ -12,9 +12,9 @@ typedef enum column_kind {
     HUGE_VALUES,
     TINY_VALUES,
     CONSTANT,
-    FEW_LEVELS,
-    SOME_LEVELS,
-    MANY_LEVELS,
+    FEW_CATEGORIES,
+    SOME_CATEGORIES,
+    MANY_CATEGORIES,
     COLUMN_KINDS
 } column_kind;
 
@@ -42,7 +42,9 @@ static float value_of(column_kind kind, float unit) {
     case CONSTANT:
         return -0.0F;
     default:
-        return floorf(unit * (kind == FEW_LEVELS ? 3.0F : kind == SOME_LEVELS ? 40.0F : 1500.0F));
+        return floorf(unit * (kind == FEW_CATEGORIES    ? 3.0F
+                              : kind == SOME_CATEGORIES ? 40.0F
+                                                        : 1500.0F));
     }
 }
 
@@ -87,7 +89,7 @@ static void draw_sample(sample *self, const design *plan, int32_t rows, uint64_t
                                 .weights = plan->weighted ? self->weights : NULL,
                                 .categorical = self->categorical};
     for (int32_t c = 0; c < plan->columns; c++)
-        if (plan->kinds[c] >= FEW_LEVELS)
+        if (plan->kinds[c] >= FEW_CATEGORIES)
             self->categorical[self->arrays.categorical_count++] = c;
     ASSERT_OK(gbt_dataset_create(&self->arrays, &self->data));
 }
@@ -113,7 +115,7 @@ static void draw_keys(training_case *self, const design *plan, uint64_t *state) 
     for (size_t i = 0; i < sizeof choices / sizeof choices[0]; i++)
         length += snprintf(self->keys + length, (size_t)(KEYS_SIZE - length), " %s",
                            PICK(state, choices[i]));
-    if (plan->kinds[0] < FEW_LEVELS && draw_below(state, 3) == 0)
+    if (plan->kinds[0] < FEW_CATEGORIES && draw_below(state, 3) == 0)
         (void)snprintf(self->keys + length, (size_t)(KEYS_SIZE - length),
                        " monotone_constraints=(-1)");
 }
@@ -214,19 +216,24 @@ static int same_bytes(const void *a, const void *b, int64_t count, size_t size) 
     return a && b && memcmp(a, b, (size_t)count * size) == 0;
 }
 
+void assert_same_outcome(const training_case *self, const outcome *plain, const outcome *other,
+                         const char *change) {
+    ck_assert_msg(plain->model_size == other->model_size &&
+                      same_bytes(plain->model, other->model, plain->model_size, 1),
+                  "another model with %s, on %s", change, self->keys);
+    ck_assert_msg(same_bytes(plain->scores, other->scores, MOST_SCORES, sizeof(double)),
+                  "other scores with %s, on %s", change, self->keys);
+    ck_assert_msg(
+        same_bytes(plain->predictions, other->predictions, plain->prediction_count, sizeof(float)),
+        "other predictions with %s, on %s", change, self->keys);
+}
+
 void assert_same_outcomes(const training_case *self, const char *const *layouts, size_t count) {
     outcome plain, other;
     ASSERT_OK(case_run(self, "nthread=1 cpu_level=baseline", &plain));
     for (size_t i = 0; i < count; i++) {
         ASSERT_OK(case_run(self, layouts[i], &other));
-        ck_assert_msg(plain.model_size == other.model_size &&
-                          same_bytes(plain.model, other.model, plain.model_size, 1),
-                      "another model with %s, on %s", layouts[i], self->keys);
-        ck_assert_msg(same_bytes(plain.scores, other.scores, MOST_SCORES, sizeof(double)),
-                      "other scores with %s, on %s", layouts[i], self->keys);
-        ck_assert_msg(
-            same_bytes(plain.predictions, other.predictions, plain.prediction_count, sizeof(float)),
-            "other predictions with %s, on %s", layouts[i], self->keys);
+        assert_same_outcome(self, &plain, &other, layouts[i]);
         outcome_free(&other);
     }
     outcome_free(&plain);

@@ -50,6 +50,10 @@ typedef struct outcome {
 gbt_status case_run(const training_case *self, const char *more, outcome *result);
 void outcome_free(outcome *self);
 
+/* `change` says how the runs differ, for the message. */
+void assert_same_outcome(const training_case *self, const outcome *plain, const outcome *other,
+                         const char *change);
+
 /* Asserts that each layout, given as more keys, has the outcome of one plain CPU thread. */
 void assert_same_outcomes(const training_case *self, const char *const *layouts, size_t count);
 

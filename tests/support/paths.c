@@ -7,18 +7,21 @@
 enum { EXIT_SKIPPED = 77 };
 
 void switch_path(fast_path path, bool on) {
-    __atomic_store_n(&path_states[path].off, !on, __ATOMIC_RELAXED);
-    __atomic_store_n(&path_states[path].ran, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&path_states[path], on ? 0 : PATH_OFF, __ATOMIC_RELAXED);
+}
+
+static int record_of(fast_path path) {
+    return __atomic_load_n(&path_states[path], __ATOMIC_RELAXED) & ~PATH_OFF;
 }
 
 bool path_ran(fast_path path) {
-    return __atomic_load_n(&path_states[path].ran, __ATOMIC_RELAXED) != 0;
+    return record_of(path) != 0;
 }
 
 bool path_ran_with(fast_path path, cpu_level level) {
     /* Where a packager's flags raise the baseline, its files are compiled as this one is. */
     const cpu_level compiled = level > COMPILED_CPU_LEVEL ? level : COMPILED_CPU_LEVEL;
-    return __atomic_load_n(&path_states[path].ran, __ATOMIC_RELAXED) == 1 << compiled;
+    return record_of(path) == 1 << compiled;
 }
 
 /* The best that may be used, if the variable isn't set. */

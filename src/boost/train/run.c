@@ -1,6 +1,7 @@
 /* Prepares a training run. */
 #include "boost/train/run.h"
 
+#include "base/fast_paths.h"
 #include "base/parallel.h"
 #include "boost/predict.h"
 #include "boost/train/binned_input.h"
@@ -222,8 +223,9 @@ gbt_status run_loss_job(const training_run *run, const communicator *comm, arena
     for (int32_t s = 0; s < run->sets.count; s++)
         TRY(take_shard(run, &run->sets.items[s], comm, memory, &shards[s]));
     const loss_settings *settings = &run->result->loss;
-    bool direct =
-        has_direct_gradient(run->objective) && positive_weight(run->objective, settings) == 1;
+    bool direct = has_direct_gradient(run->objective) &&
+                  positive_weight(run->objective, settings) == 1 &&
+                  takes_path(PATH_DIRECT_GRADIENTS);
     *job = (loss_job){.objective = run->objective,
                       .outputs = run->outputs,
                       .base_margins = run->base_margins,

@@ -1,6 +1,7 @@
 /* Finds bundles among one rank's rows, and writes their tiles. */
 #include "cpu/histogram/bundles.h"
 
+#include "base/fast_paths.h"
 #include "base/parallel.h"
 #include "data/bin_pages.h"
 
@@ -210,6 +211,7 @@ static gbt_status make_bundles(bundler *self, int32_t narrow, bool in_place) {
     if (!result->matrix.tiles)
         return OUT_OF_MEMORY();
     for_rows(self, fill_tiles);
+    note_path(PATH_BUNDLES);
     return GBT_OK;
 }
 
@@ -231,7 +233,7 @@ gbt_status bundle_tiles(const bin_layout *layout, const bin_matrix *matrix, int 
     int32_t narrow = 0;
     for (int32_t t = 0; t < layout->narrow_tiles; t++)
         narrow += layout->tiles[t].features;
-    if (candidates < 2 || (!in_place && 4 * (candidates - 1) < narrow))
+    if (!path_is_on(PATH_BUNDLES) || candidates < 2 || (!in_place && 4 * (candidates - 1) < narrow))
         return GBT_OK;
     bundler *work = ALLOCATE_ZEROED(bundler, 1);
     if (!work)

@@ -1,7 +1,261 @@
-/* Shares a batch of histograms among threads, as parts of the strips of its jobs. With pages, there
- * are such tasks for one page after another, and all add to cleared slots. */
-#include "cpu/histogram/histogram_task.h"
+/* Builds a batch of histograms. A task is one part of one strip of a job, and a strip is a tile, or
+ * all sparse features. With pages, there are tasks for one page after another, and all add to
+ * cleared slots. */
 #include "cpu/histogram/packed.h"
+
+typedef struct row_list {
+    const uint32_t *rows; /* [count + PREFETCH_ROWS], the last for fetching ahead only */
+    int32_t count;
+    const gradient_pair *pairs; /* by row */
+} row_list;
+
+/* `lanes` is a constant where this is inlined: a cell then costs a load and one 64-bit add. */
+PORTABLE int32_t add_lanes(const uint8_t *cells, int64_t stride, row_list list,
+                           gradient_pair *restrict narrow, uint32_t *restrict large_rows,
+                           int lanes) {
+    int32_t large = 0;
+    int64_t spare = ((int64_t)(NARROW_ROWS - list.count) << NARROW_BITS) - 1;
+    for (int32_t i = 0; i < list.count; i++) {
+        uint32_t row = list.rows[i], ahead = list.rows[i + PREFETCH_ROWS];
+        __builtin_prefetch(cells + ahead * stride);
+        __builtin_prefetch(list.pairs + ahead);
+        gradient_pair pair = list.pairs[row];
+        if (__builtin_expect(pair_is_large(pair), 0)) {
+            const gradient_sum sum = pair_sum(pair);
+            const int64_t excess = excess_of(sum);
+            if (excess > spare) {
+                large_rows[large++] = row;
+                continue;
+            }
+            spare -= excess;
+            pair = narrow_pair(sum);
+        }
+        const uint8_t *codes = cells + row * stride;
+#pragma GCC unroll 32
+        for (int lane = 0; lane < lanes; lane++)
+            (narrow + (ptrdiff_t)lane * LANE_SLOTS)[codes[lane]] += pair;
+    }
+    return large;
+}
+
+/* Adds the rows to narrow[lane][LANE_SLOTS], as far as no sum can overflow. Lists the others in
+ * `large_rows` and returns their number. Its loops need every register for themselves. */
+__attribute__((noinline)) static int32_t accumulate_narrow(const uint8_t *cells, int64_t stride,
+                                                           int32_t lanes, row_list list,
+                                                           gradient_pair *narrow,
+                                                           uint32_t *large_rows) {
+#define ONE(count)                                                                                 \
+    case count:                                                                                    \
+        return add_lanes(cells, stride, list, narrow, large_rows, count);
+#define FOUR(after) ONE((after) + 1) ONE((after) + 2) ONE((after) + 3) ONE((after) + 4)
+    switch (lanes) {
+        FOUR(0)
+        FOUR(4)
+        FOUR(8) FOUR(12) FOUR(16) FOUR(20) FOUR(24) FOUR(28) default : __builtin_unreachable();
+    }
+}
+
+/* These two add straight to `bins`, a whole histogram, for the features from `first` to `end`:
+ * those of one tile, or sparse ones. */
+__attribute__((noinline)) static void
+accumulate_cells(const bin_matrix *matrix, const bin_layout *layout, const bin_tile *tile,
+                 int32_t first, int32_t end, row_list list, gradient_sum *restrict bins) {
+    const uint8_t *cells = tile_cells(matrix, tile);
+    const int64_t stride = tile->stride;
+    const binned_feature *features = layout->features + tile->first_feature;
+    for (int32_t i = 0; i < list.count; i++) {
+        uint32_t row = list.rows[i], ahead = list.rows[min_i32(i + PREFETCH_ROWS, list.count - 1)];
+        __builtin_prefetch(cells + ahead * stride);
+        __builtin_prefetch(list.pairs + ahead);
+        gradient_sum sum = pair_sum(list.pairs[row]);
+        for (int32_t lane = first - tile->first_feature; lane < end - tile->first_feature; lane++) {
+            int32_t code = code_in_cells(cells + row * stride, tile->cell_bytes, lane);
+            gradient_sum *bin = bins + features[lane].first_bin + code;
+            if (code < features[lane].bins)
+                *bin = sum_plus(*bin, sum);
+        }
+    }
+}
+
+__attribute__((noinline)) static void accumulate_entries(const bin_matrix *matrix,
+                                                         const bin_layout *layout, int32_t first,
+                                                         int32_t end, row_list list,
+                                                         gradient_sum *restrict bins) {
+    const int32_t first_bin = layout->features[first].first_bin;
+    const int32_t end_bin = layout->features[end - 1].first_bin + layout->features[end - 1].bins;
+    for (int32_t i = 0; i < list.count; i++) {
+        uint32_t row = list.rows[i];
+        __builtin_prefetch(matrix->row_start + list.rows[i + PREFETCH_ROWS]);
+        __builtin_prefetch(list.pairs + list.rows[i + PREFETCH_ROWS]);
+        __builtin_prefetch(matrix->entries + matrix->row_start[list.rows[i + PREFETCH_ROWS / 2]]);
+        gradient_sum sum = pair_sum(list.pairs[row]);
+        const entry_run own = entries_from(matrix, row, first_bin);
+        for (const int32_t *entry = own.first; entry < own.end && *entry < end_bin; entry++)
+            bins[*entry] = sum_plus(bins[*entry], sum);
+    }
+}
+
+typedef struct histogram_task {
+    cpu_state *self;
+    thread_scratch *scratch;
+    int32_t node, part, parts;
+    block_run blocks;
+    bool cleared; /* its bins were cleared before the first page */
+    const gradient_pair *pairs;
+    gradient_sum *bins;
+    const bin_tile *tile;    /* NULL for the sparse features */
+    const bin_matrix *cells; /* that has the tile */
+    const tile_lane *lanes;  /* the tile's, if it is a bundled one */
+    int32_t plane;
+
+    /* The rest starts at zero. */
+    int32_t first_lane, end_lane;
+    job_search *packing; /* NULL unless the job packs */
+    /* The rows still to come: */
+    int32_t block, end_block;
+    uint32_t taken; /* from `block` */
+} histogram_task;
+
+/* Lists up to LISTED_ROWS more of the task's rows. */
+static row_list next_rows(histogram_task *work) {
+    const partition *rows = &work->self->partition;
+    uint32_t *list = work->scratch->rows, count = 0;
+    while (work->block < work->end_block && count < LISTED_ROWS) {
+        const segment own = *node_segment(rows, work->block, work->node);
+        uint32_t first = own.start + work->taken;
+        uint32_t more = (uint32_t)min_i64(own.count - work->taken, LISTED_ROWS - count);
+        memcpy(list + count, rows->rows + first, more * sizeof(uint32_t));
+        count += more;
+        work->taken += more;
+        if (work->taken == own.count) {
+            work->block++;
+            work->taken = 0;
+        }
+    }
+    memset(list + count, 0, PREFETCH_ROWS * sizeof(uint32_t));
+    return (row_list){list, (int32_t)count, work->pairs};
+}
+
+static void clear_features(const bin_layout *layout, int32_t first, int32_t end,
+                           gradient_sum *bins) {
+    const binned_feature *last = &layout->features[end - 1];
+    int32_t first_bin = layout->features[first].first_bin;
+    memset(bins + first_bin, 0, (size_t)(last->first_bin + last->bins - first_bin) * sizeof *bins);
+}
+
+static gradient_pair *lane_sums(const histogram_task *work, int32_t at) {
+    return work->scratch->narrow + (ptrdiff_t)(at - work->first_lane) * LANE_SLOTS;
+}
+
+/* Moves a lane's narrow sums, and the rows that were too large for them, to its `count` sums. */
+static void flush_lane(const histogram_task *work, int32_t at, int32_t count, int32_t large_rows,
+                       bool add, gradient_sum *sums) {
+    work->self->loops->widen(lane_sums(work, at), count, add, sums);
+    const uint8_t *cells = tile_cells(work->cells, work->tile) + at;
+    for (const uint32_t *row = work->scratch->large_rows; large_rows-- > 0; row++) {
+        const int32_t code = cells[(int64_t)*row * work->tile->stride];
+        if (code < count)
+            sums[code] = sum_plus(sums[code], pair_sum(work->pairs[*row]));
+    }
+}
+
+static void flush_narrow(const histogram_task *work, int32_t large_rows, bool add) {
+    const bin_layout *layout = work->self->features;
+    for (int32_t at = work->first_lane; at < work->end_lane; at++) {
+        const tile_lane own =
+            work->lanes ? work->lanes[at] : (tile_lane){.feature = work->tile->first_feature + at};
+        if (!own.bundle) {
+            const binned_feature *feature = &layout->features[own.feature];
+            if (work->packing && is_packable(work->self, feature))
+                packed_take(work->packing, feature, work->plane, lane_sums(work, at));
+            else
+                flush_lane(work, at, feature->bins, large_rows, add,
+                           work->bins + feature->first_bin);
+            continue;
+        }
+        gradient_sum sums[NARROW_CODES];
+        flush_lane(work, at, own.bundle->codes, large_rows, false, sums);
+        for (int32_t m = 0; !add && m < own.bundle->members; m++)
+            clear_features(layout, own.bundle->features[m], own.bundle->features[m] + 1,
+                           work->bins);
+        spread_bundle(own.bundle, sums, work->bins);
+    }
+}
+
+static int32_t accumulate_lanes(const histogram_task *work, row_list list) {
+    return accumulate_narrow(tile_cells(work->cells, work->tile) + work->first_lane,
+                             work->tile->stride, work->end_lane - work->first_lane, list,
+                             work->scratch->narrow, work->scratch->large_rows);
+}
+
+/* In a job that packs, the parts of a narrow tile take different lanes. */
+static void build_by_lanes(histogram_task *work, const histogram_job *job) {
+    work->first_lane = (int32_t)share_start(work->tile->features, work->parts, work->part);
+    work->end_lane = (int32_t)share_start(work->tile->features, work->parts, work->part + 1);
+    if (work->first_lane == work->end_lane)
+        return;
+    job_search packing = cpu_begin_search(work->self, job, work->scratch);
+    work->packing = &packing;
+    work->end_block = work->blocks.end;
+    flush_narrow(work, accumulate_lanes(work, next_rows(work)), false);
+    cpu_share_splits(&packing);
+    work->packing = NULL;
+}
+
+/* In other jobs they take different rows, add them in the thread's narrow accumulators, and widen
+ * those into the pool under the lock. If there are several, the bins must have been cleared. */
+static void build_by_rows(histogram_task *work, pthread_mutex_t *lock) {
+    work->end_lane = work->tile->features;
+    const int32_t first = work->blocks.first, blocks = work->blocks.end - first;
+    work->block = first + (int32_t)share_start(blocks, work->parts, work->part);
+    work->end_block = first + (int32_t)share_start(blocks, work->parts, work->part + 1);
+    bool shared = work->parts > 1, add = shared || work->cleared;
+    for (; work->block < work->end_block; add = true) {
+        const row_list list = next_rows(work);
+        if (add && list.count == 0)
+            continue;
+        int32_t large_rows = accumulate_lanes(work, list);
+        if (shared)
+            pthread_mutex_lock(lock);
+        flush_narrow(work, large_rows, add);
+        if (shared)
+            pthread_mutex_unlock(lock);
+    }
+}
+
+static void build_features(histogram_task *work, int32_t first, int32_t end) {
+    const cpu_state *self = work->self;
+    if (!work->cleared)
+        clear_features(self->features, first, end, work->bins);
+    for (work->block = work->blocks.first, work->end_block = work->blocks.end;
+         work->block < work->end_block;) {
+        if (work->tile)
+            accumulate_cells(&self->matrix, self->features, work->tile, first, end, next_rows(work),
+                             work->bins);
+        else
+            accumulate_entries(&self->matrix, self->features, first, end, next_rows(work),
+                               work->bins);
+    }
+}
+
+/* Parts of other strips take different features. */
+static void build_by_features(histogram_task *work, const histogram_job *job) {
+    const bin_layout *layout = work->self->features;
+    int32_t start = work->tile ? work->tile->first_feature : layout->tiled_features;
+    int32_t features = work->tile ? work->tile->features : layout->feature_count - start;
+    /* Each part walks all the rows, so more parts than threads would only add work. */
+    int32_t parts = min_i32(work->parts, min_i32(features, work->self->threads));
+    if (work->part >= parts)
+        return;
+    int32_t first = start + (int32_t)share_start(features, parts, work->part);
+    int32_t end = start + (int32_t)share_start(features, parts, work->part + 1);
+    for (int32_t stop = first; first < end; first = ++stop) {
+        while (stop < end && !cpu_bypasses_pool(work->self, job, &layout->features[stop]))
+            stop++;
+        if (stop > first)
+            build_features(work, first, stop);
+    }
+}
 
 enum { TASKS_PER_THREAD = 16, LEAST_PART_ROWS = 2048, MOST_LANE_PARTS = 8 };
 

@@ -1,6 +1,11 @@
 /* Builds, subtracts and searches packed histograms. */
 #include "cpu/histogram/packed.h"
 
+/* Batches are whole levels as soon as one rank has a GPU or pages. */
+static bool ranks_may_pack(const cpu_state *self) {
+    return self->base.shares.ranks && self->job->batch_jobs < INT32_MAX;
+}
+
 /* A job goes by the parent's rows unless a lone rank builds each node, so all below a packed node
  * are packed. */
 bool packed_plan_job(cpu_state *self, const histogram_job *job) {
@@ -9,14 +14,23 @@ bool packed_plan_job(cpu_state *self, const histogram_job *job) {
         self->alone
             ? !self->job->page_rows && load_packs(packed_load(self, rows_under_job(self, job)))
             : ranks_may_pack(self) && parent >= 0 && load_packs(self->loads[parent]);
+    if (packs)
+        note_path(PATH_PACKED_NODES);
     self->packed[job->built] = packs;
     if (job->derived >= 0)
         self->packed[job->derived] = packs;
     return packs;
 }
 
-gradient_pair *packed_in_pool(const cpu_state *self, int32_t slot, int32_t plane,
-                              const binned_feature *feature) {
+void packed_note_load(cpu_state *self, const histogram_batch *batch, int64_t index, int32_t node) {
+    const feature_scatter *shares = &self->base.shares;
+    self->loads[node] = 0;
+    for (int32_t rank = 0; ranks_may_pack(self) && rank < shares->ranks; rank++)
+        self->loads[node] += *candidate_load(candidate_of(shares, batch, rank, index));
+}
+
+static gradient_pair *packed_in_pool(const cpu_state *self, int32_t slot, int32_t plane,
+                                     const binned_feature *feature) {
     char *place = (char *)(pool_plane(&self->base.pool, slot, plane) + feature->first_bin);
     return (gradient_pair *)(place + -(uintptr_t)place % 64);
 }
@@ -85,4 +99,22 @@ void packed_search(job_search *work, const binned_feature *feature) {
     for (int32_t plane = work->self->base.pool.planes - 1; plane >= 0; plane--)
         finish(work, feature, plane,
                packed_in_pool(work->self, work->job.built_slot, plane, feature));
+}
+
+/* The words are running sums if the feature is packable. */
+void packed_move(const cpu_state *self, const binned_feature *feature, int32_t slot, int32_t plane,
+                 gradient_pair *words, bool outward) {
+    const int32_t bins = feature->bins;
+    if (is_packable(self, feature)) {
+        gradient_pair *sums = packed_in_pool(self, slot, plane, feature);
+        memcpy(outward ? words : sums, outward ? sums : words, (size_t)bins * sizeof *sums);
+        for (int32_t b = bins; !outward && b < packed_length(bins); b++)
+            sums[b] = words[bins - 1];
+        return;
+    }
+    gradient_sum *wide = pool_plane(&self->base.pool, slot, plane) + feature->first_bin;
+    for (int32_t b = 0; outward && b < bins; b++)
+        words[b] = narrow_pair(wide[b]);
+    for (int32_t b = 0; !outward && b < bins; b++)
+        wide[b] = narrow_sum(words[b]);
 }

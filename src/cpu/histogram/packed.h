@@ -3,7 +3,10 @@
  * Such a node's time goes into its bins rather than its rows. So a numeric feature's bins stay
  * narrow, as running sums, within the feature's place in the pool. A lone rank subtracts and
  * searches them in the task that builds them, while they are in the cache. Several ranks pack if
- * they search by shares, whose candidates tell each how large the nodes are. */
+ * they reduce-scatter, as its candidates tell each how large the nodes are.
+ *
+ * All packing hangs on load_packs: where that is false, nothing else here or in packed_body.h runs.
+ */
 #ifndef GBT_CPU_HISTOGRAM_PACKED_H
 #define GBT_CPU_HISTOGRAM_PACKED_H
 
@@ -17,12 +20,7 @@ static inline double packed_load(const cpu_state *self, int64_t rows) {
 
 /* It leaves room for the rounding of loads. */
 static inline bool load_packs(double load) {
-    return load <= (double)LISTED_ROWS * (1 << NARROW_BITS);
-}
-
-/* Batches are whole levels as soon as one rank has a GPU or pages. */
-static inline bool ranks_may_pack(const cpu_state *self) {
-    return self->base.shares.ranks && self->job->batch_jobs < INT32_MAX;
+    return load <= (double)LISTED_ROWS * (1 << NARROW_BITS) && path_is_on(PATH_PACKED_NODES);
 }
 
 /* Notes whether the job's nodes get packed histograms, and returns that. */
@@ -38,9 +36,6 @@ static inline bool is_packable(const cpu_state *self, const binned_feature *feat
            (self->alone && !(self->bundled.tile_count && self->bundled.is_member[feature->index]));
 }
 
-gradient_pair *packed_in_pool(const cpu_state *self, int32_t slot, int32_t plane,
-                              const binned_feature *feature);
-
 /* Takes and clears the built node's narrow sums of one feature. Counts must come before the sums of
  * plane 0, with which a lone rank searches. */
 void packed_take(job_search *work, const binned_feature *feature, int32_t plane,
@@ -48,5 +43,12 @@ void packed_take(job_search *work, const binned_feature *feature, int32_t plane,
 
 /* Subtracts and searches a feature whose bins have been summed over the ranks. */
 void packed_search(job_search *work, const binned_feature *feature);
+
+/* Moves a plane of a feature's bins to a window of the reduce-scatter, or back: a word for each. */
+void packed_move(const cpu_state *self, const binned_feature *feature, int32_t slot, int32_t plane,
+                 gradient_pair *words, bool outward);
+
+/* Adds up the loads that the ranks' candidates report for the batch's node at `index`. */
+void packed_note_load(cpu_state *self, const histogram_batch *batch, int64_t index, int32_t node);
 
 #endif

@@ -1,4 +1,4 @@
-/* The CPU's side of a search by shares: windows, in which packed jobs take half the room, and
+/* The CPU's side of a reduce-scatter: windows, in which packed jobs take half the room, and
  * candidates. */
 #include "cpu/histogram/packed.h"
 
@@ -16,25 +16,6 @@ static bool packs(const cpu_state *self, const histogram_batch *batch, int32_t j
 static int64_t window_size(const cpu_state *self, const histogram_batch *batch, int32_t job) {
     const int64_t width = self->base.shares.width;
     return packs(self, batch, job) ? width + width % 2 : 2 * width;
-}
-
-/* A word for each bin, which holds a running sum if the feature is packable. */
-static void move_packed(const moving *pass, const binned_feature *feature, int32_t slot,
-                        int32_t plane, gradient_pair *words) {
-    const int32_t bins = feature->bins;
-    if (is_packable(pass->self, feature)) {
-        gradient_pair *sums = packed_in_pool(pass->self, slot, plane, feature);
-        memcpy(pass->outward ? words : sums, pass->outward ? sums : words,
-               (size_t)bins * sizeof *sums);
-        for (int32_t b = bins; !pass->outward && b < packed_length(bins); b++)
-            sums[b] = words[bins - 1];
-        return;
-    }
-    gradient_sum *wide = pool_plane(&pass->self->base.pool, slot, plane) + feature->first_bin;
-    for (int32_t b = 0; pass->outward && b < bins; b++)
-        words[b] = narrow_pair(wide[b]);
-    for (int32_t b = 0; !pass->outward && b < bins; b++)
-        wide[b] = narrow_sum(words[b]);
 }
 
 static void move_wide(const moving *pass, gradient_sum *plane, int32_t rank, gradient_sum *window) {
@@ -68,8 +49,9 @@ static void move_plane(void *context, int64_t task, int thread) {
         const binned_feature *feature = &self->features->features[f];
         const int32_t owner = feature->first_bin / shares->step;
         if (pass->outward || owner == shares->rank)
-            move_packed(pass, feature, slot, plane,
-                        window + owner * shares->rank_words + feature->first_bin % shares->step);
+            packed_move(self, feature, slot, plane,
+                        window + owner * shares->rank_words + feature->first_bin % shares->step,
+                        pass->outward);
     }
 }
 
@@ -90,9 +72,7 @@ gbt_status cpu_accept_candidates(backend *base, const histogram_batch *batch) {
     const bin_layout *layout = self->job->layout;
     for (int64_t index = 0; index < nodes_in_batch(batch); index++) {
         const int32_t id = node_in_batch(&base->tree, batch, index).id;
-        self->loads[id] = 0;
-        for (int32_t rank = 0; ranks_may_pack(self) && rank < base->shares.ranks; rank++)
-            self->loads[id] += *candidate_load(candidate_of(&base->shares, batch, rank, index));
+        packed_note_load(self, batch, index, id);
         int32_t count;
         split *candidate = accept_candidate(&base->shares, &base->tree, layout->features,
                                             layout->feature_count, batch, index, &count);

@@ -1,11 +1,17 @@
-/* The loops that gain from vector instructions. loops_body.h is compiled once for each CPU level,
- * and all levels give the same bits. */
+/* The loops that gain from vector instructions. loops_body.h is compiled once for each instruction
+ * set, and all give the same bits. */
 #ifndef GBT_CPU_SIMD_LOOPS_H
 #define GBT_CPU_SIMD_LOOPS_H
 
 #include "base/exact_sum.h"
-#include "params/params.h"
+#include "base/fast_paths.h"
+#include "loss/passes.h"
 #include "tree/growing_tree.h"
+#include "tree/unit_rules.h"
+
+#ifdef __AVX512BW__
+#include <immintrin.h>
+#endif
 
 /* The most rows that one call of a row loop takes. */
 enum { LOOP_ROWS = 2048 };
@@ -48,7 +54,29 @@ static inline int32_t packed_length(int32_t bins) {
     return (bins + 15) & ~15;
 }
 
+/* What a split needs to reach a score, in the tree's integer units. Cheap tests of this pass over
+ * most features. It leaves out penalties and constraints, which only lower a score. */
+typedef struct gain_bound {
+    double lambda, bar, least; /* the last of a child's hessian sum */
+} gain_bound;
+
+/* `margin` must be far above what rounding can do. */
+PORTABLE gain_bound gain_bound_for(const split_search *search, double score, double margin) {
+    const unit_rules rules = rules_in_units(search->rules);
+    const double least = rules.min_child_weight * (1 - margin);
+    return (gain_bound){rules.lambda, (score * (1 - margin) - search->offset) * rules.per_score,
+                        least > 1 ? least : 1};
+}
+
 typedef struct cpu_loops {
+    /* What row_gradient gives, for at most LOOP_ROWS rows. */
+    void (*gradients)(const scored_rows *rows, int32_t output, int64_t first, int32_t count,
+                      float *g, float *h);
+    /* Runs the items from `first` to `end`, and adds their terms to `sum`. */
+    void (*run_pass)(const loss_pass *pass, int64_t first, int64_t end, exact_sum *sum);
+    /* Sorts entries whose low halves ascend by their high halves. */
+    void (*sort_query)(uint64_t *entries, uint64_t *spare, int32_t count);
+
     void (*count_magnitudes)(const float *g, const float *h, int32_t count, int64_t *counts);
     /* Applies sample_row, and sets `dropped` to 1 for the rows that it leaves out. */
     void (*sample_rows)(const row_sampler *sampler, int64_t first_global_row, int32_t count,
@@ -84,8 +112,5 @@ typedef struct cpu_loops {
 } cpu_loops;
 
 extern const cpu_loops baseline_loops, avx2_loops, avx512_loops;
-
-/* `level` must be one that this processor has, or CPU_AUTO. */
-const cpu_loops *cpu_loops_for(cpu_level level);
 
 #endif

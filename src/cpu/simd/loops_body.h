@@ -1,11 +1,7 @@
 /* The loops of loops.h in plain C, for the compiler to vectorise. The including file names the
  * table by defining LOOPS_TABLE. */
-#include "cpu/simd/loops.h"
+#include "cpu/simd/loss_body.h"
 #include "cpu/simd/packed_body.h"
-
-#ifdef __AVX512BW__
-#include <immintrin.h>
-#endif
 
 static void count_magnitudes(const float *g, const float *h, int32_t count, int64_t *counts) {
     uint32_t classes[LOOP_ROWS];
@@ -62,6 +58,7 @@ static gradient_sum round_gradients(const float *g, const float *h, int32_t coun
                                     const tree_state *state, gradient_pair *pairs,
                                     pair_excess *excess) {
     const unit_scale g_scale = state->g_scale, h_scale = state->h_scale;
+    note_path(PATH_VECTOR_TRAINING);
     for (int32_t i = 0; i < count; i++)
         pairs[i] = pair_of((gradient){g[i], h[i]}, g_scale, h_scale);
 
@@ -155,6 +152,9 @@ static void subtract(gradient_sum *restrict bins, const gradient_sum *restrict t
 }
 
 const cpu_loops LOOPS_TABLE = {
+    .gradients = compute_gradients,
+    .run_pass = run_pass,
+    .sort_query = sort_query,
     .count_magnitudes = count_magnitudes,
     .sample_rows = sample_rows,
     .count_exponents = count_exponents,

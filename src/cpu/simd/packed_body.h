@@ -1,9 +1,5 @@
-/* The loops over packed bins, compiled for each CPU level with loops_body.h. */
+/* The loops over packed bins: a part of loops_body.h. */
 #include "cpu/simd/search_body.h"
-
-#ifdef __AVX512BW__
-#include <immintrin.h>
-#endif
 
 static void run_up(gradient_pair *restrict narrow, int32_t count, gradient_pair *restrict sums) {
     const int32_t length = packed_length(count);
@@ -54,7 +50,7 @@ PORTABLE float_sum with_missing(float_sum part, float_sum missing, float slack) 
 
 /* may_reach in single precision, with `missing` on either side if the constant `lacks` is set. The
  * threshold before bin 0 isn't tried, but its mirror image after the last bin is. */
-PORTABLE bool packed_may_reach(const bounding *terms, const gradient_pair *sums, int32_t count,
+PORTABLE bool packed_may_reach(const gain_bound *terms, const gradient_pair *sums, int32_t count,
                                gradient_sum missing, bool lacks) {
     const float lambda = saturated_float(terms->lambda), bar = saturated_float(terms->bar);
     const float least = saturated_float(terms->least);
@@ -79,12 +75,12 @@ PORTABLE bool packed_may_reach(const bounding *terms, const gradient_pair *sums,
 
 static void search_packed(split *best, const split_search *search, packed_bins bins, int32_t count,
                           int64_t *scratch) {
-    const bounding terms = gain_bound_for(search, best->score, 0x1p-19);
+    const gain_bound terms = gain_bound_for(search, best->score, 0x1p-19);
     const gradient_sum present = narrow_sum(bins.sums[count - 1]);
     const gradient_sum missing = sum_minus(search->total.sum, present);
     if ((double)present.h < terms.least)
         return;
-    if (terms.bar > 0x1p-100 &&
+    if (terms.bar > 0x1p-100 && takes_path(PATH_PACKED_BOUND) &&
         !((missing.g | missing.h) ? packed_may_reach(&terms, bins.sums, count, missing, true)
                                   : packed_may_reach(&terms, bins.sums, count, missing, false)))
         return;

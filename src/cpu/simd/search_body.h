@@ -1,6 +1,5 @@
-/* The search for a numeric feature's threshold, compiled for each CPU level with loops_body.h. */
+/* The search for a numeric feature's threshold: a part of loops_body.h. */
 #include "cpu/simd/loops.h"
-#include "cpu/split/gain_bound.h"
 
 /* The rows before each bin. */
 typedef struct running_sums {
@@ -45,10 +44,10 @@ static int64_t score_thresholds(const split_search *search, running_sums before,
 /* False if no threshold can reach `score`. It needs no division. */
 static bool may_reach(const split_search *search, running_sums before, int32_t count,
                       gradient_sum extra, double score) {
-    const bounding terms = gain_bound_for(search, score, 0x1p-30);
+    const gain_bound terms = gain_bound_for(search, score, 0x1p-30);
     const double lambda = terms.lambda, bar = terms.bar, least = terms.least;
     const gradient_sum rest = sum_minus(search->total.sum, extra);
-    if (!(bar > 0))
+    if (!(bar > 0) || !takes_path(PATH_THRESHOLD_BOUND))
         return true;
     int64_t reached = 0;
     for (int32_t b = 0; b < count; b++) {
@@ -65,12 +64,12 @@ static bool may_reach(const split_search *search, running_sums before, int32_t c
 }
 
 static void search_running(split *best, const split_search *search, running_sums before,
-                           int32_t count, gradient_stats present, bool screened) {
+                           int32_t count, gradient_stats present, bool try_bound) {
     const bool counted = search->rules->min_data_in_leaf > 0;
     const gradient_stats missing = stats_minus(search->total, present);
     for (int side = 0; present.sum.h != 0 && side <= matters(search->rules, missing); side++) {
         const gradient_stats extra = side ? missing : no_rows();
-        if (screened && !may_reach(search, before, count, extra.sum, best->score))
+        if (try_bound && !may_reach(search, before, count, extra.sum, best->score))
             continue;
         int64_t top = score_thresholds(search, before, count, extra, before.scores);
         if (top == 0 || top < (int64_t)double_bits(best->score))

@@ -1,30 +1,29 @@
 /* Splits on runs of categories, on the CPU.
  *
- * Deep in a tree, a node may have far fewer rows than a feature has levels. A lone rank then leaves
- * the feature out of the pool and adds up the node's rows when it searches, so that the time
- * follows the levels that are present. Several ranks need the pool, to sum over, and so do pages,
- * which are read in their order. */
+ * Deep in a tree, a node may have far fewer rows than a feature has categories. A lone rank then
+ * leaves the feature out of the pool and adds up the node's rows when it searches, so that the time
+ * follows the categories that are present. Several ranks need the pool, to sum over, and so do
+ * pages, which are read in their order. */
 #include "base/sort.h"
-#include "cpu/split/gain_bound.h"
 #include "cpu/state.h"
 
 static bool may_bypass(const cpu_state *self) {
-    return self->alone && !self->job->page_rows;
+    return self->alone && !self->job->page_rows && path_is_on(PATH_UNPOOLED_CATEGORIES);
 }
 
 void cpu_allocate_categories(cpu_state *self) {
-    int64_t levels = self->job->layout->most_levels,
+    int64_t categories = self->job->layout->most_levels,
             bins = self->job->layout->total_bins - unpooled_bins(self->job);
-    if (2 * levels > bins && levels > NARROW_CODES && may_bypass(self))
+    if (2 * categories > bins && categories > NARROW_CODES && may_bypass(self))
         memory_expect_gaps(self->base.pool.sums,
                            (size_t)(bins * self->job->slots * self->base.pool.planes) *
                                sizeof(gradient_sum));
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
-        own->present = ARENA_ARRAY(&self->memory, uint32_t, 2 * levels + 1);
-        own->listed = ARENA_ZEROED(&self->memory, uint8_t, levels + 1);
-        own->levels.sums = ARENA_ZEROED(&self->memory, gradient_sum, levels);
+        own->present = ARENA_ARRAY(&self->memory, uint32_t, 2 * categories + 1);
+        own->listed = ARENA_ZEROED(&self->memory, uint8_t, categories + 1);
+        own->categories.sums = ARENA_ZEROED(&self->memory, gradient_sum, categories);
         if (self->base.pool.planes > 1)
-            own->levels.counts = ARENA_ZEROED(&self->memory, gradient_sum, levels);
+            own->categories.counts = ARENA_ZEROED(&self->memory, gradient_sum, categories);
     }
 }
 
@@ -37,17 +36,19 @@ bool cpu_bypasses_pool(const cpu_state *self, const histogram_job *job,
 }
 
 /* A node's bins of one feature, and the codes of those that have rows, ascending. */
-typedef struct present_levels {
+typedef struct present_categories {
     feature_bins bins;
     uint32_t *codes;
     int32_t count;
-} present_levels;
+} present_categories;
 
-static present_levels add_up_rows(const cpu_state *self, int32_t node,
-                                  const binned_feature *feature, const thread_scratch *scratch) {
-    present_levels found = {scratch->levels, scratch->present, 0};
+static present_categories add_up_rows(const cpu_state *self, int32_t node,
+                                      const binned_feature *feature,
+                                      const thread_scratch *scratch) {
+    present_categories found = {scratch->categories, scratch->present, 0};
     const uint32_t *rows = self->partition.rows;
     uint32_t *codes = found.codes;
+    note_path(PATH_UNPOOLED_CATEGORIES);
     int32_t count = 0;
     for (int32_t block = 0; block < self->partition.blocks; block++) {
         const segment own = *node_segment(&self->partition, block, node);
@@ -69,12 +70,12 @@ static present_levels add_up_rows(const cpu_state *self, int32_t node,
 }
 
 /* `pooled` has no sums if the feature bypassed the pool. */
-static present_levels find_levels(const cpu_state *self, int32_t node,
-                                  const binned_feature *feature, feature_bins pooled,
-                                  const thread_scratch *scratch) {
+static present_categories find_categories(const cpu_state *self, int32_t node,
+                                          const binned_feature *feature, feature_bins pooled,
+                                          const thread_scratch *scratch) {
     if (!pooled.sums)
         return add_up_rows(self, node, feature, scratch);
-    present_levels found = {pooled, scratch->present, 0};
+    present_categories found = {pooled, scratch->present, 0};
     for (int32_t b = 0; b < feature->bins; b++) {
         found.codes[found.count] = (uint32_t)b;
         found.count += pooled.sums[b].h != 0;
@@ -83,8 +84,8 @@ static present_levels find_levels(const cpu_state *self, int32_t node,
 }
 
 /* Leaves the thread's own bins zero again. */
-static void forget_levels(const present_levels *found, const thread_scratch *scratch) {
-    for (int32_t i = 0; found->bins.sums == scratch->levels.sums && i < found->count; i++) {
+static void forget_categories(const present_categories *found, const thread_scratch *scratch) {
+    for (int32_t i = 0; found->bins.sums == scratch->categories.sums && i < found->count; i++) {
         found->bins.sums[found->codes[i]] = (gradient_sum){0, 0};
         if (found->bins.counts)
             found->bins.counts[found->codes[i]].h = 0;
@@ -92,7 +93,9 @@ static void forget_levels(const present_levels *found, const thread_scratch *scr
 }
 
 /* No two-way split scores above that into all categories and the rest, without any penalty. */
-static bool may_beat(const present_levels *found, const split_search *search, double score) {
+static bool may_beat(const present_categories *found, const split_search *search, double score) {
+    if (!takes_path(PATH_CATEGORY_BOUND))
+        return true;
     gradient_sum rest = search->total.sum;
     double bound = 0;
     for (int32_t i = 0; i < found->count; i++) {
@@ -111,11 +114,11 @@ static bool may_beat(const present_levels *found, const split_search *search, do
 void cpu_search_runs(const cpu_state *self, int32_t node, const binned_feature *feature,
                      feature_bins pooled, const split_search *search, split *best,
                      const thread_scratch *scratch) {
-    const present_levels found = find_levels(self, node, feature, pooled, scratch);
+    const present_categories found = find_categories(self, node, feature, pooled, scratch);
     uint64_t *keys = (uint64_t *)scratch->search;
-    const int32_t levels = may_beat(&found, search, best->score) ? found.count : 0;
+    const int32_t categories = may_beat(&found, search, best->score) ? found.count : 0;
     int32_t count = 0;
-    for (int32_t i = 0; i < levels; i++) {
+    for (int32_t i = 0; i < categories; i++) {
         const gradient_sum in_bin = found.bins.sums[found.codes[i]];
         if (in_bin.h != 0)
             keys[count++] = category_key(search->rules, in_bin, (int32_t)found.codes[i]);
@@ -129,7 +132,7 @@ void cpu_search_runs(const cpu_state *self, int32_t node, const binned_feature *
             consider_run(best, search, n, from_end, key, run);
         }
     }
-    forget_levels(&found, scratch);
+    forget_categories(&found, scratch);
 }
 
 void cpu_list_categories(const cpu_state *self, int32_t id, const binned_feature *feature,
@@ -137,11 +140,11 @@ void cpu_list_categories(const cpu_state *self, int32_t id, const binned_feature
                          const thread_scratch *scratch) {
     const growing_tree *grown = &self->base.tree;
     const split *chosen = &grown->nodes[id].split;
-    const present_levels found = find_levels(self, id, feature, pooled, scratch);
+    const present_categories found = find_categories(self, id, feature, pooled, scratch);
     for (int32_t i = 0, listed = 0; i < found.count && listed < count; i++) {
         int32_t b = (int32_t)found.codes[i];
         if (category_goes_right(&grown->state->rules, feature, chosen, found.bins.sums[b], b))
             list[listed++] = b;
     }
-    forget_levels(&found, scratch);
+    forget_categories(&found, scratch);
 }

@@ -1,95 +1,181 @@
-/* Searches sparse features by column.
+/* Searches sparse features by column, in jobs with `sparse_by_columns`.
  *
  * Their histograms would be large and mostly empty. Instead, one pass over a feature's entries adds
  * up its bins for all of a batch's nodes, in the thread's cache, and only the nodes that it reached
  * are searched. Nothing is kept for subtraction. */
 #include "cpu/histogram/packed.h"
-#include "cpu/split/sparse_columns.h"
+#include "data/columns.h"
 
-enum { MOST_SEATS = 1024, SEAT_SHIFT = 20, RUN_ENTRIES = 512, TASKS_PER_THREAD = 64 };
+enum { CODE_BITS = 8, PASS_NODES = 1024, TAG_SHIFT = 20, RUN_ENTRIES = 512, TASKS_PER_THREAD = 64 };
 
-/* Few hessians reach up to these, so one fetch gives nearly every row's pair and its seat. */
-static const uint64_t SEAT_BITS = (uint64_t)(2 * MOST_SEATS - 1) << SEAT_SHIFT;
+/* A row's tag is its node's place among those of the pass; the rows of all other nodes share the
+ * tag after theirs. Few hessians reach up to these bits, so one fetch gives nearly every row's pair
+ * and its tag. */
+static const uint64_t TAG_BITS = (uint64_t)(2 * PASS_NODES - 1) << TAG_SHIFT;
 
-/* A thread's bins of one feature: [seat][packed_length], packed or wide. Zero between uses. */
-typedef struct seat_bins {
+/* A thread's bins of one feature: [tag][packed_length], packed or wide. Zero between uses. */
+typedef struct tagged_bins {
     void *sums;
     gradient_sum *counts;
-    uint8_t *reached; /* [seats + 1] */
-} seat_bins;
+    uint8_t *reached; /* [node_count + 1] */
+} tagged_bins;
 
-/* The nodes of one pass have a seat each, and all other rows share the seat after theirs. */
-struct seating {
-    /* [rows]: the pair in narrow form, or just the mark of a large one; and SEAT_BITS. */
-    uint64_t *seated;
-    int32_t seats;
-    int32_t nodes[MOST_SEATS];
-    uint64_t scores[MOST_SEATS]; /* the bits of a score that each has reached */
-    seat_bins *bins;             /* [threads] */
-};
+typedef struct column_search {
+    int32_t chunks;         /* of rows, that are turned into columns side by side */
+    int32_t *column_of_bin; /* [sparse bins] */
+    int64_t *ends;          /* [chunks][columns]: of each chunk's entries in each column */
+    uint32_t *entries;      /* column after column, ascending: a row above CODE_BITS of code */
 
-void cpu_allocate_column_search(cpu_state *self) {
-    arena *memory = &self->memory;
-    const int64_t seats = min_i64(MOST_SEATS, 2 * (int64_t)self->job->slots) + 1;
-    uint64_t *seated = ARENA_ARRAY(memory, uint64_t, training_rows(self->job));
-    seat_bins *bins = ARENA_ARRAY(memory, seat_bins, self->threads);
-    for (int thread = 0; thread < self->threads; thread++) {
-        seat_bins own = {ARENA_ZEROED(memory, gradient_sum, seats * NARROW_CODES), NULL,
-                         ARENA_ZEROED(memory, uint8_t, seats)};
-        if (histogram_planes_of(self->job) > 1)
-            own.counts = ARENA_ZEROED(memory, gradient_sum, seats * NARROW_CODES);
-        if (bins)
-            bins[thread] = own;
-    }
-    self->seating = ARENA_ARRAY(memory, struct seating, 1);
-    if (self->seating)
-        *self->seating = (struct seating){.seated = seated, .bins = bins};
+    uint64_t *tagged;  /* [rows]: the narrow pair, or just the mark of a large one; and the tag */
+    tagged_bins *bins; /* [threads] */
+    int32_t node_count;
+    int32_t nodes[PASS_NODES];
+    uint64_t scores[PASS_NODES]; /* the bits of a score that each has reached */
+} column_search;
+
+typedef struct column_entries {
+    const uint32_t *first, *end;
+} column_entries;
+
+static int64_t sparse_feature_count(const bin_layout *layout) {
+    return layout->feature_count - layout->tiled_features;
 }
 
-static gradient_pair seatable(gradient_pair pair) {
+void cpu_allocate_columns(cpu_state *self) {
+    const bin_layout *layout = self->job->layout;
+    arena *memory = &self->memory;
+    const int64_t rows = training_rows(self->job), *starts = self->job->matrix->row_start;
+    const int64_t entries =
+        starts ? starts[rows] - starts[0] : (int64_t)(layout->row_entries * (double)rows);
+    const int32_t chunks =
+        (int32_t)min_i64(self->threads, 1 + entries / 8 / sparse_feature_count(layout));
+    const column_search made = {
+        .chunks = chunks,
+        .column_of_bin = ARENA_ARRAY(memory, int32_t, layout->sparse_bins),
+        .ends = ARENA_ZEROED(memory, int64_t, chunks * sparse_feature_count(layout)),
+        .entries = ARENA_ARRAY(memory, uint32_t, entries),
+        .tagged = ARENA_ARRAY(memory, uint64_t, rows),
+        .bins = ARENA_ARRAY(memory, tagged_bins, self->threads),
+    };
+    const int64_t tags = min_i64(PASS_NODES, 2 * (int64_t)self->job->slots) + 1;
+    for (int thread = 0; thread < self->threads; thread++) {
+        tagged_bins own = {ARENA_ZEROED(memory, gradient_sum, tags * NARROW_CODES), NULL,
+                           ARENA_ZEROED(memory, uint8_t, tags)};
+        if (histogram_planes_of(self->job) > 1)
+            own.counts = ARENA_ZEROED(memory, gradient_sum, tags * NARROW_CODES);
+        if (made.bins)
+            made.bins[thread] = own;
+    }
+    self->columns = ARENA_ARRAY(memory, column_search, 1);
+    if (self->columns)
+        *self->columns = made;
+}
+
+typedef struct turning {
+    const cpu_state *self;
+    bool placing; /* else counting */
+} turning;
+
+static void turn_rows(void *context, int64_t chunk, int thread) {
+    (void)thread;
+    const turning *pass = context;
+    const column_search *columns = pass->self->columns;
+    const bin_matrix *matrix = pass->self->job->matrix;
+    const bin_layout *layout = pass->self->job->layout;
+    const binned_feature *sparse = layout->features + layout->tiled_features;
+    int64_t *next = columns->ends + chunk * sparse_feature_count(layout);
+    const int64_t end = share_start(matrix->rows, columns->chunks, chunk + 1);
+    for (int64_t row = share_start(matrix->rows, columns->chunks, chunk); row < end; row++)
+        for (int64_t at = matrix->row_start[row]; at < matrix->row_start[row + 1]; at++) {
+            const int32_t bin = matrix->entries[at], column = columns->column_of_bin[bin];
+            const int64_t place = next[column]++;
+            if (pass->placing)
+                columns->entries[place] =
+                    (uint32_t)row << CODE_BITS | (uint32_t)(bin - sparse[column].first_bin);
+        }
+}
+
+void cpu_fill_columns(cpu_state *self) {
+    const column_search *columns = self->columns;
+    const bin_layout *layout = self->job->layout;
+    const binned_feature *sparse = layout->features + layout->tiled_features;
+    const int64_t count = sparse_feature_count(layout);
+    for (int32_t column = 0; column < count; column++)
+        for (int32_t code = 0; code < sparse[column].bins; code++)
+            columns->column_of_bin[sparse[column].first_bin + code] = column;
+    parallel_for(self->threads, columns->chunks, turn_rows, &(turning){self, false});
+    column_starts(columns->ends, columns->chunks, count);
+    parallel_for(self->threads, columns->chunks, turn_rows, &(turning){self, true});
+}
+
+static column_entries sparse_column(const cpu_state *self, const binned_feature *feature) {
+    const column_search *columns = self->columns;
+    const int64_t column = feature->index - self->job->layout->tiled_features;
+    const int64_t *ends =
+        columns->ends + (columns->chunks - 1) * sparse_feature_count(self->job->layout);
+    return (column_entries){columns->entries + (column ? ends[column - 1] : 0),
+                            columns->entries + ends[column]};
+}
+
+/* Walks the rows and the column together, as both ascend. */
+void cpu_route_by_column(const cpu_state *self, int32_t node, const binned_feature *feature,
+                         const uint32_t *rows, int32_t count, uint8_t *right) {
+    column_entries own = sparse_column(self, feature);
+    memset(right, code_goes_right(&self->base.tree, node, feature, feature->bins), (size_t)count);
+    own.first += last_at_most_u32(own.first, (int32_t)(own.end - own.first), rows[0] << CODE_BITS);
+    for (int32_t i = 0; i < count && own.first < own.end;) {
+        const uint32_t row = *own.first >> CODE_BITS;
+        if (row == rows[i])
+            right[i] = code_goes_right(&self->base.tree, node, feature, (uint8_t)*own.first);
+        own.first += row <= rows[i];
+        i += rows[i] <= row;
+    }
+}
+
+static gradient_pair without_tag_bits(gradient_pair pair) {
     if (!pair_is_large(pair))
         return pair;
     const gradient_sum sum = pair_sum(pair);
-    return excess_of(sum) < (1 << SEAT_SHIFT) - (1 << NARROW_BITS) ? narrow_pair(sum)
-                                                                   : pair & ~SEAT_BITS;
+    return excess_of(sum) < (1 << TAG_SHIFT) - (1 << NARROW_BITS) ? narrow_pair(sum)
+                                                                  : pair & ~TAG_BITS;
 }
 
-static void seat_rows(void *context, int64_t block, int thread) {
+static void tag_rows(void *context, int64_t block, int thread) {
     (void)thread;
     const cpu_state *self = context;
-    const struct seating *pass = self->seating;
-    uint64_t *seated = pass->seated;
+    const column_search *pass = self->columns;
+    uint64_t *tagged = pass->tagged;
     const gradient_pair *pairs = self->pairs;
-    const int32_t seats = pass->seats;
+    const int32_t node_count = pass->node_count;
     for (int64_t row = block_first_row(self, block), end = block_first_row(self, block + 1);
          row < end; row++)
-        seated[row] = seatable(pairs[row]) | (uint64_t)seats << SEAT_SHIFT;
-    for (int32_t seat = 0; seat < seats; seat++) {
-        const segment own = *node_segment(&self->partition, (int32_t)block, pass->nodes[seat]);
+        tagged[row] = without_tag_bits(pairs[row]) | (uint64_t)node_count << TAG_SHIFT;
+    for (int32_t tag = 0; tag < node_count; tag++) {
+        const segment own = *node_segment(&self->partition, (int32_t)block, pass->nodes[tag]);
         const uint32_t *rows = self->partition.rows + own.start;
         for (uint32_t i = 0; i < own.count; i++)
-            seated[rows[i]] ^= (uint64_t)(seat ^ seats) << SEAT_SHIFT;
+            tagged[rows[i]] ^= (uint64_t)(tag ^ node_count) << TAG_SHIFT;
     }
 }
 
 /* Rows are fetched apart from the adding, which would make each fetch wait for the one before.
  * `packed` is a constant where this is inlined. */
 PORTABLE void add_entries(const cpu_state *self, const uint32_t *entries, int64_t count,
-                          int64_t length, seat_bins to, bool packed) {
-    const volatile uint64_t *seated = self->seating->seated; /* as in compare_codes */
+                          int64_t length, tagged_bins to, bool packed) {
+    const volatile uint64_t *tagged = self->columns->tagged; /* as in compare_codes */
     uint64_t words[RUN_ENTRIES];
 #pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++)
-        words[i] = seated[entries[i] >> CODE_BITS];
+        words[i] = tagged[entries[i] >> CODE_BITS];
     for (int64_t i = 0; i < count; i++) {
-        const int64_t seat = (int64_t)((words[i] & SEAT_BITS) >> SEAT_SHIFT);
-        const int64_t at = seat * length + (uint8_t)entries[i];
-        gradient_pair pair = words[i] & ~SEAT_BITS;
+        const int64_t tag = (int64_t)((words[i] & TAG_BITS) >> TAG_SHIFT);
+        const int64_t at = tag * length + (uint8_t)entries[i];
+        gradient_pair pair = words[i] & ~TAG_BITS;
         if (__builtin_expect(pair_is_large(pair), 0)) {
             pair = self->pairs[entries[i] >> CODE_BITS];
             pair = packed ? narrow_pair(pair_sum(pair)) : pair;
         }
-        to.reached[seat] = 1;
+        to.reached[tag] = 1;
         if (packed) {
             ((gradient_pair *)to.sums)[at] += pair;
             continue;
@@ -101,21 +187,22 @@ PORTABLE void add_entries(const cpu_state *self, const uint32_t *entries, int64_
     }
 }
 
-/* Searches one node's bins, and clears them. The seat after the last has no search. */
-static void search_seat(cpu_state *self, int32_t seat, const binned_feature *feature, bool packed,
+/* Searches one node's bins, and clears them. The tag after the last has no search. */
+static void search_node(cpu_state *self, int32_t tag, const binned_feature *feature, bool packed,
                         int thread) {
-    struct seating *pass = self->seating;
-    const seat_bins *own = &pass->bins[thread];
-    const int64_t length = packed_length(feature->bins), first = seat * length;
+    column_search *pass = self->columns;
+    const tagged_bins *own = &pass->bins[thread];
+    const int64_t length = packed_length(feature->bins), first = tag * length;
     const feature_bins wide = {(gradient_sum *)own->sums + first,
                                own->counts ? own->counts + first : NULL};
     alignas(64) gradient_pair sums[NARROW_CODES];
     if (packed)
         self->loops->run_up((gradient_pair *)own->sums + first, feature->bins, sums);
     split_search search;
-    if (seat < pass->seats && begin_search(&self->base.tree, pass->nodes[seat], feature, &search)) {
+    if (tag < pass->node_count &&
+        begin_search(&self->base.tree, pass->nodes[tag], feature, &search)) {
         split best = {.score =
-                          double_from_bits(__atomic_load_n(&pass->scores[seat], __ATOMIC_RELAXED)),
+                          double_from_bits(__atomic_load_n(&pass->scores[tag], __ATOMIC_RELAXED)),
                       .feature_id = INT32_MAX}; /* which loses a tie */
         int64_t *scratch = self->scratch[thread].search;
         if (packed)
@@ -124,8 +211,8 @@ static void search_seat(cpu_state *self, int32_t seat, const binned_feature *fea
         else
             self->loops->search_thresholds(&best, &search, wide, feature->bins, scratch);
         if (best.feature_id != INT32_MAX && best.score > 0) {
-            cpu_propose(self, pass->nodes[seat], &best);
-            __atomic_store_n(&pass->scores[seat], double_bits(best.score), __ATOMIC_RELAXED);
+            cpu_propose(self, pass->nodes[tag], &best);
+            __atomic_store_n(&pass->scores[tag], double_bits(best.score), __ATOMIC_RELAXED);
         }
     }
     if (!packed)
@@ -136,9 +223,9 @@ static void search_seat(cpu_state *self, int32_t seat, const binned_feature *fea
 
 static void search_some(void *context, int64_t task, int thread) {
     cpu_state *self = context;
-    const struct seating *pass = self->seating;
+    const column_search *pass = self->columns;
     const bin_layout *layout = self->features;
-    const seat_bins own = pass->bins[thread];
+    const tagged_bins own = pass->bins[thread];
     const int64_t count = sparse_feature_count(layout);
     const int64_t tasks = (int64_t)self->threads * TASKS_PER_THREAD;
     for (int64_t f = share_start(count, tasks, task); f < share_start(count, tasks, task + 1);
@@ -154,23 +241,25 @@ static void search_some(void *context, int64_t task, int thread) {
             else
                 add_entries(self, first, run, packed_length(feature->bins), own, false);
         }
-        const uint8_t *past = own.reached + pass->seats + 1;
+        const uint8_t *past = own.reached + pass->node_count + 1;
         for (uint8_t *at = own.reached; (at = memchr(at, 1, (size_t)(past - at))); *at++ = 0)
-            search_seat(self, (int32_t)(at - own.reached), feature, packed, thread);
+            search_node(self, (int32_t)(at - own.reached), feature, packed, thread);
     }
 }
 
 void cpu_search_columns(cpu_state *self, const histogram_batch *batch) {
-    struct seating *pass = self->seating;
+    column_search *pass = self->columns;
     const growing_tree *grown = &self->base.tree;
+    note_path(PATH_COLUMN_SEARCH);
     for (int64_t index = 0; index < nodes_in_batch(batch);) {
-        for (pass->seats = 0; pass->seats < MOST_SEATS && index < nodes_in_batch(batch); index++) {
+        for (pass->node_count = 0; pass->node_count < PASS_NODES && index < nodes_in_batch(batch);
+             index++) {
             const int32_t id = node_in_batch(grown, batch, index).id;
-            pass->nodes[pass->seats] = id;
-            pass->scores[pass->seats] = double_bits(grown->nodes[id].split.score);
-            pass->seats += self->partition.sampled_rows[id] > 1;
+            pass->nodes[pass->node_count] = id;
+            pass->scores[pass->node_count] = double_bits(grown->nodes[id].split.score);
+            pass->node_count += self->partition.sampled_rows[id] > 1;
         }
-        parallel_for(self->threads, self->partition.blocks, seat_rows, self);
+        parallel_for(self->threads, self->partition.blocks, tag_rows, self);
         parallel_for(self->threads, (int64_t)self->threads * TASKS_PER_THREAD, search_some, self);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "data/strided.h"
 #include "gpu/kernels/kernel_sizes.h"
-#include "predict/row_outputs.h"
+#include "predict/flat_trees.h"
 #include "predict/shap/trees.h"
 
 /* predict.cu */

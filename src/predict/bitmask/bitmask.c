@@ -1,13 +1,12 @@
-/* Turns rows into the masks and bytes that masked splits test. */
+/* Turns rows into the masks and bytes that the bitmask predictor tests. */
 #include "predict/bitmask/bitmask.h"
 
-#include "base/cpu_level.h"
 #include "data/columns.h"
 
 const bitmask_loops *cpu_bitmask_loops_for(cpu_level level) {
     static const bitmask_loops *const tables[] = {
         [CPU_AVX2] = &avx2_bitmask_loops, [CPU_AVX512] = &avx512_bitmask_loops};
-    return tables[level == CPU_AUTO ? cpu_best_level() : level];
+    return tables[path_cpu_level(PATH_BITMASK, level)];
 }
 
 static uint8_t category_byte(float value) {
@@ -137,11 +136,11 @@ static bool fill_uniform(const bitmask_block *self, feature_rows rows, int32_t f
     for (int32_t e = 0; e < width && found < used->count; e++)
         if (index[e] == used->ids[found])
             ids[found++] = e;
-    if (found == used->count)
-        fill_dense(self,
-                   (feature_rows){rows.count, (int32_t)width, rows.values + start, NULL, NULL}, ids,
-                   first);
-    return found == used->count;
+    if (found < used->count || !takes_path(PATH_UNIFORM_ROWS))
+        return false;
+    const feature_rows dense = {rows.count, (int32_t)width, rows.values + start, NULL, NULL};
+    fill_dense(self, dense, ids, first);
+    return true;
 }
 
 static void fill_full(const bitmask_block *self, feature_rows rows, int32_t first) {

@@ -1,16 +1,14 @@
-/* Masks blocks of rows through trees, as predict/bitmask/plan.h describes. */
+/* The bitmask predictor, which takes blocks of rows through trees as plan.h describes. */
 #ifndef GBT_PREDICT_BITMASK_BITMASK_H
 #define GBT_PREDICT_BITMASK_BITMASK_H
 
-#include "predict/bitmask/plan.h"
+#include "base/fast_paths.h"
 #include "predict/forest.h"
-#include "predict/row_outputs.h"
 
 enum {
     BITMASK_ROWS = 512,
-    BITMASK_STRIDE =
-        BITMASK_ROWS + 64, /* of runs of bytes, which spreads them over the cache's sets */
-    RUN_ROWS = 64,         /* that are turned into columns of floats together */
+    BITMASK_STRIDE = BITMASK_ROWS + 64, /* of runs of bytes; spreads them over the cache's sets */
+    RUN_ROWS = 64,                      /* that are turned into columns of floats together */
     RUN_STRIDE = RUN_ROWS + 16,
 };
 
@@ -19,7 +17,7 @@ typedef struct row_mask {
     alignas(64) uint8_t bits[BITMASK_ROWS / 8];
 } row_mask;
 
-/* bitmask_body.h is compiled once for each CPU level whose vectors make masking pay. */
+/* bitmask_body.h is compiled once for each instruction set on which bitmasks pay. */
 typedef struct bitmask_loops {
     /* Turns `tile` neighbouring values of RUN_ROWS rows into columns, RUN_STRIDE apart. */
     void (*turn)(const float *values, int64_t width, float *columns);
@@ -29,9 +27,9 @@ typedef struct bitmask_loops {
                     row_mask *masks);
     void (*make_masks)(const bitmask_plan *plan, const uint8_t *runs, row_mask *masks);
     /* Writes the exits of at least `count` rows. `set_masks` lies in `masks`. */
-    void (*find_exits)(const masked_tree *masked, const uint8_t *runs, const row_mask *masks,
+    void (*find_exits)(const bitmask_tree *masked, const uint8_t *runs, const row_mask *masks,
                        row_mask *set_masks, int32_t count, uint8_t *exits);
-    void (*add_leaves)(const masked_tree *masked, const uint8_t *exits, int32_t count,
+    void (*add_leaves)(const bitmask_tree *masked, const uint8_t *exits, int32_t count,
                        float *margins);
     /* As write_row does for each. */
     void (*write_rows)(const scored_rows *rows, output_kind output, float *result);
@@ -42,7 +40,7 @@ typedef struct bitmask_loops {
 
 extern const bitmask_loops avx2_bitmask_loops, avx512_bitmask_loops;
 
-/* NULL if the level has none. */
+/* NULL if the instruction set has none. */
 const bitmask_loops *cpu_bitmask_loops_for(cpu_level level);
 
 /* One thread's rows as masks. */
@@ -65,7 +63,7 @@ int64_t bitmask_block_place(bitmask_block *self, const feature_rows *rows, void 
 /* Takes up to BITMASK_ROWS rows. */
 void bitmask_block_fill(const bitmask_block *self, feature_rows rows);
 
-static inline void bitmask_block_exits(const bitmask_block *self, const masked_tree *masked,
+static inline void bitmask_block_exits(const bitmask_block *self, const bitmask_tree *masked,
                                        int32_t count, uint8_t *exits) {
     self->loops->find_exits(masked, self->runs, self->masks,
                             self->masks + self->plan->first_set_mask, count, exits);

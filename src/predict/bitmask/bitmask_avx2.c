@@ -1,4 +1,4 @@
-/* Masking with AVX2. */
+/* The bitmask predictor with AVX2. */
 #include "data/coding.h"
 #include "predict/bitmask/bitmask.h"
 
@@ -9,24 +9,15 @@ typedef __m256i bytes;
 typedef uint32_t lane_bits;
 typedef __m256 floats;
 
-/* Four floats from each of the places `step` apart. */
+#define unpack_low _mm256_unpacklo_ps
+#define unpack_high _mm256_unpackhi_ps
+#define all_floats _mm256_set1_ps
+#define shuffle _mm256_shuffle_epi8
+
 PORTABLE floats load_fours(const float *from, int64_t step) {
     return _mm256_loadu2_m128(from + step, from);
 }
 
-PORTABLE floats unpack_low(floats a, floats b) {
-    return _mm256_unpacklo_ps(a, b);
-}
-
-PORTABLE floats unpack_high(floats a, floats b) {
-    return _mm256_unpackhi_ps(a, b);
-}
-
-PORTABLE floats all_floats(float value) {
-    return _mm256_set1_ps(value);
-}
-
-/* As node_input. */
 PORTABLE floats node_inputs(const float *from, floats missing) {
     const floats values = _mm256_loadu_ps(from);
     return _mm256_blendv_ps(
@@ -44,10 +35,6 @@ PORTABLE bytes all_of(uint8_t byte) {
 
 PORTABLE bytes in_each_lane(const uint8_t items[16]) {
     return _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)items));
-}
-
-PORTABLE bytes shuffle(bytes items, bytes at) {
-    return _mm256_shuffle_epi8(items, at);
 }
 
 PORTABLE lane_bits reaches(bytes value, bytes least) {
@@ -68,7 +55,7 @@ PORTABLE bytes add_where(bytes sum, lane_bits where, bytes added) {
 
 #include "predict/bitmask/bitmask_body.h"
 
-static void add_leaves(const masked_tree *masked, const uint8_t *restrict exits, int32_t count,
+static void add_leaves(const bitmask_tree *masked, const uint8_t *restrict exits, int32_t count,
                        float *restrict margins) {
     const float *leaves = masked->leaves;
     for (int32_t i = 0; i < count; i++)

@@ -1,4 +1,4 @@
-/* Masking with AVX-512. */
+/* The bitmask predictor with AVX-512. */
 #include "data/coding.h"
 #include "predict/bitmask/bitmask.h"
 
@@ -9,7 +9,11 @@ typedef __m512i bytes;
 typedef uint64_t lane_bits;
 typedef __m512 floats;
 
-/* Four floats from each of the places `step` apart. */
+#define unpack_low _mm512_unpacklo_ps
+#define unpack_high _mm512_unpackhi_ps
+#define all_floats _mm512_set1_ps
+#define shuffle _mm512_shuffle_epi8
+
 PORTABLE floats load_fours(const float *from, int64_t step) {
     floats all = _mm512_castps128_ps512(_mm_loadu_ps(from));
     all = _mm512_insertf32x4(all, _mm_loadu_ps(from + step), 1);
@@ -17,19 +21,6 @@ PORTABLE floats load_fours(const float *from, int64_t step) {
     return _mm512_insertf32x4(all, _mm_loadu_ps(from + 3 * step), 3);
 }
 
-PORTABLE floats unpack_low(floats a, floats b) {
-    return _mm512_unpacklo_ps(a, b);
-}
-
-PORTABLE floats unpack_high(floats a, floats b) {
-    return _mm512_unpackhi_ps(a, b);
-}
-
-PORTABLE floats all_floats(float value) {
-    return _mm512_set1_ps(value);
-}
-
-/* As node_input. */
 PORTABLE floats node_inputs(const float *from, floats missing) {
     const floats values = _mm512_loadu_ps(from);
     return _mm512_mask_min_ps(missing, _mm512_cmp_ps_mask(values, values, _CMP_ORD_Q),
@@ -48,10 +39,6 @@ PORTABLE bytes in_each_lane(const uint8_t items[16]) {
     return _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)items));
 }
 
-PORTABLE bytes shuffle(bytes items, bytes at) {
-    return _mm512_shuffle_epi8(items, at);
-}
-
 PORTABLE lane_bits reaches(bytes value, bytes least) {
     return _mm512_cmple_epu8_mask(least, value);
 }
@@ -66,7 +53,7 @@ PORTABLE bytes add_where(bytes sum, lane_bits where, bytes added) {
 
 #include "predict/bitmask/bitmask_body.h"
 
-static void add_leaves(const masked_tree *masked, const uint8_t *exits, int32_t count,
+static void add_leaves(const bitmask_tree *masked, const uint8_t *exits, int32_t count,
                        float *margins) {
     const float *leaves = masked->leaves;
     const int32_t size = masked->exit_count;

@@ -1,6 +1,7 @@
-/* The bitmask predictor itself. The including file defines the vectors `bytes` and `floats`;
- * `lane_bits`, an integer with a bit for each of its bytes; and the few operations on them that are
- * used here. */
+/* The bitmask predictor's vector loops. The including file defines the vectors `bytes` and
+ * `floats`; `lane_bits`, an integer with a bit for each of its bytes; and the operations on them.
+ * Of those, load_fours takes four floats from each of the places `step` apart, and node_inputs is
+ * node_input. */
 #include "predict/bitmask/bitmask.h"
 
 enum { TILE = sizeof(floats) / sizeof(float) };
@@ -53,6 +54,7 @@ PORTABLE const bytes *run_at(const uint8_t *runs, int32_t run) {
 }
 
 static void make_masks(const bitmask_plan *plan, const uint8_t *runs, row_mask *masks) {
+    note_path(PATH_BITMASK);
     for (int32_t t = 0, count = plan->test_count; t < count; t++) {
         const int32_t mask = plan->tests[t].mask;
         const bytes *run = run_at(runs, plan->tests[t].run);
@@ -107,7 +109,7 @@ PORTABLE void spread_planes(mask_parts *planes, int bits, int32_t count, uint8_t
     }
 }
 
-static void find_exits(const masked_tree *masked, const uint8_t *runs, const row_mask *masks,
+static void find_exits(const bitmask_tree *masked, const uint8_t *runs, const row_mask *masks,
                        row_mask *set_masks, int32_t count, uint8_t *exits) {
     for (int32_t s = 0; s < masked->set_count; s++)
         if (masked->sets[s].members)

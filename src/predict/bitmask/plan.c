@@ -1,7 +1,207 @@
-/* Chooses the splits to bitmask predictor. */
+/* Makes the bitmask predictor's plan: chooses each tree's splits, and the columns that they test.
+ */
 #include "predict/bitmask/plan.h"
 
-#include "predict/bitmask/columns.h"
+#include "base/sort.h"
+
+typedef struct chosen_splits {
+    const flat_trees *flat;
+    int32_t count;
+    bitmask_split *splits; /* a categorical one's `low` is its place in `sets`, for now */
+    int32_t *nodes;        /* of the splits */
+    category_set *sets;
+} chosen_splits;
+
+enum { MOST_CUTS = MISSING_BYTE - 1, MOST_COMPARED = 15 };
+
+typedef struct group {
+    bitmask_plan *plan;
+    const chosen_splits *chosen;
+    const uint64_t *entries; /* a split's number is in the low half; their thresholds ascend */
+    int32_t count;
+} group;
+
+static const flat_node *node_of(const chosen_splits *chosen, uint64_t entry) {
+    return &chosen->flat->nodes[chosen->nodes[(uint32_t)entry]];
+}
+
+static bitmask_split *split_at(const group *self, int32_t i) {
+    return &self->chosen->splits[(uint32_t)self->entries[i]];
+}
+
+static void add_test(bitmask_plan *plan, int32_t run, int kept, int least) {
+    const bool never = least > MISSING_BYTE;
+    plan->tests[plan->test_count++] =
+        (mask_test){plan->mask_count++, run, never ? 0 : (uint8_t)kept, never ? 1 : (uint8_t)least};
+}
+
+/* The splits' `low` has their cuts, counted from 1. */
+static void add_coded(const group *self, float *cuts, int32_t count, bitmask_column *column) {
+    bitmask_plan *plan = self->plan;
+    const int32_t lows = plan->mask_count - 1, highs = lows + 16, run = plan->run_count++;
+    for (int low = 1; low < 16; low++)
+        add_test(plan, run, 15, low);
+    for (int high = 0; high <= count + 16; high += 16)
+        add_test(plan, run, 255, high);
+    for (int32_t i = 0; i < self->count; i++) {
+        bitmask_split *split = split_at(self, i);
+        split->high = highs + split->low / 16;
+        split->low = split->low % 16 ? lows + split->low % 16 : ALL_ROWS;
+    }
+    /* The walk takes infinite values for the largest finite ones, and so must these cuts. */
+    cuts[0] = cuts[0] == -FLT_MAX ? -INFINITY : cuts[0];
+    cuts[count - 1] = cuts[count - 1] == INFINITY ? NAN : cuts[count - 1];
+    code_tree *search = ARENA_ARRAY(&plan->memory, code_tree, 1);
+    if (search)
+        code_tree_build(search, cuts, count, column->missing_right ? MISSING_BYTE : 0);
+    *column = (bitmask_column){COLUMN_CODED, run, .search = search};
+}
+
+/* Shortens the group to the splits that one column can take. `cuts` lasts, with room for each. */
+static void add_numeric(group *self, float *cuts, bitmask_column *column) {
+    int32_t taken = 0, distinct = 0;
+    for (; taken < self->count; taken++) {
+        const float threshold = node_of(self->chosen, self->entries[taken])->threshold;
+        if (distinct == 0 || threshold != cuts[distinct - 1]) {
+            if (distinct == MOST_CUTS)
+                break;
+            cuts[distinct++] = threshold;
+        }
+        split_at(self, taken)->low = distinct;
+    }
+    self->count = taken;
+    *column =
+        (bitmask_column){COLUMN_COMPARED, self->plan->mask_count, distinct,
+                         node_of(self->chosen, self->entries[0])->input & 1, .thresholds = cuts};
+    if (distinct > MOST_COMPARED) {
+        add_coded(self, cuts, distinct, column);
+        return;
+    }
+    for (int32_t i = 0; i < taken; i++)
+        split_at(self, i)->low += column->place - 1;
+    self->plan->mask_count += distinct;
+}
+
+static bool fits_a_byte(const flat_trees *flat, const flat_node *node) {
+    return !holds_list(node) && node->threshold <= 256 &&
+           !is_listed(flat, node, OTHER_CATEGORY, false) &&
+           !is_listed(flat, node, MISSING_BYTE, false);
+}
+
+static void add_shuffled(const group *self, bitmask_column *column) {
+    *column = (bitmask_column){.kind = COLUMN_SHUFFLED, .place = self->plan->run_count};
+    self->plan->run_count += 2;
+    for (int32_t s = 0; s < self->count; s++) {
+        const flat_node *node = node_of(self->chosen, self->entries[s]);
+        const int32_t *words = self->chosen->flat->words + node->first_word;
+        category_set set = {.run = column->place};
+        for (int32_t word = 0; word < (int32_t)node->threshold / 32; word++) {
+            const uint32_t bits = (uint32_t)words[word];
+            for (int i = 0; i < 16; i++)
+                set.halves[word / 4][i] |=
+                    (uint8_t)(((bits >> i & 1) | (bits >> (15 + i) & 2)) << word % 4 * 2);
+        }
+        set.halves[1][MISSING_BYTE & 15] |= node->input & 1 ? category_bit(MISSING_BYTE) : 0;
+        self->chosen->sets[split_at(self, s)->low] = set;
+    }
+}
+
+/* Counts a split's categories, and writes them unless `codes` is NULL. */
+static int32_t list_codes(const flat_trees *flat, const flat_node *node, int32_t *codes) {
+    const int32_t *words = flat->words + node->first_word;
+    int32_t count = holds_list(node) ? (int32_t)-node->threshold : 0;
+    if (codes)
+        memcpy(codes, words, (size_t)count * sizeof *codes);
+    for (int32_t word = 0; word < (int32_t)node->threshold / 32; word++)
+        for (uint32_t bits = (uint32_t)words[word]; bits; bits &= bits - 1, count++)
+            if (codes)
+                codes[count] = 32 * word + __builtin_ctz(bits);
+    return count;
+}
+
+static void add_listed(const group *self, bitmask_column *column) {
+    bitmask_plan *plan = self->plan;
+    const flat_trees *flat = self->chosen->flat;
+    int64_t room = self->count, total = 0;
+    for (int32_t s = 0; s < self->count; s++)
+        room += list_codes(flat, node_of(self->chosen, self->entries[s]), NULL);
+    int32_t *members = ARENA_ARRAY(&plan->memory, int32_t, room);
+    *column = (bitmask_column){COLUMN_LISTED, plan->mask_count,
+                               .listed = ARENA_ZEROED(&plan->memory, feature_index, 1)};
+    for (int32_t s = 0; !plan->memory.failed && s < self->count; s++)
+        total += list_codes(flat, node_of(self->chosen, self->entries[s]), members + total);
+    if (!members || plan->memory.failed ||
+        feature_index_build(column->listed, members, total) != GBT_OK) {
+        plan->memory.failed = true;
+        return;
+    }
+    plan->mask_count += column->count = LISTED_FIRST + column->listed->count;
+    for (int32_t s = 0; s < self->count; s++) {
+        const flat_node *node = node_of(self->chosen, self->entries[s]);
+        int32_t count = list_codes(flat, node, members);
+        for (int32_t i = 0; i < count; i++)
+            members[i] =
+                column->place + LISTED_FIRST + feature_position(column->listed, members[i]);
+        if (node->input & 1)
+            members[count++] = column->place + LISTED_MISSING;
+        self->chosen->sets[split_at(self, s)->low] =
+            (category_set){.member_count = count, .members = members};
+        members += count;
+    }
+}
+
+/* A feature's numeric splits by the side of missing values, and then its categorical ones. */
+enum { GROUP_SHUFFLED = 2, GROUP_LISTED, FEATURE_GROUPS };
+
+static uint64_t group_of(const flat_trees *flat, const flat_node *node) {
+    const int own = !node->first_word         ? node->input & 1
+                    : fits_a_byte(flat, node) ? GROUP_SHUFFLED
+                                              : GROUP_LISTED;
+    return (uint64_t)(node->input / 2) * FEATURE_GROUPS + own;
+}
+
+static void sort_splits(const chosen_splits *chosen, uint64_t *entries) {
+    const int32_t count = chosen->count;
+    for (int32_t s = 0; s < count; s++)
+        entries[s] = (uint64_t)float_order(node_of(chosen, s)->threshold) << 32 | (uint32_t)s;
+    sort_by_high_half(entries, entries + count, count);
+    for (int32_t s = 0; s < count; s++)
+        entries[s] =
+            group_of(chosen->flat, node_of(chosen, entries[s])) << 32 | (uint32_t)entries[s];
+    sort_by_high_half(entries, entries + count, count);
+}
+
+/* Sorts the splits into groups that can share a column. Gives the plan its columns, tests and their
+ * masks, points the numeric splits at them, and fills the sets. False if memory ran out. */
+static bool add_columns(bitmask_plan *plan, const chosen_splits *chosen, arena *scratch) {
+    const int64_t splits = chosen->count, features = chosen->flat->feature_count;
+    const int64_t columns = min_i64(splits, FEATURE_GROUPS * features + splits / MOST_CUTS);
+    plan->columns = ARENA_ARRAY(&plan->memory, bitmask_column, columns);
+    plan->column_start = ARENA_ZEROED(&plan->memory, int32_t, features + 1);
+    plan->tests = ARENA_ARRAY(&plan->memory, mask_test, min_i64(32 * columns, 2 * splits));
+    float *cuts = ARENA_ARRAY(&plan->memory, float, splits);
+    uint64_t *entries = ARENA_ARRAY(scratch, uint64_t, 2 * splits);
+    if (plan->memory.failed || scratch->failed)
+        return false;
+    sort_splits(chosen, entries);
+    plan->mask_count = NO_ROWS + 1;
+    for (int32_t s = 0, end = 0; s < splits && !plan->memory.failed;) {
+        const uint64_t key = entries[s] >> 32;
+        while (end < splits && entries[end] >> 32 == key)
+            end++;
+        group own = {plan, chosen, entries + s, end - s};
+        bitmask_column *column = &plan->columns[plan->column_count++];
+        if (key % FEATURE_GROUPS < GROUP_SHUFFLED)
+            add_numeric(&own, cuts + s, column);
+        else
+            (key % FEATURE_GROUPS == GROUP_LISTED ? add_listed : add_shuffled)(&own, column);
+        plan->column_start[key / FEATURE_GROUPS + 1]++;
+        s += own.count;
+    }
+    for (int32_t f = 0; f < features; f++)
+        plan->column_start[f + 1] += plan->column_start[f];
+    return !plan->memory.failed;
+}
 
 typedef struct planner {
     chosen_splits chosen;
@@ -10,7 +210,7 @@ typedef struct planner {
     int32_t set_count, exit_count;
 } planner;
 
-static void add_split(planner *self, masked_tree *to, int32_t *exits, int32_t exit) {
+static void add_split(planner *self, bitmask_tree *to, int32_t *exits, int32_t exit) {
     chosen_splits *chosen = &self->chosen;
     const flat_node *node = &chosen->flat->nodes[exits[exit]];
     chosen->nodes[chosen->count] = exits[exit];
@@ -22,14 +222,14 @@ static void add_split(planner *self, masked_tree *to, int32_t *exits, int32_t ex
 }
 
 /* Takes whole levels while their exits fit. */
-static masked_tree add_tree(planner *self, const flat_tree *source) {
+static bitmask_tree add_tree(planner *self, const flat_tree *source) {
     const flat_trees *flat = self->chosen.flat;
     int32_t *exits = self->exits + self->exit_count;
-    masked_tree added = {.splits = self->chosen.splits + self->chosen.count,
-                         .sets = self->chosen.sets + self->set_count,
-                         .exit_count = 1,
-                         .exits = exits,
-                         .leaves = self->leaves + self->exit_count};
+    bitmask_tree added = {.splits = self->chosen.splits + self->chosen.count,
+                          .sets = self->chosen.sets + self->set_count,
+                          .exit_count = 1,
+                          .exits = exits,
+                          .leaves = self->leaves + self->exit_count};
     exits[0] = source->root;
     for (added.rest = source->depth; added.rest > 0; added.rest--) {
         int32_t inner[MOST_EXITS], count = 0;
@@ -51,7 +251,7 @@ static masked_tree add_tree(planner *self, const flat_tree *source) {
 static void finish_trees(bitmask_plan *plan, const chosen_splits *chosen) {
     plan->first_set_mask = plan->mask_count;
     for (int32_t t = 0, s = 0; t < chosen->flat->tree_count; t++) {
-        masked_tree *own = &plan->trees[t];
+        bitmask_tree *own = &plan->trees[t];
         int32_t mask = plan->first_set_mask;
         for (int32_t left = own->exit_count - 1; left > 0; left--, s++)
             if (chosen->flat->nodes[chosen->nodes[s]].first_word)
@@ -73,12 +273,12 @@ static bool fill_plan(const flat_trees *flat, bitmask_plan *plan, arena *scratch
                                .sets = ARENA_ARRAY(memory, category_set, sets)},
                     .exits = ARENA_ARRAY(memory, int32_t, exits),
                     .leaves = ARENA_ZEROED(memory, float, exits + MOST_EXITS)};
-    plan->trees = ARENA_ARRAY(memory, masked_tree, flat->tree_count);
+    plan->trees = ARENA_ARRAY(memory, bitmask_tree, flat->tree_count);
     if (memory->failed || scratch->failed)
         return false;
     for (int32_t t = 0; t < flat->tree_count; t++)
         plan->trees[t] = add_tree(&self, &flat->trees[t]);
-    if (!add_bitmask_columns(plan, &self.chosen, scratch))
+    if (!add_columns(plan, &self.chosen, scratch))
         return false;
     finish_trees(plan, &self.chosen);
     return true;

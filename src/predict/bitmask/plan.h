@@ -1,6 +1,6 @@
-/* Trees laid out to be masked: every split is tested on a whole block of rows at once, as a mask
- * with a bit for each, in place of each row walking to the splits on its path. That is far less
- * work for up to 255 splits.
+/* Trees laid out for the bitmask predictor: every split is tested on a whole block of rows at once,
+ * as a mask with a bit for each, in place of each row walking to the splits on its path. That is
+ * far less work for up to 255 splits.
  *
  * A tree's exits are its leaves, or where it has too many, the nodes below its top levels. Each has
  * a mask of rows, and all rows start in that of exit 0. Split i, level by level, finds its rows at
@@ -51,9 +51,7 @@ typedef struct bitmask_column {
     };
 } bitmask_column;
 
-/* Makes a mask of the rows whose byte in that run, less the bits that `kept` lacks, reaches
- * `least`.
- */
+/* Makes a mask of the rows for which (their byte in that run & kept) >= least. */
 typedef struct mask_test {
     int32_t mask, run;
     uint8_t kept, least;
@@ -77,7 +75,7 @@ PORTABLE uint8_t category_bit(uint8_t code) {
     return (uint8_t)(1 << (code >> 4 & 7));
 }
 
-typedef struct masked_tree {
+typedef struct bitmask_tree {
     const bitmask_split *splits; /* [exit_count - 1] */
     const category_set *sets;    /* [set_count]; their masks are the plan's from first_set_mask */
     int32_t exit_count, set_count;
@@ -85,10 +83,10 @@ typedef struct masked_tree {
     int64_t work;         /* for a block, roughly, in splits */
     const int32_t *exits; /* [exit_count] nodes */
     const float *leaves;  /* [exit_count], and more may be read up to MOST_EXITS */
-} masked_tree;
+} bitmask_tree;
 
 typedef struct bitmask_plan {
-    masked_tree *trees;
+    bitmask_tree *trees;
     bitmask_column *columns;
     int32_t *column_start; /* [feature_count + 1]: of each feature's columns */
     mask_test *tests;

@@ -1,7 +1,6 @@
 /* Shares blocks of rows among threads for SHAP. */
-#include "predict/shap/explain.h"
-
 #include "base/parallel.h"
+#include "predict/shap/explainer.h"
 #include "predict/shap/shap.h"
 
 enum {
@@ -9,6 +8,8 @@ enum {
     MOST_VECTOR_BYTES = 64 << 20, /* of one thread's scratch; beyond it, rows go one by one */
     LINE_FLOATS = 16,
 };
+
+DEFINE_EXPLAIN_LOOP(explain_baseline)
 
 static void explain_one_row(const shap_task *task, float *work, double *sums, int64_t first,
                             int32_t count) {
@@ -39,7 +40,7 @@ static explain_loop *vector_loop(cpu_level level) {
     static explain_loop *const loops[] = {[CPU_BASELINE] = explain_baseline,
                                           [CPU_AVX2] = explain_avx2,
                                           [CPU_AVX512] = explain_avx512};
-    return loops[level == CPU_AUTO ? cpu_best_level() : level];
+    return loops[path_cpu_level(PATH_SHAP_LANES, level)];
 }
 
 static int64_t whole_lines(int64_t count) {
@@ -49,7 +50,7 @@ static int64_t whole_lines(int64_t count) {
 gbt_status cpu_explain(const prediction_job *job) {
     const flat_trees *flat = &job->forest->flat;
     bool vectors =
-        job->rows.count >= LEAST_VECTOR_ROWS &&
+        job->rows.count >= LEAST_VECTOR_ROWS && path_is_on(PATH_SHAP_LANES) &&
         shap_lane_bytes(job->shap, flat->feature_count) <= MOST_VECTOR_BYTES / SHAP_LANES;
     explaining pass = {.task = {*flat, *job->shap, job->rows, job->start, job->result},
                        .loop = vectors ? vector_loop(job->place.cpu_level) : explain_one_row,

@@ -83,7 +83,7 @@ static gbt_status add_tree(const building *self, const tree *source, flat_tree f
     added->first_edge = trees->edge_count;
     added->points = (add_edges(self, source, flat.root) + 1) / 2;
     added->end_edge = trees->edge_count;
-    trees->most_levels = max_i32(trees->most_levels, flat.depth);
+    trees->most_depth = max_i32(trees->most_depth, flat.depth);
     trees->most_points = max_i32(trees->most_points, added->points);
     if (added->points > 0 && !self->rule_start[added->points]) {
         TRY(RESERVE(trees->points, self->result->point_capacity,

@@ -1,5 +1,5 @@
 /* Finds the roots of Legendre polynomials, with IEEE operations alone. */
-#include "predict/shap/quadrature.h"
+#include "predict/shap/explainer.h"
 
 #include <math.h>
 

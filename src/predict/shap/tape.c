@@ -1,6 +1,5 @@
 /* Learns the order of the credits by explaining no rows at all, and sorts them by their sums. */
-#include "predict/shap/tape.h"
-
+#include "predict/shap/explainer.h"
 #include "predict/shap/shap.h"
 
 int64_t most_credits(const shap_trees *trees) {

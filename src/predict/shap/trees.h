@@ -1,12 +1,17 @@
-/* Trees laid out for SHAP, and the scratch memory that it takes. shap.h explains o, z, a, r and P.
- */
+/* Trees laid out for SHAP, and its scratch memory. shap.h explains o, z, a, r and P. */
 #ifndef GBT_PREDICT_SHAP_TREES_H
 #define GBT_PREDICT_SHAP_TREES_H
 
 #include "predict/flat_trees.h"
-#include "predict/shap/quadrature.h"
 
 enum { SHAP_LANES = 32 }; /* the most rows that one call takes */
+
+typedef struct quadrature_point {
+    alignas(16) float t;
+    float rest; /* 1 - t, which would lose digits if it were taken from t */
+    float inverse_rest;
+    float weight;
+} quadrature_point;
 
 typedef struct shap_edge {
     alignas(16) int32_t split; /* the flat node that it leaves */
@@ -27,8 +32,8 @@ typedef struct shap_tree {
 /* What SHAP needs beside the flat trees. */
 typedef struct shap_trees {
     int32_t outputs, tree_count, edge_count, point_count;
-    int32_t most_levels, most_points; /* of any one tree */
-    int32_t column_count;             /* the bias included */
+    int32_t most_depth, most_points; /* of any one tree */
+    int32_t column_count;            /* the bias included */
     bool interactions;
     int32_t *first_tree; /* [outputs + 1]: trees are grouped by output */
     double *expected;    /* [outputs]: the sum of its trees' means, weighted by cover */
@@ -66,7 +71,7 @@ PORTABLE int64_t shap_pair_slot(int64_t a, int64_t b) {
 }
 
 PORTABLE int64_t shap_work_slots(const shap_trees *trees, int32_t features) {
-    return features + (trees->most_levels + 1) * shap_level_slots(trees);
+    return features + (trees->most_depth + 1) * shap_level_slots(trees);
 }
 
 PORTABLE int64_t shap_sum_slots(const shap_trees *trees, int32_t features) {
@@ -78,7 +83,9 @@ PORTABLE int64_t shap_lane_bytes(const shap_trees *trees, int32_t features) {
            shap_sum_slots(trees, features) * (int64_t)sizeof(double);
 }
 
-/* Where the credits of a row's trees go on a tape; see shap_tape.h. */
+/* Where credits go on a tape, on which a row's trees are explained side by side. A sum rounds
+ * according to the order of its credits, so the trees only write theirs down: those of one sum next
+ * to each other, and in the order in which explain_rows would add them. */
 typedef struct tape_plan {
     int32_t credits, sums; /* the sums are each output's slots */
     int32_t *tree_start;   /* [tree_count]: its first credit */

@@ -1,8 +1,6 @@
-/* The loops of loss_loops.h in plain C, for the compiler to vectorise. The including file names the
- * table by defining LOSS_LOOPS_TABLE. */
+/* The loops over objectives and metrics: a part of loops_body.h. */
 #include "base/sort.h"
 #include "cpu/simd/loops.h"
-#include "cpu/simd/loss_loops.h"
 
 PORTABLE void direct_gradients(objective_id id, scored_rows rows, int32_t output, int64_t first,
                                int32_t count, float *restrict g, float *restrict h) {
@@ -31,8 +29,7 @@ static void compute_gradients(const scored_rows *source, int32_t output, int64_t
         direct_gradients(OBJECTIVE_SOFTPROB, rows, output, first, count, g, h);
     else
         direct_gradients(OBJECTIVE_LOGISTIC, rows, output, first, count, g, h);
-    /* Apart, as a vector loop would make masked loads from a NULL `weights`, which are very slow.
-     */
+    /* Apart, as a vector loop would make very slow masked loads from a NULL `weights`. */
     for (int32_t i = 0; rows.weights && i < count; i++) {
         gradient row = weighted((gradient){g[i], h[i]}, rows.weights[first + i]);
         g[i] = row.g;
@@ -63,13 +60,14 @@ static void run_pass(const loss_pass *pass, int64_t first, int64_t end, exact_su
 #define LIST_PASS(unused, kind, name) [kind] = (name),
     static void (*const passes[PASS_KINDS])(const loss_pass *, int64_t, int64_t,
                                             exact_sum *) = {FOR_EACH_PASS(LIST_PASS, )};
+    note_path(PATH_VECTOR_TRAINING);
     passes[pass->kind](pass, first, end, sum);
 }
 
 /* In a short query, each entry's place is found by counting those before it, which vectorises. */
 static void sort_query(uint64_t *entries, uint64_t *spare, int32_t count) {
     enum { SHORT = 128, LANES = 16 };
-    if (count > SHORT) {
+    if (count > SHORT || !takes_path(PATH_SHORT_QUERIES)) {
         sort_by_high_half(entries, spare, count);
         return;
     }
@@ -85,5 +83,3 @@ static void sort_query(uint64_t *entries, uint64_t *spare, int32_t count) {
     for (int32_t i = 0; i < count; i++)
         entries[places[i]] = spare[i];
 }
-
-const loss_loops LOSS_LOOPS_TABLE = {compute_gradients, run_pass, sort_query};

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "data/coding.h"
-#include "support/support.h"
+#include "support/paths.h"
 
 START_TEST(codes_count_the_cuts_at_or_below) {
     enum { MOST = 150 };
@@ -19,7 +19,7 @@ START_TEST(codes_count_the_cuts_at_or_below) {
         code_tree search;
         code_tree_build(&search, cuts, count, 77);
         uint8_t codes[MOST] = {0};
-        cpu_coder_for((cpu_level)_i)(&search, values, size, codes);
+        cpu_coder_for(CPU_AUTO)(&search, values, size, codes);
         for (int32_t i = 0; i < MOST; i++) {
             int32_t expected = i < size && isnan(values[i]) ? 77 : 0;
             for (int32_t c = 0; i < size && c < count; c++)
@@ -27,9 +27,14 @@ START_TEST(codes_count_the_cuts_at_or_below) {
             ck_assert_int_eq(codes[i], expected);
         }
     }
+    if (cpu_best_level() > CPU_BASELINE)
+        ASSERT_RAN_WITH(PATH_VECTOR_CODES, cpu_best_level());
+    switch_path(PATH_VECTOR_CODES, false);
+    ck_assert(cpu_coder_for(CPU_AUTO) == code_values);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, codes_count_the_cuts_at_or_below, CPU_BASELINE, CPU_AVX512 + 1);
+    enter_tested_cpu_level();
+    tcase_add_test(tests, codes_count_the_cuts_at_or_below);
 }

@@ -1,10 +1,8 @@
-/* Masking finds what walking finds. */
-#include <stdio.h>
-
-#include "base/cpu_level.h"
+/* The bitmask predictor and the other fast paths of prediction find what a plain walk finds. */
 #include "predict/bitmask/bitmask.h"
 #include "predict/drawn.h"
 #include "predict/walk.h"
+#include "support/paths.h"
 
 static const model_shape shapes[] = {
     {OBJECTIVE_LOGISTIC, 9, 1, 1, 40, 5, false},
@@ -21,8 +19,8 @@ static float draw_number(uint64_t *state) {
 }
 
 /* Feature 1's categories come to lie all over a byte, and now and then at its end or beyond. */
-static int32_t spread_category(int32_t level, bool high) {
-    return level == 5 ? 253 + high : level * 50;
+static int32_t spread_category(int32_t category, bool high) {
+    return category == 5 ? 253 + high : category * 50;
 }
 
 static model draw_trees(uint64_t state, model_shape shape) {
@@ -43,11 +41,11 @@ static drawn_rows draw_values(uint64_t state, int32_t count, model_shape shape) 
     float *values = (float *)rows.dense.values, *present = (float *)rows.sparse.values;
     for (int64_t cell = 0, entries = 0; cell < (int64_t)count * shape.features; cell++) {
         const int32_t feature = (int32_t)(cell % shape.features);
-        const int32_t level = (int32_t)draw_below(&state, 8) - 1;
+        const int32_t category = (int32_t)draw_below(&state, 8) - 1;
         if (shape.features > 100 && draw_below(&state, feature < 3 ? 2 : 30))
             values[cell] = NAN;
         else if (feature == 1 && isfinite(values[cell]))
-            values[cell] = (float)spread_category(level, draw_below(&state, 2));
+            values[cell] = (float)spread_category(category, draw_below(&state, 2));
         else if (feature != 2 && isfinite(values[cell]))
             values[cell] = draw_number(&state);
         ((int32_t *)rows.sparse.index)[entries] = feature;
@@ -65,7 +63,7 @@ static bool lies_on_path(const tree *source, int32_t node, const feature_rows *r
     return at == node;
 }
 
-static void assert_exits(const model *drawn, bitmask_block block, const masked_tree *masked,
+static void assert_exits(const model *drawn, bitmask_block block, const bitmask_tree *masked,
                          feature_rows rows) {
     char *memory = ALLOCATE_ZEROED(char, bitmask_block_place(&block, &rows, NULL));
     bitmask_block_place(&block, &rows, memory);
@@ -101,17 +99,20 @@ START_TEST(each_row_exits_on_its_path) {
     model drawn = draw_trees((uint64_t)_i, shapes[_i]);
     drawn_rows rows = draw_values(7, BITMASK_ROWS - 3, shapes[_i]);
     forest trees;
-    const masked_tree *masked;
+    const bitmask_tree *masked;
     ASSERT_DONE(forest_build(&trees, drawn.trees, drawn.tree_count, NULL));
     bitmask_block block = {.forest = &trees, .plan = forest_bitmask(&trees, &masked)};
     ck_assert_int_gt(block.plan->column_count, 0);
     ck_assert_int_eq(!bitmask_makes_dense(&trees, &rows.sparse), shapes[_i].features > 100);
-    for (cpu_level level = CPU_AVX2; level <= cpu_best_level(); level++) {
-        block.loops = cpu_bitmask_loops_for(level);
-        assert_exits(&drawn, block, masked, rows.dense);
-        assert_exits(&drawn, block, masked, rows.sparse);
+    block.loops = cpu_bitmask_loops_for(CPU_AUTO);
+    assert_exits(&drawn, block, masked, rows.dense);
+    assert_exits(&drawn, block, masked, rows.sparse);
+    for (int on = 0; on < 2; on++) {
+        switch_path(PATH_UNIFORM_ROWS, on);
         assert_exits(&drawn, block, masked, list_all(&rows));
+        ck_assert_int_eq(path_ran(PATH_UNIFORM_ROWS), on);
     }
+    ASSERT_RAN_WITH(PATH_BITMASK, cpu_best_level());
     forest_free(&trees);
     arena_free(&rows.memory);
     model_free(&drawn);
@@ -123,7 +124,7 @@ START_TEST(the_shapes_have_every_kind_of_column) {
     for (size_t at = 0; at < COUNT_OF(shapes); at++) {
         model drawn = draw_trees(at, shapes[at]);
         forest trees;
-        const masked_tree *masked;
+        const bitmask_tree *masked;
         ASSERT_DONE(forest_build(&trees, drawn.trees, drawn.tree_count, NULL));
         const bitmask_plan *plan = forest_bitmask(&trees, &masked);
         for (int32_t c = 0; c < plan->column_count; c++)
@@ -135,35 +136,63 @@ START_TEST(the_shapes_have_every_kind_of_column) {
 }
 END_TEST
 
-START_TEST(predictions_equal_the_plain_level) {
-    static const char *const asked[] = {"nthread=2", "output=leaf", "output=class",
-                                        "iteration_begin=1 iteration_end=4"};
-    model drawn = draw_trees((uint64_t)_i, shapes[_i]);
-    drawn_rows rows = draw_values(8, 2 * BITMASK_ROWS + 37, shapes[_i]);
-    const float *margins = _i % 2 ? rows.base_margins : NULL;
-    for (size_t at = 0; at < 2 * COUNT_OF(asked); at++) {
-        float *plain = NULL;
-        for (cpu_level level = CPU_BASELINE; level <= cpu_best_level(); level++) {
-            char keys[80];
-            int64_t floats;
-            (void)snprintf(keys, sizeof keys, "cpu_level=%s %s", cpu_level_name(level),
-                           asked[at / 2]);
-            float *found = predicted(&drawn, keys, plain && at % 2 ? rows.sparse : rows.dense,
-                                     margins, &floats);
-            if (plain)
-                ck_assert_mem_eq(plain, found, (size_t)(rows.dense.count * floats) * sizeof(float));
-            memory_free(plain);
-            plain = found;
-        }
-        memory_free(plain);
+/* Predicts dense rows without the path, and both forms with it. Its record is of the latter. */
+static void assert_as_without(fast_path path, int shape, int32_t count, const char *keys) {
+    model drawn = draw_trees((uint64_t)shape, shapes[shape]);
+    drawn_rows rows = draw_values(8, count, shapes[shape]);
+    const float *margins = shape % 2 ? rows.base_margins : NULL;
+    int64_t floats;
+    switch_path(path, false);
+    float *plain = predicted(&drawn, keys, rows.dense, margins, &floats);
+    ASSERT_IDLE(path);
+    switch_path(path, true);
+    for (int sparse = 0; sparse < 2; sparse++) {
+        float *found = predicted(&drawn, keys, sparse ? rows.sparse : rows.dense, margins, NULL);
+        ck_assert_mem_eq(plain, found, (size_t)(count * floats) * sizeof(float));
+        memory_free(found);
     }
+    memory_free(plain);
     arena_free(&rows.memory);
     model_free(&drawn);
 }
+
+static const char *const asked[] = {"nthread=2", "output=leaf", "output=class",
+                                    "iteration_begin=1 iteration_end=4"};
+
+START_TEST(bitmasks_predict_as_walks_do) {
+    for (int shape = 0; shape < (int)COUNT_OF(shapes); shape++) {
+        assert_as_without(PATH_BITMASK, shape, 2 * BITMASK_ROWS + 37, asked[_i]);
+        if (shape == 0) /* for some of the others, walking is rightly found cheaper */
+            ASSERT_RAN_WITH(PATH_BITMASK, cpu_best_level());
+    }
+}
 END_TEST
 
-/* Each walk is forced: over the rows in place and over gathered inputs, in blocks and one by one.
- */
+START_TEST(the_walks_shortcuts_run_and_change_nothing) {
+    static const struct {
+        fast_path path;
+        int32_t rows;
+    } walks[] = {{PATH_LONE_ROWS, 3},
+                 {PATH_GATHERED_INPUTS, 3},
+                 {PATH_GATHERED_INPUTS, 21},
+                 {PATH_CODED_WALK, 3}};
+    int runs = 0;
+    for (size_t at = 0; at < COUNT_OF(shapes) * COUNT_OF(asked); at++) {
+        assert_as_without(walks[_i].path, (int)(at / COUNT_OF(asked)), walks[_i].rows,
+                          asked[at % COUNT_OF(asked)]);
+        runs += path_ran(walks[_i].path);
+    }
+    ck_assert_int_gt(runs, 0);
+}
+END_TEST
+
+START_TEST(rows_side_by_side_are_explained_as_lone_ones) {
+    assert_as_without(PATH_SHAP_LANES, _i / 2, 37, _i % 2 ? "output=shap" : "output=interactions");
+    ASSERT_RAN_WITH(PATH_SHAP_LANES, cpu_best_level());
+}
+END_TEST
+
+/* Each walk is forced: over the rows in place and over gathered inputs, in blocks and singly. */
 START_TEST(every_walk_ends_on_the_plain_leaf) {
     enum { ROWS = 43, MOST_TREES = 40 };
     model drawn = draw_trees((uint64_t)_i / 4, shapes[_i / 4]);
@@ -196,8 +225,13 @@ START_TEST(every_walk_ends_on_the_plain_leaf) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, the_shapes_have_every_kind_of_column);
+    enter_tested_cpu_level();
     tcase_add_loop_test(tests, every_walk_ends_on_the_plain_leaf, 0, 4 * COUNT_OF(shapes));
+    tcase_add_loop_test(tests, the_walks_shortcuts_run_and_change_nothing, 0, 4);
+    tcase_add_loop_test(tests, rows_side_by_side_are_explained_as_lone_ones, 0, 4);
+    if (cpu_best_level() == CPU_BASELINE) /* which has no bitmask predictor */
+        return;
+    tcase_add_test(tests, the_shapes_have_every_kind_of_column);
     tcase_add_loop_test(tests, each_row_exits_on_its_path, 0, COUNT_OF(shapes));
-    tcase_add_loop_test(tests, predictions_equal_the_plain_level, 0, COUNT_OF(shapes));
+    tcase_add_loop_test(tests, bitmasks_predict_as_walks_do, 0, COUNT_OF(asked));
 }

@@ -1,18 +1,8 @@
-/* Runs the passes of objectives and metrics on the CPU. */
+/* Works on the margins of the data sets on the CPU: adds trees to them, and runs the passes of
+ * objectives and metrics over them. */
 #include "base/sort.h"
 #include "cpu/state.h"
-
-struct cpu_loss {
-    exact_sum *sums; /* [threads], zero between passes */
-};
-
-void cpu_allocate_loss(cpu_state *self) {
-    self->loss = ARENA_ZEROED(&self->memory, struct cpu_loss, 1);
-    exact_sum *sums = ARENA_ZEROED(&self->memory, exact_sum, self->threads);
-    if (self->loss)
-        self->loss->sums = sums;
-    loss_buffers_build(&self->job->loss, cpu_memory(self), &self->memory, &self->base.loss);
-}
+#include "predict/walk.h"
 
 /* The items of one task, so that it covers a few thousand of the `rows` behind all `items`. */
 static int64_t task_items(int64_t items, int64_t rows) {
@@ -29,8 +19,8 @@ typedef struct passing {
 static void run_task(void *context, int64_t task, int thread) {
     const passing *job = context;
     const int64_t first = task * job->step;
-    job->self->loss_loops->run_pass(job->pass, first, min_i64(first + job->step, job->pass->items),
-                                    &job->self->loss->sums[thread]);
+    job->self->loops->run_pass(job->pass, first, min_i64(first + job->step, job->pass->items),
+                               &job->self->scratch[thread].terms);
 }
 
 static gbt_status run_pass(backend *base, const loss_pass *pass) {
@@ -40,9 +30,9 @@ static gbt_status run_pass(backend *base, const loss_pass *pass) {
     if (!pass_has_terms(pass->kind))
         return GBT_OK;
     *base->loss.sum = (exact_sum){0};
-    for (exact_sum *own = self->loss->sums; own < self->loss->sums + self->threads; own++) {
-        exact_merge(base->loss.sum, own);
-        *own = (exact_sum){0};
+    for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
+        exact_merge(base->loss.sum, &own->terms);
+        own->terms = (exact_sum){0};
     }
     return GBT_OK;
 }
@@ -70,8 +60,8 @@ static void sort_task(void *context, int64_t task, int thread) {
     const int32_t *start = job->queries->start;
     for (int64_t q = task * job->step; q < min_i64((task + 1) * job->step, job->queries->count);
          q++)
-        job->self->loss_loops->sort_query(room->entries + start[q], room->spare + start[q],
-                                          start[q + 1] - start[q]);
+        job->self->loops->sort_query(room->entries + start[q], room->spare + start[q],
+                                     start[q + 1] - start[q]);
 }
 
 static gbt_status sort_queries(backend *base, int32_t set) {
@@ -83,3 +73,28 @@ static gbt_status sort_queries(backend *base, int32_t set) {
 }
 
 const loss_ops cpu_loss_ops = {run_pass, clear_entries, sort_entries, sort_queries};
+
+typedef struct validating {
+    const flat_trees *flat;
+    int32_t set;
+} validating;
+
+static void add_to_run(cpu_state *self, const void *context, int64_t first, int32_t count,
+                       thread_scratch *scratch) {
+    (void)scratch;
+    const validating *pass = context;
+    const scored_rows *rows = &self->base.loss.sets[pass->set];
+    input_source from = {.rows = &self->job->loss.sets[pass->set].rows, .first = first};
+    walk_block(pass->flat, from, count, (leaf_sink){rows->margins + first, rows->count, false});
+}
+
+static gbt_status add_trees(backend *base, const forest *trees, int32_t first_set,
+                            int32_t end_set) {
+    cpu_state *self = cpu_of(base);
+    for (int32_t set = first_set; set < end_set; set++)
+        for_row_runs(self, 0, self->base.loss.sets[set].count, add_to_run,
+                     &(validating){&trees->flat, set});
+    return GBT_OK;
+}
+
+const prediction_ops cpu_prediction_ops = {add_trees, predict_on_cpu};

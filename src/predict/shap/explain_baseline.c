@@ -1,8 +1,0 @@
-/* The SHAP loop for any processor. */
-#include "predict/shap/explain.h"
-#include "predict/shap/shap.h"
-
-void explain_baseline(const shap_task *task, float *work, double *sums, int64_t first,
-                      int32_t count) {
-    explain_rows(task, (shap_space){SHAP_LANES, SHAP_LANES, work, sums}, first, count);
-}
