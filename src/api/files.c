@@ -2,7 +2,7 @@
 #include "api/files.h"
 
 #include "io/cache/cache.h"
-#include "io/source/share.h"
+#include "io/source/input.h"
 
 static gbt_status check_cache_is_alone(const char *path) {
     string_list files = {0};
@@ -19,7 +19,7 @@ static gbt_status check_cache_is_alone(const char *path) {
 static gbt_status fill(const read_request *request, gbt_dataset *made) {
     made->objective = request->objective;
     made->classes = request->classes;
-    if (request->typed || signature_of_file(request->path).kind != FILE_CACHE)
+    if (request->arrow || signature_of_file(request->path).kind != FILE_CACHE)
         return read_table(request, &made->table, &made->notes);
     TRY(check_cache_is_alone(request->path));
     TRY(cache_read(request, &made->table, &made->notes));

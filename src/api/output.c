@@ -4,8 +4,7 @@
 #include "api/handles.h"
 #include "base/number.h"
 #include "base/parallel.h"
-#include "io/output/output_parts.h"
-#include "io/output/write_rows.h"
+#include "io/output/output_file.h"
 
 struct gbt_output {
     output_file file;

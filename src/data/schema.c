@@ -45,6 +45,13 @@ void column_list_free(column_list *self) {
     *self = (column_list){0};
 }
 
+int32_t schema_inputs(const schema *self) {
+    int32_t inputs = self->kinds ? 0 : self->features;
+    for (int32_t f = 0; self->kinds && f < self->features; f = schema_next_input(self, f))
+        inputs++;
+    return inputs;
+}
+
 bool names_conflict(const string_list *a, const string_list *b) {
     for (int64_t i = 0; a->count == b->count && i < a->count; i++)
         if (strcmp(a->items[i], b->items[i]) != 0)

@@ -96,6 +96,14 @@ static inline bool is_categorical(const schema *self, int32_t feature) {
     return self->kinds && derivations[self->kinds[feature].how].categorical;
 }
 
+/* From the first feature that a column yields, to the first of the next such column. */
+static inline int32_t schema_next_input(const schema *self, int32_t feature) {
+    return feature + derivations[derivation_of(self, feature)].yields;
+}
+
+/* How many columns yield features. */
+int32_t schema_inputs(const schema *self);
+
 /* Whether both lists exist, and give some code different names. */
 bool names_conflict(const string_list *a, const string_list *b);
 

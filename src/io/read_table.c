@@ -2,22 +2,19 @@
 #include "io/read_table.h"
 
 #include "base/float_mode.h"
-#include "base/memory.h"
 #include "base/parallel.h"
-#include "io/columns/labels.h"
-#include "io/columns/queries.h"
-#include "io/libsvm/side_files.h"
-#include "io/libsvm/side_margins.h"
-#include "io/source/hand_over.h"
+#include "io/arrow/arrow.h"
+#include "io/csv/csv.h"
+#include "io/libsvm/libsvm.h"
 
 static gbt_status apply_option(reading *self, const char *option) {
     span value = span_of(option), key = span_take(&value, '=');
     if (span_is_word(key, "label_column") && value.begin < value.end)
         self->keys[ROLE_LABEL] = value.begin;
     else if (span_is_word(key, "format") && span_is_word(value, "csv"))
-        self->format = FORMAT_CSV;
+        self->part.format = FORMAT_CSV;
     else if (span_is_word(key, "format") && span_is_word(value, "libsvm"))
-        self->format = FORMAT_LIBSVM;
+        self->part.format = FORMAT_LIBSVM;
     else
         return FAIL(GBT_ERROR_ARGUMENT,
                     "%s: \"%s\" can't follow a path; the options are format=csv, format=libsvm "
@@ -48,20 +45,23 @@ static gbt_status check_queries(reading *self) {
                 "%s: %s ranks the rows of each query, but none are given; %s, or list their sizes "
                 "in %s.group",
                 self->file.path, self->request->objective->name,
-                self->format == FORMAT_CSV ? "add a column of query ids and name it in group_column"
-                                           : "write qid: after each label",
+                self->part.format == FORMAT_LIBSVM && !self->request->arrow
+                    ? "write qid: after each label"
+                    : "add a column of query ids and name it in group_column",
                 self->file.path);
 }
 
 static gbt_status read_format(reading *self) {
-    TRY(self->format == FORMAT_CSV ? read_csv(self) : read_libsvm(self));
+    TRY(self->request->arrow              ? read_arrow(self)
+        : self->part.format == FORMAT_CSV ? read_csv(self)
+                                          : read_libsvm(self));
     return side_margins_scan(self);
 }
 
 /* Goes through the rows without delivering any, if a batch needs to know of those after it. */
 static gbt_status rehearse(reading *self) {
     if (!side_files_exist(self, SIDE_MARGIN) &&
-        (self->format == FORMAT_CSV || !libsvm_may_lack_labels(self)))
+        (self->part.format == FORMAT_CSV || !libsvm_may_lack_labels(self)))
         return GBT_OK;
     string_list unsaid = {0}, *notes = self->notes;
     self->notes = &unsaid;
@@ -74,7 +74,7 @@ static gbt_status rehearse(reading *self) {
 }
 
 static gbt_status describe_void_rows(reading *self) {
-    int64_t count = self->void_rows;
+    int64_t count = self->part.void_rows;
     TRY(share_sums(self->params->cluster, &count, 1));
     if (count == 0)
         return GBT_OK;
@@ -82,18 +82,11 @@ static gbt_status describe_void_rows(reading *self) {
                 (long long)count, plural(count));
 }
 
-static gbt_status take_side_margins(reading *self) {
-    margin_cursor cursor = {0};
-    gbt_status status = side_margins_take(self, &cursor);
-    margin_cursor_free(&cursor);
-    return status;
-}
-
 static gbt_status finish_targets(reading *self) {
-    TRY(read_side_queries(self));
+    TRY(side_queries_read(self));
     TRY(hand_over_queries(self));
     TRY(queries_check_weights(self, false));
-    TRY(read_side_weights(self));
+    TRY(side_weights_read(self));
     TRY(check_queries(self));
     return check_weights(self);
 }
@@ -105,22 +98,17 @@ static double seconds_to_parse(const reading *self) {
     return 1e-9 * bytes;
 }
 
-static gbt_status read_path(reading *self, char *path, byte_buffer *head) {
+static gbt_status read_path(reading *self, char *path) {
     const read_request *request = self->request;
     char *options = path_cut_suffixes(path), *rest;
     for (char *option = strtok_r(options, "&", &rest); option; option = strtok_r(NULL, "&", &rest))
         TRY(apply_option(self, option));
     TRY(labels_check_keys(self));
     input_init(&self->file, strcmp(path, "-") == 0 ? "stdin" : path, self->params->encoding);
-    if (request->typed)
-        self->format = FORMAT_CSV;
-    else
-        TRY(open_part(self, path, head));
-    if (!request->typed && !request->chunk_bytes)
-        self->threads = parallel_worth(self->threads, seconds_to_parse(self));
-    self->format_given = self->format != FORMAT_AUTO;
-    if (!self->format_given)
-        self->format = format_of(self->head) == FORMAT_LIBSVM ? FORMAT_LIBSVM : FORMAT_CSV;
+    if (!request->arrow)
+        TRY(part_open(&self->part, path));
+    if (!request->arrow && !request->chunk_bytes)
+        self->part.threads = self->threads = parallel_worth(self->threads, seconds_to_parse(self));
     if (request->like)
         TRY(schema_copy(request->like, &self->result->schema));
     if (request->on_batch)
@@ -133,7 +121,7 @@ static gbt_status read_path(reading *self, char *path, byte_buffer *head) {
     TRY(labels_describe(self));
     TRY(side_margins_describe(self));
     TRY(request->objective ? finish_targets(self) : describe_void_rows(self));
-    return request->on_batch ? GBT_OK : take_side_margins(self);
+    return request->on_batch ? GBT_OK : side_margins_take(self);
 }
 
 gbt_status read_table(const read_request *request, table *result, string_list *notes) {
@@ -142,7 +130,6 @@ gbt_status read_table(const read_request *request, table *result, string_list *n
     const params *given = request->params;
     reading self = {.request = request,
                     .params = given,
-                    .format = given->format,
                     .keys = {[ROLE_LABEL] = given->label_column,
                              [ROLE_WEIGHT] = given->weight_column,
                              [ROLE_LOWER_BOUND] = given->label_lower_bound,
@@ -151,29 +138,31 @@ gbt_status read_table(const read_request *request, table *result, string_list *n
                              [ROLE_MARGIN] = given->base_margin_column},
                     .result = result,
                     .notes = notes,
-                    .progress.host = request->progress,
-                    .threads = parallel_threads(given->nthread),
-                    .chunk_bytes = request->chunk_bytes ? request->chunk_bytes : CHUNK_BYTES};
-    self.workers = ALLOCATE_ZEROED(worker, self.threads);
+                    .threads = parallel_threads(given->nthread)};
+    self.part =
+        (input_part){.file = &self.file,
+                     .params = given,
+                     .progress = {.caller = request->progress},
+                     .threads = self.threads,
+                     .chunk_bytes = request->chunk_bytes ? request->chunk_bytes : CHUNK_BYTES,
+                     .format = given->format};
+    self.per_thread = ALLOCATE_ZEROED(reader_thread, self.threads);
     char *path = string_copy(request->path, strlen(request->path));
-    byte_buffer head = {0};
     float_mode saved = float_mode_enter();
-    gbt_status status = path && self.workers ? read_path(&self, path, &head) : OUT_OF_MEMORY();
+    gbt_status status = path && self.per_thread ? read_path(&self, path) : OUT_OF_MEMORY();
     float_mode_leave(saved);
-    for (int t = 0; self.workers && t < self.threads; t++) {
-        memory_free(self.workers[t].buffer.bytes);
-        dictionary_free(&self.workers[t].labels);
-        query_runs_free(&self.workers[t].queries);
+    for (int t = 0; self.per_thread && t < self.threads; t++) {
+        memory_free(self.per_thread[t].scratch.bytes);
+        dictionary_free(&self.per_thread[t].labels);
+        memory_free(self.per_thread[t].queries.items);
+        memory_free(self.per_thread[t].queries.ids);
     }
     memory_free(self.lines);
-    memory_free(self.workers);
+    memory_free(self.per_thread);
     memory_free(self.rank_start);
     memory_free(self.query_start);
-    if (!self.lent) {
-        memory_free(self.chunks);
-        shards_free(self.file.shards);
-    }
-    memory_free(head.bytes);
+    side_margins_close(&self);
+    part_free(&self.part);
     memory_free(path);
     return status;
 }

@@ -4,6 +4,7 @@
 
 #include "api/arrow_tables.h"
 #include "api/forms.h"
+#include "support/paths.h"
 
 enum { ROWS = 7000 }; /* several blocks */
 
@@ -13,6 +14,8 @@ static const char *const tasks[] = {
     ARROW_KEYS " objective=binary:logistic label_column=sold base_margin_column=real",
     "ignore_columns=when objective=rank:ndcg ndcg_exp_gain=0 group_column=query",
     ARROW_KEYS " label_column=real,query",
+    "ignore_columns=when,real objective=survival:aft label_column=query "
+    "categorical_columns=i8,u16,u64",
 };
 
 static gbt_arrow arrow_of(const test_batch *batch) {
@@ -32,15 +35,21 @@ static char *model_from_csv(const char *keys, int64_t rows) {
 }
 
 START_TEST(a_batch_or_a_stream_trains_as_csv_does) {
-    const char *keys = tasks[_i / 2];
+    const char *keys = tasks[_i / 3];
+    const bool plainly = _i % 3 == 2;
+    const fast_path paths[] = {PATH_ARROW_NUMBERS, PATH_ARROW_CODES};
+    for (int i = 0; i < LENGTH(paths); i++)
+        switch_path(paths[i], !plainly);
     gbt_params *params = params_from(keys, "nthread=2");
     test_batch *batch = batch_of(0, ROWS);
     test_stream stream = stream_of(0, ROWS, 999);
-    const gbt_arrow rows = _i % 2 ? (gbt_arrow){.stream = &stream.base} : arrow_of(batch);
+    const gbt_arrow rows = _i % 3 ? (gbt_arrow){.stream = &stream.base} : arrow_of(batch);
     gbt_dataset *data;
     ASSERT_OK(gbt_dataset_from_arrow(&rows, params, &data));
     char *got = train_on(data, keys), *expected = model_from_csv(keys, ROWS);
     ck_assert(strcmp(got, expected) == 0);
+    for (int i = 0; i < LENGTH(paths); i++)
+        ck_assert(path_ran(paths[i]) == !plainly);
     ck_assert_int_eq(live_batches, 1);
     release(batch);
     gbt_params_free(params);
@@ -157,15 +166,15 @@ START_TEST(wrong_tables_are_refused) {
 }
 END_TEST
 
-typedef struct member {
+typedef struct worker {
     gbt_comm *comm;
     const char *keys;
     gbt_arrow rows;
     char *model, message[512];
-} member;
+} worker;
 
-static void *run_member(void *argument) {
-    member *self = argument;
+static void *run_worker(void *argument) {
+    worker *self = argument;
     gbt_params *params = params_from("num_round=3 max_depth=4 nthread=1", self->keys);
     gbt_dataset *data = NULL;
     gbt_model *model;
@@ -181,31 +190,31 @@ static void *run_member(void *argument) {
     return NULL;
 }
 
-/* The first member's one row lacks most categories and classes, and begins another's query. */
-START_TEST(members_agree_on_categories_classes_and_queries) {
-    enum { MEMBERS = 3 };
+/* The first worker's one row lacks most categories and classes, and begins another's query. */
+START_TEST(workers_agree_on_categories_classes_and_queries) {
+    enum { WORKERS = 3 };
     const bool differ = _i == LENGTH(tasks);
     const char *keys = tasks[differ ? 0 : _i];
-    test_batch *batches[MEMBERS] = {batch_of(0, 1), batch_of(1, 1), batch_of(1, 200)};
+    test_batch *batches[WORKERS] = {batch_of(0, 1), batch_of(1, 1), batch_of(1, 200)};
     if (differ)
         batches[1]->types[batch_column("text")].format = "i";
-    gbt_comm *comms[MEMBERS];
-    ASSERT_OK(gbt_comm_create_threads(NULL, NULL, MEMBERS, comms));
-    member members[MEMBERS];
-    pthread_t threads[MEMBERS];
-    for (int m = 0; m < MEMBERS; m++) {
-        members[m] = (member){.comm = comms[m], .keys = keys, .rows = arrow_of(batches[m])};
-        ck_assert_int_eq(pthread_create(&threads[m], NULL, run_member, &members[m]), 0);
+    gbt_comm *comms[WORKERS];
+    ASSERT_OK(gbt_comm_create_threads(NULL, NULL, WORKERS, comms));
+    worker workers[WORKERS];
+    pthread_t threads[WORKERS];
+    for (int m = 0; m < WORKERS; m++) {
+        workers[m] = (worker){.comm = comms[m], .keys = keys, .rows = arrow_of(batches[m])};
+        ck_assert_int_eq(pthread_create(&threads[m], NULL, run_worker, &workers[m]), 0);
     }
     char *expected = model_from_csv(keys, 200);
-    for (int m = 0; m < MEMBERS; m++) {
+    for (int m = 0; m < WORKERS; m++) {
         pthread_join(threads[m], NULL);
         if (differ)
-            ASSERT_CONTAINS(members[m].message, "column text has another name or type");
+            ASSERT_CONTAINS(workers[m].message, "column text has another name or type");
         else
-            ck_assert_msg(members[m].model && !strcmp(members[m].model, expected), "%s",
-                          members[m].message);
-        free(members[m].model);
+            ck_assert_msg(workers[m].model && !strcmp(workers[m].model, expected), "%s",
+                          workers[m].message);
+        free(workers[m].model);
         release(batches[m]);
     }
     free(expected);
@@ -213,10 +222,10 @@ START_TEST(members_agree_on_categories_classes_and_queries) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, a_batch_or_a_stream_trains_as_csv_does, 0, 2 * LENGTH(tasks));
+    tcase_add_loop_test(tests, a_batch_or_a_stream_trains_as_csv_does, 0, 3 * LENGTH(tasks));
     tcase_add_loop_test(tests, later_tables_are_matched_by_name, 0, 2);
     tcase_add_loop_test(tests, booleans_are_spelled_as_the_model_knows_them, 0, 2);
     tcase_add_test(tests, wrong_tables_are_refused);
-    tcase_add_loop_test(tests, members_agree_on_categories_classes_and_queries, 0,
+    tcase_add_loop_test(tests, workers_agree_on_categories_classes_and_queries, 0,
                         LENGTH(tasks) + 1);
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "support/paths.h"
 #include "ways.h"
 
 static int64_t value_count(const table *data) {
@@ -24,7 +25,9 @@ static const outcome *read_in_ways(const char *path, const char *keys, const sch
     result->status = plain.status;
     memcpy(result->said, plain.said, sizeof plain.said);
     for (size_t i = 0; i < count; i++) {
+        switch_path(PATH_PLAIN_CELLS, ways[i].level != CPU_BASELINE);
         trace_reading(&request, ways[i], &other, NULL);
+        switch_path(PATH_PLAIN_CELLS, true);
         const char *difference = trace_difference(&plain, &other);
         ck_assert_msg(!difference, "%s differ in way %zu: %s\n%s", difference, i, plain.said,
                       other.said);

@@ -80,7 +80,7 @@ END_TEST
 
 static const struct {
     const char *rows, *complaint;
-    int most; /* levels that are still taken as categories */
+    int most; /* categories that are still taken as categories */
 } false_categories[] = {
     {"1,user@\n", "identifiers", 100},
     {"1,@-01-31\n1,@-01-31\n", "dates", 100},

@@ -1,6 +1,5 @@
 /* Faulty CSV files, and the line that each is refused at. */
 #include "fixture.h"
-#include "io/csv/sample.h"
 
 #define CLEAN "y,a,b\n1,2,3\n0,4,5\n1,6,7\n"
 

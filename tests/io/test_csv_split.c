@@ -1,6 +1,7 @@
 /* The splitter that takes 64 bytes at a time against one that takes them singly. */
 #include "fixture.h"
-#include "io/columns/text_loops.h"
+#include "io/csv/csv.h"
+#include "support/paths.h"
 
 enum { LENGTH = 600 };
 
@@ -39,12 +40,12 @@ static bool splits_plainly(csv_splitter *splitter) {
     return faulty == (record.stray_line || record.open_line);
 }
 
-static bool skips_alike(span text, const char *until, cpu_level level) {
+static bool skips_alike(span text, const char *until) {
     const char *starts[SPARE_STARTS];
     csv_splitter plain = {text, 1, ',', 0, starts};
     while (plain.rest.begin < until)
         (void)csv_split(&plain);
-    return text_loops_for(level)->skip_records(text, until, ',') == plain.rest.begin;
+    return text_loops_for(CPU_AUTO)->skip_records(text, until, ',') == plain.rest.begin;
 }
 
 START_TEST(random_text_splits_alike) {
@@ -64,8 +65,7 @@ START_TEST(random_text_splits_alike) {
         }
         const char *starts[LENGTH + SPARE_STARTS];
         csv_splitter splitter = {{text, text + length}, 1, ',', LENGTH, starts};
-        bool alike = skips_alike(splitter.rest, text + draw_below(&seed, (uint32_t)length),
-                                 (cpu_level)(CPU_BASELINE + trial % 3));
+        bool alike = skips_alike(splitter.rest, text + draw_below(&seed, (uint32_t)length));
         while (splitter.rest.begin < splitter.rest.end)
             alike &= splits_plainly(&splitter);
         ck_assert_msg(alike, "trial %d", trial);
@@ -112,15 +112,15 @@ START_TEST(rows_with_long_quotes_are_skipped_alike) {
             end =
                 stpcpy(end, pieces[draw_below(&seed, draw_below(&seed, 8) ? 6 : COUNT_OF(pieces))]);
         memset(end, '\n', TEXT_PADDING);
-        ck_assert_msg(skips_alike((span){text, end}, end - draw_below(&seed, 200), (cpu_level)_i),
-                      "trial %d", trial);
+        ck_assert_msg(skips_alike((span){text, end}, end - draw_below(&seed, 200)), "trial %d",
+                      trial);
     }
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, rows_with_long_quotes_are_skipped_alike, CPU_BASELINE,
-                        CPU_AVX512 + 1);
+    enter_tested_cpu_level();
+    tcase_add_test(tests, rows_with_long_quotes_are_skipped_alike);
     tcase_add_test(tests, quoted_cells_lose_their_escapes);
     tcase_add_test(tests, random_text_splits_alike);
 }

@@ -120,9 +120,9 @@ START_TEST(a_schema_without_layout_takes_a_label_or_none) {
 }
 END_TEST
 
-START_TEST(a_foreign_schema_has_padded_levels_or_codes) {
-    char *names[] = {"size", "shop"}, *levels[] = {" small", "big "};
-    feature_kind kinds[] = {{DERIVED_CODE, {levels, 2, 2}}, {DERIVED_CODE, {0}}};
+START_TEST(a_foreign_schema_has_padded_categories_or_codes) {
+    char *names[] = {"size", "shop"}, *categories[] = {" small", "big "};
+    feature_kind kinds[] = {{DERIVED_CODE, {categories, 2, 2}}, {DERIVED_CODE, {0}}};
     const schema foreign = {.features = 2, .names = {names, 2, 2}, .kinds = kinds};
     const outcome *result = attempt("y,shop,size\n4,7,big\n5,NA,small\n", "", &foreign);
     ASSERT_VALUES(result, 1, 7, 0, NAN);
@@ -154,5 +154,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, misfits_are_refused, 0, COUNT_OF(refusals));
     tcase_add_test(tests, classes_come_from_training);
     tcase_add_test(tests, a_schema_without_layout_takes_a_label_or_none);
-    tcase_add_test(tests, a_foreign_schema_has_padded_levels_or_codes);
+    tcase_add_test(tests, a_foreign_schema_has_padded_categories_or_codes);
 }

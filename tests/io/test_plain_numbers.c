@@ -3,7 +3,7 @@
 
 #include "base/number.h"
 #include "fixture.h"
-#include "io/columns/plain_number.h"
+#include "io/source/plain_number.h"
 
 /* Says whether the fast path took `number`, having checked its result if it did. */
 static bool is_taken(const char *number, char mark) {

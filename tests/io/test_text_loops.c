@@ -1,9 +1,10 @@
-/* Each CPU level's loops over text against the plain ones. */
+/* Each instruction set's loops over text against the plain ones. */
 #include <stdio.h>
 
 #include "base/number.h"
 #include "fixture.h"
-#include "io/columns/text_loops.h"
+#include "io/source/text_loops.h"
+#include "support/paths.h"
 
 enum { CELLS = 1021, LONGEST = 36 };
 
@@ -63,7 +64,7 @@ START_TEST(numbers_are_exact_and_few_are_left) {
         const cell_list cells = draw_cells(&seed, trial % 2 ? 8 : LONGEST, &drawn);
         const char mark = trial % 10 < 8 ? '.' : ",\0"[trial / 10 % 2];
         float found[CELLS + CELL_GROUP], value;
-        text_loops_for((cpu_level)_i)->parse_numbers(cells, mark, found);
+        text_loops_for(CPU_AUTO)->parse_numbers(cells, mark, found);
         for (int i = 0; i < CELLS; i++) {
             const span cell = {cells.begins[i], cells.nexts[i] - 1};
             if (!is_exact(cell, mark, found[i]))
@@ -79,12 +80,12 @@ END_TEST
 START_TEST(vectors_take_exponents) {
     char text[2 * TEXT_PADDING] = "-8.692932128906250000e-01,1.5E+01,";
     const char *starts[3 + CELL_GROUP] = {text, text + 26, text + 34};
-    const text_loops *loops = text_loops_for((cpu_level)_i);
+    const text_loops *loops = text_loops_for(CPU_AUTO);
     float found[CELL_GROUP];
     pad_places(starts, 3, text);
     loops->parse_numbers((cell_list){starts, starts + 1, 2}, '.', found);
-    if (loops != text_loops_for(CPU_BASELINE))
-        assert_floats(found, 2, FLOATS(-0.869293212890625F, 15));
+
+    assert_floats(found, 2, FLOATS(-0.869293212890625F, 15));
 }
 END_TEST
 
@@ -92,10 +93,9 @@ START_TEST(indices_are_only_digits) {
     static drawn_cells drawn;
     uint64_t seed = 2;
     const cell_list cells = draw_cells(&seed, 10, &drawn);
-    const text_loops *loops = text_loops_for((cpu_level)_i);
+    const text_loops *loops = text_loops_for(CPU_AUTO);
     int32_t found[CELLS + CELL_GROUP];
-    if (!loops->parse_indices)
-        return;
+
     loops->parse_indices(cells, found);
     for (int i = 0; i < CELLS; i++) {
         const span cell = {cells.begins[i], cells.nexts[i] - 1};
@@ -104,7 +104,8 @@ START_TEST(indices_are_only_digits) {
 }
 END_TEST
 
-/* read_file compares the levels. Most lines are plain, and some are longer than one run of pairs.
+/* read_file compares the instruction sets. Most lines are plain, and some are longer than one run
+ * of pairs.
  */
 START_TEST(libsvm_lines_read_alike) {
     static const char *const oddities[] = {"  ", "\t", "e2",   " # 5:1\n1", "\r\n0", "9999999999",
@@ -128,9 +129,40 @@ START_TEST(libsvm_lines_read_alike) {
 }
 END_TEST
 
+static const struct {
+    fast_path path;
+    const char *text;
+} quick_files[] = {
+    {PATH_PLAIN_CELLS, "y,a,b,c\n1,2.5,,x\n0,-1,NA,y\n1,3,4,x\n"},
+    {PATH_VECTOR_TEXT, "y,a,b\n1,2.5,1e-03\n0,-1,123456789.25\n"},
+    {PATH_BULK_PAIRS, "1 1:1 2:2 3:3 4:4 5:5 6:6 7:7 8:8 9:9 10:0.5 11:-2\n0 1:1 2:2 3:3\n"},
+};
+
+START_TEST(fast_paths_run_and_change_nothing) {
+    const fast_path path = quick_files[_i].path;
+    write_text("d", quick_files[_i].text);
+    switch_path(path, false);
+    const outcome *plain = read_once("d", "", NULL);
+    ASSERT_IDLE(path);
+    switch_path(path, true);
+    const outcome *quick = read_once("d", "", NULL);
+    ASSERT_RAN_WITH(path, path == PATH_VECTOR_TEXT ? CPU_AVX2 : CPU_BASELINE);
+    ck_assert(plain->status == GBT_OK && quick->status == GBT_OK);
+    ck_assert_str_eq(quick->said, plain->said);
+    const feature_rows rows = table_rows(&plain->data);
+    assert_values(&quick->data, rows.values, (size_t)row_offset(&rows, rows.count));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, numbers_are_exact_and_few_are_left, CPU_BASELINE, CPU_AVX512 + 1);
-    tcase_add_loop_test(tests, vectors_take_exponents, CPU_AVX2, CPU_AVX512 + 1);
-    tcase_add_loop_test(tests, indices_are_only_digits, CPU_AVX2, CPU_AVX512 + 1);
+    enter_tested_cpu_level();
+    const bool vectors = cpu_best_level() > CPU_BASELINE;
+    tcase_add_test(tests, numbers_are_exact_and_few_are_left);
+    tcase_add_loop_test(tests, fast_paths_run_and_change_nothing, 0,
+                        vectors ? COUNT_OF(quick_files) : 1);
+    if (!vectors)
+        return;
+    tcase_add_test(tests, vectors_take_exponents);
+    tcase_add_test(tests, indices_are_only_digits);
     tcase_add_loop_test(tests, libsvm_lines_read_alike, 0, 40);
 }

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/output/write_rows.h"
+#include "io/output/output_file.h"
 #include "support/support.h"
 
 static gbt_status save(const char *path, const char *text, size_t size) {

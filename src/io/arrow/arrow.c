@@ -1,23 +1,20 @@
-/* Cuts Arrow's batches into chunks, and hands the CSV reader every cell that isn't a plain number
- * of a feature. The job's rows, from 1, stand for lines. */
+/* Cuts Arrow's batches into chunks and blocks, and takes the steps of reading them in order. */
 #include "io/arrow/arrow.h"
 
-#include "io/columns/labels.h"
-
-static gbt_status check_column(const csv *file, const arrow_rows *self, int32_t position) {
+static gbt_status check_column(const column_set *set, const arrow_rows *self, int32_t position) {
     const arrow_column *column = &self->columns[position];
     if (!column->type)
         return FAIL(GBT_ERROR_DATA,
                     "Arrow data: column %s has a type that gbt can't read (format \"%s\"); cast it "
                     "to numbers or strings, or add ignore_columns=%s",
-                    csv_column_name(file, position).text, column->format,
-                    csv_column_name(file, position).text);
+                    columns_name(set, position).text, column->format,
+                    columns_name(set, position).text);
     for (int64_t b = 0; b < self->batch_count; b++)
         if (!arrow_column_fits(column, &self->batches[b]))
             return FAIL(GBT_ERROR_DATA,
                         "Arrow data: in batch %lld, column %s lacks the length or the buffers that "
                         "its schema needs",
-                        (long long)b, csv_column_name(file, position).text);
+                        (long long)b, columns_name(set, position).text);
     return GBT_OK;
 }
 
@@ -33,22 +30,22 @@ static void spell_booleans(arrow_column *column, bool as_names, const string_lis
     }
 }
 
-static gbt_status prepare_columns(csv *file, arrow_rows *self) {
-    const schema *like = file->owner->request->like;
-    for (int32_t f = 0; f < file->features; f++) {
-        const field source = file->fields[f];
+static gbt_status prepare_columns(column_set *set, arrow_rows *self) {
+    const schema *like = set->owner->request->like;
+    for (int32_t f = 0; f < set->fields.count; f++) {
+        const field source = set->fields.items[f];
         arrow_column *column = &self->columns[source.column];
-        TRY(check_column(file, self, source.column));
+        TRY(check_column(set, self, source.column));
         spell_booleans(column, source.kind == FIELD_TEXT,
-                       like && source.kind == FIELD_KNOWN ? &like->kinds[f].categories : NULL);
-        file->listed[source.column] |= column->index_type != ARROW_UNSUPPORTED;
+                       like && source.kind == FIELD_KNOWN ? &like->kinds[source.feature].categories
+                                                          : NULL);
+        set->listed[source.column] |= column->index_type != ARROW_UNSUPPORTED;
     }
-    for (column_role role = 0; role < ROLE_COUNT; role++)
-        for (int32_t i = 0; csv_reads(file, role) && i < file->roles[role].count; i++)
-            TRY(check_column(file, self, file->roles[role].items[i]));
-    const column_list *labels = &file->roles[ROLE_LABEL];
-    if (labels->count == 1 && (reads_labels_of(file->owner, LABELS_BINARY) ||
-                               reads_labels_of(file->owner, LABELS_CLASSES)))
+    for (int32_t i = 0; i < set->wanted_count; i++)
+        TRY(check_column(set, self, set->wanted[i].column));
+    const column_list *labels = &set->roles[ROLE_LABEL];
+    if (labels->count == 1 &&
+        (reads_labels_of(set->owner, LABELS_BINARY) || reads_labels_of(set->owner, LABELS_CLASSES)))
         spell_booleans(&self->columns[labels->items[0]], !like, like ? &like->classes : NULL);
     return GBT_OK;
 }
@@ -65,98 +62,92 @@ static gbt_status count_rows_before(communicator *cluster, int64_t own, int64_t 
     return status;
 }
 
-static gbt_status cut(csv *file) {
-    enum { LEAST_ROWS = 16 };
-    arrow_rows *self = arrow_input_of(file)->rows;
-    reading *owner = file->owner;
-    TRY(prepare_columns(file, self));
-    const int64_t step = max_i64(BLOCK_VALUES / max_i32(file->features, 1), LEAST_ROWS);
-    int64_t blocks = 0, rows = 0, before;
+/* A chunk shares the meaning of its codes, so it is as long as the threads allow. */
+static gbt_status cut(column_set *set, arrow_rows *self) {
+    enum { LEAST_ROWS = 16, MOST_CHUNK_ROWS = 1 << 22 };
+    reading *owner = set->owner;
+    const int64_t step = max_i64(BLOCK_VALUES / max_i32(set->fields.features, 1), LEAST_ROWS);
+    int64_t rows = 0, blocks = 0, chunks = 0, before;
+    for (int64_t b = 0; b < self->batch_count; b++)
+        rows += self->batches[b].length;
+    const int64_t stride = step * (min_i64(rows / owner->threads, MOST_CHUNK_ROWS) / step + 1);
     for (int64_t b = 0; b < self->batch_count; b++) {
         blocks += divide_up(self->batches[b].length, step);
-        rows += self->batches[b].length;
+        chunks += divide_up(self->batches[b].length, stride);
     }
     TRY(count_rows_before(owner->params->cluster, rows, &before));
-    owner->chunks = ALLOCATE(chunk, blocks);
-    self->blocks = ALLOCATE(arrow_block, blocks);
-    self->block_start = ALLOCATE_ZEROED(int64_t, blocks + 1);
-    if (!owner->chunks || !self->blocks || !self->block_start)
+    owner->part.chunks = ALLOCATE(chunk, chunks);
+    self->chunks = ALLOCATE(arrow_run, chunks);
+    self->books = ALLOCATE_ZEROED(code_book, chunks * set->fields.count);
+    self->blocks = ALLOCATE(arrow_run, blocks);
+    int64_t *start = self->block_start = ALLOCATE_ZEROED(int64_t, blocks + 1);
+    if (!owner->part.chunks || !self->chunks || !self->books || !self->blocks || !start)
         return OUT_OF_MEMORY();
-    for (int64_t b = 0, at = 0; b < self->batch_count; b++)
-        for (int64_t first = 0; first < self->batches[b].length; first += step, at++) {
-            const int64_t count = min_i64(step, self->batches[b].length - first);
-            self->blocks[at] = (arrow_block){b, first};
-            self->block_start[at + 1] = self->block_start[at] + count;
-            owner->chunks[at] = (chunk){.bytes = count * file->width,
-                                        .line = before + self->block_start[at] + 1,
-                                        .lines = count};
+    for (int64_t b = 0; b < self->batch_count; b++)
+        for (int64_t first = 0; first < self->batches[b].length; first += step, start++) {
+            const struct ArrowArray *batch = &self->batches[b];
+            if (first % stride == 0) {
+                const int64_t count = min_i64(stride, batch->length - first);
+                self->chunks[owner->part.chunk_count] =
+                    (arrow_run){batch, first, count, self->books + self->book_count};
+                owner->part.chunks[owner->part.chunk_count++] = (chunk){
+                    .bytes = count * set->width, .line = before + *start + 1, .lines = count};
+                self->book_count += set->fields.count;
+            }
+            const int64_t count = min_i64(step, batch->length - first);
+            self->blocks[self->base.blocks++] = (arrow_run){
+                batch, first, count, self->books + self->book_count - set->fields.count};
+            start[1] = start[0] + count;
         }
-    self->base.blocks = owner->chunk_count = blocks;
     return GBT_OK;
 }
 
-/* Turns some columns of a chunk's rows into padded texts. */
-typedef struct row_writer {
-    csv *file;
-    chunk *part;
-    column_list columns;
-    span *cells; /* [width] */
-} row_writer;
-
-static gbt_status write_row(const row_writer *self, const struct ArrowArray *batch, int64_t row) {
-    const arrow_column *columns = arrow_input_of(self->file)->rows->columns;
-    reading *owner = self->file->owner;
-    byte_buffer *buffer = &owner->workers[self->part->thread].buffer;
-    for (int64_t i = 0, used = 0; i < self->columns.count; i++) {
-        const int32_t column = self->columns.items[i];
-        char digits[NUMBER_TEXT_SIZE];
-        span text;
-        bool whole = arrow_text(&columns[column], batch, row, digits, &text);
-        if (!whole || find_invalid_text(text) != text.end) {
-            input_fault(&owner->file, self->part->line + self->part->rows, "column %s has %s",
-                        csv_column_name(self->file, column).text,
-                        whole ? "a NUL, or text that isn't UTF-8; mend that cell"
-                              : "an index or an offset outside its array; export the data again");
-            text.end = text.begin;
-        }
-        const int64_t length = text.end - text.begin;
-        if (used + length + TEXT_PADDING > buffer->capacity) { /* the earlier cells will move */
-            TRY(RESERVE(buffer->bytes, buffer->capacity, used + length + TEXT_PADDING));
-            return write_row(self, batch, row);
-        }
-        char *copy = memcpy(buffer->bytes + used, text.begin, (size_t)length);
-        memset(copy + length, '\n', TEXT_PADDING);
-        self->cells[column] = (span){copy, copy + length};
-        used += length + 1;
+static void free_rows(row_source *source) {
+    arrow_rows *self = (arrow_rows *)source;
+    for (int64_t b = 0; self->owned && b < self->batch_count; b++)
+        self->batches[b].release(&self->batches[b]);
+    for (int64_t i = 0; i < self->book_count; i++) {
+        memory_free(self->books[i].first);
+        memory_free(self->books[i].features);
     }
-    return GBT_OK;
+    fields_free(&self->fields);
+    memory_free(self->books);
+    memory_free(self->block_start);
+    memory_free(self->blocks);
+    memory_free(self->chunks);
+    memory_free(self->batches);
+    memory_free(self->columns);
+    memory_free(self);
 }
 
-static gbt_status take_rows(row_writer *self) {
-    csv *file = self->file;
-    for (int32_t i = 0; i < file->others.count; i++)
-        TRY(column_list_add(&self->columns, file->fields[file->others.items[i]].column));
-    for (column_role role = 0; role < ROLE_COUNT; role++)
-        if (csv_reads(file, role))
-            TRY(column_list_extend(&self->columns, &file->roles[role]));
-    const arrow_rows *rows = arrow_input_of(file)->rows;
-    chunk *part = self->part;
-    const arrow_block block = rows->blocks[part - file->owner->chunks];
-    for (part->rows = self->columns.count ? 0 : part->lines; part->rows < part->lines;) {
-        TRY(write_row(self, &rows->batches[block.batch], block.first + part->rows));
-        TRY(csv_take_cells(file, part, self->cells));
-    }
-    return GBT_OK;
+static gbt_status take_steps(arrow_reader *self) {
+    column_set *set = &self->set;
+    reading *owner = set->owner;
+    TRY(arrow_find_shape(self));
+    TRY(columns_plan(set));
+    TRY(prepare_columns(set, self->rows));
+    TRY(cut(set, self->rows));
+    TRY(columns_parse(set, arrow_parse_chunk, self));
+    TRY(columns_judge(set, &(bool){false})); /* a column of numbers can't turn to text */
+    TRY(columns_finish(set));
+    TRY(columns_lend_fields(set, &self->rows->fields));
+    TRY(arrow_start_source(self->rows, owner->threads));
+    owner->result->source = &self->rows->base;
+    self->rows = NULL;
+    const long long rows = job_rows(owner); /* missing numbers haven't been counted */
+    TRY(NOTE(owner, "%lld row%s, %d feature%s", rows, plural(rows), set->fields.features,
+             plural(set->fields.features)));
+    return columns_describe(set);
 }
 
-static gbt_status parse(void *context, chunk *part, int thread) {
-    csv *file = context;
-    part->thread = thread;
-    row_writer writer = {.file = file, .part = part, .cells = ALLOCATE(span, file->width)};
-    gbt_status status = writer.cells ? take_rows(&writer) : OUT_OF_MEMORY();
-    column_list_free(&writer.columns);
-    memory_free(writer.cells);
+gbt_status read_arrow(reading *owner) {
+    arrow_reader self = {{.owner = owner}, ALLOCATE_ZEROED(arrow_rows, 1)};
+    if (!self.rows)
+        return OUT_OF_MEMORY();
+    self.rows->base.free = free_rows;
+    const gbt_status status = take_steps(&self);
+    if (self.rows)
+        free_rows(&self.rows->base);
+    columns_free(&self.set);
     return status;
 }
-
-const typed_steps arrow_steps = {arrow_find_shape, cut, parse, arrow_attach_source};

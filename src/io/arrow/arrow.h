@@ -1,45 +1,110 @@
-/* Reads Arrow's record batches as the CSV reader's typed columns. */
+/* Reads Arrow's record batches into typed columns. The job's rows, from 1, stand for lines. */
 #ifndef GBT_IO_ARROW_ARROW_H
 #define GBT_IO_ARROW_ARROW_H
 
-#include "io/arrow/column.h"
-#include "io/csv/csv.h"
+#include "base/number.h"
+#include "io/columns/columns.h"
 
-typedef struct arrow_block {
-    int64_t batch, first; /* the row of that batch at which it begins */
-} arrow_block;
+gbt_status read_arrow(reading *owner);
 
-/* The batches, and in the end the table's source. Each block is a chunk of the reading. */
+/* The values are Arrow's format letters, but for string views, whose format is "vu". */
+typedef enum arrow_type {
+    ARROW_UNSUPPORTED = 0,
+    ARROW_NULL = 'n',
+    ARROW_BOOL = 'b',
+    ARROW_INT8 = 'c',
+    ARROW_UINT8 = 'C',
+    ARROW_INT16 = 's',
+    ARROW_UINT16 = 'S',
+    ARROW_INT32 = 'i',
+    ARROW_UINT32 = 'I',
+    ARROW_INT64 = 'l',
+    ARROW_UINT64 = 'L',
+    ARROW_HALF = 'e',
+    ARROW_FLOAT = 'f',
+    ARROW_DOUBLE = 'g',
+    ARROW_STRING = 'u',
+    ARROW_LARGE_STRING = 'U',
+    ARROW_STRING_VIEW = 'v',
+} arrow_type;
+
+typedef struct arrow_column {
+    int32_t position;
+    arrow_type type;       /* of its values */
+    arrow_type index_type; /* ARROW_UNSUPPORTED unless it has a dictionary */
+    char format[24];       /* the start of its values', for messages */
+    char truth[2][6];      /* how its booleans are spelled */
+} arrow_column;
+
+arrow_column arrow_column_of(const struct ArrowSchema *type, int32_t position);
+
+/* Whether it has strings, booleans or a dictionary. */
+bool arrow_has_text(const arrow_column *self);
+
+/* Whether a batch's array has the buffers and the length that a supported column needs. The
+ * functions below rely on that. */
+bool arrow_column_fits(const arrow_column *self, const struct ArrowArray *batch);
+
+/* A cell as a CSV file would have it, trimmed, in place or in `digits`; empty if it is null or NaN.
+ * Returns false, with an empty text, if an index or an offset points outside its array. */
+bool arrow_text(const arrow_column *self, const struct ArrowArray *batch, int64_t row,
+                char digits[NUMBER_TEXT_SIZE], span *text);
+
+/* Writes cells of a column without text `stride` floats apart, as a table would hold them. */
+void arrow_numbers(const arrow_column *self, const struct ArrowArray *batch, int64_t first,
+                   int64_t count, float *values, int64_t stride);
+
+/* One such cell; NaN if it is null. */
+double arrow_number(const arrow_column *self, const struct ArrowArray *batch, int64_t row);
+
+/* Within a batch, cells that have the same code are equal, so one can be read for all. Codes come
+ * from a dictionary's indices, booleans, small whole numbers and nulls. They are below a limit that
+ * allows for up to `most` values, and is 0 for a column that has no codes. */
+enum { UNCODED = 0 };
+int32_t arrow_code_limit(const arrow_column *self, const struct ArrowArray *batch, int64_t most);
+void arrow_codes(const arrow_column *self, const struct ArrowArray *batch, int64_t first,
+                 int64_t count, int32_t limit, int32_t *codes);
+
+/* What the codes of one field mean in one chunk. */
+typedef struct code_book {
+    int32_t limit;
+    int64_t *first;  /* [limit]: the first row of the batch that has each, from 1; 0 if none has */
+    float *features; /* [limit][yields], once the categories are known */
+} code_book;
+
+/* Rows of one batch. */
+typedef struct arrow_run {
+    const struct ArrowArray *batch;
+    int64_t first, count;
+    code_book *books; /* [fields]: those of its chunk */
+} arrow_run;
+
+/* The batches, which stay where they are, and in the end the table's source. */
 typedef struct arrow_rows {
     row_source base;
     arrow_column *columns;
     struct ArrowArray *batches;
     int64_t batch_count, batch_capacity;
-    bool owned; /* the batches are ours to release */
-    arrow_block *blocks;
+    bool owned;                 /* the batches are ours to release */
+    arrow_run *chunks, *blocks; /* a chunk is a run of blocks */
     int64_t *block_start;
-    int32_t features;
-    field *fields;     /* [features] */
-    dictionary *known; /* [features]: the codes of named categories */
+    code_book *books; /* [book_count] */
+    int64_t book_count;
+    field_list fields;
 } arrow_rows;
 
-/* The context of a read_request whose typed steps are arrow_steps. Afterwards, free `rows`, which
- * is NULL if the table has taken them. */
-typedef struct arrow_input {
-    gbt_arrow given;
-    arrow_rows *rows;
-} arrow_input;
+typedef struct arrow_reader {
+    column_set set;
+    arrow_rows *rows; /* NULL once the table has taken them */
+} arrow_reader;
 
-extern const typed_steps arrow_steps;
+/* Takes the request's columns and batches. Collective. */
+gbt_status arrow_find_shape(arrow_reader *self);
 
-void arrow_rows_free(arrow_rows *self);
+/* Feeds a chunk of the arrow_reader `context` to its columns. */
+chunk_task arrow_parse_chunk;
 
-/* The first and the last of the steps. */
-gbt_status arrow_find_shape(csv *file);
-gbt_status arrow_attach_source(csv *file);
-
-static inline arrow_input *arrow_input_of(const csv *file) {
-    return file->owner->request->context;
-}
+/* Gives the codes their features, and makes the rows a source of them. */
+gbt_status arrow_start_source(arrow_rows *self, int threads);
 
 #endif

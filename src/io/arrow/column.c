@@ -1,9 +1,7 @@
 /* Reads Arrow's layouts. Its buffers need not be aligned, so items are copied out of them. */
-#include "io/arrow/column.h"
-
 #include <stdio.h>
 
-#include "base/maths.h"
+#include "io/arrow/arrow.h"
 
 /* clang-format off */
 #define FOR_EACH_INTEGER(X) \
@@ -86,6 +84,21 @@ static float from_half(uint16_t bits) {
     return bits >> 15 ? -size : size;
 }
 
+static double value_number(arrow_type type, const void *items, int64_t at) {
+    switch (type) {
+    case ARROW_HALF:
+        return from_half(ITEM(uint16_t, items, at));
+    case ARROW_FLOAT:
+        return ITEM(float, items, at);
+    case ARROW_DOUBLE:
+        return ITEM(double, items, at);
+    case ARROW_UINT64:
+        return (double)ITEM(uint64_t, items, at);
+    default:
+        return (double)integer_of(type, items, at);
+    }
+}
+
 static span write_integer(uint64_t size, bool negative, char *digits) {
     span text = {digits + NUMBER_TEXT_SIZE, digits + NUMBER_TEXT_SIZE};
     char *at = digits + NUMBER_TEXT_SIZE;
@@ -148,13 +161,9 @@ static bool value_text(const arrow_column *self, const struct ArrowArray *array,
         *text = span_of(self->truth[bit_at(items, at)]);
         return true;
     case ARROW_HALF:
-        *text = write_real(from_half(ITEM(uint16_t, items, at)), true, digits);
-        return true;
     case ARROW_FLOAT:
-        *text = write_real(ITEM(float, items, at), true, digits);
-        return true;
     case ARROW_DOUBLE:
-        *text = write_real(ITEM(double, items, at), false, digits);
+        *text = write_real(value_number(self->type, items, at), self->type != ARROW_DOUBLE, digits);
         return true;
     default: {
         const uint64_t bits = (uint64_t)integer_of(self->type, items, at);
@@ -181,6 +190,62 @@ bool arrow_text(const arrow_column *self, const struct ArrowArray *batch, int64_
             return true;
     }
     return value_text(self, array, array->offset + at, digits, text);
+}
+
+double arrow_number(const arrow_column *self, const struct ArrowArray *batch, int64_t row) {
+    const struct ArrowArray *array = batch->children[self->position];
+    const int64_t at = batch->offset + row;
+    if (self->type == ARROW_NULL || is_null(batch, row) || is_null(array, at))
+        return NAN;
+    return value_number(self->type, array->buffers[1], array->offset + at);
+}
+
+/* Numbers from -1 up have codes, as labels are often -1 and 1. */
+enum { NULL_CODE = UNCODED + 1, CODE_OF_ZERO = NULL_CODE + 2 };
+
+int32_t arrow_code_limit(const arrow_column *self, const struct ArrowArray *batch, int64_t most) {
+    enum { WHOLE_NUMBERS = 1 << 13 };
+    if (!path_is_on(PATH_ARROW_CODES) || (!self->index_type && strchr("nuUv", (int)self->type)))
+        return 0;
+    const int64_t values = self->index_type ? batch->children[self->position]->dictionary->length
+                           : self->type == ARROW_BOOL ? 2
+                                                      : WHOLE_NUMBERS;
+    return (int32_t)min_i64(values, most) + CODE_OF_ZERO;
+}
+
+static uint64_t whole_or_none(double number) {
+    return fabs(number) < INT32_MAX && number == (int32_t)number ? (uint64_t)(int64_t)number
+                                                                 : INT32_MAX;
+}
+
+void arrow_codes(const arrow_column *self, const struct ArrowArray *batch, int64_t first,
+                 int64_t count, int32_t limit, int32_t *codes) {
+    const struct ArrowArray *array = batch->children[self->position];
+    const void *items = array->buffers[1];
+    const int64_t at = array->offset + batch->offset + first;
+    note_path(PATH_ARROW_CODES);
+#define CODE(value)                                                                                \
+    for (int64_t i = 0; i < count; i++) {                                                          \
+        const uint64_t code = (uint64_t)(value) + CODE_OF_ZERO;                                    \
+        codes[i] = code > NULL_CODE && code < (uint64_t)limit ? (int32_t)code : UNCODED;           \
+    }
+#define CASE(name, c_type)                                                                         \
+    case name:                                                                                     \
+        CODE((int64_t)ITEM(c_type, items, at + i))                                                 \
+        break;
+    switch (self->index_type ? self->index_type : self->type) {
+        FOR_EACH_INTEGER(CASE)
+    case ARROW_BOOL:
+        CODE(bit_at(items, at + i))
+        break;
+    default:
+        CODE(whole_or_none(value_number(self->type, items, at + i)))
+    }
+#undef CASE
+    const bool nulls = has_nulls(array) || has_nulls(batch);
+    for (int64_t i = 0; nulls && i < count; i++)
+        if (is_null(batch, first + i) || is_null(array, batch->offset + first + i))
+            codes[i] = NULL_CODE;
 }
 
 static void mark_nulls(const struct ArrowArray *array, int64_t first, int64_t count, float *values,

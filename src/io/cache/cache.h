@@ -2,7 +2,7 @@
 #ifndef GBT_IO_CACHE_CACHE_H
 #define GBT_IO_CACHE_CACHE_H
 
-#include "io/read_table.h"
+#include "io/columns/request.h"
 
 /* `binned` has bins, and is no part of a larger table. `origin` says how its rows were read, all
  * but `like`, and `notes` what was understood of them. A failure leaves an existing file as it was.

@@ -1,11 +1,7 @@
-/* The names of a categorical feature's levels, and their codes. */
-#include "io/columns/categories.h"
-
-#include <math.h>
-
-#include "base/memory.h"
+/* The names of a feature's categories, and their codes. */
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "io/columns/columns.h"
 
 /* Replaces `text` by its composed form. That lies in `*copy`, for memory_free, unless it is NULL.
  */
@@ -32,8 +28,8 @@ static gbt_status add_composed(dictionary *self, span text, float value) {
 
 typedef struct naming {
     dictionary *cells;
-    bool markers;          /* are levels */
-    const char **composed; /* [cells]: a cell's own text, or a copy; NULL if it is no level */
+    bool markers;          /* are categories */
+    const char **composed; /* [cells]: a cell's own text, or a copy; NULL if it is no category */
     uint64_t *order;       /* [2 * cells]: a cell for each code, in the end */
     string_list *names;
 } naming;
@@ -41,7 +37,7 @@ typedef struct naming {
 static gbt_status compose_run(void *context, int64_t task, int thread) {
     (void)thread;
     const naming *self = context;
-    for (int64_t i = task * LEVEL_RUN; i < level_run_end(task, self->cells->count); i++) {
+    for (int64_t i = task * CATEGORY_RUN; i < category_run_end(task, self->cells->count); i++) {
         span text = self->cells->terms[i].text;
         char *copy;
         self->cells->terms[i].value = NAN;
@@ -73,8 +69,9 @@ static int64_t give_codes(const naming *self) {
 static gbt_status name_run(void *context, int64_t task, int thread) {
     (void)thread;
     const naming *self = context;
-    const int64_t first = task * LEVEL_RUN, count = level_run_end(task, self->names->count) - first;
-    const char *sources[LEVEL_RUN];
+    const int64_t first = task * CATEGORY_RUN,
+                  count = category_run_end(task, self->names->count) - first;
+    const char *sources[CATEGORY_RUN];
     for (int64_t i = 0; i < count; i++)
         __builtin_prefetch(sources[i] = self->composed[self->order[first + i]]);
     char **names = self->names->items + first;
@@ -86,20 +83,21 @@ static gbt_status name_run(void *context, int64_t task, int thread) {
     return GBT_OK;
 }
 
-static gbt_status name_levels(naming *self, int threads) {
-    TRY(parallel_try(threads, divide_up(self->cells->count, LEVEL_RUN), compose_run, self));
+static gbt_status name_categories(naming *self, int threads) {
+    TRY(parallel_try(threads, divide_up(self->cells->count, CATEGORY_RUN), compose_run, self));
     const int64_t codes = give_codes(self);
     char **items = ALLOCATE_ZEROED(char *, codes);
     if (!items)
         return OUT_OF_MEMORY();
     *self->names = (string_list){items, codes, codes};
-    return parallel_try(threads, divide_up(codes, LEVEL_RUN), name_run, self);
+    return parallel_try(threads, divide_up(codes, CATEGORY_RUN), name_run, self);
 }
 
-gbt_status levels_define(dictionary *cells, bool markers, int threads, string_list *names) {
+gbt_status categories_define(dictionary *cells, bool markers, int threads, string_list *names) {
     naming self = {cells, markers, ALLOCATE_ZEROED(const char *, cells->count),
                    ALLOCATE(uint64_t, 2 * cells->count), names};
-    gbt_status status = self.composed && self.order ? name_levels(&self, threads) : OUT_OF_MEMORY();
+    gbt_status status =
+        self.composed && self.order ? name_categories(&self, threads) : OUT_OF_MEMORY();
     for (int64_t i = 0; self.composed && i < cells->count; i++)
         if (self.composed[i] != cells->terms[i].text.begin)
             memory_free((char *)self.composed[i]);
@@ -127,7 +125,7 @@ static gbt_status index_names(const string_list *names, dictionary *index) {
     return GBT_OK;
 }
 
-gbt_status levels_index(const schema *columns, dictionary **indexes) {
+gbt_status categories_index(const schema *columns, dictionary **indexes) {
     *indexes = ALLOCATE_ZEROED(dictionary, columns->features);
     if (!*indexes)
         return OUT_OF_MEMORY();
@@ -137,18 +135,21 @@ gbt_status levels_index(const schema *columns, dictionary **indexes) {
     return GBT_OK;
 }
 
-void levels_free_indexes(dictionary *indexes, int32_t features) {
+void categories_free_indexes(dictionary *indexes, int32_t features) {
     for (int32_t f = 0; indexes && f < features; f++)
         dictionary_free(&indexes[f]);
     memory_free(indexes);
 }
 
-gbt_status levels_find_alike(const dictionary *index, span text, float *code) {
-    char *copy;
-    text = without_zero_fraction(text);
-    TRY(compose(&text, &copy));
+gbt_status categories_find(const dictionary *index, span text, float *code) {
     const term *found = dictionary_find(index, text);
+    if (!found) {
+        char *copy;
+        text = without_zero_fraction(text);
+        TRY(compose(&text, &copy));
+        found = dictionary_find(index, text);
+        memory_free(copy);
+    }
     *code = found ? found->value : NAN;
-    memory_free(copy);
     return GBT_OK;
 }

@@ -1,9 +1,7 @@
 /* What a column's distinct texts are, and whether they are likely to be meant as categories. */
-#include "io/columns/category_stats.h"
-
-#include "base/memory.h"
 #include "base/parallel.h"
 #include "base/sort.h"
+#include "io/columns/columns.h"
 
 typedef struct counting {
     const dictionary *cells;
@@ -20,28 +18,28 @@ static void count_run(void *context, int64_t task, int thread) {
     (void)thread;
     const counting *self = context;
     category_stats own = {0};
-    for (int64_t i = task * LEVEL_RUN; i < level_run_end(task, self->cells->count); i++) {
-        const term *level = &self->cells->terms[i];
+    for (int64_t i = task * CATEGORY_RUN; i < category_run_end(task, self->cells->count); i++) {
+        const term *category = &self->cells->terms[i];
         double value;
-        const cell_type type = cell_classify(level->text, self->either_mark, &value);
-        own.cells[type] += level->count;
-        own.dates += looks_like_date(level->text);
-        own.amounts += looks_like_formatted_number(level->text);
-        keep_earlier(&own.first, level);
+        const cell_type type = cell_classify(category->text, self->either_mark, &value);
+        own.cells[type] += category->count;
+        own.dates += looks_like_date(category->text);
+        own.amounts += looks_like_formatted_number(category->text);
+        keep_earlier(&own.first, category);
         if (type == CELL_TEXT)
-            keep_earlier(&own.first_text, level);
+            keep_earlier(&own.first_text, category);
     }
     self->runs[task] = own;
 }
 
 gbt_status category_stats_take(const dictionary *cells, bool either_mark, int threads,
                                category_stats *result) {
-    const int64_t tasks = divide_up(cells->count, LEVEL_RUN);
+    const int64_t tasks = divide_up(cells->count, CATEGORY_RUN);
     category_stats *runs = ALLOCATE(category_stats, tasks);
     if (!runs)
         return OUT_OF_MEMORY();
     parallel_for(threads, tasks, count_run, &(counting){cells, either_mark, runs});
-    *result = (category_stats){.levels = cells->count};
+    *result = (category_stats){.categories = cells->count};
     for (const category_stats *run = runs; run < runs + tasks; run++) {
         for (cell_type type = CELL_BLANK; type < CELL_TYPES; type++)
             result->cells[type] += run->cells[type];
@@ -55,12 +53,12 @@ gbt_status category_stats_take(const dictionary *cells, bool either_mark, int th
 }
 
 const char *category_stats_quantity(const category_stats *self) {
-    return 2 * self->dates > self->levels     ? "dates"
-           : 2 * self->amounts > self->levels ? "formatted numbers"
-                                              : NULL;
+    return 2 * self->dates > self->categories     ? "dates"
+           : 2 * self->amounts > self->categories ? "formatted numbers"
+                                                  : NULL;
 }
 
-gbt_status levels_count_amounts(const dictionary *cells, int64_t *most) {
+gbt_status categories_count_amounts(const dictionary *cells, int64_t *most) {
     dictionary units = {0};
     gbt_status status = GBT_OK;
     *most = 0;
@@ -115,7 +113,7 @@ static gbt_status fold(const char *name, folded_name *result) {
 static gbt_status hash_run(void *context, int64_t task, int thread) {
     (void)thread;
     const twin_search *self = context;
-    for (int64_t i = task * LEVEL_RUN; i < level_run_end(task, self->names->count); i++) {
+    for (int64_t i = task * CATEGORY_RUN; i < category_run_end(task, self->names->count); i++) {
         folded_name folded;
         TRY(fold(self->names->items[i], &folded));
         self->items[i] = dictionary_spread(dictionary_key(folded.text)) >> 32 << 32 | (uint64_t)i;
@@ -148,13 +146,14 @@ static gbt_status compare_alike(const twin_search *self, dictionary *seen, int64
     return GBT_OK;
 }
 
-gbt_status levels_find_twins(const string_list *names, int threads, int64_t twins[2]) {
+gbt_status categories_find_twins(const string_list *names, int threads, int64_t twins[2]) {
     twin_search self = {names, ALLOCATE(uint64_t, 2 * names->count)};
     if (!self.items)
         return OUT_OF_MEMORY();
     dictionary seen = {0};
     twins[0] = twins[1] = -1;
-    gbt_status status = parallel_try(threads, divide_up(names->count, LEVEL_RUN), hash_run, &self);
+    gbt_status status =
+        parallel_try(threads, divide_up(names->count, CATEGORY_RUN), hash_run, &self);
     if (status == GBT_OK) {
         sort_by_high_half(self.items, self.items + names->count, names->count);
         status = compare_alike(&self, &seen, twins);

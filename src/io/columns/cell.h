@@ -2,7 +2,7 @@
 #ifndef GBT_IO_COLUMNS_CELL_H
 #define GBT_IO_COLUMNS_CELL_H
 
-#include "io/columns/plain_number.h"
+#include "io/source/plain_number.h"
 
 typedef enum cell_type { CELL_BLANK, CELL_MARKER, CELL_NUMBER, CELL_TEXT, CELL_TYPES } cell_type;
 

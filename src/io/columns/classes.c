@@ -1,11 +1,8 @@
-/* Deciding what the distinct labels of a classification task mean. */
-#include "io/columns/classes.h"
-
-#include <math.h>
+/* Decides what the distinct labels of a classification task mean. */
 #include <stdlib.h>
 
-#include "base/memory.h"
 #include "base/number.h"
+#include "io/columns/reading.h"
 
 typedef struct label_class {
     const term *first; /* its first spelling in the file */

@@ -5,6 +5,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "io/source/input.h"
+
 uint64_t dictionary_key(span text) {
     const size_t length = span_length(text);
     if (length > FOUR_WORDS)
@@ -187,4 +189,60 @@ void dictionary_free(dictionary *self) {
     memory_free(self->terms);
     memory_free(self->slots);
     *self = (dictionary){0};
+}
+
+void dictionary_put(const dictionary *self, byte_buffer *bytes) {
+    put_number(bytes, self->count);
+    for (int64_t i = 0; i < self->count; i++) {
+        put_text(bytes, self->terms[i].text.begin);
+        put_number(bytes, self->terms[i].line);
+        put_number(bytes, self->terms[i].count);
+    }
+}
+
+gbt_status dictionary_take(dictionary *self, byte_reader *bytes) {
+    for (int64_t left = take_count(bytes, 1); left > 0; left--) {
+        span text = span_of(take_text(bytes));
+        int64_t line = take_number(bytes, 0, INT64_MAX);
+        TRY(dictionary_add(self, text, line, take_number(bytes, 0, INT64_MAX), NULL));
+    }
+    return GBT_OK;
+}
+
+static gbt_status take_terms(void *context, byte_reader *bytes) {
+    return dictionary_take(context, bytes);
+}
+
+gbt_status dictionary_share(dictionary *self, communicator *cluster) {
+    byte_buffer mine = {0};
+    if (worker_count(cluster) > 1)
+        dictionary_put(self, &mine);
+    return share_bytes(cluster, &mine, take_terms, self);
+}
+
+gbt_status name_index_add(name_index *self, span name, int32_t column) {
+    char *folded;
+    TRY(dictionary_add(&self->exact, name, column, 1, NULL));
+    TRY(text_normalise(name, TEXT_FOLDED, &folded));
+    gbt_status status = dictionary_add(&self->folded, span_of(folded), column, 1, NULL);
+    memory_free(folded);
+    return status;
+}
+
+gbt_status name_index_find(const name_index *self, span name, int32_t *column) {
+    name = span_trim(name);
+    const term *found = dictionary_find(&self->exact, name);
+    if (!found) {
+        char *folded;
+        TRY(text_normalise(name, TEXT_FOLDED, &folded));
+        found = dictionary_find(&self->folded, span_of(folded));
+        memory_free(folded);
+    }
+    *column = !found ? NAME_ABSENT : found->count > 1 ? NAME_REPEATED : (int32_t)found->line;
+    return GBT_OK;
+}
+
+void name_index_free(name_index *self) {
+    dictionary_free(&self->exact);
+    dictionary_free(&self->folded);
 }

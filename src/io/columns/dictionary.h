@@ -3,8 +3,10 @@
 #ifndef GBT_IO_COLUMNS_DICTIONARY_H
 #define GBT_IO_COLUMNS_DICTIONARY_H
 
+#include "base/bytes.h"
 #include "base/memory.h"
-#include "io/columns/plain_number.h"
+#include "collective/collective.h"
+#include "io/source/plain_number.h"
 
 typedef struct term {
     span text;     /* owned, and ended by NUL */
@@ -116,5 +118,27 @@ int terms_by_line(const void *a, const void *b);
 int terms_by_bytes(const void *a, const void *b);
 
 void dictionary_free(dictionary *self);
+
+/* Adds the other ranks' sightings. */
+gbt_status dictionary_share(dictionary *self, communicator *cluster);
+
+void dictionary_put(const dictionary *self, byte_buffer *bytes);
+/* Adds the sightings that dictionary_put wrote. */
+gbt_status dictionary_take(dictionary *self, byte_reader *bytes);
+
+/* Finds columns by name: as written, or else without regard to case and Unicode form. Start from
+ * {0}. A term's line is the first column that has its name. */
+typedef struct name_index {
+    dictionary exact, folded;
+} name_index;
+
+enum { NAME_ABSENT = -1, NAME_REPEATED = -2 };
+
+gbt_status name_index_add(name_index *self, span name, int32_t column);
+
+/* Sets `*column` to the one with that name, or to NAME_ABSENT or NAME_REPEATED. */
+gbt_status name_index_find(const name_index *self, span name, int32_t *column);
+
+void name_index_free(name_index *self);
 
 #endif

@@ -1,11 +1,8 @@
-/* Reading labels, weights and base margins, cell by cell. */
-#include "io/columns/labels.h"
+/* Stores labels, weights and base margins, cell by cell. */
+#include <stdio.h>
 
-#include <math.h>
-
-#include "base/memory.h"
-#include "io/columns/classes.h"
-#include "io/source/chunks.h"
+#include "base/number.h"
+#include "io/columns/reading.h"
 #include "loss/labels.h"
 
 static void fault_text_label(reading *self, span text, int64_t line) {
@@ -24,85 +21,156 @@ static void fault_text_label(reading *self, span text, int64_t line) {
                     task->labels == LABELS_BINARY ? " with several label columns" : "");
 }
 
-static float read_real(reading *self, worker *reader, span text, int64_t line) {
-    const objective *task = self->request->objective;
-    float label;
-    if (cell_read(&reader->numbers, text, line, &label) == CELL_TEXT)
-        fault_text_label(self, text, line);
-    else if (!isfinite(label))
-        fault_unusable_label(self, text, line);
-    const char *need =
-        isfinite(label) ? objective_label_need(task, &self->params->loss, label) : NULL;
-    if (need)
-        input_fault(&self->file, line,
-                    "the label is %.*s, but %s needs %s; mend it, remove the row, or choose "
-                    "another objective",
-                    SHOWN(text), task->name, need);
-    return label;
+/* A cell as messages show it. */
+typedef struct shown_cell {
+    char text[64];
+} shown_cell;
+
+static shown_cell show(span text, float value) {
+    shown_cell shown;
+    if (text.begin)
+        (void)snprintf(shown.text, sizeof shown.text, "%.*s", SHOWN(text));
+    else
+        (void)format_float(value, shown.text);
+    return shown;
 }
 
-static gbt_status read_class(reading *self, worker *reader, span text, int64_t line, float *label) {
-    dictionary *seen = &reader->labels;
-    double value;
-    if (self->request->objective->labels == LABELS_BINARY && seen->count > MAX_BINARY_SPELLINGS &&
-        cell_classify(text, self->either_mark, &value) == CELL_NUMBER && is_probability(value)) {
-        *label = (float)value;
-        return GBT_OK;
-    }
-    if (seen->count > MAX_CLASSES) /* enough to locate the fault */
-        return GBT_OK;
-    term *found;
-    TRY(dictionary_add(seen, text, line, 1, &found));
-    *label = provisional_code(seen, found);
-    return GBT_OK;
+static float checked_weight(input *file, span text, int64_t line, float weight) {
+    if (!isfinite(weight) || weight < 0)
+        input_fault(file, line, "the weight \"%s\" is %s; give a weight of 0 or more",
+                    show(text, weight).text, weight < 0 ? "negative" : "not a finite number");
+    return weight;
 }
 
-static void check_end(reading *self, float end, int64_t line) {
-    if (end == 0)
-        input_fault(&self->file, line,
+static float checked_margin(input *file, span text, int64_t line, float margin) {
+    if (!isfinite(margin))
+        input_fault(file, line,
+                    "the base margin \"%s\" isn't a finite number; write one, or 0 for none",
+                    show(text, margin).text);
+    return margin;
+}
+
+float weight_read(input *file, number_reader *numbers, span text, int64_t line) {
+    float weight;
+    (void)cell_read(numbers, text, line, &weight);
+    return checked_weight(file, text, line, weight);
+}
+
+float margin_read(input *file, number_reader *numbers, span text, int64_t line) {
+    float margin;
+    (void)cell_read(numbers, text, line, &margin);
+    return checked_margin(file, text, line, margin);
+}
+
+static void store_upper_bound(reading *self, const row_cell *cell, float high) {
+    const float low = *label_place(self, 0, cell->row);
+    *label_place(self, 1, cell->row) = high;
+    if (isnan(high))
+        input_fault(
+            &self->file, cell->line,
+            "the upper bound \"%s\" isn't a number; write inf if only the lower one is known",
+            show(cell->text, high).text);
+    else if (low > high)
+        input_fault(&self->file, cell->line,
+                    "the lower bound %s is above the upper bound %s; mend one, or swap "
+                    "label_lower_bound and label_upper_bound",
+                    show((span){0}, low).text, show(cell->text, high).text);
+    else if (high == 0)
+        input_fault(&self->file, cell->line,
                     "this row's time ends at 0, but survival:aft takes its logarithm; write a time "
                     "above 0, or remove the row");
 }
 
-gbt_status label_read_new(reading *self, worker *reader, const row_cell *cell, int32_t column) {
-    float *label = &self->result->labels[column * self->row_room + cell->row];
-    label_kind kind = self->request->objective->labels;
-    *label = 0;
-    if (cell->text.begin == cell->text.end)
-        input_fault(&self->file, cell->line, "the label is blank; fill it in or remove the row");
-    else if (kind == LABELS_CLASSES || (kind == LABELS_BINARY && self->result->label_columns == 1))
-        return read_class(self, reader, cell->text, cell->line, label);
+static void store_label(reading *self, role_column source, const row_cell *cell, float label) {
+    const objective *task = self->request->objective;
+    const char *need =
+        isfinite(label) ? objective_label_need(task, &self->params->loss, label) : NULL;
+    *label_place(self, source.which, cell->row) = label;
+    if (source.role == ROLE_LOWER_BOUND && (need || !isfinite(label)))
+        input_fault(&self->file, cell->line,
+                    "the lower bound \"%s\" isn't a finite time of 0 or more; write 0 if only "
+                    "the upper one is known",
+                    show(cell->text, label).text);
+    else if (!isfinite(label))
+        fault_unusable_label(self, span_of(show(cell->text, label).text), cell->line);
+    else if (need)
+        input_fault(&self->file, cell->line,
+                    "the label is %s, but %s needs %s; mend it, remove the row, or choose "
+                    "another objective",
+                    show(cell->text, label).text, task->name, need);
+    if (source.role == ROLE_LABEL && task->labels == LABELS_INTERVAL)
+        store_upper_bound(self, cell, label);
+}
+
+static void store_number(reading *self, role_column source, const row_cell *cell, float value) {
+    table *result = self->result;
+    if (source.role == ROLE_WEIGHT)
+        store_weight(self, cell->row, cell->line,
+                     checked_weight(&self->file, cell->text, cell->line, value));
+    else if (source.role == ROLE_MARGIN)
+        result->base_margins[cell->row * result->margin_columns + source.which] =
+            checked_margin(&self->file, cell->text, cell->line, value);
+    else if (source.role == ROLE_UPPER_BOUND)
+        store_upper_bound(self, cell, value);
     else
-        *label = read_real(self, reader, cell->text, cell->line);
-    if (kind == LABELS_INTERVAL) {
-        label[self->row_room] = *label;
-        check_end(self, *label, cell->line);
+        store_label(self, source, cell, value);
+}
+
+static bool has_soft_labels(const reading *self, const reader_thread *own) {
+    return reads_labels_of(self, LABELS_BINARY) && own->labels.count > MAX_BINARY_SPELLINGS;
+}
+
+static gbt_status take_class(reading *self, reader_thread *own, const row_cell *cell) {
+    float *label = label_place(self, 0, cell->row);
+    double value;
+    *label = 0;
+    if (has_soft_labels(self, own) &&
+        cell_classify(cell->text, self->either_mark, &value) == CELL_NUMBER &&
+        is_probability(value)) {
+        *label = (float)value;
+    } else if (own->labels.count <= MAX_CLASSES) { /* one more is enough to locate the fault */
+        term *found;
+        TRY(dictionary_add(&own->labels, cell->text, cell->line, 1, &found));
+        *label = provisional_code(&own->labels, found);
     }
     return GBT_OK;
 }
 
-void bounds_read(reading *self, worker *reader, const row_cell *lower, span upper) {
-    float *low = &self->result->labels[lower->row], *high = low + self->row_room;
-    (void)cell_read(&reader->numbers, lower->text, lower->line, low);
-    (void)cell_read(&reader->numbers, upper, lower->line, high);
-    if (!isfinite(*low) ||
-        objective_label_need(self->request->objective, &self->params->loss, *low))
-        input_fault(&self->file, lower->line,
-                    "the lower bound \"%.*s\" isn't a finite time of 0 or more; write 0 if only "
-                    "the upper one is known",
-                    SHOWN(lower->text));
-    else if (isnan(*high))
-        input_fault(
-            &self->file, lower->line,
-            "the upper bound \"%.*s\" isn't a number; write inf if only the lower one is known",
-            SHOWN(upper));
-    else if (*low > *high)
-        input_fault(&self->file, lower->line,
-                    "the lower bound %.*s is above the upper bound %.*s; mend one, or swap "
-                    "label_lower_bound and label_upper_bound",
-                    SHOWN(lower->text), SHOWN(upper));
+gbt_status role_take_text(reading *self, chunk *part, role_column source, const row_cell *cell) {
+    reader_thread *own = &self->per_thread[part->thread];
+    const bool blank = cell->text.begin == cell->text.end, label = source.role == ROLE_LABEL;
+    if (blank && (label || source.role == ROLE_GROUP))
+        input_fault(&self->file, cell->line, "the %s is blank; fill it in or remove the row",
+                    label ? "label" : "query id");
+    if (source.role == ROLE_GROUP)
+        return queries_note(own, part, cell);
+    if (label && !blank && labels_are_classes(self))
+        return take_class(self, own, cell);
+    float value;
+    if (cell_read(&own->numbers, cell->text, cell->line, &value) == CELL_TEXT && label)
+        fault_text_label(self, cell->text, cell->line);
+    store_number(self, source, cell, value);
+    return GBT_OK;
+}
+
+/* Whether a double rounds to the float that its shortest text would: it doesn't lie just halfway
+ * between two. */
+static bool rounds_as_text(double number) {
+    return (fabs(number) >= FLT_MIN || number == 0) && !is_between_floats(number);
+}
+
+bool role_take_number(reading *self, const chunk *part, role_column source, const row_cell *cell,
+                      double number) {
+    const float value = (float)(number + 0.0); /* no minus zero */
+    if (source.role == ROLE_GROUP || !rounds_as_text(number))
+        return false;
+    if (source.role != ROLE_LABEL || !labels_are_classes(self))
+        store_number(self, source, cell, value);
+    else if (has_soft_labels(self, &self->per_thread[part->thread]) && is_probability(number))
+        *label_place(self, 0, cell->row) = value;
     else
-        check_end(self, *high, lower->line);
+        return false;
+    return true;
 }
 
 gbt_status weights_make_room(reading *self, int64_t rows) {
@@ -111,25 +179,6 @@ gbt_status weights_make_room(reading *self, int64_t rows) {
     memory_free(self->lines);
     self->lines = ranking ? ALLOCATE(int64_t, rows) : NULL;
     return self->result->weights && (self->lines || !ranking) ? GBT_OK : OUT_OF_MEMORY();
-}
-
-float weight_read(input *file, number_reader *numbers, span text, int64_t line) {
-    float weight;
-    (void)cell_read(numbers, text, line, &weight);
-    if (!isfinite(weight) || weight < 0)
-        input_fault(file, line, "the weight \"%.*s\" is %s; give a weight of 0 or more",
-                    SHOWN(text), weight < 0 ? "negative" : "not a finite number");
-    return weight;
-}
-
-float margin_read(input *file, number_reader *numbers, span text, int64_t line) {
-    float margin;
-    (void)cell_read(numbers, text, line, &margin);
-    if (!isfinite(margin))
-        input_fault(file, line,
-                    "the base margin \"%.*s\" isn't a finite number; write one, or 0 for none",
-                    SHOWN(text));
-    return margin;
 }
 
 static gbt_status check_bound_keys(const reading *self) {
@@ -181,7 +230,7 @@ gbt_status labels_check_columns(const reading *self, int32_t count) {
 static gbt_status recode_chunk(void *context, chunk *part, int thread) {
     (void)thread;
     reading *self = context;
-    const term *terms = self->workers[part->thread].labels.terms;
+    const term *terms = self->per_thread[part->thread].labels.terms;
     float *labels = self->result->labels + part->first_row;
     for (int64_t row = 0; row < part->rows; row++)
         if (labels[row] < 0)
@@ -191,14 +240,14 @@ static gbt_status recode_chunk(void *context, chunk *part, int thread) {
 
 static gbt_status recode(reading *self, dictionary *all) {
     for (int t = 0; t < self->threads; t++)
-        TRY(dictionary_absorb(all, &self->workers[t].labels));
+        TRY(dictionary_absorb(all, &self->per_thread[t].labels));
     TRY(dictionary_share(all, self->params->cluster));
     dictionary_sort(all, terms_by_line);
     if (all->count > 0)
         TRY(classes_decide(self, all));
     TRY(input_verdict(&self->file));
     for (int t = 0; t < self->threads; t++)
-        dictionary_take_values(&self->workers[t].labels, all);
+        dictionary_take_values(&self->per_thread[t].labels, all);
     return all->count > 0 ? chunks_each(self, recode_chunk, self) : GBT_OK;
 }
 

@@ -1,15 +1,14 @@
-/* Grouping a file's rows into queries by their ids. */
-#include "io/columns/queries.h"
-
-#include "base/memory.h"
+/* Groups rows into queries by their ids. */
+#include "io/columns/reading.h"
 
 static span id_of(const query_runs *self, int64_t run) {
     const char *begin = self->ids + self->items[run].id;
     return (span){begin, begin + self->items[run].id_length};
 }
 
-gbt_status queries_note(worker *reader, chunk *part, span id, int64_t line) {
+gbt_status queries_note(reader_thread *reader, chunk *part, const row_cell *cell) {
     query_runs *runs = &reader->queries;
+    const span id = cell->text;
     int64_t length = id.end - id.begin;
     if (part->runs > 0 && runs->items[runs->count - 1].id_length == length &&
         (length == 0 || span_equal(id_of(runs, runs->count - 1), id)))
@@ -19,14 +18,10 @@ gbt_status queries_note(worker *reader, chunk *part, span id, int64_t line) {
     memcpy(runs->ids + runs->id_bytes, id.begin, (size_t)length);
     if (part->runs++ == 0)
         part->first_run = runs->count;
-    runs->items[runs->count++] = (query_run){part->rows, line, runs->id_bytes, length};
+    runs->items[runs->count++] =
+        (query_run){cell->row - part->first_row, cell->line, runs->id_bytes, length};
     runs->id_bytes += length;
     return GBT_OK;
-}
-
-void query_runs_free(query_runs *self) {
-    memory_free(self->items);
-    memory_free(self->ids);
 }
 
 /* A run that the chunks' borders don't cut. */
@@ -51,8 +46,9 @@ static gbt_status add_run(run_list *self, whole_run run) {
 
 static gbt_status join_own_runs(const reading *self, run_list *joined) {
     int64_t rows = first_own_row(self);
-    for (const chunk *part = self->chunks; part < self->chunks + self->chunk_count; part++) {
-        const query_runs *runs = &self->workers[part->thread].queries;
+    for (const chunk *part = self->part.chunks; part < self->part.chunks + self->part.chunk_count;
+         part++) {
+        const query_runs *runs = &self->per_thread[part->thread].queries;
         for (int64_t i = part->first_run; i < part->first_run + part->runs; i++)
             TRY(add_run(joined, (whole_run){id_of(runs, i), rows + runs->items[i].row,
                                             runs->items[i].line}));

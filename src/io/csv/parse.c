@@ -1,224 +1,211 @@
-/* Parses the records of a CSV file into the result's rows. */
-#include <math.h>
-
-#include "base/memory.h"
-#include "io/columns/categories.h"
-#include "io/columns/labels.h"
-#include "io/columns/queries.h"
+/* Feeds the cells of CSV records to the columns. It splits a batch of records at a time, and parses
+ * all their cells as numbers in one loop. */
 #include "io/csv/csv.h"
-#include "io/csv/records.h"
-#include "io/source/chunks.h"
 
-/* The record being parsed. */
-typedef struct row_parser {
-    csv *file;
-    worker *reader;
-    csv_worker *own;
-    const csv_splitter *splitter;
-    int64_t line;
-    const span *cells; /* of typed columns, where there is no splitter */
-} row_parser;
+/* Set the first three members, but for `splitter.starts`, and call start_records. */
+typedef struct csv_records {
+    csv_splitter splitter; /* `kept` is the width; `starts` are the latest record's */
+    const text_loops *loops;
+    field_reader reader;
+    const float *numbers; /* [width]: of the latest record, or NaN; see parse_numbers */
 
-PORTABLE span cell_of(const row_parser *self, int32_t column) {
-    return self->splitter ? csv_cell(self->splitter, column) : self->cells[column];
-}
+    csv_record batch[BATCH_RECORDS];
+    int32_t count, next;
+    int64_t cells; /* of the batch, with one more for each record */
+    int64_t cell;  /* the next record's first, in these two; one of another width has none */
+    const char **all_starts;
+    float *all_numbers;
+    const char **inner_begins, **inner_nexts; /* the cells without quotes or a leading space */
+} csv_records;
 
-static gbt_status read_number(row_parser *self, int32_t feature, span text, float *value) {
-    cell_type type = cell_read_feature(&self->reader->numbers, text, self->line, value);
-    const field *source = &self->file->fields[feature];
-    if (source->kind == FIELD_CODE &&
-        (type == CELL_TEXT || (type == CELL_NUMBER && !is_code(*value, MAX_CATEGORIES))))
-        input_fault(&self->file->owner->file, self->line,
-                    "column %s has \"%.*s\", but the model knows its categories only by their "
-                    "codes; write whole numbers from 0 to %d",
-                    csv_column_name(self->file, source->column).text, SHOWN(text),
-                    MAX_CATEGORIES - 1);
-    else if (type == CELL_TEXT && self->file->owner->request->like)
-        input_fault(&self->file->owner->file, self->line,
-                    "column %s has \"%.*s\", but it was numeric in the training data; write a "
-                    "plain number or leave the cell empty",
-                    csv_column_name(self->file, source->column).text, SHOWN(text));
-    if (type == CELL_NUMBER)
-        return GBT_OK;
-    return column_stats_add(&self->own->thread_stats[feature], type, text, self->line, 1);
-}
-
-static gbt_status read_new_level(row_parser *self, column_stats *seen, span text, float *value) {
-    if (seen->levels.count > MAX_CATEGORIES) { /* enough to locate the fault */
-        double number;
-        *value = NAN;
-        cell_type type = cell_classify(text, self->file->owner->either_mark, &number);
-        return column_stats_add(seen, type, text, self->line, 1);
-    }
-    term *found;
-    TRY(dictionary_add(&seen->levels, text, self->line, 1, &found));
-    *value = found->value = (float)(seen->levels.count - 1);
+static gbt_status start_records(csv_records *self, byte_buffer *scratch) {
+    const int64_t room = BATCH_CELLS + self->splitter.kept + SPARE_STARTS;
+    TRY(RESERVE(scratch->bytes, scratch->capacity,
+                room * (int64_t)(3 * sizeof(char *) + sizeof(float))));
+    self->all_starts = (const char **)scratch->bytes;
+    self->inner_begins = self->all_starts + room;
+    self->inner_nexts = self->inner_begins + room;
+    self->all_numbers = (float *)(self->inner_nexts + room);
+    if (self->reader.fields->count > 0 && self->reader.fields->items[0].as_is)
+        note_path(PATH_PLAIN_CELLS);
     return GBT_OK;
 }
 
-static gbt_status read_unseen_level(row_parser *self, int32_t feature, span text, float *value) {
-    TRY(levels_find_alike(&self->file->known[feature], text, value));
-    column_stats *seen = &self->own->thread_stats[feature];
-    return isnan(*value) ? column_stats_add(seen, CELL_TEXT, text, self->line, 1) : GBT_OK;
+/* Whether numbers seem to stand in quotes or after a space. Only speed depends on the answer. */
+static bool has_wrapped_numbers(cell_list cells) {
+    enum { SAMPLE = 8 };
+    for (int64_t i = cells.count / 2; i < min_i64(cells.count / 2 + SAMPLE, cells.count); i++) {
+        const char *at = cells.begins[i];
+        if ((*at == '"' || *at == ' ') && is_digit(at[1 + (at[1] == '-')]))
+            return true;
+    }
+    return false;
 }
 
-PORTABLE const dictionary *levels_of(const row_parser *self, field_kind kind, int32_t feature) {
-    return kind == FIELD_TEXT ? &self->own->thread_stats[feature].levels
-                              : &self->file->known[feature];
+static cell_list unwrap(csv_records *self, cell_list cells) {
+    for (int64_t i = 0; i < cells.count; i++) {
+        const char *begin = cells.begins[i], *next = cells.nexts[i];
+        const bool wide = next - begin > 2, quoted = wide && *begin == '"' && next[-2] == '"';
+        self->inner_begins[i] = begin + (quoted || (wide && *begin == ' '));
+        self->inner_nexts[i] = next - quoted;
+    }
+    pad_places(self->inner_begins, cells.count, cells.begins[0]);
+    pad_places(self->inner_nexts, cells.count, cells.begins[0]);
+    return (cell_list){self->inner_begins, self->inner_nexts, cells.count};
 }
 
-static void warm_levels(const row_parser *self, const csv_records *all) {
-    const field *fields = self->file->fields;
-    for (int32_t f = 0; f < self->file->features; f += max_i32(fields[f].run, 1))
-        if (fields[f].kind == FIELD_TEXT || fields[f].kind == FIELD_KNOWN)
-            csv_records_warm(all, fields[f].column, levels_of(self, fields[f].kind, f));
+static void warm_categories(const csv_records *self, int32_t column, const dictionary *names) {
+    _Static_assert((int)BATCH_RECORDS <= MOST_WARMED, "a batch is warmed in one call");
+    if (!dictionary_is_large(names))
+        return;
+    span texts[BATCH_RECORDS];
+    int64_t count = 0;
+    for (int64_t cell = column; cell < self->cells; cell += self->splitter.kept + 1) {
+        const span raw = {self->all_starts[cell], self->all_starts[cell + 1] - 1};
+        const bool quoted = *raw.begin == '"' && span_length(raw) >= 2;
+        texts[count++] = (span){raw.begin + quoted, raw.end - quoted};
+    }
+    dictionary_warm(names, texts, count);
 }
 
-/* Whether `text` is a level that the feature already has. */
-PORTABLE bool read_level(const row_parser *self, field_kind kind, int32_t feature, span text,
-                         float *value) {
-    term *found = dictionary_find_padded(levels_of(self, kind, feature), text);
-    if (!found)
-        return false;
-    if (kind == FIELD_TEXT)
-        found->count++;
-    *value = found->value;
-    return true;
+static void refill(csv_records *self) {
+    const char **starts = self->splitter.starts = self->all_starts;
+    const char *begin = self->splitter.rest.begin;
+    self->count = self->loops->split_records(&self->splitter, self->batch);
+    const int64_t cells = self->cells = self->splitter.starts - starts;
+    pad_places(starts, cells, begin);
+    const cell_list written = {starts, starts + 1, cells};
+    self->loops->parse_numbers(has_wrapped_numbers(written) ? unwrap(self, written) : written,
+                               self->reader.numbers->mark, self->all_numbers);
+    self->cell = self->next = 0;
+    const field_list *fields = self->reader.fields;
+    for (int32_t i = 0; i < fields->count; i += max_i32(fields->items[i].run, 1))
+        if (field_has_names(&fields->items[i]))
+            warm_categories(self, fields->items[i].column, field_names(&self->reader, i));
+}
+
+/* NULL at the end. Cells can be looked at only if the record has the full width. */
+PORTABLE const csv_record *next_record(csv_records *self) {
+    if (self->next == self->count) {
+        if (self->splitter.rest.begin >= self->splitter.rest.end)
+            return NULL;
+        refill(self);
+    }
+    const csv_record *record = &self->batch[self->next++];
+    self->splitter.starts = self->all_starts + self->cell;
+    self->numbers = self->all_numbers + self->cell;
+    self->cell += record->cells == self->splitter.kept ? record->cells + 1 : 0;
+    return record;
+}
+
+/* Copies numbers, and says whether they all are. */
+PORTABLE bool copy_numbers(const float *restrict from, int32_t count, float *restrict to) {
+    typedef float four __attribute__((vector_size(16), aligned(4), may_alias));
+    four sum = {0}; /* these numbers are far too small to overflow */
+    if (count < 4) {
+        for (int32_t i = 0; i < count; i++)
+            sum[0] += to[i] = from[i];
+        return !isnan(sum[0]);
+    }
+    for (int32_t i = 0; i < count - 4; i += 4)
+        sum += *(four *)(to + i) = *(const four *)(from + i);
+    sum += *(four *)(to + count - 4) = *(const four *)(from + count - 4);
+    return !isnan((sum[0] + sum[2]) + (sum[1] + sum[3]));
 }
 
 /* Any cell; kept out of line so that the loop over the usual ones stays in registers. */
-__attribute__((noinline)) static gbt_status read_cell(row_parser *self, int32_t feature,
-                                                      float *value) {
-    field source = self->file->fields[feature];
-    span text = cell_of(self, source.column);
-    column_stats *seen = &self->own->thread_stats[feature];
-    if (text.begin == text.end) {
-        *value = NAN;
-        seen->cells[CELL_BLANK]++;
-        return GBT_OK;
-    }
-    if (source.kind == FIELD_NUMBER && parse_plain(text, self->reader->numbers.mark, value))
+__attribute__((noinline)) static gbt_status read_cell(const csv_records *self, int32_t which,
+                                                      int64_t line, float *features) {
+    const field *source = &self->reader.fields->items[which];
+    const span text = csv_cell(&self->splitter, source->column);
+    if (source->as_is && field_has_names(source) && text.begin < text.end &&
+        field_take_term(source->kind,
+                        dictionary_find_padded(field_names(&self->reader, which), text), 1,
+                        features))
         return GBT_OK; /* it only had quotes or spaces round it */
-    if (source.kind == FIELD_NUMBER || source.kind == FIELD_CODE)
-        return read_number(self, feature, text, value);
-    if (read_level(self, source.kind, feature, text, value))
-        return GBT_OK;
-    return source.kind == FIELD_TEXT ? read_new_level(self, seen, text, value)
-                                     : read_unseen_level(self, feature, text, value);
+    return field_read(&self->reader, which, text, line, 1, features);
 }
 
 /* Goes back to the cells of a run that weren't plainly numbers. Missing ones may be many, and at
  * random. */
-static gbt_status mend_run(row_parser *self, int32_t first, float *values) {
-    const field source = self->file->fields[first];
-    const char *const *starts = self->splitter->starts + source.column;
-    column_stats *thread_stats = self->own->thread_stats + first;
+PORTABLE gbt_status mend_run(const csv_records *self, int32_t first, int64_t line, float *values,
+                             bool counting) {
+    const field source = self->reader.fields->items[first];
+    const char *const *starts = self->splitter.starts + source.column;
+    column_stats *stats = counting ? self->reader.stats + first : NULL;
     for (int32_t i = 0; i < source.run; i++) {
         const span raw = {starts[i], starts[i + 1] - 1};
         const bool blank = raw.begin == raw.end;
-        const bool marker = is_latest_marker(&self->reader->numbers, raw);
-        thread_stats[i].cells[CELL_BLANK] += blank;
-        thread_stats[i].cells[CELL_MARKER] += marker;
-        if ((isnan(values[first + i]) != 0) > (blank | marker))
-            TRY(read_cell(self, first + i, &values[first + i]));
+        const bool marker = is_latest_marker(self->reader.numbers, raw);
+        if (counting) {
+            stats[i].cells[CELL_BLANK] += blank;
+            stats[i].cells[CELL_MARKER] += marker;
+        }
+        if ((isnan(values[i]) != 0) > (blank | marker))
+            TRY(read_cell(self, first + i, line, &values[i]));
     }
     return GBT_OK;
 }
 
-static gbt_status read_features(row_parser *self, const float *numbers, float *restrict values) {
-    const field *fields = self->file->fields;
-    const csv_splitter splitter = *self->splitter;
-    for (int32_t f = 0, features = self->file->features; f < features;) {
-        const field source = fields[f];
-        if (source.kind == FIELD_NUMBER) {
-            if (!copy_numbers(numbers + source.column, source.run, values + f))
-                TRY(mend_run(self, f, values));
-            f += source.run;
+/* `counting` is a constant: whether the reader has statistics. */
+PORTABLE gbt_status read_features(const csv_records *self, int64_t line, float *restrict row,
+                                  bool counting) {
+    const field *fields = self->reader.fields->items;
+    const csv_splitter splitter = self->splitter;
+    for (int32_t i = 0, count = self->reader.fields->count; i < count;) {
+        const field *source = &fields[i];
+        float *features = row + source->feature;
+        if (source->run) {
+            if (!copy_numbers(self->numbers + source->column, source->run, features))
+                TRY(mend_run(self, i, line, features, counting));
+            i += source->run;
             continue;
         }
-        span raw = csv_raw_cell(&splitter, source.column);
-        if (source.kind == FIELD_CODE || !csv_is_bare(raw) ||
-            !read_level(self, source.kind, f, raw, &values[f]))
-            TRY(read_cell(self, f, &values[f]));
-        f++;
+        const span raw = csv_raw_cell(&splitter, source->column);
+        if (!source->as_is || !field_has_names(source) || !csv_is_bare(raw) ||
+            !field_take_term(source->kind,
+                             dictionary_find_padded(field_names(&self->reader, i), raw), 1,
+                             features))
+            TRY(read_cell(self, i, line, features));
+        i++;
     }
     return GBT_OK;
 }
 
-static void check_spare(row_parser *self) {
-    span text = cell_of(self, self->file->columns);
+static void check_spare(csv *self, span text, int64_t line) {
     if (text.begin == text.end)
         return;
-    if (self->file->names.count || self->file->owner->request->like)
-        input_fault(&self->file->owner->file, self->line,
+    if (self->set.names.count || self->owner->request->like)
+        input_fault(&self->owner->file, line,
                     "\"%.*s\" lies beyond the last column; remove it, or quote the cell that has "
                     "a separator in it",
                     SHOWN(text));
     else
-        self->own->spare_filled = true;
+        atomic_store_explicit(&self->spare_filled, true, memory_order_relaxed);
 }
 
-PORTABLE span role_cell(row_parser *self, column_role role, int32_t which) {
-    return cell_of(self, self->file->roles[role].items[which]);
-}
-
-/* The labels, the weight and the query. */
-PORTABLE gbt_status read_targets(row_parser *self, chunk *part, int64_t row) {
-    const column_list *roles = self->file->roles;
-    reading *owner = self->file->owner;
-    int64_t line = self->line;
-    for (int32_t c = 0; c < roles[ROLE_LABEL].count; c++)
-        TRY(label_read(owner, self->reader, &(row_cell){role_cell(self, ROLE_LABEL, c), line, row},
-                       c));
-    if (roles[ROLE_LOWER_BOUND].count > 0)
-        bounds_read(owner, self->reader,
-                    &(row_cell){role_cell(self, ROLE_LOWER_BOUND, 0), line, row},
-                    role_cell(self, ROLE_UPPER_BOUND, 0));
-    if (roles[ROLE_WEIGHT].count > 0)
-        store_weight(owner, row, line,
-                     weight_read(&owner->file, &self->reader->numbers,
-                                 role_cell(self, ROLE_WEIGHT, 0), line));
-    if (roles[ROLE_GROUP].count == 0)
-        return GBT_OK;
-    span id = role_cell(self, ROLE_GROUP, 0);
-    if (id.begin == id.end)
-        input_fault(&owner->file, line, "the query id is blank; fill it in or remove the row");
-    return queries_note(self->reader, part, id, line);
-}
-
-/* Adds a row to `part`, with all but its features. */
-PORTABLE gbt_status add_row(row_parser *self, chunk *part, bool blank) {
-    const csv *file = self->file;
-    table *result = file->owner->result;
-    int64_t row = part->first_row + part->rows;
-    if (file->columns < file->width)
-        check_spare(self);
-    if (result->labels)
-        TRY(read_targets(self, part, row));
-    for (int32_t c = 0; !blank && c < result->margin_columns; c++)
-        result->base_margins[row * result->margin_columns + c] =
-            margin_read(&file->owner->file, &self->reader->numbers, role_cell(self, ROLE_MARGIN, c),
-                        self->line);
-    if (blank && result->margin_columns > 0)
-        input_fault(&file->owner->file, self->line,
+/* Adds a row to `part`. Unless the result keeps features, they go to `unkept`. */
+static gbt_status read_row(csv *self, const csv_records *all, chunk *part, int64_t line, bool blank,
+                           float *unkept) {
+    const column_set *set = &self->set;
+    const int64_t row = part->first_row + part->rows++;
+    if (set->columns < set->width)
+        check_spare(self, csv_cell(&all->splitter, set->columns), line);
+    if (blank && set->wanted_count > 0)
+        input_fault(&self->owner->file, line,
                     "this row is blank, so it has no base margin; fill that in or remove the row");
-    part->rows++;
-    return GBT_OK;
-}
-
-static gbt_status read_row(row_parser *self, chunk *part, const float *numbers, bool blank) {
-    float *values = self->file->owner->result->values;
-    const int64_t row = part->first_row + part->rows;
-    TRY(add_row(self, part, blank));
-    return read_features(self, numbers,
-                         values ? values + row * self->file->features : self->own->unkept);
+    for (int32_t i = 0; i < set->wanted_count; i++)
+        TRY(role_read(self->owner, part, set->wanted[i],
+                      &(row_cell){csv_cell(&all->splitter, set->wanted[i].column), line, row}));
+    float *values = self->owner->result->values;
+    return read_features(all, line, values ? values + row * set->fields.features : unkept, true);
 }
 
 static void report_ragged(const csv *self, const csv_record *record) {
     input_fault(&self->owner->file, record->line,
                 "this row has %lld cell%s where the others have %d; %s", (long long)record->cells,
-                plural(record->cells), self->width,
-                record->cells < self->width
+                plural(record->cells), self->set.width,
+                record->cells < self->set.width
                     ? "give every column a cell, even an empty one, or remove the row"
                     : "remove the extra ones, or quote the cell that has a separator in it");
 }
@@ -226,7 +213,7 @@ static void report_ragged(const csv *self, const csv_record *record) {
 /* Files that were joined bring their headers, each perhaps after a byte-order mark. */
 static bool report_second_header(const csv *self, const csv_record *record) {
     const span text = {record->text.begin + byte_order_mark(record->text.begin), record->text.end};
-    if (self->names.count < 2 || !span_equal(text, self->header))
+    if (self->set.names.count < 2 || !span_equal(text, self->header))
         return false;
     input_fault(&self->owner->file, record->line,
                 "the header comes again, as in files that were joined; remove this line, or give "
@@ -234,80 +221,57 @@ static bool report_second_header(const csv *self, const csv_record *record) {
     return true;
 }
 
-static gbt_status start_parser(csv *file, int thread, row_parser *self) {
-    csv_worker *own = &file->workers[thread];
-    if (!own->unkept) {
-        own->unkept = ALLOCATE(float, file->features);
-        own->thread_stats = own->unkept ? ALLOCATE_ZEROED(column_stats, file->features) : NULL;
-    }
-    *self = (row_parser){.file = file, .reader = &file->owner->workers[thread], .own = own};
-    return own->thread_stats ? GBT_OK : OUT_OF_MEMORY();
-}
-
-static gbt_status parse_chunk(void *context, chunk *part, int thread) {
-    csv *self = context;
-    reading *owner = self->owner;
-    row_parser parser;
-    TRY(start_parser(self, thread, &parser));
-    csv_records all = {{.line = part->line, .separator = self->separator, .kept = self->width},
-                       .loops = text_loops_for(owner->params->cpu_level)};
-    TRY(csv_records_start(&all, &parser.own->scratch, &parser.own->scratch_bytes));
-    TRY(chunk_load(owner, part, thread, &all.splitter.rest));
-    parser.splitter = &all.splitter;
+static gbt_status read_records(csv *self, csv_records *all, chunk *part, float *unkept) {
+    input *file = &self->owner->file;
     const bool keeps_blanks = csv_keeps_blanks(self);
-    for (const csv_record *record; (record = csv_next_record(&all, parser.reader->numbers.mark));) {
-        if (csv_batch_is_new(&all))
-            warm_levels(&parser, &all);
+    for (const csv_record *record; (record = next_record(all));) {
         if ((record->stray_line || record->open_line || span_length(record->text) > MAX_RECORD) &&
-            csv_report_quote(&owner->file, record))
+            csv_report_quote(file, record))
             continue;
         const bool numeric = is_digit(*record->text.begin);
         if (!numeric && report_second_header(self, record))
             continue;
-        bool blank = !numeric && csv_is_blank(&all.splitter, record);
-        if (record->cells != self->width || (blank && !keeps_blanks)) {
+        const bool blank = !numeric && csv_is_blank(&all->splitter, record);
+        if (record->cells != self->set.width || (blank && !keeps_blanks)) {
             if (!blank)
                 report_ragged(self, record);
             continue;
         }
         if (part->rows == part->row_room)
-            return input_changed(&owner->file, part->line);
-        parser.line = record->line;
-        TRY(read_row(&parser, part, all.numbers, blank));
+            return input_changed(file, part->line);
+        TRY(read_row(self, all, part, record->line, blank, unkept));
     }
     return GBT_OK;
 }
 
-gbt_status csv_take_cells(csv *self, chunk *part, const span *cells) {
-    row_parser parser;
-    TRY(start_parser(self, part->thread, &parser));
-    parser.line = part->line + part->rows;
-    parser.cells = cells;
-    for (int32_t i = 0; i < self->others.count; i++)
-        TRY(read_cell(&parser, self->others.items[i], &(float){0}));
-    return add_row(&parser, part, false);
+gbt_status csv_parse_chunk(void *context, chunk *part, int thread) {
+    csv *self = context;
+    reading *owner = self->owner;
+    csv_records all = {{.line = part->line, .separator = self->separator, .kept = self->set.width},
+                       .loops = text_loops_for(owner->params->cpu_level)};
+    TRY(field_reader_start(&self->set, thread, &all.reader));
+    TRY(start_records(&all, &owner->per_thread[thread].scratch));
+    TRY(chunk_load(owner, part, thread, &all.splitter.rest));
+    float *unkept = ALLOCATE(float, owner->result->values ? 0 : self->set.fields.features);
+    const gbt_status status = unkept ? read_records(self, &all, part, unkept) : OUT_OF_MEMORY();
+    memory_free(unkept);
+    return status;
 }
 
-static gbt_status sort_fields(csv *self) {
-    field *fields = self->fields;
-    for (int32_t f = self->features - 1; f >= 0; f--) {
-        const bool joined = f + 1 < self->features && fields[f + 1].column == fields[f].column + 1;
-        fields[f].run = fields[f].kind != FIELD_NUMBER ? 0 : joined ? fields[f + 1].run + 1 : 1;
+gbt_status csv_reload_chunk(const reloader *format, reload *job) {
+    number_reader numbers = format->numbers;
+    csv_records all = {{job->text, 1, format->separator, format->width, NULL},
+                       format->loops,
+                       .reader = {&format->fields, &numbers, NULL, NULL}};
+    TRY(start_records(&all, job->scratch));
+    int64_t rows = 0;
+    for (const csv_record *record; (record = next_record(&all));) {
+        if (!is_digit(*record->text.begin) && csv_is_blank(&all.splitter, record))
+            continue;
+        if (record->cells != format->width || rows == job->part->rows)
+            return GBT_OK;
+        TRY(read_features(&all, 0, job->rows->values + rows++ * format->features, false));
     }
-    self->others.count = 0;
-    for (int32_t f = 0; self->owner->request->typed && f < self->features; f++)
-        if (fields[f].kind != FIELD_NUMBER || self->has_text[fields[f].column])
-            TRY(column_list_add(&self->others, f));
+    job->intact = rows == job->part->rows;
     return GBT_OK;
-}
-
-gbt_status csv_parse(csv *self) {
-    TRY(sort_fields(self));
-    const row_shape shape = {.least_bytes = self->width,
-                             .labels = self->roles[ROLE_LABEL].count,
-                             .margins = self->roles[ROLE_MARGIN].count,
-                             .weighted = self->roles[ROLE_WEIGHT].count > 0,
-                             .features = self->features};
-    const typed_steps *typed = self->owner->request->typed;
-    return chunks_parse(self->owner, shape, typed ? typed->parse : parse_chunk, self);
 }

@@ -1,6 +1,156 @@
-/* Finds a CSV file's title rows, header and columns in its first records. */
-#include "base/memory.h"
+/* Finds a CSV file's separator, title rows, header and columns in its first records. */
 #include "io/csv/csv.h"
+
+typedef struct sample_cell {
+    span text;
+    cell_type type;
+} sample_cell;
+
+typedef struct sample_row {
+    csv_record record;
+    text_position next;
+    int64_t first_cell; /* its place in `cells` */
+    int64_t filled;     /* how many of its cells aren't blank: at least one */
+} sample_row;
+
+enum { SAMPLE_ROWS = 256 };
+
+/* The first records, split by one separator. */
+typedef struct csv_sample {
+    char separator;
+    int64_t width;       /* the commonest number of cells */
+    text_position start; /* after any leading blank lines */
+    sample_row rows[SAMPLE_ROWS];
+    int32_t row_count;
+    csv_record unclosed; /* the record whose open quote ended the sample, if one did */
+
+    char *text; /* a copy of the head, which `cells` point into */
+    sample_cell *cells;
+    int64_t cell_count, cell_capacity;
+    const char **starts;
+    int64_t starts_capacity;
+} csv_sample;
+
+static inline const sample_cell *sample_cells(const csv_sample *self, int32_t row) {
+    return self->cells + self->rows[row].first_cell;
+}
+
+static void csv_sample_free(csv_sample *self) {
+    if (!self)
+        return;
+    memory_free(self->text);
+    memory_free(self->cells);
+    memory_free(self->starts);
+    memory_free(self);
+}
+
+/* Splits the next record, however wide it is. */
+static gbt_status split_whole(csv_sample *self, input *file, csv_splitter *splitter,
+                              csv_record *record) {
+    for (;;) {
+        TRY(RESERVE(self->starts, self->starts_capacity, splitter->kept + SPARE_STARTS));
+        splitter->starts = self->starts;
+        csv_splitter before = *splitter;
+        *record = csv_split(splitter);
+        if (record->cells <= splitter->kept)
+            return GBT_OK;
+        if (record->cells > MAX_COLUMNS)
+            return INPUT_FAIL(file, record->line, "more than %d columns; write such data as libsvm",
+                              MAX_COLUMNS);
+        *splitter = before;
+        splitter->kept = record->cells;
+    }
+}
+
+static gbt_status add_row(csv_sample *self, const csv_splitter *splitter, sample_row row) {
+    TRY(RESERVE(self->cells, self->cell_capacity, self->cell_count + row.record.cells));
+    row.first_cell = self->cell_count;
+    for (int64_t column = 0; column < row.record.cells; column++) {
+        span text = csv_cell(splitter, column);
+        double value;
+        cell_type type = cell_classify(text, self->separator == ';', &value);
+        self->cells[self->cell_count++] = (sample_cell){text, type};
+        row.filled += type != CELL_BLANK;
+    }
+    if (row.filled > 0)
+        self->rows[self->row_count++] = row;
+    return GBT_OK;
+}
+
+static gbt_status split_head(csv_sample *self, reading *source) {
+    int64_t length = source->part.head.end - source->part.head.begin;
+    self->text = memory_copy(source->part.head.begin, length + TEXT_PADDING, 1);
+    if (!self->text)
+        return OUT_OF_MEMORY();
+    csv_splitter splitter = {
+        {self->text, self->text + length}, source->part.head_start.line, self->separator, 0, NULL};
+    self->start = source->part.head_start;
+    bool leading = true;
+    while (splitter.rest.begin < splitter.rest.end && self->row_count < SAMPLE_ROWS &&
+           self->cell_count <= MAX_COLUMNS) {
+        sample_row row = {0};
+        TRY(split_whole(self, &source->file, &splitter, &row.record));
+        if (row.record.open_line) {
+            self->unclosed = row.record;
+            break;
+        }
+        int64_t taken = min_i64(splitter.rest.begin - self->text, length);
+        row.next = (text_position){source->part.head_start.offset + taken, splitter.line};
+        leading &= row.record.cells == 1 && span_length(span_trim(row.record.text)) == 0;
+        if (leading)
+            self->start = row.next;
+        else
+            TRY(add_row(self, &splitter, row));
+    }
+    return GBT_OK;
+}
+
+/* Sets the width, the larger of two that are equally common. Returns the share of the rows that
+ * have it plus the share of their cells that are numbers, or 0 for a single column. */
+static double judge(csv_sample *self) {
+    int64_t most = 0, numbers = 0;
+    for (int32_t i = 0; i < self->row_count; i++) {
+        int64_t cells = self->rows[i].record.cells, alike = 0;
+        for (int32_t j = 0; j < self->row_count; j++)
+            alike += self->rows[j].record.cells == cells;
+        if (alike > most || (alike == most && cells > self->width)) {
+            most = alike;
+            self->width = cells;
+        }
+    }
+    if (self->width < 2)
+        return 0;
+    for (int32_t i = 0; i < self->row_count; i++)
+        for (int64_t c = 0; self->rows[i].record.cells == self->width && c < self->width; c++)
+            numbers += sample_cells(self, i)[c].type == CELL_NUMBER;
+    return (double)most / self->row_count + (double)numbers / (double)(most * self->width);
+}
+
+/* Splits them by the separator that suits them best. The caller frees `*sample` in any case. */
+static gbt_status take_sample(reading *source, csv_sample **sample) {
+    double best = 0;
+    *sample = NULL;
+    /* Commas turn up inside the cells of the other two, so the later separator wins a tie. */
+    for (const char *separator = ",;\t"; *separator; separator++) {
+        if (*sample && !memchr(source->part.head.begin, *separator, span_length(source->part.head)))
+            continue;
+        csv_sample *trial = ALLOCATE_ZEROED(csv_sample, 1);
+        if (!trial)
+            return OUT_OF_MEMORY();
+        trial->separator = *separator;
+        gbt_status status = split_head(trial, source);
+        double score = status == GBT_OK ? judge(trial) : 0;
+        if (!*sample || (score > 0 && score >= best)) {
+            csv_sample_free(*sample);
+            *sample = trial;
+            best = score;
+        } else {
+            csv_sample_free(trial);
+        }
+        TRY(status);
+    }
+    return GBT_OK;
+}
 
 typedef enum row_role { ROW_DATA, ROW_HEADER, ROW_UNCLEAR } row_role;
 
@@ -12,8 +162,8 @@ typedef struct scan {
 /* A header may have or lack the separator that ends the other rows. */
 static bool is_full_width(const scan *self, int32_t row) {
     int64_t cells = self->sample->rows[row].record.cells;
-    return cells == self->file->columns ||
-           (cells == self->file->columns + 1 &&
+    return cells == self->file->set.columns ||
+           (cells == self->file->set.columns + 1 &&
             sample_cells(self->sample, row)[cells - 1].type == CELL_BLANK);
 }
 
@@ -43,7 +193,7 @@ typedef struct heading {
 
 static heading heading_of(const scan *self, int32_t row) {
     heading above = {{0}};
-    for (int32_t column = 0; column < self->file->columns; column++) {
+    for (int32_t column = 0; column < self->file->set.columns; column++) {
         cell_type own = sample_cells(self->sample, row)[column].type;
         cell_type below = type_from(self, row + 1, column);
         if (below == CELL_NUMBER || (below == CELL_BLANK && own == CELL_NUMBER))
@@ -67,7 +217,7 @@ static bool comes_again(const scan *self, int32_t row, int32_t column) {
 
 static row_role role_among_texts(const scan *self, int32_t row) {
     int64_t again = 0;
-    for (int32_t column = 0; column < self->file->columns; column++)
+    for (int32_t column = 0; column < self->file->set.columns; column++)
         again += comes_again(self, row, column);
     if (again == 0)
         return ROW_HEADER;
@@ -78,17 +228,17 @@ static row_role role_among_texts(const scan *self, int32_t row) {
 static bool counts_columns(const scan *self, int32_t row) {
     const sample_cell *cells = sample_cells(self->sample, row);
     int32_t first = cells[0].type == CELL_BLANK;
-    for (int32_t column = first; column < self->file->columns; column++)
+    for (int32_t column = first; column < self->file->set.columns; column++)
         if (span_whole_number(cells[column].text) != column - first)
             return false;
-    return self->file->columns - first >= 3;
+    return self->file->set.columns - first >= 3;
 }
 
 static gbt_status count_matches(const scan *self, int32_t row, name_index *index, int32_t *count) {
     const string_list *names = &self->file->owner->request->like->names;
     for (int32_t f = 0; f < names->count; f++)
         TRY(name_index_add(index, span_trim(span_of(names->items[f])), f));
-    for (int32_t column = 0; column < self->file->columns; column++) {
+    for (int32_t column = 0; column < self->file->set.columns; column++) {
         const sample_cell *cell = &sample_cells(self->sample, row)[column];
         int32_t feature = NAME_ABSENT;
         if (cell->type != CELL_BLANK)
@@ -109,8 +259,9 @@ static gbt_status find_role(const scan *self, int32_t row, row_role *role) {
         TRY(status);
     }
     heading above = heading_of(self, row);
-    bool all_known = named && known[CELL_TEXT] > 0 &&
-                     known[CELL_TEXT] + known[CELL_MARKER] + known[CELL_NUMBER] >= like->features;
+    bool all_known =
+        named && known[CELL_TEXT] > 0 &&
+        known[CELL_TEXT] + known[CELL_MARKER] + known[CELL_NUMBER] >= schema_inputs(like);
     if (all_known || names_numeric_columns(above))
         *role = ROW_HEADER;
     else if (above.cells[CELL_TEXT] > 0 || counts_columns(self, row))
@@ -140,7 +291,7 @@ static int32_t find_first_row(const scan *self) {
         first++;
     int64_t fullest = self->sample->rows[first].filled;
     for (int32_t row = first + 1; row < min_i32(self->sample->row_count, MOST_TITLES); row++) {
-        if (fullest >= self->file->columns || starts_with_number(self, row - 1))
+        if (fullest >= self->file->set.columns || starts_with_number(self, row - 1))
             break;
         int64_t filled = self->sample->rows[row].filled;
         if (filled > fullest && is_full_width(self, row) &&
@@ -164,15 +315,13 @@ static gbt_status take_header(const scan *self, int32_t row) {
                               "remove what is above the header",
                               line_number(rows[row].record.line));
     }
-    for (int32_t column = 0; column < file->width; column++) {
+    for (int32_t column = 0; column < file->set.width; column++) {
         span name =
-            column < file->columns ? sample_cells(self->sample, row)[column].text : span_of("");
-        TRY(string_list_add(&file->names, name.begin, span_length(name)));
-        if (column < file->columns)
-            TRY(name_index_add(&file->by_name, name, column));
+            column < file->set.columns ? sample_cells(self->sample, row)[column].text : span_of("");
+        TRY(columns_add_name(&file->set, name));
     }
     const span written = rows[row].record.text; /* in a copy, which has been unescaped */
-    const char *begin = file->owner->head.begin + (written.begin - self->sample->text);
+    const char *begin = file->owner->part.head.begin + (written.begin - self->sample->text);
     file->header = (span){begin, begin + span_length(written)};
     file->titles = row;
     file->body = rows[row].next;
@@ -208,12 +357,11 @@ static void check_thousands(const scan *self, int32_t first_row, int32_t column,
 
 static gbt_status scan_columns(const scan *self, int32_t first_row) {
     csv *file = self->file;
-    file->has_text = ALLOCATE_ZEROED(bool, file->width);
-    file->grouped_line = ALLOCATE_ZEROED(int64_t, file->width);
-    if (!file->has_text || !file->grouped_line)
+    file->grouped_line = ALLOCATE_ZEROED(int64_t, file->set.width);
+    if (!file->grouped_line)
         return OUT_OF_MEMORY();
-    for (int32_t column = 0; column < file->columns; column++) {
-        file->has_text[column] = type_from(self, first_row, column) == CELL_TEXT;
+    for (int32_t column = 0; column < file->set.columns; column++) {
+        file->set.has_text[column] = type_from(self, first_row, column) == CELL_TEXT;
         if (file->separator == ';') {
             check_thousands(self, first_row, column, '.');
             check_thousands(self, first_row, column, ',');
@@ -232,17 +380,17 @@ static gbt_status scan_sample(const scan *self) {
         return FAIL(GBT_ERROR_DATA, "%s: the file has no rows of data", source->path);
     }
     file->separator = sample->separator;
-    file->width = (int32_t)sample->width;
-    file->columns = file->width - has_spare_column(sample);
+    TRY(columns_start(&file->set, (int32_t)sample->width));
+    file->set.columns -= has_spare_column(sample);
     file->body = sample->start;
     int32_t row = find_first_row(self);
-    file->first_line = sample->rows[row].record.line;
+    file->set.first_line = sample->rows[row].record.line;
     header_mode mode = file->owner->params->header;
     row_role role = mode == HEADER_YES ? ROW_HEADER : ROW_DATA;
     if (mode == HEADER_AUTO)
         TRY(find_role(self, row, &role));
     if (role == ROW_UNCLEAR)
-        return INPUT_FAIL(source, file->first_line,
+        return INPUT_FAIL(source, file->set.first_line,
                           "this row could be a header or data; add header=1 if it names the "
                           "columns, or header=0 if it doesn't");
     if (role == ROW_HEADER)
@@ -252,7 +400,7 @@ static gbt_status scan_sample(const scan *self) {
 
 gbt_status csv_find_shape(csv *self) {
     csv_sample *sample;
-    gbt_status status = csv_take_sample(self->owner, &sample);
+    gbt_status status = take_sample(self->owner, &sample);
     if (status == GBT_OK)
         status = scan_sample(&(scan){self, sample});
     csv_sample_free(sample);

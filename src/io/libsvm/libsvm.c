@@ -1,10 +1,60 @@
 /* Reads a libsvm file: takes the steps in order, and says what was understood. */
-#include "io/columns/labels.h"
-#include "io/columns/queries.h"
-#include "io/libsvm/line.h"
-#include "io/libsvm/start.h"
-#include "io/source/chunker.h"
-#include "io/source/chunks.h"
+#include "io/libsvm/libsvm.h"
+
+/* In a file for prediction, "3:1" at the start of a line may be label:weight or a first pair, so
+ * the file or a key has to settle it. */
+typedef enum line_start {
+    START_LABEL,    /* without a weight */
+    START_WEIGHTED, /* label:weight, which can't be a pair */
+    START_PAIR,     /* a pair or a query id, which can't be label:weight */
+    START_EITHER,
+    START_KINDS
+} line_start;
+
+/* The first line that begins in each way; 0 where there is none. */
+typedef struct line_starts {
+    int64_t first[START_KINDS];
+} line_starts;
+
+/* `queried`: a query id follows `word`. `index` has the line's `count` other indices, ascending. */
+static line_start line_start_of(span word, bool queried, const int32_t *index, int64_t count) {
+    span value = word, key = span_take(&value, ':');
+    if (key.end == word.end)
+        return START_LABEL;
+    if (span_is_word(key, "qid"))
+        return START_PAIR;
+    int64_t number = span_whole_number(key);
+    if (number < 0 || queried)
+        return START_WEIGHTED;
+    for (int64_t i = 0; i < count && index[i] <= number; i++)
+        if (index[i] == number)
+            return START_WEIGHTED;
+    double weight;
+    (void)cell_classify(value, false, &weight);
+    return weight >= 0 ? START_EITHER : START_PAIR;
+}
+
+static void line_starts_add(line_starts *self, line_start kind, int64_t line) {
+    if (line > 0 && (self->first[kind] == 0 || line < self->first[kind]))
+        self->first[kind] = line;
+}
+
+/* Returns whether the lines have no labels, and reports a fault if that is in doubt. */
+static bool line_starts_lack_labels(const line_starts *self, input *file) {
+    const int64_t *first = self->first;
+    int64_t labelled = first[START_LABEL] ? first[START_LABEL] : first[START_WEIGHTED];
+    if (first[START_PAIR] && labelled)
+        input_fault(file, first[START_PAIR],
+                    "this line has no label, but %s has; begin every line with one, or none",
+                    input_line_name(file, labelled).text);
+    if (first[START_EITHER] && !first[START_WEIGHTED] && (labelled || !first[START_PAIR]))
+        input_fault(file, first[START_EITHER],
+                    "this line has no plain label, and its first word could be index:value or "
+                    "label:weight; %s, or add label_column=0 if it is label:weight",
+                    labelled ? "put a label such as 0 before it"
+                             : "add label_column=none if the lines have no labels");
+    return first[START_PAIR] && !labelled;
+}
 
 /* What one thread has met, or all of them. */
 typedef struct findings {
@@ -15,24 +65,22 @@ typedef struct findings {
     line_starts starts;
 } findings;
 
-typedef struct libsvm_worker {
+typedef struct libsvm_thread {
     alignas(64) findings found;
-    char *scratch;
-    int64_t scratch_bytes;
     int32_t *unkept; /* takes a line's indices if the result doesn't */
     int64_t unkept_room;
-} libsvm_worker;
+} libsvm_thread;
 
 typedef struct libsvm {
     reading *owner;
-    libsvm_worker *workers; /* [threads] */
-    bool doubtful;          /* lines may begin with their pairs, and no key says so or denies it */
+    libsvm_thread *per_thread; /* [threads] */
+    bool doubtful; /* lines may begin with their pairs, and no key says so or denies it */
 } libsvm;
 
 typedef struct line_parser {
     const libsvm *file;
     reading *owner;
-    worker *reader;
+    reader_thread *reader;
     findings *found;
     libsvm_line text;
 } line_parser;
@@ -52,8 +100,9 @@ static int64_t count_pairs(span text) {
     return total;
 }
 
-static gbt_status parse_label(line_parser *self, span word, int64_t row) {
+static gbt_status parse_label(line_parser *self, span word, chunk *part) {
     reading *owner = self->owner;
+    const int64_t row = part->first_row + part->rows;
     span label = word, weight = word;
     bool plain = span_length(word) == 1 && is_digit(*word.begin);
     if (!plain)
@@ -66,7 +115,8 @@ static gbt_status parse_label(line_parser *self, span word, int64_t row) {
                     SHOWN(word));
     if (!owner->request->objective)
         return GBT_OK;
-    TRY(label_read(owner, self->reader, &(row_cell){label, self->text.line, row}, 0));
+    TRY(role_read(owner, part, (role_column){.role = ROLE_LABEL},
+                  &(row_cell){label, self->text.line, row}));
     store_weight(
         owner, row, self->text.line,
         weighted ? weight_read(&owner->file, &self->reader->numbers, weight, self->text.line) : 1);
@@ -80,10 +130,11 @@ static gbt_status parse_row(line_parser *self, span first_word, chunk *part) {
     if (owner->unlabelled)
         text->at = first_word.begin;
     else
-        TRY(parse_label(self, first_word, part->first_row + part->rows));
+        TRY(parse_label(self, first_word, part));
     TRY(libsvm_take_entries(text));
     if (owner->request->objective)
-        TRY(queries_note(self->reader, part, text->query, text->line));
+        TRY(queries_note(self->reader, part,
+                         &(row_cell){text->query, text->line, part->first_row + part->rows}));
     if (self->file->doubtful)
         line_starts_add(
             &found->starts,
@@ -103,11 +154,11 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     libsvm *self = context;
     reading *owner = self->owner;
     table *result = owner->result;
-    libsvm_worker *own = &self->workers[thread];
-    line_parser parser = {self, owner, &owner->workers[thread], &own->found,
-                          .text = {&owner->file, &owner->workers[thread].numbers, &own->scratch,
-                                   &own->scratch_bytes, text_loops_for(owner->params->cpu_level),
-                                   .line = part->line}};
+    libsvm_thread *own = &self->per_thread[thread];
+    line_parser parser = {self, owner, &owner->per_thread[thread], &own->found,
+                          .text = {&owner->file, &owner->per_thread[thread].numbers,
+                                   &owner->per_thread[thread].scratch,
+                                   text_loops_for(owner->params->cpu_level), .line = part->line}};
     libsvm_line *line = &parser.text;
     span text;
     TRY(chunk_load(owner, part, thread, &text));
@@ -129,6 +180,31 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
         }
         line->at = skip_line_end(find_line_end(line->at));
     }
+    return GBT_OK;
+}
+
+/* For its entries alone. */
+static gbt_status reload_chunk(const reloader *format, reload *job) {
+    row_buffer *out = job->rows;
+    input faults;
+    input_init(&faults, "", NULL);
+    number_reader numbers = number_reader_start(false);
+    libsvm_line line = {&faults, &numbers, job->scratch, format->loops, .at = job->text.begin};
+    int64_t rows = 0, entries = out->row_start[0] = 0;
+    for (; line.at < job->text.end; line.at = skip_line_end(find_line_end(line.at))) {
+        if (span_length(take_word(&line.at)) == 0)
+            continue;
+        if (rows == job->part->rows)
+            return GBT_OK;
+        line.index = out->index + entries;
+        line.values = out->values + entries;
+        line.room = job->part->marks - entries;
+        TRY(libsvm_take_entries(&line));
+        (void)libsvm_drop_unknown(&line, format->features);
+        out->row_start[++rows] = entries += line.count;
+    }
+    job->intact =
+        faults.fault_line == INT64_MAX && rows == job->part->rows && entries == job->part->entries;
     return GBT_OK;
 }
 
@@ -200,8 +276,8 @@ static gbt_status parse_lines(libsvm *self, findings *all) {
     *all = (findings){0};
     TRY(chunks_parse(owner, shape, parse_chunk, self));
     for (int t = 0; t < owner->threads; t++) {
-        add_findings(all, &self->workers[t].found);
-        self->workers[t].found = (findings){0};
+        add_findings(all, &self->per_thread[t].found);
+        self->per_thread[t].found = (findings){0};
     }
     byte_buffer mine = {0};
     put_items(&mine, all, 1, sizeof *all);
@@ -215,7 +291,7 @@ static bool is_doubtful(const reading *self) {
 
 /* One plain label settles that all lines must have one. */
 bool libsvm_may_lack_labels(const reading *self) {
-    for (span rest = self->head; is_doubtful(self) && rest.begin < rest.end;) {
+    for (span rest = self->part.head; is_doubtful(self) && rest.begin < rest.end;) {
         span line = span_take_line(&rest), word = take_word(&line.begin);
         if (word.begin < word.end && line_start_of(word, false, NULL, 0) == START_LABEL)
             return false;
@@ -226,9 +302,9 @@ bool libsvm_may_lack_labels(const reading *self) {
 static gbt_status read_rows(libsvm *self) {
     reading *owner = self->owner;
     TRY(refuse_csv_keys(owner));
-    TRY(cut_part(owner, &(cut_rules){.body = owner->head_start,
-                                     .is_void = owner->request->objective ? NULL : is_void,
-                                     .count_marks = count_pairs}));
+    TRY(part_cut(&owner->part, &(cut_rules){.body = owner->part.head_start,
+                                            .is_void = owner->request->objective ? NULL : is_void,
+                                            .count_marks = count_pairs}));
     self->doubtful = is_doubtful(owner);
     owner->unlabelled |= !owner->request->objective && label_column_is(owner, "none");
     findings all;
@@ -248,19 +324,17 @@ static gbt_status read_rows(libsvm *self) {
         owner->result->weights = NULL;
     }
     if (needs_source(owner))
-        TRY(libsvm_attach_source(owner));
+        TRY(chunk_source_attach(owner, (reloader){reload_chunk, .sparse = true}));
     return describe(owner, &all);
 }
 
 gbt_status read_libsvm(reading *self) {
-    libsvm state = {.owner = self, .workers = ALLOCATE_ZEROED(libsvm_worker, self->threads)};
-    if (!state.workers)
+    libsvm state = {.owner = self, .per_thread = ALLOCATE_ZEROED(libsvm_thread, self->threads)};
+    if (!state.per_thread)
         return OUT_OF_MEMORY();
     gbt_status status = read_rows(&state);
-    for (int t = 0; t < self->threads; t++) {
-        memory_free(state.workers[t].scratch);
-        memory_free(state.workers[t].unkept);
-    }
-    memory_free(state.workers);
+    for (int t = 0; t < self->threads; t++)
+        memory_free(state.per_thread[t].unkept);
+    memory_free(state.per_thread);
     return status;
 }

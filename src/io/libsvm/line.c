@@ -1,7 +1,7 @@
-/* Parses the entries of a libsvm line, and tells such lines from CSV. */
-#include "io/libsvm/line.h"
-
+/* Parses the entries of a libsvm line. */
 #include <stdlib.h>
+
+#include "io/libsvm/libsvm.h"
 
 enum { LARGEST_INDEX = INT32_MAX - 1, FEW_ENTRIES = 8 };
 
@@ -9,34 +9,6 @@ typedef struct pair {
     int32_t index;
     float value;
 } pair;
-
-static bool starts_a_pair(span word) {
-    span key = span_take(&word, ':');
-    return key.end < word.end && (span_whole_number(key) >= 0 || span_is_word(key, "qid"));
-}
-
-input_format format_of(span head) {
-    enum { VOTERS = 32 };
-    int votes = 0;
-    for (int voters = 0; head.begin < head.end && voters < VOTERS;) {
-        span line = span_take_line(&head);
-        const char *at = line.begin;
-        span first = take_word(&at), second = take_word(&at), third = take_word(&at);
-        bool separated = false;
-        for (const char *c = first.begin; c < at; c++)
-            separated |= *c == ',' || *c == ';';
-        if (!separated && second.begin == second.end)
-            continue; /* blank, a comment or a lone label: either format has those */
-        bool pairs = starts_a_pair(second) &&
-                     (third.begin == third.end || third.begin[-1] == ' ' || starts_a_pair(third));
-        /* Before two pairs, commas are libsvm's faults: several labels, or decimal commas. */
-        bool plainly =
-            strspn(first.begin, "0123456789+-.,:") >= span_length(first) && starts_a_pair(third);
-        votes += pairs && (!separated || plainly) ? 1 : -1;
-        voters++;
-    }
-    return votes > 0 ? FORMAT_LIBSVM : votes < 0 ? FORMAT_CSV : FORMAT_AUTO;
-}
 
 /* The usual entry: one space, at most seven digits, a colon and a plain number. Returns its end, or
  * NULL for anything else. */
@@ -94,8 +66,9 @@ static int compare_pairs(const void *a, const void *b) {
 }
 
 static gbt_status sort_entries(libsvm_line *self) {
-    TRY(RESERVE(*self->scratch, *self->scratch_bytes, self->count * (int64_t)sizeof(pair)));
-    pair *pairs = (pair *)*self->scratch;
+    TRY(RESERVE(self->scratch->bytes, self->scratch->capacity,
+                self->count * (int64_t)sizeof(pair)));
+    pair *pairs = (pair *)self->scratch->bytes;
     for (int64_t i = 0; i < self->count; i++)
         pairs[i] = (pair){self->index[i], self->values ? self->values[i] : 0};
     qsort(pairs, (size_t)self->count, sizeof(pair), compare_pairs);
@@ -134,6 +107,7 @@ static bool take_plain_pairs(libsvm_line *self, const char **at, int32_t *previo
     self->count += count;
     *previous = index[count];
     *at = found.words[count] - 1;
+    note_path(PATH_BULK_PAIRS);
     return true;
 }
 
@@ -142,7 +116,7 @@ static bool take_plain_pairs(libsvm_line *self, const char **at, int32_t *previo
 gbt_status libsvm_take_entries(libsvm_line *self) {
     const char *at = self->at;
     int32_t previous = -1;
-    bool ascending = true, in_bulk = self->loops->find_pairs;
+    bool ascending = true, in_bulk = self->loops->find_pairs && path_is_on(PATH_BULK_PAIRS);
     const int64_t first_alone = self->count >= FEW_ENTRIES ? 1 : FEW_ENTRIES;
     self->count = 0;
     self->query = (span){at, at};

@@ -3,10 +3,8 @@
 #define GBT_IO_OUTPUT_OUTPUT_FILE_H
 
 #include <limits.h>
-#include <stdbool.h>
-#include <stddef.h>
 
-#include "base/status.h"
+#include "collective/collective.h"
 
 /* A symbolic link is followed, and stays. What can't be replaced (a device, a pipe, or the
  * process's standard output or error) is written in place. */
@@ -29,5 +27,18 @@ void output_file_close(output_file *self);
 
 /* Whether `path` could be written now. Leaves nothing behind. */
 gbt_status output_file_check(const char *path);
+
+/* One output file that all workers of a job write to, in the order of their ranks. Rank 0 holds the
+ * file. The others keep their parts in scratch files until the end, so only rank 0 needs to reach
+ * the path. `cluster` may be NULL. The caller calls output_file_close, whether or not this
+ * succeeds. */
+gbt_status output_parts_open(output_file *self, const char *path, const communicator *cluster);
+
+/* Collective, and left for the caller to conclude. */
+gbt_status output_parts_commit(output_file *self, communicator *cluster);
+
+/* One line a row, of the shortest numbers that read back exactly, separated by commas. */
+gbt_status write_rows(output_file *file, const float *values, int64_t rows, int64_t columns,
+                      int threads);
 
 #endif

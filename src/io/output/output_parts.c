@@ -1,5 +1,5 @@
 /* Brings the workers' parts of an output to rank 0. */
-#include "io/output/output_parts.h"
+#include "io/output/output_file.h"
 
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 /* Formats blocks of floats in parallel, and writes them in order. */
-#include "io/output/write_rows.h"
+#include "io/output/output_file.h"
 
 #include "base/memory.h"
 #include "base/number.h"

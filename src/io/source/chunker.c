@@ -1,10 +1,8 @@
 /* Cuts even blocks into chunks. Each block, and so each rank, guesses that its first line begins a
  * record. A guess is wrong only within quotes, and is then mended from where the record ends. */
-#include "io/source/chunker.h"
-
 #include "base/parallel.h"
-#include "io/columns/text_loops.h"
-#include "io/source/shard_rows.h"
+#include "io/source/input.h"
+#include "io/source/text_loops.h"
 
 /* Blocks are cut in waves, so that a record that is too long ends the work soon. */
 enum { WAVE_BLOCKS = 2048 };
@@ -19,8 +17,14 @@ typedef struct block {
     chunk found;   /* without bytes if no record begins here */
 } block;
 
+/* Where a shard's rows are: after its header, and before the blank lines at its end. */
+typedef struct shard_rows {
+    text_position start;
+    int64_t end;
+} shard_rows;
+
 typedef struct cutter {
-    reading *owner;
+    input_part *owner;
     const cut_rules *rules;
     shard_rows *bodies; /* [the part's shards] */
     int64_t slack;      /* what is read beyond a block at first */
@@ -30,8 +34,87 @@ typedef struct cutter {
     bool stopped;     /* at a record that is too long */
 } cutter;
 
+static const char *format_name(input_format format) {
+    return format == FORMAT_CSV ? "CSV" : "libsvm";
+}
+
+static gbt_status find_start(const cutter *self, int32_t which, byte_buffer *buffer,
+                             shard_rows *rows) {
+    input_part *owner = self->owner;
+    int64_t length;
+    TRY(input_read_lines(owner->file, which, 0, buffer, &length));
+    span head = input_scrub_head(owner->file, buffer->bytes, length, which);
+    rows->start = (text_position){head.begin - buffer->bytes, first_line_of(which)};
+    input_format format = owner->format_given ? FORMAT_AUTO : format_of(head);
+    bool found = head.begin < head.end;
+    if (format != FORMAT_AUTO && format != owner->format) {
+        input_fault(owner->file, rows->start.line,
+                    "this file is %s, but %s is %s; give files of one format, by a pattern if "
+                    "there are others",
+                    format_name(format), input_file_of(owner->file, owner->head_start.line),
+                    format_name(owner->format));
+        found = false;
+    }
+    if (found && self->rules->find_body)
+        TRY(self->rules->find_body(self->rules->context, head, &rows->start, &found));
+    if (!found)
+        rows->end = 0;
+    return GBT_OK;
+}
+
+/* Takes void lines off the end of `text`, counts those that aren't blank, and says whether it came
+ * to another. The first line is left unless it is `whole`. */
+static bool drop_void_lines(const cut_rules *rules, span *text, bool whole, int64_t *written) {
+    while (text->begin < text->end) {
+        span line = {text->end, text->end};
+        line.end -= line.end[-1] == '\n';
+        line.end -= line.end > text->begin && line.end[-1] == '\r';
+        for (line.begin = line.end; line.begin > text->begin && !is_line_end(line.begin[-1]);)
+            line.begin--;
+        if (line.begin == text->begin && !whole)
+            return false;
+        if (!rules->is_void(rules->context, line))
+            return true;
+        *written += span_length(span_trim(line)) > 0;
+        text->end = line.begin;
+    }
+    return false;
+}
+
+static gbt_status find_end(const cutter *self, int32_t which, byte_buffer *buffer,
+                           shard_rows *rows) {
+    int64_t written = 0;
+    for (int64_t window = 1 << 14; rows->end > rows->start.offset && window <= MAX_RECORD;) {
+        const int64_t from = max_i64(rows->end - window, rows->start.offset);
+        TRY(shards_read(self->owner->file->shards, which, from, rows->end - from, buffer));
+        span text = {buffer->bytes, buffer->bytes + (rows->end - from)};
+        bool solid = drop_void_lines(self->rules, &text, from == rows->start.offset, &written);
+        const int64_t end = from + (text.end - text.begin);
+        window *= end == rows->end ? 4 : 1;
+        rows->end = end;
+        if (solid)
+            break;
+    }
+    const input_part *part = self->owner;
+    self->owner->void_rows += which > part->first || part->from == 0 ? written : 0;
+    return GBT_OK;
+}
+
+/* A shard that isn't like the head gets a fault, and no rows. */
+static gbt_status find_rows(void *context, int64_t task, int thread) {
+    const cutter *self = context;
+    input_part *owner = self->owner;
+    const int32_t which = (int32_t)(owner->first + task);
+    byte_buffer *buffer = &owner->buffers[thread];
+    shard_rows *rows = &self->bodies[task];
+    *rows = (shard_rows){self->rules->body, owner->file->shards->items[which].size};
+    if (which != shard_of_line(owner->head_start.line))
+        TRY(find_start(self, which, buffer, rows));
+    return self->rules->is_void ? find_end(self, which, buffer, rows) : GBT_OK;
+}
+
 static const shard_rows *body_of(const cutter *self, int32_t which) {
-    return &self->bodies[which - self->owner->part.first];
+    return &self->bodies[which - self->owner->first];
 }
 
 /* Where the last record that begins before `until` ends: at the end of `text` or beyond, if it may
@@ -49,7 +132,7 @@ static gbt_status measure(const cutter *self, block *part, byte_buffer *buffer) 
     part->found = (chunk){0};
     for (int64_t slack = self->slack;; slack = min_i64(slack * 8, MAX_RECORD + RECORD_SLACK)) {
         const int64_t length = min_i64(part->until + slack, last) - origin;
-        TRY(shards_read(self->owner->file.shards, part->shard, origin, length, buffer));
+        TRY(shards_read(self->owner->file->shards, part->shard, origin, length, buffer));
         const char *until = buffer->bytes + (part->until - origin);
         span text = {buffer->bytes, buffer->bytes + length};
         if (part->guessed)
@@ -75,13 +158,13 @@ static gbt_status measure(const cutter *self, block *part, byte_buffer *buffer) 
 static gbt_status measure_task(void *context, int64_t task, int thread) {
     const cutter *self = context;
     meter_add(&self->owner->progress, self->wave[task].until - self->wave[task].from);
-    return measure(self, &self->wave[task], &self->owner->workers[thread].buffer);
+    return measure(self, &self->wave[task], &self->owner->buffers[thread]);
 }
 
 static gbt_status remeasure_task(void *context, int64_t task, int thread) {
     const cutter *self = context;
     block *part = &self->wave[task];
-    return part->doubted ? measure(self, part, &self->owner->workers[thread].buffer) : GBT_OK;
+    return part->doubted ? measure(self, part, &self->owner->buffers[thread]) : GBT_OK;
 }
 
 /* A wrong guess nearly always finds its way out of the quotes, and ends where it should. So each
@@ -104,13 +187,13 @@ static gbt_status guess_again(cutter *self, int64_t blocks) {
 }
 
 /* Where the chunks so far end in this shard; 0 if they haven't reached it. */
-static int64_t reached(const reading *owner, int32_t which) {
+static int64_t reached(const input_part *owner, int32_t which) {
     const chunk *last = owner->chunk_count ? &owner->chunks[owner->chunk_count - 1] : NULL;
     return last && shard_of_line(last->line) == which ? last->offset + last->bytes : 0;
 }
 
 static gbt_status cut_wave(cutter *self, int64_t blocks) {
-    reading *owner = self->owner;
+    input_part *owner = self->owner;
     TRY(parallel_try(owner->threads, blocks, measure_task, self));
     TRY(guess_again(self, blocks));
     TRY(RESERVE(owner->chunks, self->capacity, owner->chunk_count + blocks));
@@ -121,7 +204,7 @@ static gbt_status cut_wave(cutter *self, int64_t blocks) {
             continue;
         if (start > 0 && start != part->found.offset) {
             *part = (block){.shard = part->shard, .from = start, .until = part->until};
-            TRY(measure(self, part, &owner->workers[0].buffer));
+            TRY(measure(self, part, &owner->buffers[0]));
         }
         if (part->found.bytes > 0)
             owner->chunks[owner->chunk_count++] = part->found;
@@ -132,25 +215,25 @@ static gbt_status cut_wave(cutter *self, int64_t blocks) {
 
 /* Where this rank's share of a shard ends. */
 static int64_t own_end(const cutter *self, int32_t which) {
-    const input_part *part = &self->owner->part;
+    const input_part *part = self->owner;
     return min_i64(body_of(self, which)->end, which == part->end - 1 ? part->to : INT64_MAX);
 }
 
 /* About the bytes that are cut from this offset in the first shard. */
 static int64_t own_bytes(const cutter *self, int64_t from) {
     int64_t bytes = 0;
-    for (int32_t which = self->owner->part.first; which < self->owner->part.end; which++, from = 0)
+    for (int32_t which = self->owner->first; which < self->owner->end; which++, from = 0)
         bytes += max_i64(own_end(self, which) - from, 0);
     return bytes;
 }
 
 /* Cuts the part afresh, from this offset in its first shard. */
 static gbt_status cut_from(cutter *self, int64_t from, bool guessed) {
-    reading *owner = self->owner;
+    input_part *owner = self->owner;
     int64_t blocks = owner->chunk_count = 0;
     self->stopped = false;
     meter_start(&owner->progress, GBT_SCANNING, own_bytes(self, from));
-    for (int32_t which = owner->part.first; which < owner->part.end; which++, from = 0) {
+    for (int32_t which = owner->first; which < owner->end; which++, from = 0) {
         const int64_t body = body_of(self, which)->start.offset, end = own_end(self, which);
         guessed &= from > body;
         for (from = max_i64(from, body); from < end; from += owner->chunk_bytes, guessed = true) {
@@ -177,8 +260,8 @@ typedef struct progress {
 } progress;
 
 static progress own_progress(const cutter *self, bool settled) {
-    const reading *owner = self->owner;
-    const int32_t last = owner->part.end - 1;
+    const input_part *owner = self->owner;
+    const int32_t last = owner->end - 1;
     progress own = {last, reached(owner, last), 0, self->stopped, settled};
     for (int64_t i = owner->chunk_count; i-- > 0 && shard_of_line(owner->chunks[i].line) == last;)
         own.lines += owner->chunks[i].lines;
@@ -191,7 +274,7 @@ static gbt_status exchange(const cutter *self, bool settled, progress *before) {
     progress own = own_progress(self, settled);
     gathered all;
     gbt_status status = comm_gather_parts(cluster, &own, sizeof own, &all, READING_STEP);
-    *before = (progress){.shard = self->owner->part.first, .settled = true};
+    *before = (progress){.shard = self->owner->first, .settled = true};
     for (int32_t rank = 0; rank < worker_count(cluster) && status == GBT_OK; rank++) {
         const progress *other = (const progress *)all.bytes + rank;
         before->settled &= other->settled;
@@ -208,9 +291,9 @@ static gbt_status exchange(const cutter *self, bool settled, progress *before) {
 }
 
 static bool follows(const cutter *self, const progress *before) {
-    const reading *owner = self->owner;
-    const int32_t first = owner->part.first;
-    if (before->stopped || owner->part.from == 0)
+    const input_part *owner = self->owner;
+    const int32_t first = owner->first;
+    if (before->stopped || owner->from == 0)
         return true;
     const int64_t start = max_i64(before->end, body_of(self, first)->start.offset);
     if (owner->chunk_count > 0 && shard_of_line(owner->chunks[0].line) == first)
@@ -219,14 +302,14 @@ static bool follows(const cutter *self, const progress *before) {
 }
 
 static void number_lines(const cutter *self, int64_t lines_before) {
-    reading *owner = self->owner;
+    input_part *owner = self->owner;
     int32_t which = -1;
     int64_t line = 0;
     for (chunk *part = owner->chunks; part < owner->chunks + owner->chunk_count; part++) {
         if (shard_of_line(part->line) != which) {
             which = shard_of_line(part->line);
             line = body_of(self, which)->start.line;
-            line += which == owner->part.first ? lines_before : 0;
+            line += which == owner->first ? lines_before : 0;
         }
         part->line = line;
         line += part->lines;
@@ -234,9 +317,9 @@ static void number_lines(const cutter *self, int64_t lines_before) {
 }
 
 static gbt_status cut_and_settle(cutter *self) {
-    reading *owner = self->owner;
-    TRY(find_shard_rows(owner, self->rules, self->bodies));
-    TRY(cut_from(self, owner->part.from, true));
+    input_part *owner = self->owner;
+    TRY(parallel_try(owner->threads, owner->end - owner->first, find_rows, self));
+    TRY(cut_from(self, owner->from, true));
     progress before;
     for (bool settled = false;;) {
         TRY(exchange(self, settled, &before));
@@ -252,14 +335,14 @@ static gbt_status cut_and_settle(cutter *self) {
     return GBT_OK;
 }
 
-gbt_status cut_part(reading *self, const cut_rules *rules) {
+gbt_status part_cut(input_part *self, const cut_rules *rules) {
     enum { LEAST_SLACK = 256 };
     if (self->chunks)
         return GBT_OK;
     int64_t line_bytes = (self->head.end - self->head.begin) / (count_line_ends(self->head) + 1);
     cutter state = {.owner = self,
                     .rules = rules,
-                    .bodies = ALLOCATE(shard_rows, self->part.end - self->part.first),
+                    .bodies = ALLOCATE(shard_rows, self->end - self->first),
                     .slack = min_i64(2 * line_bytes + LEAST_SLACK, self->chunk_bytes)};
     gbt_status status = RESERVE(self->chunks, state.capacity, 1);
     if (status == GBT_OK)

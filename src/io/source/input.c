@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "io/columns/plain_number.h"
+#include "io/source/plain_number.h"
 
 void input_init(input *self, const char *path, const char *encoding) {
     bool plain = !encoding || span_is_word(span_of(encoding), "utf-8") ||

@@ -1,11 +1,11 @@
-/* An input's lines, and the earliest fault that anyone has found in them. */
+/* An input's lines and its earliest fault, what the ranks that read it tell each other, and each
+ * rank's part of it. */
 #ifndef GBT_IO_SOURCE_INPUT_H
 #define GBT_IO_SOURCE_INPUT_H
 
-#include <pthread.h>
-#include <stdatomic.h>
-
+#include "collective/gather.h"
 #include "io/source/shards.h"
+#include "params/params.h"
 
 /* A line is known by its shard in the high bits and its number in the low ones, so that lines are
  * in order across shards, and can be counted without reading other shards. */
@@ -82,5 +82,95 @@ gbt_status input_verdict(const input *self);
 static inline gbt_status input_changed(const input *self, int64_t line) {
     return shard_changed(&self->shards->items[shard_of_line(line)]);
 }
+
+/* The functions that share are collective, and do little or nothing if `cluster` is NULL. */
+#define READING_STEP "reading the data"
+
+/* Each replaces `values` by their sums, or their least, over all ranks. */
+gbt_status share_sums(communicator *cluster, int64_t *values, int64_t count);
+gbt_status share_least(communicator *cluster, int64_t *values, int64_t count);
+
+/* Frees what this rank wrote, and calls `take` on each other rank's bytes, in order, until they are
+ * used up. */
+typedef gbt_status bytes_taker(void *context, byte_reader *bytes);
+gbt_status share_bytes(communicator *cluster, byte_buffer *mine, bytes_taker *take, void *context);
+
+/* Gives every rank the earliest fault. */
+gbt_status share_fault(communicator *cluster, input *file);
+
+/* Gives every rank the GBT_ERROR_DATA of the first that has one, and names it. Other failures are a
+ * rank's own, and are returned at once. */
+gbt_status share_refusal(communicator *cluster, gbt_status status);
+
+/* A place at which a record begins. */
+typedef struct text_position {
+    int64_t offset, line;
+} text_position;
+
+typedef struct chunk {
+    int64_t offset, bytes; /* in its shard's text */
+    int64_t line, lines;   /* its first line, and how many it has */
+    int64_t marks;         /* what the format's mark_counter found in it */
+
+    int64_t first_row, row_room; /* its place in the result */
+    int64_t first_entry;         /* likewise, in a sparse one */
+    int64_t rows, entries;       /* how much of that place was filled */
+    int64_t first_run, runs;     /* its part of its thread's query_runs */
+    int thread;                  /* whose provisional codes its rows hold */
+} chunk;
+
+/* What one rank reads of an input. Set the first five members, and the format if it is known. */
+typedef struct input_part {
+    input *file;
+    const params *params;
+    meter progress;
+    int threads;
+    int64_t chunk_bytes;
+    input_format format;
+    bool format_given; /* it wasn't found from the content */
+
+    /* It has the records that begin in these bytes. */
+    int32_t first, end; /* shards */
+    int64_t from, to;   /* offsets in the first and the last of them; `to` may be INT64_MAX */
+
+    /* The first lines of the first shard that has more than a header, padded and scrubbed; the same
+     * for any chunk_bytes and on every rank. */
+    span head;
+    text_position head_start;
+    byte_buffer head_text;
+
+    byte_buffer *buffers; /* [threads] */
+    chunk *chunks;        /* [chunk_count]; NULL until the part is cut */
+    int64_t chunk_count;
+    bool lent;              /* the shards and the chunks have another owner */
+    atomic_llong void_rows; /* of bare separators, at the ends of the shards that begin here */
+} input_part;
+
+/* Lists the shards of `path`, opens this rank's part of them, and sets the head and the format.
+ * Collective. */
+gbt_status part_open(input_part *self, const char *path);
+
+/* Frees the file's shards too, unless they are lent. */
+void part_free(input_part *self);
+
+/* The format of a file with these first lines, or FORMAT_AUTO if they would suit either. */
+input_format format_of(span head);
+
+/* What cutting needs to know of a format. Any function may be NULL. */
+typedef struct cut_rules {
+    void *context;
+    char separator; /* of cells that quotes may enclose, with line ends; NUL if there are none */
+    text_position body; /* where the rows begin in the shard that has the head */
+    /* Moves `body` from the start of another shard to its rows, given its first lines, which it may
+     * rewrite. Reports a fault and gives false if it isn't like the head. */
+    gbt_status (*find_body)(void *context, span head, text_position *body, bool *found);
+    /* Whether a line is no row when no row follows it in its file. */
+    bool (*is_void)(void *context, span line);
+    /* Counts something in whole lines. It may look at the byte after `text`. */
+    int64_t (*count_marks)(span text);
+} cut_rules;
+
+/* Cuts the part into chunks of whole records, unless that is done. Collective. */
+gbt_status part_cut(input_part *self, const cut_rules *rules);
 
 #endif

@@ -1,4 +1,4 @@
-/* Counts a reading's work on any thread, and tells the host of it on its own. */
+/* Counts a reading's work on any thread, and tells the caller of it on its own. */
 #ifndef GBT_IO_SOURCE_METER_H
 #define GBT_IO_SOURCE_METER_H
 
@@ -13,7 +13,7 @@ typedef struct listener {
 } listener;
 
 typedef struct meter {
-    listener host;
+    listener caller;
     pthread_t thread;
     gbt_reading_stage stage;
     int64_t total;
@@ -21,14 +21,14 @@ typedef struct meter {
 } meter;
 
 static inline void meter_add(meter *self, int64_t work) {
-    if (!self->host.call)
+    if (!self->caller.call)
         return;
     const int64_t done = atomic_fetch_add(&self->done, work) + work;
     if (pthread_equal(self->thread, pthread_self()))
-        self->host.call(self->host.context, self->stage, done, self->total);
+        self->caller.call(self->caller.context, self->stage, done, self->total);
 }
 
-/* On the host's thread, while no other adds. */
+/* On the caller's thread, while no other adds. */
 static inline void meter_start(meter *self, gbt_reading_stage stage, int64_t total) {
     self->thread = pthread_self();
     self->stage = stage;

@@ -2,7 +2,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "io/reading.h"
+#include "io/source/input.h"
 
 /* What a rank sees. Folders may be mounted anywhere, so they play no part. */
 typedef struct file_scan {
@@ -37,7 +37,7 @@ static gbt_status sample_files(const shard_set *set, byte_buffer *buffer, file_s
     return GBT_OK;
 }
 
-static gbt_status compare_scans(const reading *self, file_scan own) {
+static gbt_status compare_scans(const input_part *self, file_scan own) {
     disagreement found;
     file_scan seen[2] = {0};
     TRY(comm_compare(self->params->cluster, &own, 1, sizeof own, &found, seen, READING_STEP));
@@ -46,16 +46,16 @@ static gbt_status compare_scans(const reading *self, file_scan own) {
     return FAIL(GBT_ERROR_DATA,
                 "%s: rank %d sees other data than rank 0: %lld file%s of %lld bytes against %lld "
                 "of %lld%s; give every rank the same files, and each will read its part",
-                self->file.path, found.rank, (long long)seen[1].files, plural(seen[1].files),
+                self->file->path, found.rank, (long long)seen[1].files, plural(seen[1].files),
                 (long long)seen[1].bytes, (long long)seen[0].files, (long long)seen[0].bytes,
                 seen[1].bytes == seen[0].bytes ? ", with other names, content or side files" : "");
 }
 
 /* Where the part of `rank` begins: at its share of the files' bytes, or at the nearer end of a
  * shard that can't be split. */
-static gbt_status find_border(const reading *self, int64_t bytes, int32_t rank, int32_t *which,
+static gbt_status find_border(const input_part *self, int64_t bytes, int32_t rank, int32_t *which,
                               int64_t *offset) {
-    const shard_set *set = self->file.shards;
+    const shard_set *set = self->file->shards;
     const int32_t ranks = worker_count(self->params->cluster);
     *which = 0;
     *offset = share_start(bytes, ranks, rank);
@@ -65,7 +65,7 @@ static gbt_status find_border(const reading *self, int64_t bytes, int32_t rank, 
         *offset -= set->items[(*which)++].file_size;
     bool packed = false;
     if (*offset > 0)
-        TRY(shards_are_packed(set, *which, self->file.encoding, &packed));
+        TRY(shards_are_packed(set, *which, self->file->encoding, &packed));
     if (packed) {
         *which += *offset >= set->items[*which].file_size / 2;
         *offset = 0;
@@ -73,15 +73,14 @@ static gbt_status find_border(const reading *self, int64_t bytes, int32_t rank, 
     return GBT_OK;
 }
 
-static gbt_status choose_part(reading *self, int64_t bytes) {
+static gbt_status choose_part(input_part *self, int64_t bytes) {
     const int32_t rank = worker_rank(self->params->cluster);
-    input_part *part = &self->part;
-    TRY(find_border(self, bytes, rank, &part->first, &part->from));
-    TRY(find_border(self, bytes, rank + 1, &part->end, &part->to));
-    if (part->to > 0)
-        part->end++;
+    TRY(find_border(self, bytes, rank, &self->first, &self->from));
+    TRY(find_border(self, bytes, rank + 1, &self->end, &self->to));
+    if (self->to > 0)
+        self->end++;
     else
-        part->to = INT64_MAX;
+        self->to = INT64_MAX;
     return GBT_OK;
 }
 
@@ -99,12 +98,12 @@ static int64_t count_telling_lines(const char *bytes, int64_t length) {
 }
 
 /* The first shard that has the most telling lines. */
-static gbt_status choose_lead(reading *self, byte_buffer *buffer, int32_t *lead) {
+static gbt_status choose_lead(input_part *self, byte_buffer *buffer, int32_t *lead) {
     int64_t best = INT64_MAX; /* the lines that it lacks, then the shard */
-    for (int32_t which = self->part.first + (self->part.from > 0);
-         which < self->part.end && best >= MAX_SHARDS; which++) {
+    for (int32_t which = self->first + (self->from > 0); which < self->end && best >= MAX_SHARDS;
+         which++) {
         int64_t length;
-        TRY(input_read_lines(&self->file, which, 0, buffer, &length));
+        TRY(input_read_lines(self->file, which, 0, buffer, &length));
         int64_t lacking = TELLING_LINES - count_telling_lines(buffer->bytes, length);
         best = min_i64(best, lacking * MAX_SHARDS + which);
     }
@@ -129,13 +128,13 @@ static gbt_status share_text(communicator *cluster, byte_buffer *buffer, int64_t
     return status;
 }
 
-static gbt_status find_head(reading *self, byte_buffer *buffer) {
-    input *file = &self->file;
+static gbt_status find_head(input_part *self, byte_buffer *buffer) {
+    input *file = self->file;
     int32_t lead = 0;
     int64_t length = 0;
     if (file->shards->count > 1)
         TRY(choose_lead(self, buffer, &lead));
-    if (lead >= self->part.first + (self->part.from > 0) && lead < self->part.end)
+    if (lead >= self->first + (self->from > 0) && lead < self->end)
         TRY(input_read_lines(file, lead, 0, buffer, &length));
     if (worker_count(self->params->cluster) > 1)
         TRY(share_text(self->params->cluster, buffer, &length));
@@ -144,8 +143,12 @@ static gbt_status find_head(reading *self, byte_buffer *buffer) {
     return file->fault_line == self->head_start.line ? input_verdict(file) : GBT_OK;
 }
 
-gbt_status open_part(reading *self, const char *path, byte_buffer *buffer) {
-    input *file = &self->file;
+gbt_status part_open(input_part *self, const char *path) {
+    self->buffers = ALLOCATE_ZEROED(byte_buffer, self->threads);
+    if (!self->buffers)
+        return OUT_OF_MEMORY();
+    byte_buffer *buffer = &self->head_text;
+    input *file = self->file;
     if (file->encoding)
         TRY(check_encoding(file->encoding));
     TRY(shards_list(path, &file->shards));
@@ -155,7 +158,22 @@ gbt_status open_part(reading *self, const char *path, byte_buffer *buffer) {
     TRY(compare_scans(self, own));
     TRY(choose_part(self, own.bytes));
     TRY(share_refusal(self->params->cluster,
-                      shards_open(file->shards, self->part.first, self->part.end, file->encoding,
+                      shards_open(file->shards, self->first, self->end, file->encoding,
                                   self->threads, &self->progress)));
-    return find_head(self, buffer);
+    TRY(find_head(self, buffer));
+    self->format_given = self->format != FORMAT_AUTO;
+    if (!self->format_given)
+        self->format = format_of(self->head) == FORMAT_LIBSVM ? FORMAT_LIBSVM : FORMAT_CSV;
+    return GBT_OK;
+}
+
+void part_free(input_part *self) {
+    for (int t = 0; self->buffers && t < self->threads; t++)
+        memory_free(self->buffers[t].bytes);
+    memory_free(self->buffers);
+    memory_free(self->head_text.bytes);
+    if (self->lent)
+        return;
+    memory_free(self->chunks);
+    shards_free(self->file->shards);
 }

@@ -6,8 +6,25 @@
 #include <time.h>
 
 #include "base/bytes.h"
+#include "base/memory.h"
+#include "io/source/meter.h"
 #include "io/source/paths.h"
-#include "io/source/unpack.h"
+
+/* A scratch file, to which what can be read only in order is copied as UTF-8: a pipe, or a
+ * compressed or encoded file. */
+typedef struct spool {
+    int descriptor;
+    int64_t size;
+} spool;
+
+/* Fails unless iconv can read it. */
+gbt_status check_encoding(const char *encoding);
+
+/* Appends the text of `descriptor` to `copy`. `encoding` is checked, or NULL for UTF-8. A fault of
+ * the text itself ends the copy, and is left for the reader, which knows the lines: the start of a
+ * line that is too long, or the byte 0xFF in place of what the encoding doesn't have. */
+gbt_status unpack(const char *path, int descriptor, const char *encoding, spool *copy,
+                  meter *progress);
 
 typedef struct shard {
     char *path;

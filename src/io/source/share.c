@@ -1,5 +1,5 @@
-/* Sums, faults and dictionaries over all the ranks that read one input. */
-#include "io/source/share.h"
+/* Sums and faults over all the ranks that read one input. */
+#include "io/source/input.h"
 
 gbt_status share_sums(communicator *cluster, int64_t *values, int64_t count) {
     return worker_count(cluster) > 1 ? comm_allreduce(cluster, values, count, READING_STEP)
@@ -67,33 +67,4 @@ gbt_status share_refusal(communicator *cluster, gbt_status status) {
     if (first.fault_line == INT64_MAX)
         return GBT_OK;
     return FAIL(GBT_ERROR_DATA, "%s (rank %d)", first.fault, (int)first.fault_line);
-}
-
-void dictionary_put(const dictionary *self, byte_buffer *bytes) {
-    put_number(bytes, self->count);
-    for (int64_t i = 0; i < self->count; i++) {
-        put_text(bytes, self->terms[i].text.begin);
-        put_number(bytes, self->terms[i].line);
-        put_number(bytes, self->terms[i].count);
-    }
-}
-
-gbt_status dictionary_take(dictionary *self, byte_reader *bytes) {
-    for (int64_t left = take_count(bytes, 1); left > 0; left--) {
-        span text = span_of(take_text(bytes));
-        int64_t line = take_number(bytes, 0, INT64_MAX);
-        TRY(dictionary_add(self, text, line, take_number(bytes, 0, INT64_MAX), NULL));
-    }
-    return GBT_OK;
-}
-
-static gbt_status take_terms(void *context, byte_reader *bytes) {
-    return dictionary_take(context, bytes);
-}
-
-gbt_status dictionary_share(dictionary *self, communicator *cluster) {
-    byte_buffer mine = {0};
-    if (worker_count(cluster) > 1)
-        dictionary_put(self, &mine);
-    return share_bytes(cluster, &mine, take_terms, self);
 }

@@ -1,9 +1,9 @@
-/* Knows files by their first bytes. */
+/* Knows files by their first bytes, and the formats of rows by their first lines. */
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "io/source/paths.h"
+#include "io/source/input.h"
 
 #define SAVE_AS_CSV "save it as CSV"
 #define UNPICKLE "load it in Python, and call save_model"
@@ -81,4 +81,32 @@ file_signature signature_of_file(const char *path) {
     const int64_t length = read(descriptor, first, sizeof first);
     (void)close(descriptor);
     return signature_of((span){first, first + max_i64(length, 0)});
+}
+
+static bool starts_a_pair(span word) {
+    span key = span_take(&word, ':');
+    return key.end < word.end && (span_whole_number(key) >= 0 || span_is_word(key, "qid"));
+}
+
+input_format format_of(span head) {
+    enum { VOTERS = 32 };
+    int votes = 0;
+    for (int voters = 0; head.begin < head.end && voters < VOTERS;) {
+        span line = span_take_line(&head);
+        const char *at = line.begin;
+        span first = take_word(&at), second = take_word(&at), third = take_word(&at);
+        bool separated = false;
+        for (const char *c = first.begin; c < at; c++)
+            separated |= *c == ',' || *c == ';';
+        if (!separated && second.begin == second.end)
+            continue; /* blank, a comment or a lone label: either format has those */
+        bool pairs = starts_a_pair(second) &&
+                     (third.begin == third.end || third.begin[-1] == ' ' || starts_a_pair(third));
+        /* Before two pairs, commas are libsvm's faults: several labels, or decimal commas. */
+        bool plainly =
+            strspn(first.begin, "0123456789+-.,:") >= span_length(first) && starts_a_pair(third);
+        votes += pairs && (!separated || plainly) ? 1 : -1;
+        voters++;
+    }
+    return votes > 0 ? FORMAT_LIBSVM : votes < 0 ? FORMAT_CSV : FORMAT_AUTO;
 }

@@ -1,5 +1,5 @@
 /* Passes a stream through zlib or zstd and iconv, a buffer at a time. */
-#include "io/source/unpack.h"
+#include "io/source/shards.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -10,9 +10,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "base/memory.h"
 #include "base/scratch_file.h"
-#include "io/source/paths.h"
 
 enum { BUFFER_BYTES = 1 << 17 };
 

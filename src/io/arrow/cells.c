@@ -1,0 +1,239 @@
+/* Feeds Arrow's cells to the columns: numbers as they are, one cell for all that have the same
+ * code, and strings one by one. */
+#include "base/parallel.h"
+#include "io/arrow/arrow.h"
+
+enum { CODE_RUN = 1024 };
+
+/* One thread's state while it goes through some rows. */
+typedef struct feeder {
+    const arrow_column *columns;
+    arrow_run rows;
+    field_reader reader;
+    byte_buffer *padded;
+    chunk *part; /* NULL for rows that are read again */
+} feeder;
+
+static int64_t line_of(const feeder *self, int64_t row) {
+    return self->part ? self->part->line + row - self->rows.first : 0;
+}
+
+/* Replaces what arrow_text gave by a padded copy, which is empty if the cell is faulty. */
+static gbt_status pad_text(const feeder *self, int32_t column, int64_t row, bool whole,
+                           span *text) {
+    if (self->part && (!whole || find_invalid_text(*text) != text->end)) {
+        input_fault(&self->reader.set->owner->file, line_of(self, row), "column %s has %s",
+                    columns_name(self->reader.set, column).text,
+                    whole ? "a NUL, or text that isn't UTF-8; mend that cell"
+                          : "an index or an offset outside its array; export the data again");
+        text->end = text->begin;
+    }
+    const int64_t length = text->end - text->begin;
+    TRY(RESERVE(self->padded->bytes, self->padded->capacity, length + TEXT_PADDING));
+    char *copy = memcpy(self->padded->bytes, text->begin, (size_t)length);
+    memset(copy + length, '\n', TEXT_PADDING);
+    *text = (span){copy, copy + length};
+    return GBT_OK;
+}
+
+/* Reads a field's cell in this row of the batch, for `count` that are equal. */
+static gbt_status read_cell(const feeder *self, int32_t which, int64_t row, int64_t count,
+                            float *features) {
+    const field *source = &self->reader.fields->items[which];
+    char digits[NUMBER_TEXT_SIZE];
+    span text;
+    const bool whole =
+        arrow_text(&self->columns[source->column], self->rows.batch, row, digits, &text);
+    if (source->as_is && field_has_names(source) && text.begin < text.end &&
+        field_take_term(source->kind, dictionary_find(field_names(&self->reader, which), text),
+                        count, features))
+        return GBT_OK;
+    TRY(pad_text(self, source->column, row, whole, &text));
+    return field_read(&self->reader, which, text, line_of(self, row), count, features);
+}
+
+/* The codes of the next rows from `first` on. Returns their number. */
+static int64_t take_codes(const feeder *self, int32_t column, int64_t first, int32_t limit,
+                          int32_t codes[CODE_RUN]) {
+    const int64_t count = min_i64(CODE_RUN, self->rows.first + self->rows.count - first);
+    if (limit > 0)
+        arrow_codes(&self->columns[column], self->rows.batch, first, count, limit, codes);
+    else
+        memset(codes, UNCODED, (size_t)count * sizeof *codes);
+    return count;
+}
+
+/* Counts the cells that have each code, and then reads the first of them. */
+static gbt_status count_field(const feeder *self, int32_t which, int32_t *counts, float *unkept) {
+    const code_book *book = &self->rows.books[which];
+    const int32_t column = self->reader.fields->items[which].column;
+    int32_t codes[CODE_RUN];
+    for (int64_t first = self->rows.first, count;
+         (count = take_codes(self, column, first, book->limit, codes)); first += count)
+        for (int64_t i = 0; i < count; i++)
+            if (codes[i] == UNCODED)
+                TRY(read_cell(self, which, first + i, 1, unkept));
+            else if (counts[codes[i]]++ == 0)
+                book->first[codes[i]] = first + i + 1;
+    for (int32_t code = 0; code < book->limit; code++)
+        if (counts[code] > 0)
+            TRY(read_cell(self, which, book->first[code] - 1, counts[code], unkept));
+    return GBT_OK;
+}
+
+static gbt_status feed_field(const feeder *self, int32_t which) {
+    const field *source = &self->reader.fields->items[which];
+    const arrow_column *column = &self->columns[source->column];
+    if (source->kind == FIELD_NUMBER && !arrow_has_text(column))
+        return GBT_OK; /* any number will do */
+    code_book *book = &self->rows.books[which];
+    book->limit = arrow_code_limit(column, self->rows.batch, self->rows.count);
+    book->first = ALLOCATE_ZEROED(int64_t, book->limit);
+    book->features = ALLOCATE(float, (book->limit + 1LL) * derivations[source->how].yields);
+    int32_t *counts = ALLOCATE_ZEROED(int32_t, book->limit);
+    const gbt_status status = book->first && book->features && counts
+                                  ? count_field(self, which, counts, book->features)
+                                  : OUT_OF_MEMORY();
+    memory_free(counts);
+    return status;
+}
+
+static gbt_status read_role_cell(const feeder *self, role_column source, int64_t row,
+                                 row_cell cell) {
+    const arrow_column *column = &self->columns[source.column];
+    reading *owner = self->reader.set->owner;
+    if (!arrow_has_text(column) && path_is_on(PATH_ARROW_NUMBERS)) {
+        const double number = arrow_number(column, self->rows.batch, row);
+        const bool same_query = source.role == ROLE_GROUP && row > self->rows.first &&
+                                fabs(number) < 0x1p53 &&
+                                number == arrow_number(column, self->rows.batch, row - 1);
+        if (same_query || role_take_number(owner, self->part, source, &cell, number))
+            return GBT_OK;
+    }
+    char digits[NUMBER_TEXT_SIZE];
+    const bool whole = arrow_text(column, self->rows.batch, row, digits, &cell.text);
+    TRY(pad_text(self, source.column, row, whole, &cell.text));
+    return role_read(owner, self->part, source, &cell);
+}
+
+/* A class's label is copied from the first row that has its code. */
+static gbt_status feed_role(const feeder *self, role_column source) {
+    enum { MOST_VALUES = 1000, MOST_CODES = 1024 };
+    const reading *owner = self->reader.set->owner;
+    const int32_t limit =
+        source.role == ROLE_LABEL && labels_are_classes(owner)
+            ? arrow_code_limit(&self->columns[source.column], self->rows.batch, MOST_VALUES)
+            : 0;
+    const float *met[MOST_CODES];
+    memset(met, 0, (size_t)max_i32(limit, UNCODED + 1) * sizeof *met);
+    int32_t codes[CODE_RUN];
+    int64_t place = self->part->first_row;
+    for (int64_t first = self->rows.first, count;
+         (count = take_codes(self, source.column, first, limit, codes)); first += count)
+        for (int64_t i = 0; i < count; i++, place++) {
+            if (met[codes[i]]) {
+                *label_place(owner, 0, place) = *met[codes[i]];
+                continue;
+            }
+            TRY(read_role_cell(self, source, first + i,
+                               (row_cell){.line = line_of(self, first + i), .row = place}));
+            if (codes[i] != UNCODED)
+                met[codes[i]] = label_place(owner, 0, place);
+        }
+    return GBT_OK;
+}
+
+gbt_status arrow_parse_chunk(void *context, chunk *part, int thread) {
+    arrow_reader *all = context;
+    column_set *set = &all->set;
+    feeder self = {all->rows->columns, all->rows->chunks[part - set->owner->part.chunks],
+                   .padded = &set->owner->per_thread[thread].scratch, .part = part};
+    part->thread = thread;
+    part->rows = part->lines;
+    TRY(field_reader_start(set, thread, &self.reader));
+    for (int32_t i = 0; i < set->wanted_count; i++)
+        TRY(feed_role(&self, set->wanted[i]));
+    for (int32_t i = 0; i < set->fields.count; i++)
+        TRY(feed_field(&self, i));
+    return GBT_OK;
+}
+
+static void load_numbers(const feeder *self, const field *source, float *features, int64_t width) {
+    const arrow_column *column = &self->columns[source->column];
+    const arrow_run rows = self->rows;
+    if (source->as_is && takes_path(PATH_ARROW_NUMBERS)) {
+        arrow_numbers(column, rows.batch, rows.first, rows.count, features, width);
+        return;
+    }
+    for (int64_t i = 0; i < rows.count; i++) {
+        const double number = arrow_number(column, rows.batch, rows.first + i);
+        (void)derivations[source->how].derive(
+            fabs(number) > FLT_MAX ? copysign(FLT_MAX, number) : number, features + i * width);
+    }
+}
+
+static gbt_status load_field(const feeder *self, int32_t which, float *features) {
+    const field *source = &self->reader.fields->items[which];
+    const int64_t width = self->reader.fields->features, yields = derivations[source->how].yields;
+    if (!field_has_names(source) && !arrow_has_text(&self->columns[source->column])) {
+        load_numbers(self, source, features, width);
+        return GBT_OK;
+    }
+    const code_book *book = &self->rows.books[which];
+    int32_t codes[CODE_RUN];
+    for (int64_t first = self->rows.first, count;
+         (count = take_codes(self, source->column, first, book->limit, codes)); first += count)
+        for (int64_t i = 0; i < count; i++, features += width)
+            if (codes[i] == UNCODED)
+                TRY(read_cell(self, which, first + i, 1, features));
+            else if (yields == 1)
+                *features = book->features[codes[i]];
+            else
+                memcpy(features, book->features + codes[i] * yields,
+                       (size_t)yields * sizeof(float));
+    return GBT_OK;
+}
+
+static gbt_status fill_book(const feeder *self, int32_t which) {
+    const code_book *book = &self->rows.books[which];
+    const int64_t yields = derivations[self->reader.fields->items[which].how].yields;
+    for (int32_t code = 0; code < book->limit; code++)
+        if (book->first[code])
+            TRY(read_cell(self, which, book->first[code] - 1, 1, book->features + code * yields));
+    return GBT_OK;
+}
+
+/* Writes the features of a block's rows to `values`, or if that is NULL, fills a chunk's books. */
+static gbt_status read_again(const arrow_rows *all, arrow_run rows, float *values) {
+    number_reader numbers = number_reader_start(false);
+    byte_buffer padded = {0};
+    const feeder self = {all->columns, rows, {&all->fields, &numbers, NULL, NULL}, &padded, NULL};
+    gbt_status status = GBT_OK;
+    for (int32_t i = 0; i < all->fields.count && status == GBT_OK; i++)
+        status = values ? load_field(&self, i, values + all->fields.items[i].feature)
+                        : fill_book(&self, i);
+    memory_free(padded.bytes);
+    return status;
+}
+
+static gbt_status load(const row_source *source, int64_t block, row_buffer *buffer,
+                       feature_rows *rows) {
+    const arrow_rows *self = (const arrow_rows *)source;
+    const int64_t count = self->blocks[block].count;
+    TRY(row_buffer_reserve(buffer, count, count * self->fields.features, false));
+    *rows = (feature_rows){count, self->fields.features, buffer->values, NULL, NULL};
+    return read_again(self, self->blocks[block], buffer->values);
+}
+
+static gbt_status fill_books(void *context, int64_t task, int thread) {
+    (void)thread;
+    const arrow_rows *self = context;
+    return read_again(self, self->chunks[task], NULL);
+}
+
+gbt_status arrow_start_source(arrow_rows *self, int threads) {
+    self->base.load = load;
+    self->base.block_start = self->block_start;
+    return parallel_try(threads, self->book_count / max_i32(self->fields.count, 1), fill_books,
+                        self);
+}
