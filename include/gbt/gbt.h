@@ -37,6 +37,8 @@
 #include "gbt/params.h"
 #include "gbt/predict.h"
 #include "gbt/progress.h"
+#include "gbt/report.h"
 #include "gbt/training.h"
+#include "gbt/tuning.h"
 
 #endif

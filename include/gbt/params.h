@@ -13,10 +13,18 @@ void gbt_params_free(gbt_params *options);
  * nothing, and its message has the nearest right spelling. */
 gbt_status gbt_params_set(gbt_params *options, const char *key, const char *value);
 
+/* XGBoost's old spellings are taken too, in any order: tree_method=gpu_hist with gpu_id and n_gpus,
+ * pred_margin and ntree_limit. This names the key of today that `key` stands for with the value
+ * that it has, or gives NULL. If that key is set as well, it wins. */
+const char *gbt_params_successor(const gbt_params *options, const char *key);
+
+/* Why a key that is set has no effect, for a log; or NULL. The text stays valid for ever. */
+const char *gbt_params_notice(const gbt_params *options, const char *key);
+
 typedef enum gbt_key_role {
     GBT_KEY_LIBRARY,      /* gbt_params_set takes it */
     GBT_KEY_COMMAND_LINE, /* the gbt program's; the library takes only its default */
-    GBT_KEY_FOREIGN,      /* XGBoost's; taken only with a value that changes nothing here */
+    GBT_KEY_FOREIGN, /* XGBoost's; taken with a value that changes nothing, or an old spelling */
 } gbt_key_role;
 
 /* The pointers stay valid for ever. */

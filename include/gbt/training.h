@@ -17,6 +17,33 @@ typedef struct gbt_score {
     double value;
 } gbt_score;
 
+typedef struct gbt_point {
+    double value, deviation; /* the second is over the folds, or 0 */
+} gbt_point;
+
+/* The scores of every round. Start from {0}, and leave the writing to the library. */
+typedef struct gbt_history {
+    char **sets, **metrics; /* [curves], in the order of a round's scores */
+    int64_t curves;
+    gbt_point *points; /* [rounds][curves] */
+    int64_t first_round, rounds, capacity;
+    bool has_deviations;
+    bool has_best;          /* early stopping chose a round, which may be one of model_in's */
+    int64_t best_iteration; /* that, or else the last */
+    double best_score;      /* with has_best */
+} gbt_history;
+
+/* For a loop of your own: adds the next round, which has the same scores as the others.
+ * `deviations` may be NULL. A failure changes nothing. */
+gbt_status gbt_history_add(gbt_history *history, int64_t round, const gbt_score *scores,
+                           const double *deviations, int64_t count);
+
+/* The [curves] scores of a round, until the next is added; NULL if it has none. */
+const gbt_point *gbt_history_at(const gbt_history *history, int64_t round);
+
+/* Frees what it holds, and leaves it empty. */
+void gbt_history_free(gbt_history *history);
+
 /* Runs after each round, on the thread that called gbt_train. `round` starts at 0, or after the
  * input model's rounds. The scores come set by set, and last only as long as the call. Returning
  * false ends training, on every member of a job, which then succeeds with the model so far. */
@@ -39,6 +66,8 @@ typedef struct gbt_training {
     gbt_model_callback *on_model; /* gbt_train calls it after every model_period rounds */
     int64_t model_period;         /* 0: never */
     gbt_line_callback *on_note;   /* gets lines for a log, such as that a checkpoint is resumed */
+    /* gbt_train empties it, and adds each round before on_round. Free it even after a failure. */
+    gbt_history *history;
 } gbt_training;
 
 typedef struct gbt_training_summary {
@@ -136,6 +165,7 @@ typedef struct gbt_folds {
     const gbt_dataset *data;
     gbt_folds_callback *on_round;
     void *context;
+    gbt_history *history; /* as in gbt_training */
 } gbt_folds;
 
 typedef struct gbt_folds_summary {

@@ -3,7 +3,7 @@ target_compile_definitions(gbt_api PRIVATE GBT_VERSION="${PROJECT_VERSION}")
 # Loading libstdc++ would double the start-up time, and all that we use of it is std::to_chars.
 target_link_options(gbt_api INTERFACE -static-libstdc++ -static-libgcc)
 
-set(layers api boost cpu tree predict model io params loss data collective base)
+set(layers api boost report cpu tree predict model io params loss data collective base)
 list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:gbt_\\0>" OUTPUT_VARIABLE objects)
 
 add_library(gbt_shared SHARED ${objects})

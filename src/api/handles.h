@@ -32,9 +32,6 @@ struct gbt_model {
 /* The handle's values, or the defaults for NULL. */
 const params *settings_of(const gbt_params *handle);
 
-/* Fills `copy`, for params_free whether or not this succeeds. */
-gbt_status settings_copy(const params *self, params *copy);
-
 /* Each gives `made` to the caller if `status` is success, and frees it otherwise. */
 gbt_status deliver_model(gbt_status status, gbt_model *made, gbt_model **result);
 gbt_status deliver_dataset(gbt_status status, gbt_dataset *made, gbt_dataset **result);

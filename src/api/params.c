@@ -2,7 +2,6 @@
 #include <pthread.h>
 
 #include "api/handles.h"
-#include "params/spelling.h"
 #include "params/table.h"
 
 _Static_assert(sizeof((gbt_key){0}.values) == PARAM_VALUES_SIZE, "one size for descriptions");
@@ -21,20 +20,6 @@ const params *settings_of(const gbt_params *handle) {
         return &handle->values;
     pthread_once(&once, set_defaults);
     return &defaults;
-}
-
-gbt_status settings_copy(const params *self, params *copy) {
-    gbt_status status = GBT_OK;
-    *copy = *self;
-    for (const param *key = param_table; key < param_table + param_count; key++) {
-        char **text = key->type == PARAM_TEXT ? (char **)((char *)copy + key->offset) : NULL;
-        if (!text || !*text)
-            continue;
-        *text = string_copy(*text, strlen(*text));
-        if (!*text)
-            status = OUT_OF_MEMORY();
-    }
-    return status;
 }
 
 gbt_status gbt_params_create(gbt_params **options) {
@@ -60,9 +45,19 @@ gbt_status gbt_params_set(gbt_params *options, const char *key, const char *valu
     return IN_DEFAULT_MODE(params_set(&options->values, key, value));
 }
 
+const char *gbt_params_notice(const gbt_params *options, const char *key) {
+    const param *entry;
+    return key && !param_find(key, &entry) ? param_notice(settings_of(options), entry) : NULL;
+}
+
+const char *gbt_params_successor(const gbt_params *options, const char *key) {
+    const param *entry;
+    return key && !param_find(key, &entry) ? param_successor(settings_of(options), entry) : NULL;
+}
+
 static void describe(const param *entry, gbt_key *key) {
     *key = (gbt_key){.role = entry->type == PARAM_COMMAND_LINE ? GBT_KEY_COMMAND_LINE
-                             : entry->type == PARAM_FOREIGN    ? GBT_KEY_FOREIGN
+                             : param_is_foreign(entry)         ? GBT_KEY_FOREIGN
                                                                : GBT_KEY_LIBRARY,
                      .name = entry->name,
                      .group = entry->group,

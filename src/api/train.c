@@ -1,10 +1,13 @@
 /* The public function that trains. */
 #include "api/training.h"
+#include "report/report.h"
 
 static bool relay_round(void *context, int32_t round, const gbt_score *scores, int32_t count) {
     caller_training *self = context;
+    if (self->history && (self->recorded = history_add(self->history, round, scores, NULL, count)))
+        return false;
     float_mode_leave(self->callers_mode);
-    bool proceed = self->on_round(self->context, round, scores, count);
+    bool proceed = !self->on_round || self->on_round(self->context, round, scores, count);
     self->callers_mode = float_mode_enter();
     return proceed;
 }
@@ -67,7 +70,7 @@ gbt_status training_translate(const gbt_training *training, caller_training *sel
                         .valid = valid,
                         .valid_count = (int32_t)sets,
                         .model_in = training->model_in ? &training->model_in->model : NULL,
-                        .on_round = training->on_round ? relay_round : NULL,
+                        .on_round = training->on_round || self->history ? relay_round : NULL,
                         .on_model = relay_model,
                         .model_period = training->on_model ? training->model_period : 0,
                         .on_note = training->on_note ? relay_note : NULL,
@@ -76,13 +79,18 @@ gbt_status training_translate(const gbt_training *training, caller_training *sel
 }
 
 static gbt_status run(const gbt_training *training, model *result, train_summary *summary) {
-    caller_training caller = {.callers_mode = float_mode_enter()};
+    caller_training caller = {.callers_mode = float_mode_enter(),
+                              .history = training ? training->history : NULL};
+    gbt_history_free(caller.history);
     gbt_status status = training_translate(training, &caller);
     if (status == GBT_OK)
         status = train(&caller.request, result, summary);
     float_mode_leave(caller.callers_mode);
     arena_free(&caller.memory);
-    return status;
+    if (caller.history)
+        history_note_best(caller.history, result->stopped_early, result->best_iteration,
+                          result->best_score);
+    return caller.recorded == GBT_OK ? status : OUT_OF_MEMORY();
 }
 
 gbt_status gbt_train(const gbt_training *training, gbt_model **booster,

@@ -17,7 +17,7 @@ static gbt_status open_trainer(gbt_trainer *self, const gbt_training *training, 
         return FAIL(GBT_ERROR_ARGUMENT,
                     "a trainer can't resume a checkpoint, which would lack the state of the "
                     "caller's loop; use gbt_train, or unset checkpoint and continue a saved model");
-    TRY(settings_copy(request->params, &self->settings));
+    TRY(params_copy(request->params, &self->settings));
     request->params = &self->settings;
     request->custom_gradients = true;
     request->any_thread = true;

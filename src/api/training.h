@@ -12,6 +12,8 @@ typedef struct caller_training {
     gbt_model_callback *on_model;
     gbt_line_callback *on_note;
     void *context;
+    gbt_history *history;    /* NULL unless gbt_train fills one */
+    gbt_status recorded;     /* of adding the latest round to that */
     float_mode callers_mode; /* in which the callback runs */
     arena memory;            /* for the caller to free, even after a failure */
 } caller_training;

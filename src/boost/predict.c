@@ -4,7 +4,8 @@
 #include "boost/serve.h"
 
 static gbt_status choose_trees(const model *self, const params *settings, wanted_output *result) {
-    int32_t begin = settings->iteration_begin, end = settings->iteration_end;
+    int32_t begin = settings->iteration_begin, end;
+    TRY(params_iteration_end(settings, self->parallel_trees, model_rounds(self), &end));
     if (end > model_rounds(self))
         return FAIL(GBT_ERROR_ARGUMENT,
                     "iteration_end=%d is beyond the model's %d rounds; lower it, or leave it out",

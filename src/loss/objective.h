@@ -24,7 +24,6 @@ typedef struct loss_settings {
     pair_method lambdarank_pair_method;
     int32_t lambdarank_num_pair_per_sample; /* 0: 32 for topk, 1 for mean */
     bool ndcg_exp_gain, lambdarank_normalization, lambdarank_score_normalization;
-    uint32_t given; /* no key: the parser's note of which ones were set, a bit for each */
 } loss_settings;
 
 PORTABLE int32_t pairs_per_sample(const loss_settings *self) {

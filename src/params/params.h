@@ -7,7 +7,7 @@
 #include "loss/metric.h"
 #include "loss/objective.h"
 
-enum { MAX_DEVICES = 64 };
+enum { MAX_DEVICES = 64, MAX_PARAMS = 256 };
 
 typedef struct device_list {
     bool cuda;
@@ -38,6 +38,9 @@ typedef enum sampling_method { SAMPLE_UNIFORM, SAMPLE_GRADIENT_BASED } sampling_
 typedef enum booster_kind { BOOSTER_GBTREE, BOOSTER_DART } booster_kind;
 typedef enum drop_sampling { DROP_UNIFORM, DROP_WEIGHTED } drop_sampling;
 typedef enum drop_normalizing { NORMALIZE_TREE, NORMALIZE_FOREST } drop_normalizing;
+
+/* What a value of tree_method or updater asks for. */
+typedef enum old_method { METHOD_OURS, METHOD_OTHER, METHOD_GPU } old_method;
 
 /* Text fields are owned, and NULL when unset. */
 typedef struct params {
@@ -108,6 +111,14 @@ typedef struct params {
     histogram_sums histogram_sums;
     char *checkpoint; /* a folder */
     double checkpoint_seconds;
+    int32_t verbosity; /* for the caller's log: the library has none */
+
+    /* XGBoost's old spellings. They stand for device, output and iteration_end. */
+    old_method tree_method, updater;
+    int32_t gpu_id, n_gpus, ntree_limit;
+    bool pred_margin;
+
+    bool given[MAX_PARAMS]; /* which keys were set, by their place in the table */
     /* No key sets this: the job's other processes, each of which holds a part of every table and
      * makes the same calls. Borrowed; NULL in a job of one. */
     struct communicator *cluster;
@@ -121,6 +132,16 @@ void params_free(params *self);
 /* Sets one parameter by its name or an alias; a NULL value restores its default. After a failure
  * `self` is unchanged. */
 gbt_status params_set(params *self, const char *key, const char *value);
+
+/* Whether the caller set the key of that name, even to its default. */
+bool params_is_set(const params *self, const char *key);
+
+/* Fills `copy`, for params_free whether or not this succeeds. */
+gbt_status params_copy(const params *self, params *copy);
+
+/* iteration_end, or what ntree_limit comes to for a model of `rounds` rounds. */
+gbt_status params_iteration_end(const params *self, int32_t parallel_trees, int32_t rounds,
+                                int32_t *end);
 
 static inline const objective *params_objective(const params *self) {
     return self->objective ? self->objective : &objectives[OBJECTIVE_SQUARED_ERROR];

@@ -15,8 +15,8 @@
         .high = 1, .values = "up to 128 ascending numbers from 0 to 1, as in 0.9 or [0.1,0.5]"
 #define PROGRAM(key, kind) .name = (key), .type = PARAM_COMMAND_LINE, .written_as = (kind)
 #define PATH(key) PROGRAM(key, PARAM_TEXT), .values = "a path"
-#define COUNT(key, from) PROGRAM(key, PARAM_INT32), .low = (from), .high = INT32_MAX
 #define FOREIGN(key, harmless) .name = (key), .type = PARAM_FOREIGN, .values = (harmless)
+#define METHOD(field, harmless) FIELD(field, PARAM_METHOD), .values = (harmless)
 #define NOT_YET(key, harmless)                                                                     \
     { "Not implemented", FOREIGN(key, harmless), .help = "gbt doesn't implement it yet" }
 
@@ -37,7 +37,7 @@ const param param_table[] = {
     {"Files", PATH("model_dir"), .unset = "the working directory",
      .help = "The folder for the models of save_period, and for the last one if model_out is "
              "unset."},
-    {"Files", COUNT("save_period", 0), .start = "0",
+    {"Files", PROGRAM("save_period", PARAM_INT32), .high = INT32_MAX, .start = "0",
      .help = "Also save the model after every so many rounds, named as in 0010.model; 0 never."},
     {"Files", PROGRAM("model_format", PARAM_CHOICE), .values = "json|ubj|treelite|xgboost1|c",
      .unset = "by the ending of model_out, else json",
@@ -57,7 +57,7 @@ const param param_table[] = {
     {"Files", PATH("cache_out"), .help = "The file to which bin writes the binned cache."},
     {"Files", PATH("report"),
      .help = "Where to write the run's scores and times: as a web page for .html, else as JSON."},
-    {"Files", PROGRAM("verbosity", PARAM_CHOICE), .values = "0|1|2|3", .start = "1",
+    {"Files", CHOICE(verbosity, "0|1|2|3"), .start = "1",
      .help = "0 logs errors only; 2 and 3 add the time of each phase."},
 
     {"Task", FIELD(objective, PARAM_OBJECTIVE), .unset = "reg:squarederror, or that of model_in",
@@ -280,19 +280,18 @@ const param param_table[] = {
 
     {"XGBoost's command line", PROGRAM("task", PARAM_CHOICE), .values = "train|pred|dump",
      .start = "train", .help = "The command of `gbt CONFIG`."},
-    {"XGBoost's command line", PROGRAM("pred_margin", PARAM_BOOL), .start = "0",
+    {"XGBoost's command line", FIELD(pred_margin, PARAM_BOOL), .start = "0",
      .help = "1 means output=margin."},
-    {"XGBoost's command line", COUNT("ntree_limit", 0), .start = "0",
+    {"XGBoost's command line", INTEGER(ntree_limit, 0, INT32_MAX), .start = "0",
      .help = "iteration_end times the model's num_parallel_tree; too many means all."},
-    {"XGBoost's command line", COUNT("gpu_id", -1), .start = "-1",
-     .help = "The first GPU of tree_method=gpu_hist, which the gbt program takes for device=cuda."},
-    {"XGBoost's command line", PROGRAM("n_gpus", PARAM_INT32), .low = -1, .high = MAX_DEVICES,
-     .start = "0", .help = "How many GPUs tree_method=gpu_hist takes; 0 means one, and -1 all."},
+    {"XGBoost's command line", INTEGER(gpu_id, -1, INT32_MAX), .start = "-1",
+     .help = "The first GPU of tree_method=gpu_hist, which stands for device=cuda."},
+    {"XGBoost's command line", INTEGER(n_gpus, -1, MAX_DEVICES), .start = "0",
+     .help = "How many GPUs tree_method=gpu_hist takes; 0 means one, and -1 all."},
 
-    {"No effect", FOREIGN("tree_method", "hist|auto"),
+    {"No effect", METHOD(tree_method, "hist|auto"),
      .help = "gbt always uses histograms, and device= chooses where"},
-    {"No effect", FOREIGN("updater", "grow_quantile_histmaker"),
-     .help = "gbt always uses histograms"},
+    {"No effect", METHOD(updater, "grow_quantile_histmaker"), .help = "gbt always uses histograms"},
     {"No effect", FOREIGN("num_target", NULL), .help = "each column of label_column is a target"},
     {"No effect", FOREIGN("silent", NULL), .help = "verbosity=0 silences the log"},
     {"No effect", FOREIGN("predictor", NULL), .help = "device= chooses where to predict"},

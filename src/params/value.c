@@ -1,6 +1,4 @@
-/* Parses and checks the text of each type of key. */
-#include "params/value.h"
-
+/* Says which values each type of key takes, and parses and checks their text. */
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -10,8 +8,86 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "base/string_list.h"
-#include "params/other_names.h"
-#include "params/spelling.h"
+#include "params/table.h"
+
+bool param_named_value(const param *self, int32_t index, const char **name, const char **summary) {
+    if (self->type == PARAM_OBJECTIVE && index < OBJECTIVE_COUNT) {
+        *name = objectives[index].name;
+        *summary = objectives[index].summary;
+        return true;
+    }
+    if ((self->type == PARAM_METRIC || self->type == PARAM_METRICS) && index < METRIC_COUNT) {
+        *name = metric_kinds[index].name;
+        *summary = metric_kinds[index].summary;
+        return true;
+    }
+    return false;
+}
+
+static void append(char text[PARAM_VALUES_SIZE], const char *more, size_t length) {
+    size_t used = strlen(text);
+    snprintf(text + used, PARAM_VALUES_SIZE - used, "%.*s", (int)length, more);
+}
+
+static void append_item(char text[PARAM_VALUES_SIZE], const char *item, size_t length, bool last) {
+    const char *separator = !text[0] ? "" : last ? " or " : ", ";
+    append(text, separator, strlen(separator));
+    append(text, item, length);
+}
+
+static void describe_words(const char *words, char text[PARAM_VALUES_SIZE]) {
+    while (*words) {
+        size_t length = strcspn(words, "|");
+        append_item(text, words, length, !words[length]);
+        words += length + (words[length] != '\0');
+    }
+}
+
+static void describe_names(const param *self, char text[PARAM_VALUES_SIZE]) {
+    const char *name, *next, *summary;
+    for (int32_t i = 0; param_named_value(self, i, &name, &summary); i++)
+        append_item(text, name, strlen(name), !param_named_value(self, i + 1, &next, &summary));
+    const char *several = self->type == PARAM_METRICS ? ", or several separated by commas" : "";
+    append(text, several, strlen(several));
+}
+
+static void describe_range(const param *self, char text[PARAM_VALUES_SIZE]) {
+    const char *noun = self->type == PARAM_REAL ? "a number" : "an integer";
+    char low[NUMBER_TEXT_SIZE], high[NUMBER_TEXT_SIZE];
+    format_double(self->low, low);
+    format_double(self->high, high);
+    if (self->high < INT32_MAX)
+        snprintf(text, PARAM_VALUES_SIZE, "%s from %s to %s", noun, low, high);
+    else if (self->low > INT32_MIN)
+        snprintf(text, PARAM_VALUES_SIZE, "%s from %s up", noun, low);
+    else
+        snprintf(text, PARAM_VALUES_SIZE, "%s", noun);
+}
+
+void param_describe_values(const param *self, char text[PARAM_VALUES_SIZE]) {
+    text[0] = '\0';
+    switch (param_value_type(self)) {
+    case PARAM_INT32:
+    case PARAM_INT64:
+    case PARAM_REAL:
+        describe_range(self, text);
+        break;
+    case PARAM_OBJECTIVE:
+    case PARAM_METRIC:
+    case PARAM_METRICS:
+        describe_names(self, text);
+        break;
+    case PARAM_FRACTION:
+        snprintf(text, PARAM_VALUES_SIZE, "a number from %d to below %d", (int)self->low,
+                 (int)self->high);
+        break;
+    case PARAM_BOOL:
+        describe_words("0|1", text);
+        break;
+    default:
+        describe_words(self->values ? self->values : "anything", text);
+    }
+}
 
 static bool read_real(const char *text, size_t length, double *value) {
     return parse_double(text, text + length, '.', value) == text + length;
@@ -63,7 +139,9 @@ static gbt_status refuse(const param *key, const char *value) {
     return FAIL(GBT_ERROR_ARGUMENT, "%s can't be '%s'; it takes %s", key->name, value, values);
 }
 
-static gbt_status refuse_foreign(const param *key, const char *value) {
+static gbt_status check_foreign(const param *key, const char *value) {
+    if (!key->values || choice_index(key->values, value) >= 0)
+        return GBT_OK;
     char values[PARAM_VALUES_SIZE];
     param_describe_values(key, values);
     return FAIL(GBT_ERROR_ARGUMENT, "%s=%s can't be honoured: %s; leave it out%s%s", key->name,
@@ -146,15 +224,22 @@ static gbt_status parse_metric(const param *key, const char *text, metric *found
                 key->name, text);
 }
 
+const char *take_listed(const char **rest, size_t *length) {
+    const char *item = *rest + strspn(*rest, " ");
+    *length = strcspn(item, ",");
+    *rest = item[*length] ? item + *length + 1 : NULL;
+    while (*length > 0 && item[*length - 1] == ' ')
+        --*length;
+    return item;
+}
+
 static gbt_status parse_metrics(const param *key, const char *text, metric_list *list) {
     *list = (metric_list){0};
     do {
-        text += strspn(text, " ");
-        size_t length = strcspn(text, ","), kept = length;
-        while (kept > 0 && text[kept - 1] == ' ')
-            kept--;
+        size_t length;
+        const char *item = take_listed(&text, &length);
         char name[SPELLING_MAX_LENGTH + 1];
-        snprintf(name, sizeof name, "%.*s", (int)kept, text);
+        snprintf(name, sizeof name, "%.*s", (int)length, item);
         metric found;
         TRY(parse_metric(key, name, &found));
         int32_t at = 0;
@@ -164,8 +249,7 @@ static gbt_status parse_metrics(const param *key, const char *text, metric_list 
             return FAIL(GBT_ERROR_ARGUMENT, "%s takes at most %d metrics", key->name, MAX_METRICS);
         list->items[at] = found;
         list->count += at == list->count;
-        text += length;
-    } while (*text++);
+    } while (text);
     return GBT_OK;
 }
 
@@ -236,9 +320,11 @@ gbt_status param_parse(const param *key, const char *text, param_value *value) {
             return GBT_OK;
         return FAIL(GBT_ERROR_ARGUMENT, "%s is a key of the gbt program, not of the library",
                     key->name);
+    case PARAM_METHOD:
+        value->int32 = old_method_of(key, text);
+        return value->int32 != METHOD_OURS ? GBT_OK : check_foreign(key, text);
     case PARAM_FOREIGN:
-        valid = !key->values || choice_index(key->values, text) >= 0;
-        return valid ? GBT_OK : refuse_foreign(key, text);
+        return check_foreign(key, text);
     }
     return valid ? GBT_OK : refuse(key, text);
 }

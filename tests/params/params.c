@@ -163,8 +163,8 @@ static const char *const refusals[][3] = {
     {"device", "cuda:", "cuda:all"},
     {"device", "cuda:-1", "cuda:all"},
     {"lambdarank_unbiased", "1", "doesn't implement"},
-    {"tree_method", "gpu_hist", "device="},
-    {"pred_margin", "1", "gbt program"},
+    {"tree_method", "fast", "device="},
+    {"updater", "refresh", "histograms"},
     {"data", "a.csv", "gbt program"},
 };
 

@@ -6,7 +6,7 @@
 #include "base/digest.h"
 #include "boost/checkpoint/feature_digest.h"
 #include "boost/train/agreement.h"
-#include "params/digest.h"
+#include "params/table.h"
 
 /* A key at its default needs no counterpart, so releases may add and drop keys. */
 typedef enum trait_kind { DEFAULT_KEY, CHANGED_KEY, OF_DATA } trait_kind;

@@ -4,7 +4,7 @@
 #include "base/digest.h"
 #include "collective/gather.h"
 #include "data/binned.h"
-#include "params/digest.h"
+#include "params/table.h"
 
 static uint64_t tree_digest(uint64_t digest, const tree *self) {
     for (const tree_node *node = self->nodes; node < self->nodes + self->node_count; node++) {

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "params/digest.h"
+#include "params/table.h"
 
 /* What the ranks are asked to do. */
 typedef struct order {

@@ -12,6 +12,7 @@
 #include "data/bin_layout.h"
 #include "data/binned.h"
 #include "data/selection.h"
+#include "report/report.h"
 
 typedef struct fold {
     params settings; /* the study's, with its own GPU if there are several */
@@ -131,32 +132,39 @@ static gbt_status boost_lane(void *context, int64_t lane, int thread) {
     return GBT_OK;
 }
 
-static gbt_status boost_folds(study *self, const folds_request *request, folds_summary *summary) {
+static gbt_status boost_folds(study *self, const folds_request *request,
+                              gbt_folds_summary *summary) {
     const params *settings = &self->settings;
     const score_plan *plan = &self->folds[0].trainer.run.scores;
     gbt_score *means = ARENA_ARRAY(&self->memory, gbt_score, plan->count);
     double *deviations = ARENA_ARRAY(&self->memory, double, plan->count);
     if (self->memory.failed)
         return OUT_OF_MEMORY();
-    summary->best.higher_is_better = self->folds[0].trainer.best.higher_is_better;
+    best_round best = {.higher_is_better = self->folds[0].trainer.best.higher_is_better};
     for (bool go_on = true; go_on && summary->rounds < settings->num_round;) {
-        int32_t round = summary->rounds++;
+        const int32_t round = (int32_t)summary->rounds++;
         TRY(parallel_try(self->lanes, self->lanes, boost_lane, self));
         for (int32_t i = 0; i < plan->count; i++)
             average(self, i, &means[i], &deviations[i]);
-        if (plan->watched >= 0 &&
-            note_round(&summary->best, settings, round, means[plan->watched].value))
+        if (plan->watched >= 0 && note_round(&best, settings, round, means[plan->watched].value))
             summary->best_deviation = deviations[plan->watched];
+        if (request->history)
+            TRY(history_add(request->history, round, means, deviations, plan->count));
         int64_t stops = request->on_round &&
                         !request->on_round(request->context, round, means, deviations, plan->count);
         if (settings->cluster)
             TRY(comm_allreduce(settings->cluster, &stops, 1, "ending a round"));
-        go_on = stops == 0 && !patience_is_over(&summary->best, settings);
+        go_on = stops == 0 && !patience_is_over(&best, settings);
     }
+    summary->has_best = best.exists;
+    summary->best_iteration = best.round;
+    summary->best_score = best.score;
+    if (request->history)
+        history_note_best(request->history, best.exists, best.round, best.score);
     return GBT_OK;
 }
 
-static gbt_status run_study(study *self, const folds_request *request, folds_summary *summary) {
+static gbt_status run_study(study *self, const folds_request *request, gbt_folds_summary *summary) {
     double started = clock_seconds();
     TRY(prepare_whole(self, request->data));
     const bool alone = worker_count(self->settings.cluster) == 1;
@@ -169,13 +177,13 @@ static gbt_status run_study(study *self, const folds_request *request, folds_sum
     return GBT_OK;
 }
 
-gbt_status cross_validate(const folds_request *request, folds_summary *summary) {
+gbt_status cross_validate(const folds_request *request, gbt_folds_summary *summary) {
     study self = {.settings = *request->params};
     self.settings.valid_fraction = 0;
     self.settings.early_stopping_set = NULL;
     self.settings.save_best = true;
     self.settings.checkpoint = NULL;
-    *summary = (folds_summary){0};
+    *summary = (gbt_folds_summary){0};
     gbt_status status = comm_conclude(self.settings.cluster, run_study(&self, request, summary),
                                       "cross-validating");
     for (int32_t f = 0; self.folds && f < self.settings.nfold; f++) {

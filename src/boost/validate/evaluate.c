@@ -11,6 +11,7 @@ static params scoring_settings(const params *given) {
     result.eval_train = true;
     result.eval_metric = given->eval_metric;
     result.loss = given->loss;
+    memcpy(result.given, given->given, sizeof result.given);
     result.device = given->device;
     result.nthread = given->nthread;
     result.workers = given->workers;
@@ -37,8 +38,9 @@ static gbt_status score(const model *used, const params *given, const table *dat
 
 gbt_status evaluate(const model *self, const params *settings, const table *data,
                     round_callback *on_scores, void *context) {
-    int32_t begin = settings->iteration_begin;
-    int32_t end = settings->iteration_end ? settings->iteration_end : model_served_rounds(self);
+    int32_t begin = settings->iteration_begin, end;
+    TRY(params_iteration_end(settings, self->parallel_trees, model_rounds(self), &end));
+    end = end ? end : model_served_rounds(self);
     if (begin == 0 && end == model_rounds(self))
         return score(self, settings, data, on_scores, context);
     model used = {0};
