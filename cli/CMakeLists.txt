@@ -1,11 +1,10 @@
 # The command line, on the public API alone.
-pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c *.h)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.h)
 add_library(gbt_cli OBJECT ${sources})
-target_include_directories(gbt_cli PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(gbt_cli PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 # As an interface, gbt_api is linked into the programs without lending its headers to this code.
-target_link_libraries(gbt_cli PRIVATE PkgConfig::JSON_C INTERFACE gbt_api)
+target_link_libraries(gbt_cli INTERFACE gbt_api)
 
 add_executable(gbt)
 target_link_libraries(gbt PRIVATE gbt_cli gbt_gpu)

@@ -1,12 +1,128 @@
-/* The gbt program: runs a command, and reports how it went. */
+/* The gbt program: picks the command and gathers its keys, runs it, and reports how it went. */
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-#include "files.h"
-#include "ranks.h"
-#include "report_file.h"
-#include "request.h"
+#include "commands/commands.h"
+
+static bool asks_for_help(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static outcome ask_for_help(job *call, const char *topic) {
+    call->command = command_find("help");
+    call->topic = topic;
+    return DONE;
+}
+
+/* `task` is the command of XGBoost's form. Elsewhere a config file's is passed over. */
+static outcome apply_task(job *call) {
+    static const char *const names[] = {"train", "predict", "dump"};
+    const setting *task = settings_find(&call->settings, "task");
+    const command *meant = command_find(names[settings_number(&call->settings, "task")]);
+    if (!call->command)
+        call->command = meant;
+    if (task && is_argument(task) && call->command != meant)
+        return COMPLAIN(WRONG_CALL, "task=%s contradicts the command %s; leave one out",
+                        task->value, call->command->name);
+    return DONE;
+}
+
+static outcome gather_keys(job *call, int count, char **words) {
+    settings *keys = &call->settings;
+    const command *named = call->command;
+    keys->xgboost_form = !named;
+    STEP(arguments_gather(named ? named->name : NULL, named ? named->takes : NULL, count, words,
+                          keys));
+    for (int i = 0; named && named->run == run_tune && i < keys->count; i++) {
+        setting *item = &keys->items[i];
+        item->is_list = item->value && strchr(item->value, ',') && gbt_key_is_tunable(item->key);
+    }
+    STEP(settings_check(keys));
+    STEP(apply_task(call));
+    call->model_path = saved_model_path(keys, settings_text(keys, "model_out"));
+    CALL(gbt_params_create(&call->params));
+    STEP(settings_apply(keys, call->params));
+    if (call->command->run != run_train) /* the library would refuse it */
+        CALL(gbt_params_set(call->params, "checkpoint", NULL));
+    return DONE;
+}
+
+/* Gives the job its command, settings and parameters, from the words after the program's name. It
+ * prints nothing and touches no output, as the process doesn't know its rank yet. */
+static outcome read_request(job *call, int count, char **words) {
+    if (count < 1)
+        return COMPLAIN(WRONG_CALL,
+                        "no command; start with `gbt train DATA.csv`, or see `gbt help`");
+    if (strcmp(words[0], "--version") == 0 || strcmp(words[0], "-V") == 0)
+        return ask_for_help(call, "--version");
+    call->command = command_find(asks_for_help(words[0]) ? "help" : words[0]);
+    struct stat config;
+    if (!call->command && (is_key_and_value(words[0]) || has_ending(words[0], ".csv")))
+        return COMPLAIN(WRONG_CALL, "a command comes first, as in: gbt train %s", words[0]);
+    if (!call->command && (stat(words[0], &config) != 0 || S_ISDIR(config.st_mode)))
+        return command_refuse(words[0]);
+    for (int i = 1; i < count; i++)
+        if (asks_for_help(words[i]))
+            return ask_for_help(call, call->command ? call->command->name : NULL);
+    if (!call->command)
+        return gather_keys(call, count, words);
+    if (call->command->run != run_help)
+        return gather_keys(call, count - 1, words + 1);
+    if (count > 2)
+        return COMPLAIN(WRONG_CALL, "stray word '%s': help takes one topic", words[2]);
+    return ask_for_help(call, count > 1 ? words[1] : NULL);
+}
+
+typedef struct report_file {
+    const char *path; /* NULL for all ranks but 0 */
+    gbt_output *output;
+    gbt_status status;
+} report_file;
+
+static void write_report(void *context, const char *text) {
+    report_file *file = context;
+    if (file->path && !(file->status = gbt_output_open(file->path, &file->output)) &&
+        !(file->status = gbt_output_write(file->output, text, (int64_t)strlen(text))))
+        file->status = gbt_output_commit(file->output);
+}
+
+/* The page doesn't mark those of XGBoost's keys that never have an effect. */
+static void list_settings(const settings *keys, gbt_setting *list, int64_t *count) {
+    gbt_key known;
+    for (const setting *item = keys->items; item < keys->items + keys->count; item++)
+        if (item->value && gbt_key_find(item->key, &known) == GBT_OK)
+            list[(*count)++] =
+                (gbt_setting){item->key, item->value, item->idle && item->idle != known.help};
+}
+
+static outcome save_report(const job *call, const char *path) {
+    const bool is_page = has_ending(path, ".html") || has_ending(path, ".htm");
+    gbt_setting *list = calloc((size_t)call->settings.count + 1, sizeof *list);
+    if (!list)
+        return NO_MEMORY();
+    gbt_report done = call->report;
+    done.action = call->command->name;
+    done.config = call->settings.config;
+    done.params = call->params;
+    done.settings = list;
+    list_settings(&call->settings, list, &done.setting_count);
+    done.model = call->model;
+    done.data = call->data;
+    done.history = &call->history;
+    done.trials = call->trials;
+    report_file file = {.path = call->rank == 0 ? path : NULL};
+    const gbt_status status =
+        gbt_report_write(&done, is_page ? "html" : "json", write_report, &file);
+    const outcome result = checked(status ? status : file.status);
+    if (result == DONE && is_page)
+        log_text(LOG_NORMAL, "the report is in %s\n", path);
+    gbt_output_free(file.output);
+    free(list);
+    return result;
+}
 
 static outcome run_job(job *call) {
     const char *report_path = settings_text(&call->settings, "report");
@@ -14,15 +130,15 @@ static outcome run_job(job *call) {
     if (report_path)
         STEP(check_output(call, "report", report_path));
     if (call->params) /* help has none */
-        STEP(progress_start(&call->report.log, &call->settings, call->params));
+        STEP(progress_start(&call->log, call->settings.xgboost_form, &call->history, call->params));
     STEP(call->command->run(call));
     if (fflush(stdout) != 0 || ferror(stdout))
         return COMPLAIN(FAILED, "can't write to standard output: %s", strerror(errno));
-    report *done = &call->report;
+    gbt_report *done = &call->report;
     gbt_comm_info traffic;
     CALL(gbt_comm_describe(call->comm, &traffic));
     if (done->collective.calls == 0)
-        done->collective = (report_traffic){traffic.calls, traffic.bytes, traffic.seconds};
+        done->collective = (struct gbt_traffic){traffic.calls, traffic.bytes, traffic.seconds};
     log_text(LOG_DETAIL, "seconds: read %.3f, bin %.3f, boost %.3f, predict %.3f, save %.3f\n",
              done->seconds.read, done->seconds.bin, done->seconds.boost, done->seconds.predict,
              done->seconds.save);
@@ -35,7 +151,7 @@ int main(int argc, char **argv) {
     /* Whatever the parent chose, `gbt predict | head` ends without a word. */
     signal(SIGPIPE, SIG_DFL);
     setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
-    job call = {.ranks = 1, .report.devices = {"cpu", 1}};
+    job call = {.ranks = 1, .report.subject = "this machine"};
     outcome result = ranks_join(&call, read_request(&call, argc - 1, argv + 1));
     if (result == DONE && (call.rank == 0 || call.command->shards))
         result = run_job(&call);
@@ -43,7 +159,9 @@ int main(int argc, char **argv) {
     result = ranks_leave(&call, result);
     gbt_dataset_free(call.data);
     gbt_model_free(call.model);
-    report_free(&call.report);
+    gbt_history_free(&call.history);
+    gbt_trials_free(call.trials);
+    free(call.importance);
     gbt_params_free(call.params);
     settings_free(&call.settings);
     return result;

@@ -2,9 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "config.h"
 #include "fuzz.h"
-#include "old_keys.h"
+#include "options/options.h"
 
 static outcome read_config(settings *keys, const char *path, gbt_params **params) {
     STEP(config_read(path, keys));
@@ -13,7 +12,6 @@ static outcome read_config(settings *keys, const char *path, gbt_params **params
         STEP(settings_add(keys, "model_out", "m.json", ""));
     }
     STEP(settings_check(keys));
-    STEP(translate_old_keys(keys));
     (void)saved_model_path(keys, settings_text(keys, "model_out"));
     CALL(gbt_params_create(params));
     return settings_apply(keys, *params);

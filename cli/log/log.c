@@ -1,0 +1,92 @@
+/* Writes the log to standard error, and keeps the reason for a failure. */
+#include <regex.h>
+#include <stdarg.h>
+#include <string.h>
+#include <time.h>
+
+#include "log/log.h"
+
+static int verbosity = LOG_NORMAL;
+static bool showing_status;
+static char reason[2 * FILENAME_MAX];
+
+void set_verbosity(int level) {
+    verbosity = level;
+}
+
+void set_complaint(const char *format, ...) {
+    char text[sizeof reason];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    memcpy(reason, text, sizeof reason);
+}
+
+const char *complaint(void) {
+    return reason;
+}
+
+/* The library's messages know no commands. Where a pattern matches, its hint follows the match. */
+static const struct {
+    const char *pattern, *hint;
+} hints[] = {
+    {"unknown key '.*'$", "; `gbt help parameters` lists them all"},
+    {"the objective .* isn't implemented$", "; `gbt help objective` lists those that are"},
+    {"GPUs here are numbered 0 to [0-9]+", "; `gbt doctor` lists them"},
+    {"(make the cache|cache is cut short or damaged; make it) again$", " with `gbt bin`"},
+    {"make the cache again with `", "gbt bin ... "},
+};
+
+void print_complaint(const char *speaker) {
+    regmatch_t match = {0};
+    const char *hint = "";
+    for (size_t i = 0; !hint[0] && i < sizeof hints / sizeof *hints; i++) {
+        regex_t pattern;
+        if (regcomp(&pattern, hints[i].pattern, REG_EXTENDED) != 0)
+            continue;
+        hint = regexec(&pattern, reason, 1, &match, 0) == 0 ? hints[i].hint : "";
+        regfree(&pattern);
+    }
+    const int end = hint[0] ? match.rm_eo : 0;
+    fprintf(stderr, "gbt: %s%.*s%s%s\n", speaker, end, reason, hint, reason + end);
+}
+
+FILE *log_stream(log_level level) {
+    if (verbosity < (int)level)
+        return NULL;
+    fputs(showing_status ? "\r\033[K" : "", stderr);
+    showing_status = false;
+    return stderr;
+}
+
+void log_text(log_level level, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    if (log_stream(level))
+        vfprintf(stderr, format, arguments);
+    va_end(arguments);
+}
+
+void log_status(const char *text) {
+    log_text(LOG_NORMAL, "%s", text);
+    showing_status = verbosity >= LOG_NORMAL;
+    fflush(stderr);
+}
+
+void log_clear(void) {
+    log_stream(LOG_NORMAL);
+    fflush(stderr);
+}
+
+void log_clock(log_level level) {
+    struct tm local = {0};
+    localtime_r(&(time_t){time(NULL)}, &local);
+    log_text(level, "[%02d:%02d:%02d] ", local.tm_hour, local.tm_min, local.tm_sec);
+}
+
+double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
