@@ -13,6 +13,16 @@ void gbt_params_free(gbt_params *options);
  * nothing, and its message has the nearest right spelling. */
 gbt_status gbt_params_set(gbt_params *options, const char *key, const char *value);
 
+/* Writes a key's value in force, ended by NUL, as text that gbt_params_set accepts: what was set,
+ * what an old spelling stands for, or the default. `size` receives the bytes with the NUL, and with
+ * a NULL buffer it only measures. A `size` of 0 says that the key has no value: it is optional, or
+ * like base_score and eval_metric is left to the data or the model. */
+gbt_status gbt_params_get(const gbt_params *options, const char *key, char *buffer,
+                          int64_t capacity, int64_t *size);
+
+/* Whether the key, by any of its names, was set and not restored since; even to its default. */
+bool gbt_params_is_set(const gbt_params *options, const char *key);
+
 /* XGBoost's old spellings are taken too, in any order: tree_method=gpu_hist with gpu_id and n_gpus,
  * pred_margin and ntree_limit. This names the key of today that `key` stands for with the value
  * that it has, or gives NULL. If that key is set as well, it wins. */

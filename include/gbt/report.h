@@ -32,7 +32,8 @@ typedef struct gbt_report {
     const char *action;
     const char *subject, *config, *saved_to; /* the page's title, and the files that it names */
     const gbt_params *params;
-    const gbt_setting *settings; /* [setting_count]: the keys to list as given */
+    const gbt_setting
+        *settings; /* [setting_count]: the keys as given; NULL for those set in params */
     int64_t setting_count;
     const gbt_model *model;
     const gbt_dataset *data;

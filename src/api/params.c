@@ -45,6 +45,32 @@ gbt_status gbt_params_set(gbt_params *options, const char *key, const char *valu
     return IN_DEFAULT_MODE(params_set(&options->values, key, value));
 }
 
+gbt_status gbt_params_get(const gbt_params *options, const char *key, char *buffer,
+                          int64_t capacity, int64_t *size) {
+    NOT_NULL(key);
+    NOT_NULL(size);
+    const param *entry;
+    TRY(param_find(key, &entry));
+    byte_buffer text = {0};
+    const float_mode saved = float_mode_enter();
+    param_format(settings_of(options), entry, &text);
+    float_mode_leave(saved);
+    if (text.size > 0)
+        buffer_append(&text, "", 1);
+    *size = text.size;
+    if (buffer && text.size > 0 && capacity < text.size)
+        buffer_fail(&text, FAIL(GBT_ERROR_ARGUMENT, "the value of %s needs room for %lld bytes",
+                                key, (long long)text.size));
+    if (buffer && text.size > 0 && text.status == GBT_OK)
+        memcpy(buffer, text.bytes, (size_t)text.size);
+    memory_free(text.bytes);
+    return text.status;
+}
+
+bool gbt_params_is_set(const gbt_params *options, const char *key) {
+    return key && params_is_set(settings_of(options), key);
+}
+
 const char *gbt_params_notice(const gbt_params *options, const char *key) {
     const param *entry;
     return key && !param_find(key, &entry) ? param_notice(settings_of(options), entry) : NULL;

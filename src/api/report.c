@@ -88,9 +88,28 @@ static gbt_status describe_run(const gbt_report *run, report *self) {
                                             "or an importance isn't of the model's features");
 }
 
+static gbt_status list_set_keys(report *self, arena *memory) {
+    gbt_setting *list = ARENA_ARRAY(memory, gbt_setting, MAX_PARAMS);
+    const gbt_params *options = self->run.params;
+    gbt_key key;
+    self->run.settings = list;
+    for (int64_t i = 0, size; list && gbt_key_at(i, &key); i++) {
+        if (!gbt_params_is_set(options, key.name))
+            continue;
+        TRY(gbt_params_get(options, key.name, NULL, 0, &size));
+        char *value = ARENA_ZEROED(memory, char, size + 1);
+        TRY(gbt_params_get(options, key.name, value, size, &size));
+        list[self->run.setting_count++] =
+            (gbt_setting){key.name, value, gbt_params_notice(options, key.name) != NULL};
+    }
+    return memory->failed ? OUT_OF_MEMORY() : GBT_OK;
+}
+
 static gbt_status describe_for_page(report *self, arena *memory) {
     const gbt_report *run = &self->run;
     const bool lists_columns = run->data && strcmp(run->action, "predict") != 0;
+    if (!run->settings)
+        TRY(list_set_keys(self, memory));
     if (run->model)
         TRY(gbt_model_importance(run->model, NULL, 0, &self->share_count));
     self->shares = ARENA_ARRAY(memory, gbt_importance, self->share_count);

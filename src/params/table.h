@@ -2,6 +2,7 @@
 #ifndef GBT_PARAMS_TABLE_H
 #define GBT_PARAMS_TABLE_H
 
+#include "base/bytes.h"
 #include "params/params.h"
 
 typedef enum param_type {
@@ -81,6 +82,9 @@ typedef union param_value {
 
 /* The caller owns a text. A failure says what the key takes. */
 gbt_status param_parse(const param *key, const char *text, param_value *value);
+
+/* Adds the value in force, as text that param_parse takes; nothing if the key has none. */
+void param_format(const params *self, const param *key, byte_buffer *text);
 
 /* The next item of a list with commas, less its spaces. `rest` becomes NULL with the last. */
 const char *take_listed(const char **rest, size_t *length);
