@@ -5,6 +5,12 @@ target_compile_definitions(test_api PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINAR
 add_custom_command(OUTPUT comma/LC_NUMERIC COMMAND localedef -i de_DE -f ISO-8859-1 ./comma)
 target_sources(test_api PRIVATE comma/LC_NUMERIC)
 
+foreach(topic params report tuning)
+  gbt_test(test_api_${topic} SOURCES test_${topic}.c LIBRARIES test_cases gbt_api gbt_gpu)
+endforeach()
+target_compile_definitions(test_api_report PRIVATE LOCALE_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+add_dependencies(test_api_report test_api) # for its locale
+
 add_test(NAME exported_symbols COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exported_symbols.sh
   $<TARGET_FILE:gbt_shared> $<TARGET_FILE:gbt_static> ${PROJECT_SOURCE_DIR}/include/gbt)
 

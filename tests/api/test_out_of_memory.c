@@ -109,6 +109,35 @@ static gbt_status other_uses(job *self) {
     return status ? status : gbt_model_export(self->loaded, "c", "m.c");
 }
 
+static void ignore_text(void *context, const char *text) {
+    (void)context, (void)text;
+}
+
+static gbt_status tuning_and_reports(job *self) {
+    gbt_history scores = {0};
+    gbt_trials *trials = NULL;
+    int64_t rank, part;
+    gbt_status status = gbt_dataset_read("t.csv", self->params, &self->data);
+    const gbt_tuning tuning = {.folds = {self->params, self->data, .history = &scores},
+                               .lists = &(gbt_candidates){"eta", "0,1"},
+                               .list_count = 1};
+    status = status ? status : gbt_tune(&tuning, &trials);
+    const gbt_training training = {.params = self->params, .data = self->data, .history = &scores};
+    status = status ? status : gbt_train(&training, &self->trained, NULL);
+    const gbt_report run = {.action = "train",
+                            .params = self->params,
+                            .model = self->trained,
+                            .data = self->data,
+                            .history = &scores,
+                            .trials = trials};
+    status = status ? status : gbt_report_write(&run, "html", ignore_text, NULL);
+    status = status ? status : gbt_report_write(&run, "json", ignore_text, NULL);
+    status = status ? status : gbt_prediction_names(self->trained, NULL, ignore_text, NULL);
+    gbt_trials_free(trials);
+    gbt_history_free(&scores);
+    return status ? status : gbt_comm_compare(NULL, "a", &(int64_t){1}, 1, &rank, &part);
+}
+
 typedef struct member {
     gbt_params *params;
     gbt_status status;
@@ -163,6 +192,7 @@ static const struct {
     {from_arrow, ARROW_KEYS " objective=multi:softprob label_column=animal"},
     {resuming, "objective=binary:logistic checkpoint=saved"},
     {other_uses, "objective=binary:logistic nfold=2"},
+    {tuning_and_reports, "objective=binary:logistic nfold=2 eval_train=1 label_column=y"},
     {two_members, "objective=binary:logistic"},
 };
 
