@@ -14,6 +14,8 @@ typedef enum fast_path {
     PATH_BULK_PAIRS,
     PATH_ARROW_NUMBERS,
     PATH_ARROW_CODES,
+    PATH_FEATURE_TABLE,
+    PATH_TURNED_FOURS,
     PATH_CODE_TREES,
     PATH_VECTOR_CODES,
     /* Training. */
@@ -36,6 +38,7 @@ typedef enum fast_path {
     PATH_BITMASK,
     PATH_UNIFORM_ROWS,
     PATH_SHAP_LANES,
+    PATH_FLOAT_TEXT,
     PATH_COUNT
 } fast_path;
 

@@ -1,5 +1,6 @@
 /* Writes the floats that predictions mostly are, as std::to_chars does but three times as fast. In
  * their range the scaled bounds of the rounding interval are exact in 64 bits. */
+#include "base/fast_paths.h"
 #include "base/maths.h"
 #include "base/number.h"
 
@@ -60,12 +61,12 @@ static int write_decimal(decimal number, char *text) {
     return length + 4;
 }
 
-int format_modest_float(float value, char text[NUMBER_TEXT_SIZE]) {
+int format_float(float value, char text[NUMBER_TEXT_SIZE]) {
     const float size = fabsf(value);
     const int sign = (int)(float_bits(value) >> 31);
     const bool zero = float_bits(size) == 0;
-    if (!zero && !(size >= 0x1p-26F && size < 1e5F))
-        return 0;
+    if (!(zero || (size >= 0x1p-26F && size < 1e5F)) || !takes_path(PATH_FLOAT_TEXT))
+        return format_any_float(value, text);
     text[0] = '-';
     text[sign] = '0';
     const int length =

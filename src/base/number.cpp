@@ -32,11 +32,6 @@ int format_any_float(float value, char text[NUMBER_TEXT_SIZE]) {
     return format(value, text);
 }
 
-int format_float(float value, char text[NUMBER_TEXT_SIZE]) {
-    const int length = format_modest_float(value, text);
-    return length ? length : format_any_float(value, text);
-}
-
 int format_double(double value, char text[NUMBER_TEXT_SIZE]) {
     return format(value, text);
 }

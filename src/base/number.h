@@ -17,9 +17,7 @@ enum { NUMBER_TEXT_SIZE = 32 };
 int format_float(float value, char text[NUMBER_TEXT_SIZE]);
 int format_double(double value, char text[NUMBER_TEXT_SIZE]);
 
-/* The two ways of format_float. The first gives 0 unless the value is 0, or of a size from 2^-26 to
- * 10^5. */
-int format_modest_float(float value, char text[NUMBER_TEXT_SIZE]);
+/* What format_float calls unless the value is 0, or of a size from 2^-26 to 10^5. */
 int format_any_float(float value, char text[NUMBER_TEXT_SIZE]);
 
 #ifdef __cplusplus

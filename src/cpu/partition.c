@@ -242,7 +242,7 @@ static void route_page(cpu_state *self, void *context, block_run blocks) {
 static void route_level(cpu_state *self, bool last) {
     const tree_state *state = self->base.tree.state;
     routing pass = {self, (state->node_count - state->level_start) / 2, last, 0};
-    if (self->job->layout->most_levels > 0)
+    if (self->job->layout->most_categories > 0)
         parallel_for(pass.pairs > FEW_PAIRS ? self->threads : 1, pass.pairs, tabulate_sides, self);
     uint64_t *order = self->partition.order;
     for (int32_t pair = 0; pair < pass.pairs; pair++) {

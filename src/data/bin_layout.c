@@ -59,7 +59,7 @@ static void add_features(const table_cuts *cuts, int cell_bytes, bin_layout *lay
         layout->row_entries += cell_bytes ? 0 : (double)feature->present / (double)cuts->rows;
         layout->column_bytes += cell_bytes;
         if (feature->categorical)
-            layout->most_levels = max_i32(layout->most_levels, feature->bins);
+            layout->most_categories = max_i32(layout->most_categories, feature->bins);
     }
 }
 

@@ -37,7 +37,7 @@ typedef struct bin_layout {
     int32_t feature_count, tiled_features;
     int32_t tile_count, narrow_tiles;
     int32_t total_bins, sparse_bins;
-    int32_t most_levels;              /* of a categorical feature; 0 if there is none */
+    int32_t most_categories;          /* of a categorical feature; 0 if there is none */
     int32_t tile_bytes, column_bytes; /* of one row, in all tiles and in all columns */
     double row_entries;               /* of sparse features, in an average row */
     binned_feature *features;         /* [feature_count] */

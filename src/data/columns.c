@@ -1,6 +1,8 @@
 /* Turns rows into columns: dense ones four by four, where features are neighbours. */
 #include "data/columns.h"
 
+#include "base/fast_paths.h"
+
 typedef float four __attribute__((vector_size(16), aligned(4)));
 
 static void turn_neighbours(const float *from, int64_t width, float *to, int64_t stride) {
@@ -23,8 +25,8 @@ void rows_to_columns(feature_rows rows, const int32_t *features, int32_t count, 
         __builtin_prefetch(rows.values + row * width + ahead);
     for (int32_t c = 0; c < count;) {
         const int32_t *ids = features + c;
-        const bool neighbours =
-            c + 4 <= count && ids[1] == ids[0] + 1 && ids[2] == ids[0] + 2 && ids[3] == ids[0] + 3;
+        const bool neighbours = c + 4 <= count && ids[1] == ids[0] + 1 && ids[2] == ids[0] + 2 &&
+                                ids[3] == ids[0] + 3 && takes_path(PATH_TURNED_FOURS);
         for (int64_t row = 0; neighbours && row < whole; row += 4)
             turn_neighbours(rows.values + row * width + ids[0], width, columns + c * stride + row,
                             stride);

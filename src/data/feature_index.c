@@ -1,6 +1,7 @@
 /* Builds the index of the features in use. */
 #include "data/feature_index.h"
 
+#include "base/fast_paths.h"
 #include "base/memory.h"
 #include "base/sort.h"
 
@@ -41,7 +42,7 @@ gbt_status feature_index_build(feature_index *self, const int32_t *mentions, int
     int32_t span = 0;
     for (int64_t i = 0; i < count; i++)
         span = max_i32(span, mentions[i] + 1);
-    bool compact = count > 0 && span <= 2 * count + 16384;
+    bool compact = count > 0 && span <= 2 * count + 16384 && takes_path(PATH_FEATURE_TABLE);
     return compact ? index_by_table(self, mentions, count, span)
                    : index_by_sorting(self, mentions, count);
 }

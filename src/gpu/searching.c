@@ -29,7 +29,7 @@ static shortlists allocate_shortlists(const training_job *job, gpu *device, aren
     shortlists lists = {.groups = (int32_t)divide_up(job->list_size, WARP) * WARP};
     const int64_t least = max_i64(LEAST_BINS, 2L * shortlist_room(lists.groups));
     int32_t *features =
-        layout->most_levels >= least ? ARENA_ARRAY(host, int32_t, layout->feature_count) : NULL;
+        layout->most_categories >= least ? ARENA_ARRAY(host, int32_t, layout->feature_count) : NULL;
     for (int32_t f = 0; features && f < layout->feature_count; f++) {
         const binned_feature *feature = &layout->features[f];
         if (feature->bins < least || !splits_by_runs(&job->rules, feature))

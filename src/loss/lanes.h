@@ -1,5 +1,5 @@
-/* Those who share a long item, such as a query: one thread alone, or the lanes of a GPU's warp.
- * Members take turns at its rows. Sums are added in the order of the rows whatever the lane group's
+/* The lanes that share a long item, such as a query: one thread alone, or a GPU's warp.
+ * Lanes take turns at its rows. Sums are added in the order of the rows whatever the lane group's
  * size, so they round alike. */
 #ifndef GBT_LOSS_LANES_H
 #define GBT_LOSS_LANES_H
@@ -8,8 +8,8 @@
 
 /* Always a constant where it is used, so a lone thread is left with plain loops. */
 typedef struct lane_group {
-    int32_t member, size;
-    double (*exchange)(double own, int32_t member); /* gives that member's; NULL if alone */
+    int32_t lane, size;
+    double (*exchange)(double own, int32_t lane); /* gives that lane's; NULL if alone */
 } lane_group;
 
 PORTABLE lane_group alone(void) {
@@ -19,30 +19,30 @@ PORTABLE lane_group alone(void) {
 
 /* The neighbouring rows that a lane group takes at once. */
 typedef struct lane_turn {
-    int32_t rows; /* the first so many members have one */
+    int32_t rows; /* the first so many lanes have one */
     int32_t own;  /* the others repeat the last */
 } lane_turn;
 
 /* for (int32_t first = 0; first < count; first += by.size) */
 PORTABLE lane_turn turn_at(lane_group by, int32_t first, int32_t count) {
     const int32_t rows = by.size == 1 ? 1 : min_i32(by.size, count - first);
-    const lane_turn turn = {rows, first + min_i32(by.member, rows - 1)};
+    const lane_turn turn = {rows, first + min_i32(by.lane, rows - 1)};
     return turn;
 }
 
-/* All members must call these two together. */
+/* All lanes must call these two together. */
 
-PORTABLE double value_of_member(lane_group by, double own, int32_t member) {
-    return by.size == 1 ? own : by.exchange(own, member);
+PORTABLE double value_in_lane(lane_group by, double own, int32_t lane) {
+    return by.size == 1 ? own : by.exchange(own, lane);
 }
 
-/* Adds the term of each of the turn's rows to every member's `sum`. Returns what that was before
- * the member's own. */
+/* Adds the term of each of the turn's rows to every lane's `sum`. Returns what that was before
+ * the lane's own. */
 PORTABLE double add_in_order(lane_group by, lane_turn turn, double *sum, double term) {
     double before = *sum;
-    for (int32_t member = 0; member < turn.rows; member++) {
-        before = member == by.member ? *sum : before;
-        *sum += value_of_member(by, term, member);
+    for (int32_t lane = 0; lane < turn.rows; lane++) {
+        before = lane == by.lane ? *sum : before;
+        *sum += value_in_lane(by, term, lane);
     }
     return before;
 }

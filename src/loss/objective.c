@@ -3,16 +3,18 @@
 
 #include "base/maths.h"
 
-#define KEY(field)                                                                                 \
-    { #field, offsetof(loss_settings, field) }
-#define SAVES(block, ...)                                                                          \
-    block, {                                                                                       \
-        __VA_ARGS__                                                                                \
-    }
+/* clang-format off */
+#define TYPE_OF(field) \
+    _Generic((loss_settings){0}.field, double: SETTING_NUMBER, bool: SETTING_FLAG, \
+             alpha_list: SETTING_ALPHAS, int32_t: SETTING_PAIR_COUNT, \
+             pair_method: SETTING_PAIR_METHOD, aft_distribution: SETTING_DISTRIBUTION)
+#define KEY(field) {#field, offsetof(loss_settings, field), TYPE_OF(field)}
+#define SAVES(block, ...) block, {__VA_ARGS__}
 #define SAVES_NOTHING SAVES(NULL, {0})
-#define LAMBDARANK_KEYS                                                                            \
-    KEY(lambdarank_normalization), KEY(lambdarank_num_pair_per_sample),                            \
-        KEY(lambdarank_pair_method), KEY(lambdarank_score_normalization), KEY(ndcg_exp_gain)
+#define LAMBDARANK_KEYS \
+    KEY(lambdarank_normalization), KEY(lambdarank_num_pair_per_sample), \
+    KEY(lambdarank_pair_method), KEY(lambdarank_score_normalization), KEY(ndcg_exp_gain)
+/* clang-format on */
 #define OBJECTIVE_ROW(id, gradient, ...) {id, __VA_ARGS__},
 
 const objective objectives[OBJECTIVE_COUNT] = {FOR_EACH_OBJECTIVE(OBJECTIVE_ROW)};

@@ -177,9 +177,19 @@ enum { MAX_CLASSES = 65535, MOST_OBJECTIVE_KEYS = 5 };
 /* The least distance between neighbouring expectiles. */
 #define EXPECTILE_GAP 1e-6F
 
+typedef enum setting_type {
+    SETTING_NUMBER,
+    SETTING_FLAG,
+    SETTING_ALPHAS,
+    SETTING_PAIR_COUNT,
+    SETTING_PAIR_METHOD,
+    SETTING_DISTRIBUTION
+} setting_type;
+
 typedef struct objective_key {
     const char *name; /* NULL after the last */
     size_t offset;    /* in loss_settings */
+    setting_type type;
 } objective_key;
 
 typedef struct objective {
@@ -201,8 +211,7 @@ extern const objective objectives[OBJECTIVE_COUNT];
 /* NULL if no objective has that name. */
 const objective *objective_find(const char *name);
 
-/* NULL if a finite label is within the objective's range; else that range, as in "labels above 0".
- */
+/* NULL if a finite label is in the objective's range; else that, as in "labels above 0". */
 const char *objective_label_need(const objective *self, const loss_settings *settings, float label);
 
 /* The margins of a row: one for each class, for each quantile or expectile, or for each target. */

@@ -46,7 +46,7 @@ PORTABLE void sum_run(lane_group by, sum_pair *items, int64_t count, int64_t str
     sum_pair sum = {0, 0};
     for (int32_t first = 0; first < length; first += by.size) {
         const lane_turn turn = turn_at(by, first, length);
-        const bool present = by.member < turn.rows;
+        const bool present = by.lane < turn.rows;
         sum_pair *item = &items[(run * SUM_RUN + turn.own + 1) * stride - 1];
         const sum_pair own = present ? *item : sum;
         const double first_before = add_in_order(by, turn, &sum.first, own.first);
@@ -62,7 +62,7 @@ PORTABLE void carry_into_run(lane_group by, sum_pair *items, int64_t count, int6
         return;
     int64_t last = run * SUM_RUN * stride - 1, end = min_i64(count, last + SUM_RUN * stride);
     const sum_pair before = items[last];
-    for (int64_t at = last + (by.member + 1) * stride; at < end; at += by.size * stride)
+    for (int64_t at = last + (by.lane + 1) * stride; at < end; at += by.size * stride)
         add_pair(&items[at], before);
 }
 

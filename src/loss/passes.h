@@ -289,7 +289,7 @@ PORTABLE void run_query(lane_group by, pass_kind kind, const loss_pass *pass, in
     }
 }
 
-/* One item of a kind that takes lane groups. Every member gets its `term`. */
+/* One item of a kind that takes lane groups. Every lane gets its `term`. */
 PORTABLE void run_in_lane_group(lane_group by, pass_kind kind, const loss_pass *pass, int64_t at,
                                 double *term) {
     if (kind == PASS_SUM_RUNS)

@@ -120,14 +120,14 @@ PORTABLE double query_precision_area(lane_group by, const query *self) {
         const bool ends_step = turn.own + 1 == self->count ||
                                self->entries[turn.own + 1] >> 32 != self->entries[turn.own] >> 32;
         sum_pair own_from = from, own_to = to;
-        for (int32_t member = 0; member < turn.rows; member++) {
-            const double label = value_of_member(by, own_label, member);
+        for (int32_t lane = 0; lane < turn.rows; lane++) {
+            const double label = value_in_lane(by, own_label, lane);
             add_pair(&to, sum_pair_of(label, 1 - label));
-            if (member == by.member) {
+            if (lane == by.lane) {
                 own_from = from;
                 own_to = to;
             }
-            if (value_of_member(by, ends_step, member) != 0)
+            if (value_in_lane(by, ends_step, lane) != 0)
                 from = to;
         }
         add_in_order(by, turn, &area,
@@ -136,7 +136,7 @@ PORTABLE double query_precision_area(lane_group by, const query *self) {
     return area;
 }
 
-/* Any metric over queries but auc. Every member gets it. */
+/* Any metric over queries but auc. Every lane gets it. */
 PORTABLE double query_score(lane_group by, const query *self, const metric *asked) {
     if (asked->id == METRIC_NDCG)
         return query_ndcg(by, self, asked);

@@ -73,7 +73,7 @@ static void configure_shape(training_job *job, const params *settings) {
     job->streams = 1;
     job->most_nodes = (int32_t)(2 * splits + 1);
     job->most_slots = (int32_t)min_i64(searched, settings->max_cached_hist_node);
-    job->list_size = min_i32(job->layout->most_levels, settings->max_cat_threshold);
+    job->list_size = min_i32(job->layout->most_categories, settings->max_cat_threshold);
 }
 
 /* Columns cost a pass over all entries at each level, and the pool one over all bins for each slot.

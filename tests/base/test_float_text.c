@@ -1,15 +1,18 @@
 /* The quick way to write a float against the general one. */
 #include "base/maths.h"
 #include "base/number.h"
-#include "support/support.h"
+#include "support/paths.h"
 
-/* Says whether the quick way took the value, having checked its text if it did. */
+/* Says whether the quick way took the value, having checked its text. */
 static bool is_taken(float value) {
     char quick[NUMBER_TEXT_SIZE], general[NUMBER_TEXT_SIZE];
-    const int length = format_modest_float(value, quick);
-    if (length && (length != format_any_float(value, general) || strcmp(quick, general) != 0))
-        ck_abort_msg("%s was written as %s", general, quick);
-    return length > 0;
+    switch_path(PATH_FLOAT_TEXT, false);
+    const int length = format_float(value, general);
+    const bool ran_anyway = path_ran(PATH_FLOAT_TEXT);
+    switch_path(PATH_FLOAT_TEXT, true);
+    if (ran_anyway || format_float(value, quick) != length || strcmp(quick, general) != 0)
+        ck_abort_msg("%s wasn't written alike in both ways", general);
+    return path_ran(PATH_FLOAT_TEXT);
 }
 
 START_TEST(floats_of_every_size_are_written_alike) {

@@ -12,8 +12,8 @@ static const struct switched {
 } paths[] = {
 #define NAMED(path)                                                                                \
     { path, #path }
-    NAMED(PATH_CODE_TREES),          NAMED(PATH_DIRECT_GRADIENTS),     NAMED(PATH_SHORT_QUERIES),
-    NAMED(PATH_SUBTRACTION),
+    NAMED(PATH_FEATURE_TABLE),       NAMED(PATH_TURNED_FOURS),         NAMED(PATH_CODE_TREES),
+    NAMED(PATH_DIRECT_GRADIENTS),    NAMED(PATH_SHORT_QUERIES),        NAMED(PATH_SUBTRACTION),
 
     NAMED(PATH_PACKED_NODES),
 

@@ -297,6 +297,19 @@ START_TEST(gradients_match_finite_differences) {
 }
 END_TEST
 
+START_TEST(every_objective_has_a_case) {
+    bool tried[OBJECTIVE_COUNT] = {0};
+    for (int64_t at = 0; at < LENGTH(cases); at++) {
+        gbt_model *fitted = isolate(&cases[at], 0);
+        tried[fitted->model.objective->id] = true;
+        gbt_model_free(fitted);
+    }
+    for (int id = 0; id < OBJECTIVE_COUNT; id++)
+        ck_assert_msg(tried[id], "no loss is written out for %s", objectives[id].name);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, every_objective_has_a_case);
     tcase_add_loop_test(tests, gradients_match_finite_differences, 0, LENGTH(cases));
 }

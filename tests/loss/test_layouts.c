@@ -1,5 +1,4 @@
-/* Every objective and metric gives the same bytes on one thread, on several workers, at every CPU
- * level and on simulated GPUs. */
+/* Every objective and metric gives the same bytes on threads, on workers and on simulated GPUs. */
 #include <stdio.h>
 #include <stdlib.h>
 

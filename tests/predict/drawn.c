@@ -3,14 +3,14 @@
 
 #include <stdio.h>
 
-enum { LEVELS = 6, WIDE_STEP = 7000 };
+enum { CATEGORIES = 6, WIDE_STEP = 7000 };
 
 static bool has_categories(int32_t feature) {
     return feature == 1 || feature == 2;
 }
 
-static int32_t category_code(int32_t feature, int32_t level) {
-    return feature == 2 ? level * WIDE_STEP : level;
+static int32_t category_code(int32_t feature, int32_t category) {
+    return feature == 2 ? category * WIDE_STEP : category;
 }
 
 /* Few values, so that rows often lie on thresholds. */
@@ -27,11 +27,12 @@ static void draw_split(uint64_t *state, tree *result, int32_t n, int32_t feature
     node->gain = draw_unit(state);
     node->categorical = has_categories(feature);
     node->value = node->categorical ? 0 : draw_number(state);
-    node->first_category = n * LEVELS;
-    uint32_t listed = node->categorical ? 1 + draw_below(state, (1 << LEVELS) - 1) : 0;
-    for (int32_t level = 0; level < LEVELS; level++)
-        if (listed >> level & 1)
-            result->categories[n * LEVELS + node->category_count++] = category_code(feature, level);
+    node->first_category = n * CATEGORIES;
+    uint32_t listed = node->categorical ? 1 + draw_below(state, (1 << CATEGORIES) - 1) : 0;
+    for (int32_t category = 0; category < CATEGORIES; category++)
+        if (listed >> category & 1)
+            result->categories[n * CATEGORIES + node->category_count++] =
+                category_code(feature, category);
 }
 
 static void draw_subtree(uint64_t *state, model_shape shape, tree *result, int32_t n, int32_t depth,
@@ -61,7 +62,7 @@ model draw_model(uint64_t seed, model_shape shape) {
     int64_t room = shape.chain ? 2 * shape.depth + 1 : 2 << shape.depth;
     for (int32_t t = 0; t < shape.rounds * model_round_trees(&result); t++) {
         tree drawn = {t / shape.parallel_trees % shape.outputs, 1, ALLOCATE(tree_node, room),
-                      .categories = ALLOCATE_ZEROED(int32_t, room * LEVELS)};
+                      .categories = ALLOCATE_ZEROED(int32_t, room * CATEGORIES)};
         draw_subtree(&seed, shape, &drawn, 0, 0, 100);
         ASSERT_DONE(model_add_tree(&result, drawn));
     }
@@ -74,7 +75,7 @@ static float draw_value(uint64_t *state, int32_t feature) {
     if (draw_below(state, 12) == 0)
         return draw_below(state, 2) ? INFINITY : -INFINITY;
     if (has_categories(feature))
-        return (float)category_code(feature, (int32_t)draw_below(state, LEVELS + 2) - 1);
+        return (float)category_code(feature, (int32_t)draw_below(state, CATEGORIES + 2) - 1);
     return draw_number(state);
 }
 

@@ -12,7 +12,7 @@ static bool may_bypass(const cpu_state *self) {
 }
 
 void cpu_allocate_categories(cpu_state *self) {
-    int64_t categories = self->job->layout->most_levels,
+    int64_t categories = self->job->layout->most_categories,
             bins = self->job->layout->total_bins - unpooled_bins(self->job);
     if (2 * categories > bins && categories > NARROW_CODES && may_bypass(self))
         memory_expect_gaps(self->base.pool.sums,

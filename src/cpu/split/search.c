@@ -159,7 +159,7 @@ gbt_status cpu_find_splits(backend *base, const histogram_batch *batch) {
     parallel_for(self->threads, (int64_t)batch->jobs * self->search_groups, search_group, &pass);
     if (self->columns)
         cpu_search_columns(self, batch);
-    bool long_lists = self->job->layout->most_levels > NARROW_CODES;
+    bool long_lists = self->job->layout->most_categories > NARROW_CODES;
     parallel_for(long_lists ? self->threads : 1, nodes_in_batch(batch), settle, &pass);
     return GBT_OK;
 }

@@ -26,7 +26,7 @@ DEVICE __attribute__((always_inline)) void pair_place(const loss_pass *pass, lan
         for (int lane = 0; lane < turn.rows; lane++)
             sums = sums_with(sums, by.size == 1 ? pair : gradient_of_lane(pair, lane));
     }
-    if (by.member == 0)
+    if (by.lane == 0)
         store_sums(list, place, sums);
 }
 

@@ -47,7 +47,7 @@ PORTABLE void list_precisions(lane_group by, const query *own, ranked_query list
         const double reach = 1 / ((turn.own + 1) * double_at_least(all, 1));
         const double hits_above = add_in_order(by, turn, &hits, label);
         const double passed_above = add_in_order(by, turn, &passed, label * reach);
-        if (by.member >= turn.rows)
+        if (by.lane >= turn.rows)
             continue;
         ranked(list, RANKED_WORTH)[turn.own] = (float)((hits_above + 1) * reach - passed_above);
         ranked(list, RANKED_REACH)[turn.own] = (float)reach;
@@ -59,7 +59,7 @@ PORTABLE void list_query(lane_group by, objective_id id, const loss_settings *se
     const double ideal =
         id == OBJECTIVE_RANK_NDCG ? discounted_gain(by, own, leading_rows(settings), true) : 0;
     const double per_ideal = ideal > 0 ? 1 / ideal : 0;
-    for (int32_t rank = by.member; rank < own->count; rank += by.size) {
+    for (int32_t rank = by.lane; rank < own->count; rank += by.size) {
         int32_t row = entry_row(own->entries[rank]);
         ranked(list, RANKED_SCORE)[rank] = entry_score(own->entries[rank]);
         ranked(list, RANKED_LABEL)[rank] = own->labels[row];
@@ -193,7 +193,7 @@ typedef struct pairing {
 PORTABLE pairing begin_pairing(lane_group by, objective_id id, const loss_settings *settings,
                                const query *own, ranked_query list, pair_source source,
                                uint64_t *rank_of) {
-    for (int32_t rank = by.member; rank < own->count; rank += by.size)
+    for (int32_t rank = by.lane; rank < own->count; rank += by.size)
         rank_of[entry_row(own->entries[rank])] = (uint64_t)rank;
     const pairing begun = {id, distance_weight(settings, list), own, list, source, rank_of};
     return begun;
@@ -276,7 +276,7 @@ PORTABLE void finish_query(lane_group by, const loss_settings *settings, const q
         weight *= 1.4426950408889634 * portable_log1p(pull) / pull;
     else if (settings->lambdarank_normalization && !by_pull)
         weight /= pairs_per_sample(settings);
-    for (int32_t rank = by.member; rank < own->count; rank += by.size) {
+    for (int32_t rank = by.lane; rank < own->count; rank += by.size) {
         gradient sum = weighted(
             gradient_of(ranked(list, RANKED_G)[rank], ranked(list, RANKED_H)[rank]), (float)weight);
         gradients[entry_row(own->entries[rank])] =
