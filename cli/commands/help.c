@@ -53,7 +53,7 @@ static void print_key(const gbt_key *key) {
     if (key->role == GBT_KEY_FOREIGN) {
         printf("%s: XGBoost's key, with no effect here\n", key->name);
         print_entry(9, "why:", key->help);
-        print_entry(9, "accepted:", key->values[0] ? key->values : "nothing");
+        print_entry(9, "accepted:", key->values[0] ? key->values : "no value");
         return;
     }
     print_wrapped(printf("%s: ", key->name), key->help);
@@ -102,9 +102,9 @@ static outcome print_key_or_value(const char *topic) {
 static void print_table_head(const gbt_key *first) {
     printf("\n## %s\n\n", first->group);
     if (first->role == GBT_KEY_FOREIGN)
-        puts("An accepted value of these keys gets a notice. Any other value is an error, but for\n"
-             "the [old spellings](xgboost-cli.md#old-spellings) of `tree_method` and "
-             "`updater`.\n\n"
+        puts("If you give one of these keys an accepted value, gbt logs a notice and goes on.\n"
+             "Any other value is an error, unless it is an\n"
+             "[old spelling](xgboost-cli.md#old-spellings).\n\n"
              "| key | accepted | why |\n|---|---|---|");
     else
         puts("| key (alias) | default | takes | meaning |\n|---|---|---|---|");
@@ -116,7 +116,7 @@ static void print_table_row(const gbt_key *key) {
         printf(" (`%s`)", key->alias);
     if (key->role != GBT_KEY_FOREIGN)
         printf(" | %s", key->default_value ? key->default_value : "none");
-    printf(" | %s | %s |\n", key->values[0] ? key->values : "nothing", key->help);
+    printf(" | %s | %s |\n", key->values[0] ? key->values : "no value", key->help);
 }
 
 static void print_choices(const char *key, const char *title) {
@@ -128,9 +128,9 @@ static void print_choices(const char *key, const char *title) {
 
 static void print_reference(void) {
     puts("# Parameters\n\n"
-         "The keys of config files, arguments and `gbt_params_set`. `task` belongs to the `gbt`\n"
-         "program alone, and so do those under Files, but for `verbosity`. Those under Execution\n"
-         "never change a result.\n\n"
+         "You can set these in a config file, as arguments, or in C with `gbt_params_set`.\n"
+         "`task` and the keys under Files, except `verbosity`, are only for the `gbt` program.\n"
+         "The keys under Execution never change a result.\n\n"
          "This page is the output of `gbt help parameters`; `make docs` rewrites it.");
     const char *group = "";
     gbt_key key;

@@ -13,7 +13,7 @@ const command commands[] = {
      run_train, .shards = true, .takes[DATA_FILE] = true},
     {"predict", "[CONFIG] [MODEL] [DATA] [key=value ...]",
      "predict a file's rows with a saved model",
-     "Writes one line for each row. The config file that trained a model also serves it.\n"
+     "Writes one line for each row. You can pass the config file that trained the model.\n"
      "output=class prints the label's own text. output=shap ends each output's values with the\n"
      "bias, and above a million features prints index:value pairs.",
      KEYS("model_in", "data", "test:data", "name_pred", "output", "output_header",
@@ -61,7 +61,7 @@ const command commands[] = {
      KEYS("data", "cache_out", "objective", "max_bin", "label_column", "report"), run_bin,
      .shards = false, .takes[DATA_FILE] = true},
     {"doctor", "[key=value ...]", "describe this machine, and prove its devices against the CPU",
-     "Trains small cases at each CPU level, on each GPU and on all GPUs together. Exits with 1\n"
+     "Trains small cases with each instruction set, on each GPU and on all GPUs. Exits with 1\n"
      "unless every model, score, prediction and SHAP value equals the baseline CPU's, bit for bit.",
      KEYS("nccl_path", "timeout"), run_doctor, .shards = false},
     {"help", "[COMMAND | KEY | parameters]", "explain a command or a key, or list all keys",

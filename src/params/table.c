@@ -18,27 +18,29 @@
 #define FOREIGN(key, harmless) .name = (key), .type = PARAM_FOREIGN, .values = (harmless)
 #define METHOD(field, harmless) FIELD(field, PARAM_METHOD), .values = (harmless)
 #define NOT_YET(key, harmless)                                                                     \
-    { "Not implemented", FOREIGN(key, harmless), .help = "gbt doesn't implement it yet" }
+    { "Not implemented", FOREIGN(key, harmless), .help = "gbt doesn't implement other values yet" }
 
 const param param_table[] = {
     {"Files", PATH("data"), .alias = "train_path",
      .help = "The rows to train on, or to predict: a CSV or libsvm file, a folder or pattern of "
              "such files, a binned cache, or - for standard input."},
-    {"Files", PATH("test:data"), .alias = "test_path", .unset = "data",
+    {"Files", PATH("test:data"), .alias = "test_path", .unset = "the value of data",
      .help = "The rows to predict or to score, if they aren't those of data."},
     {"Files", PATH("eval[NAME]"),
      .help = "A validation file. It is scored after each round, and the log calls it NAME."},
-    {"Files", PATH("model_in"), .unset = "model_out; none for train",
+    {"Files", PATH("model_in"), .unset = "the value of model_out; none for train",
      .help = "The model to read. If you give it to train as an argument, training continues that "
              "model."},
     {"Files", PATH("model_out"), .start = "model.json",
-     .help = "Where train saves the model: as UBJSON if the name ends in .ubj, and otherwise as "
-             "JSON. NONE saves no model. As an argument of export, it is the file to write."},
+     .help = "Where train saves the final model: as UBJSON if the name ends in .ubj, and otherwise "
+             "as JSON. NONE, in capitals, skips the final model. As an argument of export, it is "
+             "the file to write."},
     {"Files", PATH("model_dir"), .unset = "the working directory",
-     .help = "The folder for the models of save_period, and for the last one if model_out is "
-             "unset."},
+     .help = "The folder for the models of save_period. The final model also goes there, unless "
+             "you give model_out."},
     {"Files", PROGRAM("save_period", PARAM_INT32), .high = INT32_MAX, .start = "0",
-     .help = "Also save the model after every so many rounds, named as in 0010.model; 0 never."},
+     .help = "Also save the model after every N rounds, under a name such as 0010.model. 0 turns "
+             "this off."},
     {"Files", PROGRAM("model_format", PARAM_CHOICE), .values = "json|ubj|treelite|xgboost1|c",
      .unset = "by the ending of model_out, else json",
      .help = "What export writes: XGBoost's JSON or UBJSON, JSON for Treelite or for XGBoost 1.x, "
@@ -53,12 +55,14 @@ const param param_table[] = {
      .help = "Add each node's gain and cover to the dump."},
     {"Files", PATH("fmap"), .alias = "name_fmap",
      .help = "A feature map, which names the features in a dump. Each line has an index, a name "
-             "and a type (i, q, int, float or c)."},
+             "and a type: q or float, int, i for an indicator, or c for a category."},
     {"Files", PATH("cache_out"), .help = "The file to which bin writes the binned cache."},
     {"Files", PATH("report"),
-     .help = "Where to write the run's scores and times: as a web page for .html, else as JSON."},
+     .help = "The file for a report of the scores and times: a web page if its name ends in .html, "
+             "and otherwise JSON."},
     {"Files", CHOICE(verbosity, "0|1|2|3"), .start = "1",
-     .help = "0 logs errors only; 2 and 3 add the time of each phase."},
+     .help = "0 logs only errors, and 1 is the usual log. 2 and 3 both add the seconds for "
+             "reading, binning, boosting, predicting and saving."},
 
     {"Task", FIELD(objective, PARAM_OBJECTIVE), .unset = "reg:squarederror, or that of model_in",
      .help = "The loss to minimise."},
@@ -141,7 +145,7 @@ const param param_table[] = {
      .help = "The number of trees that each round grows and averages for each output. Above 1 it "
              "gives a boosted random forest."},
     {"Trees", TEXT(monotone_constraints, "signs as in (1,0,-1), or by name as in age:1,debt:-1"),
-     .help = "Makes the prediction rise (1) or fall (-1) with a feature."},
+     .help = "With 1, the prediction never falls as that feature rises. With -1, it never rises."},
     {"Trees", TEXT(interaction_constraints, "groups of indices or names, as in [[0,1],[age,debt]]"),
      .help = "Features may appear on the same path from root to leaf only if one of these groups "
              "contains them all."},
@@ -166,11 +170,11 @@ const param param_table[] = {
     {"Sampling", FIELD(one_drop, PARAM_BOOL), .start = "0",
      .help = "Leave out at least one tree in each round that has dropout."},
     {"Sampling", CHOICE(sample_type, "uniform|weighted"), .start = "uniform",
-     .help = "Whether dropout gives all trees the same chance of being left out, or a chance in "
-             "proportion to their weights."},
+     .help = "Whether dropout gives all trees the same chance of being left out, or a lower chance "
+             "to trees that earlier dropout has scaled down."},
     {"Sampling", CHOICE(normalize_type, "tree|forest"), .start = "tree",
-     .help = "After dropout, whether a new tree gets as much weight as each dropped tree (tree), "
-             "or as all of them together (forest)."},
+     .help = "How a round with dropout scales its new tree: to count as much as each dropped tree "
+             "(tree), or as all of them together (forest)."},
 
     {"Validation", FIELD(eval_metric, PARAM_METRICS), .unset = "the objective's own",
      .help = "The metrics to score after each round. If a config file sets it on several lines, "
@@ -221,7 +225,8 @@ const param param_table[] = {
     {"Input", TEXT(ignore_columns, "names or indices, separated by commas"),
      .help = "CSV columns to leave out."},
     {"Input", TEXT(categorical_columns, "names or indices, separated by commas"),
-     .unset = "the text columns", .help = "CSV columns to take as categories, whatever they hold."},
+     .help = "CSV columns to take as categories, whatever they hold. Text columns are categorical "
+             "even if you don't list them."},
     {"Input", TEXT(positive_label, "a label"), .unset = "the class that sorts second",
      .help = "The class whose probability binary:logistic predicts."},
 
@@ -243,11 +248,11 @@ const param param_table[] = {
      .values = "cpu, cuda, cuda:all, or GPU numbers as in cuda:1 and cuda:0,2,3",
      .help = "Where to run. With several GPUs, each takes a share of the rows."},
     {"Execution", INTEGER(nthread, -1, 4096), .alias = "n_jobs", .start = "0",
-     .help = "The number of CPU threads. 0 and -1 use all CPUs, or fewer if the data is too small "
-             "to keep them busy."},
+     .help = "The number of CPU threads. 0 and -1 use OMP_NUM_THREADS or else all CPUs, or fewer "
+             "if the data is too small to keep them busy."},
     {"Execution", INTEGER(workers, 1, 1024), .start = "1",
      .help = "Divides the rows among this many ranks within one process, all on the CPU or all on "
-             "one GPU. It is mainly for testing."},
+             "one GPU. It is mainly for testing, and is an error with several GPUs."},
     {"Execution", CHOICE(cpu_level, "auto|baseline|avx2|avx512"), .start = "auto",
      .help = "The instruction set; auto is the best that this CPU has."},
     {"Execution", INTEGER(max_cached_hist_node, 1, INT32_MAX), .start = "65536",
@@ -262,9 +267,9 @@ const param param_table[] = {
              "srun."},
     {"Execution", FIELD(max_memory, PARAM_BYTES), .values = "a size, as in 400M or 1.5G, or 0",
      .start = "0",
-     .help =
-         "The most host memory that a process may use for training. Bins that don't fit are kept "
-         "on disk. 0 means the memory of the machine, or of the container if that is less."},
+     .help = "The most host memory that a process may use for training; 1M is 2^20 bytes. Bins "
+             "that don't fit are kept on disk. 0 means the memory of the machine, or of the "
+             "container if that is less."},
     {"Execution", INTEGER(page_rows, 0, INT32_MAX), .start = "0",
      .help = "Forces paging: training goes through the bins in blocks of this many rows. With 0, "
              "gbt pages only when memory is short."},
@@ -279,15 +284,17 @@ const param param_table[] = {
      .help = "The seconds between checkpoints. 0 saves one after every round."},
 
     {"XGBoost's command line", PROGRAM("task", PARAM_CHOICE), .values = "train|pred|dump",
-     .start = "train", .help = "The command of `gbt CONFIG`."},
+     .start = "train", .help = "What `gbt CONFIG` does, when it is run without a command."},
     {"XGBoost's command line", FIELD(pred_margin, PARAM_BOOL), .start = "0",
      .help = "1 means output=margin."},
     {"XGBoost's command line", INTEGER(ntree_limit, 0, INT32_MAX), .start = "0",
-     .help = "iteration_end times the model's num_parallel_tree; too many means all."},
+     .help = "Predict with this many trees for each output: iteration_end becomes this number "
+             "divided by num_parallel_tree. 0, or more than the model has, means no limit."},
     {"XGBoost's command line", INTEGER(gpu_id, -1, INT32_MAX), .start = "-1",
-     .help = "The first GPU of tree_method=gpu_hist, which stands for device=cuda."},
+     .help = "The first GPU to use with tree_method=gpu_hist, which is the old spelling of "
+             "device=cuda. -1 means that none is chosen."},
     {"XGBoost's command line", INTEGER(n_gpus, -1, MAX_DEVICES), .start = "0",
-     .help = "How many GPUs tree_method=gpu_hist takes; 0 means one, and -1 all."},
+     .help = "The number of GPUs to use with tree_method=gpu_hist. 0 means one, and -1 means all."},
 
     {"No effect", METHOD(tree_method, "hist|auto"),
      .help = "gbt always uses histograms, and device= chooses where"},
@@ -328,7 +335,7 @@ const param param_table[] = {
     NOT_YET("refresh_leaf", "1"),
     NOT_YET("lambdarank_unbiased", "0"),
     NOT_YET("lambdarank_bias_norm", "1"),
-    NOT_YET("feature_selector", ""),
+    {"Not implemented", FOREIGN("feature_selector", ""), .help = "gbt has no linear booster"},
     NOT_YET("top_k", "0"),
     NOT_YET("lambda_bias", "0"),
 };
