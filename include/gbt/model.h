@@ -36,8 +36,24 @@ gbt_status gbt_model_dump(const gbt_model *booster, const gbt_dump *options, con
 /* Whether gbt_model_save could write there now: worth asking before a long training. */
 gbt_status gbt_model_check_save(const char *path);
 
+/* Bytes that the library wrote and the caller owns. A NUL follows them, so text is a C string. */
+typedef struct gbt_bytes {
+    char *data; /* NULL after a failure */
+    int64_t size;
+} gbt_bytes;
+
+/* Each gives the bytes that gbt_model_export or gbt_model_dump would save, and writes them once.
+ * A `format` that goes by a file's name is JSON here. gbt_model_from_json loads "json" and "ubj";
+ * the second is the faster way to copy a model to another process. */
+gbt_status gbt_model_export_bytes(const gbt_model *booster, const char *format, gbt_bytes *bytes);
+gbt_status gbt_model_dump_bytes(const gbt_model *booster, const gbt_dump *options,
+                                gbt_bytes *bytes);
+/* Frees the data, and leaves the struct empty. */
+void gbt_bytes_free(gbt_bytes *bytes);
+
 /* Sets `size` to the length of the model's JSON, and copies its bytes, without a NUL, to `buffer`.
- * With a NULL buffer it only measures. */
+ * With a NULL buffer it only measures, which takes as long: gbt_model_export_bytes needs one call.
+ */
 gbt_status gbt_model_to_json(const gbt_model *booster, char *buffer, int64_t capacity,
                              int64_t *size);
 

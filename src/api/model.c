@@ -53,24 +53,64 @@ gbt_status gbt_model_check_save(const char *path) {
 gbt_status gbt_model_export(const gbt_model *booster, const char *format, const char *path) {
     NOT_NULL(booster);
     NOT_NULL(path);
-    return IN_DEFAULT_MODE(model_export(&booster->model, format, path));
+    return IN_DEFAULT_MODE(model_export(&booster->model, format, TO_FILE(path)));
 }
 
 gbt_status gbt_model_dump(const gbt_model *booster, const gbt_dump *options, const char *path) {
     NOT_NULL(booster);
     NOT_NULL(path);
-    return IN_DEFAULT_MODE(model_dump(&booster->model, options ? options : &(gbt_dump){0}, path));
+    return IN_DEFAULT_MODE(
+        model_dump(&booster->model, options ? options : &(gbt_dump){0}, TO_FILE(path)));
+}
+
+/* Gives what was written to the caller if `status` is success, and frees it otherwise. */
+static gbt_status deliver_bytes(gbt_status status, byte_buffer *written, gbt_bytes *result) {
+    buffer_fail(written, status);
+    buffer_append(written, "", 1);
+    if (written->status == GBT_OK)
+        *result = (gbt_bytes){written->bytes, written->size - 1};
+    else
+        memory_free(written->bytes);
+    return written->status;
+}
+
+gbt_status gbt_model_export_bytes(const gbt_model *booster, const char *format, gbt_bytes *bytes) {
+    NOT_NULL(bytes);
+    *bytes = (gbt_bytes){0};
+    NOT_NULL(booster);
+    byte_buffer out = {0};
+    return deliver_bytes(IN_DEFAULT_MODE(model_export(&booster->model, format, TO_MEMORY(&out))),
+                         &out, bytes);
+}
+
+gbt_status gbt_model_dump_bytes(const gbt_model *booster, const gbt_dump *options,
+                                gbt_bytes *bytes) {
+    NOT_NULL(bytes);
+    *bytes = (gbt_bytes){0};
+    NOT_NULL(booster);
+    const gbt_dump chosen = options ? *options : (gbt_dump){0};
+    byte_buffer out = {0};
+    return deliver_bytes(IN_DEFAULT_MODE(model_dump(&booster->model, &chosen, TO_MEMORY(&out))),
+                         &out, bytes);
+}
+
+void gbt_bytes_free(gbt_bytes *bytes) {
+    if (!bytes)
+        return;
+    memory_free(bytes->data);
+    *bytes = (gbt_bytes){0};
 }
 
 gbt_status gbt_model_to_json(const gbt_model *booster, char *buffer, int64_t capacity,
                              int64_t *size) {
     NOT_NULL(booster);
     NOT_NULL(size);
-    char *text;
-    TRY(IN_DEFAULT_MODE(model_to_json(&booster->model, &text, size)));
+    gbt_bytes text;
+    TRY(gbt_model_export_bytes(booster, "json", &text));
+    *size = text.size;
     if (buffer && *size <= capacity)
-        memcpy(buffer, text, (size_t)*size);
-    memory_free(text);
+        memcpy(buffer, text.data, (size_t)*size);
+    gbt_bytes_free(&text);
     REQUIRE(!buffer || *size <= capacity, "the buffer is too small");
     return GBT_OK;
 }

@@ -2,18 +2,25 @@
 #ifndef GBT_MODEL_MODEL_FILE_H
 #define GBT_MODEL_MODEL_FILE_H
 
+#include "base/bytes.h"
 #include "gbt/model.h"
 #include "model/model.h"
 
-/* The same model always gives the same bytes. `*text` is for memory_free; it has no NUL. */
-gbt_status model_to_json(const model *self, char **text, int64_t *size);
+/* A file, which a failure leaves as it was; or else a buffer, which the caller frees. */
+typedef struct destination {
+    const char *path;
+    byte_buffer *memory;
+} destination;
 
-/* As UBJSON if the name ends in .ubj, else as JSON. A failure leaves an existing file as it was. */
+#define TO_FILE(name) ((destination){.path = (name)})
+#define TO_MEMORY(buffer) ((destination){.path = "", .memory = (buffer)})
+
+/* As UBJSON if the name ends in .ubj, else as JSON. The same model always gives the same bytes. */
 gbt_status model_save(const model *self, const char *path);
 
-/* Likewise, in one of the formats of gbt_model_export, or of gbt_model_dump. */
-gbt_status model_export(const model *self, const char *format, const char *path);
-gbt_status model_dump(const model *self, const gbt_dump *options, const char *path);
+/* In one of the formats of gbt_model_export, or of gbt_model_dump. */
+gbt_status model_export(const model *self, const char *format, destination to);
+gbt_status model_dump(const model *self, const gbt_dump *options, destination to);
 
 /* Each takes JSON or UBJSON, and fills `result`, which the caller frees even after a failure. */
 gbt_status model_from_json(const char *text, int64_t size, model *result);

@@ -33,7 +33,7 @@ static model small(void) {
 /* For free(). */
 static char *dumped(gbt_dump options) {
     model m = small();
-    ASSERT_WORKS(model_dump(&m, &options, "dump"));
+    ASSERT_WORKS(model_dump(&m, &options, TO_FILE("dump")));
     model_free(&m);
     return read_text("dump", NULL);
 }
@@ -123,8 +123,9 @@ static const char *const bad_maps[][2] = {
 START_TEST(a_bad_feature_map_is_refused_at_its_line_and_the_old_dump_stays) {
     model m = small();
     write_text("dump", "old");
-    ASSERT_FAILS(model_dump(&m, &(gbt_dump){.fmap = write_text("map", bad_maps[_i][0])}, "dump"),
-                 GBT_ERROR_DATA, bad_maps[_i][1]);
+    ASSERT_FAILS(
+        model_dump(&m, &(gbt_dump){.fmap = write_text("map", bad_maps[_i][0])}, TO_FILE("dump")),
+        GBT_ERROR_DATA, bad_maps[_i][1]);
     ck_assert(file_holds("dump", "old"));
     model_free(&m);
 }
@@ -132,9 +133,12 @@ END_TEST
 
 START_TEST(other_faults_are_named) {
     model m = small();
-    ASSERT_FAILS(model_dump(&m, &(gbt_dump){.format = "xml"}, "d"), GBT_ERROR_ARGUMENT, "or dot");
-    ASSERT_FAILS(model_dump(&m, &(gbt_dump){.fmap = "absent"}, "d"), GBT_ERROR_IO, "absent");
-    ASSERT_FAILS(model_dump(&m, &(gbt_dump){.fmap = "/dev/zero"}, "d"), GBT_ERROR_DATA, "UTF-8");
+    ASSERT_FAILS(model_dump(&m, &(gbt_dump){.format = "xml"}, TO_FILE("d")), GBT_ERROR_ARGUMENT,
+                 "or dot");
+    ASSERT_FAILS(model_dump(&m, &(gbt_dump){.fmap = "absent"}, TO_FILE("d")), GBT_ERROR_IO,
+                 "absent");
+    ASSERT_FAILS(model_dump(&m, &(gbt_dump){.fmap = "/dev/zero"}, TO_FILE("d")), GBT_ERROR_DATA,
+                 "UTF-8");
     model_free(&m);
 }
 END_TEST
@@ -144,7 +148,7 @@ START_TEST(a_loaded_tree_keeps_its_files_numbers) {
     m.trees[0].nodes[0].left = 3; /* as after pruning, nothing reaches nodes 1 and 2 */
     ASSERT_WORKS(model_save(&m, "pruned.json"));
     ASSERT_WORKS(model_load("pruned.json", &loaded));
-    ASSERT_WORKS(model_dump(&loaded, &(gbt_dump){0}, "dump"));
+    ASSERT_WORKS(model_dump(&loaded, &(gbt_dump){0}, TO_FILE("dump")));
     ck_assert_int_eq(loaded.trees[0].node_count, 3);
     ck_assert(file_holds("dump", "yes=3,no=4,missing=3\n\t3:leaf=-1\n\t4:leaf"));
     model_free(&loaded);
@@ -162,7 +166,7 @@ START_TEST(a_very_deep_tree_needs_no_stack_and_a_bounded_indent) {
     model m = with_tree(NODES, nodes, NULL), loaded;
     ASSERT_WORKS(model_save(&m, "deep.ubj"));
     ASSERT_WORKS(model_load("deep.ubj", &loaded));
-    ASSERT_WORKS(model_dump(&loaded, &(gbt_dump){.format = whole[_i][0]}, "dump"));
+    ASSERT_WORKS(model_dump(&loaded, &(gbt_dump){.format = whole[_i][0]}, TO_FILE("dump")));
     size_t size;
     char *text = read_text("dump", &size);
     ck_assert(strstr(text, "77.5") && size < 1000 * NODES);

@@ -17,15 +17,17 @@ START_TEST(each_encoding_converts_to_the_other_whatever_its_name) {
     model m;
     ASSERT_WORKS(model_load(STORED "1-classes.json", &m));
     ASSERT_WORKS(model_save(&m, "first.json"));
-    ASSERT_WORKS(model_export(&m, "ubj", "0002.model"));
+    ASSERT_WORKS(model_export(&m, "ubj", TO_FILE("0002.model")));
     model_free(&m);
     ASSERT_WORKS(model_load("0002.model", &m));
     ASSERT_WORKS(model_save(&m, "second.json"));
     ASSERT_WORKS(model_save(&m, "second.ubj"));
     assert_same_bytes("first.json", "second.json");
     assert_same_bytes("0002.model", "second.ubj");
-    ASSERT_FAILS(model_export(&m, "json", "m.ubj"), GBT_ERROR_ARGUMENT, "end the name in .json");
-    ASSERT_FAILS(model_export(&m, "onnx", "m"), GBT_ERROR_ARGUMENT, "treelite, xgboost1 or c");
+    ASSERT_FAILS(model_export(&m, "json", TO_FILE("m.ubj")), GBT_ERROR_ARGUMENT,
+                 "end the name in .json");
+    ASSERT_FAILS(model_export(&m, "onnx", TO_FILE("m")), GBT_ERROR_ARGUMENT,
+                 "treelite, xgboost1 or c");
     model_free(&m);
 }
 END_TEST

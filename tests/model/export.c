@@ -38,7 +38,7 @@ static model drawn(objective_id id, int32_t alphas, drawn_rows *rows) {
 
 /* Exports the model as C, and loads it after a compilation in which any warning is an error. */
 static void *compiled(const model *self, char *optimisation) {
-    ASSERT_WORKS(model_export(self, NULL, "model.c"));
+    ASSERT_WORKS(model_export(self, NULL, TO_FILE("model.c")));
     char *command[] = {COMPILER,       "-std=c99", "-Wall",      "-Wextra",    "-pedantic",
                        "-Wconversion", "-Werror",  "-shared",    optimisation, "-fPIC",
                        "model.c",      "-o",       "./model.so", "-lm",        NULL};
@@ -135,7 +135,7 @@ static void check_converted(const model *self, feature_rows rows, const char *fo
                             const char *path) {
     model other;
     int64_t floats;
-    ASSERT_WORKS(model_export(self, format, path));
+    ASSERT_WORKS(model_export(self, format, TO_FILE(path)));
     ASSERT_WORKS(model_load(path, &other));
     float *due = predicted(self, "", rows, NULL, &floats);
     float *found = predicted(&other, "", rows, NULL, NULL);
@@ -167,11 +167,12 @@ END_TEST
 START_TEST(what_a_reader_would_predict_otherwise_is_refused) {
     drawn_rows rows;
     model m = drawn(_i, MOST_OUTPUTS, &rows);
-    ASSERT_FAILS(model_export(&m, "treelite", "m"), GBT_ERROR_MODEL, m.objective->name);
-    ASSERT_FAILS(model_export(&m, "xgboost1", "m"), GBT_ERROR_MODEL, "one model for each alpha");
+    ASSERT_FAILS(model_export(&m, "treelite", TO_FILE("m")), GBT_ERROR_MODEL, m.objective->name);
+    ASSERT_FAILS(model_export(&m, "xgboost1", TO_FILE("m")), GBT_ERROR_MODEL,
+                 "one model for each alpha");
     m.objective = &objectives[OBJECTIVE_SOFTPROB];
     m.best_iteration = -1;
-    ASSERT_FAILS(model_export(&m, "xgboost1", "m"), GBT_ERROR_MODEL, "at least one round");
+    ASSERT_FAILS(model_export(&m, "xgboost1", TO_FILE("m")), GBT_ERROR_MODEL, "at least one round");
     ck_assert_int_ne(access("m", F_OK), 0);
     arena_free(&rows.memory);
     model_free(&m);

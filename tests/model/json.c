@@ -317,15 +317,14 @@ END_TEST
 
 START_TEST(every_truncation_is_refused) {
     model original = stumps(1, 2), m;
-    char *text;
-    int64_t size;
-    ck_assert_int_eq(model_to_json(&original, &text, &size), GBT_OK);
-    for (int64_t cut = 0; cut < size - 1; cut++) {
-        ck_assert_int_eq(model_from_json(text, cut, &m), GBT_ERROR_MODEL);
+    byte_buffer text = {0};
+    ck_assert_int_eq(model_export(&original, "json", TO_MEMORY(&text)), GBT_OK);
+    for (int64_t cut = 0; cut < text.size - 1; cut++) {
+        ck_assert_int_eq(model_from_json(text.bytes, cut, &m), GBT_ERROR_MODEL);
         ASSERT_CONTAINS(failure_message(), "cut short");
         model_free(&m);
     }
-    memory_free(text);
+    memory_free(text.bytes);
     model_free(&original);
 }
 END_TEST

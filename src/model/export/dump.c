@@ -236,7 +236,7 @@ static void write_dump(byte_buffer *out, const model *source, const void *settin
     buffer_add(out, json ? "\n]\n" : "");
 }
 
-gbt_status model_dump(const model *self, const gbt_dump *options, const char *path) {
+gbt_status model_dump(const model *self, const gbt_dump *options, destination to) {
     static const char *const formats[] = {
         [DUMP_TEXT] = "text", [DUMP_JSON] = "json", [DUMP_DOT] = "dot"};
     dumper settings = {.stats = options->stats};
@@ -250,7 +250,7 @@ gbt_status model_dump(const model *self, const gbt_dump *options, const char *pa
     gbt_status status =
         options->fmap ? feature_map_read(options->fmap, self, &settings.map) : GBT_OK;
     if (status == GBT_OK)
-        status = save_written(path, write_dump, self, &settings);
+        status = save_written(to, write_dump, self, &settings);
     feature_map_free(&settings.map);
     return status;
 }

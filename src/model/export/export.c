@@ -1,4 +1,5 @@
-/* Saves a model, as it is or changed so that another program predicts the same from it. */
+/* Saves a model in a file or in memory, as it is or changed so that another program predicts the
+ * same from it. */
 #include "model/export/export.h"
 
 #include <locale.h>
@@ -11,12 +12,8 @@ static gbt_status write_to_file(void *file, const void *bytes, size_t size) {
     return output_file_write(file, bytes, size);
 }
 
-gbt_status save_written(const char *path, model_writer *write, const model *self,
-                        const void *options) {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return OUT_OF_MEMORY();
-    locale_t cluster = uselocale(plain);
+static gbt_status write_file(const char *path, model_writer *write, const model *self,
+                             const void *options) {
     output_file file;
     byte_buffer out = {
         .sink = write_to_file, .context = &file, .status = output_file_open(&file, path)};
@@ -26,7 +23,19 @@ gbt_status save_written(const char *path, model_writer *write, const model *self
     gbt_status status = out.status == GBT_OK ? output_file_commit(&file) : out.status;
     output_file_close(&file);
     memory_free(out.bytes);
-    uselocale(cluster);
+    return status;
+}
+
+gbt_status save_written(destination to, model_writer *write, const model *self,
+                        const void *options) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return OUT_OF_MEMORY();
+    locale_t callers = uselocale(plain);
+    if (to.memory)
+        write(to.memory, self, options);
+    gbt_status status = to.memory ? to.memory->status : write_file(to.path, write, self, options);
+    uselocale(callers);
     freelocale(plain);
     return status;
 }
@@ -36,8 +45,20 @@ typedef struct document_form {
     bool binary;
 } document_form;
 
+/* A buffer that isn't drained would be copied each time that it doubles. */
+static void reserve_document(byte_buffer *out, const model *self, bool binary) {
+    enum { TREE_BYTES = 800, BINARY_NODE_BYTES = 34, TEXT_NODE_BYTES = 64 };
+    int64_t nodes = 0;
+    for (int64_t t = 0; t < self->tree_count; t++)
+        nodes += self->trees[t].node_count;
+    (void)buffer_reserve(out, (self->tree_count + 1) * TREE_BYTES +
+                                  nodes * (binary ? BINARY_NODE_BYTES : TEXT_NODE_BYTES));
+}
+
 static void write_document(byte_buffer *out, const model *self, const void *options) {
     const document_form *form = options;
+    if (!out->sink)
+        reserve_document(out, self, form->binary);
     put_model(&(document){.out = out, .binary = form->binary}, self, form->dialect);
 }
 
@@ -46,25 +67,13 @@ static bool has_suffix(const char *path, const char *suffix) {
     return dot && strcasecmp(dot, suffix) == 0;
 }
 
-gbt_status model_to_json(const model *self, char **text, int64_t *size) {
-    byte_buffer out = {0};
-    write_document(&out, self, &(document_form){DIALECT_CURRENT, false});
-    if (out.status != GBT_OK) {
-        memory_free(out.bytes);
-        return out.status;
-    }
-    *text = out.bytes;
-    *size = out.size;
-    return GBT_OK;
-}
-
 static gbt_status save_document(const model *self, model_dialect dialect, bool binary,
-                                const char *path) {
-    return save_written(path, write_document, self, &(document_form){dialect, binary});
+                                destination to) {
+    return save_written(to, write_document, self, &(document_form){dialect, binary});
 }
 
 gbt_status model_save(const model *self, const char *path) {
-    return save_document(self, DIALECT_CURRENT, has_suffix(path, ".ubj"), path);
+    return save_document(self, DIALECT_CURRENT, has_suffix(path, ".ubj"), TO_FILE(path));
 }
 
 /* An objective that the reader lacks is squared error to it, if the margin is the prediction. */
@@ -117,16 +126,17 @@ static gbt_status convert(const model *self, model_dialect dialect, model *copy)
     return dialect == DIALECT_XGBOOST1 && intercepts_differ(copy) ? fold_intercepts(copy) : GBT_OK;
 }
 
-static gbt_status save_converted(const model *self, model_dialect dialect, const char *path) {
+static gbt_status save_converted(const model *self, model_dialect dialect, destination to) {
     model copy;
     gbt_status status = convert(self, dialect, &copy);
     if (status == GBT_OK)
-        status = save_document(&copy, dialect, has_suffix(path, ".ubj"), path);
+        status = save_document(&copy, dialect, has_suffix(to.path, ".ubj"), to);
     model_free(&copy);
     return status;
 }
 
-gbt_status model_export(const model *self, const char *format, const char *path) {
+gbt_status model_export(const model *self, const char *format, destination to) {
+    const char *path = to.path;
     if (!format || !*format)
         format = has_suffix(path, ".c") ? "c" : has_suffix(path, ".ubj") ? "ubj" : "json";
     bool json = strcmp(format, "json") == 0, binary = strcmp(format, "ubj") == 0;
@@ -136,13 +146,13 @@ gbt_status model_export(const model *self, const char *format, const char *path)
                     "the name in .%s",
                     format, path, format);
     if (json || binary)
-        return save_document(self, DIALECT_CURRENT, binary, path);
+        return save_document(self, DIALECT_CURRENT, binary, to);
     if (strcmp(format, "treelite") == 0)
-        return save_converted(self, DIALECT_TREELITE, path);
+        return save_converted(self, DIALECT_TREELITE, to);
     if (strcmp(format, "xgboost1") == 0)
-        return save_converted(self, DIALECT_XGBOOST1, path);
+        return save_converted(self, DIALECT_XGBOOST1, to);
     if (strcmp(format, "c") == 0)
-        return save_written(path, write_source, self, NULL);
+        return save_written(to, write_source, self, NULL);
     return FAIL(GBT_ERROR_ARGUMENT,
                 "model_format is '%.80s'; use json, ubj, treelite, xgboost1 or c", format);
 }

@@ -7,7 +7,7 @@
 typedef void model_writer(byte_buffer *out, const model *self, const void *options);
 
 /* Saves what `write` adds, whole or not at all. It runs in the C locale. */
-gbt_status save_written(const char *path, model_writer *write, const model *self,
+gbt_status save_written(destination to, model_writer *write, const model *self,
                         const void *options);
 
 /* A model_writer of C source, without options. */

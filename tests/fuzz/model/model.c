@@ -29,13 +29,12 @@ static void predict_rows(const model *self, const char *output) {
 }
 
 static void check_saves(const model *self) {
-    char *text;
-    int64_t size;
+    byte_buffer text = {0};
     model again;
-    if (model_to_json(self, &text, &size) || model_from_json(text, size, &again) ||
-        again.tree_count != self->tree_count)
+    if (model_export(self, "json", TO_MEMORY(&text)) ||
+        model_from_json(text.bytes, text.size, &again) || again.tree_count != self->tree_count)
         abort();
-    memory_free(text);
+    memory_free(text.bytes);
     model_free(&again);
 }
 
@@ -45,9 +44,9 @@ static void use(const model *self) {
     static const char *const exports[] = {"treelite", "xgboost1", "c"};
     for (int i = 0; i < 3; i++) {
         predict_rows(self, outputs[i]);
-        if (model_dump(self, &(gbt_dump){.format = dumps[i], .stats = true}, "/dev/null"))
+        if (model_dump(self, &(gbt_dump){.format = dumps[i], .stats = true}, TO_FILE("/dev/null")))
             abort();
-        gbt_status status = model_export(self, exports[i], "/dev/null");
+        gbt_status status = model_export(self, exports[i], TO_FILE("/dev/null"));
         if (status != GBT_OK && status != GBT_ERROR_MODEL)
             abort();
     }
