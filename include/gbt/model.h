@@ -79,7 +79,8 @@ gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
                                 const char *const **names, int64_t *count);
 
 /* The value that stands for a category in a row: its code, or NaN, which is missing, unless `name`
- * has exactly the bytes of one. It goes through the list, so keep a map of a long one. */
+ * has exactly the bytes of one. It takes constant time, once the first call has indexed the names,
+ * and any number of threads may call it at once. */
 float gbt_model_category_code(const gbt_model *booster, int64_t feature, const char *name);
 
 /* A new model of every `step`th round from `begin` up to `end`, which is left out; an `end` of 0 is

@@ -26,11 +26,14 @@ struct gbt_dataset {
 
 struct gbt_model {
     model model;
-    _Atomic(struct model_layout *) layout; /* made by the first prediction */
+    _Atomic(struct model_layout *) layout;       /* made by the first prediction */
+    _Atomic(struct dictionary *) category_codes; /* [features]; made by the first look-up */
 };
 
 /* The handle's values, or the defaults for NULL. */
 const params *settings_of(const gbt_params *handle);
+
+void category_codes_free(struct dictionary *codes, int32_t features);
 
 /* Each gives `made` to the caller if `status` is success, and frees it otherwise. */
 gbt_status deliver_model(gbt_status status, gbt_model *made, gbt_model **result);

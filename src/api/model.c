@@ -1,4 +1,4 @@
-/* The public functions on models. */
+/* The public functions that load, save, slice and describe models. */
 #include "api/handles.h"
 #include "boost/predict.h"
 #include "io/output/output_file.h"
@@ -35,6 +35,7 @@ void gbt_model_free(gbt_model *booster) {
     if (!booster)
         return;
     model_layout_free(booster->layout);
+    category_codes_free(booster->category_codes, booster->model.schema.features);
     model_free(&booster->model);
     memory_free(booster);
 }
@@ -131,29 +132,6 @@ gbt_status gbt_model_describe(const gbt_model *booster, gbt_model_facts *facts) 
                                .best_score = self->best_score,
                                .parallel_trees = self->parallel_trees};
     return GBT_OK;
-}
-
-gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
-                                const char *const **names, int64_t *count) {
-    NOT_NULL(booster);
-    NOT_NULL(names);
-    NOT_NULL(count);
-    const schema *columns = &booster->model.schema;
-    REQUIRE(feature >= 0 && feature < columns->features, "the model has no such feature");
-    *names = columns->kinds ? (const char *const *)columns->kinds[feature].categories.items : NULL;
-    *count = columns->kinds ? columns->kinds[feature].categories.count : 0;
-    return GBT_OK;
-}
-
-float gbt_model_category_code(const gbt_model *booster, int64_t feature, const char *name) {
-    const char *const *names;
-    int64_t count;
-    if (!name || gbt_model_categories(booster, feature, &names, &count) != GBT_OK)
-        return NAN;
-    for (int64_t code = 0; code < count; code++)
-        if (strcmp(names[code], name) == 0)
-            return (float)code;
-    return NAN;
 }
 
 gbt_status gbt_model_slice(const gbt_model *booster, int64_t begin, int64_t end, int64_t step,
