@@ -18,7 +18,7 @@
  *   an attached gbt_comm, and the features of gbt_dataset_borrow and gbt_dataset_from_arrow.
  *   Each _free function accepts NULL.
  * - Datasets and models never change, so any number of threads may use one at once. So may they
- *   a gbt_params while nobody sets it.
+ *   a gbt_params, and a model's attributes, while nobody sets them.
  * - A NULL gbt_params stands for the defaults. Start every struct from zero, as above.
  * - The library never prints or exits, leaves locale and signals alone, and gives the same
  *   results whatever the caller's floating-point mode. */

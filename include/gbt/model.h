@@ -83,6 +83,49 @@ gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
  * and any number of threads may call it at once. */
 float gbt_model_category_code(const gbt_model *booster, int64_t feature, const char *name);
 
+/* Attributes are texts that a model carries for its user, and are saved as XGBoost's `attributes`.
+ * A slice and further training keep them, but for niter and the names that start with best_. gbt's
+ * own can't be set, and aren't among them: gbt_model_describe gives what those say.
+ *
+ * This sets one, or removes it if `value` is NULL. Both texts are UTF-8, and are copied. It refuses
+ * best_iteration, best_score and the names that start with gbt_. It is the only call that changes a
+ * model: no other thread may use the model meanwhile, and the pointers of the next two calls last
+ * until then. A failure changes nothing. */
+gbt_status gbt_model_set_attribute(gbt_model *booster, const char *name, const char *value);
+/* NULL if the model has no such attribute. */
+const char *gbt_model_attribute(const gbt_model *booster, const char *name);
+/* All `count` of them, in the order in which they were set: a name, its value, the next name. */
+gbt_status gbt_model_attributes(const gbt_model *booster, const char *const **pairs,
+                                int64_t *count);
+
+/* A model has rounds * outputs * parallel_trees trees, whose indices count from 0. */
+typedef struct gbt_tree {
+    int64_t round;
+    int64_t output; /* the margin that its leaves add to */
+    int64_t nodes;
+} gbt_tree;
+
+gbt_status gbt_model_tree(const gbt_model *booster, int64_t index, gbt_tree *facts);
+
+/* A row goes left if its value is below `threshold`; or, at a split on categories, if its code is
+ * not among `categories`. */
+typedef struct gbt_node {
+    int64_t left, right;       /* the children's indices, above this node's own; -1 in a leaf */
+    int64_t missing;           /* the child that a missing value goes to; -1 in a leaf */
+    int64_t feature;           /* -1 in a leaf */
+    float threshold;           /* NaN in a leaf, and at a split on categories */
+    float value;               /* what a leaf adds to the margin, eta included; NaN at a split */
+    float weight;              /* what the node would add as a leaf, before eta */
+    float gain;                /* 0 in a leaf */
+    float cover;               /* the sum of its training rows' hessians */
+    const int32_t *categories; /* the codes that go right, ascending; they last as the model does */
+    int64_t category_count;    /* 0 unless this is a split on categories */
+} gbt_node;
+
+/* Fills `nodes` with all of a tree's, the root first. Their indices are those of output=leaf. */
+gbt_status gbt_model_nodes(const gbt_model *booster, int64_t index, gbt_node *nodes,
+                           int64_t capacity);
+
 /* A new model of every `step`th round from `begin` up to `end`, which is left out; an `end` of 0 is
  * after the last. It has the same base score, and no best round. */
 gbt_status gbt_model_slice(const gbt_model *booster, int64_t begin, int64_t end, int64_t step,

@@ -62,3 +62,104 @@ float gbt_model_category_code(const gbt_model *booster, int64_t feature, const c
             return (float)code;
     return NAN;
 }
+
+gbt_status gbt_model_attributes(const gbt_model *booster, const char *const **pairs,
+                                int64_t *count) {
+    NOT_NULL(booster);
+    NOT_NULL(pairs);
+    NOT_NULL(count);
+    *pairs = (const char *const *)booster->model.attributes.items;
+    *count = booster->model.attributes.count / 2;
+    return GBT_OK;
+}
+
+const char *gbt_model_attribute(const gbt_model *booster, const char *name) {
+    for (int64_t i = booster && name ? booster->model.attributes.count : 0; i > 0; i -= 2)
+        if (strcmp(booster->model.attributes.items[i - 2], name) == 0)
+            return booster->model.attributes.items[i - 1];
+    return NULL;
+}
+
+static bool is_utf8(const char *text) {
+    return *find_invalid_text(span_of(text)) == '\0';
+}
+
+/* The new list is complete before the old one goes, which `name` and `value` may point into. */
+static gbt_status change_attribute(const string_list *old, const char *name, const char *value,
+                                   string_list *changed) {
+    for (int64_t i = 0; i < old->count; i++)
+        if (strcmp(old->items[i - i % 2], name) != 0)
+            TRY(string_list_add(changed, old->items[i], strlen(old->items[i])));
+    if (!value)
+        return GBT_OK;
+    TRY(string_list_add(changed, name, strlen(name)));
+    return string_list_add(changed, value, strlen(value));
+}
+
+gbt_status gbt_model_set_attribute(gbt_model *booster, const char *name, const char *value) {
+    NOT_NULL(booster);
+    NOT_NULL(name);
+    REQUIRE(is_utf8(name) && (!value || is_utf8(value)), "the name and the value must be UTF-8");
+    if (strncmp(name, "gbt_", strlen("gbt_")) == 0 || strcmp(name, "best_iteration") == 0 ||
+        strcmp(name, "best_score") == 0)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "the attribute %.80s is gbt's own, as are best_iteration, best_score and all "
+                    "that start with gbt_; choose another name",
+                    name);
+    string_list *list = &booster->model.attributes, changed = {0};
+    const gbt_status status = change_attribute(list, name, value, &changed);
+    string_list_free(status == GBT_OK ? list : &changed);
+    if (status == GBT_OK)
+        *list = changed;
+    return status;
+}
+
+static gbt_node describe_node(const tree *owner, const tree_node *node) {
+    gbt_node result = {.left = -1,
+                       .right = -1,
+                       .missing = -1,
+                       .feature = -1,
+                       .threshold = NAN,
+                       .value = NAN,
+                       .weight = node->weight,
+                       .cover = node->cover};
+    if (!node->left) {
+        result.value = node->value;
+        return result;
+    }
+    result.left = node->left;
+    result.right = node->left + 1;
+    result.missing = node->missing_left ? result.left : result.right;
+    result.feature = node->feature;
+    result.gain = node->gain;
+    if (node->categorical) {
+        result.categories = owner->categories + node->first_category;
+        result.category_count = node->category_count;
+    } else {
+        result.threshold = node->value;
+    }
+    return result;
+}
+
+gbt_status gbt_model_tree(const gbt_model *booster, int64_t index, gbt_tree *facts) {
+    NOT_NULL(booster);
+    NOT_NULL(facts);
+    const model *self = &booster->model;
+    REQUIRE(index >= 0 && index < self->tree_count, "the model has no such tree");
+    *facts = (gbt_tree){.round = index / model_round_trees(self),
+                        .output = self->trees[index].output,
+                        .nodes = self->trees[index].node_count};
+    return GBT_OK;
+}
+
+gbt_status gbt_model_nodes(const gbt_model *booster, int64_t index, gbt_node *nodes,
+                           int64_t capacity) {
+    NOT_NULL(booster);
+    NOT_NULL(nodes);
+    REQUIRE(index >= 0 && index < booster->model.tree_count, "the model has no such tree");
+    const tree *owner = &booster->model.trees[index];
+    REQUIRE(owner->node_count <= capacity, "nodes is too small");
+    for (int32_t n = 0; n < owner->node_count; n++)
+        nodes[n] = describe_node(owner, &owner->nodes[n]);
+    return GBT_OK;
+}

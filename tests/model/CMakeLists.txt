@@ -7,6 +7,7 @@ gbt_test(test_model_export SOURCES export.c LIBRARIES test_drawn_models gbt_mode
 target_compile_definitions(test_model_export PRIVATE COMPILER="${CMAKE_C_COMPILER}")
 
 gbt_test(test_model_stored SOURCES stored.c LIBRARIES test_cases gbt_shared)
-foreach(test encodings stored)
+gbt_test(test_model_public SOURCES public.c LIBRARIES test_cases gbt_shared pthread)
+foreach(test encodings public stored)
   target_compile_definitions(test_model_${test} PRIVATE STORED="${CMAKE_CURRENT_SOURCE_DIR}/stored/")
 endforeach()
