@@ -32,10 +32,11 @@ define build_everything
 	cmake --build $(BUILD) -j $(JOBS)
 endef
 
-# Without the disassembler, the test that needs it says so and is skipped.
+# Without the disassembler or XGBoost, the test that needs it says so and is skipped.
 test:
 	$(build_everything)
 	-@scripts/cuda-packages.sh disassembler
+	-@scripts/xgboost.sh
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
 gpu-bundle:
