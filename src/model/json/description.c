@@ -212,7 +212,7 @@ static gbt_status read_kinds(const doc_value *learner, model *result) {
     if (columns->kinds || columns->features > MAX_UNTYPED_FEATURES)
         return GBT_OK;
     for (int64_t t = 0; t < result->tree_count; t++)
-        for (int32_t n = 0; n < result->trees[t].node_count; n++)
+        for (int32_t n = 0; result->trees[t].categories && n < result->trees[t].node_count; n++)
             if (result->trees[t].nodes[n].categorical)
                 TRY(mark_categorical(columns, result->trees[t].nodes[n].feature));
     return GBT_OK;
@@ -221,6 +221,8 @@ static gbt_status read_kinds(const doc_value *learner, model *result) {
 static gbt_status check_agreement(const model *self) {
     for (int64_t t = 0; t < self->tree_count; t++) {
         const tree *each = &self->trees[t];
+        if (!each->categories && !self->schema.kinds)
+            continue;
         for (const tree_node *node = each->nodes; node < each->nodes + each->node_count; node++)
             if (node->left && node->categorical != is_categorical(&self->schema, node->feature))
                 return DAMAGED("a split on feature %d contradicts feature_types, in tree %lld",

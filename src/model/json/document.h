@@ -41,7 +41,7 @@ typedef struct document {
     byte_buffer *out; /* not to be drained inside an array of numbers */
     bool binary;      /* UBJSON */
     bool follows;     /* a value came last */
-    int width;        /* of the open array's items, if it is a typed one of UBJSON; else 0 */
+    doc_type items;   /* of the open array; DOC_ANY outside one */
     int64_t first_item;
 } document;
 
@@ -51,7 +51,7 @@ void doc_close_object(document *self);
 void doc_open_array(document *self, const char *name, doc_type items);
 void doc_close_array(document *self);
 
-/* UBJSON's numbers are big-endian. They have no marker, which is DOC_ANY, in a typed array. */
+/* A number of UBJSON, which is big-endian. In a typed array it has no marker: give DOC_ANY. */
 PORTABLE void put_binary(byte_buffer *out, doc_type marker, uint64_t bits, int width) {
     const uint64_t big = htobe64(bits << (64 - 8 * width));
     const int64_t at = out->size + (marker != DOC_ANY);
@@ -69,25 +69,11 @@ void put_counted(byte_buffer *out, const char *bytes, size_t length);
 /* A string of JSON, with its quotes. */
 void put_quoted(byte_buffer *out, const char *bytes, size_t length);
 
-/* For doc_integer and doc_float: a number that is no item of a typed array. */
-void doc_lone_integer(document *self, int64_t value);
-void doc_lone_float(document *self, float value);
-
-PORTABLE void doc_integer(document *self, int64_t value) {
-    if (self->width)
-        put_binary(self->out, DOC_ANY, (uint64_t)value, self->width);
-    else
-        doc_lone_integer(self, value);
-}
-
-/* In JSON always a float's token (2.0, not 2), which XGBoost insists on. */
-PORTABLE void doc_float(document *self, float value) {
-    if (self->width)
-        put_binary(self->out, DOC_ANY, float_bits(value), sizeof value);
-    else
-        doc_lone_float(self, value);
-}
-
+void doc_integer(document *self, int64_t value);
+/* In JSON always a float's token (2.0, not 2), which XGBoost insists on. For no typed array. */
+void doc_float(document *self, float value);
+/* Items of the open typed array: integers, or the bits of floats. */
+void doc_words(document *self, const int32_t *words, int64_t count);
 void doc_string(document *self, const char *text);
 
 /* Members. Only in doc_text may the name be one that needs escapes. */

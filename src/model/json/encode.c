@@ -75,32 +75,33 @@ void doc_close_object(document *self) {
 
 void doc_open_array(document *self, const char *name, doc_type items) {
     open_container(self, name, "[");
+    self->items = items;
     if (!self->binary || items == DOC_ANY)
         return;
     buffer_append(self->out, (char[]){'$', (char)items, '#'}, 3);
     put_binary(self->out, DOC_INT64, 0, sizeof(int64_t)); /* doc_close_array sets this count */
-    self->width = number_width(items);
     self->first_item = self->out->size;
 }
 
 void doc_close_array(document *self) {
     byte_buffer *out = self->out;
-    int width = self->width;
+    const int width = self->binary ? number_width(self->items) : 0;
     if (width == 0) {
         buffer_add(out, "]");
     } else if (out->status == GBT_OK) {
         uint64_t count = htobe64((uint64_t)((out->size - self->first_item) / width));
         memcpy(out->bytes + self->first_item - sizeof count, &count, sizeof count);
     }
-    self->width = 0;
+    self->items = DOC_ANY;
     self->follows = true;
 }
 
-void doc_lone_integer(document *self, int64_t value) {
+void doc_integer(document *self, int64_t value) {
     start_value(self);
     if (self->binary) {
-        const doc_type type = value == (int32_t)value ? DOC_INT32 : DOC_INT64;
-        put_binary(self->out, type, (uint64_t)value, number_width(type));
+        const doc_type fit = value == (int32_t)value ? DOC_INT32 : DOC_INT64;
+        put_binary(self->out, self->items ? DOC_ANY : fit, (uint64_t)value,
+                   number_width(self->items ? self->items : fit));
         return;
     }
     char digits[NUMBER_TEXT_SIZE], *end = digits + sizeof digits, *start = end;
@@ -113,7 +114,7 @@ void doc_lone_integer(document *self, int64_t value) {
     buffer_append(self->out, start, (size_t)(end - start));
 }
 
-void doc_lone_float(document *self, float value) {
+void doc_float(document *self, float value) {
     start_value(self);
     if (self->binary) {
         put_binary(self->out, DOC_FLOAT, float_bits(value), sizeof value);
@@ -125,6 +126,23 @@ void doc_lone_float(document *self, float value) {
     } else {
         buffer_add(self->out, isnan(value) ? "NaN" : value > 0 ? "Infinity" : "-Infinity");
     }
+}
+
+void doc_words(document *self, const int32_t *words, int64_t count) {
+    for (int64_t i = 0; !self->binary && i < count; i++)
+        if (self->items == DOC_FLOAT)
+            doc_float(self, float_from_bits((uint32_t)words[i]));
+        else
+            doc_integer(self, words[i]);
+    const int width = number_width(self->items);
+    if (!self->binary || !buffer_reserve(self->out, count * width + (int64_t)sizeof(uint64_t)))
+        return;
+    char *place = self->out->bytes + self->out->size;
+    for (int64_t i = 0; i < count; i++, place += width) {
+        const uint64_t big = htobe64((uint64_t)words[i] << (64 - 8 * width));
+        memcpy(place, &big, sizeof big);
+    }
+    self->out->size += count * width;
 }
 
 static void put_bytes(document *self, const char *bytes, size_t length) {
@@ -148,7 +166,7 @@ void doc_text(document *self, const char *name, const char *text) {
 
 void doc_number(document *self, const char *name, int64_t value) {
     put_name(self, name, false);
-    doc_lone_integer(self, value);
+    doc_integer(self, value);
 }
 
 void doc_parameter(document *self, const char *name, int64_t value) {

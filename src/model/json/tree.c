@@ -6,64 +6,93 @@
 
 enum { XGBOOST_NO_PARENT = INT32_MAX };
 
-/* A member that holds `value`, an expression in `i`, for each categorical split. */
-#define PUT_PER_SPLIT(doc, name, items, self, value)                                               \
-    do {                                                                                           \
-        doc_open_array(doc, name, items);                                                          \
-        for (int32_t i = 0; i < (self)->node_count; i++)                                           \
-            if (splits_categories(&(self)->nodes[i]))                                              \
-                doc_integer(doc, value);                                                           \
-        doc_close_array(doc);                                                                      \
-    } while (0)
+/* The numbers that XGBoost keeps of one node, or of one split on categories; floats as bits. */
+typedef enum column {
+    WEIGHT,
+    MISSING_LEFT,
+    LEFT,
+    GAIN,
+    PARENT,
+    RIGHT,
+    VALUE,
+    FEATURE,
+    SPLIT_TYPE,
+    COVER,
+    LIST_OWNER,
+    LIST_START,
+    LIST_SIZE,
+    COLUMN_COUNT
+} column;
 
-static void put_categorical_splits(document *doc, const tree *self) {
-    const tree_node *nodes = self->nodes;
-    doc_open_array(doc, "categories", DOC_INT32);
-    for (int32_t n = 0; n < self->node_count; n++)
-        for (int32_t c = 0; splits_categories(&nodes[n]) && c < nodes[n].category_count; c++)
-            doc_integer(doc, self->categories[nodes[n].first_category + c]);
-    doc_close_array(doc);
-    int64_t end = 0;
-    PUT_PER_SPLIT(doc, "categories_nodes", DOC_INT32, self, i);
-    PUT_PER_SPLIT(doc, "categories_segments", DOC_INT64, self,
-                  (end += nodes[i].category_count) - nodes[i].category_count);
-    PUT_PER_SPLIT(doc, "categories_sizes", DOC_INT64, self, nodes[i].category_count);
-}
-
-static void put_parents(document *doc, const tree *self) {
-    int32_t *parents = ALLOCATE_ZEROED(int32_t, self->node_count);
-    if (!parents) {
-        buffer_fail(doc->out, OUT_OF_MEMORY());
-        return;
+/* Returns the number of splits on categories. Whether a node is a leaf is as good as random, so it
+ * masks the values and decides no branch. */
+static int32_t fill_columns(const tree *self, int32_t *const columns[COLUMN_COUNT]) {
+    int32_t lists = 0, listed = 0;
+    for (int32_t n = 0; n < self->node_count; n++) {
+        const tree_node node = self->nodes[n];
+        const int32_t split = -(node.left != 0), by_category = split & -node.categorical;
+        columns[WEIGHT][n] = (int32_t)float_bits(node.weight);
+        columns[MISSING_LEFT][n] = split & node.missing_left;
+        columns[LEFT][n] = node.left | ~split;
+        columns[RIGHT][n] = (node.left + 1) | ~split;
+        columns[GAIN][n] = split & (int32_t)float_bits(node.gain);
+        columns[PARENT][node.left] = columns[PARENT][node.left - split] = n;
+        columns[VALUE][n] = ~by_category & (int32_t)float_bits(node.value);
+        columns[FEATURE][n] = split & node.feature;
+        columns[SPLIT_TYPE][n] = -by_category;
+        columns[COVER][n] = (int32_t)float_bits(node.cover);
+        if (by_category) {
+            columns[LIST_OWNER][lists] = n;
+            columns[LIST_START][lists] = listed;
+            listed += columns[LIST_SIZE][lists++] = node.category_count;
+        }
     }
-    for (int32_t n = 0; n < self->node_count; n++)
-        if (self->nodes[n].left)
-            parents[self->nodes[n].left] = parents[self->nodes[n].left + 1] = n;
-    PUT_ARRAY(doc, "parents", DOC_INT32, self->node_count, doc_integer,
-              i ? parents[i] : XGBOOST_NO_PARENT);
-    memory_free(parents);
+    columns[PARENT][0] = XGBOOST_NO_PARENT; /* the leaves wrote here */
+    return lists;
 }
 
-#define PUT_FLOATS(name, value) PUT_ARRAY(doc, name, DOC_FLOAT, self->node_count, doc_float, value)
-#define PUT_INTEGERS(name, items, value)                                                           \
-    PUT_ARRAY(doc, name, items, self->node_count, doc_integer, value)
+static void put_column(document *doc, const char *name, doc_type items, const int32_t *words,
+                       int32_t count) {
+    doc_open_array(doc, name, items);
+    doc_words(doc, words, count);
+    doc_close_array(doc);
+}
+
+/* `room` has COLUMN_COUNT words for each node. */
+static void put_arrays(document *doc, const tree *self, int64_t id, int32_t *room) {
+    const int32_t count = self->node_count;
+    int32_t *columns[COLUMN_COUNT];
+    for (int64_t c = 0; c < COLUMN_COUNT; c++)
+        columns[c] = room + c * count;
+    const int32_t lists = fill_columns(self, columns);
+    put_column(doc, "base_weights", DOC_FLOAT, columns[WEIGHT], count);
+    PUT_ARRAY(doc, "categories", DOC_INT32, lists, doc_words,
+              self->categories + self->nodes[columns[LIST_OWNER][i]].first_category,
+              columns[LIST_SIZE][i]);
+    put_column(doc, "categories_nodes", DOC_INT32, columns[LIST_OWNER], lists);
+    put_column(doc, "categories_segments", DOC_INT64, columns[LIST_START], lists);
+    put_column(doc, "categories_sizes", DOC_INT64, columns[LIST_SIZE], lists);
+    put_column(doc, "default_left", DOC_UINT8, columns[MISSING_LEFT], count);
+    doc_number(doc, "id", id);
+    put_column(doc, "left_children", DOC_INT32, columns[LEFT], count);
+    put_column(doc, "loss_changes", DOC_FLOAT, columns[GAIN], count);
+    put_column(doc, "parents", DOC_INT32, columns[PARENT], count);
+    put_column(doc, "right_children", DOC_INT32, columns[RIGHT], count);
+    put_column(doc, "split_conditions", DOC_FLOAT, columns[VALUE], count);
+    put_column(doc, "split_indices", DOC_INT32, columns[FEATURE], count);
+    put_column(doc, "split_type", DOC_UINT8, columns[SPLIT_TYPE], count);
+    put_column(doc, "sum_hessian", DOC_FLOAT, columns[COVER], count);
+}
 
 void put_tree(document *doc, const model *owner, int64_t id, model_dialect dialect) {
     const tree *self = &owner->trees[id];
-    const tree_node *nodes = self->nodes;
+    int32_t *room = ALLOCATE(int32_t, (int64_t)COLUMN_COUNT * self->node_count);
     doc_open_object(doc, NULL);
-    PUT_FLOATS("base_weights", nodes[i].weight);
-    put_categorical_splits(doc, self);
-    PUT_INTEGERS("default_left", DOC_UINT8, nodes[i].left && nodes[i].missing_left);
-    doc_number(doc, "id", id);
-    PUT_INTEGERS("left_children", DOC_INT32, nodes[i].left ? nodes[i].left : -1);
-    PUT_FLOATS("loss_changes", nodes[i].left ? nodes[i].gain : 0);
-    put_parents(doc, self);
-    PUT_INTEGERS("right_children", DOC_INT32, nodes[i].left ? nodes[i].left + 1 : -1);
-    PUT_FLOATS("split_conditions", splits_categories(&nodes[i]) ? 0 : nodes[i].value);
-    PUT_INTEGERS("split_indices", DOC_INT32, nodes[i].left ? nodes[i].feature : 0);
-    PUT_INTEGERS("split_type", DOC_UINT8, splits_categories(&nodes[i]));
-    PUT_FLOATS("sum_hessian", nodes[i].cover);
+    if (room)
+        put_arrays(doc, self, id, room);
+    else
+        buffer_fail(doc->out, OUT_OF_MEMORY());
+    memory_free(room);
     doc_open_object(doc, "tree_param");
     doc_parameter(doc, "num_deleted", 0);
     doc_parameter(doc, "num_feature", owner->schema.features);
@@ -159,16 +188,17 @@ static int compare_codes(const void *a, const void *b) {
 }
 
 /* Reads `size` codes into `run`, ascending and without repeats, and says how many remain. */
-static gbt_status read_codes(const doc_value *codes, int32_t start, int32_t size, int32_t *run,
-                             int32_t *kept) {
+static gbt_status read_codes(const doc_value *codes, int32_t start, int32_t size,
+                             int32_t *restrict run, int32_t *kept) {
     bool ascending = true;
-    for (int32_t i = 0; i < size; i++) {
+    for (int32_t i = 0, last = -1; i < size; last = run[i++]) {
         TRY(item_integer(codes, (int64_t)start + i, 0, MAX_CATEGORIES - 1, &run[i]));
-        ascending &= i == 0 || run[i - 1] <= run[i];
+        ascending &= last < run[i];
     }
-    if (!ascending)
-        qsort(run, (size_t)size, sizeof *run, compare_codes);
-    *kept = 0;
+    *kept = ascending ? size : 0;
+    if (ascending)
+        return GBT_OK;
+    qsort(run, (size_t)size, sizeof *run, compare_codes);
     for (int32_t i = 0; i < size; i++)
         if (i == 0 || run[i] != run[*kept - 1])
             run[(*kept)++] = run[i];
@@ -181,8 +211,7 @@ static gbt_status read_categories(const tree_reader *self, tree *result) {
     TRY(field_array(self->source, "categories_nodes", &owners));
     TRY(field_sized_array(self->source, "categories_segments", owners.count, false, &starts));
     TRY(field_sized_array(self->source, "categories_sizes", owners.count, false, &sizes));
-    result->categories = ALLOCATE(int32_t, codes.count);
-    if (!result->categories)
+    if (codes.count > 0 && !(result->categories = ALLOCATE(int32_t, codes.count)))
         return OUT_OF_MEMORY();
     int32_t used = 0, room = codes.count;
     for (int64_t i = 0; i < owners.count; i++) {
@@ -191,7 +220,7 @@ static gbt_status read_categories(const tree_reader *self, tree *result) {
         TRY(item_integer(&starts, i, 0, codes.count, &start));
         TRY(item_integer(&sizes, i, 0, room, &size));
         room -= size;
-        if (self->place[owner] < 0 || !result->nodes[self->place[owner]].categorical)
+        if (size == 0 || self->place[owner] < 0 || !result->nodes[self->place[owner]].categorical)
             continue; /* pruned */
         tree_node *node = &result->nodes[self->place[owner]];
         node->first_category = used;
