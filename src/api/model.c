@@ -152,13 +152,12 @@ gbt_status gbt_model_importance(const gbt_model *booster, gbt_importance *items,
                                 int64_t *count) {
     NOT_NULL(booster);
     NOT_NULL(count);
-    feature_importance *found;
+    gbt_importance *found;
     int32_t used;
     TRY(IN_DEFAULT_MODE(model_importance(&booster->model, &found, &used)));
     *count = used;
-    for (int32_t i = 0; items && used <= capacity && i < used; i++)
-        items[i] = (gbt_importance){found[i].feature, found[i].weight,     found[i].gain,
-                                    found[i].cover,   found[i].total_gain, found[i].total_cover};
+    if (items && used <= capacity)
+        memcpy(items, found, (size_t)used * sizeof *found);
     memory_free(found);
     REQUIRE(!items || used <= capacity, "items is too small");
     return GBT_OK;

@@ -10,15 +10,11 @@
 typedef struct byte_buffer {
     char *bytes; /* [size] */
     int64_t size, capacity;
-    union {
-        gbt_status status; /* of the first failure, after which the bytes mean nothing */
-        gbt_status failed;
-    };
+    gbt_status status; /* of the first failure, after which the bytes mean nothing */
     /* Optional: where buffer_drain sends the bytes. */
     gbt_status (*sink)(void *context, const void *bytes, size_t size);
     void *context;
 } byte_buffer;
-typedef byte_buffer byte_writer, text_buffer;
 
 /* Keeps `status` if it is the first failure. */
 void buffer_fail(byte_buffer *self, gbt_status status);

@@ -122,12 +122,12 @@ gbt_status trees_used_features(const tree *trees, int64_t count, feature_index *
     return status;
 }
 
-static void add_splits(const tree *source, const feature_index *used, feature_importance *items) {
+static void add_splits(const tree *source, const feature_index *used, gbt_importance *items) {
     for (int32_t n = 0; n < source->node_count; n++) {
         const tree_node *node = &source->nodes[n];
         if (!node->left)
             continue;
-        feature_importance *item = &items[feature_position(used, node->feature)];
+        gbt_importance *item = &items[feature_position(used, node->feature)];
         item->feature = node->feature;
         item->weight += 1;
         item->total_gain += node->gain;
@@ -137,10 +137,10 @@ static void add_splits(const tree *source, const feature_index *used, feature_im
     }
 }
 
-gbt_status model_importance(const model *self, feature_importance **items, int32_t *count) {
+gbt_status model_importance(const model *self, gbt_importance **items, int32_t *count) {
     feature_index used;
     gbt_status status = trees_used_features(self->trees, self->tree_count, &used);
-    *items = status == GBT_OK ? ALLOCATE_ZEROED(feature_importance, used.count) : NULL;
+    *items = status == GBT_OK ? ALLOCATE_ZEROED(gbt_importance, used.count) : NULL;
     *count = *items ? used.count : 0;
     for (int64_t t = 0; *items && t < self->tree_count; t++)
         add_splits(&self->trees[t], &used, *items);

@@ -4,6 +4,7 @@
 
 #include "data/feature_index.h"
 #include "data/schema.h"
+#include "gbt/model.h"
 #include "loss/objective.h"
 
 typedef struct tree_node {
@@ -78,16 +79,9 @@ void model_free(model *self);
 /* The features that some split tests. The caller frees `used` even after a failure. */
 gbt_status trees_used_features(const tree *trees, int64_t count, feature_index *used);
 
-/* Over the splits on one feature. The totals are sums, and `gain` and `cover` are means. */
-typedef struct feature_importance {
-    int32_t feature;
-    double weight; /* the number of splits */
-    double gain, cover, total_gain, total_cover;
-} feature_importance;
-
 /* One item for each feature that some tree splits on, by ascending id. `*items` is for
  * memory_free, and NULL after a failure. */
-gbt_status model_importance(const model *self, feature_importance **items, int32_t *count);
+gbt_status model_importance(const model *self, gbt_importance **items, int32_t *count);
 
 void tree_free(tree *self);
 

@@ -3,7 +3,6 @@
 #define GBT_MODEL_MODEL_FILE_H
 
 #include "base/bytes.h"
-#include "gbt/model.h"
 #include "model/model.h"
 
 /* A file, which a failure leaves as it was; or else a buffer, which the caller frees. */

@@ -166,6 +166,8 @@ static const struct {
     {BYTES("{\"x\" 1}"), "a colon is due at byte 5"},
     {BYTES("{\"x\":[1 2]}"), "a comma or a closing bracket is due at byte 8"},
     {BYTES("{\"x\":[1}"), "a comma or a closing bracket is due at byte 7"},
+    {BYTES("{\"x\":[.5]}"), "a value is due at byte 6"},
+    {BYTES("{\"x\":[1.5e]}"), "a comma or a closing bracket is due at byte 9"},
     {BYTES("{\"x\":[,]}"), "a value is due at byte 6"},
     {BYTES("{\"x\":\"\\q\"}"), "a bad escape at byte 5"},
     {BYTES("{\"x\":\"\\"), "cut short"},

@@ -61,7 +61,7 @@ START_TEST(importance_sums_and_averages_over_splits) {
     const model by_hand = {
         .trees = (tree[]){{.node_count = 5, .nodes = first}, {.node_count = 3, .nodes = second}},
         .tree_count = 2};
-    feature_importance *items;
+    gbt_importance *items;
     int32_t count;
     ASSERT_DONE(model_importance(&by_hand, &items, &count));
     ck_assert(count == 2 && items[0].feature == 3 && items[1].feature == 2000000000);

@@ -120,8 +120,7 @@ gbt_status checkpoints_keep_round(checkpoints *self, trainer *loop) {
         tree_put(&grown->trees[t], &self->rounds);
     for (int32_t i = 0; i < loop->score_count; i++)
         put_number(&self->rounds, (int64_t)double_bits(loop->scores[i].value));
-    if (self->rounds.failed)
-        return OUT_OF_MEMORY();
+    TRY(self->rounds.status);
     bool due = clock_seconds() - self->saved_at >= settings->checkpoint_seconds;
     if (settings->cluster)
         TRY(comm_broadcast(settings->cluster, &due, sizeof due, "timing a checkpoint"));

@@ -67,13 +67,8 @@ static bool has_suffix(const char *path, const char *suffix) {
     return dot && strcasecmp(dot, suffix) == 0;
 }
 
-static gbt_status save_document(const model *self, model_dialect dialect, bool binary,
-                                destination to) {
-    return save_written(to, write_document, self, &(document_form){dialect, binary});
-}
-
 gbt_status model_save(const model *self, const char *path) {
-    return save_document(self, DIALECT_CURRENT, has_suffix(path, ".ubj"), TO_FILE(path));
+    return model_export(self, has_suffix(path, ".ubj") ? "ubj" : "json", TO_FILE(path));
 }
 
 /* An objective that the reader lacks is squared error to it, if the margin is the prediction. */
@@ -130,7 +125,8 @@ static gbt_status save_converted(const model *self, model_dialect dialect, desti
     model copy;
     gbt_status status = convert(self, dialect, &copy);
     if (status == GBT_OK)
-        status = save_document(&copy, dialect, has_suffix(to.path, ".ubj"), to);
+        status = save_written(to, write_document, &copy,
+                              &(document_form){dialect, has_suffix(to.path, ".ubj")});
     model_free(&copy);
     return status;
 }
@@ -146,7 +142,7 @@ gbt_status model_export(const model *self, const char *format, destination to) {
                     "the name in .%s",
                     format, path, format);
     if (json || binary)
-        return save_document(self, DIALECT_CURRENT, binary, to);
+        return save_written(to, write_document, self, &(document_form){DIALECT_CURRENT, binary});
     if (strcmp(format, "treelite") == 0)
         return save_converted(self, DIALECT_TREELITE, to);
     if (strcmp(format, "xgboost1") == 0)

@@ -83,6 +83,8 @@ PORTABLE const char *convert_number(const char *start, const char *end, byte_buf
     uint64_t size = 0;
     for (unsigned digit; at < end && (digit = (unsigned)(*at - '0')) < 10; at++)
         size = 10 * size + digit;
+    if (at == first && !(at < end && is_letter(*at))) /* as NaN and Infinity start */
+        return NULL;
     if (at == first || (at < end && (*at == '.' || (*at | ' ') == 'e'))) {
         float real;
         if ((at = parse_float(start, end, '.', &real)))
