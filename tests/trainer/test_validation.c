@@ -75,8 +75,8 @@ static gbt_folds_summary cross(const bench *data, const char *keys, const char *
     gbt_params *options = params_from(keys, more);
     gbt_folds_summary summary;
     *result = (curve){0};
-    ASSERT_OK(
-        gbt_cross_validate(&(gbt_folds){options, data->train.data, keep_round, result}, &summary));
+    ASSERT_OK(gbt_cross_validate(
+        &(gbt_folds){options, data->train.data, keep_round, .context = result}, &summary));
     gbt_params_free(options);
     return summary;
 }

@@ -135,7 +135,7 @@ START_TEST(folds_leave_room_for_the_table_that_they_share) {
     gbt_dataset *data;
     usage used;
     ASSERT_OK(_i % 2 ? gbt_dataset_create(&arrays, &data) : gbt_dataset_borrow(&arrays, &data));
-    ASSERT_OK(gbt_cross_validate(&(gbt_folds){params, data, note_folds, &used}, NULL));
+    ASSERT_OK(gbt_cross_validate(&(gbt_folds){params, data, note_folds, .context = &used}, NULL));
     ck_assert_int_le(used.allocated + used.resident_scratch, mebibytes * MEBIBYTE);
     gbt_dataset_free(data);
     gbt_params_free(params);
