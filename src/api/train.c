@@ -2,7 +2,7 @@
 #include "api/training.h"
 #include "report/report.h"
 
-static bool relay_round(void *context, int32_t round, const gbt_score *scores, int32_t count) {
+static bool relay_round(void *context, int64_t round, const gbt_score *scores, int64_t count) {
     caller_training *self = context;
     if (self->history && (self->recorded = history_add(self->history, round, scores, NULL, count)))
         return false;
@@ -78,7 +78,7 @@ gbt_status training_translate(const gbt_training *training, caller_training *sel
     return self->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
 }
 
-static gbt_status run(const gbt_training *training, model *result, train_summary *summary) {
+static gbt_status run(const gbt_training *training, model *result, gbt_training_summary *summary) {
     caller_training caller = {.callers_mode = float_mode_enter(),
                               .history = training ? training->history : NULL};
     gbt_history_free(caller.history);
@@ -101,19 +101,10 @@ gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
                              __func__);
     *booster = NULL;
     gbt_model *made = ALLOCATE_ZEROED(gbt_model, 1);
-    train_summary done = {0};
+    gbt_training_summary done = {0};
     gbt_status status = made ? run(training, &made->model, &done) : OUT_OF_MEMORY();
     TRY(deliver_model(comm_conclude(cluster, status, __func__), made, booster));
     if (summary)
-        *summary = (gbt_training_summary){.rounds = done.rounds,
-                                          .ranks = done.ranks,
-                                          .train_rows = done.train_rows,
-                                          .held_out_rows = done.held_out_rows,
-                                          .bin_seconds = done.bin_seconds,
-                                          .boost_seconds = done.boost_seconds,
-                                          .resumed_rounds = done.resumed_rounds,
-                                          .collective_calls = done.sent.calls,
-                                          .collective_bytes = done.sent.bytes,
-                                          .collective_seconds = done.sent.seconds};
+        *summary = done;
     return GBT_OK;
 }

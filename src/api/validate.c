@@ -1,6 +1,4 @@
 /* The public functions that cross-validate, tune and evaluate. */
-#include <stdio.h>
-
 #include "api/training.h"
 #include "boost/tune/tune.h"
 #include "boost/validate/evaluate.h"
@@ -107,21 +105,6 @@ void gbt_trials_free(gbt_trials *trials) {
     memory_free(self);
 }
 
-_Static_assert(COUNT_OF((gbt_evaluation){0}.scores) >= MAX_METRICS &&
-                   sizeof((gbt_evaluation){0}.scores[0].metric) >= METRIC_NAME_SIZE,
-               "an evaluation has room for every metric");
-
-static bool keep_scores(void *context, int32_t round, const gbt_score *scores, int32_t count) {
-    (void)round;
-    gbt_evaluation *result = context;
-    result->count = count;
-    for (int32_t i = 0; i < count; i++) {
-        (void)snprintf(result->scores[i].metric, METRIC_NAME_SIZE, "%s", scores[i].metric);
-        result->scores[i].value = scores[i].value;
-    }
-    return true;
-}
-
 gbt_status gbt_evaluate(const gbt_model *booster, const gbt_params *options,
                         const gbt_dataset *dataset, gbt_evaluation *result) {
     const params *settings = settings_of(options);
@@ -133,6 +116,5 @@ gbt_status gbt_evaluate(const gbt_model *booster, const gbt_params *options,
     *result = (gbt_evaluation){0};
     return comm_conclude(
         settings->cluster,
-        IN_DEFAULT_MODE(evaluate(&booster->model, settings, &dataset->table, keep_scores, result)),
-        __func__);
+        IN_DEFAULT_MODE(evaluate(&booster->model, settings, &dataset->table, result)), __func__);
 }

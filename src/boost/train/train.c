@@ -28,7 +28,7 @@ static gbt_status train_rounds(trainer *loop, checkpoints *saves) {
     return GBT_OK;
 }
 
-gbt_status train(const train_request *request, model *result, train_summary *summary) {
+gbt_status train(const train_request *request, model *result, gbt_training_summary *summary) {
     trainer loop = {.run.request = request};
     checkpoints saves = {0};
     *result = (model){0};

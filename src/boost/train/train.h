@@ -14,27 +14,20 @@ typedef struct named_table {
     const table *table;
 } named_table;
 
-/* Called on the thread that called train(), after each round. `round` counts those of the input
- * model. The scores come set by set (validation sets, "valid" of valid_fraction, then "train"),
- * and last only as long as the call. Returning false ends training with the model so far. */
-typedef bool round_callback(void *context, int32_t round, const gbt_score *scores, int32_t count);
-
 /* May take `so_far`, leaving zeros. Clearing `proceed` ends training. */
 typedef gbt_status model_callback(void *context, int32_t round, model *so_far, bool *proceed);
-
-/* Gets a line for the log. */
-typedef void note_callback(void *context, const char *line);
 
 typedef struct train_request {
     const params *params;
     const table *data;
     const named_table *valid; /* [valid_count] */
     int32_t valid_count;
-    const model *model_in;    /* NULL, or the model to continue; it isn't changed */
-    round_callback *on_round; /* may be NULL */
-    model_callback *on_model; /* called by train() after every model_period rounds */
-    int64_t model_period;     /* 0: never */
-    note_callback *on_note;   /* may be NULL */
+    const model *model_in; /* NULL, or the model to continue; it isn't changed */
+    /* May be NULL. The sets are the validation sets, "valid" of valid_fraction, then "train". */
+    gbt_round_callback *on_round;
+    model_callback *on_model;   /* called by train() after every model_period rounds */
+    int64_t model_period;       /* 0: never */
+    gbt_line_callback *on_note; /* may be NULL */
     void *context;
     bool custom_metric; /* early stopping follows the host's score, so it needs no set or metric */
     bool custom_is_higher; /* and a higher one is better */
@@ -48,18 +41,9 @@ typedef struct train_request {
     const bin_layout *layout;
 } train_request;
 
-typedef struct train_summary {
-    int32_t rounds;         /* beyond the input model's, kept or not */
-    int32_t resumed_rounds; /* those of them that came from a checkpoint */
-    int32_t ranks;
-    int64_t train_rows, held_out_rows;
-    double bin_seconds, boost_seconds;
-    traffic sent; /* by this host's first rank */
-} train_summary;
-
 /* Checks everything that depends on more than one parameter or on the data: labels, metrics,
  * early stopping, and that the tables and the input model agree. The caller frees `result`,
  * whether or not this succeeds. */
-gbt_status train(const train_request *request, model *result, train_summary *summary);
+gbt_status train(const train_request *request, model *result, gbt_training_summary *summary);
 
 #endif

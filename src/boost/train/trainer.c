@@ -360,16 +360,19 @@ gbt_status trainer_copy_model(const trainer *self, model *result) {
     return GBT_OK;
 }
 
-gbt_status trainer_finish(trainer *self, model *result, train_summary *summary) {
+gbt_status trainer_finish(trainer *self, model *result, gbt_training_summary *summary) {
     *result = (model){0};
     const communicator *comm = self->ranks[0].job.comm;
-    *summary = (train_summary){.rounds = self->rounds,
-                               .resumed_rounds = self->replayed,
-                               .ranks = comm_size(comm),
-                               .train_rows = self->run.sets.items[0].table->rows,
-                               .held_out_rows = self->run.sets.held_out.rows,
-                               .bin_seconds = self->boost_started - self->started,
-                               .sent = comm_traffic(comm)};
+    const traffic sent = comm_traffic(comm);
+    *summary = (gbt_training_summary){.rounds = self->rounds,
+                                      .resumed_rounds = self->replayed,
+                                      .ranks = comm_size(comm),
+                                      .train_rows = self->run.sets.items[0].table->rows,
+                                      .held_out_rows = self->run.sets.held_out.rows,
+                                      .bin_seconds = self->boost_started - self->started,
+                                      .collective_calls = sent.calls,
+                                      .collective_bytes = sent.bytes,
+                                      .collective_seconds = sent.seconds};
     TRY(end_ranks(self));
     *result = self->grown;
     self->grown = (model){0};

@@ -71,6 +71,6 @@ gbt_status trainer_set(trainer *self, params *settings, const char *key, const c
 /* Each gives the model as it would be saved now; the caller frees it even after a failure. After
  * trainer_finish only trainer_free may follow. */
 gbt_status trainer_copy_model(const trainer *self, model *result);
-gbt_status trainer_finish(trainer *self, model *result, train_summary *summary);
+gbt_status trainer_finish(trainer *self, model *result, gbt_training_summary *summary);
 
 #endif

@@ -3,6 +3,10 @@
 
 #include "boost/train/trainer.h"
 
+_Static_assert(COUNT_OF((gbt_evaluation){0}.scores) >= MAX_METRICS &&
+                   sizeof((gbt_evaluation){0}.scores[0].metric) >= METRIC_NAME_SIZE,
+               "an evaluation has room for every metric");
+
 /* Only what bears on a score; the result borrows from `given`. */
 static params scoring_settings(const params *given) {
     params result;
@@ -24,29 +28,31 @@ static params scoring_settings(const params *given) {
 }
 
 static gbt_status score(const model *used, const params *given, const table *data,
-                        round_callback *on_scores, void *context) {
+                        gbt_evaluation *result) {
     const params settings = scoring_settings(given);
     const train_request request = {
         .params = &settings, .data = data, .model_in = used, .evaluate_only = true};
     trainer run;
     gbt_status status = trainer_conclude(&run, trainer_open(&run, &request), "evaluating");
-    if (status == GBT_OK)
-        on_scores(context, model_rounds(used) - 1, run.scores, run.score_count);
+    for (int32_t i = 0; status == GBT_OK && i < run.score_count; result->count = ++i) {
+        memcpy(result->scores[i].metric, run.scores[i].metric, strlen(run.scores[i].metric) + 1);
+        result->scores[i].value = run.scores[i].value;
+    }
     trainer_free(&run);
     return status;
 }
 
 gbt_status evaluate(const model *self, const params *settings, const table *data,
-                    round_callback *on_scores, void *context) {
+                    gbt_evaluation *result) {
     int32_t begin = settings->iteration_begin, end;
     TRY(params_iteration_end(settings, self->parallel_trees, model_rounds(self), &end));
     end = end ? end : model_served_rounds(self);
     if (begin == 0 && end == model_rounds(self))
-        return score(self, settings, data, on_scores, context);
+        return score(self, settings, data, result);
     model used = {0};
     gbt_status status = model_slice(self, begin, end, 1, &used);
     if (status == GBT_OK)
-        status = score(&used, settings, data, on_scores, context);
+        status = score(&used, settings, data, result);
     model_free(&used);
     return status;
 }

@@ -4,9 +4,8 @@
 
 #include "boost/train/train.h"
 
-/* Uses the rounds that prediction would, and of the settings the metrics and devices. `on_scores`
- * is called once. */
+/* Uses the rounds that prediction would, and of the settings the metrics and devices. */
 gbt_status evaluate(const model *self, const params *settings, const table *data,
-                    round_callback *on_scores, void *context);
+                    gbt_evaluation *result);
 
 #endif
