@@ -5,16 +5,14 @@
 
 #include "commands/commands.h"
 
-enum { CASE_COUNT = 5, CASE_ROWS = 3000, CASE_CLASSES = 3 };
-enum { CASE_MAX_SCORES = 64, CASE_SHAP_FLOATS = 8192 };
+enum { CASE_COUNT = 5, CASE_ROWS = 3000, CASE_CLASSES = 3, CASE_SHAP_FLOATS = 8192 };
 
 /* Start from zero. */
 typedef struct case_result {
     const char *name;
     char *model; /* [model_size], for free() */
     int64_t model_size;
-    double scores[CASE_MAX_SCORES]; /* of all rounds, sets and metrics */
-    int score_count;
+    gbt_history scores;
     float predictions[CASE_ROWS * CASE_CLASSES];
     float shap[CASE_SHAP_FLOATS];
 } case_result;
@@ -111,14 +109,6 @@ static gbt_arrays generate(workspace *self, const recipe *kind, int rows) {
                         .query_count = kind->ranked ? rows / QUERY_ROWS : 0};
 }
 
-static bool keep_scores(void *context, int64_t round, const gbt_score *scores, int64_t count) {
-    (void)round;
-    case_result *result = context;
-    for (int64_t i = 0; i < count && result->score_count < CASE_MAX_SCORES; i++)
-        result->scores[result->score_count++] = scores[i].value;
-    return true;
-}
-
 /* Sets the keys, or restores their defaults. */
 static gbt_status set_keys(gbt_params *params, const char *const keys[OWN_KEYS][2], bool restore) {
     gbt_status status = GBT_OK;
@@ -153,8 +143,7 @@ static const char *run(workspace *self, const recipe *kind, gbt_params *params,
                              .data = self->training,
                              .valid = &(gbt_validation){"held", self->valid},
                              .valid_count = 1,
-                             .on_round = keep_scores,
-                             .context = result};
+                             .history = &result->scores};
     arrays = generate(self, kind, CASE_ROWS);
     if (gbt_train(&training, &self->model, NULL) ||
         gbt_predict(self->model, params, &arrays.features, result->predictions,
@@ -194,7 +183,9 @@ static bool same_bits(const void *a, const void *b, size_t size) {
 static const char *difference(const case_result *a, const case_result *b) {
     if (a->model_size != b->model_size || !same_bits(a->model, b->model, (size_t)a->model_size))
         return "the model differs from the baseline CPU's";
-    if (!same_bits(a->scores, b->scores, sizeof a->scores))
+    const int64_t points = a->scores.rounds * a->scores.curves;
+    if (points != b->scores.rounds * b->scores.curves ||
+        !same_bits(a->scores.points, b->scores.points, (size_t)points * sizeof(gbt_point)))
         return "the scores differ from the baseline CPU's";
     if (!same_bits(a->predictions, b->predictions, sizeof a->predictions))
         return "the predictions differ from the baseline CPU's";
@@ -232,6 +223,7 @@ static void compare(checkup *self, const char *key, const char *value) {
         if (problem)
             printf("FAILED on the %s case: %s\n", result.name, problem);
         free(result.model);
+        gbt_history_free(&result.scores);
     }
     if (!problem)
         puts("identical");
@@ -289,7 +281,9 @@ static outcome examine(job *call, checkup *self) {
 outcome run_doctor(job *call) {
     checkup self = {.params = call->params};
     outcome result = examine(call, &self);
-    for (int i = 0; i < CASE_COUNT; i++)
+    for (int i = 0; i < CASE_COUNT; i++) {
         free(self.baseline[i].model);
+        gbt_history_free(&self.baseline[i].scores);
+    }
     return result;
 }

@@ -68,9 +68,10 @@ static outcome check_clashes(const job *call, const char *key, const char *path,
                 input_model_path(call));
         protect(&self, "model_out", call->model_path.text);
     }
-    for (int i = 0; i < keys->count; i++)
-        if (names_rows(&keys->items[i]))
-            protect_rows(&self, &keys->items[i]);
+    for (const setting *item = keys->items; item < keys->items + keys->count; item++)
+        if (is_validation_set(item) || item == settings_find(keys, "data") ||
+            item == settings_find(keys, "test:data"))
+            protect_rows(&self, item);
     return self.result;
 }
 

@@ -174,6 +174,21 @@ static void log_closing(const job *call, const gbt_training_summary *summary) {
     log_text(LOG_NORMAL, "%s%s\n", path[0] ? "saved to " : "not saved, as model_out is NONE", path);
 }
 
+/* The name with a mark before its ending, and a number too if that file exists. */
+static path_text unused_path(const char *name, const char *mark) {
+    const char *slash = strrchr(name, '/'), *dot = strrchr(slash ? slash : name, '.');
+    const char *ending = dot ? dot : strchr(name, '\0');
+    path_text path;
+    struct stat existing;
+    char number[16] = "";
+    for (int next = 2;; snprintf(number, sizeof number, "-%d", next++)) {
+        snprintf(path.text, sizeof path.text, "%.*s.%s%s%s", (int)(ending - name), name, mark,
+                 number, ending);
+        if (lstat(path.text, &existing) != 0)
+            return path;
+    }
+}
+
 static outcome end_by_signal(job *call, const training *self) {
     const char *folder = settings_text(&call->settings, "checkpoint"),
                *name = call->model_path.text;

@@ -59,7 +59,8 @@ static void conclude_folds(job *call, const gbt_folds_summary *summary) {
 static bool log_round(void *context, int64_t round, const gbt_score *means,
                       const double *deviations, int64_t count) {
     (void)means, (void)deviations, (void)count;
-    progress_round(context, round);
+    progress *log = context;
+    (log->trials > 0 ? progress_trial : progress_round)(log, round);
     return true;
 }
 
@@ -85,17 +86,6 @@ outcome run_cv(job *call) {
     return DONE;
 }
 
-static bool show_trial(void *context, int64_t round, const gbt_score *means,
-                       const double *deviations, int64_t count) {
-    (void)means, (void)deviations, (void)count;
-    progress *log = context;
-    char tail[32];
-    snprintf(tail, sizeof tail, "; round %lld", (long long)round);
-    if (log->has_bars)
-        bar_update(&log->work, log->rounds, tail);
-    return true;
-}
-
 /* Each trial says how many rounds it needs, in place of any that was listed. */
 static bool is_column(const char *key) {
     return strcmp(key, "num_round") != 0;
@@ -109,7 +99,7 @@ static void print_cells(const gbt_trials *trials, const char *const *cells) {
 
 static bool print_trial(void *context, const gbt_trials *trials) {
     const gbt_trial *latest = &trials->items[trials->count - 1];
-    ((progress *)context)->rounds = trials->count;
+    ((progress *)context)->tried = trials->count;
     log_clear();
     if (trials->count == 1) {
         print_cells(trials, trials->keys);
@@ -125,23 +115,20 @@ static bool print_trial(void *context, const gbt_trials *trials) {
 /* The lists are checked as they come, so that a complaint starts with the place of its own. */
 static outcome try_lists(job *call, gbt_candidates *lists) {
     const settings *keys = &call->settings;
-    gbt_tuning tuning = {.folds = {call->params, NULL, show_trial, &call->log, &call->history},
+    gbt_tuning tuning = {.folds = {call->params, NULL, log_round, &call->log, &call->history},
                          .lists = lists,
                          .on_trial = print_trial};
-    int64_t combinations;
     for (const setting *item = keys->items; item < keys->items + keys->count; item++) {
         if (!item->is_list)
             continue;
         lists[tuning.list_count++] = (gbt_candidates){item->key, item->value};
-        const outcome result = checked(gbt_tuning_check(&tuning, &combinations));
+        const outcome result = checked(gbt_tuning_check(&tuning, &call->log.trials));
         if (result != DONE)
             return COMPLAIN(result, "%s%s", item->place, complaint());
     }
-    CALL(gbt_tuning_check(&tuning, &combinations));
+    CALL(gbt_tuning_check(&tuning, &call->log.trials));
     STEP(prepare_folds(call));
     tuning.folds.data = call->data;
-    call->log.work = bar_start("tried", combinations);
-    call->log.work.counted = true;
     return checked(gbt_tune(&tuning, &call->trials));
 }
 

@@ -63,7 +63,10 @@ void log_clock(log_level level);
 /* Seconds since some fixed moment. */
 double now(void);
 
-/* ---- A progress bar on a terminal's last line, with the time left ---- */
+/* ---- Long work. Rounds get a line each; a terminal gets bars, for reading too ---- */
+
+/* Whether standard error is a terminal that can redraw a line. */
+bool bar_fits_log(void);
 
 typedef struct bar {
     const char *label;
@@ -75,23 +78,13 @@ typedef struct bar {
     double first_at, drawn_at;
 } bar;
 
-/* Whether standard error is a terminal that can redraw a line. */
-bool bar_fits_log(void);
-
-bar bar_start(const char *label, int64_t total);
-
-/* Draws the bar, and `tail` after it, if it is time to. Short work never shows one. The next line
- * of the log replaces it. */
-void bar_update(bar *self, int64_t done, const char *tail);
-
-/* ---- Long work. Rounds get a line each; a terminal gets bars, for reading too ---- */
-
 typedef struct progress {
     bool xgboost_form;
     bool has_bars;
     bar work;
     const gbt_history *scores; /* whose last round is the latest */
     int64_t rounds, round;     /* so far; and the number that the latest is shown with */
+    int64_t tried, trials;     /* of tune */
     int64_t lines;             /* of the file that is being parsed, or 0 */
     bool predicting;
 } progress;
@@ -109,6 +102,9 @@ void progress_end_rounds(const progress *self);
 
 /* Ends the log's line on the rounds that were trained, and adds one on the best. */
 void progress_log_best(const progress *self, double seconds, int64_t patience);
+
+/* Shows how many of tune's trials are done, and the round of the next. */
+void progress_trial(progress *self, int64_t round);
 
 /* Shows how many rows of the file that is being read are predicted. */
 void progress_predicted(progress *self, int64_t rows);

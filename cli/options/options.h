@@ -43,9 +43,8 @@ static inline bool is_argument(const setting *self) {
     return !self->place[0];
 }
 
-/* Whether this is an eval[NAME] that is set; and that, data or test:data. */
+/* Whether this is an eval[NAME] that is set. */
 bool is_validation_set(const setting *self);
-bool names_rows(const setting *self);
 
 /* Checks the values that settings_number reads. */
 outcome settings_check(const settings *self);
@@ -86,9 +85,6 @@ path_text numbered_model_path(const settings *keys, int64_t rounds);
 
 /* Where train saves under this value of model_out, which may be NULL. Empty for NONE. */
 path_text saved_model_path(const settings *keys, const char *model_out);
-
-/* The name with a mark before its ending, and a number too if that file exists. */
-path_text unused_path(const char *name, const char *mark);
 
 /* Takes "stdout" and "-" for STANDARD_OUTPUT. */
 const char *stream_or_path(const char *name);

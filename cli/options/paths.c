@@ -1,7 +1,6 @@
 /* Works out the names of a call's files. */
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 #include "options/options.h"
 
@@ -27,20 +26,6 @@ path_text saved_model_path(const settings *keys, const char *model_out) {
     snprintf(path.text, sizeof path.text, "%s",
              strcmp(model_out, "NONE") == 0 ? "" : stream_or_path(model_out));
     return path;
-}
-
-path_text unused_path(const char *name, const char *mark) {
-    const char *slash = strrchr(name, '/'), *dot = strrchr(slash ? slash : name, '.');
-    const char *ending = dot ? dot : strchr(name, '\0');
-    path_text path;
-    struct stat existing;
-    char number[16] = "";
-    for (int next = 2;; snprintf(number, sizeof number, "-%d", next++)) {
-        snprintf(path.text, sizeof path.text, "%.*s.%s%s%s", (int)(ending - name), name, mark,
-                 number, ending);
-        if (lstat(path.text, &existing) != 0)
-            return path;
-    }
 }
 
 bool has_ending(const char *name, const char *ending) {

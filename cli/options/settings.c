@@ -94,11 +94,6 @@ bool is_validation_set(const setting *self) {
     return self->value && strncmp(self->key, "eval[", strlen("eval[")) == 0;
 }
 
-bool names_rows(const setting *self) {
-    return is_validation_set(self) ||
-           (self->value && (strcmp(self->key, "data") == 0 || strcmp(self->key, "test:data") == 0));
-}
-
 outcome settings_check(const settings *self) {
     int64_t number;
     for (int i = 0; i < self->count; i++) {

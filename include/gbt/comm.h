@@ -1,10 +1,10 @@
 /* Jobs of several processes or threads, each of which holds a part of the rows.
  *
- * Every member of a job gets a gbt_comm, attaches it to its parameters, and then makes the same
- * calls in the same order. The model is that of one process with all members' rows, in the order of
+ * Every worker of a job gets a gbt_comm, attaches it to its parameters, and then makes the same
+ * calls in the same order. The model is that of one process with all workers' rows, in the order of
  * their ranks. One thread at a time uses a gbt_comm.
  *
- * When a member fails, the others' calls return GBT_ERROR_COLLECTIVE and a message that names it.
+ * When a worker fails, the others' calls return GBT_ERROR_COLLECTIVE and a message that names it.
  * The communicator is then good only for gbt_comm_describe and gbt_comm_free.
  *
  * Of `options`, making a communicator reads timeout, mpi_path, nccl_path and device. */
@@ -15,11 +15,11 @@
 
 GBT_BEGIN_C
 
-/* Fills `members` with `count` communicators, one for each of the caller's threads. With `hosts`,
- * which may be NULL, the threads of all its members form one job: each of them makes this call, and
- * uses `hosts` again only after freeing what it made. */
-gbt_status gbt_comm_create_threads(const gbt_params *options, gbt_comm *hosts, int64_t count,
-                                   gbt_comm **members);
+/* Fills `workers` with `count` communicators, one for each of the caller's threads. With `cluster`,
+ * which may be NULL, the threads of all its workers form one job: each of them makes this call, and
+ * uses `cluster` again only after freeing what it made. */
+gbt_status gbt_comm_create_threads(const gbt_params *options, gbt_comm *cluster, int64_t count,
+                                   gbt_comm **workers);
 
 /* Joins the processes that mpirun or srun started, starting MPI unless it runs; freeing `comm` then
  * ends MPI for good. `comm` receives NULL if there are no others. It fails if there are, and they
@@ -35,14 +35,14 @@ typedef struct gbt_nccl_id {
     char bytes[128];
 } gbt_nccl_id;
 
-/* One member makes an id, and the caller passes it to the others. Each id serves one communicator,
- * whose every exchange goes through NCCL, on the first GPU of the member's `device`. */
+/* One worker makes an id, and the caller passes it to the others. Each id serves one communicator,
+ * whose every exchange goes through NCCL, on the first GPU of the worker's `device`. */
 gbt_status gbt_comm_make_nccl_id(const gbt_params *options, gbt_nccl_id *id);
 gbt_status gbt_comm_create_nccl(const gbt_params *options, const gbt_nccl_id *id, int64_t rank,
                                 int64_t size, gbt_comm **comm);
 
 /* The caller's own collectives, on host memory. Each returns 0, or else fails the job; it must
- * return within `timeout` seconds, as the library can't interrupt it. A member's calls come one at
+ * return within `timeout` seconds, as the library can't interrupt it. A worker's calls come one at
  * a time, but on any thread. */
 typedef struct gbt_comm_callbacks {
     int64_t rank, size;
@@ -58,7 +58,7 @@ gbt_status gbt_comm_create_callbacks(const gbt_params *options, const gbt_comm_c
                                      gbt_comm **comm);
 
 /* Makes calls with `options` collective; NULL undoes that. `comm` must outlive their use. Call it
- * after setting the keys: an unset nthread becomes the member's share of the CPUs, and `comm` takes
+ * after setting the keys: an unset nthread becomes the worker's share of the CPUs, and `comm` takes
  * over a shorter timeout. */
 gbt_status gbt_params_set_comm(gbt_params *options, gbt_comm *comm);
 
@@ -67,7 +67,7 @@ gbt_status gbt_params_set_comm(gbt_params *options, gbt_comm *comm);
  */
 gbt_status gbt_comm_agree(gbt_comm *comm, gbt_status status, const char *message);
 
-/* Collective: `all` receives the `bytes` of every member's `mine`, in the order of their ranks.
+/* Collective: `all` receives the `bytes` of every worker's `mine`, in the order of their ranks.
  * `comm` may be NULL. */
 gbt_status gbt_comm_allgather(gbt_comm *comm, const void *mine, void *all, int64_t bytes);
 
@@ -80,8 +80,8 @@ gbt_status gbt_comm_compare(gbt_comm *comm, const void *bytes, const int64_t *si
 typedef struct gbt_comm_info {
     const char *kind; /* "threads", "MPI", "NCCL", "callbacks", or "none" */
     int64_t rank, size;
-    int64_t host_rank, host_size; /* among the members on this machine */
-    int64_t calls, bytes;         /* of this member's exchanges so far, as a rank of a ring sends */
+    int64_t host_rank, host_size; /* among the workers on this machine */
+    int64_t calls, bytes;         /* of this worker's exchanges so far, as a rank of a ring sends */
     double seconds;               /* spent in them */
     bool speaks; /* should report a failure: it is rank 0, or has lost touch with the others */
 } gbt_comm_info;
@@ -89,7 +89,7 @@ typedef struct gbt_comm_info {
 /* A NULL `comm` is rank 0 of 1. */
 gbt_status gbt_comm_describe(const gbt_comm *comm, gbt_comm_info *info);
 
-/* Every member frees its own. Over MPI or NCCL that waits for the others, at most for the timeout.
+/* Every worker frees its own. Over MPI or NCCL that waits for the others, at most for the timeout.
  */
 void gbt_comm_free(gbt_comm *comm);
 

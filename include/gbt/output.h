@@ -24,7 +24,7 @@ gbt_status gbt_output_write_pairs(gbt_output *output, const int64_t *indices, co
                                   int64_t rows, int64_t columns);
 
 /* Like gbt_output_open, but collective if `options` has a communicator, and so is the commit. The
- * file gets each member's bytes in the order of their ranks. Only rank 0 uses `path`; the others
+ * file gets each worker's bytes in the order of their ranks. Only rank 0 uses `path`; the others
  * keep their bytes in TMPDIR until the commit. */
 gbt_status gbt_output_open_together(const char *path, const gbt_params *options,
                                     gbt_output **output);

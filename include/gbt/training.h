@@ -46,7 +46,7 @@ void gbt_history_free(gbt_history *history);
 
 /* Runs after each round, on the thread that called gbt_train. `round` starts at 0, or after the
  * input model's rounds. The scores come set by set, and last only as long as the call. Returning
- * false ends training, on every member of a job, which then succeeds with the model so far. */
+ * false ends training, on every worker of a job, which then succeeds with the model so far. */
 typedef bool gbt_round_callback(void *context, int64_t round, const gbt_score *scores,
                                 int64_t count);
 
@@ -76,7 +76,7 @@ typedef struct gbt_training_summary {
     int64_t train_rows, held_out_rows; /* as valid_fraction divided them */
     double bin_seconds, boost_seconds;
     int64_t resumed_rounds;                     /* those of `rounds` that came from a checkpoint */
-    int64_t collective_calls, collective_bytes; /* of this member's first rank, while boosting */
+    int64_t collective_calls, collective_bytes; /* of this worker's first rank, while boosting */
     double collective_seconds;                  /* that it spent in them */
 } gbt_training_summary;
 
@@ -100,9 +100,9 @@ gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
  * is refused for its arguments changes nothing. After a failure within a round, such as a GPU's,
  * the trainer still gives its model of the earlier rounds.
  *
- * With a gbt_comm, margins and gradients are those of the member's own rows, and all calls but
+ * With a gbt_comm, margins and gradients are those of the worker's own rows, and all calls but
  * is_done, describe and model are collective. Scores and changed keys must be the same on all
- * members, and any failure, even of an argument, ends the trainer on all. */
+ * workers, and any failure, even of an argument, ends the trainer on all. */
 
 /* What early stopping follows: eval_metric, or the caller's score with its better direction. */
 typedef enum gbt_watch { GBT_WATCH_EVAL_METRIC, GBT_WATCH_LOWER, GBT_WATCH_HIGHER } gbt_watch;

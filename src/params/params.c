@@ -8,26 +8,6 @@
 
 _Static_assert(sizeof(cpu_level) == sizeof(int32_t), "choices are stored as int32");
 
-static const size_t field_sizes[] = {
-    [PARAM_INT32] = sizeof(int32_t),
-    [PARAM_INT64] = sizeof(int64_t),
-    [PARAM_BYTES] = sizeof(int64_t),
-    [PARAM_REAL] = sizeof(double),
-    [PARAM_FRACTION] = sizeof(double),
-    [PARAM_BOOL] = sizeof(bool),
-    [PARAM_CHOICE] = sizeof(int32_t),
-    [PARAM_TEXT] = sizeof(char *),
-    [PARAM_OBJECTIVE] = sizeof(void *),
-    [PARAM_METRIC] = sizeof(metric),
-    [PARAM_ALPHAS] = sizeof(alpha_list),
-    [PARAM_NUMBERS] = sizeof(alpha_list),
-    [PARAM_METRICS] = sizeof(metric_list),
-    [PARAM_DEVICES] = sizeof(device_list),
-    [PARAM_METHOD] = sizeof(old_method),
-    [PARAM_COMMAND_LINE] = 0,
-    [PARAM_FOREIGN] = 0,
-};
-
 static bool is_loss_key(const param *key) {
     return key->offset - offsetof(params, loss) < sizeof(loss_settings);
 }
@@ -45,7 +25,7 @@ static gbt_status assign(params *self, const param *key, const char *text) {
     char *place = (char *)self + key->offset;
     if (key->type == PARAM_TEXT)
         memory_free(*(char **)place);
-    memcpy(place, &value, field_sizes[key->type]);
+    memcpy(place, &value, key->size);
     self->given[key - param_table] = given;
     old_spellings_apply(self, key);
     self->max_delta_step = delta_step_for(self, params_objective(self)->id);
@@ -62,8 +42,7 @@ void params_merge_loss(const params *self, const objective *task, loss_settings 
     for (const param *key = param_table; key < param_table + param_count; key++) {
         const size_t offset = key->offset - offsetof(params, loss);
         if (is_loss_key(key) && (self->given[key - param_table] || !objective_uses(task, offset)))
-            memcpy((char *)settings + offset, (const char *)&self->loss + offset,
-                   field_sizes[key->type]);
+            memcpy((char *)settings + offset, (const char *)&self->loss + offset, key->size);
     }
     if (isnan(settings->max_delta_step))
         settings->max_delta_step = delta_step_for(self, task->id);
@@ -76,7 +55,7 @@ void params_init(params *self) {
 
 void params_free(params *self) {
     for (int32_t i = 0; i < param_count; i++)
-        if (field_sizes[param_table[i].type] > 0)
+        if (param_table[i].size > 0)
             (void)assign(self, &param_table[i], NULL);
 }
 

@@ -124,6 +124,15 @@ typedef struct params {
     struct communicator *cluster;
 } params;
 
+/* Where one rank runs. */
+typedef struct placement {
+    int threads;
+    cpu_level cpu_level;
+    int32_t ordinal; /* of its GPU */
+    int32_t sharers; /* ranks that use the same memory, itself included */
+    const char *nccl_path;
+} placement;
+
 /* Sets every parameter to its default. */
 void params_init(params *self);
 /* Frees the text fields, by restoring the defaults. */

@@ -3,13 +3,14 @@
 
 #include <float.h>
 
-#define FIELD(field, kind) .name = #field, .type = (kind), .offset = offsetof(params, field)
+#define AT(field) .offset = offsetof(params, field), .size = sizeof(__typeof__((params){0}.field))
+#define FIELD(field, kind) .name = #field, .type = (kind), AT(field)
 #define INTEGER(field, from, to) FIELD(field, PARAM_INT32), .low = (from), .high = (to)
 #define REAL(field, from) FIELD(field, PARAM_REAL), .low = (from), .high = FLT_MAX
 #define SHARE(field, from) FIELD(field, PARAM_REAL), .low = (from), .high = 1
 #define CHOICE(field, words) FIELD(field, PARAM_CHOICE), .values = (words)
 #define TEXT(field, what) FIELD(field, PARAM_TEXT), .values = (what)
-#define LOSS(field, kind) .name = #field, .type = (kind), .offset = offsetof(params, loss.field)
+#define LOSS(field, kind) .name = #field, .type = (kind), AT(loss.field)
 #define ALPHAS(field)                                                                              \
     LOSS(field, PARAM_ALPHAS),                                                                     \
         .high = 1, .values = "up to 128 ascending numbers from 0 to 1, as in 0.9 or [0.1,0.5]"

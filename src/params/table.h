@@ -31,7 +31,7 @@ typedef struct param {
     const char *group, *name, *alias; /* the alias may be NULL */
     param_type type;
     param_type written_as; /* for PARAM_COMMAND_LINE: the type of its value */
-    size_t offset;         /* of the field */
+    size_t offset, size;   /* of the field, or 0 */
     const char *start;     /* the default, as text to parse; NULL if the field starts unset */
     const char *unset;     /* what happens while it is unset */
     double low, high;      /* a number's range, inclusive */

@@ -3,7 +3,7 @@
 #define GBT_PREDICT_STEPS_H
 
 #include "data/strided.h"
-#include "params/placement.h"
+#include "params/params.h"
 #include "predict/forest.h"
 #include "predict/shap/trees.h"
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "report/html.h"
+#include "report/report.h"
 
 enum { COLOURS = 6, MOST_STEPS = 400 };
 

@@ -1,7 +1,7 @@
 /* The page's account of what was understood of the data. */
 #include <math.h>
 
-#include "report/html.h"
+#include "report/report.h"
 
 enum { OPEN_COLUMNS = 40, MOST_CATEGORIES_SHOWN = 8 };
 

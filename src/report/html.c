@@ -1,7 +1,7 @@
 /* Escapes text for HTML, and gives the page its look. */
 #include <stdio.h>
 
-#include "report/html.h"
+#include "report/report.h"
 
 enum { CONTROL_PICTURES = 0x2400 };
 

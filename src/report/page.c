@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "params/table.h"
-#include "report/html.h"
+#include "report/report.h"
 
 enum { OPEN_FEATURES = 15 };
 
