@@ -71,8 +71,9 @@ static bool accepts(const gbt_key *key, const char *value, gbt_params *trial) {
 
 /* Those words of the description that the key accepts, unless it takes any text or a number. */
 static void print_values(gbt_key *key, gbt_params *trial) {
-    if (key->role == GBT_KEY_FOREIGN || accepts(key, "?", trial) || strstr(key->values, "number") ||
-        strstr(key->values, "integer"))
+    if (key->role == GBT_KEY_FOREIGN || accepts(key, "?", trial) ||
+        strstr(key->values, "a number") || strstr(key->values, "an integer") ||
+        strstr(key->values, "numbers from"))
         return;
     printf("  %s) echo '", key->name);
     for (char *rest = key->values, *word; (word = strsep(&rest, " "));) {
