@@ -56,7 +56,7 @@ typedef struct gbt_arrow {
 /* These are gbt_dataset_read, gbt_dataset_read_like and gbt_dataset_read_for, for a table that
  * stands for a CSV file with a header: the same keys choose its columns, and categories and classes
  * get the same codes. Columns of strings, booleans and dictionaries are categorical. With a
- * communicator they are collective, and each member gives its own rows, or none. */
+ * communicator they are collective, and each worker gives its own rows, or none. */
 gbt_status gbt_dataset_from_arrow(const gbt_arrow *rows, const gbt_params *options,
                                   gbt_dataset **dataset);
 gbt_status gbt_dataset_from_arrow_like(const gbt_arrow *rows, const gbt_params *options,

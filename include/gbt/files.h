@@ -1,5 +1,5 @@
 /* Datasets from files. A path is any value of data=: a CSV, libsvm or cache file, a folder, a
- * pattern, or "-". With a communicator, every member reads the same path and gets its own part. */
+ * pattern, or "-". With a communicator, every worker reads the same path and gets its own part. */
 #ifndef GBT_FILES_H
 #define GBT_FILES_H
 
@@ -26,7 +26,7 @@ gbt_status gbt_dataset_read_for(const char *path, const gbt_params *options,
  * result but GBT_OK ends the reading, which then returns it. */
 typedef gbt_status gbt_batch_callback(void *context, const gbt_dataset *batch);
 
-/* Reads rows to predict in constant memory. A member of a job gets those of its own part, so the
+/* Reads rows to predict in constant memory. A worker of a job gets those of its own part, so the
  * callback must make no collective call. A fault may come to light after earlier batches were
  * given. `summary` has no rows to use: it tells how many there were, and has the notes. */
 gbt_status gbt_dataset_read_batches(const char *path, const gbt_params *options,

@@ -13,12 +13,12 @@ typedef struct extent {
     float low, high;
 } extent;
 
-typedef struct exponents {
+typedef struct column_scan {
     const table *data;
     int64_t columns;  /* that are described: the first ones */
     int32_t features; /* no later one is among them */
     extent *extents;  /* [features], then [data->label_columns], then one of the rows */
-} exponents;
+} column_scan;
 
 static void extend(extent *self, extent more) {
     self->low = self->count == 0 || (more.count && more.low < self->low) ? more.low : self->low;
@@ -29,7 +29,7 @@ static void extend(extent *self, extent more) {
 
 static gbt_status take_rows(void *context, int64_t first, feature_rows rows) {
     (void)first;
-    const exponents *self = context;
+    const column_scan *self = context;
     for (int64_t row = 0; row < rows.count; row++) {
         const int64_t start = row_offset(&rows, row), end = row_offset(&rows, row + 1);
         for (int64_t at = start; at < end; at++) {
@@ -43,11 +43,11 @@ static gbt_status take_rows(void *context, int64_t first, feature_rows rows) {
     return GBT_OK;
 }
 
-static int64_t extent_count(const exponents *self) {
+static int64_t extent_count(const column_scan *self) {
     return (int64_t)self->features + self->data->label_columns + 1;
 }
 
-static gbt_status measure(exponents *self, const params *settings) {
+static gbt_status measure(column_scan *self, const params *settings) {
     const table *data = self->data;
     TRY(table_windows(data, 0, data->rows, parallel_threads(settings->nthread), take_rows, self));
     for (int64_t at = 0; data->labels && at < data->label_columns * data->rows; at++)
@@ -69,12 +69,12 @@ static gbt_status measure(exponents *self, const params *settings) {
     return status;
 }
 
-static void describe_values(const exponents *self, int64_t which, const string_list *levels,
+static void describe_values(const column_scan *self, int64_t which, const string_list *names,
                             gbt_column *item) {
     const extent found = self->extents[which];
     item->missing = self->extents[extent_count(self) - 1].count - found.count;
-    item->levels = levels ? (const char *const *)levels->items : NULL;
-    item->level_count = levels ? levels->count : 0;
+    item->levels = names ? (const char *const *)names->items : NULL;
+    item->level_count = names ? names->count : 0;
     const bool binned = which < self->features && table_bins_of(self->data);
     if (found.count > 0 && !item->categorical && !binned) {
         item->low = found.low;
@@ -82,14 +82,14 @@ static void describe_values(const exponents *self, int64_t which, const string_l
     }
 }
 
-static void describe_label(const exponents *self, int32_t target, gbt_column *item) {
+static void describe_label(const column_scan *self, int32_t target, gbt_column *item) {
     const string_list *classes = &self->data->schema.classes;
     item->categorical = classes->count > 0;
     if (target < self->data->label_columns)
         describe_values(self, self->features + target, classes, item);
 }
 
-static void describe_feature(const exponents *self, int32_t feature, gbt_column *item) {
+static void describe_feature(const column_scan *self, int32_t feature, gbt_column *item) {
     const schema *columns = &self->data->schema;
     item->name = columns->names.count > 0 ? columns->names.items[feature] : NULL;
     item->role = "feature";
@@ -99,7 +99,7 @@ static void describe_feature(const exponents *self, int32_t feature, gbt_column 
                     item);
 }
 
-static void describe_roles(const exponents *self, gbt_column *items) {
+static void describe_roles(const column_scan *self, gbt_column *items) {
     const file_layout *layout = &self->data->schema.layout;
     for (column_role role = 0; role < ROLE_COUNT; role++)
         for (int32_t i = 0; i < layout->roles[role].count; i++) {
@@ -113,7 +113,7 @@ static void describe_roles(const exponents *self, gbt_column *items) {
 }
 
 /* Without a CSV file's layout, the labels come before the features. */
-static void describe(const exponents *self, gbt_column *items) {
+static void describe(const column_scan *self, gbt_column *items) {
     const file_layout *layout = &self->data->schema.layout;
     const int32_t labels = layout->columns ? 0 : self->data->label_columns;
     for (int64_t c = 0; c < self->columns; c++) {
@@ -141,9 +141,9 @@ static gbt_status list_columns(const gbt_dataset *dataset, const params *setting
     const table *data = &dataset->table;
     const int32_t in_file = data->schema.layout.columns;
     *count = in_file ? in_file : (int64_t)data->label_columns + data->schema.features;
-    exponents self = {.data = data,
-                      .columns = min_i64(*count, capacity),
-                      .features = (int32_t)min_i64(data->schema.features, capacity)};
+    column_scan self = {.data = data,
+                        .columns = min_i64(*count, capacity),
+                        .features = (int32_t)min_i64(data->schema.features, capacity)};
     self.extents = ALLOCATE_ZEROED(extent, extent_count(&self));
     const gbt_status status = self.extents ? measure(&self, settings) : OUT_OF_MEMORY();
     if (status == GBT_OK)

@@ -4,24 +4,11 @@
 #include "io/cache/cache.h"
 #include "io/source/input.h"
 
-static gbt_status check_cache_is_alone(const char *path) {
-    string_list files = {0};
-    gbt_status status = path_list_inputs(path, &files);
-    if (status == GBT_OK && files.count > 1)
-        status = FAIL(GBT_ERROR_DATA,
-                      "%s: a binned cache takes no side file; move it beside the text, and make "
-                      "the cache again",
-                      files.items[1]);
-    string_list_free(&files);
-    return status;
-}
-
 static gbt_status fill(const read_request *request, gbt_dataset *made) {
     made->objective = request->objective;
     made->classes = request->classes;
     if (request->arrow || signature_of_file(request->path).kind != FILE_CACHE)
         return read_table(request, &made->table, &made->notes);
-    TRY(check_cache_is_alone(request->path));
     TRY(cache_read(request, &made->table, &made->notes));
     bool is_batch = request->on_batch && made->table.rows > 0;
     return is_batch ? request->on_batch(request->context, &made->table) : GBT_OK;
@@ -112,16 +99,16 @@ gbt_status gbt_dataset_read_for(const char *path, const gbt_params *options,
 typedef struct batch_caller {
     gbt_batch_callback *on_batch;
     void *context;
-    float_mode hosts_mode;
+    float_mode callers_mode;
 } batch_caller;
 
 static gbt_status give_batch(void *context, const table *rows) {
     batch_caller *self = context;
     const gbt_dataset batch = {.table = *rows};
     set_failure_message("the batch callback ended the reading"); /* unless a call in it fails */
-    float_mode_leave(self->hosts_mode);
+    float_mode_leave(self->callers_mode);
     gbt_status status = self->on_batch(self->context, &batch);
-    self->hosts_mode = float_mode_enter();
+    self->callers_mode = float_mode_enter();
     return status;
 }
 
@@ -147,7 +134,7 @@ gbt_status gbt_dataset_read_batches(const char *path, const gbt_params *options,
     request.on_batch = give_batch;
     request.context = &caller;
     gbt_status status = read_dataset(&request, summary);
-    float_mode_leave(caller.hosts_mode);
+    float_mode_leave(caller.callers_mode);
     if (status == GBT_OK && !(*summary)->table.source)
         (*summary)->table.source = &no_rows;
     return status;

@@ -120,7 +120,7 @@ START_TEST(a_side_file_of_a_cache_is_refused) {
     gbt(0, "bin data=d.csv cache_out=bins");
     gbt(0, "predict data=bins output=margin name_pred=bins.base_margin");
     gbt(1, "train data=bins");
-    ASSERT_CONTAINS(err, "bins.base_margin: a binned cache takes no side file");
+    ASSERT_CONTAINS(err, "bins.base_margin can't apply to a binned cache");
 }
 END_TEST
 

@@ -10,7 +10,7 @@
 gbt_status cache_write(const table *binned, const read_request *origin, const string_list *notes,
                        const char *path);
 
-/* Like read_table. Of the bins, only the host's own rows are read, to be checked. */
+/* Like read_table. Of the bins, only the worker's own rows are read, to be checked. */
 gbt_status cache_read(const read_request *request, table *result, string_list *notes);
 
 #endif

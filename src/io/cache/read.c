@@ -1,4 +1,4 @@
-/* Maps a binned cache, and checks the parts that this host will use. */
+/* Maps a binned cache, and checks the parts that this worker will use. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -268,17 +268,14 @@ static gbt_status check_own_rows(cache_reader *self) {
 }
 
 static gbt_status check_same_file(const cache_reader *self) {
-    communicator *cluster = self->request->params->cluster;
-    gathered tails;
-    gbt_status status =
-        comm_gather_parts(cluster, &self->tail, sizeof self->tail, &tails, "opening the cache");
-    for (int32_t host = 1; status == GBT_OK && host < worker_count(cluster); host++)
-        if (memcmp(tails.bytes, tails.bytes + tails.start[host], sizeof self->tail) != 0)
-            status = FAIL(GBT_ERROR_DATA,
-                          "%s: rank %d has another binned cache than rank 0; give all the same one",
-                          self->request->path, host);
-    gathered_free(&tails);
-    return status;
+    disagreement found;
+    TRY(comm_compare(self->request->params->cluster, &self->tail, 1, sizeof self->tail, &found,
+                     NULL, "opening the cache"));
+    if (found.rank == 0)
+        return GBT_OK;
+    return FAIL(GBT_ERROR_DATA,
+                "%s: rank %d has another binned cache than rank 0; give all the same one",
+                self->request->path, found.rank);
 }
 
 static gbt_status take_own_rows(cache_reader *self, table *result) {

@@ -31,7 +31,8 @@ typedef struct dictionary {
 } dictionary;
 
 /* Text of at most seven bytes is its own key. Longer text has a hash, with the top bit set. Up to
- * 32 bytes are covered by four words that may overlap, so that no branch depends on the length. */
+ * 32 bytes are covered by four words that may overlap, so that no branch depends on the length, as
+ * XXH3's do: with that hash, a file of such categories takes an eighth longer to read. */
 enum { LONGEST_SHORT_KEY = 7, FOUR_WORDS = 32 };
 uint64_t dictionary_key(span text);
 

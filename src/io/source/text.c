@@ -78,7 +78,8 @@ static bool is_ascii_run(const char *at) {
     return bits < 0x80;
 }
 
-/* Judges each byte by the three before it, in vectors. The last character may be incomplete. */
+/* Judges each byte by the three before it, in vectors. The last character may be incomplete.
+ * With utf8proc alone, a file in Cyrillic takes nearly twice as long to read. */
 static bool is_utf8_run(const uint8_t *at) {
     uint8_t faults = 0;
     for (int i = 0; i < RUN_BYTES; i++) {
