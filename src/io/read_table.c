@@ -154,8 +154,7 @@ gbt_status read_table(const read_request *request, table *result, string_list *n
     for (int t = 0; self.per_thread && t < self.threads; t++) {
         memory_free(self.per_thread[t].scratch.bytes);
         dictionary_free(&self.per_thread[t].labels);
-        memory_free(self.per_thread[t].queries.items);
-        memory_free(self.per_thread[t].queries.ids);
+        memory_free(self.per_thread[t].queries.bytes);
     }
     memory_free(self.lines);
     memory_free(self.per_thread);

@@ -129,18 +129,24 @@ START_TEST(libsvm_lines_read_alike) {
 }
 END_TEST
 
+/* The first four need no vectors. A pattern is repeated after the start. */
 static const struct {
     fast_path path;
-    const char *text;
+    const char *start, *pattern;
+    int count;
 } quick_files[] = {
-    {PATH_PLAIN_CELLS, "y,a,b,c\n1,2.5,,x\n0,-1,NA,y\n1,3,4,x\n"},
-    {PATH_VECTOR_TEXT, "y,a,b\n1,2.5,1e-03\n0,-1,123456789.25\n"},
-    {PATH_BULK_PAIRS, "1 1:1 2:2 3:3 4:4 5:5 6:6 7:7 8:8 9:9 10:0.5 11:-2\n0 1:1 2:2 3:3\n"},
+    {PATH_PLAIN_CELLS, "y,a,b,c\n", "1,2.5,,x\n0,-@,NA,y\n", 3},
+    {PATH_WRAPPED_NUMBERS, "y,a,b\n", "\"1\",\"2.5\", -@\n", 3},
+    {PATH_WARMED_SEARCH, "y,a\n", "1,x@y\n0,x@y\n", 9000},
+    {PATH_UTF8_RUNS, "y,a\n", "@,\xD0\xB6\xE2\x82\xAC\n", 200},
+    {PATH_VECTOR_TEXT, "y,a,b\n", "1,2.@,1e-03\n0,-1,123456789.25\n", 3},
+    {PATH_BULK_PAIRS, "", "1 1:1 2:2 3:3 4:4 5:5 6:6 7:7 8:8 9:@ 10:0.5 11:-2\n", 3},
 };
 
 START_TEST(fast_paths_run_and_change_nothing) {
     const fast_path path = quick_files[_i].path;
-    write_text("d", quick_files[_i].text);
+    write_text("d",
+               repeat(quick_files[_i].start, quick_files[_i].pattern, quick_files[_i].count, ""));
     switch_path(path, false);
     const outcome *plain = read_once("d", "", NULL);
     ASSERT_IDLE(path);
@@ -159,7 +165,7 @@ void add_tests(TCase *tests) {
     const bool vectors = cpu_best_level() > CPU_BASELINE;
     tcase_add_test(tests, numbers_are_exact_and_few_are_left);
     tcase_add_loop_test(tests, fast_paths_run_and_change_nothing, 0,
-                        vectors ? COUNT_OF(quick_files) : 1);
+                        vectors ? COUNT_OF(quick_files) : 4);
     if (!vectors)
         return;
     tcase_add_test(tests, vectors_take_exponents);

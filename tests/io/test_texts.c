@@ -6,6 +6,7 @@
 #include "base/sort.h"
 #include "fixture.h"
 #include "io/columns/dictionary.h"
+#include "support/paths.h"
 
 static const char *plain_invalid_text(span text) {
     utf8proc_int32_t point;
@@ -39,6 +40,7 @@ START_TEST(utf8_is_judged_alike) {
             ck_abort_msg("trial %d", trial);
         valid += expected == whole.end;
     }
+    ASSERT_RAN(PATH_UTF8_RUNS);
     ck_assert(valid > TRIALS / 10 && valid < TRIALS * 9 / 10);
 }
 END_TEST

@@ -34,7 +34,7 @@ gbt_status chunk_load(reading *self, chunk *part, int thread, span *text) {
     *text = input_scrub(&self->file, buffer->bytes, part->bytes, part->line);
     meter_add(&self->part.progress, part->lines);
     part->thread = thread;
-    part->rows = part->entries = part->runs = 0;
+    part->rows = part->entries = part->run_bytes = 0;
     return GBT_OK;
 }
 

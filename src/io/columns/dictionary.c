@@ -136,7 +136,7 @@ gbt_status dictionary_add(dictionary *self, span text, int64_t line, int64_t cou
 
 /* Call it before each search for the terms of `part`, in their order. */
 static void warm_for_term(const dictionary *self, const dictionary *part, int64_t at) {
-    if (at % MOST_WARMED != 0 || !dictionary_is_large(self))
+    if (at % MOST_WARMED != 0 || !dictionary_needs_warming(self))
         return;
     span texts[MOST_WARMED];
     const int64_t count = min_i64(part->count - at, MOST_WARMED);

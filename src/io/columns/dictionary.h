@@ -4,6 +4,7 @@
 #define GBT_IO_COLUMNS_DICTIONARY_H
 
 #include "base/bytes.h"
+#include "base/fast_paths.h"
 #include "base/memory.h"
 #include "collective/collective.h"
 #include "io/source/plain_number.h"
@@ -96,9 +97,9 @@ PORTABLE term *dictionary_find_padded(const dictionary *self, span text) {
 enum { MOST_WARMED = 64 };
 void dictionary_warm(const dictionary *self, const span *texts, int64_t count);
 
-static inline bool dictionary_is_large(const dictionary *self) {
+static inline bool dictionary_needs_warming(const dictionary *self) {
     enum { CACHED_TERMS = 8192 };
-    return self->count > CACHED_TERMS;
+    return self->count > CACHED_TERMS && takes_path(PATH_WARMED_SEARCH);
 }
 
 /* Makes room for that many terms in all. */

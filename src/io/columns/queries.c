@@ -1,93 +1,80 @@
 /* Groups rows into queries by their ids. */
 #include "io/columns/reading.h"
 
-static span id_of(const query_runs *self, int64_t run) {
-    const char *begin = self->ids + self->items[run].id;
-    return (span){begin, begin + self->items[run].id_length};
-}
-
-gbt_status queries_note(reader_thread *reader, chunk *part, const row_cell *cell) {
-    query_runs *runs = &reader->queries;
-    const span id = cell->text;
-    int64_t length = id.end - id.begin;
-    if (part->runs > 0 && runs->items[runs->count - 1].id_length == length &&
-        (length == 0 || span_equal(id_of(runs, runs->count - 1), id)))
-        return GBT_OK;
-    TRY(RESERVE(runs->items, runs->capacity, runs->count + 1));
-    TRY(RESERVE(runs->ids, runs->id_capacity, runs->id_bytes + length + 1));
-    memcpy(runs->ids + runs->id_bytes, id.begin, (size_t)length);
-    if (part->runs++ == 0)
-        part->first_run = runs->count;
-    runs->items[runs->count++] =
-        (query_run){cell->row - part->first_row, cell->line, runs->id_bytes, length};
-    runs->id_bytes += length;
-    return GBT_OK;
-}
-
-/* A run that the chunks' borders don't cut. */
-typedef struct whole_run {
-    span id;
+/* Rows that follow one another with the same query id, by the first of them. */
+typedef struct query_run {
     int64_t row, line;
-} whole_run;
+    span id;
+} query_run;
+
+static void put_run(byte_buffer *bytes, query_run run) {
+    const int64_t numbers[] = {run.row, run.line, run.id.end - run.id.begin};
+    buffer_append(bytes, numbers, sizeof numbers);
+    buffer_append(bytes, run.id.begin, span_length(run.id));
+}
+
+gbt_status queries_note(reader_thread *reader, chunk *part, const row_cell *id) {
+    byte_buffer *runs = &reader->queries;
+    const int64_t length = id->text.end - id->text.begin;
+    if (part->run_bytes == 0)
+        part->first_run = runs->size;
+    else if (length == reader->id_length &&
+             (length == 0 ||
+              memcmp(runs->bytes + runs->size - length, id->text.begin, (size_t)length) == 0))
+        return GBT_OK;
+    put_run(runs, (query_run){id->row - part->first_row, id->line, id->text});
+    reader->id_length = length;
+    part->run_bytes = runs->size - part->first_run;
+    return runs->status;
+}
 
 typedef struct run_list {
-    whole_run *items;
+    query_run *items;
     int64_t count, capacity;
 } run_list;
 
-/* Does nothing if `run` continues the last one. */
-static gbt_status add_run(run_list *self, whole_run run) {
-    if (self->count > 0 && span_equal(self->items[self->count - 1].id, run.id))
+/* Adds those in `size` bytes, whose rows count from `first_row`, but for any that continue the
+ * last. */
+static gbt_status add_runs(run_list *self, const char *bytes, int64_t size, int64_t first_row) {
+    for (byte_reader in = {bytes, bytes + size, false}; in.at < in.end && !in.failed;) {
+        const int64_t row = first_row + take_number(&in, 0, INT64_MAX);
+        const int64_t line = take_number(&in, 0, INT64_MAX), length = take_count(&in, 1);
+        const span id = {in.at, in.at + length};
+        in.at = id.end;
+        if (self->count > 0 && span_equal(self->items[self->count - 1].id, id))
+            continue;
+        TRY(RESERVE(self->items, self->capacity, self->count + 1));
+        self->items[self->count++] = (query_run){row, line, id};
+    }
+    return GBT_OK;
+}
+
+/* Lists the runs of the whole job. Other ranks' ids are kept in `all`. */
+static gbt_status join_runs(const reading *self, run_list *runs, gathered *all) {
+    communicator *cluster = self->params->cluster;
+    const chunk *part = self->part.chunks;
+    for (int64_t i = 0, row = first_own_row(self); i < self->part.chunk_count;
+         row += part[i++].rows)
+        if (part[i].run_bytes > 0)
+            TRY(add_runs(runs, self->per_thread[part[i].thread].queries.bytes + part[i].first_run,
+                         part[i].run_bytes, row));
+    if (worker_count(cluster) == 1)
         return GBT_OK;
-    TRY(RESERVE(self->items, self->capacity, self->count + 1));
-    self->items[self->count++] = run;
-    return GBT_OK;
-}
-
-static gbt_status join_own_runs(const reading *self, run_list *joined) {
-    int64_t rows = first_own_row(self);
-    for (const chunk *part = self->part.chunks; part < self->part.chunks + self->part.chunk_count;
-         part++) {
-        const query_runs *runs = &self->per_thread[part->thread].queries;
-        for (int64_t i = part->first_run; i < part->first_run + part->runs; i++)
-            TRY(add_run(joined, (whole_run){id_of(runs, i), rows + runs->items[i].row,
-                                            runs->items[i].line}));
-        rows += part->rows;
-    }
-    return GBT_OK;
-}
-
-/* Replaces the runs by those of all ranks, whose ids are kept in `all`. */
-static gbt_status join_all_runs(communicator *cluster, run_list *runs, gathered *all) {
     byte_buffer mine = {0};
-    for (int64_t i = 0; i < runs->count; i++) {
-        const whole_run *run = &runs->items[i];
-        put_number(&mine, run->row);
-        put_number(&mine, run->line);
-        put_number(&mine, run->id.end - run->id.begin);
-        put_items(&mine, run->id.begin, run->id.end - run->id.begin, 1);
-    }
-    gbt_status status = mine.status
-                            ? OUT_OF_MEMORY()
-                            : comm_gather_parts(cluster, mine.bytes, mine.size, all, READING_STEP);
+    for (int64_t i = 0; i < runs->count; i++)
+        put_run(&mine, runs->items[i]);
+    const gbt_status status =
+        mine.status != GBT_OK
+            ? OUT_OF_MEMORY()
+            : comm_gather_parts(cluster, mine.bytes, mine.size, all, READING_STEP);
     memory_free(mine.bytes);
     TRY(status);
     runs->count = 0;
-    for (byte_reader bytes = {all->bytes, all->bytes + all->start[worker_count(cluster)], false};
-         bytes.at < bytes.end && !bytes.failed;) {
-        whole_run run;
-        run.row = take_number(&bytes, 0, INT64_MAX);
-        run.line = take_number(&bytes, 0, INT64_MAX);
-        const int64_t length = take_count(&bytes, 1);
-        run.id = (span){bytes.at, bytes.at + length};
-        bytes.at += length;
-        TRY(add_run(runs, run));
-    }
-    return GBT_OK;
+    return add_runs(runs, all->bytes, all->start[worker_count(cluster)], 0);
 }
 
 /* Ids in order, as numbers or as texts of one length, can't repeat, and need no dictionary. */
-static bool are_ascending(const whole_run *runs, int64_t count) {
+static bool are_ascending(const query_run *runs, int64_t count) {
     for (int64_t i = 1; i < count; i++) {
         size_t before = span_length(runs[i - 1].id), after = span_length(runs[i].id);
         if (before == after ? memcmp(runs[i - 1].id.begin, runs[i].id.begin, after) > 0
@@ -97,9 +84,9 @@ static bool are_ascending(const whole_run *runs, int64_t count) {
     return true;
 }
 
-static gbt_status check_repeats(input *file, const whole_run *runs, int64_t count,
+static gbt_status check_repeats(input *file, const query_run *runs, int64_t count,
                                 dictionary *seen) {
-    for (const whole_run *run = runs; run < runs + count; run++) {
+    for (const query_run *run = runs; run < runs + count; run++) {
         term *found;
         TRY(dictionary_add(seen, run->id, run->line, 1, &found));
         if (found->count == 1)
@@ -113,7 +100,7 @@ static gbt_status check_repeats(input *file, const whole_run *runs, int64_t coun
     return GBT_OK;
 }
 
-static gbt_status check_ids(input *file, const whole_run *runs, int64_t count) {
+static gbt_status check_ids(input *file, const query_run *runs, int64_t count) {
     for (int64_t i = 0; i < count; i++)
         if (span_length(runs[i].id) == 0) {
             input_fault(file, runs[i].line,
@@ -129,9 +116,7 @@ static gbt_status check_ids(input *file, const whole_run *runs, int64_t count) {
 }
 
 static gbt_status take_runs(reading *self, run_list *runs, gathered *ids) {
-    TRY(join_own_runs(self, runs));
-    if (worker_count(self->params->cluster) > 1)
-        TRY(join_all_runs(self->params->cluster, runs, ids));
+    TRY(join_runs(self, runs, ids));
     if (runs->count == 0 || (runs->count == 1 && span_length(runs->items[0].id) == 0))
         return GBT_OK;
     self->query_start = ALLOCATE(int64_t, runs->count + 1);

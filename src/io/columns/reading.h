@@ -11,32 +11,19 @@
 #include "io/columns/request.h"
 #include "io/source/input.h"
 
-/* Rows of one chunk that follow one another with the same query id. */
-typedef struct query_run {
-    int64_t row, line;     /* of the first; the row counts from the chunk's start */
-    int64_t id, id_length; /* a part of query_runs.ids */
-} query_run;
-
-typedef struct query_runs {
-    query_run *items;
-    int64_t count, capacity;
-    char *ids;
-    int64_t id_bytes, id_capacity;
-} query_runs;
-
 /* What belongs to one thread, which meets its chunks in the order of the file. */
 typedef struct reader_thread {
     alignas(CACHE_LINE) number_reader numbers;
     dictionary labels;
-    query_runs queries;
+    byte_buffer queries; /* where its chunks' rows change their query ids */
+    int64_t id_length;   /* of the last id, which ends those bytes */
     byte_buffer scratch; /* for the format's own use */
 } reader_thread;
 
 typedef struct reading {
     const read_request *request;
     const params *params;
-    const char
-        *keys[ROLE_COUNT]; /* of the parameters or the path's suffix; NULL if none is given */
+    const char *keys[ROLE_COUNT]; /* of the parameters or the path's suffix, or NULL */
     table *result;
     string_list *notes;
     input file;

@@ -56,7 +56,7 @@ static cell_list unwrap(csv_records *self, cell_list cells) {
 
 static void warm_categories(const csv_records *self, int32_t column, const dictionary *names) {
     _Static_assert((int)BATCH_RECORDS <= MOST_WARMED, "a batch is warmed in one call");
-    if (!dictionary_is_large(names))
+    if (!dictionary_needs_warming(names))
         return;
     span texts[BATCH_RECORDS];
     int64_t count = 0;
@@ -75,7 +75,9 @@ static void refill(csv_records *self) {
     const int64_t cells = self->cells = self->splitter.starts - starts;
     pad_places(starts, cells, begin);
     const cell_list written = {starts, starts + 1, cells};
-    self->loops->parse_numbers(has_wrapped_numbers(written) ? unwrap(self, written) : written,
+    self->loops->parse_numbers(has_wrapped_numbers(written) && takes_path(PATH_WRAPPED_NUMBERS)
+                                   ? unwrap(self, written)
+                                   : written,
                                self->reader.numbers->mark, self->all_numbers);
     self->cell = self->next = 0;
     const field_list *fields = self->reader.fields;

@@ -112,11 +112,11 @@ typedef struct chunk {
     int64_t line, lines;   /* its first line, and how many it has */
     int64_t marks;         /* what the format's mark_counter found in it */
 
-    int64_t first_row, row_room; /* its place in the result */
-    int64_t first_entry;         /* likewise, in a sparse one */
-    int64_t rows, entries;       /* how much of that place was filled */
-    int64_t first_run, runs;     /* its part of its thread's query_runs */
-    int thread;                  /* whose provisional codes its rows hold */
+    int64_t first_row, row_room;  /* its place in the result */
+    int64_t first_entry;          /* likewise, in a sparse one */
+    int64_t rows, entries;        /* how much of that place was filled */
+    int64_t first_run, run_bytes; /* its part of its thread's record of query ids */
+    int thread;                   /* whose provisional codes its rows hold */
 } chunk;
 
 /* What one rank reads of an input. Set the first five members, and the format if it is known. */

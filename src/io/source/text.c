@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <utf8proc.h>
 
+#include "base/fast_paths.h"
 #include "base/memory.h"
 
 span span_take(span *rest, char delimiter) {
@@ -102,7 +103,7 @@ const char *find_invalid_text(span text) {
         if (stop - at == RUN_BYTES && is_ascii_run(at))
             at = stop;
         if (stop - at == RUN_BYTES && at - text.begin >= LONGEST_TAIL &&
-            is_utf8_run((const uint8_t *)at)) {
+            takes_path(PATH_UTF8_RUNS) && is_utf8_run((const uint8_t *)at)) {
             for (at = stop - 1; (*at & 0xC0) == 0x80;) /* the next run has the last character */
                 at--;
             continue;
