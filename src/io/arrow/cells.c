@@ -102,7 +102,7 @@ static gbt_status read_role_cell(const feeder *self, role_column source, int64_t
                                  row_cell cell) {
     const arrow_column *column = &self->columns[source.column];
     reading *owner = self->reader.set->owner;
-    if (!arrow_has_text(column) && path_is_on(PATH_ARROW_NUMBERS)) {
+    if (!arrow_has_text(column) && takes_path(PATH_ARROW_NUMBERS)) {
         const double number = arrow_number(column, self->rows.batch, row);
         const bool same_query = source.role == ROLE_GROUP && row > self->rows.first &&
                                 fabs(number) < 0x1p53 &&
@@ -158,25 +158,15 @@ gbt_status arrow_parse_chunk(void *context, chunk *part, int thread) {
     return GBT_OK;
 }
 
-static void load_numbers(const feeder *self, const field *source, float *features, int64_t width) {
-    const arrow_column *column = &self->columns[source->column];
-    const arrow_run rows = self->rows;
-    if (source->as_is && takes_path(PATH_ARROW_NUMBERS)) {
-        arrow_numbers(column, rows.batch, rows.first, rows.count, features, width);
-        return;
-    }
-    for (int64_t i = 0; i < rows.count; i++) {
-        const double number = arrow_number(column, rows.batch, rows.first + i);
-        (void)derivations[source->how].derive(
-            fabs(number) > FLT_MAX ? copysign(FLT_MAX, number) : number, features + i * width);
-    }
-}
-
 static gbt_status load_field(const feeder *self, int32_t which, float *features) {
     const field *source = &self->reader.fields->items[which];
     const int64_t width = self->reader.fields->features, yields = derivations[source->how].yields;
-    if (!field_has_names(source) && !arrow_has_text(&self->columns[source->column])) {
-        load_numbers(self, source, features, width);
+    const arrow_column *column = &self->columns[source->column];
+    if (!field_has_names(source) && !arrow_has_text(column)) {
+        arrow_numbers(column, self->rows.batch, self->rows.first, self->rows.count, features,
+                      width);
+        for (int64_t i = 0; !source->as_is && i < self->rows.count; i++, features += width)
+            (void)derivations[source->how].derive(*features, features);
         return GBT_OK;
     }
     const code_book *book = &self->rows.books[which];
