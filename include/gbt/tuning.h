@@ -1,7 +1,8 @@
 /* Tuning: cross-validates every combination of some values, on the same folds.
  *
  *     gbt_candidates lists[] = {{"max_depth", "4,6,8"}, {"subsample", "0.7,1"}};
- *     gbt_tuning tuning = {.folds = {params, data}, .lists = lists, .list_count = 2};
+ *     gbt_tuning tuning = {.folds = {.params = params, .data = data},
+ *                          .lists = lists, .list_count = 2};
  *     gbt_tune(&tuning, &trials);
  *     ... trials->items[trials->best].values ...
  *     gbt_trials_free(trials); */

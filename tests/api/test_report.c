@@ -65,6 +65,7 @@ START_TEST(a_callers_own_scores_are_reported_alike_in_any_locale) {
 END_TEST
 
 START_TEST(a_wrong_report_is_refused) {
+    shown[0] = '\0';
     const gbt_report wrong[] = {
         {0},
         {.action = "a", .setting_count = 1},

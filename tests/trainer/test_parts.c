@@ -22,7 +22,7 @@ static bool keep_means(void *context, int64_t round, const gbt_score *means, con
 }
 
 static gbt_status cross_validate_and_train(worker *self, gbt_model **model) {
-    const gbt_folds folds = {self->call.params, self->call.data, keep_means, self};
+    const gbt_folds folds = {self->call.params, self->call.data, keep_means, .context = self};
     gbt_status status = gbt_cross_validate(&folds, NULL);
     return status == GBT_OK ? gbt_train(&self->call, model, NULL) : status;
 }
