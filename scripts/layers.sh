@@ -8,9 +8,12 @@ mapfile -t sources < <(find cli include src -regex '.*\.\(c\|h\|cu\|cuh\|cpp\)' 
 
 awk '
 function fault(text) { print FILENAME ":" FNR ": " text; failed = 1 }
-function folder_of(path,    part) {
+# The deepest folder of the path that the table has, or else its first two.
+function folder_of(path,    part, folder) {
+  for (folder = path; sub(/\/[^\/]*$/, "", folder);)
+    if (folder in row) return folder
   split(path, part, "/")
-  return part[1] == "cli" ? "cli" : part[1] "/" part[2]
+  return part[1] "/" part[2]
 }
 
 NR == FNR {
@@ -43,7 +46,7 @@ own ~ /^src\// && own != "src/api" && /(^|[^a-z_])gbt_[a-z_]+\(/ && !/^[ \t]*\/?
   fault("a public function is called below src/api")
 }
 
-/^[ \t]*#.*(__CUDA|CUDART_|[<"]cuda)/ && own != "src/gpu" && FILENAME != "src/base/portable.h" {
+/^[ \t]*#.*(__CUDA|CUDART_|[<"]cuda)/ && own !~ /^src\/gpu/ && FILENAME != "src/base/portable.h" {
   fault("only src/gpu and base/portable.h may ask for CUDA")
 }
 

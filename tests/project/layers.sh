@@ -22,6 +22,7 @@ planted() {
 
 planted src/base/a.c '#include "data/table.h"' 'not below src/base'
 planted src/io/a.h '#  include <tree/grow.h>' 'not below src/io'
+planted src/io/columns/a.c '#include "io/csv/csv.h"' 'not below src/io/columns'
 planted src/gpu/a.cu '#include "cpu/state.h"' 'not below src/gpu'
 planted src/collective/mpi/a.c '#include "boost/train/run.h"' 'not below src/collective'
 planted src/loss/a.c '#include "../model/model.h"' 'goes round'
