@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(gbt VERSION 0.1.0 DESCRIPTION "Gradient-boosted trees for CPUs and GPUs" LANGUAGES C CXX)
+project(gbt VERSION 0.2.0 DESCRIPTION "Gradient-boosted trees for CPUs and GPUs" LANGUAGES C CXX)
 
 option(GBT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(GBT_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})

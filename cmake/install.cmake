@@ -40,7 +40,7 @@ list(JOIN GBT_MODULES " " GBT_MODULES)
 target_link_options(gbt_static INTERFACE
   "$<INSTALL_INTERFACE:LINKER:-rpath,$<INSTALL_PREFIX>/${CMAKE_INSTALL_LIBDIR}/gbt>")
 configure_file(cmake/gbt-config.cmake.in ${generated}/gbt-config.cmake @ONLY)
-write_basic_package_version_file(${generated}/gbt-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(${generated}/gbt-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${generated}/gbt-config.cmake ${generated}/gbt-config-version.cmake DESTINATION ${package})
 install(EXPORT gbt-shared NAMESPACE gbt:: FILE shared.cmake DESTINATION ${package})
 install(EXPORT gbt-static NAMESPACE gbt:: FILE static.cmake DESTINATION ${package})

@@ -9,14 +9,14 @@
 
 /* The bytes that growing trees must move if every one is used: no padding, and no part of a sector
  * that is fetched for its neighbour's sake. */
-typedef struct traffic {
+typedef struct needed_bytes {
     double histogram, route, search, rows;
-} traffic;
+} needed_bytes;
 
 enum { PAIR = 8, ROW_ID = 4, NODE_ID = 4, BIN = 16, MARGIN = 4, LABEL = 4, ENTRY = 4 };
 
 /* `reached` has the rows at each leaf, and receives those at the other nodes. */
-static void add_tree(traffic *sum, const shape *kind, const tree *grown, int depth,
+static void add_tree(needed_bytes *sum, const shape *kind, const tree *grown, int depth,
                      double *reached) {
     const double histogram = BIN * (double)most_bins(kind);
     const double row = (double)(kind->entries ? ENTRY * kind->entries : kind->columns);
@@ -44,7 +44,7 @@ static void add_tree(traffic *sum, const shape *kind, const tree *grown, int dep
 }
 
 /* The rows of each node are estimated from the first few thousand. */
-static traffic traffic_of(const workload *work, const gbt_model *trained, int depth) {
+static needed_bytes traffic_of(const workload *work, const gbt_model *trained, int depth) {
     const model *trees = &trained->model;
     gbt_matrix some = work->arrays.features;
     some.rows = min_i64(some.rows, 20000);
@@ -53,7 +53,7 @@ static traffic traffic_of(const workload *work, const gbt_model *trained, int de
     check(gbt_params_create(&keys));
     check(gbt_params_set(keys, "output", "leaf"));
     check(gbt_predict(trained, keys, &some, leaves, some.rows * trees->tree_count));
-    traffic sum = {0};
+    needed_bytes sum = {0};
     for (int64_t t = 0; t < trees->tree_count; t++) {
         double *reached = allocate(trees->trees[t].node_count, sizeof(double));
         for (int64_t row = 0; row < some.rows; row++)
@@ -82,7 +82,7 @@ static void print_bandwidth(double bytes, double seconds) {
     printf("\n");
 }
 
-static double bytes_of(const char *kernel, const traffic *moved) {
+static double bytes_of(const char *kernel, const needed_bytes *moved) {
     return strcmp(kernel, "histogram_kernel") == 0 ? moved->histogram
            : strcmp(kernel, "route_kernel") == 0   ? moved->route
            : strcmp(kernel, "search_kernel") == 0  ? moved->search
@@ -99,7 +99,7 @@ static void profile(const workload *work, int depth) {
     const timed_run run = train_timed(work, plan);
     const kernel_time *kernels = launches_stop();
     gpu_tuning_override = usual;
-    const traffic moved = traffic_of(work, run.model, depth);
+    const needed_bytes moved = traffic_of(work, run.model, depth);
     gbt_model_free(run.model);
     printf("\n%s, depth %d, %ld rounds\n", work->kind->name, depth, run.rounds);
     printf("%-26s %8s %10s %10s %10s %8s %8s\n", "kernel", "launches", "ms in all", "us each", "MB",

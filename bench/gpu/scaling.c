@@ -1,5 +1,5 @@
 /* Times the same training on 1, 2, 4 and more GPUs, or threads of the CPU. */
-#include "base/parallel.h"
+#include "base/base.h"
 #include "base/portable.h"
 #include "bench.h"
 

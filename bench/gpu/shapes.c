@@ -5,7 +5,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "base/parallel.h"
+#include "base/base.h"
 #include "base/portable.h"
 #include "bench.h"
 

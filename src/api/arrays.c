@@ -1,7 +1,5 @@
 /* The public functions that make a dataset of arrays. */
-#include "api/columns.h"
-#include "api/matrix.h"
-#include "api/row_facts.h"
+#include "api/caller.h"
 #include "gpu/backend.h"
 
 /* Only a wrong code brings the rows to the host, which finds its place for the message. */

@@ -1,5 +1,4 @@
 /* The public functions that take Arrow's tables. */
-#include "gbt/arrow.h"
 #include "api/files.h"
 
 static const char name[] = "Arrow data";

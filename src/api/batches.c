@@ -1,9 +1,5 @@
 /* The public function that makes a dataset of a caller's batches. */
-#include "api/columns.h"
-#include "api/matrix.h"
-#include "api/row_facts.h"
-#include "base/bytes.h"
-#include "data/row_store.h"
+#include "api/caller.h"
 
 typedef struct batching {
     table *result;

@@ -1,5 +1,5 @@
 /* Locates a caller's arrays, and copies those on a GPU to the host. */
-#include "api/caller_memory.h"
+#include "api/caller.h"
 
 #include "gpu/backend.h"
 

@@ -1,9 +1,6 @@
 /* Describes a dataset's columns: their roles, kinds, ranges and missing cells. */
 #include "api/handles.h"
-#include "base/parallel.h"
-#include "collective/gather.h"
 #include "data/binned.h"
-#include "data/windows.h"
 
 #define STEP_NAME "describing the columns"
 

@@ -1,10 +1,8 @@
 /* Checks and copies the names and kinds of a caller's columns. */
-#include "api/columns.h"
+#include "api/caller.h"
 
 #include <stdlib.h>
 
-#include "base/parallel.h"
-#include "data/windows.h"
 #include "io/source/text.h"
 
 static int compare_names(const void *a, const void *b) {

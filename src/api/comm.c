@@ -1,8 +1,6 @@
 /* The public functions on communicators. */
 #include "api/handles.h"
-#include "base/digest.h"
-#include "boost/ranks.h"
-#include "collective/gather.h"
+#include "boost/devices/devices.h"
 #include "gpu/runtime/port.h"
 
 enum { MOST_THREADS = 4096, MOST_WORKERS = 65536 };

@@ -1,8 +1,9 @@
-/* The public functions on any dataset. */
+/* The public functions on any dataset: describing it, its subsets, and its bins. */
 #include "api/handles.h"
-#include "base/parallel.h"
+#include "boost/train/run.h"
 #include "data/binned.h"
-#include "data/selection.h"
+#include "io/cache/cache.h"
+#include "loss/labels.h"
 
 gbt_status deliver_dataset(gbt_status status, gbt_dataset *made, gbt_dataset **result) {
     if (status == GBT_OK)
@@ -45,4 +46,62 @@ gbt_status gbt_dataset_subset(const gbt_dataset *dataset, const gbt_params *opti
     return deliver_dataset(
         IN_DEFAULT_MODE(table_gather(&dataset->table, rows, count, threads, &made->table)), made,
         subset);
+}
+
+static gbt_status bin_joined(const table *joined, const params *settings, table *result) {
+    if (joined->rows == 0 || joined->rows > INT32_MAX || total_weight(joined) == 0)
+        return FAIL(GBT_ERROR_DATA, "binning takes from 1 to %d rows, not all of weight zero",
+                    INT32_MAX);
+    if (table_bins_of(joined))
+        return FAIL(GBT_ERROR_ARGUMENT, "the data is binned already; bin what it was made from");
+    return bin_table(joined, settings, result);
+}
+
+static gbt_status bin_dataset(const gbt_dataset *dataset, const params *settings,
+                              gbt_dataset *made) {
+    made->objective = dataset->objective;
+    made->classes = dataset->classes;
+    TRY(string_list_extend(&made->notes, &dataset->notes));
+    arena memory = {0};
+    table joined;
+    gbt_status status =
+        table_join(&dataset->table, settings->cluster, "the data", &memory, &joined);
+    if (status == GBT_OK)
+        status = bin_joined(&joined, settings, &made->table);
+    arena_free(&memory);
+    return status;
+}
+
+static gbt_status make_binned(const gbt_dataset *dataset, const params *settings,
+                              gbt_dataset **made) {
+    NOT_NULL(dataset);
+    *made = ALLOCATE_ZEROED(gbt_dataset, 1);
+    return *made ? IN_DEFAULT_MODE(bin_dataset(dataset, settings, *made)) : OUT_OF_MEMORY();
+}
+
+gbt_status gbt_dataset_bin(const gbt_dataset *dataset, const gbt_params *options,
+                           gbt_dataset **binned) {
+    CLEAR_RESULT(binned);
+    const params *settings = settings_of(options);
+    gbt_dataset *made = NULL;
+    gbt_status status = make_binned(dataset, settings, &made);
+    return deliver_dataset(comm_conclude(settings->cluster, status, "binning"), made, binned);
+}
+
+gbt_status gbt_dataset_save(const gbt_dataset *dataset, const gbt_params *options,
+                            const char *path) {
+    NOT_NULL(dataset);
+    NOT_NULL(path);
+    const params *settings = settings_of(options);
+    const table_bins *bins = table_bins_of(&dataset->table);
+    REQUIRE(worker_count(settings->cluster) == 1 && (!bins || !bins->is_part),
+            "a cache is written by one process, from all rows");
+    gbt_dataset *made = NULL;
+    gbt_status status = bins ? GBT_OK : make_binned(dataset, settings, &made);
+    const read_request origin = {
+        .params = settings, .objective = dataset->objective, .classes = dataset->classes};
+    if (status == GBT_OK)
+        status = cache_write(made ? &made->table : &dataset->table, &origin, &dataset->notes, path);
+    gbt_dataset_free(made);
+    return status;
 }

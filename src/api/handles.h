@@ -3,7 +3,6 @@
 #define GBT_API_HANDLES_H
 
 #include "base/float_mode.h"
-#include "base/memory.h"
 #include "data/table.h"
 #include "gbt/gbt.h"
 #include "io/source/meter.h"
@@ -57,9 +56,9 @@ gbt_status deliver_dataset(gbt_status status, gbt_dataset *made, gbt_dataset **r
 /* The status of `call`, made in IEEE's default float mode. */
 #define IN_DEFAULT_MODE(call)                                                                      \
     __extension__({                                                                                \
-        float_mode hosts_mode = float_mode_enter();                                                \
+        float_mode callers_mode = float_mode_enter();                                              \
         gbt_status outcome = (call);                                                               \
-        float_mode_leave(hosts_mode);                                                              \
+        float_mode_leave(callers_mode);                                                            \
         outcome;                                                                                   \
     })
 

@@ -1,6 +1,6 @@
 /* The public functions on the library itself and the machine that it runs on. */
 #include "api/handles.h"
-#include "boost/machine.h"
+#include "boost/devices/devices.h"
 
 const char *gbt_version(void) {
     return GBT_VERSION;
@@ -29,5 +29,14 @@ gbt_status gbt_devices_check(const gbt_params *options, gbt_devices *devices) {
     int32_t ranks;
     TRY(IN_DEFAULT_MODE(machine_count_ranks(settings_of(options), &ranks)));
     *devices = (gbt_devices){settings_of(options)->device.cuda ? "cuda" : "cpu", ranks};
+    return GBT_OK;
+}
+
+gbt_status gbt_set_allocator(const gbt_allocator *allocator) {
+    const gbt_allocator given = allocator ? *allocator : (gbt_allocator){0};
+    REQUIRE(!given.allocate == !given.free && !given.device_allocate == !given.device_free &&
+                !given.pinned_allocate == !given.pinned_free,
+            "each function that allocates needs the one that frees, and the reverse");
+    memory_hooks = given;
     return GBT_OK;
 }

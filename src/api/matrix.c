@@ -1,5 +1,5 @@
 /* Checks a caller's dense, CSR or CSC matrix. */
-#include "api/matrix.h"
+#include "api/caller.h"
 
 #define WRONG(...) FAIL(GBT_ERROR_ARGUMENT, __VA_ARGS__)
 

@@ -1,7 +1,7 @@
 /* Converts a run of a matrix's rows to feature_rows. */
 #include <stdlib.h>
 
-#include "api/matrix.h"
+#include "api/caller.h"
 
 /* Columns that lie far apart are read a tile of rows at a time, so that no cache line is wasted. */
 static void load_dense(strided cells, float *restrict values) {

@@ -1,5 +1,5 @@
 /* Reads a whole matrix block by block: as a row source, for a visitor, or into a table. */
-#include "api/matrix.h"
+#include "api/caller.h"
 #include "gpu/backend.h"
 
 /* A block of CSC looks into every column, so it must have more entries than there are columns. */

@@ -1,6 +1,6 @@
 /* The public functions that load, save, slice and describe models. */
 #include "api/handles.h"
-#include "boost/predict.h"
+#include "boost/devices/devices.h"
 #include "io/output/output_file.h"
 #include "model/model_file.h"
 

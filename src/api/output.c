@@ -3,7 +3,6 @@
 
 #include "api/handles.h"
 #include "base/number.h"
-#include "base/parallel.h"
 #include "io/output/output_file.h"
 
 struct gbt_output {

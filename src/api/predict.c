@@ -1,8 +1,6 @@
 /* The public functions that predict. */
-#include "boost/predict.h"
-#include "api/matrix.h"
-#include "api/row_facts.h"
-#include "boost/train/binned_input.h"
+#include "api/caller.h"
+#include "boost/train/run.h"
 
 _Static_assert((int)GBT_MOST_SHAP_FEATURES == (int)MOST_SHAP_FEATURES, "one limit for SHAP");
 

@@ -2,7 +2,6 @@
 #include <locale.h>
 
 #include "api/handles.h"
-#include "collective/collective.h"
 #include "report/report.h"
 
 gbt_status gbt_history_add(gbt_history *history, int64_t round, const gbt_score *scores,

@@ -1,5 +1,5 @@
 /* Checking and copying a caller's labels, weights, base margins and queries. */
-#include "api/row_facts.h"
+#include "api/caller.h"
 
 gbt_status row_facts_check(const float *values, int64_t rows, int64_t columns, const char *what,
                            float low) {

@@ -72,7 +72,7 @@ static gbt_status agree_on_gradients(const trainer *loop, bool *given) {
     return GBT_OK;
 }
 
-static gbt_status boost(trainer *loop, host_gradients arrays, int64_t count) {
+static gbt_status boost(trainer *loop, caller_gradients arrays, int64_t count) {
     bool given = arrays.gradients != NULL;
     if (given != (arrays.hessians != NULL))
         return FAIL(GBT_ERROR_ARGUMENT,
@@ -90,8 +90,8 @@ gbt_status gbt_trainer_boost(gbt_trainer *handle, const float *gradients, const 
     NOT_NULL(handle);
     trainer *loop = &handle->loop;
     handle->caller.callers_mode = float_mode_enter();
-    gbt_status status =
-        trainer_conclude(loop, boost(loop, (host_gradients){gradients, hessians}, count), __func__);
+    gbt_status status = trainer_conclude(
+        loop, boost(loop, (caller_gradients){gradients, hessians}, count), __func__);
     float_mode_leave(handle->caller.callers_mode);
     return status;
 }
@@ -116,7 +116,7 @@ static gbt_status give_margins(trainer *loop, const char *set, float *result, in
     return trainer_margins(loop, index, result);
 }
 
-/* The end of a public function that is `call` on every host. */
+/* The end of a public function that is `call` on every worker. */
 #define CONCLUDED(handle, call) IN_DEFAULT_MODE(trainer_conclude(&(handle)->loop, call, __func__))
 
 gbt_status gbt_trainer_margins(gbt_trainer *handle, const char *set, float *result,

@@ -3,7 +3,7 @@
 #define GBT_API_TRAINING_H
 
 #include "api/handles.h"
-#include "boost/train/train.h"
+#include "boost/train/run.h"
 
 /* Start from {0}, and don't move it. */
 typedef struct caller_training {

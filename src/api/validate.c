@@ -1,7 +1,6 @@
 /* The public functions that cross-validate, tune and evaluate. */
 #include "api/training.h"
 #include "boost/tune/tune.h"
-#include "boost/validate/evaluate.h"
 
 typedef struct relay {
     const gbt_folds *folds;

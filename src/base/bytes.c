@@ -1,10 +1,10 @@
-/* Fills buffers, and writes and reads records of bytes. */
-#include "base/bytes.h"
+/* Writes and reads records of bytes, and gives their checksums. */
+#include "base/base.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/memory.h"
+#include <xxhash.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they are");
 
@@ -101,4 +101,10 @@ gbt_status take_texts(byte_reader *self, string_list *texts) {
         TRY(string_list_add(texts, text, strlen(text)));
     }
     return GBT_OK;
+}
+
+#define XXH_INLINE_ALL
+
+uint64_t digest_bytes(uint64_t so_far, const void *bytes, size_t size) {
+    return XXH3_64bits_withSeed(bytes ? bytes : "", bytes ? size : 0, so_far);
 }

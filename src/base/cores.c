@@ -1,12 +1,10 @@
 /* Reads cgroups' limits. */
-#include "base/cores.h"
+#include "base/base.h"
 
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#include "base/portable.h"
 
 enum { PATH_ROOM = 2 * PATH_MAX };
 

@@ -1,11 +1,9 @@
 /* Checked allocation, growing arrays and arenas. */
-#include "base/memory.h"
+#include "base/base.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-
-#include "base/portable.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>

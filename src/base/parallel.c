@@ -3,7 +3,7 @@
  * A team waits for every member, so when another job shares the cores, a loop of microseconds can
  * stall for a time slice. A thread whose team has lost more than it gained works alone for a while,
  * and calls the team only for loops that prove long. */
-#include "base/parallel.h"
+#include "base/base.h"
 
 #include <limits.h>
 #include <math.h>
@@ -14,9 +14,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "base/cores.h"
 #include "base/float_mode.h"
-#include "base/portable.h"
 
 /* In seconds. Gains are kept as credit, so that one stall doesn't idle a team that earns its keep.
  */

@@ -1,5 +1,5 @@
 /* Nameless temporary files. */
-#include "base/scratch_file.h"
+#include "base/base.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#include "base/portable.h"
 
 static const char *folder(void) {
     const char *named = getenv("TMPDIR");

@@ -1,9 +1,7 @@
 /* Stable radix sorts on 32-bit keys. */
-#include "base/sort.h"
+#include "base/base.h"
 
 #include <stdlib.h>
-
-#include "base/portable.h"
 
 /* One body serves both item sizes: `wide` is a constant wherever these are inlined. */
 PORTABLE uint64_t load(const void *items, int64_t at, bool wide) {

@@ -1,5 +1,5 @@
 /* The per-thread failure message. */
-#include "base/status.h"
+#include "base/base.h"
 
 #include <stdarg.h>
 #include <stdio.h>

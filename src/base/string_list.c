@@ -1,11 +1,9 @@
 /* A growing list of owned strings. */
-#include "base/string_list.h"
+#include "base/base.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-
-#include "base/memory.h"
 
 char *string_copy(const char *text, size_t length) {
     char *copy = ALLOCATE(char, (int64_t)length + 1);

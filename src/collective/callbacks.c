@@ -1,31 +1,31 @@
 /* The transport of a calling program's own collectives. */
 #include <string.h>
 
-#include "base/memory.h"
 #include "collective/transport.h"
 
 typedef struct callback_transport {
     transport base;
-    gbt_comm_callbacks host;
+    gbt_comm_callbacks caller;
 } callback_transport;
 
 static gbt_status transfer(transport *base, const exchange *call) {
-    const gbt_comm_callbacks *host = &((callback_transport *)base)->host;
+    const gbt_comm_callbacks *caller = &((callback_transport *)base)->caller;
     const char *name = "allreduce";
     int code;
     if (call->kind == GATHER) {
         char *mine = base->buffer + transport_room(base->size);
         memcpy(mine, call->data + part_start(call, base->rank), call->unit);
         name = "allgather";
-        code = host->allgather(host->context, mine, call->data, (int64_t)call->unit, call->timeout);
+        code = caller->allgather(caller->context, mine, call->data, (int64_t)call->unit,
+                                 call->timeout);
     } else if (call->kind == BROADCAST) {
         name = "broadcast";
-        code = host->broadcast(host->context, call->data, (int64_t)call->unit, call->root,
-                               call->timeout);
+        code = caller->broadcast(caller->context, call->data, (int64_t)call->unit, call->root,
+                                 call->timeout);
     } else {
-        code = host->allreduce(host->context, (int64_t *)call->data,
-                               (int64_t)(exchange_bytes(call, base->size) / sizeof(int64_t)),
-                               call->timeout);
+        code = caller->allreduce(caller->context, (int64_t *)call->data,
+                                 (int64_t)(exchange_bytes(call, base->size) / sizeof(int64_t)),
+                                 call->timeout);
     }
     if (code == 0)
         return GBT_OK;

@@ -3,9 +3,8 @@
 #define GBT_COLLECTIVE_COMMUNICATOR_H
 
 #include "collective/nccl/session.h"
-#include "collective/threads/barrier.h"
+#include "collective/threads/threads.h"
 #include "collective/transport.h"
-#include "collective/workers.h"
 
 /* Threads that meet in memory, of which the first talks to the rest of the job, if there is any:
  * through another communicator, or as the only thread on a transport. */

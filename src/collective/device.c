@@ -1,7 +1,4 @@
 /* Exchanges in device memory, through NCCL or through the host, and waiting for the device. */
-#include "base/clock.h"
-#include "base/memory.h"
-#include "base/portable.h"
 #include "collective/communicator.h"
 
 enum { STAGED_VALUES = 1 << 21 }; /* at a time, to bound the host memory of a rank */

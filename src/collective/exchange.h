@@ -1,9 +1,15 @@
-/* One collective operation, as every level of a job sees it. */
+/* One collective operation, as every part of a job sees it, and how ranks wait for it. */
 #ifndef GBT_COLLECTIVE_EXCHANGE_H
 #define GBT_COLLECTIVE_EXCHANGE_H
 
+#include <pthread.h>
+#include <sched.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "base/clock.h"
+
+/* One collective operation, as every level of a job sees it. */
 
 typedef enum exchange_kind {
     MEET,      /* only checks that all ranks are well, and in the same step */
@@ -41,6 +47,39 @@ static inline void add_values(uint64_t *restrict sums, const uint64_t *restrict 
                               int64_t count) {
     for (int64_t i = 0; i < count; i++)
         sums[i] += values[i];
+}
+
+/* How ranks wait, and what they say when they give up. */
+
+#define TIMED_OUT "timed out after %g seconds in %s"
+#define DISAGREEMENT                                                                               \
+    "the ranks disagree: %s %d is in %s with %zu bytes, and %s %d in %s with %zu bytes"
+
+/* Between two polls. Short waits stay awake, as all else idles until this thread answers. Long ones
+ * sleep for a small share of the time waited so far. */
+static inline void rest(double waited) {
+    const double awake = 2e-3, longest = 1e-3;
+    if (waited < awake) {
+        sched_yield();
+        return;
+    }
+    double seconds = waited / 64 < longest ? waited / 64 : longest;
+    nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * seconds)}, NULL);
+}
+
+/* Its deadlines are those of deadline_after. */
+static inline void timed_condition_init(pthread_cond_t *condition) {
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+static inline struct timespec deadline_after(double seconds) {
+    const double forever = 1e9;
+    double end = clock_seconds() + (seconds > 0 ? (seconds < forever ? seconds : forever) : 0);
+    return (struct timespec){(time_t)end, (long)(1e9 * (end - (double)(time_t)end))};
 }
 
 #endif

@@ -1,9 +1,7 @@
 /* Gathers parts of different sizes, and compares the ranks' items. */
-#include "collective/gather.h"
 
 #include <string.h>
 
-#include "base/memory.h"
 #include "collective/communicator.h"
 
 gbt_status comm_gather_parts(communicator *comm, const void *mine, int64_t bytes, gathered *all,

@@ -2,8 +2,6 @@
  * first of them then carries the result to the job's other workers. */
 #include <math.h>
 
-#include "base/clock.h"
-#include "base/portable.h"
 #include "collective/communicator.h"
 
 enum { CHUNK = 2048 }; /* values summed at a time, which stay in the first-level cache */

@@ -5,10 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/cores.h"
-#include "base/memory.h"
-#include "base/parallel.h"
-#include "base/portable.h"
 #include "collective/communicator.h"
 
 typedef struct address {

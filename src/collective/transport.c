@@ -3,10 +3,6 @@
 
 #include <stdio.h>
 
-#include "base/memory.h"
-#include "base/portable.h"
-#include "collective/waiting.h"
-
 /* What a rank is about to do. */
 typedef struct note {
     int16_t failure, kind;

@@ -6,8 +6,8 @@
 
 #include <pthread.h>
 
+#include "collective/collective.h"
 #include "collective/exchange.h"
-#include "collective/workers.h"
 
 typedef struct transport transport;
 

@@ -1,8 +1,6 @@
 /* Works on the margins of the data sets on the CPU: adds trees to them, and runs the passes of
  * objectives and metrics over them. */
-#include "base/sort.h"
 #include "cpu/state.h"
-#include "predict/walk.h"
 
 /* The items of one task, so that it covers a few thousand of the `rows` behind all `items`. */
 static int64_t task_items(int64_t items, int64_t rows) {

@@ -2,7 +2,7 @@
 #include <sys/resource.h>
 
 #include "cpu/state.h"
-#include "data/bin_pages.h"
+#include "data/binned.h"
 
 void cpu_allocate_pages(cpu_state *self) {
     const training_job *job = self->job;

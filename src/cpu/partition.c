@@ -1,5 +1,4 @@
 /* Routes rows down the growing tree on the CPU, and adds leaves to the margins. */
-#include "base/sort.h"
 #include "cpu/state.h"
 
 enum { BLOCK_ROWS = 32768, LEAST_BLOCK_ROWS = 2048, FEW_PAIRS = 32 };

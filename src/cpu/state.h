@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 
-#include "base/parallel.h"
 #include "cpu/histogram/bundles.h"
 #include "cpu/simd/loops.h"
 #include "tree/backend.h"

@@ -1,7 +1,5 @@
 /* Sorts features into narrow tiles, wide tiles and sparse entries. */
-#include "data/bin_layout.h"
-
-#include "base/memory.h"
+#include "data/binned.h"
 
 /* A cell costs about a fifth of a sparse entry in a histogram, and half its memory. */
 enum { CELLS_PER_ENTRY = 5, UNUSED = -1 };

@@ -1,17 +1,9 @@
 /* Bins rows block by block: first into the columns, and from there into the tiles. */
-#include "data/bin_matrix.h"
+#include "data/binned.h"
 
 #include <sys/mman.h>
 
-#include "base/fast_paths.h"
-#include "base/memory.h"
-#include "base/parallel.h"
-#include "base/scratch_file.h"
-#include "data/bin_layout.h"
-#include "data/bin_pages.h"
 #include "data/columns.h"
-#include "data/feature_index.h"
-#include "data/windows.h"
 
 enum {
     BLOCK_ROWS = 256,

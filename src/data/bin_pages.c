@@ -1,5 +1,5 @@
 /* Advice on a mapped matrix, by madvise. Advice that is refused only costs time. */
-#include "data/bin_pages.h"
+#include "data/binned.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

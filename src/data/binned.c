@@ -3,9 +3,6 @@
 
 #include <sys/mman.h>
 
-#include "data/bin_layout.h"
-#include "data/bin_matrix.h"
-
 static float value_of_code(const bin_layout *layout, const binned_feature *feature, int32_t code) {
     return code < feature->bins ? layout->edges[feature->first_bin + code] : NAN;
 }

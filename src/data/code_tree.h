@@ -2,6 +2,7 @@
 #ifndef GBT_DATA_CODE_TREE_H
 #define GBT_DATA_CODE_TREE_H
 
+#include "base/fast_paths.h"
 #include "data/bins.h"
 
 /* A complete binary search tree, level after level. */
@@ -25,7 +26,18 @@ static inline uint8_t code_in_tree(const code_tree *self, float value) {
 /* Writes that of each value. */
 typedef void value_coder(const code_tree *self, const float *values, int32_t count, uint8_t *codes);
 
-/* The plain one; data/coding.h has others. */
+/* The plain one; data/code_tree.h has others. */
 value_coder code_values;
+
+/* Turns values into codes with the processor's vectors. */
+
+value_coder code_values_avx2, code_values_avx512;
+
+static inline value_coder *cpu_coder_for(cpu_level level) {
+    level = path_cpu_level(PATH_VECTOR_CODES, level);
+    return level == CPU_AVX512 ? code_values_avx512
+           : level == CPU_AVX2 ? code_values_avx2
+                               : code_values;
+}
 
 #endif

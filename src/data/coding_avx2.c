@@ -1,5 +1,5 @@
 /* Searches a tree of cuts for 8 values at a time. */
-#include "data/coding.h"
+#include "data/code_tree.h"
 
 #ifdef __AVX2__
 #include <immintrin.h>

@@ -1,5 +1,5 @@
 /* Searches a tree of cuts for 16 values at a time. */
-#include "data/coding.h"
+#include "data/code_tree.h"
 
 #ifdef __AVX512BW__
 #include "data/lookup_avx512.h"

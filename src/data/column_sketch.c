@@ -1,8 +1,5 @@
 /* Samples a column and counts its distinct values, and from those chooses its bins. */
-#include "data/column_sketch.h"
-
-#include "base/memory.h"
-#include "base/sort.h"
+#include "data/cuts.h"
 
 static inline uint32_t *slot_of(const value_set *set, uint32_t order) {
     uint32_t at = (uint32_t)(order * 0x9E3779B97F4A7C15U >> 40);

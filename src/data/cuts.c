@@ -1,12 +1,6 @@
 /* Sketches a table's columns, as many at a time as suits its rows, and cuts them. */
 #include "data/cuts.h"
 
-#include "base/memory.h"
-#include "base/parallel.h"
-#include "collective/gather.h"
-#include "data/selection.h"
-#include "data/sketch.h"
-
 typedef struct cutting {
     table_sketch sketch;
     table_cuts *result;
@@ -55,8 +49,8 @@ static gbt_status cut_dense(cutting *self) {
     gathered steps;
     gbt_status status =
         comm_gather_parts(request.cluster, &step, sizeof step, &steps, "choosing the cuts");
-    for (int32_t host = 0; status == GBT_OK && host < worker_count(request.cluster); host++)
-        step = min_i64(step, ((const int64_t *)steps.bytes)[host]);
+    for (int32_t worker = 0; status == GBT_OK && worker < worker_count(request.cluster); worker++)
+        step = min_i64(step, ((const int64_t *)steps.bytes)[worker]);
     gathered_free(&steps);
     TRY(status);
     const int32_t features = data->schema.features;

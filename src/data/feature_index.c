@@ -1,9 +1,7 @@
 /* Builds the index of the features in use. */
-#include "data/feature_index.h"
+#include "data/columns.h"
 
 #include "base/fast_paths.h"
-#include "base/memory.h"
-#include "base/sort.h"
 
 static gbt_status index_by_table(feature_index *self, const int32_t *mentions, int64_t count,
                                  int32_t span) {

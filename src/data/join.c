@@ -1,9 +1,5 @@
 /* Compares the workers' parts of a table, and gathers their annotations. */
-#include "data/join.h"
-
-#include "base/digest.h"
-#include "collective/gather.h"
-#include "data/schema_bytes.h"
+#include "data/table.h"
 
 static const char step[] = "joining the ranks' rows";
 
@@ -84,11 +80,11 @@ static gbt_status compare_parts(const joining *self, const char *name, const par
     while (first < count - 1 && self->parts[first].rows == 0)
         first++;
     *model = &self->parts[first];
-    for (int32_t host = 0; host < count; host++)
-        for (trait t = 0; t < (self->parts[host].rows ? TRAIT_COUNT : TRAIT_LABELS); t++)
-            if (self->parts[host].traits[t] != (*model)->traits[t])
-                return FAIL(GBT_ERROR_DATA, "rank %d's part of %s doesn't fit rank %d's: %s", host,
-                            name, first, differences[t]);
+    for (int32_t worker = 0; worker < count; worker++)
+        for (trait t = 0; t < (self->parts[worker].rows ? TRAIT_COUNT : TRAIT_LABELS); t++)
+            if (self->parts[worker].traits[t] != (*model)->traits[t])
+                return FAIL(GBT_ERROR_DATA, "rank %d's part of %s doesn't fit rank %d's: %s",
+                            worker, name, first, differences[t]);
     return GBT_OK;
 }
 
@@ -98,12 +94,12 @@ static gbt_status gather_floats(const joining *self, const float *mine, int64_t 
     const int64_t bytes = mine ? self->parts[comm_rank(self->cluster)].rows * row_bytes : 0;
     gathered parts;
     gbt_status status = comm_gather_parts(self->cluster, mine, bytes, &parts, step);
-    for (int32_t host = 0; status == GBT_OK && host < comm_size(self->cluster); host++) {
-        const int64_t sent = parts.start[host + 1] - parts.start[host];
-        memcpy(all, parts.bytes + parts.start[host], (size_t)sent);
-        for (int64_t i = 0; sent == 0 && i < self->parts[host].rows * width; i++)
+    for (int32_t worker = 0; status == GBT_OK && worker < comm_size(self->cluster); worker++) {
+        const int64_t sent = parts.start[worker + 1] - parts.start[worker];
+        memcpy(all, parts.bytes + parts.start[worker], (size_t)sent);
+        for (int64_t i = 0; sent == 0 && i < self->parts[worker].rows * width; i++)
             all[i] = 1;
-        all += self->parts[host].rows * width;
+        all += self->parts[worker].rows * width;
     }
     gathered_free(&parts);
     return status;
@@ -115,10 +111,10 @@ static gbt_status gather_queries(const joining *self, const table *own, int64_t 
                                           own->queries * (int64_t)sizeof(int64_t), &parts, step);
     const int64_t *start = (const int64_t *)parts.bytes;
     int64_t rows = 0;
-    for (int32_t host = 0; status == GBT_OK && host < comm_size(self->cluster); host++) {
-        for (int64_t q = 0; q < self->parts[host].queries; q++)
+    for (int32_t worker = 0; status == GBT_OK && worker < comm_size(self->cluster); worker++) {
+        for (int64_t q = 0; q < self->parts[worker].queries; q++)
             *query_start++ = rows + *start++;
-        rows += self->parts[host].rows;
+        rows += self->parts[worker].rows;
     }
     *query_start = rows;
     gathered_free(&parts);
@@ -159,13 +155,13 @@ gbt_status table_join(const table *own, communicator *cluster, const char *name,
     TRY(compare_parts(&self, name, &model));
     bool weighted = false;
     joined->rows = joined->queries = 0;
-    for (int32_t host = 0; host < comm_size(cluster); host++) {
-        joined->rows += parts[host].rows;
-        joined->rows_before += host < comm_rank(cluster) ? parts[host].rows : 0;
-        joined->rows_after += host > comm_rank(cluster) ? parts[host].rows : 0;
-        joined->queries += parts[host].queries;
-        joined->schema.features = max_i32(joined->schema.features, (int32_t)parts[host].features);
-        weighted |= parts[host].weighted;
+    for (int32_t worker = 0; worker < comm_size(cluster); worker++) {
+        joined->rows += parts[worker].rows;
+        joined->rows_before += worker < comm_rank(cluster) ? parts[worker].rows : 0;
+        joined->rows_after += worker > comm_rank(cluster) ? parts[worker].rows : 0;
+        joined->queries += parts[worker].queries;
+        joined->schema.features = max_i32(joined->schema.features, (int32_t)parts[worker].features);
+        weighted |= parts[worker].weighted;
     }
     joined->label_columns = (int32_t)model->traits[TRAIT_LABELS];
     joined->margin_columns = (int32_t)model->traits[TRAIT_MARGINS];

@@ -1,10 +1,7 @@
 /* Gathers rows into blocks, and keeps each in memory or in a temporary file. */
-#include "data/row_store.h"
+#include "data/table.h"
 
 #include <unistd.h>
-
-#include "base/memory.h"
-#include "base/scratch_file.h"
 
 /* Its bytes are the rows' offsets, the values and their indices; or if dense, the values alone. */
 typedef struct stored_block {

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/base.h"
 #include "base/maths.h"
-#include "base/string_list.h"
 
 /* A category's code is a whole number from 0 to MAX_CATEGORIES - 1, stored as a float. */
 enum { MAX_CATEGORIES = 1 << 20 };
@@ -115,5 +115,12 @@ const char *schema_difference(const schema *self, const schema *trained);
 /* Fills `copy`, which the caller frees whether or not this succeeds. */
 gbt_status schema_copy(const schema *self, schema *copy);
 void schema_free(schema *self);
+
+/* A schema as bytes, which are part of the binned cache's format. */
+
+void schema_put(const schema *self, byte_buffer *out);
+
+/* Fails only if memory runs out; see `in->failed`. The caller frees `result` in any case. */
+gbt_status schema_take(byte_reader *in, schema *result);
 
 #endif

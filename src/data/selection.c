@@ -1,9 +1,5 @@
 /* Copies the annotations of chosen rows, and filters or copies their features. */
-#include "data/selection.h"
-
-#include "base/memory.h"
-#include "base/search.h"
-#include "data/windows.h"
+#include "data/table.h"
 
 typedef struct selection {
     row_source source;

@@ -1,13 +1,8 @@
 /* Takes rows to their columns' sketches, a window at a time, and pools the sketches of all workers.
  */
-#include "data/sketch.h"
+#include "data/cuts.h"
 
-#include "base/memory.h"
-#include "base/parallel.h"
-#include "collective/gather.h"
 #include "data/columns.h"
-#include "data/feature_index.h"
-#include "data/windows.h"
 
 enum {
     GROUP_WIDTH = 16, /* dense columns taken together: one cache line of a row */

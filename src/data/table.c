@@ -1,7 +1,5 @@
-/* A table's annotations: weights, copies and freeing. */
+/* A table's annotations: weights, copies and freeing; and the buffers of its source. */
 #include "data/table.h"
-
-#include "base/memory.h"
 
 bool table_has_weightless_rows(const table *self) {
     for (int64_t row = 0; self->weights && row < self->rows; row++)
@@ -62,4 +60,21 @@ void table_free(table *self) {
     memory_free(self->query_start);
     schema_free(&self->schema);
     *self = (table){0};
+}
+
+gbt_status row_buffer_reserve(row_buffer *self, int64_t rows, int64_t values, bool sparse) {
+    TRY(RESERVE(self->values, self->value_room, max_i64(values, 1)));
+    if (!sparse)
+        return GBT_OK;
+    TRY(RESERVE(self->row_start, self->start_room, rows + 1));
+    return RESERVE(self->index, self->index_room, max_i64(values, 1));
+}
+
+void row_buffer_free(row_buffer *self) {
+    if (self->state)
+        self->free_state(self->state);
+    memory_free(self->values);
+    memory_free(self->row_start);
+    memory_free(self->index);
+    *self = (row_buffer){0};
 }

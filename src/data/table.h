@@ -2,8 +2,44 @@
 #ifndef GBT_DATA_TABLE_H
 #define GBT_DATA_TABLE_H
 
-#include "data/row_source.h"
+#include "collective/collective.h"
+#include "data/rows.h"
 #include "data/schema.h"
+
+/* Feature values that aren't held as floats, but made a block of rows at a time when they are
+ * needed: from a file, from the caller's arrays, or from bins. */
+
+/* One thread's reusable room for the blocks of one source. Start from {0}. */
+typedef struct row_buffer {
+    float *values;
+    int64_t *row_start;
+    int32_t *index;
+    int64_t value_room, start_room, index_room; /* their capacities, for RESERVE */
+    void *state;                                /* NULL, or what else the source keeps here */
+    void (*free_state)(void *state);
+} row_buffer;
+
+/* Makes room for that many rows and values, with offsets and indices if `sparse`. */
+gbt_status row_buffer_reserve(row_buffer *self, int64_t rows, int64_t values, bool sparse);
+void row_buffer_free(row_buffer *self);
+
+/* A block should have about this many values, unless one row has more. */
+enum { BLOCK_VALUES = 1 << 16 };
+
+/* The first member of each kind of source. */
+typedef struct row_source {
+    /* Gives a block's rows as a table would hold them, in `buffer` or in place. Thread-safe, in any
+     * order and any number of times. */
+    gbt_status (*load)(const struct row_source *self, int64_t block, row_buffer *buffer,
+                       feature_rows *rows);
+    void (*free)(struct row_source *self);
+    bool sparse;
+    int64_t blocks;
+    const int64_t *block_start; /* [blocks + 1] rows, ascending from 0; a block may be empty */
+    strided cells; /* {0}, or all the rows where they lie packed, perhaps with infinities */
+} row_source;
+
+/* table.c */
 
 /* Every array is owned and comes from memory_allocate. Start from {0}. */
 typedef struct table {
@@ -35,7 +71,7 @@ static inline bool table_is_sparse(const table *self) {
     return self->source ? self->source->sparse : self->row_start != NULL;
 }
 
-/* Of a table without a source; data/windows.h serves any. */
+/* Of a table without a source; data/table.h serves any. */
 static inline feature_rows table_rows(const table *self) {
     return (feature_rows){table_own_rows(self), self->schema.features, self->values,
                           self->row_start, self->index};
@@ -59,5 +95,66 @@ gbt_status table_allocate_like(const table *whole, table *part);
 gbt_status table_copy_annotations(const table *self, int64_t first, int64_t end, table *part);
 
 void table_free(table *self);
+
+/* windows.c: a table's features as floats, whether it holds them or has a source. Rows are counted
+ * among the table's own. */
+
+/* Gives rows `first` to `end`: in place, or in `room`, which the caller frees in any case. */
+gbt_status table_hold(const table *self, int64_t first, int64_t end, int threads, row_buffer *room,
+                      feature_rows *rows);
+
+/* About the most that a window takes. */
+int64_t window_bytes(int threads);
+
+/* `rows` begin at row `first`, are at least one, and last as long as the call. */
+typedef gbt_status window_visitor(void *context, int64_t first, feature_rows rows);
+
+/* Visits rows `first` to `end` in order, on the calling thread: all at once if they are held, and
+ * else a few million values at a time. */
+gbt_status table_windows(const table *self, int64_t first, int64_t end, int threads,
+                         window_visitor *visit, void *context);
+
+/* selection.c: some of a table's rows, as a table. */
+
+/* Takes the rows whose mark equals `wanted`; a query that loses all its rows vanishes. Features
+ * aren't copied, so `whole` must outlive `part`. The caller frees `part`, even after a failure. */
+gbt_status table_select(const table *whole, const uint8_t *marks, uint8_t wanted, table *part);
+
+/* Copies the rows with these numbers, of a table that isn't joined with others, in this order. The
+ * caller frees `part`, even after a failure. */
+gbt_status table_gather(const table *whole, const int64_t *rows, int64_t count, int threads,
+                        table *part);
+
+/* join.c: joins the workers' parts of a table. */
+
+/* Gives every worker the labels, weights, margins and queries of all workers' rows, so that all
+ * come to the same decisions by themselves. Features stay where they are. `joined` borrows from
+ * `own` and from `memory`, and is never freed. Parts that don't fit together are refused on all
+ * workers, with `name` in the message. */
+gbt_status table_join(const table *own, communicator *cluster, const char *name, arena *memory,
+                      table *joined);
+
+/* row_store.c: a row source for rows that come only once: it holds them up to a limit, and keeps
+ * the rest in a temporary file. */
+
+gbt_status row_store_create(bool sparse, int32_t width, int64_t most_held_bytes, row_source **made);
+
+/* Copies the rows, which are of the store's kind and width. */
+gbt_status row_store_append(row_source *store, feature_rows rows);
+
+/* Ends the appending; only then does the source have all the rows. */
+gbt_status row_store_finish(row_source *store);
+
+/* A table's own rows, divided among GPUs in order. */
+
+typedef struct row_shard {
+    int64_t first; /* among the table's own rows */
+    strided cells; /* packed, on a GPU; there may be no rows */
+} row_shard;
+
+typedef struct row_shards {
+    row_shard *items; /* [count] */
+    int32_t count;
+} row_shards;
 
 #endif

@@ -1,8 +1,5 @@
 /* Loads a source's blocks in parallel, and joins them. */
-#include "data/windows.h"
-
-#include "base/memory.h"
-#include "base/parallel.h"
+#include "data/table.h"
 
 enum { LEAST_WINDOW_BLOCKS = 128, BLOCKS_PER_THREAD = 8 };
 

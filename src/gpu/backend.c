@@ -1,7 +1,6 @@
 /* The CUDA backend's opening, closing and table. */
 #include "gpu/backend.h"
 
-#include "gpu/runtime/phase.h"
 #include "gpu/state.h"
 
 static void *allocate_on(void *device, int64_t count, size_t size) {

@@ -2,9 +2,7 @@
 #ifndef GBT_GPU_BACKEND_H
 #define GBT_GPU_BACKEND_H
 
-#include "data/sketch.h"
-#include "data/strided.h"
-#include "data/windows.h"
+#include "data/cuts.h"
 #include "tree/backend.h"
 
 /* To be used only once gpu_count has succeeded. */

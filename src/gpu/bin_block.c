@@ -1,9 +1,7 @@
 /* Packs rows of bins into a block. */
-#include "gpu/bin_block.h"
+#include "gpu/state.h"
 
-#include "data/bin_layout.h"
-#include "data/bin_pages.h"
-#include "gpu/binning.h"
+#include "data/binned.h"
 
 int64_t block_bytes(const bin_layout *layout, int64_t rows, int64_t entries) {
     const int64_t sparse =

@@ -1,10 +1,9 @@
 /* Bins rows where they lie on the GPU, or a window at a time as they arrive. */
-#include "gpu/binning.h"
+#include "gpu/state.h"
 
-#include "data/bin_matrix.h"
+#include "data/binned.h"
 #include "gpu/kernels/binning_kernels.h"
-#include "gpu/runtime/phase.h"
-#include "gpu/runtime/staging.h"
+#include "gpu/runtime/transfer.h"
 
 typedef struct binning {
     gpu device;

@@ -1,5 +1,5 @@
 /* Gives each row a thread, or if the rows are too few to fill the card, each of its trees. */
-#include "gpu/explaining.h"
+#include "gpu/state.h"
 
 #include "gpu/runtime/transfer.h"
 #include "predict/shap/explainer.h"

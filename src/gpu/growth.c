@@ -1,7 +1,6 @@
 /* Queues the kernels that work on a tree's rows. Only a pass over pages waits for the device. */
-#include "gpu/runtime/phase.h"
+#include "data/binned.h"
 #include "gpu/state.h"
-#include "gpu/tile_lanes.h"
 
 /* Of a kernel whose threads each take ROWS_AT_ONCE. */
 static int64_t threads_for(int64_t rows) {
@@ -259,4 +258,22 @@ gbt_status gpu_add_leaves(backend *base) {
         !self->job->samples_rows)
         self->exponents = EXPONENTS_OF_MARGINS;
     return for_bins(self, add_to_rows, self);
+}
+
+void plan_tile_lanes(const bin_layout *own, bin_layout *lanes) {
+    int32_t count = 0;
+    int64_t codes = NARROW_CODES; /* of the last lane */
+    for (int32_t f = 0; f < own->tiled_features; f++) {
+        const binned_feature *feature = &own->features[f];
+        codes *= feature->bins + 1;
+        if (codes <= NARROW_CODES) {
+            lanes->features[count - 1].bins += feature->bins;
+            continue;
+        }
+        codes = feature->bins + 1;
+        lanes->features[count] = *feature;
+        lanes->features[count++].index = f;
+    }
+    lanes->features[count] = (binned_feature){.index = own->tiled_features};
+    bin_layout_of_part(own, count, lanes);
 }

@@ -1,6 +1,6 @@
 /* What a GPU holds to grow trees. With pages, only a margin, a label and a node are kept for every
  * row: gradients, lists and tiles are made again for each page. */
-#include "data/bin_pages.h"
+#include "data/binned.h"
 #include "gpu/state.h"
 
 static int64_t rows_at_once(const training_job *job) {

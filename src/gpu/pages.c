@@ -1,5 +1,5 @@
 /* Cuts bins into pages, and streams those through a GPU. */
-#include "gpu/pages.h"
+#include "gpu/state.h"
 
 /* For somewhat more sparse entries than average rows have, and for any one row. */
 static int64_t buffer_bytes(const training_job *job) {

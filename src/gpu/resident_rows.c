@@ -1,5 +1,5 @@
 /* Keeps dense rows on a GPU, and fetches blocks of them for the host. */
-#include "gpu/resident_rows.h"
+#include "gpu/shards.h"
 
 #include "gpu/backend.h"
 #include "gpu/runtime/transfer.h"

@@ -1,6 +1,5 @@
 /* Keeps the data sets' margins on a GPU, and queues the kernels of objectives and metrics. */
 #include "gpu/kernels/loss_kernels.h"
-#include "gpu/runtime/phase.h"
 #include "gpu/state.h"
 
 struct gpu_loss {

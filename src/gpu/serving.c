@@ -1,6 +1,4 @@
 /* Predicts on a GPU, a batch of rows at a time, so that any number of rows fits. */
-#include "gpu/explaining.h"
-#include "gpu/runtime/phase.h"
 #include "gpu/runtime/transfer.h"
 #include "gpu/state.h"
 

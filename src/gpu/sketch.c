@@ -4,11 +4,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "base/parallel.h"
-#include "base/sort.h"
 #include "gpu/backend.h"
 #include "gpu/kernels/binning_kernels.h"
-#include "gpu/runtime/phase.h"
 #include "gpu/shards.h"
 
 /* All shards note their values in the same sketches, which take them in any order. */

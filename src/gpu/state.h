@@ -3,9 +3,60 @@
 #define GBT_GPU_STATE_H
 
 #include "gpu/kernels/growth_kernels.h"
-#include "gpu/pages.h"
+#include "gpu/kernels/prediction_kernels.h"
 #include "gpu/runtime/mailbox.h"
 #include "gpu/runtime/port.h"
+
+/* bin_block.c: rows of bins as they travel to a GPU: their columns, and then any offsets and sparse
+ * entries, in one block. Tiles would double the bytes, so the GPU makes those itself. */
+
+typedef struct bin_block {
+    int64_t first, rows; /* of the job's matrix */
+    int64_t first_entry; /* where their offsets begin */
+    int64_t bytes;
+    uint8_t *start;
+} bin_block;
+
+int64_t block_bytes(const bin_layout *layout, int64_t rows, int64_t entries);
+
+/* Without its `start`. Its rows count as average ones while the matrix is empty. */
+bin_block block_of_rows(const training_job *job, int64_t first, int64_t rows);
+
+/* Fills a block that lies on `device`, or in host memory if that is NULL. A job with `floats` has
+ * one block, on the device. */
+gbt_status block_fill(const training_job *job, const bin_block *block, const gpu *device);
+
+/* The rows of a block whose bytes lie at `start`, with room for their tiles at `tiles`. */
+bin_matrix block_matrix(const bin_layout *layout, const bin_block *block, uint8_t *start,
+                        uint8_t *tiles);
+
+/* pages.c: the bins of a GPU that can't hold them all. As many pages as fit stay on it. The others
+ * lie in pinned host memory, and a stream of their own copies each into one of two buffers while
+ * the kernels work on the other. */
+
+typedef struct page_buffer {
+    uint8_t *start;
+    cudaEvent_t filled, emptied;
+} page_buffer;
+
+/* Start from {0}. */
+typedef struct gpu_pages {
+    bin_block *blocks; /* [count], of which the first `kept` are on the device */
+    int64_t count, kept;
+    page_buffer buffers[2];
+    cudaStream_t copies;
+} gpu_pages;
+
+/* Failures are noted in `device` and `host`. Without any, gpu_pages_fill comes next. */
+void gpu_pages_allocate(gpu_pages *self, const training_job *job, gpu *device, arena *host);
+gbt_status gpu_pages_fill(gpu_pages *self, const training_job *job, const gpu *device);
+
+/* Comes before gpu_close. No collective may be pending. */
+void gpu_pages_close(const gpu_pages *self, const gpu *device);
+
+/* Queues kernels on the device's stream for a page, whose bytes they will find at `start`. */
+typedef gbt_status page_work(void *context, const bin_block *page, uint8_t *start);
+gbt_status gpu_for_pages(const gpu_pages *self, const gpu *device, page_work *work, void *context);
 
 typedef enum exponents_content {
     EXPONENTS_STALE,
@@ -97,5 +148,30 @@ extern const loss_ops gpu_loss_ops;
 /* serving.c */
 gbt_status gpu_allocate_walk(gpu_state *self);
 extern const prediction_ops gpu_prediction_ops;
+
+/* The lanes of a GPU's tiles. Neighbouring features with few codes share a byte, as the digits of
+ * one number, the first feature's lowest: five one-hot columns cost a histogram what one feature
+ * does. That follows from the layout alone, so it also serves pages and samples of features. */
+
+/* Makes `lanes` a layout whose features are the lanes of `tree`'s tiled features. A lane has the
+ * bins of all its members, and they run from its `index` in `tree` to that of the next entry.
+ * `lanes` has room for the tree's tiles, and for one more than its tiled features. */
+void plan_tile_lanes(const bin_layout *own, bin_layout *lanes);
+
+/* binning.c: bins a rank's dense rows on its GPU. */
+
+/* Fills the columns of `matrix`, on `owner`, from the job's floats, and waits. The little memory
+ * that it takes meanwhile is given back. */
+gbt_status gpu_bin_rows(const training_job *job, const gpu *owner, bin_matrix matrix);
+
+/* explaining.c: the memory and the launches of SHAP on a GPU. */
+
+/* Fills all of `args` but what its task says of the flat trees and of the rows. It takes up to
+ * `bytes` of scratch, for batches of up to `rows`. Test device->allocation afterwards. */
+gbt_status gpu_prepare_explaining(gpu *device, const prediction_job *job, int64_t rows,
+                                  int64_t bytes, explain_args *args);
+
+/* Queues the work on the task's rows, whose results have `floats` each. */
+gbt_status gpu_explain(const gpu *device, explain_args args, int64_t floats);
 
 #endif

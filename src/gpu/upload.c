@@ -1,11 +1,10 @@
-/* Copies the shards of a table's dense rows from the host, each to its own GPU. */
+/* Gives each shard of a table's dense rows a thread and its GPU, and copies it there. */
 #include <stdatomic.h>
 
 #include "gpu/backend.h"
-#include "gpu/resident_rows.h"
-#include "gpu/runtime/phase.h"
-#include "gpu/runtime/staging.h"
+#include "gpu/runtime/transfer.h"
 #include "gpu/shards.h"
+#include <math.h>
 
 typedef struct uploading {
     const table *data;
@@ -60,4 +59,29 @@ gbt_status gpu_upload_rows(const table *data, int threads, uploaded_rows *made) 
     made->sent = !self.too_large;
     made->small = !self.large;
     return made->sent ? for_each_shard(made->shards, send_shard, &self) : GBT_OK;
+}
+
+typedef struct shard_loop {
+    row_shards shards;
+    shard_task *run;
+    void *context;
+} shard_loop;
+
+static gbt_status run_shard(void *context, communicator *comm) {
+    const shard_loop *self = context;
+    const strided *cells = &self->shards.items[comm_rank(comm)].cells;
+    if (cells->rows == 0)
+        return GBT_OK;
+    gpu device;
+    gbt_status status = gpu_open(&device, cells->where.ordinal);
+    if (status == GBT_OK)
+        status = self->run(self->context, comm_rank(comm), &device);
+    gpu_close(&device);
+    return status;
+}
+
+/* Ranks, as a parallel loop may run its tasks in turn, and those within it on one thread. They
+ * never wait for each other. */
+gbt_status for_each_shard(row_shards shards, shard_task *run, void *context) {
+    return run_ranks(shards.count, INFINITY, run_shard, &(shard_loop){shards, run, context});
 }

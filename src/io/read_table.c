@@ -2,7 +2,6 @@
 #include "io/read_table.h"
 
 #include "base/float_mode.h"
-#include "base/parallel.h"
 #include "io/arrow/arrow.h"
 #include "io/csv/csv.h"
 #include "io/libsvm/libsvm.h"

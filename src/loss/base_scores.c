@@ -1,8 +1,6 @@
 /* Estimates base scores as XGBoost does: the best constant where it has a closed form, and else one
  * Newton step towards it. */
 #include "base/exact_sum.h"
-#include "base/parallel.h"
-#include "base/sort.h"
 #include "loss/labels.h"
 #include "loss/ordered_rows.h"
 #include "loss/row_gradients.h"

@@ -4,7 +4,6 @@
 
 #include "base/maths.h"
 #include "loss/metric.h"
-#include "loss/objective.h"
 
 /* What turns one row's class margins into probabilities. */
 typedef struct softmax {

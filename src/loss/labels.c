@@ -2,7 +2,6 @@
 #include "loss/labels.h"
 
 #include "base/exact_sum.h"
-#include "base/maths.h"
 #include "base/number.h"
 
 bool takes_several_targets(const objective *task) {

@@ -2,7 +2,6 @@
 #include "loss/ordered_rows.h"
 
 #include "base/exact_sum.h"
-#include "base/sort.h"
 
 /* The least power of two of which `sum` is fewer than 2^51. */
 static double unit_for(const exact_sum *sum) {

@@ -3,8 +3,6 @@
 #ifndef GBT_LOSS_ORDERED_ROWS_H
 #define GBT_LOSS_ORDERED_ROWS_H
 
-#include "base/memory.h"
-#include "base/search.h"
 #include "data/table.h"
 #include "loss/formulas.h"
 #include "loss/lanes.h"

@@ -1,8 +1,6 @@
 /* Indexes a rank's queries. */
 #include "loss/queries.h"
 
-#include "base/sort.h"
-
 static const double ln_2 = 0.6931471805599453;
 
 /* The number of queries that start before `row`. */

@@ -2,8 +2,6 @@
 #ifndef GBT_LOSS_QUERIES_H
 #define GBT_LOSS_QUERIES_H
 
-#include "base/memory.h"
-#include "data/table.h"
 #include "loss/ordered_rows.h"
 
 /* All about them that stays the same from round to round. Rows and queries count from the rank's

@@ -1,8 +1,6 @@
 /* Building, copying and freeing models, and which features matter in them. */
 #include "model/model.h"
 
-#include "base/memory.h"
-
 void tree_free(tree *self) {
     memory_free(self->nodes);
     memory_free(self->categories);

@@ -2,7 +2,7 @@
 #ifndef GBT_MODEL_MODEL_H
 #define GBT_MODEL_MODEL_H
 
-#include "data/feature_index.h"
+#include "data/columns.h"
 #include "data/schema.h"
 #include "gbt/model.h"
 #include "loss/objective.h"

@@ -2,7 +2,6 @@
 #ifndef GBT_MODEL_MODEL_FILE_H
 #define GBT_MODEL_MODEL_FILE_H
 
-#include "base/bytes.h"
 #include "model/model.h"
 
 /* A file, which a failure leaves as it was; or else a buffer, which the caller frees. */

@@ -1,9 +1,6 @@
 /* Sets, copies and digests the fields of `params`, through the table. */
 #include <math.h>
 
-#include "base/digest.h"
-#include "base/memory.h"
-#include "base/string_list.h"
 #include "params/table.h"
 
 _Static_assert(sizeof(cpu_level) == sizeof(int32_t), "choices are stored as int32");

@@ -2,10 +2,9 @@
 #ifndef GBT_PARAMS_PARAMS_H
 #define GBT_PARAMS_PARAMS_H
 
+#include "base/base.h"
 #include "base/cpu_level.h"
-#include "base/status.h"
 #include "loss/metric.h"
-#include "loss/objective.h"
 
 enum { MAX_DEVICES = 64, MAX_PARAMS = 256 };
 

@@ -2,7 +2,6 @@
 #ifndef GBT_PARAMS_TABLE_H
 #define GBT_PARAMS_TABLE_H
 
-#include "base/bytes.h"
 #include "params/params.h"
 
 typedef enum param_type {

@@ -5,9 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/memory.h"
 #include "base/number.h"
-#include "base/string_list.h"
 #include "params/table.h"
 
 bool param_named_value(const param *self, int32_t index, const char **name, const char **summary) {

@@ -1,8 +1,6 @@
 /* Predicts on the CPU, a block of rows at a time: by walking, or where it pays by bitmasks. */
-#include "base/parallel.h"
 #include "predict/bitmask/bitmask.h"
 #include "predict/shap/explainer.h"
-#include "predict/walk.h"
 
 enum {
     BLOCK_ROWS = 64, /* rows that go through one tree before the next is loaded */

@@ -2,8 +2,6 @@
 #ifndef GBT_PREDICT_STEPS_H
 #define GBT_PREDICT_STEPS_H
 
-#include "data/strided.h"
-#include "params/params.h"
 #include "predict/forest.h"
 #include "predict/shap/trees.h"
 

@@ -1,7 +1,5 @@
 /* The walks of blocks and of lone rows, each compiled for every kind of input. */
-#include "predict/walk.h"
-
-#include "base/fast_paths.h"
+#include "predict/forest.h"
 
 PORTABLE void set_inputs(float *inputs, int64_t position, float value) {
     inputs[2 * position] = node_input(value, false);

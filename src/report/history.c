@@ -1,5 +1,4 @@
 /* Keeps the scores of every round. */
-#include "base/memory.h"
 #include "report/report.h"
 
 static gbt_status name_curves(gbt_history *self, const gbt_score *scores, int64_t count) {

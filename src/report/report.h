@@ -2,7 +2,6 @@
 #ifndef GBT_REPORT_REPORT_H
 #define GBT_REPORT_REPORT_H
 
-#include "base/bytes.h"
 #include "gbt/dataset.h"
 #include "gbt/report.h"
 #include "params/params.h"

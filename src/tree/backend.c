@@ -1,7 +1,7 @@
 /* The buffers that both backends have for growing trees. */
 #include "tree/backend.h"
 
-#include "tree/summing.h"
+#include "tree/grower.h"
 
 /* The nodes at one depth list at most a category for each row. Unlimited trees get the room of very
  * deep ones. */

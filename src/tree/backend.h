@@ -4,11 +4,81 @@
 #ifndef GBT_TREE_BACKEND_H
 #define GBT_TREE_BACKEND_H
 
-#include "collective/collective.h"
-#include "data/table.h"
+#include "base/exact_sum.h"
+#include "loss/passes.h"
 #include "predict/steps.h"
 #include "tree/feature_scatter.h"
-#include "tree/loss_steps.h"
+
+/* loss_steps.c: the part of the backend table that holds the data sets' margins, and computes
+ * losses on them. */
+
+struct backend;
+
+/* One rank's part of a data set, in host memory. */
+typedef struct shard {
+    feature_rows rows; /* the rank's own */
+    int64_t first_row, total_rows;
+    const float *labels; /* [label_columns][total_rows] */
+    int32_t label_columns;
+    const float *weights; /* [total_rows], or NULL */
+    const float *margins; /* [total_rows][outputs] to start from, or NULL for the base */
+    bool ranked;          /* a curve will order the rows of all ranks */
+    query_index queries;
+    const time_place *times;   /* [total_rows] for Cox's likelihood, or NULL */
+    const int32_t *event_ends; /* [total_rows], with them */
+} shard;
+
+typedef struct loss_job {
+    objective_id objective;
+    int32_t outputs;
+    const float *base_margins; /* [outputs] */
+    const shard *sets;         /* the training set, then the validation sets */
+    int32_t set_count;
+    /* Keep the training gradients in sets[0].gradients for a whole round: they are costly, its
+     * trees share them, or the host supplies them. */
+    bool stored_gradients;
+    loss_settings settings;
+} loss_job;
+
+typedef struct loss_buffers {
+    scored_rows *sets; /* [set_count], in host memory; their arrays are in the backend's */
+    set_order *orders; /* [set_count], likewise */
+    loss_scratch scratch;
+    exact_sum *sum;
+} loss_buffers;
+
+typedef struct loss_ops {
+    /* Fills `sum` with the pass's terms, if it has any. */
+    gbt_status (*run_pass)(struct backend *self, const loss_pass *pass);
+    gbt_status (*clear_entries)(struct backend *self, int64_t count);
+    /* Sorts the first `count` entries by their high half, keeping the order of ties. */
+    gbt_status (*sort_entries)(struct backend *self, int64_t count);
+    /* Likewise within each query of a set. */
+    gbt_status (*sort_queries)(struct backend *self, int32_t set);
+} loss_ops;
+
+/* How a backend gets memory. Each function gives NULL after a failure, which the backend notes. */
+typedef struct backend_memory {
+    void *context;
+    void *(*allocate)(void *context, int64_t count, size_t size);
+    /* Host memory that stays as it is, made readable to the backend; NULL for NULL. */
+    const void *(*share)(void *context, const void *items, int64_t count, size_t size);
+} backend_memory;
+
+#define ROOM(memory, type, count) ((type *)(memory).allocate((memory).context, count, sizeof(type)))
+
+/* Fills `result`, with its host arrays in `host`. Asks for everything, even after a failure. */
+void loss_buffers_build(const loss_job *job, backend_memory memory, arena *host,
+                        loss_buffers *result);
+
+/* The entries that the job's largest ordering needs. */
+int64_t most_entries(const loss_job *job);
+
+/* Sets the backend's [outputs][rows] `margins` to those that the shard starts from. */
+gbt_status write_starting_margins(struct backend *device, const loss_job *job, const shard *set,
+                                  float *margins);
+
+/* backend.c */
 
 /* Bytes that one rank takes, or may take. */
 typedef struct footprint {
@@ -172,5 +242,40 @@ int32_t list_room_of(const training_job *job);
 
 /* Allocates the buffers of `base`, but for those of losses and the tree's constraints. */
 void backend_allocate(const training_job *job, backend_memory memory, backend *base);
+
+/* grow.c: the one growth loop: a tree by depth, on any backend and any number of ranks. */
+
+/* Fills the job's rules and limits, with any arrays in `memory`. Its layout and training set must
+ * be in place. `columns` gives the names that constraints may use. */
+gbt_status grow_configure(training_job *job, const params *settings, const schema *columns,
+                          arena *memory);
+
+/* The fewest nodes that the job's `most_nodes` may be lowered to. A tree that outgrows them fails.
+ */
+int32_t grow_least_nodes(const training_job *job);
+
+/* Gives the loop its own arrays, for `most_nodes` and `streams`. */
+void grow_allocate(const training_job *job, arena *memory);
+
+/* Takes over the keys that need no new memory: eta, the penalties and the least gain and weight. */
+void grow_update_rules(training_job *job, const params *settings);
+
+/* Lowers the job's nodes, slots and streams to the fewest that any rank has, and has all take the
+ * same steps, whatever their devices. All call it before their backends load. */
+gbt_status grow_agree(training_job *job);
+
+typedef struct round_request {
+    int32_t round;
+    int32_t parallel_trees; /* of each output */
+    double leaf_scale;      /* multiplies eta */
+    /* The next round is likely to come. Where gradients_follow_margins, it may then be begun, so
+     * the training margins must stay as this one leaves them. */
+    bool followed;
+} round_request;
+
+/* Grows the [outputs][parallel_trees] trees of a round, and adds them to the training margins. All
+ * ranks get the same trees. They start out empty, and the caller frees them even after a failure.
+ */
+gbt_status grow_round(const training_job *job, backend *device, round_request request, tree *trees);
 
 #endif

@@ -1,5 +1,5 @@
 /* Best-first growth, with a look ahead. */
-#include "tree/best_first.h"
+#include "tree/grower.h"
 
 void best_first_allocate(best_first *self, arena *memory) {
     self->queue.heap = ARENA_ARRAY(memory, waiting_leaf, (int64_t)self->most_splits + 1);

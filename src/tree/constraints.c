@@ -1,10 +1,10 @@
 /* Parses constraints, as XGBoost and Python write them, and finds their features. */
-#include "tree/constraints.h"
+#include "tree/grower.h"
 
 #include <stdlib.h>
 #include <strings.h>
 
-#include "data/bin_layout.h"
+#include "data/binned.h"
 
 typedef struct parser {
     const char *key, *example;

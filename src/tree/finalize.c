@@ -1,7 +1,5 @@
 /* Converts a grown tree. */
-#include "tree/finalize.h"
-
-#include "base/memory.h"
+#include "tree/grower.h"
 
 static tree_node leaf_of(const growing_tree *grown, int32_t id) {
     const split_rules *rules = &grown->state->rules;

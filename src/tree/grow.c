@@ -1,9 +1,6 @@
 /* The growth loop. A tree grows in steps that each end with work queued, so that the trees on other
  * streams can take theirs before it waits for that. */
-#include "base/fast_paths.h"
-#include "tree/finalize.h"
 #include "tree/grower.h"
-#include "tree/summing.h"
 
 /* An asynchronous backend isn't asked how many nodes a level has while assuming the most is cheap:
  * up to this many nodes unless a full tree fits the pool, and this many bytes summed over ranks. */

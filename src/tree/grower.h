@@ -2,8 +2,51 @@
 #ifndef GBT_TREE_GROWER_H
 #define GBT_TREE_GROWER_H
 
-#include "tree/best_first.h"
-#include "tree/grow.h"
+#include "tree/backend.h"
+
+/* best_first.c: chooses the splits of a tree that has a limit on its leaves.
+ *
+ * The result is that of splitting one leaf at a time, always the best. But a step for each leaf
+ * would cost as many passes and allreduces. So whenever the best leaf's children aren't known yet,
+ * the leaves that look likely to follow are expanded along with it. Those that never get their turn
+ * are cut off again at the end. */
+
+typedef struct waiting_leaf {
+    double gain;
+    int32_t number; /* in the finished tree, which breaks ties */
+    int32_t node;
+} waiting_leaf;
+
+typedef struct leaf_queue {
+    waiting_leaf *heap; /* [most_splits + 1] */
+    int32_t count;
+    int32_t splits; /* taken from it so far */
+} leaf_queue;
+
+typedef struct best_first {
+    int32_t most_splits, max_depth;
+    bool by_gain; /* else by number: level by level, from the left */
+    leaf_queue queue, preview;
+    int32_t deferred; /* taken nodes that are left unexpanded until the end */
+    int32_t *taken;   /* [most_splits]: the nodes that are split, in their order */
+    int32_t *chosen;  /* [most_splits]: the nodes to expand next */
+} best_first;
+
+/* No more nodes than this many times most_splits are ever expanded. */
+enum { EXPANSIONS_PER_SPLIT = 2 };
+
+void best_first_allocate(best_first *self, arena *memory);
+
+/* `grown` is a copy in host memory, in which each node is settled. Up to most_splits of them may
+ * have been expanded before the start. */
+void best_first_start(best_first *self, const growing_tree *grown);
+
+/* Fills `chosen` and returns their number. `last` says that they are the final ones, whose children
+ * need no search. */
+int32_t best_first_choose(best_first *self, const growing_tree *grown, bool *last);
+
+/* Gives the nodes below each leaf of the finished tree that leaf's value. True if there are any. */
+bool best_first_prune(const best_first *self, const growing_tree *grown);
 
 /* The newest level, as the host knows it. */
 typedef struct level {
@@ -49,5 +92,47 @@ typedef struct tree_request {
 
 /* Decides the tree's rows and features, and hands the plan to the backend. */
 gbt_status plan_tree(const training_job *job, backend *device, tree_request request);
+
+/* finalize.c: turns a grown tree, which splits on bins, into a model's tree, which splits on
+ * values. */
+
+/* `grown` is in host memory, and `splits` lists its `count` nodes that are split, parents first.
+ * Their children are numbered in that order. Fills the nodes and categories of `result`, which the
+ * caller frees even after a failure. */
+gbt_status finalize_tree(const bin_layout *layout, const growing_tree *grown, const int32_t *splits,
+                         int32_t count, tree *result);
+
+/* constraints.c: reads monotone_constraints and interaction_constraints. */
+
+/* Fills `result` for the features of `layout`, with its arrays in `memory`. */
+gbt_status constraints_read(const params *settings, const schema *columns, const bin_layout *layout,
+                            arena *memory, constraints *result);
+
+/* summing.c: sums histograms over the ranks and has them searched: whole on every rank, or by
+ * shares of the features, which sends about half the bytes and divides the search. */
+
+/* Gives `shares` their buffers for the job's slots, if its trees may need any. */
+void summing_allocate(const training_job *job, backend_memory memory, feature_scatter *shares);
+
+/* Chooses the way for a tree on `features`. */
+void summing_plan(const training_job *job, const bin_layout *features, feature_scatter *shares);
+
+/* Whether so many histograms would travel packed, were summing_bound called first. */
+bool summing_wants_bounds(const training_job *job, const backend *device, int64_t jobs);
+
+/* Bounds the tree's later sums by the leaves of `copy`, which has the state and all nodes. */
+void summing_bound(backend *device, const growing_tree *copy);
+
+/* From a batch's own histograms to its settled nodes. */
+gbt_status sum_and_search(const training_job *job, backend *device, const histogram_batch *batch);
+
+/* The most histograms that this rank wants in a batch. Those of several CPU ranks then stay in the
+ * cache from building to searching, and a lone one's last level touches little of the pool. Where
+ * a batch costs a pass over all rows, as on a GPU, it is INT32_MAX. */
+int32_t summing_batch_jobs(const training_job *job);
+
+/* The batches that a level of so many histograms is best cut into, for each to be summed while the
+ * next is built; 1 if that doesn't pay. */
+int32_t summing_overlaps(const training_job *job, const backend *device, int32_t jobs);
 
 #endif

@@ -1,6 +1,4 @@
 /* The buffers of a loss job, which are the same on both backends. */
-#include "tree/loss_steps.h"
-
 #include "tree/backend.h"
 
 #define SHARE(memory, items, count)                                                                \

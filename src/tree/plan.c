@@ -1,9 +1,6 @@
 /* Turns parameters into a job's limits, and into the plan of each tree. */
-#include "base/fast_paths.h"
-#include "data/bin_layout.h"
-#include "tree/constraints.h"
+#include "data/binned.h"
 #include "tree/grower.h"
-#include "tree/summing.h"
 
 void grow_update_rules(training_job *job, const params *settings) {
     split_rules *rules = &job->rules;

@@ -236,4 +236,20 @@ PORTABLE bool missing_goes_left(const split_rules *rules, const binned_feature *
     return splits_by_runs(rules, feature) || (chosen->position & 1);
 }
 
+/* The rules of splitting in a tree's integer units, in which both backends bound gains.
+ */
+
+typedef struct unit_rules {
+    double alpha, lambda, min_child_weight;
+    double per_score; /* turns a score into these units */
+} unit_rules;
+
+/* The units are powers of two, so nothing is rounded. */
+PORTABLE unit_rules rules_in_units(const split_rules *rules) {
+    const double per_g = 1 / rules->g_unit, per_h = 1 / rules->h_unit;
+    unit_rules scaled = {rules->alpha * per_g, rules->lambda * per_h,
+                         rules->min_child_weight * per_h, per_g * per_g * rules->h_unit};
+    return scaled;
+}
+
 #endif

@@ -1,5 +1,5 @@
 /* Sums histograms by an allreduce, or by a reduce-scatter and a gather of the splits. */
-#include "tree/summing.h"
+#include "tree/grower.h"
 
 enum {
     /* Fewer save less time than further calls take: bins of a histogram on the CPU, and bytes of a

@@ -2,10 +2,9 @@
 #include <Random123/philox.h>
 #include <stdlib.h>
 
+#include "base/base.h"
 #include "base/exact_sum.h"
-#include "base/parallel.h"
 #include "base/random.h"
-#include "base/sort.h"
 #include "support/support.h"
 
 START_TEST(exp_and_log_are_accurate) {

@@ -1,7 +1,7 @@
 /* The switches and records of fast paths, and the choice of the instruction set under test. */
 #include <stdlib.h>
 
-#include "base/parallel.h"
+#include "base/base.h"
 #include "support/paths.h"
 
 static void take_own_path(void *context, int64_t task, int thread) {

@@ -10,8 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/cores.h"
-#include "base/parallel.h"
+#include "base/base.h"
 #include "base/portable.h"
 #include "support/support.h"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/portable.h"
-#include "collective/gather.h"
+#include "collective/collective.h"
 
 static const int64_t counts[] = {0, 1, 7, 2001, 110003};
 

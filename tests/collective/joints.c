@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "collective/workers.h"
+#include "collective/collective.h"
 
 enum { MOST = 64 };
 

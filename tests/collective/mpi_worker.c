@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "collective/collective.h"
 #include "collective/exchanges.h"
 #include "collective/scenarios.h"
-#include "collective/workers.h"
 
 static gbt_comm *world;
 static gbt_comm_info me;

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/cores.h"
+#include "base/base.h"
 #include "base/portable.h"
 #include "support/support.h"
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "base/base.h"
 #include "support/fit.h"
 #include "support/paths.h"
 

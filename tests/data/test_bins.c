@@ -1,7 +1,6 @@
 /* Cuts, and how features are stored. */
-#include "base/memory.h"
-#include "data/bin_layout.h"
-#include "data/bin_matrix.h"
+#include "base/base.h"
+#include "data/binned.h"
 #include "support/support.h"
 
 typedef struct binned {

@@ -1,7 +1,7 @@
 /* Every coder, against counting. */
 #include <math.h>
 
-#include "data/coding.h"
+#include "data/code_tree.h"
 #include "support/paths.h"
 
 START_TEST(codes_count_the_cuts_at_or_below) {

@@ -1,9 +1,8 @@
 /* A table that is too long to sample whole gets the same cuts however its rows arrive. */
-#include "base/memory.h"
-#include "collective/gather.h"
+#include "base/base.h"
+#include "collective/collective.h"
 #include "data/cuts.h"
-#include "data/join.h"
-#include "data/selection.h"
+#include "data/table.h"
 #include "support/support.h"
 
 enum { ROWS = 300000, WIDTH = 6, CATEGORICAL = 3, MAX_BIN = 64 };

@@ -1,8 +1,7 @@
 /* Rows from a source with many small and empty blocks, directly and through selections and bins. */
-#include "base/memory.h"
+#include "base/base.h"
 #include "data/binned.h"
-#include "data/selection.h"
-#include "data/windows.h"
+#include "data/table.h"
 #include "support/support.h"
 
 enum { BLOCKS = 700, WIDTH = 3 };

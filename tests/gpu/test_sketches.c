@@ -1,5 +1,5 @@
 /* The sketch of a GPU, or of several with a shard each, leads to the CPU's cuts. */
-#include "data/join.h"
+#include "data/table.h"
 #include "gpu/backend.h"
 #include "gpu/long_rows.h"
 #include "support/cases.h"

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/memory.h"
+#include "base/base.h"
 #include "collective/collective.h"
-#include "data/windows.h"
+#include "data/table.h"
 #include "fixture.h"
 #include "packing.h"
 #include "ways.h"

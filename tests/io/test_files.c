@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/memory.h"
+#include "base/base.h"
 #include "fixture.h"
 #include "io/source/input.h"
 

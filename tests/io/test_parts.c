@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "collective/collective.h"
-#include "data/windows.h"
+#include "data/table.h"
 #include "fixture.h"
 #include "packing.h"
 #include "ways.h"

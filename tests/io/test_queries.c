@@ -1,5 +1,5 @@
 /* Queries from ids and from side files, and their weights. */
-#include "data/selection.h"
+#include "data/table.h"
 #include "fixture.h"
 
 #define THREE_ROWS "1 0:1\n0 0:2\n\n2 0:3\n"

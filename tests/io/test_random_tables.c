@@ -78,7 +78,7 @@ static void put_cell(const dialect *style, const char *text, bool last) {
         put_line_ends(style->seed, style->out);
 }
 
-static void put_number(const dialect *style, float value, bool last) {
+static void put_cell_number(const dialect *style, float value, bool last) {
     const char *markers[] = {"", "NA", "nan", "?"};
     char text[NUMBER_TEXT_SIZE];
     (void)format_float(value, text);
@@ -103,13 +103,13 @@ static void write_csv(uint64_t *seed, random_table *source) {
         put_cell(&style, (char[]){'c', (char)('a' + column), '\0'}, column == source->features);
     for (int row = 0; row < source->rows; row++) {
         source->ends[row] = ftell(style.out);
-        put_number(&style, source->labels[row], false);
+        put_cell_number(&style, source->labels[row], false);
         for (int f = 0; f < source->features; f++) {
             float value = source->values[row * source->features + f];
             if (source->text[f])
                 put_cell(&style, isnan(value) ? "" : words[(int)value], f + 1 == source->features);
             else
-                put_number(&style, value, f + 1 == source->features);
+                put_cell_number(&style, value, f + 1 == source->features);
         }
     }
     source->ends[source->rows] = ftell(style.out);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
-#include "base/sort.h"
+#include "base/base.h"
 #include "fixture.h"
 #include "io/columns/dictionary.h"
 #include "support/paths.h"

@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "base/base.h"
 #include "collective/collective.h"
-#include "data/schema_bytes.h"
-#include "data/windows.h"
+#include "data/schema.h"
+#include "data/table.h"
 
 enum { MOST_RANKS = 16 };
 

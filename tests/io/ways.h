@@ -2,7 +2,7 @@
 #ifndef GBT_TESTS_IO_WAYS_H
 #define GBT_TESTS_IO_WAYS_H
 
-#include "base/bytes.h"
+#include "base/base.h"
 #include "io/read_table.h"
 
 typedef struct way {

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "base/base.h"
 #include "model/model_file.h"
 #include "support/support.h"
 

@@ -2,8 +2,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/base.h"
 #include "base/maths.h"
-#include "base/memory.h"
 #include "loss/labels.h"
 #include "model/model_file.h"
 #include "support/support.h"

@@ -101,15 +101,15 @@ drawn_rows draw_rows(uint64_t seed, int32_t count, model_shape shape) {
 }
 
 int32_t plain_child(const tree *source, int32_t node, float value) {
-    const tree_node *split = &source->nodes[node];
+    const tree_node *inner = &source->nodes[node];
     if (isnan(value))
-        return split->left + !split->missing_left;
-    if (!split->categorical)
-        return split->left + !(value < split->value);
-    for (int32_t i = 0; i < split->category_count; i++)
-        if (value == (float)source->categories[split->first_category + i])
-            return split->left + 1;
-    return split->left;
+        return inner->left + !inner->missing_left;
+    if (!inner->categorical)
+        return inner->left + !(value < inner->value);
+    for (int32_t i = 0; i < inner->category_count; i++)
+        if (value == (float)source->categories[inner->first_category + i])
+            return inner->left + 1;
+    return inner->left;
 }
 
 int32_t plain_leaf(const tree *source, const feature_rows *rows, int64_t row) {

@@ -2,8 +2,8 @@
 #ifndef GBT_TESTS_DRAWN_H
 #define GBT_TESTS_DRAWN_H
 
-#include "base/memory.h"
-#include "boost/predict.h"
+#include "base/base.h"
+#include "boost/devices/devices.h"
 #include "support/support.h"
 
 #define ASSERT_DONE(call) ck_assert_msg((call) == GBT_OK, "%s", failure_message())

@@ -1,7 +1,7 @@
 /* The bitmask predictor and the other fast paths of prediction find what a plain walk finds. */
 #include "predict/bitmask/bitmask.h"
 #include "predict/drawn.h"
-#include "predict/walk.h"
+#include "predict/forest.h"
 #include "support/paths.h"
 
 static const model_shape shapes[] = {

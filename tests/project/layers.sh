@@ -21,13 +21,13 @@ planted() {
 }
 
 planted src/base/a.c '#include "data/table.h"' 'not below src/base'
-planted src/io/a.h '#  include <tree/grow.h>' 'not below src/io'
+planted src/io/a.h '#  include <tree/backend.h>' 'not below src/io'
 planted src/io/columns/a.c '#include "io/csv/csv.h"' 'not below src/io/columns'
 planted src/gpu/a.cu '#include "cpu/state.h"' 'not below src/gpu'
 planted src/collective/mpi/a.c '#include "boost/train/run.h"' 'not below src/collective'
 planted src/loss/a.c '#include "../model/model.h"' 'goes round'
-planted include/gbt/a.h '#include "base/status.h"' 'not below include/gbt'
-planted cli/a.c '#include "base/status.h"' 'public API'
+planted include/gbt/a.h '#include "base/base.h"' 'not below include/gbt'
+planted cli/a.c '#include "base/base.h"' 'public API'
 planted src/new/a.c '' 'not in the table'
 planted src/io/a.c '    gbt_model_free(model);' 'public function'
 planted src/loss/a.h '#ifdef __CUDACC__' 'CUDA'

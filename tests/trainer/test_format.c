@@ -2,8 +2,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "boost/checkpoint/folder.h"
-#include "boost/checkpoint/frame.h"
+#include "boost/checkpoint/checkpoint.h"
 #include "trainer/bench.h"
 #include "trainer/version1/keys.h"
 
@@ -22,34 +21,34 @@ static bool keep_scores(void *context, int64_t round, const gbt_score *scores, i
     return true;
 }
 
-static gbt_status train(const char *more, result *seen) {
+static gbt_status train_in(const char *more, result *seen) {
     *seen = (result){0};
-    gbt_params *params = params_from(more, NULL);
+    gbt_params *keys_set = params_from(more, NULL);
     for (int i = 0; i < LENGTH(version1_keys); i++)
-        ASSERT_OK(gbt_params_set(params, version1_keys[i][0], version1_keys[i][1]));
+        ASSERT_OK(gbt_params_set(keys_set, version1_keys[i][0], version1_keys[i][1]));
     gbt_dataset *data;
-    ASSERT_OK(gbt_dataset_read(VERSION1_FOLDER "/rows.csv", params, &data));
-    const gbt_training call = {.params = params,
+    ASSERT_OK(gbt_dataset_read(VERSION1_FOLDER "/rows.csv", keys_set, &data));
+    const gbt_training call = {.params = keys_set,
                                .data = data,
                                .valid = &(gbt_validation){"all", data},
                                .valid_count = 1,
                                .on_round = keep_scores,
                                .context = seen};
-    gbt_model *model;
-    const gbt_status status = gbt_train(&call, &model, &seen->summary);
+    gbt_model *trained;
+    const gbt_status status = gbt_train(&call, &trained, &seen->summary);
     if (status == GBT_OK)
-        ASSERT_OK(gbt_predict_dataset(model, NULL, data, seen->predictions, FIXTURE_ROWS));
-    gbt_model_free(model);
+        ASSERT_OK(gbt_predict_dataset(trained, NULL, data, seen->predictions, FIXTURE_ROWS));
+    gbt_model_free(trained);
     gbt_dataset_free(data);
-    gbt_params_free(params);
+    gbt_params_free(keys_set);
     return status;
 }
 
 /* Later releases may round otherwise, so the results need only be close. */
 static void assert_resumes(void) {
     result resumed, unbroken;
-    ASSERT_OK(train("checkpoint=saved", &resumed));
-    ASSERT_OK(train("", &unbroken));
+    ASSERT_OK(train_in("checkpoint=saved", &resumed));
+    ASSERT_OK(train_in("", &unbroken));
     ck_assert_int_eq(resumed.summary.resumed_rounds, 3);
     ck_assert_int_eq(resumed.summary.rounds, 5);
     assert_close(resumed.scores, unbroken.scores, SCORES);
@@ -58,7 +57,7 @@ static void assert_resumes(void) {
 }
 
 static void assert_not_resumed(const char *more, const char *part) {
-    ck_assert_int_ne(train(more, &(result){0}), GBT_OK);
+    ck_assert_int_ne(train_in(more, &(result){0}), GBT_OK);
     ASSERT_CONTAINS(gbt_last_error(), part);
 }
 

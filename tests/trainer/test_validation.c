@@ -1,6 +1,6 @@
 /* Folds, cross-validation and evaluation. */
 #include "api/handles.h"
-#include "boost/validate/folds.h"
+#include "boost/train/run.h"
 #include "trainer/bench.h"
 
 enum { FOLDS = 3, MOST_ROUNDS = 60 };
@@ -41,9 +41,9 @@ START_TEST(folds_keep_queries_whole) {
     uint16_t folds[ROWS];
     deal(grouped, "objective=rank:ndcg", folds);
     int queries[FOLDS] = {0};
-    for (int64_t query = 0, first = 0; query < LENGTH(sizes); first += sizes[query++]) {
+    for (int64_t q = 0, first = 0; q < LENGTH(sizes); first += sizes[q++]) {
         queries[folds[first]]++;
-        for (int64_t row = first; row < first + sizes[query]; row++)
+        for (int64_t row = first; row < first + sizes[q]; row++)
             ck_assert_int_eq(folds[row], folds[first]);
     }
     ck_assert(queries[0] == 2 && queries[1] == 2);
@@ -57,13 +57,13 @@ START_TEST(folds_keep_queries_whole) {
 END_TEST
 
 /* Of each round's first score. */
-typedef struct curve {
+typedef struct score_curve {
     double means[MOST_ROUNDS], deviations[MOST_ROUNDS];
-} curve;
+} score_curve;
 
 static bool keep_round(void *context, int64_t round, const gbt_score *means,
                        const double *deviations, int64_t count) {
-    curve *self = context;
+    score_curve *self = context;
     ck_assert(count > 0 && strcmp(means[0].set, "test") == 0);
     self->means[round] = means[0].value;
     self->deviations[round] = deviations[0];
@@ -71,10 +71,10 @@ static bool keep_round(void *context, int64_t round, const gbt_score *means,
 }
 
 static gbt_folds_summary cross(const bench *data, const char *keys, const char *more,
-                               curve *result) {
+                               score_curve *result) {
     gbt_params *options = params_from(keys, more);
     gbt_folds_summary summary;
-    *result = (curve){0};
+    *result = (score_curve){0};
     ASSERT_OK(gbt_cross_validate(
         &(gbt_folds){options, data->train.data, keep_round, .context = result}, &summary));
     gbt_params_free(options);
@@ -123,7 +123,7 @@ START_TEST(the_mean_and_deviation_are_those_of_separate_trainings) {
         mean += score / FOLDS;
         square += score * score / FOLDS;
     }
-    curve result;
+    score_curve result;
     gbt_folds_summary summary =
         cross(data, "nfold=3 num_round=3 valid_fraction=0.5", NULL, &result);
     ck_assert(summary.rounds == 3 && !summary.has_best);
@@ -135,7 +135,7 @@ END_TEST
 
 START_TEST(early_stopping_follows_the_mean) {
     bench *data = bench_create(true);
-    curve result;
+    score_curve result;
     gbt_folds_summary summary =
         cross(data, "num_round=60 early_stopping_rounds=3 eval_train=1", NULL, &result);
     ck_assert(summary.has_best && summary.rounds == summary.best_iteration + 4);
@@ -150,7 +150,7 @@ END_TEST
 START_TEST(every_layout_gives_the_same_curve) {
     const char *keys = "nfold=3 num_round=2 max_depth=2 objective=multi:softprob rate_drop=0.5";
     bench *data = bench_create(true);
-    curve plain, other;
+    score_curve plain, other;
     cross(data, keys, layouts[0], &plain);
     cross(data, keys, layouts[_i], &other);
     ck_assert_mem_eq(&plain, &other, sizeof plain);

@@ -1,6 +1,6 @@
 /* Looking ahead keeps a tree's steps near its depth, which is the fewest there can be. */
 #include "support/cases.h"
-#include "tree/best_first.h"
+#include "tree/grower.h"
 
 enum { SPLITS = 254, MOST_NODES = 2 * EXPANSIONS_PER_SPLIT * SPLITS + 1 };
 

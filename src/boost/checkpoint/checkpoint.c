@@ -4,10 +4,6 @@
 #include <stdio.h>
 
 #include "base/clock.h"
-#include "boost/checkpoint/fingerprint.h"
-#include "boost/checkpoint/frame.h"
-#include "boost/checkpoint/tree_bytes.h"
-#include "collective/gather.h"
 
 enum { VERSION = 1 };
 
@@ -92,7 +88,7 @@ static gbt_status write_checkpoint(checkpoints *self, const trainer *loop, const
     return GBT_OK;
 }
 
-/* Each host's margins lie among zeros, so a sum joins them. */
+/* Each worker's margins lie among zeros, so a sum joins them. */
 static gbt_status save(checkpoints *self, trainer *loop) {
     communicator *cluster = settings_in(loop)->cluster;
     const int64_t words = divide_up(margin_bytes(&loop->run), sizeof(int64_t));
@@ -212,7 +208,7 @@ static gbt_status resume_from(checkpoints *self, trainer *loop, const char *byte
     return trainer_visit(loop, copy_margins, &(margin_copy){.restored = sections[MARGINS].at});
 }
 
-/* Gives every host the first one's file, or a size of 0. The caller frees `bytes` in any case. */
+/* Gives every worker the first one's file, or a size of 0. The caller frees `bytes` in any case. */
 static gbt_status load(checkpoints *self, const trainer *loop, char **bytes, int64_t *size) {
     communicator *cluster = settings_in(loop)->cluster;
     if (worker_rank(cluster) == 0) {

@@ -1,8 +1,7 @@
 /* Digests each rank's rows, and sums the digests. */
-#include "boost/checkpoint/feature_digest.h"
+#include "boost/checkpoint/checkpoint.h"
 
-#include "base/parallel.h"
-#include "data/bin_layout.h"
+#include "data/binned.h"
 
 enum { BLOCK_ROWS = 1024 };
 

@@ -1,11 +1,8 @@
 /* Makes and compares fingerprints. */
-#include "boost/checkpoint/fingerprint.h"
+#include "boost/checkpoint/checkpoint.h"
 
 #include <stdio.h>
 
-#include "base/digest.h"
-#include "boost/checkpoint/feature_digest.h"
-#include "boost/train/agreement.h"
 #include "params/table.h"
 
 /* A key at its default needs no counterpart, so releases may add and drop keys. */

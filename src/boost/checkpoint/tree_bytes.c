@@ -1,8 +1,7 @@
 /* Writes and reads grown trees. */
-#include "boost/checkpoint/tree_bytes.h"
+#include "boost/checkpoint/checkpoint.h"
 
-#include "base/memory.h"
-#include "data/bin_layout.h"
+#include "data/binned.h"
 
 /* A node in a file, whatever becomes of tree_node. */
 typedef struct stored_node {

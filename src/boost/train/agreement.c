@@ -1,8 +1,6 @@
 /* Compares digests of the workers' requests. */
-#include "boost/train/agreement.h"
+#include "boost/train/run.h"
 
-#include "base/digest.h"
-#include "collective/gather.h"
 #include "data/binned.h"
 #include "params/table.h"
 

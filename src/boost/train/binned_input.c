@@ -1,12 +1,9 @@
 /* Finds a table's layout, and compares thresholds with a binned table's cuts. */
-#include "boost/train/binned_input.h"
+#include "boost/train/run.h"
 
 #include <float.h>
 
-#include "base/parallel.h"
-#include "data/bin_layout.h"
 #include "data/binned.h"
-#include "data/coding.h"
 
 static cut_request cut_request_for(const params *settings) {
     return (cut_request){.max_bin = settings->max_bin,

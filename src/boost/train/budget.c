@@ -1,13 +1,8 @@
 /* Starts from the leanest job that can run, and widens it into the memory that is left. */
-#include "boost/train/budget.h"
 
-#include "base/cores.h"
-#include "boost/train/dropout.h"
+#include "boost/train/trainer.h"
 #include "cpu/histogram/bundles.h"
-#include "data/bin_matrix.h"
 #include "data/binned.h"
-#include "data/windows.h"
-#include "tree/grow.h"
 
 enum {
     MEBIBYTE = 1 << 20,

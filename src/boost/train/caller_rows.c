@@ -1,9 +1,7 @@
-/* Converts between the host's arrays and a backend's. */
-#include "boost/train/caller_rows.h"
+/* Converts between the caller's arrays and a backend's. */
+#include "boost/train/trainer.h"
 
-#include "loss/formulas.h"
-
-gbt_status host_check_training_rows(const training_run *run) {
+gbt_status check_training_rows(const training_run *run) {
     if (run->sets.held_out.rows > 0)
         return FAIL(GBT_ERROR_ARGUMENT,
                     "valid_fraction hides which rows train, so their margins and gradients can't "
@@ -11,8 +9,8 @@ gbt_status host_check_training_rows(const training_run *run) {
     return GBT_OK;
 }
 
-gbt_status host_check_gradients(const training_run *run, host_gradients given) {
-    TRY(host_check_training_rows(run));
+gbt_status check_gradients(const training_run *run, caller_gradients given) {
+    TRY(check_training_rows(run));
     int64_t count = run->request->data->rows * run->outputs;
     for (int64_t at = 0; at < count; at++) {
         float g = given.gradients[at], h = given.hessians[at];
@@ -26,7 +24,7 @@ gbt_status host_check_gradients(const training_run *run, host_gradients given) {
     return GBT_OK;
 }
 
-/* Steps through the host's rows that a shard holds. */
+/* Steps through the caller's rows that a shard holds. */
 typedef struct row_cursor {
     const float *weights; /* NULL if no row was left out */
     int64_t next;
@@ -60,7 +58,7 @@ static gbt_status reserve_staging(rank *self) {
     return self->staging ? GBT_OK : OUT_OF_MEMORY();
 }
 
-gbt_status host_fetch_margins(rank *self, int32_t set, float *margins) {
+gbt_status fetch_margins(rank *self, int32_t set, float *margins) {
     int64_t rows = self->job.loss.sets[set].rows.count, outputs = self->run->outputs;
     if (rows == 0)
         return GBT_OK;
@@ -77,7 +75,7 @@ gbt_status host_fetch_margins(rank *self, int32_t set, float *margins) {
     return GBT_OK;
 }
 
-gbt_status host_send_gradients(rank *self, host_gradients given) {
+gbt_status send_gradients(rank *self, caller_gradients given) {
     int64_t rows = self->job.loss.sets[0].rows.count, outputs = self->run->outputs;
     if (rows == 0)
         return GBT_OK;

@@ -1,7 +1,5 @@
 /* Chooses and reweighs the trees of dropout. */
-#include "boost/train/dropout.h"
-
-#include "base/random.h"
+#include "boost/train/trainer.h"
 
 /* The draws of a round: one for each tree, by its index, and these two. */
 enum { SKIP_DRAW = -1, ONE_DROP_DRAW = -2 };

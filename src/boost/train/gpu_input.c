@@ -1,8 +1,7 @@
 /* Sends a table's floats to the GPUs, a shard to each. Memory is allocated and freed there in a
  * turn of its own, as that could deadlock behind another job's collective. */
-#include "boost/train/gpu_input.h"
+#include "boost/train/run.h"
 
-#include "collective/nccl/turns.h"
 #include "data/binned.h"
 
 static worker_plan turn_on(row_shards shards) {

@@ -1,9 +1,7 @@
 /* One rank: bins its rows, opens its backend, grows rounds and scores them. */
-#include "boost/train/rank_loop.h"
+#include "boost/train/trainer.h"
 
-#include "boost/train/budget.h"
-#include "data/bin_matrix.h"
-#include "tree/grow.h"
+#include "data/binned.h"
 
 /* Poisson's step belongs to the model, whose objective the settings needn't name when it is
  * continued. */

@@ -1,14 +1,11 @@
 /* Keeps ranks waiting for tasks. */
-#include "boost/train/rank_threads.h"
+#include "boost/train/trainer.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/memory.h"
-#include "base/parallel.h"
-#include "collective/nccl/turns.h"
 
 /* A status with its message, on the way from one thread to another. */
 typedef struct verdict {
@@ -97,7 +94,7 @@ static gbt_status do_tasks(rank_threads *self, communicator *comm) {
     return self->plan.farewell(self->plan.context, comm, status);
 }
 
-static gbt_status serve(void *context, communicator *comm) {
+static gbt_status run_tasks(void *context, communicator *comm) {
     rank_threads *self = context;
     if (comm_local_rank(comm) == 0)
         self->takes_turns = self->plan.worker.gpus != 0 && comm_may_use_nccl(comm);
@@ -113,7 +110,7 @@ static gbt_status serve(void *context, communicator *comm) {
 
 static void *keep(void *context) {
     rank_threads *self = context;
-    self->of_ranks = verdict_of(run_worker(&self->plan.worker, serve, self));
+    self->of_ranks = verdict_of(run_worker(&self->plan.worker, run_tasks, self));
     pthread_mutex_lock(&self->lock);
     self->failed |= self->of_ranks.status != GBT_OK;
     self->pending = 0;

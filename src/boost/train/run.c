@@ -1,16 +1,8 @@
 /* Prepares a training run. */
 #include "boost/train/run.h"
 
-#include "base/fast_paths.h"
-#include "base/parallel.h"
-#include "boost/predict.h"
-#include "boost/train/binned_input.h"
-#include "boost/train/dropout.h"
-#include "data/bin_layout.h"
-#include "data/bin_matrix.h"
+#include "boost/train/trainer.h"
 #include "data/binned.h"
-#include "data/coding.h"
-#include "data/windows.h"
 #include "loss/labels.h"
 
 static gbt_status count_margins(const params *settings, const table *data, int32_t *outputs) {
@@ -110,7 +102,7 @@ static gbt_status choose_base_scores(const training_run *run, model *result) {
 typedef struct starting {
     const training_run *run;
     const table *data;
-    float *margins; /* [data->rows][outputs], of which the host's own are written */
+    float *margins; /* [data->rows][outputs], of which the worker's own are written */
 } starting;
 
 static gbt_status predict_window(void *context, int64_t first, feature_rows rows) {
@@ -195,9 +187,10 @@ void run_free(training_run *run) {
 static gbt_status take_shard(const training_run *run, const run_set *set, const communicator *comm,
                              arena *memory, shard *own) {
     const table *data = set->table;
-    const int32_t ranks = comm_local_size(comm), rank = comm_local_rank(comm);
+    const int32_t ranks = comm_local_size(comm), local = comm_local_rank(comm);
     const int64_t before = data->rows_before;
-    const int64_t first = shard_start(data, ranks, rank), end = shard_start(data, ranks, rank + 1);
+    const int64_t first = shard_start(data, ranks, local),
+                  end = shard_start(data, ranks, local + 1);
     *own = (shard){.rows = set->own.values ? rows_slice(set->own, first - before, end - first)
                                            : (feature_rows){.count = end - first},
                    .first_row = first,

@@ -1,11 +1,167 @@
-/* A training run as it is prepared once, before its ranks start. */
+/* A training run: what is asked for, and all that is prepared before its first round. */
 #ifndef GBT_BOOST_TRAIN_RUN_H
 #define GBT_BOOST_TRAIN_RUN_H
 
-#include "boost/ranks.h"
-#include "boost/train/early_stopping.h"
-#include "boost/train/gpu_input.h"
-#include "boost/validate/scoring.h"
+#include "boost/devices/devices.h"
+#include "gbt/training.h"
+#include "gpu/backend.h"
+
+/* Keeps track of the best round. */
+
+typedef struct best_round {
+    bool higher_is_better;
+    bool exists;
+    int32_t round, latest; /* the best round, and the last that was noted */
+    double score;
+} best_round;
+
+/* Notes the score of a round, and says whether it is the new best. Only a gain beyond min_delta
+ * counts, so a tie keeps the earlier. */
+static inline bool note_round(best_round *best, const params *settings, int32_t round,
+                              double score) {
+    double gain = best->higher_is_better ? score - best->score : best->score - score;
+    best->latest = round;
+    if (best->exists && !(gain > settings->min_delta))
+        return false;
+    *best = (best_round){best->higher_is_better, true, round, round, score};
+    return true;
+}
+
+static inline bool patience_is_over(const best_round *best, const params *settings) {
+    return best->exists && best->latest - best->round >= settings->early_stopping_rounds;
+}
+
+/* gpu_input.c: decides which passes over the training rows GPUs make: the sketch for the cuts, and
+ * binning. */
+
+/* A copy of a table's floats on the GPUs, which can serve binning too. Start from {0}. */
+typedef struct gpu_input {
+    const table *data;
+    uploaded_rows copy;
+} gpu_input;
+
+/* cuts_build, with the plan's GPUs where that pays. Free `self` even after a failure. */
+gbt_status gpu_input_cut(gpu_input *self, const rank_plan *plan, const table *data,
+                         cut_request request, table_cuts *cuts);
+
+/* Gives a job that has been fitted the floats of `data` to bin, if its backend can. */
+void gpu_input_offer(const gpu_input *self, const rank_plan *plan, const table *data,
+                     training_job *job);
+
+void gpu_input_free(gpu_input *self);
+
+/* Training: from tables and parameters to a model, on whichever devices the parameters name. */
+
+typedef struct named_table {
+    const char *name;
+    const table *table;
+} named_table;
+
+/* May take `so_far`, leaving zeros. Clearing `proceed` ends training. */
+typedef gbt_status model_callback(void *context, int32_t round, model *so_far, bool *proceed);
+
+typedef struct train_request {
+    const params *params;
+    const table *data;
+    const named_table *valid; /* [valid_count] */
+    int32_t valid_count;
+    const model *model_in; /* NULL, or the model to continue; it isn't changed */
+    /* May be NULL. The sets are the validation sets, "valid" of valid_fraction, then "train". */
+    gbt_round_callback *on_round;
+    model_callback *on_model;   /* called by train() after every model_period rounds */
+    int64_t model_period;       /* 0: never */
+    gbt_line_callback *on_note; /* may be NULL */
+    void *context;
+    bool
+        custom_metric; /* early stopping follows the caller's score, so it needs no set or metric */
+    bool custom_is_higher; /* and a higher one is better */
+    bool custom_gradients; /* a round may come with the caller's gradients */
+    bool any_thread;       /* rounds may be asked for from another thread than the first call */
+    bool evaluate_only;    /* no tree will be grown, so no cuts are needed */
+    int32_t later_runs;    /* that will open on the same GPU while this one lives */
+    int64_t shared_bytes;  /* of host memory that the folds' common table holds */
+    /* NULL, or how to bin tables that are selections of one that the workers have joined already.
+     */
+    const bin_layout *layout;
+} train_request;
+
+/* Checks everything that depends on more than one parameter or on the data: labels, metrics,
+ * early stopping, and that the tables and the input model agree. The caller frees `result`,
+ * whether or not this succeeds. */
+gbt_status train(const train_request *request, model *result, gbt_training_summary *summary);
+
+/* sets.c: the data sets of one training run: which rows train, and which are scored. */
+
+/* How to give a set queries. */
+#define QUERY_REMEDY "name their column with group_column, or give them as qid: or in a .group file"
+
+typedef struct run_set {
+    const char *name;
+    const table *table;   /* joined */
+    feature_rows own;     /* this worker's rows; without values unless trees are walked on them */
+    row_buffer room;      /* theirs, if the table doesn't hold them */
+    double weight;        /* of all rows */
+    double query_weight;  /* of all queries, each of which weighs as much as one of its rows */
+    const float *margins; /* [rows][outputs] to start from, or NULL for the base score */
+    bool uses_queries;
+    curve *curves;       /* [outputs] if an area is measured on this set, or NULL */
+    time_place *times;   /* [rows] if Cox's likelihood is needed, or NULL */
+    int32_t *event_ends; /* [rows], with them */
+} run_set;
+
+typedef struct run_sets {
+    run_set *items; /* the training rows, then the validation sets, then the held-out rows */
+    int32_t count;
+    table *given;         /* [1 + valid_count]: the request's tables, joined */
+    table kept, held_out; /* parts of the first, where it isn't used whole */
+    arena memory;
+} run_sets;
+
+/* Joins the request's tables with the other workers'. The caller frees `sets` even after a failure.
+ */
+gbt_status sets_join(const train_request *request, run_sets *sets);
+
+/* Drops training rows of weight zero, holds out valid_fraction of the others (or of their queries),
+ * and checks every set's labels and features against `start`, the model before the first new round.
+ */
+gbt_status sets_gather(const train_request *request, const model *start, run_sets *sets);
+
+/* Gives `own` of the sets from `first_set` on their values. */
+gbt_status sets_hold_rows(run_sets *sets, int32_t first_set, int threads);
+
+/* Gives the set its `times`, unless it has them. */
+gbt_status set_order_times(run_sets *sets, run_set *set);
+
+void sets_free(run_sets *sets);
+
+/* scoring.c: which metrics are measured on which sets after each round, and their measuring. */
+
+/* What a metric is a mean over. */
+typedef enum score_scope { OVER_ROWS, OVER_CURVES, OVER_QUERIES, OVER_EVENTS } score_scope;
+
+typedef struct score_item {
+    int32_t set;
+    const metric *metric; /* like its name, it lasts only as long as the run */
+    score_scope over;
+    double divisor; /* the weight or the number of the queries or events */
+} score_item;
+
+typedef struct score_plan {
+    score_item *items; /* in the order of the log; owned by the sets' arena */
+    int32_t count;
+    int32_t watched; /* the item that early stopping follows; -1 if it follows none */
+} score_plan;
+
+/* Checks the metrics and early stopping, and gives the sets the curves and orders that they need.
+ */
+gbt_status plan_scores(const train_request *request, const model *start, run_sets *sets,
+                       score_plan *plan);
+
+/* Measures one item over all ranks, each of which gets the same value. */
+gbt_status measure(const training_job *job, backend *device, const run_sets *sets, score_item item,
+                   double *value);
+
+/* run.c: a training run as it is prepared once, before its ranks start. */
 
 /* What the ranks of a run share. They only read it, but for the last part, which is rank 0's. */
 typedef struct training_run {
@@ -45,5 +201,68 @@ gbt_status run_bin_rows(const training_run *run, const bin_layout *layout, const
  */
 gbt_status prepare_gradients(const training_job *job, backend *device, const training_run *run,
                              int32_t round);
+
+/* folds.c: deals a table's rows into the folds of cross-validation. */
+
+enum { NO_FOLD = UINT16_MAX }; /* of a row of weight zero */
+
+/* Rows are held out in units: by the query, or one by one if there are none. */
+static inline int64_t unit_count(const table *data) {
+    return data->queries ? data->queries : data->rows;
+}
+
+static inline int64_t unit_start(const table *data, int64_t unit) {
+    return data->queries ? data->query_start[unit] : unit;
+}
+
+/* Fills folds[rows] at random from the seed. Queries stay whole, and otherwise each class is spread
+ * evenly. The folds' counts of queries or rows differ by one at most. The labels must be checked.
+ */
+gbt_status folds_deal(const table *data, const params *settings, uint16_t *folds);
+
+/* agreement.c: checks that all workers were asked for the same training. */
+
+/* Of all that bears on a model's margins; `self` may be NULL. */
+uint64_t model_digest(const model *self);
+
+/* Fails on all workers, naming a rank and what it has that differs: a key, the input model, the
+ * validation sets' names or the cuts of binned data. */
+gbt_status workers_agree(const train_request *request);
+
+/* binned_input.c: the bins that a table is trained on, and when a table that has only bins can
+ * stand in for the values that they were made from. Each check passes any other table. */
+
+/* table_bin, as the settings say. */
+gbt_status bin_table(const table *joined, const params *settings, table *result);
+
+/* Sets `layout` to that of a joined table's bins, or to a new one, which `made` then owns. The
+ * caller starts `input` and `made` from {0}, and frees them even after a failure. */
+gbt_status layout_for(const table *data, const rank_plan *plan, gpu_input *input, bin_layout *made,
+                      bin_layout *layout);
+
+/* Whether the model's trees send its rows as they would the values. Rows of weight zero have no
+ * say in the cuts, so with `every_row` there must be none. */
+gbt_status check_bins_serve(const table *data, const model *self, bool every_row);
+
+/* Whether any tree that is grown on `layout` will. `name` is the table's, as a validation set. */
+gbt_status check_bins_validate(const table *data, const char *name, const bin_layout *layout);
+
+/* budget.c: fits a rank's job to the memory that it may take, on the host and on its GPU. */
+
+typedef struct budget_request {
+    const training_run *run;
+    training_job *job;
+    backend *device;          /* open, and not loaded */
+    int64_t unused;           /* of its own memory */
+    int64_t rank_bytes;       /* that the rank has on the host already */
+    const bin_layout *binned; /* as its rows will be binned */
+} budget_request;
+
+/* What a table holds in memory: its annotations, and its floats or bins unless they are paged. */
+int64_t table_bytes(const table *self);
+
+/* Sets the job's nodes, walks, slots and pages, and says whether its bins are to be `mapped` from a
+ * file. If nothing fits, it fails with the need and the ways to lower it. */
+gbt_status budget_fit(const budget_request *request, bool *mapped);
 
 #endif

@@ -1,16 +1,8 @@
 /* Checks and divides the tables of a training run. */
-#include "boost/train/sets.h"
+#include "boost/train/run.h"
 
 #include <stdio.h>
 
-#include "base/exact_sum.h"
-#include "base/random.h"
-#include "boost/train/agreement.h"
-#include "boost/train/binned_input.h"
-#include "boost/validate/folds.h"
-#include "data/join.h"
-#include "data/selection.h"
-#include "data/windows.h"
 #include "loss/labels.h"
 
 static gbt_status check_features(const schema *expected, const table *data, const char *name) {

@@ -9,7 +9,7 @@
 /* What the ranks are asked to do. */
 typedef struct order {
     trainer *trainer;
-    const host_gradients *given;
+    const caller_gradients *given;
     int32_t set;
     float *margins;
     rank_visitor *visit;
@@ -41,7 +41,7 @@ static gbt_status drop_task(void *context, communicator *comm) {
 
 static gbt_status margins_task(void *context, communicator *comm) {
     const order *work = context;
-    return host_fetch_margins(rank_of(work, comm), work->set, work->margins);
+    return fetch_margins(rank_of(work, comm), work->set, work->margins);
 }
 
 static gbt_status visit_task(void *context, communicator *comm) {
@@ -53,7 +53,7 @@ static gbt_status round_task(void *context, communicator *comm) {
     const order *work = context;
     rank *own = rank_of(work, comm);
     int32_t round = model_rounds(&work->trainer->grown);
-    TRY(work->given ? host_send_gradients(own, *work->given)
+    TRY(work->given ? send_gradients(own, *work->given)
                     : prepare_gradients(&own->job, own->device, own->run, round));
     if (work->given)
         TRY(comm_confirm(comm, "taking the gradients"));
@@ -109,7 +109,7 @@ gbt_status trainer_conclude(trainer *self, gbt_status status, const char *step) 
 }
 
 /* Fails on the workers whose `value` isn't that of the first. */
-static gbt_status match_first_host(const trainer *self, uint64_t value, const char *what) {
+static gbt_status match_first_worker(const trainer *self, uint64_t value, const char *what) {
     communicator *cluster = settings_of_run(self)->cluster;
     uint64_t first = value;
     if (cluster)
@@ -156,7 +156,7 @@ static gbt_status start_ranks(trainer *self) {
     self->scores = ALLOCATE(gbt_score, run->scores.count);
     if (!self->ranks || !self->scores)
         return OUT_OF_MEMORY();
-    /* A GPU is current on one thread, so its rank can't follow a host from thread to thread. */
+    /* A GPU is current on one thread, so its rank can't follow a caller from thread to thread. */
     const rank_threads_plan plan = {.worker = plan_worker(&run->plan),
                                     .caller_leads =
                                         run->plan.gpus == 0 || !run->request->any_thread,
@@ -248,9 +248,9 @@ static gbt_status end_round(trainer *self) {
     return GBT_OK;
 }
 
-gbt_status trainer_boost(trainer *self, const host_gradients *given) {
+gbt_status trainer_boost(trainer *self, const caller_gradients *given) {
     if (given)
-        TRY(host_check_gradients(&self->run, *given));
+        TRY(check_gradients(&self->run, *given));
     TRY(reserve_round(self));
     TRY(drop_trees(self));
     dropout_normalize(&self->dropout, settings_of_run(self));
@@ -289,7 +289,7 @@ int64_t trainer_set_rows(const trainer *self, int32_t set) {
 
 gbt_status trainer_margins(trainer *self, int32_t set, float *margins) {
     if (set == 0) {
-        TRY(host_check_training_rows(&self->run));
+        TRY(check_training_rows(&self->run));
         TRY(drop_trees(self));
     }
     int64_t rows = trainer_set_rows(self, set);
@@ -308,8 +308,8 @@ gbt_status trainer_note_score(trainer *self, double score) {
         return FAIL(GBT_ERROR_ARGUMENT, "round %d has its score already", round);
     if (!isfinite(score))
         return FAIL(GBT_ERROR_DATA, "the score of round %d is not finite", round);
-    TRY(match_first_host(self, double_bits(score),
-                         "the score, which must be that of all ranks' rows,"));
+    TRY(match_first_worker(self, double_bits(score),
+                           "the score, which must be that of all ranks' rows,"));
     note_score(self, score);
     return GBT_OK;
 }
@@ -337,9 +337,9 @@ gbt_status trainer_set(trainer *self, params *settings, const char *key, const c
         strcmp(found->name, "max_delta_step") == 0)
         return FAIL(GBT_ERROR_ARGUMENT,
                     "max_delta_step can't change between rounds, as it is part of count:poisson");
-    TRY(match_first_host(self, (uint64_t)(found - param_table), "the key"));
+    TRY(match_first_worker(self, (uint64_t)(found - param_table), "the key"));
     TRY(params_set(settings, key, value));
-    TRY(match_first_host(self, param_digest(settings, found), key));
+    TRY(match_first_worker(self, param_digest(settings, found), key));
     for (int32_t r = 0; r < self->run.plan.ranks; r++)
         rank_update_rules(&self->ranks[r]);
     return GBT_OK;

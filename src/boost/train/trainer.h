@@ -1,12 +1,141 @@
-/* The boosting loop, a round at a time. The calling thread keeps the model and takes every
- * decision; the ranks compute. Training, cross-validation, evaluation and a host's own loop all go
- * through here, in IEEE's default float mode. */
+/* The boosting loop, and the ranks that compute its rounds. */
 #ifndef GBT_BOOST_TRAIN_TRAINER_H
 #define GBT_BOOST_TRAIN_TRAINER_H
 
-#include "boost/train/caller_rows.h"
-#include "boost/train/early_stopping.h"
-#include "boost/train/rank_threads.h"
+#include "boost/train/run.h"
+
+/* dropout.c: dropout (DART): which trees a round leaves out, and what each tree weighs afterwards.
+ * During training the model's leaves stay as they were grown, and their later shrinking is kept
+ * here. */
+
+typedef struct tree_weight {
+    double at_birth; /* already in its leaves; 1 for a tree of the input model */
+    double scale;    /* still to be applied to them */
+    double best_scale;
+} tree_weight;
+
+/* Start from {0}. */
+typedef struct dropout {
+    tree_weight *weights; /* [tree_count], as in the model */
+    int64_t tree_count, capacity;
+
+    /* The coming round's choice. Each array is [count], and in `memory`. */
+    int64_t count;
+    int64_t *chosen;
+    tree *trees; /* which borrow the model's nodes */
+    /* Factors for their leaves, which take them out of margins, put them back with their new
+     * weight, and change the old weight into the new. */
+    float *removal, *comeback, *correction;
+    double kept_share, new_weight; /* of their weight; and that of the round's own trees */
+    arena memory;
+} dropout;
+
+static inline bool uses_dropout(const params *settings) {
+    return settings->rate_drop > 0 || settings->one_drop;
+}
+
+/* Gives the model's trees that have no weight yet this one. */
+gbt_status dropout_adopt(dropout *self, const model *grown, double weight);
+
+/* Chooses among the adopted trees, and fills `removal`. */
+gbt_status dropout_choose(dropout *self, const model *grown, const params *settings, int32_t round);
+
+/* Fills the rest of the choice, which depends on eta. */
+void dropout_normalize(dropout *self, const params *settings);
+
+/* Makes the new weights last, once the round has succeeded. */
+void dropout_settle(dropout *self);
+
+/* Remembers the weights as those of the best round. */
+void dropout_note_best(dropout *self);
+
+/* Multiplies the leaves of `result`, which is the model or its start, by their scales. */
+void dropout_fold(const dropout *self, bool as_at_best, model *result);
+
+void dropout_free(dropout *self);
+
+/* rank_loop.c: one rank's share of boosting. All ranks take each step together. */
+
+/* Start from {0}, and don't move it. */
+typedef struct rank {
+    const training_run *run;
+    training_job job;
+    bin_matrix matrix; /* on a GPU, only until the first round */
+    backend *device;
+    tree *trees;        /* [tree_count]: the latest round's, unless they were taken */
+    int64_t tree_count; /* of a round */
+    gbt_score *scores;  /* [run->scores.count] */
+    void *staging;      /* NULL, or room for a set's margins or gradients on their way */
+    arena memory;
+} rank;
+
+/* Fits the job to the memory, bins the rank's rows and loads its backend. Close it even after a
+ * failure. */
+gbt_status rank_open(rank *self, const training_run *run, communicator *comm);
+
+/* Returns `outcome`, the rank's result so far, or else that of closing. */
+gbt_status rank_close(rank *self, gbt_status outcome);
+
+/* Takes over the keys that may change between rounds. The rank must be at rest. */
+void rank_update_rules(rank *self);
+
+/* Takes the chosen trees out of the training margins. */
+gbt_status rank_drop_trees(const rank *self, const dropout *dropped);
+
+/* Grows a round's trees from the gradients that are ready, and brings every margin up to date,
+ * with the dropped trees back in. */
+gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped);
+
+/* Fills `scores`. */
+gbt_status rank_score(rank *self);
+
+/* caller_rows.c: carries margins from the ranks to the calling program, and its gradients to them.
+ * The caller's arrays are [rows][outputs] over the rows that it gave, though training leaves out
+ * those of weight 0. */
+
+typedef struct caller_gradients {
+    const float *gradients, *hessians;
+} caller_gradients;
+
+/* Refuses a run whose training rows the caller can't tell. */
+gbt_status check_training_rows(const training_run *run);
+
+/* Refuses values that aren't finite, and negative hessians. */
+gbt_status check_gradients(const training_run *run, caller_gradients given);
+
+/* Each handles the rank's own rows. A row that training left out isn't written. */
+gbt_status fetch_margins(rank *self, int32_t set, float *margins);
+gbt_status send_gradients(rank *self, caller_gradients given);
+
+/* rank_threads.c: ranks that outlive a call: threads that sleep until they are all given a task. A
+ * sleeping rank waits for no other, so `timeout` doesn't run between tasks. */
+
+typedef struct rank_threads rank_threads;
+
+/* A rank's last act. Returns `outcome`, its result so far, or else that of the farewell. */
+typedef gbt_status rank_farewell(void *context, communicator *comm, gbt_status outcome);
+
+typedef struct rank_threads_plan {
+    worker_plan worker;
+    bool caller_leads; /* rank 0's tasks run on whichever thread gives them */
+    rank_farewell *farewell;
+    void *context; /* the farewell's */
+} rank_threads_plan;
+
+/* `result` is NULL after a failure. One thread at a time may use a group of rank threads. With
+ * workers, all three calls are collective. */
+gbt_status rank_threads_start(const rank_threads_plan *plan, rank_threads **result);
+
+/* Runs `task` on every rank, and waits for all. A failure, reported as by run_ranks, ends the
+ * ranks, and then only rank_threads_stop may follow. */
+gbt_status rank_threads_run(rank_threads *self, rank_main *task, void *context);
+
+/* Ends the ranks unless they have ended, and frees the group of rank threads, which may be NULL. */
+gbt_status rank_threads_stop(rank_threads *self);
+
+/* trainer.c: the boosting loop, a round at a time. The calling thread keeps the model and takes
+ * every decision; the ranks compute. Training, cross-validation, evaluation and a caller's own loop
+ * all go through here, in IEEE's default float mode. */
 
 /* Don't move it. One thread at a time may use it. */
 typedef struct trainer {
@@ -32,17 +161,17 @@ void trainer_free(trainer *self);
 
 /* Adds a round. `given` is NULL for the objective's own gradients. If the ranks fail, the trainer
  * keeps the earlier rounds and can add no more. */
-gbt_status trainer_boost(trainer *self, const host_gradients *given);
+gbt_status trainer_boost(trainer *self, const caller_gradients *given);
 
 /* Adds a round that another run has trained, whose trees and scores the caller has put into
  * ranks[0]. The margins stay as they are, so set them before the next round is trained. */
 gbt_status trainer_replay(trainer *self);
 
-/* Calls `visit` on each of this host's ranks, on that rank's thread. */
+/* Calls `visit` on each of this worker's ranks, on that rank's thread. */
 typedef gbt_status rank_visitor(rank *own, void *context);
 gbt_status trainer_visit(trainer *self, rank_visitor *visit, void *context);
 
-/* Collective: after a round, makes one host's interruption that of all. */
+/* Collective: after a round, makes one worker's interruption that of all. */
 gbt_status trainer_share_stop(trainer *self);
 
 /* Ends a collective call as comm_conclude does. Among workers any failure ends the ranks. */
@@ -54,14 +183,14 @@ bool trainer_is_complete(const trainer *self);
 /* Whether they, the callback or a failure of the ranks do. */
 bool trainer_is_done(const trainer *self);
 
-/* The rows of a set, as this host gave it. */
+/* The rows of a set, as this worker gave it. */
 int64_t trainer_set_rows(const trainer *self, int32_t set);
 
 /* Writes a set's [rows][outputs] margins. Those of the training set lack the trees that the coming
  * round drops, and are 0 for rows of weight zero. */
 gbt_status trainer_margins(trainer *self, int32_t set, float *margins);
 
-/* Gives early stopping the host's score of the last round. */
+/* Gives early stopping the caller's score of the last round. */
 gbt_status trainer_note_score(trainer *self, double score);
 
 /* Changes a key of `settings`, which are the request's, or refuses one that would have no effect.
@@ -72,5 +201,37 @@ gbt_status trainer_set(trainer *self, params *settings, const char *key, const c
  * trainer_finish only trainer_free may follow. */
 gbt_status trainer_copy_model(const trainer *self, model *result);
 gbt_status trainer_finish(trainer *self, model *result, gbt_training_summary *summary);
+
+/* loss_runner.c: the series of passes that gradients and metrics have in common, on one rank. */
+
+/* One set on one backend. The caller fills in the fields of `pass` that a kind needs. */
+typedef struct loss_runner {
+    communicator *comm;
+    backend *device;
+    int32_t set;
+    loss_pass pass;
+} loss_runner;
+
+loss_runner runner_for(const training_job *job, backend *device, int32_t set);
+
+gbt_status pass_over_rows(loss_runner *self, pass_kind kind);
+gbt_status pass_over_queries(loss_runner *self, pass_kind kind);
+
+/* The sum of the latest pass's terms over all ranks. */
+gbt_status collect_terms(const loss_runner *self, double *sum);
+
+/* Computes what the predictions of a row's outputs share. */
+gbt_status link_outputs(loss_runner *self);
+
+/* Leaves the entries of each query in the order of their scores. */
+gbt_status order_queries(loss_runner *self);
+
+/* Leaves the entries of all ranks in the order of their scores, and in `running` the positive and
+ * negative weight up to each. */
+gbt_status trace_curve(loss_runner *self);
+
+/* Leaves in `running` the hazard of all ranks' rows up to each place in time. With `for_gradients`,
+ * also fills `events`. */
+gbt_status sum_risks(loss_runner *self, bool for_gradients);
 
 #endif

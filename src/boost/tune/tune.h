@@ -2,8 +2,7 @@
 #ifndef GBT_BOOST_TUNE_TUNE_H
 #define GBT_BOOST_TUNE_TUNE_H
 
-#include "base/memory.h"
-#include "boost/validate/cross_validation.h"
+#include "boost/validate/validate.h"
 #include "gbt/tuning.h"
 #include "params/table.h"
 

@@ -1,17 +1,9 @@
 /* Runs the folds, and averages their scores. */
-#include "boost/validate/cross_validation.h"
+#include "boost/validate/validate.h"
 
 #include "base/clock.h"
-#include "base/parallel.h"
-#include "boost/train/agreement.h"
-#include "boost/train/binned_input.h"
-#include "boost/train/budget.h"
 #include "boost/train/trainer.h"
-#include "boost/validate/folds.h"
-#include "collective/gather.h"
-#include "data/bin_layout.h"
 #include "data/binned.h"
-#include "data/selection.h"
 #include "report/report.h"
 
 typedef struct fold {

@@ -1,5 +1,5 @@
 /* Evaluation, as a training run that stops before its first round. */
-#include "boost/validate/evaluate.h"
+#include "boost/validate/validate.h"
 
 #include "boost/train/trainer.h"
 

@@ -1,11 +1,9 @@
 /* Recognises mpirun and srun by their variables. */
-#include "collective/mpi/launcher.h"
+#include "collective/mpi/loader.h"
 
 #include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-#include "base/portable.h"
 
 /* The first that is set counts, as mpirun's processes may inherit Slurm's. SLURM_NTASKS is no
  * sign: a batch script has it too. */

@@ -9,9 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/portable.h"
-#include "collective/mpi/launcher.h"
-#include "collective/workers.h"
+#include "collective/collective.h"
 
 static const char *const plugin_names[] = {"libgbt-openmpi.so", "libgbt-mpich.so"};
 

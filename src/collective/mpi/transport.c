@@ -3,12 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "collective/communicator.h"
-#include "collective/mpi/launcher.h"
 #include "collective/mpi/loader.h"
-#include "collective/threads/helper_thread.h"
-#include "collective/waiting.h"
 
 enum { NOBODY = -1 };
 

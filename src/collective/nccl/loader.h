@@ -2,7 +2,7 @@
 #ifndef GBT_COLLECTIVE_NCCL_LOADER_H
 #define GBT_COLLECTIVE_NCCL_LOADER_H
 
-#include "base/status.h"
+#include "base/base.h"
 #include "collective/nccl/abi.h"
 
 /* The library is never unloaded, so these stay valid and need no clean-up. */

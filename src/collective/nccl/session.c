@@ -7,9 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "collective/communicator.h"
-#include "collective/waiting.h"
 
 /* In seconds: between two looks for a failure, and for a call that may yet return by itself. */
 static const double tick = 0.01, grace = 0.5;

@@ -2,9 +2,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "collective/nccl/session.h"
-#include "collective/threads/helper_thread.h"
+#include "collective/threads/threads.h"
 #include "collective/transport.h"
 
 typedef struct nccl_transport {

@@ -1,10 +1,8 @@
 /* Lends the process's GPUs to one NCCL job at a time. */
-#include "collective/nccl/turns.h"
 
 #include <stdatomic.h>
 
 #include "collective/communicator.h"
-#include "collective/waiting.h"
 
 static _Atomic uint64_t taken; /* a bit for each ordinal */
 

@@ -1,16 +1,12 @@
 /* The meeting of thread ranks, and the record of their first failure. */
-#include "collective/threads/barrier.h"
+#include "collective/threads/threads.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
-#include "base/clock.h"
-#include "base/memory.h"
-#include "base/parallel.h"
-#include "base/portable.h"
-#include "collective/waiting.h"
+#include "collective/exchange.h"
 
 /* Below this many bytes over all ranks, the last to arrive does the work alone, which saves the
  * second meeting that shared work needs. */

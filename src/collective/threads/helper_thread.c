@@ -1,11 +1,10 @@
 /* Runs tasks on a thread of their own. */
-#include "collective/threads/helper_thread.h"
+#include "collective/threads/threads.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "base/memory.h"
-#include "collective/waiting.h"
+#include "collective/exchange.h"
 
 struct helper_thread {
     pthread_t thread;

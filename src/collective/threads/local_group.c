@@ -2,9 +2,6 @@
 #include <stdio.h>
 #include <sys/auxv.h>
 
-#include "base/memory.h"
-#include "base/parallel.h"
-#include "base/portable.h"
 #include "collective/communicator.h"
 
 typedef struct introduction {

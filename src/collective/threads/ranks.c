@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/float_mode.h"
-#include "base/memory.h"
 #include "collective/communicator.h"
 
 typedef struct rank_thread {

@@ -1,9 +1,7 @@
 /* Finds bundles among one rank's rows, and writes their tiles. */
 #include "cpu/histogram/bundles.h"
 
-#include "base/fast_paths.h"
-#include "base/parallel.h"
-#include "data/bin_pages.h"
+#include "data/binned.h"
 
 enum {
     TASK_ROWS = 8192,

@@ -4,7 +4,7 @@
 #ifndef GBT_CPU_HISTOGRAM_BUNDLES_H
 #define GBT_CPU_HISTOGRAM_BUNDLES_H
 
-#include "base/memory.h"
+#include "base/base.h"
 #include "data/bins.h"
 #include "tree/gradient_units.h"
 

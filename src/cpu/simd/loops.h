@@ -7,7 +7,6 @@
 #include "base/fast_paths.h"
 #include "loss/passes.h"
 #include "tree/growing_tree.h"
-#include "tree/unit_rules.h"
 
 #ifdef __AVX512BW__
 #include <immintrin.h>

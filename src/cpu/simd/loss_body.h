@@ -1,5 +1,4 @@
 /* The loops over objectives and metrics: a part of loops_body.h. */
-#include "base/sort.h"
 #include "cpu/simd/loops.h"
 
 PORTABLE void direct_gradients(objective_id id, scored_rows rows, int32_t output, int64_t first,

@@ -4,7 +4,6 @@
  * leaves the feature out of the pool and adds up the node's rows when it searches, so that the time
  * follows the categories that are present. Several ranks need the pool, to sum over, and so do
  * pages, which are read in their order. */
-#include "base/sort.h"
 #include "cpu/state.h"
 
 static bool may_bypass(const cpu_state *self) {

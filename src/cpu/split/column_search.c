@@ -4,7 +4,6 @@
  * up its bins for all of a batch's nodes, in the thread's cache, and only the nodes that it reached
  * are searched. Nothing is kept for subtraction. */
 #include "cpu/histogram/packed.h"
-#include "data/columns.h"
 
 enum { CODE_BITS = 8, PASS_NODES = 1024, TAG_SHIFT = 20, RUN_ENTRIES = 512, TASKS_PER_THREAD = 64 };
 

@@ -9,7 +9,7 @@
 #define GBT_GPU_KERNELS_GAIN_BOUND_H
 
 #include "gpu/kernels/kernel.h"
-#include "tree/unit_rules.h"
+#include "tree/split.h"
 
 /* For rules that aren't `bounded`. It doesn't look at numbers of rows. */
 typedef struct gain_bound {

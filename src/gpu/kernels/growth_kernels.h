@@ -110,7 +110,7 @@ DECLARE_KERNEL(list_page_kernel, routing_args);
 
 /* tiles.cu and histogram.cu */
 
-/* A tree's rows as histograms read them; see gpu/tile_lanes.h. */
+/* A tree's rows as histograms read them; see gpu/state.h. */
 typedef struct tiled_rows {
     const binned_feature *features; /* the tree's */
     bin_layout lanes;

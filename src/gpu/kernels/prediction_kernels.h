@@ -2,9 +2,7 @@
 #ifndef GBT_GPU_KERNELS_PREDICTION_KERNELS_H
 #define GBT_GPU_KERNELS_PREDICTION_KERNELS_H
 
-#include "data/strided.h"
 #include "gpu/kernels/kernel_sizes.h"
-#include "predict/flat_trees.h"
 #include "predict/shap/trees.h"
 
 /* predict.cu */

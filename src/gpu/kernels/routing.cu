@@ -1,5 +1,4 @@
 /* Expands a level on a GPU, moves the rows down to it, and at last adds their leaves. */
-#include "base/search.h"
 #include "gpu/kernels/exponents.h"
 #include "gpu/kernels/row_places.h"
 

@@ -4,8 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "base/memory.h"
-#include "base/portable.h"
+#include "base/base.h"
 #include "gpu/runtime/tuning.h"
 
 typedef struct gpu_block {
@@ -78,5 +77,14 @@ gbt_status gpu_launch_over(const gpu *self, const void *kernel, const char *name
 
 #define LAUNCH_OVER(device, kernel, items, shared_bytes, args)                                     \
     gpu_launch_over(device, (const void *)(kernel), "running " #kernel, items, shared_bytes, args)
+
+/* phase.c: names phases of the work for profilers, as NVTX ranges. Without a profiler they cost a
+ * branch. */
+
+/* Lasts until the enclosing block is left. */
+#define PHASE(name) __attribute__((cleanup(phase_end), unused)) const int phase = phase_begin(name)
+
+int phase_begin(const char *name);
+void phase_end(const int *begun);
 
 #endif

@@ -1,5 +1,5 @@
 /* The one file that includes NVTX, which is a header that not every toolkit has installed. */
-#include "gpu/runtime/phase.h"
+#include "gpu/runtime/device.h"
 
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>

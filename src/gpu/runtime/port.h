@@ -2,7 +2,7 @@
 #ifndef GBT_GPU_RUNTIME_PORT_H
 #define GBT_GPU_RUNTIME_PORT_H
 
-#include "collective/workers.h"
+#include "collective/collective.h"
 
 /* Start from {0}. It must stay where it is while a communicator has its link. */
 typedef struct gpu_link {

@@ -1,7 +1,5 @@
 /* Passes rows through two pinned buffers in turn. */
-#include "gpu/runtime/staging.h"
-
-#include "base/parallel.h"
+#include "gpu/runtime/transfer.h"
 
 enum {
     BUFFER_BYTES = 8 << 20, /* pinning takes time too, and a larger copy is no faster */

@@ -1,7 +1,6 @@
 /* Sends rows and trees to a GPU. */
 #include "gpu/runtime/transfer.h"
 
-#include "base/memory.h"
 #include "gpu/kernels/prediction_kernels.h"
 
 #define SEND(device, to, from, count)                                                              \

@@ -1,10 +1,12 @@
-/* Room on a GPU for rows and for trees, which can be filled again and again. */
+/* Bringing rows and trees to a GPU. */
 #ifndef GBT_GPU_RUNTIME_TRANSFER_H
 #define GBT_GPU_RUNTIME_TRANSFER_H
 
-#include "data/strided.h"
+#include "data/table.h"
 #include "gpu/runtime/device.h"
 #include "predict/shap/trees.h"
+
+/* transfer.c: room on a GPU for rows and for trees, which can be filled again and again. */
 
 typedef struct row_room {
     float *values;
@@ -25,5 +27,23 @@ gbt_status send_trees(const gpu *device, const flat_trees *flat, flat_trees *roo
 
 /* A copy as kernels see it. Test device->allocation afterwards. */
 shap_trees upload_shap_trees(gpu *device, const shap_trees *trees, int32_t features);
+
+/* staging.c: brings a table's dense rows from the host to a GPU at the speed of the bus: threads
+ * fill one pinned buffer while the other travels. */
+
+typedef struct staging_request {
+    const table *data;
+    int64_t first, end; /* among its own rows */
+    int threads;
+    int64_t step; /* the most rows in a window */
+} staging_request;
+
+/* The step for rows of that width, in at most `bytes` unless one row has more. */
+int64_t staging_step(int64_t rows, int32_t width, int64_t bytes);
+
+/* `send` gets each window in pinned memory, perhaps with infinities, and queues its copy on the
+ * device's stream. That has finished on return. The buffers last until the device is closed. */
+gbt_status gpu_stage_rows(gpu *device, staging_request request, window_visitor *send,
+                          void *context);
 
 #endif

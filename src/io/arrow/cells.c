@@ -1,6 +1,5 @@
 /* Feeds Arrow's cells to the columns: numbers as they are, one cell for all that have the same
  * code, and strings one by one. */
-#include "base/parallel.h"
 #include "io/arrow/arrow.h"
 
 enum { CODE_RUN = 1024 };

@@ -2,8 +2,7 @@
 #ifndef GBT_IO_CACHE_FORMAT_H
 #define GBT_IO_CACHE_FORMAT_H
 
-#include "data/bin_layout.h"
-#include "data/bin_matrix.h"
+#include "data/binned.h"
 #include "io/source/paths.h"
 #include "params/table.h"
 

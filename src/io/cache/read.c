@@ -6,15 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/digest.h"
-#include "base/parallel.h"
-#include "collective/gather.h"
-#include "data/bin_layout.h"
-#include "data/binned.h"
-#include "data/schema_bytes.h"
 #include "io/cache/cache.h"
 #include "io/cache/format.h"
-#include "io/source/paths.h"
 #include "loss/queries.h"
 
 typedef struct cache_reader {

@@ -1,7 +1,4 @@
 /* Writes the binned cache, front to back. */
-#include "base/digest.h"
-#include "data/binned.h"
-#include "data/schema_bytes.h"
 #include "io/cache/cache.h"
 #include "io/cache/format.h"
 #include "io/output/output_file.h"

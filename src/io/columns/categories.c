@@ -1,6 +1,4 @@
 /* The names of a feature's categories, and their codes. */
-#include "base/parallel.h"
-#include "base/sort.h"
 #include "io/columns/columns.h"
 
 /* Replaces `text` by its composed form. That lies in `*copy`, for memory_free, unless it is NULL.

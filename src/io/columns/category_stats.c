@@ -1,6 +1,4 @@
 /* What a column's distinct texts are, and whether they are likely to be meant as categories. */
-#include "base/parallel.h"
-#include "base/sort.h"
 #include "io/columns/columns.h"
 
 typedef struct counting {

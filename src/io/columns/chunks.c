@@ -1,5 +1,4 @@
 /* Gives chunks their places in the result, has them parsed, and joins their rows. */
-#include "base/parallel.h"
 #include "io/columns/reading.h"
 
 typedef struct chunk_pass {

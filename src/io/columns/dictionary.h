@@ -3,9 +3,7 @@
 #ifndef GBT_IO_COLUMNS_DICTIONARY_H
 #define GBT_IO_COLUMNS_DICTIONARY_H
 
-#include "base/bytes.h"
 #include "base/fast_paths.h"
-#include "base/memory.h"
 #include "collective/collective.h"
 #include "io/source/plain_number.h"
 

@@ -1,5 +1,4 @@
 /* Makes features of a column's cells, and adds up what threads and ranks met in them. */
-#include "base/parallel.h"
 #include "io/columns/columns.h"
 
 void fields_add(field_list *self, int32_t column, field_kind kind, derivation how) {

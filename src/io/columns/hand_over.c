@@ -1,6 +1,5 @@
 /* Sends the rows that end an earlier rank's query to that rank. They travel as floats, because the
  * text may be in a file that only the sender has unpacked. */
-#include "data/windows.h"
 #include "io/columns/reading.h"
 
 typedef struct trade {

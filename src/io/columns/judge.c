@@ -1,5 +1,4 @@
 /* Judges columns once all their cells are known, and codes their categories. */
-#include "base/parallel.h"
 #include "io/columns/columns.h"
 
 typedef gbt_status column_step(column_set *self, text_column *column, int threads);

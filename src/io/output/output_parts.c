@@ -3,11 +3,6 @@
 
 #include <unistd.h>
 
-#include "base/memory.h"
-#include "base/portable.h"
-#include "base/scratch_file.h"
-#include "collective/gather.h"
-
 enum { SLICE_BYTES = 4 << 20 };
 
 static const char step[] = "gathering the output";

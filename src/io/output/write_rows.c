@@ -1,10 +1,7 @@
 /* Formats blocks of floats in parallel, and writes them in order. */
 #include "io/output/output_file.h"
 
-#include "base/memory.h"
 #include "base/number.h"
-#include "base/parallel.h"
-#include "base/portable.h"
 
 enum { BLOCK_VALUES = 16384, BLOCK_BYTES = BLOCK_VALUES * NUMBER_TEXT_SIZE };
 

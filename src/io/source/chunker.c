@@ -1,6 +1,5 @@
 /* Cuts even blocks into chunks. Each block, and so each rank, guesses that its first line begins a
  * record. A guess is wrong only within quotes, and is then mended from where the record ends. */
-#include "base/parallel.h"
 #include "io/source/input.h"
 #include "io/source/text_loops.h"
 

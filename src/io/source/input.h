@@ -3,7 +3,7 @@
 #ifndef GBT_IO_SOURCE_INPUT_H
 #define GBT_IO_SOURCE_INPUT_H
 
-#include "collective/gather.h"
+#include "collective/collective.h"
 #include "io/source/shards.h"
 #include "params/params.h"
 

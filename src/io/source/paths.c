@@ -10,8 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/memory.h"
-
 const char *const side_endings[SIDE_KINDS] = {".base_margin", ".group", ".query", ".weight"};
 
 gbt_status path_unreadable(const char *path) {

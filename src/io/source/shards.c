@@ -6,9 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/parallel.h"
-#include "base/scratch_file.h"
-
 enum { MOST_KEPT_OPEN = 16 };
 
 const char *shard_name(const shard *self) {

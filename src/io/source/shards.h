@@ -5,8 +5,6 @@
 #include <sys/types.h>
 #include <time.h>
 
-#include "base/bytes.h"
-#include "base/memory.h"
 #include "io/source/meter.h"
 #include "io/source/paths.h"
 

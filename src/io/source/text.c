@@ -5,7 +5,6 @@
 #include <utf8proc.h>
 
 #include "base/fast_paths.h"
-#include "base/memory.h"
 
 span span_take(span *rest, char delimiter) {
     const char *found = memchr(rest->begin, delimiter, span_length(*rest));

@@ -2,8 +2,7 @@
 #ifndef GBT_IO_SOURCE_TEXT_H
 #define GBT_IO_SOURCE_TEXT_H
 
-#include "base/portable.h"
-#include "base/string_list.h"
+#include "base/base.h"
 
 /* Borrowed bytes. */
 typedef struct span {

@@ -10,7 +10,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "base/scratch_file.h"
+#include "base/base.h"
 
 enum { BUFFER_BYTES = 1 << 17 };
 

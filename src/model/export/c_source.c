@@ -1,6 +1,5 @@
 /* Writes a model as one C file: a table of words, and the code that walks it. The table is made of
  * string literals, which compilers read many times faster than numbers or branches. */
-#include "base/memory.h"
 #include "model/export/export.h"
 
 enum {

@@ -2,7 +2,6 @@
 #include <float.h>
 #include <math.h>
 
-#include "base/memory.h"
 #include "model/export/export.h"
 
 /* Deeper nodes are indented no further, or a dump would grow with the square of the depth. */

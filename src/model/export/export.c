@@ -5,7 +5,6 @@
 #include <locale.h>
 #include <strings.h>
 
-#include "base/memory.h"
 #include "io/output/output_file.h"
 
 static gbt_status write_to_file(void *file, const void *bytes, size_t size) {

@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "base/memory.h"
 #include "model/export/export.h"
 
 enum { MAX_MAP_MIB = 256 };

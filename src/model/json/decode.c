@@ -2,7 +2,6 @@
  * beyond the bytes that are left. */
 #include <stdlib.h>
 
-#include "base/memory.h"
 #include "model/json/document.h"
 
 typedef struct decoder {

@@ -1,6 +1,5 @@
 /* Writes and reads what a model's document says of its data: the features' names and kinds, and
  * the attributes, which hold the classes, the file's layout and the best round. */
-#include "base/memory.h"
 #include "base/number.h"
 #include "model/json/parts.h"
 

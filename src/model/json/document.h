@@ -6,7 +6,6 @@
 
 #include <endian.h>
 
-#include "base/bytes.h"
 #include "base/maths.h"
 #include "io/source/text.h"
 

@@ -2,7 +2,6 @@
 #include <json.h>
 #include <stdio.h>
 
-#include "base/memory.h"
 #include "base/number.h"
 #include "model/json/document.h"
 

@@ -1,6 +1,5 @@
 /* Writes and reads the top of XGBoost's document: the task and the list of trees. The members are
  * written in XGBoost's order. */
-#include "base/memory.h"
 #include "base/number.h"
 #include "loss/labels.h"
 #include "model/json/parts.h"

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "base/memory.h"
 #include "io/source/paths.h"
 #include "model/json/parts.h"
 

@@ -1,7 +1,6 @@
 /* Writes one tree as XGBoost's arrays; and reads one, numbering its nodes as model.h requires. */
 #include <stdlib.h>
 
-#include "base/memory.h"
 #include "model/json/parts.h"
 
 enum { XGBOOST_NO_PARENT = INT32_MAX };

@@ -1,8 +1,6 @@
 /* Turns rows into the masks and bytes that the bitmask predictor tests. */
 #include "predict/bitmask/bitmask.h"
 
-#include "data/columns.h"
-
 const bitmask_loops *cpu_bitmask_loops_for(cpu_level level) {
     static const bitmask_loops *const tables[] = {
         [CPU_AVX2] = &avx2_bitmask_loops, [CPU_AVX512] = &avx512_bitmask_loops};

@@ -2,7 +2,6 @@
 #ifndef GBT_PREDICT_BITMASK_BITMASK_H
 #define GBT_PREDICT_BITMASK_BITMASK_H
 
-#include "base/fast_paths.h"
 #include "predict/forest.h"
 
 enum {

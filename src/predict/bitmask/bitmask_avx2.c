@@ -1,5 +1,4 @@
 /* The bitmask predictor with AVX2. */
-#include "data/coding.h"
 #include "predict/bitmask/bitmask.h"
 
 #ifdef __AVX2__

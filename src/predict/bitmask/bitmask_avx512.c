@@ -1,5 +1,4 @@
 /* The bitmask predictor with AVX-512. */
-#include "data/coding.h"
 #include "predict/bitmask/bitmask.h"
 
 #ifdef __AVX512BW__

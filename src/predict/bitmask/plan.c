@@ -2,8 +2,6 @@
  */
 #include "predict/bitmask/plan.h"
 
-#include "base/sort.h"
-
 typedef struct chosen_splits {
     const flat_trees *flat;
     int32_t count;

@@ -10,9 +10,8 @@
 #ifndef GBT_PREDICT_BITMASK_PLAN_H
 #define GBT_PREDICT_BITMASK_PLAN_H
 
-#include "base/memory.h"
 #include "data/code_tree.h"
-#include "data/feature_index.h"
+#include "data/columns.h"
 #include "predict/flat_trees.h"
 
 enum {

@@ -1,5 +1,4 @@
 /* Shares blocks of rows among threads for SHAP. */
-#include "base/parallel.h"
 #include "predict/shap/explainer.h"
 #include "predict/shap/shap.h"
 

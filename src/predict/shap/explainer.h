@@ -2,7 +2,6 @@
 #ifndef GBT_PREDICT_SHAP_EXPLAINER_H
 #define GBT_PREDICT_SHAP_EXPLAINER_H
 
-#include "base/fast_paths.h"
 #include "predict/steps.h"
 
 typedef struct explainer {

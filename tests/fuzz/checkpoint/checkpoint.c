@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "boost/checkpoint/folder.h"
-#include "boost/checkpoint/frame.h"
+#include "boost/checkpoint/checkpoint.h"
 #include "fuzz.h"
 #include "gbt/gbt.h"
 #include "trainer/version1/keys.h"
@@ -64,15 +63,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     place_file(data, size);
     const gbt_training call = {
         .params = options, .data = rows, .valid = &(gbt_validation){"all", rows}, .valid_count = 1};
-    gbt_model *model;
+    gbt_model *trained;
     gbt_training_summary summary;
-    if (gbt_train(&call, &model, &summary) == GBT_OK) {
+    if (gbt_train(&call, &trained, &summary) == GBT_OK) {
         float predictions[64];
         require(summary.resumed_rounds > 0);
-        require(gbt_predict_dataset(model, NULL, rows, predictions, COUNT_OF(predictions)) ==
+        require(gbt_predict_dataset(trained, NULL, rows, predictions, COUNT_OF(predictions)) ==
                 GBT_OK);
     }
-    gbt_model_free(model);
+    gbt_model_free(trained);
     empty_folder();
     return 0;
 }

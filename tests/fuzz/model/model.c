@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "base/memory.h"
-#include "boost/predict.h"
+#include "base/base.h"
+#include "boost/devices/devices.h"
 #include "fuzz.h"
 #include "model/export/export.h"
 

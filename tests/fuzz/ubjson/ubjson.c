@@ -1,7 +1,7 @@
 /* Any bytes as UBJSON: they are refused, or give a model that both encodings keep exactly. */
 #include <stdlib.h>
 
-#include "base/memory.h"
+#include "base/base.h"
 #include "fuzz.h"
 #include "model/json/parts.h"
 

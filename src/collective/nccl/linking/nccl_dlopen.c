@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/portable.h"
 #include "collective/nccl/loader.h"
 
 #define LIBRARY_NAME "libnccl.so.2"

@@ -1,0 +1,45 @@
+/* Trains until the loop says to stop. */
+
+#include "boost/checkpoint/checkpoint.h"
+
+static gbt_status offer_model(trainer *loop, const train_request *request) {
+    if (request->model_period <= 0 || loop->rounds % request->model_period != 0)
+        return GBT_OK;
+    model so_far = {0};
+    bool proceed = true;
+    gbt_status status = trainer_copy_model(loop, &so_far);
+    if (status == GBT_OK)
+        status =
+            request->on_model(request->context, model_rounds(&loop->grown) - 1, &so_far, &proceed);
+    loop->interrupted |= !proceed;
+    model_free(&so_far);
+    return status;
+}
+
+static gbt_status train_rounds(trainer *loop, checkpoints *saves) {
+    TRY(checkpoints_resume(saves, loop));
+    while (!trainer_is_done(loop)) {
+        TRY(trainer_boost(loop, NULL));
+        TRY(offer_model(loop, loop->run.request));
+        TRY(trainer_share_stop(loop));
+        TRY(checkpoints_keep_round(saves, loop));
+    }
+    return GBT_OK;
+}
+
+gbt_status train(const train_request *request, model *result, gbt_training_summary *summary) {
+    trainer loop = {.run.request = request};
+    checkpoints saves = {0};
+    *result = (model){0};
+    gbt_status status = checkpoints_open(&saves, request->params);
+    if (status == GBT_OK)
+        status = trainer_open(&loop, request);
+    if (status == GBT_OK)
+        status = train_rounds(&loop, &saves);
+    status = trainer_conclude(&loop, status, "training");
+    if (status == GBT_OK)
+        status = trainer_finish(&loop, result, summary);
+    trainer_free(&loop);
+    checkpoints_free(&saves);
+    return status;
+}
