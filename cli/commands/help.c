@@ -53,7 +53,7 @@ static void print_key(const gbt_key *key) {
     if (key->role == GBT_KEY_FOREIGN) {
         printf("%s: XGBoost's key, with no effect here\n", key->name);
         print_entry(9, "why:", key->help);
-        print_entry(9, "accepted:", key->values[0] ? key->values : "no value");
+        print_entry(9, "accepted:", key->values[0] ? key->values : "every value is an error");
         return;
     }
     print_wrapped(printf("%s: ", key->name), key->help);
@@ -116,7 +116,7 @@ static void print_table_row(const gbt_key *key) {
         printf(" (`%s`)", key->alias);
     if (key->role != GBT_KEY_FOREIGN)
         printf(" | %s", key->default_value ? key->default_value : "none");
-    printf(" | %s | %s |\n", key->values[0] ? key->values : "no value", key->help);
+    printf(" | %s | %s |\n", key->values[0] ? key->values : "every value is an error", key->help);
 }
 
 static void print_choices(const char *key, const char *title) {

@@ -47,7 +47,8 @@ static void print_key(const gbt_key *key) {
         put_between(", \\fB", key->alias, "\\fR");
     if (key->role == GBT_KEY_FOREIGN) {
         put_between("\nXGBoost's key, with no effect here: ", key->help, ".\n");
-        put_between(".br\nAccepted: ", key->values[0] ? key->values : "no value", "\n");
+        put_between(".br\nAccepted: ", key->values[0] ? key->values : "every value is an error",
+                    "\n");
         return;
     }
     put_between("\n", key->help, "\n");

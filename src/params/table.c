@@ -40,8 +40,8 @@ const param param_table[] = {
      .help = "The folder for the models of save_period. The final model also goes there, unless "
              "you give model_out."},
     {"Files", PROGRAM("save_period", PARAM_INT32), .high = INT32_MAX, .start = "0",
-     .help = "Also save the model after every N rounds, under a name such as 0010.model. 0 turns "
-             "this off."},
+     .help = "Also save the model each time that this many more rounds are done, under a name such "
+             "as 0010.model. 0 turns this off."},
     {"Files", PROGRAM("model_format", PARAM_CHOICE), .values = "json|ubj|treelite|xgboost1|c",
      .unset = "by the ending of model_out, else json",
      .help = "What export writes: XGBoost's JSON or UBJSON, JSON for Treelite or for XGBoost 1.x, "
@@ -207,8 +207,8 @@ const param param_table[] = {
     {"Input", CHOICE(header, "auto|0|1"), .start = "auto",
      .help = "Whether a CSV file's first row names the columns."},
     {"Input", TEXT(label_column, "names or indices, separated by commas"), .unset = "0",
-     .help = "The CSV column that holds the labels. Several columns are several targets. `none` "
-             "says that a libsvm file to predict has no labels."},
+     .help = "The CSV column that holds the labels. Several columns are several targets. Write "
+             "label_column=none if a libsvm file to predict has no labels."},
     {"Input", TEXT(weight_column, "a column's name or index"),
      .help = "The CSV column that holds the rows' weights."},
     {"Input", TEXT(group_column, "a column's name or index"),
@@ -249,8 +249,8 @@ const param param_table[] = {
      .values = "cpu, cuda, cuda:all, or GPU numbers as in cuda:1 and cuda:0,2,3",
      .help = "Where to run. With several GPUs, each takes a share of the rows."},
     {"Execution", INTEGER(nthread, -1, 4096), .alias = "n_jobs", .start = "0",
-     .help = "The number of CPU threads. 0 and -1 use OMP_NUM_THREADS or else all CPUs, or fewer "
-             "if the data is too small to keep them busy."},
+     .help = "The number of CPU threads. 0 and -1 use OMP_NUM_THREADS if it is set, and otherwise "
+             "all CPUs. In both cases, gbt uses fewer if the data is too small to keep them busy."},
     {"Execution", INTEGER(workers, 1, 1024), .start = "1",
      .help = "Divides the rows among this many ranks within one process, all on the CPU or all on "
              "one GPU. It is mainly for testing, and is an error with several GPUs."},
@@ -293,7 +293,7 @@ const param param_table[] = {
              "divided by num_parallel_tree. 0, or more than the model has, means no limit."},
     {"XGBoost's command line", INTEGER(gpu_id, -1, INT32_MAX), .start = "-1",
      .help = "The first GPU to use with tree_method=gpu_hist, which is the old spelling of "
-             "device=cuda. -1 means that none is chosen."},
+             "device=cuda. With -1, a single process starts at GPU 0."},
     {"XGBoost's command line", INTEGER(n_gpus, -1, MAX_DEVICES), .start = "0",
      .help = "The number of GPUs to use with tree_method=gpu_hist. 0 means one, and -1 means all."},
 
