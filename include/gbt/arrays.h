@@ -13,12 +13,14 @@ typedef struct gbt_matrix {
     int64_t rows, columns;
     const float *values;      /* dense: [rows][columns]; sparse: one for each entry */
     const int64_t *row_start; /* CSR: [rows + 1] offsets, from 0; else NULL */
-    const int32_t *index;     /* CSR: each entry's column, in any order but once in a row */
+    /* CSR: each entry's column. A row may list its columns in any order, but none twice. */
+    const int32_t *index;
 
     /* CSC: [columns + 1] offsets in place of row_start; `index` then has each entry's row. */
     const int64_t *column_start;
 
-    /* Each may stand in for its namesake above. */
+    /* The same arrays with other types. Set one in place of the field above that has the same name
+     * without the number, such as values64 in place of values. */
     const double *values64;
     const int32_t *row_start32, *column_start32;
     const int64_t *index64;
@@ -28,8 +30,9 @@ typedef struct gbt_matrix {
     int64_t row_stride, column_stride;
 
     /* Set this if any array of numbers in the call may be in a GPU's memory: the matrix's, labels,
-     * weights, base margins, query sizes or results. Each may be anywhere. The call waits for the
-     * work on `stream`, a cudaStream_t, and has finished its own when it returns. */
+     * weights, base margins, query sizes or results. Each may then be on any GPU or on the host.
+     * The call waits for the work on `stream`, a cudaStream_t, and has finished its own work when
+     * it returns. */
     bool on_device;
     void *stream;
 } gbt_matrix;
@@ -41,12 +44,13 @@ typedef struct gbt_arrays {
     const char *const *names;   /* [columns] of UTF-8, all different, or NULL */
     const int32_t *categorical; /* the columns that hold codes: whole numbers from 0 to 2^20 - 1 */
     int64_t categorical_count;
-    /* 0 means 1. Each target has a column. survival:aft takes a lower and an upper bound, which
-     * may be INFINITY. */
+    /* The number of labels in each row; 0 is taken as 1. There is one for each target. For
+     * survival:aft there are two: a lower bound, and an upper bound that may be INFINITY. */
     int64_t label_columns;
     const float *base_margins; /* [rows][margin_columns], which replace base_score; or NULL */
-    int64_t margin_columns;    /* 0 means 1 */
-    /* For ranking: [query_count] numbers of consecutive rows. A query's rows have one weight. */
+    int64_t margin_columns;    /* base margins in each row; 0 is taken as 1 */
+    /* For ranking: [query_count], the number of consecutive rows in each query. All rows of a query
+     * must have the same weight. */
     const int64_t *query_sizes;
     int64_t query_count;
 } gbt_arrays;
@@ -55,18 +59,21 @@ typedef struct gbt_arrays {
  * half of its free memory. */
 gbt_status gbt_dataset_create(const gbt_arrays *arrays, gbt_dataset **dataset);
 
-/* Reads the features where they are, whenever it needs them: they must stay, unchanged, until the
- * dataset is freed. The other arrays are copied, and so are a CSC matrix whose columns aren't in
- * order, and features on a GPU that aren't dense floats in [rows][columns]. */
+/* Reads the features where they are, whenever it needs them, so keep them unchanged until the
+ * dataset is freed. The other arrays are copied. So are the features, if they are a CSC matrix in
+ * which a column's entries aren't sorted by row, or if they are on a GPU and aren't dense floats in
+ * [rows][columns]. */
 gbt_status gbt_dataset_borrow(const gbt_arrays *arrays, gbt_dataset **dataset);
 
 /* Fills `batch`, which starts from zero, with the next rows; or sets `*done` if there are no more.
  * Its arrays need last only until the next call. A failure ends the reading, with that status. */
 typedef gbt_status gbt_next_batch(void *context, gbt_arrays *batch, bool *done);
 
-/* Reads the batches once, in order. All have the first one's columns, are dense if it is, and have
- * labels, weights, margins and whole queries if it does; only the first needs `names` and
- * `categorical`. Features beyond 256 MB, or an eighth of max_memory, go to a temporary file. */
+/* Reads the batches once, in order. Every batch must have the same columns as the first, and must
+ * match it in being dense or sparse, and in having labels, weights, base margins and queries. A
+ * query can't continue into the next batch. Only the first needs `names` and `categorical`.
+ * Features beyond 256 MB, or beyond an eighth of max_memory if that is less, go to a temporary
+ * file. */
 gbt_status gbt_dataset_from_batches(gbt_next_batch *next, void *context, const gbt_params *options,
                                     gbt_dataset **dataset);
 

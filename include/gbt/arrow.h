@@ -6,8 +6,8 @@
 
 GBT_BEGIN_C
 
-/* Arrow's specification fixes these structs, and their guards, so that every project can declare
- * them. */
+/* Arrow's specification fixes these structs and the names of their include guards, so that every
+ * project can declare them. */
 #ifndef ARROW_C_DATA_INTERFACE
 #define ARROW_C_DATA_INTERFACE
 
@@ -44,19 +44,20 @@ struct ArrowArrayStream {
 };
 #endif
 
-/* A table in host memory: one struct array (a record batch) with its schema, or else a stream of
- * them. You release all three. A dataset reads `array` in place, so keep that until the dataset is
- * freed. A stream is read to its end, and the dataset keeps and releases its batches. */
+/* A table in host memory: either one struct array (a record batch) with its schema, or a stream of
+ * them. The caller releases whichever of `schema`, `array` and `stream` it gave. A dataset reads
+ * `array` without copying it, so keep that until the dataset is freed. A stream is read to its end,
+ * and the dataset keeps the stream's batches and later releases them. */
 typedef struct gbt_arrow {
     const struct ArrowSchema *schema;
     const struct ArrowArray *array;
     struct ArrowArrayStream *stream;
 } gbt_arrow;
 
-/* These are gbt_dataset_read, gbt_dataset_read_like and gbt_dataset_read_for, for a table that
- * stands for a CSV file with a header: the same keys choose its columns, and categories and classes
- * get the same codes. Columns of strings, booleans and dictionaries are categorical. With a
- * communicator they are collective, and each worker gives its own rows, or none. */
+/* These do for an Arrow table what gbt_dataset_read, gbt_dataset_read_like and gbt_dataset_read_for
+ * do for a CSV file with a header. The same parameters choose its columns, and categories and
+ * classes get the same codes. Columns of strings, booleans and dictionaries are categorical. With a
+ * communicator these calls are collective, and each worker gives its own rows, or none. */
 gbt_status gbt_dataset_from_arrow(const gbt_arrow *rows, const gbt_params *options,
                                   gbt_dataset **dataset);
 gbt_status gbt_dataset_from_arrow_like(const gbt_arrow *rows, const gbt_params *options,

@@ -25,10 +25,12 @@ typedef struct gbt_column {
     const char *role;
     int64_t feature; /* its index among the features, or -1 */
     bool categorical;
-    const char *const *levels; /* [level_count]: its categories or classes, if they have names */
+    /* [level_count]: the names of its categories or classes, if they have any. */
+    const char *const *levels;
     int64_t level_count;
-    int64_t missing; /* cells */
-    float low, high; /* of its numbers; NaN if it has none, or only their bins */
+    int64_t missing; /* the number of missing cells */
+    /* The range of its numbers. NaN if it has no numbers, or if the dataset holds only bins. */
+    float low, high;
 } gbt_column;
 
 /* Sets `count` to the number of columns, and describes the first `capacity`: those of a CSV file in
@@ -37,20 +39,23 @@ typedef struct gbt_column {
 gbt_status gbt_dataset_columns(const gbt_dataset *dataset, const gbt_params *options,
                                gbt_column *items, int64_t capacity, int64_t *count);
 
-/* A new dataset of the `count` rows with these numbers, in this order; a row may be named more than
- * once. It is a copy, with their labels, weights and base margins. The chosen rows of a query must
- * be neighbours in `rows`. A dataset of bins has no subsets. `options` give the threads. */
+/* Makes a new dataset of the `count` rows whose indices are in `rows`, in that order; a row may be
+ * listed more than once. The rows are copied, with their labels, weights and base margins. Rows of
+ * the same query must be next to each other in `rows`. A binned dataset is refused. `options` gives
+ * the number of threads. */
 gbt_status gbt_dataset_subset(const gbt_dataset *dataset, const gbt_params *options,
                               const int64_t *rows, int64_t count, gbt_dataset **subset);
 
-/* A new dataset of bins alone, at `max_bin` of `options`. It needs nothing of `dataset`, and every
- * training with that max_bin starts at once and gives the same model. It serves an existing model
- * only if each of that one's thresholds is among its cuts. */
+/* Makes a new dataset that holds the features only as bins, with the max_bin of `options`. You may
+ * then free `dataset`. A training with that max_bin skips the binning, and gives the same model as
+ * on `dataset`. You can use the result to predict with, score or continue a model only if each
+ * threshold of that model is one of its cuts. */
 gbt_status gbt_dataset_bin(const gbt_dataset *dataset, const gbt_params *options,
                            gbt_dataset **binned);
 
-/* Writes the binned cache, binning first unless that is done; gbt_dataset_read maps it. `options`
- * are those that the dataset was read with. A failure leaves an existing file as it was. */
+/* Writes a binned cache, which gbt_dataset_read can open by mapping it into memory. If the dataset
+ * isn't binned yet, this bins it. Pass the `options` that the dataset was read with. A failure
+ * leaves an existing file as it was. */
 gbt_status gbt_dataset_save(const gbt_dataset *dataset, const gbt_params *options,
                             const char *path);
 

@@ -9,32 +9,37 @@
 
 GBT_BEGIN_C
 
-/* Reads a CSV or libsvm file to train on. Its content decides the columns' kinds, the categories
- * and the classes; `options` gives the objective and the input keys. Large labelled files are read
- * again whenever their features are needed, so they must not change while the dataset is in use. */
+/* Reads a CSV or libsvm file to train on. Its content decides which columns are categorical, and
+ * the categories and classes. `options` gives the objective, and the parameters of the group Input,
+ * such as label_column. Large labelled files are read again whenever their features are needed, so
+ * they must not change while the dataset is in use. */
 gbt_status gbt_dataset_read(const char *path, const gbt_params *options, gbt_dataset **dataset);
 
 /* Reads a validation file, with the columns, categories and classes of a training set. */
 gbt_status gbt_dataset_read_like(const char *path, const gbt_params *options,
                                  const gbt_dataset *training, gbt_dataset **dataset);
 
-/* Likewise with those of a model: `labelled` to train it further, or not, to predict. */
+/* Reads a file with the columns, categories and classes of a model. Set `labelled` to read the
+ * labels too, as you must to score the model or to train it further. Prediction needs none. */
 gbt_status gbt_dataset_read_for(const char *path, const gbt_params *options,
                                 const gbt_model *booster, bool labelled, gbt_dataset **dataset);
 
-/* Takes the next rows, at least one, on the calling thread. `batch` lasts as long as the call. Any
- * result but GBT_OK ends the reading, which then returns it. */
+/* Is called with each batch of rows, on the thread that called gbt_dataset_read_batches. `batch`
+ * has at least one row, and is valid only during the call. Any result other than GBT_OK ends the
+ * reading, and gbt_dataset_read_batches returns that result. */
 typedef gbt_status gbt_batch_callback(void *context, const gbt_dataset *batch);
 
-/* Reads rows to predict in constant memory. A worker of a job gets those of its own part, so the
- * callback must make no collective call. A fault may come to light after earlier batches were
- * given. `summary` has no rows to use: it tells how many there were, and has the notes. */
+/* Reads rows to predict, one batch at a time, so that memory doesn't grow with the file. A worker
+ * gets only the batches of its own part of the file, so the callback must make no collective call.
+ * A fault in the file may be found after earlier batches were delivered. `summary` receives a
+ * dataset that holds no rows: gbt_dataset_describe on it gives the number of rows that were read,
+ * and the notes for the log. */
 gbt_status gbt_dataset_read_batches(const char *path, const gbt_params *options,
                                     const gbt_model *booster, gbt_batch_callback *on_batch,
                                     void *context, gbt_dataset **summary);
 
-/* Names every file that reading `path` would open, side files included, and opens none. Standard
- * input has no name. Fails if there is no such file. */
+/* Calls `on_file` with the path of every file that reading `path` would open, side files included,
+ * without opening any. It isn't called for standard input. Fails if `path` matches no file. */
 gbt_status gbt_data_files(const char *path, gbt_line_callback *on_file, void *context);
 
 GBT_END_C

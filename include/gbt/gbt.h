@@ -1,4 +1,4 @@
-/* gbt: gradient-boosted trees on CPUs and GPUs. These headers are the manual of the C API.
+/* gbt: gradient-boosted trees on CPUs and GPUs. These headers document the C API.
  *
  *     float x[4][2] = {{0, 1}, {1, 1}, {2, 0}, {3, 0}}, y[4] = {0, 0, 5, 5}, predicted[4];
  *     gbt_matrix rows = {.rows = 4, .columns = 2, .values = &x[0][0]};
@@ -12,16 +12,21 @@
  *     gbt_dataset_free(data);
  *
  * Rules for every function:
- * - Whatever can fail returns a gbt_status, which is zero for success. After a failure a handle
- *   that was to be made is NULL, and gbt_last_error says what went wrong and where.
- * - Arguments are borrowed for the length of the call, but for a trainer's datasets and callback,
- *   an attached gbt_comm, and the features of gbt_dataset_borrow and gbt_dataset_from_arrow.
- *   Each _free function accepts NULL.
- * - Datasets and models never change, so any number of threads may use one at once. So may they
- *   a gbt_params, and a model's attributes, while nobody sets them.
- * - A NULL gbt_params stands for the defaults. Start every struct from zero, as above.
- * - The library never prints or exits, leaves locale and signals alone, and gives the same
- *   results whatever the caller's floating-point mode. */
+ * - A call that can fail returns a gbt_status, which is zero for success. After a failure, any
+ *   handle that the call should have made is set to NULL, and gbt_last_error says what went wrong
+ *   and where.
+ * - The library uses an argument only during the call. The exceptions are a trainer's datasets and
+ *   callback, an attached gbt_comm, and the features that are given to gbt_dataset_borrow and
+ *   gbt_dataset_from_arrow. Each _free function accepts NULL.
+ * - Any number of threads may use a dataset or a model at once. Only gbt_dataset_name_codes and
+ *   gbt_model_set_attribute change one, and no other thread may use it during those calls. Threads
+ *   may also share a gbt_params, as long as none of them changes it.
+ * - A NULL gbt_params stands for the defaults. Initialise every struct to zero, as above.
+ * - The library never prints or exits, leaves locale and signals alone, and gives the same results
+ *   whatever the caller's floating-point mode.
+ *
+ * The "caller" is your program. A "key" is the name of a parameter. A comment such as
+ * [rows][columns] gives the shape of an array. gbt/comm.h explains "worker" and "collective". */
 #ifndef GBT_GBT_H
 #define GBT_GBT_H
 

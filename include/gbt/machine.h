@@ -8,8 +8,9 @@ GBT_BEGIN_C
 
 typedef void gbt_line_callback(void *context, const char *line);
 
-/* Gives a line each on the CPU, the driver, every GPU, NCCL and MPI, which says why if one is
- * missing. It loads those two libraries to ask them. `gpus` receives the number of usable GPUs. */
+/* Calls `on_line` with one line each about the CPU, the NVIDIA driver, every GPU, NCCL and MPI. If
+ * one of them can't be used, its line says why. To find out, this loads the NCCL and MPI libraries.
+ * `gpus` receives the number of usable GPUs. */
 gbt_status gbt_machine_describe(const gbt_params *options, gbt_line_callback *on_line,
                                 void *context, int64_t *gpus);
 
@@ -18,7 +19,8 @@ typedef struct gbt_devices {
     int64_t ranks;
 } gbt_devices;
 
-/* What `device` and `workers` come to, or why they can't be had. It is cheap. */
+/* Gives the kind of device and the number of ranks that the parameters `device` and `workers` ask
+ * for. It fails, with the reason, if those devices aren't available. The check is quick. */
 gbt_status gbt_devices_check(const gbt_params *options, gbt_devices *devices);
 
 GBT_END_C

@@ -1,4 +1,4 @@
-/* Models: XGBoost's JSON and UBJSON both ways, exports and dumps. */
+/* Models: loading and saving XGBoost's JSON and UBJSON, exports, dumps, and what a model holds. */
 #ifndef GBT_MODEL_H
 #define GBT_MODEL_H
 
@@ -11,16 +11,16 @@ gbt_status gbt_model_load(const char *path, gbt_model **booster);
 gbt_status gbt_model_from_json(const char *text, int64_t size, gbt_model **booster);
 void gbt_model_free(gbt_model *booster);
 
-/* Saves UBJSON if the name ends in .ubj, and else JSON. It does so as gbt_output does, so a failure
- * leaves an existing file as it was. */
+/* Saves UBJSON if the name ends in .ubj, and otherwise JSON. It writes a temporary file and renames
+ * it, so a failure leaves an existing file as it was. */
 gbt_status gbt_model_save(const gbt_model *booster, const char *path);
 
-/* Saves likewise, in a `format`:
+/* Writes the model in a `format`. A failure leaves an existing file as it was.
  *   "json", "ubj"            the whole model
  *   "treelite", "xgboost1"   for Treelite and for XGBoost 1.7; UBJSON if the name ends in .ubj
  *   "c"                      one C file that predicts
  *   NULL or ""               by the name: .ubj, .c, or else JSON
- * A model that the format's reader would predict otherwise from is refused. */
+ * It fails if the program that reads the format would give other predictions than gbt. */
 gbt_status gbt_model_export(const gbt_model *booster, const char *format, const char *path);
 
 typedef struct gbt_dump {
@@ -42,9 +42,10 @@ typedef struct gbt_bytes {
     int64_t size;
 } gbt_bytes;
 
-/* Each gives the bytes that gbt_model_export or gbt_model_dump would save, and writes them once.
- * A `format` that goes by a file's name is JSON here. gbt_model_from_json loads "json" and "ubj";
- * the second is the faster way to copy a model to another process. */
+/* Each gives the bytes that gbt_model_export or gbt_model_dump would save, with no separate call to
+ * learn their size. There is no file name here, so a `format` that depends on the name gives JSON.
+ * gbt_model_from_json loads "json" and "ubj"; "ubj" is the faster way to copy a model to another
+ * process. */
 gbt_status gbt_model_export_bytes(const gbt_model *booster, const char *format, gbt_bytes *bytes);
 gbt_status gbt_model_dump_bytes(const gbt_model *booster, const gbt_dump *options,
                                 gbt_bytes *bytes);
@@ -52,8 +53,8 @@ gbt_status gbt_model_dump_bytes(const gbt_model *booster, const gbt_dump *option
 void gbt_bytes_free(gbt_bytes *bytes);
 
 /* Sets `size` to the length of the model's JSON, and copies its bytes, without a NUL, to `buffer`.
- * With a NULL buffer it only measures, which takes as long: gbt_model_export_bytes needs one call.
- */
+ * With a NULL buffer it only sets `size`, but that takes as long as the full call. So
+ * gbt_model_export_bytes, which needs only one call, is faster. */
 gbt_status gbt_model_to_json(const gbt_model *booster, char *buffer, int64_t capacity,
                              int64_t *size);
 
@@ -65,9 +66,10 @@ typedef struct gbt_model_facts {
     int64_t rounds;                   /* in the model */
     const char *const *feature_names; /* [features], or NULL */
     const char *const *class_names;   /* [class_count], by code */
-    int64_t class_count;              /* 0 if the labels were used as written */
-    bool has_best;                    /* early stopping was asked for, so the next two exist */
-    int64_t best_iteration;           /* counted from 0 */
+    /* It is 0 if the labels were used as plain numbers. */
+    int64_t class_count;
+    bool has_best;          /* early stopping was asked for, so the next two exist */
+    int64_t best_iteration; /* counted from 0 */
     double best_score;
     int64_t parallel_trees; /* num_parallel_tree: the trees of one output in a round */
 } gbt_model_facts;
@@ -78,23 +80,25 @@ gbt_status gbt_model_describe(const gbt_model *booster, gbt_model_facts *facts);
 gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
                                 const char *const **names, int64_t *count);
 
-/* The value that stands for a category in a row: its code, or NaN, which is missing, unless `name`
- * has exactly the bytes of one. It takes constant time, once the first call has indexed the names,
- * and any number of threads may call it at once. */
+/* Returns the value to put in a row for a category: its code. If `name` doesn't match one of the
+ * feature's categories byte for byte, it returns NaN, a missing value. It takes constant time, once
+ * the first call has indexed the names, and any number of threads may call it at once. */
 float gbt_model_category_code(const gbt_model *booster, int64_t feature, const char *name);
 
-/* Attributes are texts that a model carries for its user, and are saved as XGBoost's `attributes`.
- * A slice and further training keep them, but for niter and the names that start with best_. gbt's
- * own can't be set, and aren't among them: gbt_model_describe gives what those say.
+/* Attributes are named texts that you store in a model. They are saved as XGBoost's `attributes`.
+ * Slicing and further training keep them, except for niter and the names that start with best_.
+ * gbt's own attributes are best_iteration, best_score and the names that start with gbt_. You can't
+ * set those, and the calls below don't return them: use gbt_model_describe.
  *
- * This sets one, or removes it if `value` is NULL. Both texts are UTF-8, and are copied. It refuses
- * best_iteration, best_score and the names that start with gbt_. It is the only call that changes a
- * model: no other thread may use the model meanwhile, and the pointers of the next two calls last
- * until then. A failure changes nothing. */
+ * This call sets an attribute, or removes it if `value` is NULL. Both texts are UTF-8, and are
+ * copied. It is the only call that changes a model, so no other thread may use the model meanwhile.
+ * It also invalidates the pointers that gbt_model_attribute and gbt_model_attributes have returned.
+ * A failure changes nothing. */
 gbt_status gbt_model_set_attribute(gbt_model *booster, const char *name, const char *value);
 /* NULL if the model has no such attribute. */
 const char *gbt_model_attribute(const gbt_model *booster, const char *name);
-/* All `count` of them, in the order in which they were set: a name, its value, the next name. */
+/* Gives all `count` attributes, in the order in which they were set. `pairs` receives an array of
+ * twice that many texts, in which each name is followed by its value. */
 gbt_status gbt_model_attributes(const gbt_model *booster, const char *const **pairs,
                                 int64_t *count);
 
@@ -110,24 +114,25 @@ gbt_status gbt_model_tree(const gbt_model *booster, int64_t index, gbt_tree *fac
 /* A row goes left if its value is below `threshold`; or, at a split on categories, if its code is
  * not among `categories`. */
 typedef struct gbt_node {
-    int64_t left, right;       /* the children's indices, above this node's own; -1 in a leaf */
-    int64_t missing;           /* the child that a missing value goes to; -1 in a leaf */
-    int64_t feature;           /* -1 in a leaf */
-    float threshold;           /* NaN in a leaf, and at a split on categories */
-    float value;               /* what a leaf adds to the margin, eta included; NaN at a split */
-    float weight;              /* what the node would add as a leaf, before eta */
-    float gain;                /* 0 in a leaf */
-    float cover;               /* the sum of its training rows' hessians */
-    const int32_t *categories; /* the codes that go right, ascending; they last as the model does */
-    int64_t category_count;    /* 0 unless this is a split on categories */
+    int64_t left, right; /* child indices, higher than this node's; -1 in a leaf */
+    int64_t missing;     /* the child that a missing value goes to; -1 in a leaf */
+    int64_t feature;     /* -1 in a leaf */
+    float threshold;     /* NaN in a leaf, and at a split on categories */
+    float value;         /* what a leaf adds to the margin, eta included; NaN at a split */
+    float weight;        /* what the node would add as a leaf, before eta */
+    float gain;          /* 0 in a leaf */
+    float cover;         /* the sum of its training rows' hessians */
+    /* The codes that go right, in ascending order. The array lasts as long as the model. */
+    const int32_t *categories;
+    int64_t category_count; /* 0 unless this is a split on categories */
 } gbt_node;
 
 /* Fills `nodes` with all of a tree's, the root first. Their indices are those of output=leaf. */
 gbt_status gbt_model_nodes(const gbt_model *booster, int64_t index, gbt_node *nodes,
                            int64_t capacity);
 
-/* A new model of every `step`th round from `begin` up to `end`, which is left out; an `end` of 0 is
- * after the last. It has the same base score, and no best round. */
+/* Makes a new model of every `step`th round from `begin` up to, but not including, `end`. An `end`
+ * of 0 means through the last round. The new model has the same base score, and no best round. */
 gbt_status gbt_model_slice(const gbt_model *booster, int64_t begin, int64_t end, int64_t step,
                            gbt_model **slice);
 

@@ -6,11 +6,13 @@
 
 GBT_BEGIN_C
 
-/* Whether gbt_output_open would succeed now. Leaves nothing behind. */
+/* Returns GBT_OK if gbt_output_open would succeed now, and otherwise its error. It leaves no file
+ * behind. */
 gbt_status gbt_output_check(const char *path);
 
-/* Writes go to a temporary file, which gbt_output_commit syncs and renames. A symbolic link is
- * followed; a pipe, a device or /dev/stdout is written in place. One thread at a time. */
+/* Writes go to a temporary file, which gbt_output_commit flushes to disk and renames. A symbolic
+ * link is followed. A pipe, a device or /dev/stdout is written directly, with no temporary file.
+ * Only one thread at a time may use a gbt_output. */
 gbt_status gbt_output_open(const char *path, gbt_output **output);
 gbt_status gbt_output_write(gbt_output *output, const char *bytes, int64_t size);
 
@@ -18,14 +20,15 @@ gbt_status gbt_output_write(gbt_output *output, const char *bytes, int64_t size)
 gbt_status gbt_output_write_rows(gbt_output *output, const gbt_params *options, const float *values,
                                  int64_t rows, int64_t columns);
 
-/* Likewise as index:value pairs, with the [columns] indices given. Zeros are left out, but for a
- * row's last value. */
+/* Writes one line for each row, as index:value pairs that are separated by commas. `indices` has
+ * the index to print for each of the `columns`. Zeros are left out, except that a row's last value
+ * is always written. */
 gbt_status gbt_output_write_pairs(gbt_output *output, const int64_t *indices, const float *values,
                                   int64_t rows, int64_t columns);
 
-/* Like gbt_output_open, but collective if `options` has a communicator, and so is the commit. The
- * file gets each worker's bytes in the order of their ranks. Only rank 0 uses `path`; the others
- * keep their bytes in TMPDIR until the commit. */
+/* Like gbt_output_open, for one file that all workers write. If `options` has a communicator, this
+ * call and gbt_output_commit are collective. The file gets each worker's bytes, in the order of
+ * their ranks. Only rank 0 uses `path`; the others keep their bytes in TMPDIR until the commit. */
 gbt_status gbt_output_open_together(const char *path, const gbt_params *options,
                                     gbt_output **output);
 

@@ -6,20 +6,23 @@
 
 GBT_BEGIN_C
 
-/* In their order. The last may come more than once. */
+/* The stages of reading, in the order in which they happen. GBT_PARSING may happen more than
+ * once. */
 typedef enum gbt_reading_stage {
-    GBT_UNPACKING, /* counts the bytes of pipes, and of compressed or encoded files */
-    GBT_SCANNING,  /* counts bytes, while rows are found */
-    GBT_PARSING,   /* counts lines, which are at least as many as the rows */
+    /* Counts the bytes of pipes, and of files that are compressed or aren't UTF-8. */
+    GBT_UNPACKING,
+    GBT_SCANNING, /* counts bytes, while rows are found */
+    GBT_PARSING,  /* counts lines, which are at least as many as the rows */
 } gbt_reading_stage;
 
-/* Runs on the thread that called the reader, often and in the midst of its work: be quick, and call
- * nothing of the library. A stage starts with a `done` of 0, and may end before `done` is seen to
- * reach `total`. That is 0 for a pipe. A member of a job hears of its own part. */
+/* Is called often, on the thread that is reading the file, so it should be quick. It must not call
+ * the library. A stage starts with a `done` of 0, and may end without a call in which `done` equals
+ * `total`. `total` is 0 for a pipe, whose size is unknown. On a worker, the counts cover only its
+ * own part of the data. */
 typedef void gbt_progress_callback(void *context, gbt_reading_stage stage, int64_t done,
                                    int64_t total);
 
-/* For the files that are read with `options`. NULL ends it. */
+/* Sets the callback for the files that are read with `options`. NULL removes it. */
 gbt_status gbt_params_set_progress(gbt_params *options, gbt_progress_callback *on_progress,
                                    void *context);
 

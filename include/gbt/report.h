@@ -9,15 +9,18 @@ GBT_BEGIN_C
 
 enum { GBT_NAME_SIZE = 24 };
 
-/* The model's name for a feature, or else f and its index, which it writes to `spare`. NULL if
- * there is no such feature. */
+/* Returns the model's name for a feature. If the feature has none, this writes a name such as "f3"
+ * to the buffer `spare`, and returns that. NULL if there is no such feature. */
 const char *gbt_feature_name(const gbt_model *booster, int64_t feature, char spare[GBT_NAME_SIZE]);
 
-/* Names in turn the floats that gbt_predict gives a row, as in "cat", "tree3" or "cat:age*bias". */
+/* Calls `on_name` with the name of each float that gbt_predict gives for a row, in order. For a
+ * model with the class "news" and the feature "age", names look like "news", "tree3" or
+ * "news:age*bias". */
 gbt_status gbt_prediction_names(const gbt_model *booster, const gbt_params *options,
                                 gbt_line_callback *on_name, void *context);
 
-/* Puts the largest first, and equals by index. `type` is a value of the key importance_type. */
+/* Sorts by the measure `type`, a value of the parameter importance_type, with the largest first.
+ * Features with equal values are sorted by their index. */
 gbt_status gbt_importance_sort(gbt_importance *items, int64_t count, const char *type);
 
 typedef struct gbt_setting {
@@ -27,22 +30,27 @@ typedef struct gbt_setting {
 
 /* Only `action` is required, and the report leaves out what is NULL. */
 typedef struct gbt_report {
-    /* "train", "cv" and "tune" get learning curves, and "predict" no table of columns, as its data
-     * may be the summary of batches. Any other word is only shown. */
+    /* The name of the command, which the report shows. "train", "cv" and "tune" also add learning
+     * curves. "predict" leaves out the table of columns, because `data` may be the summary from
+     * gbt_dataset_read_batches, which holds no rows. */
     const char *action;
     const char *subject, *config, *saved_to; /* the page's title, and the files that it names */
     const gbt_params *params;
-    const gbt_setting
-        *settings; /* [setting_count]: the keys as given; NULL for those set in params */
+    /* [setting_count]: the parameters to list, as the user wrote them. With NULL, the report lists
+     * those that are set in `params`. */
+    const gbt_setting *settings;
     int64_t setting_count;
     const gbt_model *model;
     const gbt_dataset *data;
     const gbt_history *history;
     const gbt_trials *trials;
-    const gbt_importance *importance; /* [importance_count] of `model`, for JSON to list */
+    /* [importance_count]: the importance of the model's features, which the JSON report lists. */
+    const gbt_importance *importance;
     int64_t importance_count;
-    int64_t rows, rounds; /* of the whole job; and those that were trained */
-    gbt_devices devices;  /* without a kind, one rank on the CPU */
+    /* The rows of all workers together, and the number of rounds that were trained. */
+    int64_t rows, rounds;
+    /* If its `kind` is NULL, the report shows one rank on the CPU. */
+    gbt_devices devices;
     struct {
         double read, bin, boost, predict, save;
     } seconds;

@@ -1,4 +1,4 @@
-/* The result of every gbt call. The numbers are stable. */
+/* The result of a call that can fail. The numbers stay the same in later releases. */
 #ifndef GBT_STATUS_H
 #define GBT_STATUS_H
 
@@ -10,7 +10,7 @@ typedef enum gbt_status {
     GBT_ERROR_MODEL = 4,      /* a model is damaged or of an unsupported kind */
     GBT_ERROR_MEMORY = 5,     /* host or device memory ran out */
     GBT_ERROR_DEVICE = 6,     /* a GPU, its driver or NCCL is missing or failed */
-    GBT_ERROR_COLLECTIVE = 7, /* another rank failed or didn't answer in time */
+    GBT_ERROR_COLLECTIVE = 7, /* another worker or rank failed, or didn't answer in time */
 } gbt_status;
 
 #endif

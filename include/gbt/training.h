@@ -18,10 +18,12 @@ typedef struct gbt_score {
 } gbt_score;
 
 typedef struct gbt_point {
-    double value, deviation; /* the second is over the folds, or 0 */
+    /* The score, and its standard deviation over the folds, which is 0 without cross-validation. */
+    double value, deviation;
 } gbt_point;
 
-/* The scores of every round. Start from {0}, and leave the writing to the library. */
+/* The scores of every round. Initialise it to {0}. After that, read its fields but don't set
+ * them. */
 typedef struct gbt_history {
     char **sets, **metrics; /* [curves], in the order of a round's scores */
     int64_t curves;
@@ -29,29 +31,31 @@ typedef struct gbt_history {
     int64_t first_round, rounds, capacity;
     bool has_deviations;
     bool has_best;          /* early stopping chose a round, which may be one of model_in's */
-    int64_t best_iteration; /* that, or else the last */
-    double best_score;      /* with has_best */
+    int64_t best_iteration; /* the best round; without has_best, the last one */
+    double best_score;      /* valid only with has_best */
 } gbt_history;
 
-/* For a loop of your own: adds the next round, which has the same scores as the others.
- * `deviations` may be NULL. A failure changes nothing. */
+/* For a training loop of your own: adds the next round. It must have the same sets and metrics as
+ * the earlier rounds. `deviations` may be NULL. A failure changes nothing. */
 gbt_status gbt_history_add(gbt_history *history, int64_t round, const gbt_score *scores,
                            const double *deviations, int64_t count);
 
-/* The [curves] scores of a round, until the next is added; NULL if it has none. */
+/* Returns the [curves] scores of a round, or NULL if the history has none for that round. The
+ * pointer is valid until another round is added. */
 const gbt_point *gbt_history_at(const gbt_history *history, int64_t round);
 
 /* Frees what it holds, and leaves it empty. */
 void gbt_history_free(gbt_history *history);
 
 /* Runs after each round, on the thread that called gbt_train. `round` starts at 0, or after the
- * input model's rounds. The scores come set by set, and last only as long as the call. Returning
- * false ends training, on every worker of a job, which then succeeds with the model so far. */
+ * rounds of model_in. `scores` has all metrics of the first set, then those of the second, and so
+ * on, and is valid only during the call. Returning false ends training on every worker, and
+ * gbt_train then succeeds with the model so far. */
 typedef bool gbt_round_callback(void *context, int64_t round, const gbt_score *scores,
                                 int64_t count);
 
-/* Gets the model that gbt_train would give if it ended after `round`, for the length of the call.
- * It runs after the round's other callback, and may end training in the same way. */
+/* Gets the model that gbt_train would give if it ended after `round`. `so_far` is valid only during
+ * the call. It runs after on_round, and it too ends training by returning false. */
 typedef bool gbt_model_callback(void *context, int64_t round, const gbt_model *so_far);
 
 /* Only `data` is required. */
@@ -71,8 +75,10 @@ typedef struct gbt_training {
 } gbt_training;
 
 typedef struct gbt_training_summary {
-    int64_t rounds;                    /* beyond model_in's, kept or not */
-    int64_t ranks;                     /* of the whole job, like the rows */
+    /* The rounds that were added to those of model_in, including any that early stopping
+     * dropped. */
+    int64_t rounds;
+    int64_t ranks;                     /* of all workers together, as are the rows below */
     int64_t train_rows, held_out_rows; /* as valid_fraction divided them */
     double bin_seconds, boost_seconds;
     int64_t resumed_rounds;                     /* those of `rounds` that came from a checkpoint */
@@ -80,9 +86,10 @@ typedef struct gbt_training_summary {
     double collective_seconds;                  /* that it spent in them */
 } gbt_training_summary;
 
-/* The same data and parameters give the same model on any devices. With the key `checkpoint`
- * it saves its state now and then, and when it ends; the same call then resumes there, after
- * replaying the earlier rounds to on_round. `summary` may be NULL. */
+/* Trains a model. The same data and parameters give the same model on any devices. With the
+ * parameter `checkpoint`, it saves its state every checkpoint_seconds and when it ends. If you make
+ * the same call again, it first calls on_round for each saved round, and then resumes from that
+ * state. `summary` may be NULL. */
 gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
                      gbt_training_summary *summary);
 
@@ -96,46 +103,51 @@ gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
  *     }
  *     gbt_trainer_model(trainer, &model);
  *
- * One thread at a time may use a trainer, and it may rest for any time between calls. A call that
- * is refused for its arguments changes nothing. After a failure within a round, such as a GPU's,
- * the trainer still gives its model of the earlier rounds.
+ * Only one thread at a time may use a trainer. Any amount of time may pass between calls. A call
+ * that is refused for its arguments changes nothing. After a failure within a round, such as a
+ * GPU's, gbt_trainer_model still gives the model of the earlier rounds.
  *
- * With a gbt_comm, margins and gradients are those of the worker's own rows, and all calls but
- * is_done, describe and model are collective. Scores and changed keys must be the same on all
- * workers, and any failure, even of an argument, ends the trainer on all. */
+ * With a gbt_comm, margins and gradients are those of the worker's own rows, and all calls are
+ * collective except gbt_trainer_is_done, gbt_trainer_describe and gbt_trainer_model. All workers
+ * must pass the same values to gbt_trainer_note_score and gbt_trainer_set. After any failure on one
+ * worker, even a refused argument, the trainer can't go on training on any of them. */
 
-/* What early stopping follows: eval_metric, or the caller's score with its better direction. */
+/* What early stopping follows: eval_metric, or the score that the caller passes to
+ * gbt_trainer_note_score. For the caller's score, choose GBT_WATCH_LOWER if lower is better, and
+ * GBT_WATCH_HIGHER if higher is. */
 typedef enum gbt_watch { GBT_WATCH_EVAL_METRIC, GBT_WATCH_LOWER, GBT_WATCH_HIGHER } gbt_watch;
 
-/* Checks and bins as gbt_train does. The datasets and the callback's context must outlive the
- * trainer; all else is copied. The callback runs within gbt_trainer_boost. `checkpoint` is refused.
- */
+/* Checks the parameters and bins the data, as gbt_train does. The datasets and `context` must
+ * outlive the trainer; everything else is copied. on_round is called from within gbt_trainer_boost.
+ * The parameter `checkpoint` is refused. */
 gbt_status gbt_trainer_create(const gbt_training *training, gbt_watch watch, gbt_trainer **handle);
 void gbt_trainer_free(gbt_trainer *handle);
 
-/* Adds a round. With both arrays NULL it uses the objective. Otherwise each holds `count` floats,
- * [rows][outputs] for the training set: finite, the hessians not negative, and already multiplied
- * by any row weights. Rows of weight zero never train. The objective still gives the number of
- * outputs, the base score, the default metric and the step from margins to predictions. */
+/* Adds a round. With both arrays NULL it uses the objective's gradients. Otherwise each holds
+ * `count` floats, [rows][outputs] for the training set. They must be finite and already multiplied
+ * by any row weights, and no hessian may be negative. Rows of weight zero are never trained on. The
+ * objective still decides the number of outputs, the base score, the default metric, and how
+ * margins become predictions. */
 gbt_status gbt_trainer_boost(gbt_trainer *handle, const float *gradients, const float *hessians,
                              int64_t count);
 
-/* Writes the [rows][outputs] margins of the validation set of that name, or with NULL of the
- * training set. Those are where the next gradients are due: they lack the trees that dropout leaves
- * out of the next round, and are 0 in rows of weight zero. */
+/* Writes the [rows][outputs] margins of the validation set named `set`, or with NULL, of the
+ * training set. Compute the next round's gradients from the training margins. Those don't include
+ * the trees that dropout leaves out of the next round, and are 0 in rows of weight zero. */
 gbt_status gbt_trainer_margins(gbt_trainer *handle, const char *set, float *result,
                                int64_t capacity);
 
-/* Gives early stopping the caller's score of the latest round, or before the first, of model_in. A
- * round may go without one. */
+/* Gives early stopping the caller's score for the latest round. If you call it before adding any
+ * round, the score is that of model_in. You needn't give a score for every round. */
 gbt_status gbt_trainer_note_score(gbt_trainer *handle, double score);
 
 /* Changes eta, lambda, alpha, gamma, min_child_weight, max_delta_step or num_round from the next
  * round on. Any other key is refused. */
 gbt_status gbt_trainer_set(gbt_trainer *handle, const char *key, const char *value);
 
-/* Whether gbt_train would stop here, for num_round, early stopping, the callback or a failure.
- * Short of a failure, the caller may go on all the same. */
+/* Whether gbt_train would stop here: because num_round is reached, because of early stopping,
+ * because on_round returned false, or after a failure. Except after a failure, the caller may still
+ * add more rounds. */
 bool gbt_trainer_is_done(const gbt_trainer *handle);
 
 typedef struct gbt_trainer_facts {

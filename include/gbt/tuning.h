@@ -14,42 +14,53 @@
 GBT_BEGIN_C
 
 typedef struct gbt_candidates {
-    const char *key, *values; /* the second has commas between them */
+    /* `values` is a list, separated by commas. */
+    const char *key, *values;
 } gbt_candidates;
 
 typedef struct gbt_trial {
     const char *const *values; /* [key_count] */
-    int64_t rounds;            /* through the best, or without early stopping all */
-    gbt_point score;           /* after those */
+    /* The number of rounds up to and including the best one; without early stopping, all rounds. */
+    int64_t rounds;
+    gbt_point score; /* the score after that many rounds */
 } gbt_trial;
 
 typedef struct gbt_trials {
-    const char *const *keys; /* [key_count], those of the lists; the last changes fastest */
+    /* [key_count]: the keys of the lists. From one trial to the next, the last key's value changes
+     * first. */
+    const char *const *keys;
     int64_t key_count;
-    const char *metric;        /* the one that early stopping watches, or would */
-    const gbt_trial *items;    /* [count] */
-    int64_t count, best;       /* of equals, the earliest is the best */
-    gbt_folds_summary summary; /* of the best, but with the seconds of all */
+    /* The metric that trials are compared by: early_stopping_metric, or else the last one. */
+    const char *metric;
+    const gbt_trial *items; /* [count] */
+    /* `best` is the index of the best trial. If several are equally good, it is the earliest. */
+    int64_t count, best;
+    /* The summary of the best trial, except that its seconds are summed over all trials. */
+    gbt_folds_summary summary;
 } gbt_trials;
 
 /* Runs after each trial, on the caller's thread. False ends tuning, on every worker of a job. */
 typedef bool gbt_trial_callback(void *context, const gbt_trials *so_far);
 
 typedef struct gbt_tuning {
-    gbt_folds folds; /* its callback follows every trial, and its history receives the best's */
+    /* Its on_round is called for every round of every trial, and its history receives the scores of
+     * the best trial. */
+    gbt_folds folds;
     const gbt_candidates *lists; /* [list_count] */
     int64_t list_count;
     gbt_trial_callback *on_trial; /* may be NULL; gets the context of `folds` */
 } gbt_tuning;
 
-/* Whether it is a key of the task, the loss, the trees or the sampling whose values lack commas. */
+/* Whether gbt_candidates can list values for this key. It must be in one of the groups Task,
+ * Objective, Ranking, Trees and Sampling, and a single value of it must never contain commas. */
 bool gbt_key_is_tunable(const char *key);
 
 /* Checks every value, and counts the combinations. It needs no data. A key that would make the
  * scores incomparable is refused: the objective, or one that also changes the metric. */
 gbt_status gbt_tuning_check(const gbt_tuning *tuning, int64_t *combinations);
 
-/* Collective if the parameters have a communicator. They aren't changed. */
+/* Runs the trials. It is collective if the parameters have a communicator. It doesn't change the
+ * parameters that it is given. */
 gbt_status gbt_tune(const gbt_tuning *tuning, gbt_trials **trials);
 void gbt_trials_free(gbt_trials *trials);
 
