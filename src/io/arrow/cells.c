@@ -43,7 +43,7 @@ static gbt_status read_cell(const feeder *self, int32_t which, int64_t row, int6
     span text;
     const bool whole =
         arrow_text(&self->columns[source->column], self->rows.batch, row, digits, &text);
-    if (source->as_is && field_has_names(source) && text.begin < text.end &&
+    if (source->looks_up && text.begin < text.end &&
         field_take_term(source->kind, dictionary_find(field_names(&self->reader, which), text),
                         count, features))
         return GBT_OK;

@@ -60,8 +60,10 @@ typedef struct field {
     int32_t column, feature; /* the first that it yields */
     field_kind kind;
     derivation how;
-    bool as_is;  /* a fast path may store the number or the code as its feature */
-    int32_t run; /* such numbers: it and the fields after it whose columns follow, and are too */
+    bool as_is;    /* a fast path may store the number or the code as its feature */
+    bool looks_up; /* it is `as_is`, and has names */
+    int32_t
+        run; /* of numbers that are: it and the fields after it whose columns follow, and are too */
 } field;
 
 typedef struct field_list {
@@ -181,7 +183,7 @@ PORTABLE const dictionary *field_names(const field_reader *self, int32_t which) 
                                       : &self->fields->known[source->feature];
 }
 
-/* The fast path for a field that has names and is `as_is`: takes what a search of them found. */
+/* The fast path for a field that `looks_up`: takes what a search of its names found. */
 PORTABLE bool field_take_term(field_kind kind, term *found, int64_t count, float *feature) {
     if (!found)
         return false;

@@ -3,7 +3,9 @@
 
 void fields_add(field_list *self, int32_t column, field_kind kind, derivation how) {
     const bool as_is = derivations[how].as_is && path_is_on(PATH_PLAIN_CELLS);
-    self->items[self->count++] = (field){column, self->features, kind, how, as_is, 0};
+    field *added = &self->items[self->count++];
+    *added = (field){column, self->features, kind, how, .as_is = as_is};
+    added->looks_up = as_is && field_has_names(added);
     self->features += derivations[how].yields;
 }
 

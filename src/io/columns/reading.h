@@ -128,13 +128,32 @@ static inline float provisional_code(const dictionary *seen, const term *found) 
     return (float)(seen->terms - found - 1);
 }
 
-/* As role_take_text, and quick for a plain label or a class that the thread has met. */
+static inline void store_weight(reading *self, int64_t row, int64_t line, float weight) {
+    self->result->weights[row] = weight;
+    if (self->lines)
+        self->lines[row] = line;
+}
+
+/* Records the query id of a row of `part`; rows that continue a query may be left out. An empty id
+ * stands for none. */
+gbt_status queries_note(reader_thread *reader, chunk *part, const row_cell *id);
+
+/* As role_take_text, and quick for a query id, a plain weight or label, or a class that the thread
+ * has met. */
 PORTABLE gbt_status role_read(reading *self, chunk *part, role_column source,
                               const row_cell *cell) {
+    reader_thread *own = &self->per_thread[part->thread];
+    float weight;
+    if (source.role == ROLE_GROUP && cell->text.begin < cell->text.end)
+        return queries_note(own, part, cell);
+    if (source.role == ROLE_WEIGHT && parse_plain(cell->text, own->numbers.mark, &weight) &&
+        weight >= 0) {
+        store_weight(self, cell->row, cell->line, weight);
+        return GBT_OK;
+    }
     if (source.role != ROLE_LABEL)
         return role_take_text(self, part, source, cell);
     const objective *task = self->request->objective;
-    reader_thread *own = &self->per_thread[part->thread];
     float *label = label_place(self, source.which, cell->row);
     const term *found = own->labels.count ? dictionary_find_padded(&own->labels, cell->text) : NULL;
     if (found) {
@@ -153,12 +172,6 @@ float weight_read(input *file, number_reader *numbers, span text, int64_t line);
 float margin_read(input *file, number_reader *numbers, span text, int64_t line);
 
 gbt_status weights_make_room(reading *self, int64_t rows);
-
-static inline void store_weight(reading *self, int64_t row, int64_t line, float weight) {
-    self->result->weights[row] = weight;
-    if (self->lines)
-        self->lines[row] = line;
-}
 
 /* Refuses keys that don't fit the objective or each other. */
 gbt_status labels_check_keys(const reading *self);
@@ -184,10 +197,6 @@ static inline bool is_probability(double value) {
 gbt_status classes_decide(reading *self, dictionary *labels);
 
 void fault_unusable_label(reading *self, span text, int64_t line);
-
-/* Records the query id of a row of `part`; rows that continue a query may be left out. An empty id
- * stands for none. */
-gbt_status queries_note(reader_thread *reader, chunk *part, const row_cell *id);
 
 /* Sets the job's queries from the ids in the chunks, or reports a fault. Collective. */
 gbt_status queries_finish(reading *self);

@@ -120,7 +120,7 @@ __attribute__((noinline)) static gbt_status read_cell(const csv_records *self, i
                                                       int64_t line, float *features) {
     const field *source = &self->reader.fields->items[which];
     const span text = csv_cell(&self->splitter, source->column);
-    if (source->as_is && field_has_names(source) && text.begin < text.end &&
+    if (source->looks_up && text.begin < text.end &&
         field_take_term(source->kind,
                         dictionary_find_padded(field_names(&self->reader, which), text), 1,
                         features))
@@ -154,6 +154,8 @@ PORTABLE gbt_status read_features(const csv_records *self, int64_t line, float *
                                   bool counting) {
     const field *fields = self->reader.fields->items;
     const csv_splitter splitter = self->splitter;
+    const column_stats *stats = self->reader.stats;
+    const dictionary *known = self->reader.fields->known;
     for (int32_t i = 0, count = self->reader.fields->count; i < count;) {
         const field *source = &fields[i];
         float *features = row + source->feature;
@@ -164,10 +166,13 @@ PORTABLE gbt_status read_features(const csv_records *self, int64_t line, float *
             continue;
         }
         const span raw = csv_raw_cell(&splitter, source->column);
-        if (!source->as_is || !field_has_names(source) || !csv_is_bare(raw) ||
-            !field_take_term(source->kind,
-                             dictionary_find_padded(field_names(&self->reader, i), raw), 1,
-                             features))
+        const field_kind kind = counting ? source->kind : FIELD_KNOWN;
+        if (!source->looks_up || !csv_is_bare(raw) ||
+            !field_take_term(kind,
+                             dictionary_find_padded(kind == FIELD_TEXT ? &stats[i].categories
+                                                                       : &known[source->feature],
+                                                    raw),
+                             1, features))
             TRY(read_cell(self, i, line, features));
         i++;
     }
