@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "numbers are copied as they are");
@@ -102,8 +103,6 @@ gbt_status take_texts(byte_reader *self, string_list *texts) {
     }
     return GBT_OK;
 }
-
-#define XXH_INLINE_ALL
 
 uint64_t digest_bytes(uint64_t so_far, const void *bytes, size_t size) {
     return XXH3_64bits_withSeed(bytes ? bytes : "", bytes ? size : 0, so_far);
