@@ -136,8 +136,6 @@ gbt_status gpu_add_leaves(backend *base);
 /* searching.c */
 void gpu_allocate_search(gpu_state *stream, gpu *device, arena *host);
 gbt_status gpu_find_splits(backend *base, const histogram_batch *batch);
-
-/* sharing.c */
 gbt_status gpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
 gbt_status gpu_accept_candidates(backend *base, const histogram_batch *batch);
 

@@ -138,7 +138,7 @@ typedef struct histogram_args {
 DECLARE_KERNEL(tiles_kernel, tiled_rows);         /* fills the tiles from the columns */
 DECLARE_KERNEL(histogram_kernel, histogram_args); /* shared: histogram_planes */
 
-/* shares.cu */
+/* scatter.cu */
 
 typedef struct shares_args {
     growing_tree grown;
