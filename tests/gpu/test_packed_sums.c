@@ -39,7 +39,7 @@ START_TEST(sums_up_to_their_bounds_are_exact) {
             for (int64_t w = 0; w < words; w++)
                 sent[w] += pack_word(packing, own, bins, w);
         }
-        gradient_sum got[MOST_BINS];
+        gradient_sum got[MOST_BINS] = {{0}};
         for (int32_t b = 0; b < bins; b++)
             got[b] = unpack_bin(packing, sent, b);
         ck_assert_mem_eq(got, sums, (size_t)bins * sizeof *got);

@@ -11,6 +11,7 @@ static gbt_status check(const gpu_state *self, cudaError_t error) {
 }
 
 gbt_status gpu_open_streams(gpu_state *self) {
+    const bool overlaps_sums = comm_size(self->job->comm) > 1 && !next_of(self);
     for (gpu_state *stream = self; stream; stream = next_of(stream)) {
         if (stream != self)
             TRY(check(self,
@@ -21,7 +22,7 @@ gbt_status gpu_open_streams(gpu_state *self) {
         TRY(gpu_clear(&self->device, stream->base.tree.nodes,
                       (size_t)stream->base.tree.capacity * sizeof(growing_node)));
     }
-    if (comm_size(self->job->comm) == 1 || next_of(self))
+    if (!overlaps_sums)
         return GBT_OK;
     /* NCCL's few blocks must not wait until all of a histogram's have begun. */
     int lowest, highest;
