@@ -33,7 +33,9 @@ gbt_layer(api gbt_boost)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   file(GLOB_RECURSE avx2_sources CONFIGURE_DEPENDS *_avx2.c)
   file(GLOB_RECURSE avx512_sources CONFIGURE_DEPENDS *_avx512.c)
-  set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
+  # Unaligned, a short loop's speed changes by a twentieth with where the linker puts it.
+  set_source_files_properties(${avx2_sources} PROPERTIES COMPILE_OPTIONS
+    "-mavx2;-mbmi;-mbmi2;-falign-loops=32")
   set_source_files_properties(${avx512_sources} PROPERTIES COMPILE_OPTIONS
     "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl;-mbmi;-mbmi2;-mprefer-vector-width=512")
 endif()
