@@ -45,6 +45,10 @@ void *memory_allocate(int64_t count, size_t size);
 void *memory_zeroed(int64_t count, size_t size);
 void memory_free(void *block);
 
+/* Maps a file as a block, which begins after `lead` bytes that it may overwrite; NULL sets errno.
+ */
+void *memory_map(int descriptor, size_t lead, size_t bytes);
+
 /* Says that little of a block will be touched, so that it gets small pages. */
 void memory_expect_gaps(void *block, size_t bytes);
 
@@ -196,6 +200,9 @@ int64_t usable_memory(void);
 
 void sort_u32(uint32_t *items, uint32_t *scratch, int64_t count);
 
+/* Also drops repeats, and returns how many items remain. */
+int64_t sort_distinct(uint32_t *items, uint32_t *scratch, int64_t count);
+
 /* The key is an item's high half. */
 void sort_by_high_half(uint64_t *items, uint64_t *scratch, int64_t count);
 
@@ -213,7 +220,7 @@ gbt_status scratch_open(int *descriptor);
 gbt_status scratch_write(int descriptor, int64_t offset, const void *from, int64_t bytes);
 gbt_status scratch_read(int descriptor, int64_t offset, void *to, int64_t bytes);
 
-/* Maps a new one of `bytes` zeros, above none, for munmap. Its disk space is taken at once. */
+/* Maps a new one of `bytes` zeros, for memory_free. Its disk space is taken at once. */
 gbt_status scratch_map(int64_t bytes, void **mapping);
 
 #endif

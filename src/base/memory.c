@@ -47,6 +47,19 @@ void *memory_allocate(int64_t count, size_t size) {
     return block;
 }
 
+static void unmap(void *context, void *start, size_t bytes) {
+    (void)context;
+    (void)munmap(start, bytes);
+}
+
+void *memory_map(int descriptor, size_t lead, size_t bytes) {
+    char *start = mmap(NULL, lead + bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    ((receipt *)(start + lead))[-1] = (receipt){start, lead + bytes, unmap, NULL};
+    return start + lead;
+}
+
 void memory_expect_gaps(void *block, size_t bytes) {
     if (block && bytes >= HUGE_PAGE && !memory_hooks.allocate)
         (void)madvise(block, bytes, MADV_NOHUGEPAGE);

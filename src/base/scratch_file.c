@@ -6,7 +6,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static const char *folder(void) {
@@ -56,12 +55,9 @@ gbt_status scratch_map(int64_t bytes, void **mapping) {
     int descriptor;
     *mapping = NULL;
     TRY(scratch_open(&descriptor));
-    int error = posix_fallocate(descriptor, 0, bytes);
-    if (!error) {
-        void *made = mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-        error = made == MAP_FAILED ? errno : 0;
-        *mapping = error ? NULL : made;
-    }
+    int error = posix_fallocate(descriptor, 0, getpagesize() + bytes);
+    if (!error && !(*mapping = memory_map(descriptor, (size_t)getpagesize(), (size_t)bytes)))
+        error = errno;
     (void)close(descriptor);
     return error ? refuse(error) : GBT_OK;
 }

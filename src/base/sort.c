@@ -65,6 +65,15 @@ void sort_u32(uint32_t *items, uint32_t *scratch, int64_t count) {
     radix_sort(items, scratch, count, false);
 }
 
+int64_t sort_distinct(uint32_t *items, uint32_t *scratch, int64_t count) {
+    sort_u32(items, scratch, count);
+    int64_t kept = 0;
+    for (int64_t i = 0; i < count; i++)
+        if (i == 0 || items[i] != items[kept - 1])
+            items[kept++] = items[i];
+    return kept;
+}
+
 void sort_by_high_half(uint64_t *items, uint64_t *scratch, int64_t count) {
     radix_sort(items, scratch, count, true);
 }

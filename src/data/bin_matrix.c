@@ -1,8 +1,6 @@
 /* Bins rows block by block: first into the columns, and from there into the tiles. */
 #include "data/binned.h"
 
-#include <sys/mman.h>
-
 #include "data/columns.h"
 
 enum {
@@ -11,13 +9,6 @@ enum {
     RUN_STRIDE = RUN_ROWS + 16, /* of those columns, which spreads them over the cache's sets */
     BATCH_ENTRIES = 32,
 };
-
-/* A matrix's arrays: allocated, or each mapped from its own file. */
-typedef struct bin_storage {
-    void *arrays[4];
-    int64_t bytes[4];
-    int count;
-} bin_storage;
 
 typedef struct binning {
     const bin_layout *layout;
@@ -203,18 +194,12 @@ static gbt_status run_on_blocks(binning *self, parallel_task *task) {
 }
 
 /* `array` is the address of one of the matrix's pointers. */
-static gbt_status make_array(bin_matrix *matrix, void *array, int64_t count, size_t size) {
-    bin_storage *storage = matrix->storage;
-    const int64_t bytes = max_i64(count * (int64_t)size, 1);
-    void *made = NULL;
+static gbt_status make_array(const bin_matrix *matrix, void *array, int64_t count, size_t size) {
+    void *made = matrix->paged ? NULL : memory_allocate(count, size);
     if (matrix->paged)
-        TRY(scratch_map(bytes, &made));
-    else if (!(made = memory_allocate(bytes, 1)))
-        return OUT_OF_MEMORY();
-    storage->arrays[storage->count] = made;
-    storage->bytes[storage->count++] = bytes;
+        TRY(scratch_map(count * (int64_t)size, &made));
     memcpy(array, &made, sizeof made);
-    return GBT_OK;
+    return made ? GBT_OK : OUT_OF_MEMORY();
 }
 
 static gbt_status bin_sparse(binning *self) {
@@ -237,12 +222,8 @@ static gbt_status bin_sparse(binning *self) {
 
 gbt_status bin_matrix_build(const bin_layout *layout, bin_request request, bin_matrix *matrix) {
     const int64_t rows = request.end - request.first;
-    *matrix = (bin_matrix){.rows = rows,
-                           .padded_rows = divide_up(rows, ROW_PADDING) * ROW_PADDING,
-                           .paged = request.paged,
-                           .storage = ALLOCATE_ZEROED(bin_storage, 1)};
-    if (!matrix->storage)
-        return OUT_OF_MEMORY();
+    *matrix = (bin_matrix){
+        .rows = rows, .padded_rows = padded(rows), .paged = request.paged, .owned = true};
     TRY(make_array(matrix, &matrix->tiles, matrix->padded_rows, (size_t)layout->tile_bytes));
     bin_pages_prefer_huge(layout, matrix);
     TRY(make_array(matrix, &matrix->columns, matrix->padded_rows, (size_t)layout->column_bytes));
@@ -269,13 +250,12 @@ gbt_status bin_matrix_build(const bin_layout *layout, bin_request request, bin_m
 }
 
 void bin_matrix_free(bin_matrix *matrix) {
-    bin_storage *storage = matrix->storage;
-    for (int i = 0; storage && i < storage->count; i++)
-        if (matrix->paged)
-            (void)munmap(storage->arrays[i], (size_t)storage->bytes[i]);
-        else
-            memory_free(storage->arrays[i]);
-    memory_free(storage);
+    if (matrix->owned) {
+        memory_free(matrix->tiles);
+        memory_free(matrix->columns);
+        memory_free(matrix->row_start);
+        memory_free(matrix->entries);
+    }
     *matrix = (bin_matrix){0};
 }
 
@@ -290,6 +270,6 @@ bin_matrix bin_matrix_view(const bin_matrix *matrix, int64_t first, int64_t end)
     view.rows = end - first;
     view.first_row += first;
     view.row_start = matrix->row_start ? matrix->row_start + first : NULL;
-    view.storage = NULL;
+    view.owned = false;
     return view;
 }

@@ -3,10 +3,6 @@
 
 #include <sys/mman.h>
 
-static float value_of_code(const bin_layout *layout, const binned_feature *feature, int32_t code) {
-    return code < feature->bins ? layout->edges[feature->first_bin + code] : NAN;
-}
-
 static void decode_dense(const table_bins *self, int64_t first, int64_t count, float *values) {
     const bin_layout *layout = &self->layout;
     const int64_t width = self->width;
@@ -15,9 +11,11 @@ static void decode_dense(const table_bins *self, int64_t first, int64_t count, f
     for (int32_t f = 0; f < layout->feature_count; f++) {
         const binned_feature feature = layout->features[f];
         const uint8_t *cells = column_cells(&self->matrix, &feature);
-        for (int64_t i = 0; i < count; i++)
-            values[i * width + feature.id] = value_of_code(
-                layout, &feature, code_in_cells(cells, feature.cell_bytes, first + i));
+        for (int64_t i = 0; i < count; i++) {
+            const int32_t code = code_in_cells(cells, feature.cell_bytes, first + i);
+            values[i * width + feature.id] =
+                code < feature.bins ? layout->edges[feature.first_bin + code] : NAN;
+        }
     }
 }
 
@@ -90,7 +88,7 @@ static void free_bins(row_source *source) {
     bin_matrix_free(&self->matrix);
     if (self->mapping)
         (void)munmap(self->mapping, self->mapped_bytes);
-    memory_free(self->block_start);
+    arena_free(&self->memory);
     memory_free(self);
 }
 
@@ -105,20 +103,13 @@ gbt_status table_bins_attach(table *self, table_bins **bins) {
 
 gbt_status table_bins_ready(table_bins *self, int32_t features) {
     self->width = features;
-    const bin_matrix *matrix = &self->matrix;
-    const int64_t rows = matrix->rows;
+    const int64_t rows = self->matrix.rows;
     const int64_t width = self->cuts.sparse ? self->layout.tiled_features : self->width;
-    const int64_t blocks =
-        min_i64(rows, divide_up(rows * (width + 1) + bin_matrix_entries(matrix), BLOCK_VALUES));
-    self->block_start = ALLOCATE(int64_t, blocks + 1);
-    if (!self->block_start)
-        return OUT_OF_MEMORY();
-    for (int64_t b = 0; b <= blocks; b++)
-        self->block_start[b] = share_start(rows, max_i64(blocks, 1), b);
     self->source.sparse = self->cuts.sparse;
-    self->source.blocks = blocks;
-    self->source.block_start = self->block_start;
-    return GBT_OK;
+    self->source.block_start =
+        even_blocks(rows, rows * (width + 1) + bin_matrix_entries(&self->matrix), &self->memory,
+                    &self->source.blocks);
+    return self->source.block_start ? GBT_OK : OUT_OF_MEMORY();
 }
 
 const table_bins *table_bins_of(const table *self) {

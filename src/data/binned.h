@@ -17,7 +17,7 @@ typedef struct table_bins {
     size_t mapped_bytes;
     bool is_part; /* other workers have rows with the same cuts */
     int32_t width;
-    int64_t *block_start;
+    arena memory;
 } table_bins;
 
 /* Gives the table empty bins, which it owns. Fill `cuts`, `layout` and `matrix`, and then call

@@ -57,7 +57,7 @@ typedef struct bin_matrix {
     /* A view's rows begin this far into each tile and column, and its offsets not at zero. */
     int64_t first_row;
     bool paged; /* the arrays are mapped from a file, and best read in their order */
-    struct bin_storage *storage; /* what owns them; NULL in a view */
+    bool owned; /* false in a view */
 } bin_matrix;
 
 PORTABLE uint8_t *tile_cells(const bin_matrix *matrix, const bin_tile *tile) {

@@ -23,21 +23,17 @@ static inline uint8_t code_in_tree(const code_tree *self, float value) {
     return value == value ? (uint8_t)(node - ((size_t)1 << self->levels)) : self->missing;
 }
 
-/* Writes that of each value. */
+/* Writes that of each value: plainly, or on x86-64 with the processor's vectors. */
 typedef void value_coder(const code_tree *self, const float *values, int32_t count, uint8_t *codes);
-
-/* The plain one; data/code_tree.h has others. */
-value_coder code_values;
-
-/* Turns values into codes with the processor's vectors. */
-
-value_coder code_values_avx2, code_values_avx512;
+value_coder code_values, code_values_avx2, code_values_avx512;
 
 static inline value_coder *cpu_coder_for(cpu_level level) {
     level = path_cpu_level(PATH_VECTOR_CODES, level);
-    return level == CPU_AVX512 ? code_values_avx512
-           : level == CPU_AVX2 ? code_values_avx2
-                               : code_values;
+#ifdef __x86_64__
+    if (level != CPU_BASELINE)
+        return level == CPU_AVX512 ? code_values_avx512 : code_values_avx2;
+#endif
+    return code_values;
 }
 
 #endif

@@ -57,8 +57,4 @@ void code_values_avx2(const code_tree *self, const float *values, int32_t count,
     if (first < count)
         code_values(self, values + first, count - first, codes + first);
 }
-#else
-void code_values_avx2(const code_tree *self, const float *values, int32_t count, uint8_t *codes) {
-    code_values(self, values, count, codes);
-}
 #endif

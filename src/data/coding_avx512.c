@@ -40,8 +40,4 @@ void code_values_avx512(const code_tree *self, const float *values, int32_t coun
         }
     }
 }
-#else
-void code_values_avx512(const code_tree *self, const float *values, int32_t count, uint8_t *codes) {
-    code_values(self, values, count, codes);
-}
 #endif

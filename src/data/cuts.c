@@ -65,18 +65,15 @@ static gbt_status cut_dense(cutting *self) {
     return status;
 }
 
-static gbt_status cut_all_rows(const table *data, cut_request request, table_cuts *cuts) {
-    cutting self = {.sketch = {.data = data, .request = request}, .result = cuts};
-    cuts->rows = data->rows;
-    gbt_status status = cuts->sparse ? cut_columns(&self, NULL, 0) : cut_dense(&self);
-    sketch_clear(&self.sketch);
-    return status;
-}
-
 gbt_status cuts_build(const table *data, cut_request request, table_cuts *cuts) {
-    *cuts = (table_cuts){.sparse = table_is_sparse(data), .max_bin = request.max_bin};
-    if (!table_has_weightless_rows(data))
-        return cut_all_rows(data, request, cuts);
+    *cuts = (table_cuts){
+        .rows = data->rows, .sparse = table_is_sparse(data), .max_bin = request.max_bin};
+    if (!table_has_weightless_rows(data)) {
+        cutting self = {.sketch = {.data = data, .request = request}, .result = cuts};
+        const gbt_status status = cuts->sparse ? cut_columns(&self, NULL, 0) : cut_dense(&self);
+        sketch_clear(&self.sketch);
+        return status;
+    }
     uint8_t *marks = ALLOCATE(uint8_t, data->rows);
     if (!marks)
         return OUT_OF_MEMORY();
@@ -86,7 +83,7 @@ gbt_status cuts_build(const table *data, cut_request request, table_cuts *cuts) 
     gbt_status status = table_select(data, marks, true, &weighty);
     memory_free(marks);
     if (status == GBT_OK)
-        status = cut_all_rows(&weighty, request, cuts);
+        status = cuts_build(&weighty, request, cuts);
     table_free(&weighty);
     return status;
 }

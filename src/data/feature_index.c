@@ -26,10 +26,7 @@ static gbt_status index_by_sorting(feature_index *self, const int32_t *mentions,
         return OUT_OF_MEMORY();
     for (int64_t i = 0; i < count; i++)
         sorted[i] = (uint32_t)mentions[i];
-    sort_u32(sorted, sorted + count, count);
-    for (int64_t i = 0; i < count; i++)
-        if (i == 0 || sorted[i] != sorted[self->count - 1])
-            sorted[self->count++] = sorted[i];
+    self->count = (int32_t)sort_distinct(sorted, sorted + count, count);
     self->ids = memory_copy(sorted, self->count, sizeof(int32_t));
     memory_free(sorted);
     return self->ids ? GBT_OK : OUT_OF_MEMORY();

@@ -67,77 +67,57 @@ static gbt_status describe_part(const table *own, part_facts *facts) {
     return bytes.status;
 }
 
-typedef struct joining {
-    communicator *cluster;
-    const part_facts *parts; /* [workers] */
-    arena *memory;
-} joining;
-
 /* `model` receives the first part that has rows, if any has. */
-static gbt_status compare_parts(const joining *self, const char *name, const part_facts **model) {
-    const int32_t count = comm_size(self->cluster);
+static gbt_status compare_parts(const part_facts *parts, int32_t count, const char *name,
+                                const part_facts **model) {
     int32_t first = 0;
-    while (first < count - 1 && self->parts[first].rows == 0)
+    while (first < count - 1 && parts[first].rows == 0)
         first++;
-    *model = &self->parts[first];
+    *model = &parts[first];
     for (int32_t worker = 0; worker < count; worker++)
-        for (trait t = 0; t < (self->parts[worker].rows ? TRAIT_COUNT : TRAIT_LABELS); t++)
-            if (self->parts[worker].traits[t] != (*model)->traits[t])
+        for (trait t = 0; t < (parts[worker].rows ? TRAIT_COUNT : TRAIT_LABELS); t++)
+            if (parts[worker].traits[t] != (*model)->traits[t])
                 return FAIL(GBT_ERROR_DATA, "rank %d's part of %s doesn't fit rank %d's: %s",
                             worker, name, first, differences[t]);
     return GBT_OK;
 }
 
-/* Gathers `width` floats for each row into `all`. A part without any gets ones. */
-static gbt_status gather_floats(const joining *self, const float *mine, int64_t width, float *all) {
-    const int64_t row_bytes = width * (int64_t)sizeof(float);
-    const int64_t bytes = mine ? self->parts[comm_rank(self->cluster)].rows * row_bytes : 0;
+/* Each worker gives its `count` items, and `all` receives those of all. */
+static gbt_status gather(communicator *cluster, const void *mine, int64_t count, size_t size,
+                         void *all) {
     gathered parts;
-    gbt_status status = comm_gather_parts(self->cluster, mine, bytes, &parts, step);
-    for (int32_t worker = 0; status == GBT_OK && worker < comm_size(self->cluster); worker++) {
-        const int64_t sent = parts.start[worker + 1] - parts.start[worker];
-        memcpy(all, parts.bytes + parts.start[worker], (size_t)sent);
-        for (int64_t i = 0; sent == 0 && i < self->parts[worker].rows * width; i++)
-            all[i] = 1;
-        all += self->parts[worker].rows * width;
-    }
+    const gbt_status status = comm_gather_parts(cluster, mine, count * (int64_t)size, &parts, step);
+    if (status == GBT_OK)
+        memcpy(all, parts.bytes, (size_t)parts.start[comm_size(cluster)]);
     gathered_free(&parts);
     return status;
 }
 
-static gbt_status gather_queries(const joining *self, const table *own, int64_t *query_start) {
-    gathered parts;
-    gbt_status status = comm_gather_parts(self->cluster, own->query_start,
-                                          own->queries * (int64_t)sizeof(int64_t), &parts, step);
-    const int64_t *start = (const int64_t *)parts.bytes;
-    int64_t rows = 0;
-    for (int32_t worker = 0; status == GBT_OK && worker < comm_size(self->cluster); worker++) {
-        for (int64_t q = 0; q < self->parts[worker].queries; q++)
-            *query_start++ = rows + *start++;
-        rows += self->parts[worker].rows;
-    }
-    *query_start = rows;
-    gathered_free(&parts);
-    return status;
-}
-
-static gbt_status gather_annotations(const joining *self, const table *own, bool weighted,
-                                     table *all) {
+static gbt_status gather_annotations(communicator *cluster, const table *own, bool weighted,
+                                     arena *memory, table *all) {
     const int64_t rows = all->rows, labels = all->label_columns, margins = all->margin_columns;
-    all->labels = labels ? ARENA_ARRAY(self->memory, float, rows *labels) : NULL;
-    all->weights = weighted ? ARENA_ARRAY(self->memory, float, rows) : NULL;
-    all->base_margins = margins ? ARENA_ARRAY(self->memory, float, rows *margins) : NULL;
-    all->query_start = all->queries ? ARENA_ARRAY(self->memory, int64_t, all->queries + 1) : NULL;
-    if (self->memory->failed)
+    all->labels = labels ? ARENA_ARRAY(memory, float, rows *labels) : NULL;
+    all->weights = weighted ? ARENA_ARRAY(memory, float, rows) : NULL;
+    all->base_margins = margins ? ARENA_ARRAY(memory, float, rows *margins) : NULL;
+    all->query_start = all->queries ? ARENA_ARRAY(memory, int64_t, all->queries + 1) : NULL;
+    if (memory->failed)
         return OUT_OF_MEMORY();
-    for (int64_t c = 0; all->labels && c < labels; c++)
-        TRY(gather_floats(self, own->rows ? own->labels + c * own->rows : NULL, 1,
-                          all->labels + c * rows));
-    if (all->weights)
-        TRY(gather_floats(self, own->weights, 1, all->weights));
-    if (all->base_margins)
-        TRY(gather_floats(self, own->base_margins, margins, all->base_margins));
-    return all->query_start ? gather_queries(self, own, all->query_start) : GBT_OK;
+    for (int64_t c = 0; c < labels; c++)
+        TRY(gather(cluster, own->rows ? own->labels + c * own->rows : NULL, own->rows,
+                   sizeof(float), all->labels + c * rows));
+    for (int64_t row = 0; weighted && row < own->rows; row++)
+        all->weights[row] = own->weights ? own->weights[row] : 1;
+    if (weighted)
+        TRY(gather(cluster, all->weights, own->rows, sizeof(float), all->weights));
+    if (margins)
+        TRY(gather(cluster, own->base_margins, own->rows * margins, sizeof(float),
+                   all->base_margins));
+    if (!all->queries)
+        return GBT_OK;
+    for (int64_t q = 0; q < own->queries; q++)
+        all->query_start[q] = all->rows_before + own->query_start[q];
+    all->query_start[all->queries] = rows;
+    return gather(cluster, all->query_start, own->queries, sizeof(int64_t), all->query_start);
 }
 
 gbt_status table_join(const table *own, communicator *cluster, const char *name, arena *memory,
@@ -150,9 +130,8 @@ gbt_status table_join(const table *own, communicator *cluster, const char *name,
         return OUT_OF_MEMORY();
     TRY(describe_part(own, &mine));
     TRY(comm_allgather(cluster, &mine, parts, sizeof mine, step));
-    const joining self = {.cluster = cluster, .parts = parts, .memory = memory};
     const part_facts *model;
-    TRY(compare_parts(&self, name, &model));
+    TRY(compare_parts(parts, comm_size(cluster), name, &model));
     bool weighted = false;
     joined->rows = joined->queries = 0;
     for (int32_t worker = 0; worker < comm_size(cluster); worker++) {
@@ -165,5 +144,5 @@ gbt_status table_join(const table *own, communicator *cluster, const char *name,
     }
     joined->label_columns = (int32_t)model->traits[TRAIT_LABELS];
     joined->margin_columns = (int32_t)model->traits[TRAIT_MARGINS];
-    return gather_annotations(&self, own, weighted, joined);
+    return gather_annotations(cluster, own, weighted, memory, joined);
 }

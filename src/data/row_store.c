@@ -19,8 +19,8 @@ typedef struct row_store {
     int64_t *block_start;
     int64_t block_capacity, start_capacity;
 
-    row_buffer open; /* the block that is being filled */
-    int64_t open_rows, open_values;
+    feature_rows open; /* the block that is being filled */
+    row_buffer buffer; /* which holds it */
 } row_store;
 
 static gbt_status load(const row_source *base, int64_t block, row_buffer *buffer,
@@ -49,7 +49,7 @@ static void free_store(row_source *base) {
         memory_free(self->blocks[b].held);
     if (self->descriptor >= 0)
         (void)close(self->descriptor);
-    row_buffer_free(&self->open);
+    row_buffer_free(&self->buffer);
     memory_free(self->blocks);
     memory_free(self->block_start);
     memory_free(self);
@@ -85,7 +85,8 @@ static gbt_status close_block(row_store *self) {
     TRY(RESERVE(self->blocks, self->block_capacity, base->blocks + 1));
     TRY(RESERVE(self->block_start, self->start_capacity, base->blocks + 2));
     base->block_start = self->block_start;
-    const int64_t values = self->open_values * 4, offsets = (self->open_rows + 1) * 8;
+    const int64_t values = row_offset(&self->open, self->open.count) * 4,
+                  offsets = (self->open.count + 1) * 8;
     const int64_t bytes = base->sparse ? offsets + 2 * values : values;
     stored_block *block = &self->blocks[base->blocks];
     *block = (stored_block){.offset = self->file_bytes};
@@ -98,9 +99,9 @@ static gbt_status close_block(row_store *self) {
             TRY(scratch_open(&self->descriptor));
         self->file_bytes += bytes;
     }
-    self->block_start[base->blocks + 1] = self->block_start[base->blocks] + self->open_rows;
+    self->block_start[base->blocks + 1] = self->block_start[base->blocks] + self->open.count;
     base->blocks++;
-    self->open_rows = self->open_values = 0;
+    self->open.count = 0;
     if (base->sparse)
         TRY(put(self, block, self->open.row_start, offsets));
     TRY(put(self, block, self->open.values, values));
@@ -109,19 +110,10 @@ static gbt_status close_block(row_store *self) {
 
 gbt_status row_store_append(row_source *store, feature_rows rows) {
     row_store *self = (row_store *)store;
-    row_buffer *open = &self->open;
+    feature_rows *open = &self->open;
     for (int64_t row = 0; row < rows.count; row++) {
-        const int64_t from = row_offset(&rows, row), count = row_offset(&rows, row + 1) - from;
-        const int64_t at = self->open_values;
-        TRY(row_buffer_reserve(open, self->open_rows + 1, at + count, store->sparse));
-        memcpy(open->values + at, rows.values + from, (size_t)count * sizeof(float));
-        if (store->sparse) {
-            memcpy(open->index + at, rows.index + from, (size_t)count * sizeof(int32_t));
-            open->row_start[self->open_rows] = at;
-            open->row_start[self->open_rows + 1] = at + count;
-        }
-        self->open_values += count;
-        if (++self->open_rows >= BLOCK_VALUES || self->open_values >= BLOCK_VALUES)
+        TRY(row_buffer_append(&self->buffer, open, rows_slice(rows, row, 1)));
+        if (open->count >= BLOCK_VALUES || row_offset(open, open->count) >= BLOCK_VALUES)
             TRY(close_block(self));
     }
     return GBT_OK;
@@ -129,7 +121,7 @@ gbt_status row_store_append(row_source *store, feature_rows rows) {
 
 gbt_status row_store_finish(row_source *store) {
     row_store *self = (row_store *)store;
-    gbt_status status = self->open_rows > 0 ? close_block(self) : GBT_OK;
-    row_buffer_free(&self->open);
+    gbt_status status = self->open.count > 0 ? close_block(self) : GBT_OK;
+    row_buffer_free(&self->buffer);
     return status;
 }

@@ -33,53 +33,24 @@ static gbt_status load_whole(const selection *self, int64_t block, row_buffer *b
     return buffer->state ? inner->load(inner, block, buffer->state, rows) : OUT_OF_MEMORY();
 }
 
-/* Adds a row to `to`, which has so many `rows` and `entries` so far. Returns its entries. */
-static int64_t append_row(const feature_rows *from, int64_t row, row_buffer *to, int64_t rows,
-                          int64_t entries) {
-    const int64_t first = row_offset(from, row), length = row_offset(from, row + 1) - first;
-    if (length > 0)
-        memcpy(to->values + entries, from->values + first, (size_t)length * sizeof(float));
-    if (length > 0 && to->row_start)
-        memcpy(to->index + entries, from->index + first, (size_t)length * sizeof(int32_t));
-    if (to->row_start)
-        to->row_start[rows + 1] = entries + length;
-    return length;
-}
-
 static gbt_status load_chosen(const row_source *source, int64_t block, row_buffer *buffer,
                               feature_rows *rows) {
     const selection *self = (const selection *)source;
     feature_rows all;
     TRY(load_whole(self, block, buffer, &all));
-    TRY(row_buffer_reserve(buffer, all.count, row_offset(&all, all.count) - row_offset(&all, 0),
-                           source->sparse));
-    int64_t count = 0, entries = 0;
-    if (source->sparse)
-        buffer->row_start[0] = 0;
-    for (int64_t row = 0; row < all.count; row++)
-        if (is_chosen(self, self->whole_start[block] + row))
-            entries += append_row(&all, row, buffer, count++, entries);
-    *rows = (feature_rows){count, all.width, buffer->values, buffer->row_start, buffer->index};
+    TRY(row_buffer_begin(buffer, all.count, all.width, source->sparse, rows));
+    for (int64_t row = 0, end = 0; row < all.count; row = ++end) {
+        while (end < all.count && is_chosen(self, self->whole_start[block] + end))
+            end++;
+        if (end > row)
+            TRY(row_buffer_append(buffer, rows, rows_slice(all, row, end - row)));
+    }
     return GBT_OK;
 }
 
 static void free_selection(row_source *source) {
     arena_free(&((selection *)source)->memory);
     memory_free(source);
-}
-
-/* The source's blocks, or even ones for held rows. NULL if memory ran out. */
-static const int64_t *blocks_of(const table *whole, arena *memory, int64_t *blocks) {
-    if (whole->source) {
-        *blocks = whole->source->blocks;
-        return whole->source->block_start;
-    }
-    const feature_rows rows = table_rows(whole);
-    *blocks = divide_up(max_i64(row_offset(&rows, rows.count), rows.count), BLOCK_VALUES);
-    int64_t *start = ARENA_ARRAY(memory, int64_t, *blocks + 1);
-    for (int64_t b = 0; start && b <= *blocks; b++)
-        start[b] = share_start(rows.count, max_i64(*blocks, 1), b);
-    return start;
 }
 
 /* `marks` begin at the table's own rows. */
@@ -91,7 +62,15 @@ static gbt_status select_features(const table *whole, const uint8_t *marks, uint
     *self = (selection){{load_chosen, free_selection, .sparse = table_is_sparse(whole)},
                         .whole = whole};
     part->source = &self->source;
-    self->whole_start = blocks_of(whole, &self->memory, &self->source.blocks);
+    if (whole->source) {
+        self->source.blocks = whole->source->blocks;
+        self->whole_start = whole->source->block_start;
+    } else {
+        const feature_rows rows = table_rows(whole);
+        self->whole_start =
+            even_blocks(rows.count, max_i64(row_offset(&rows, rows.count), rows.count),
+                        &self->memory, &self->source.blocks);
+    }
     self->chosen = ARENA_ZEROED(&self->memory, uint64_t, divide_up(table_own_rows(whole), 64));
     int64_t *start = ARENA_ZEROED(&self->memory, int64_t, self->source.blocks + 1);
     if (self->memory.failed)
@@ -122,26 +101,23 @@ static void copy_annotations(const table *whole, int64_t from, table *part, int6
             whole->base_margins[from * whole->margin_columns + c];
 }
 
-static void select_queries(const table *whole, const uint8_t *marks, uint8_t wanted, table *part) {
-    int64_t rows = part->query_start[0] = 0;
-    for (int64_t q = 0; q < whole->queries; q++) {
-        rows += count_marks(marks, wanted, whole->query_start[q], whole->query_start[q + 1]);
-        if (rows > part->query_start[part->queries])
-            part->query_start[++part->queries] = rows;
-    }
-}
-
 gbt_status table_select(const table *whole, const uint8_t *marks, uint8_t wanted, table *part) {
     const int64_t rows = whole->rows;
     *part = (table){.rows = count_marks(marks, wanted, 0, rows),
                     .rows_before = count_marks(marks, wanted, 0, whole->rows_before),
                     .rows_after = count_marks(marks, wanted, rows - whole->rows_after, rows)};
     TRY(table_allocate_like(whole, part));
-    for (int64_t from = 0, to = 0; from < rows; from++)
-        if (marks[from] == wanted)
-            copy_annotations(whole, from, part, to++);
-    if (part->query_start)
-        select_queries(whole, marks, wanted, part);
+    for (int64_t from = 0, to = 0, next_query = 0; from < rows; from++) {
+        if (marks[from] != wanted)
+            continue;
+        if (whole->queries && from >= whole->query_start[next_query])
+            part->query_start[part->queries++] = to;
+        while (whole->queries && from >= whole->query_start[next_query])
+            next_query++;
+        copy_annotations(whole, from, part, to++);
+    }
+    if (whole->queries)
+        part->query_start[part->queries] = part->rows;
     return select_features(whole, marks + whole->rows_before, wanted, part);
 }
 
@@ -164,21 +140,17 @@ static gbt_status gather_queries(const table *whole, const int64_t *rows, uint8_
 }
 
 /* `held` has each of the chosen rows once, at its `place`. */
-static gbt_status gather_features(const feature_rows *held, const int64_t *place,
-                                  const int64_t *rows, bool sparse, table *part) {
-    int64_t entries = 0;
-    for (int64_t i = 0; i < part->rows; i++)
-        entries += row_offset(held, place[rows[i]] + 1) - row_offset(held, place[rows[i]]);
-    row_buffer copy = {.values = part->values = ALLOCATE(float, entries)};
-    if (sparse) {
-        copy.row_start = part->row_start = ALLOCATE_ZEROED(int64_t, part->rows + 1);
-        copy.index = part->index = ALLOCATE(int32_t, entries);
-    }
-    if (!copy.values || (sparse && (!copy.row_start || !copy.index)))
-        return OUT_OF_MEMORY();
-    for (int64_t i = 0, done = 0; i < part->rows; i++)
-        done += append_row(held, place[rows[i]], &copy, i, done);
-    return GBT_OK;
+static gbt_status gather_features(feature_rows held, const int64_t *place, const int64_t *rows,
+                                  table *part) {
+    row_buffer copy = {0};
+    feature_rows copied;
+    gbt_status status = row_buffer_begin(&copy, part->rows, held.width, held.row_start, &copied);
+    for (int64_t i = 0; status == GBT_OK && i < part->rows; i++)
+        status = row_buffer_append(&copy, &copied, rows_slice(held, place[rows[i]], 1));
+    part->values = copy.values;
+    part->row_start = copy.row_start;
+    part->index = copy.index;
+    return status;
 }
 
 /* A source gives its rows only in order, so the chosen ones are first held that way. */
@@ -203,7 +175,7 @@ static gbt_status gather_rows(const table *whole, const int64_t *rows, int threa
     if (status == GBT_OK)
         status = table_hold(&distinct, 0, distinct.rows, threads, &room, &held);
     if (status == GBT_OK)
-        status = gather_features(&held, place, rows, table_is_sparse(whole), part);
+        status = gather_features(held, place, rows, part);
     row_buffer_free(&room);
     table_free(&distinct);
     return status;

@@ -55,42 +55,26 @@ typedef struct window {
     uint16_t *sample_keys;
 } window;
 
-/* Some neighbouring columns of a dense window. */
-typedef struct column_group {
-    column_sketch *columns;
-    int32_t width;
-    const float *values; /* of the first of them */
-    int64_t stride;
-} column_group;
-
-static gbt_status expect_group(const column_group *group, int64_t rows) {
-    int64_t present[GROUP_WIDTH] = {0};
-    for (int64_t row = 0; row < rows; row++)
-        for (int32_t c = 0; c < group->width; c++)
-            present[c] += !isnan(group->values[row * group->stride + c]);
-    for (int32_t c = 0; c < group->width; c++)
-        TRY(sketch_expect(&group->columns[c], group->columns[c].present + present[c]));
-    return GBT_OK;
-}
-
-static gbt_status note_group(const column_group *group, int64_t first_row, int64_t first,
-                             int32_t count) {
-    const float *values = group->values + first * group->stride;
+/* Notes up to SCAN_ROWS of the window's rows, from `first` on, in `width` neighbouring columns. */
+static gbt_status note_group(const window *self, column_sketch *columns, int32_t width,
+                             int64_t first) {
+    const int64_t stride = self->rows.width, count = min_i64(SCAN_ROWS, self->rows.count - first);
+    const float *values = self->rows.values + first * stride + columns->id;
     uint16_t sample_keys[SCAN_ROWS];
     int32_t drawn[SCAN_ROWS], size = 0, bar = 0;
-    for (int32_t c = 0; c < group->width; c++)
-        bar = max_i32(bar, group->columns[c].bar);
+    for (int32_t c = 0; c < width; c++)
+        bar = max_i32(bar, columns[c].bar);
     for (int32_t i = 0; i < count; i++) {
-        sample_keys[size] = row_sample_key(first_row + first + i);
+        sample_keys[size] = row_sample_key(self->first_row + first + i);
         drawn[size] = i;
         size += sample_keys[size] < bar;
     }
-    for (int32_t c = 0; c < group->width; c++) {
+    for (int32_t c = 0; c < width; c++) {
         float sample[SCAN_ROWS];
         for (int32_t i = 0; i < size; i++)
-            sample[i] = values[drawn[i] * group->stride + c];
-        TRY(sketch_count(&group->columns[c], values + c, group->stride, count));
-        TRY(sketch_sample(&group->columns[c], sample, sample_keys, size));
+            sample[i] = values[drawn[i] * stride + c];
+        TRY(sketch_count(&columns[c], values + c, stride, (int32_t)count));
+        TRY(sketch_sample(&columns[c], sample, sample_keys, size));
     }
     return GBT_OK;
 }
@@ -99,13 +83,17 @@ static gbt_status sketch_group(void *context, int64_t task, int thread) {
     (void)thread;
     const window *self = context;
     const int32_t skipped = (int32_t)task * self->group_width;
+    const int32_t width = min_i32(self->group_width, self->owner->count - skipped);
     column_sketch *columns = self->owner->columns + skipped;
-    const column_group group = {columns, min_i32(self->group_width, self->owner->count - skipped),
-                                self->rows.values + columns->id, self->rows.width};
-    TRY(expect_group(&group, self->rows.count));
+    const float *values = self->rows.values + columns->id;
+    int64_t present[GROUP_WIDTH] = {0};
+    for (int64_t row = 0; row < self->rows.count; row++)
+        for (int32_t c = 0; c < width; c++)
+            present[c] += !isnan(values[row * self->rows.width + c]);
+    for (int32_t c = 0; c < width; c++)
+        TRY(sketch_expect(&columns[c], columns[c].present + present[c]));
     for (int64_t first = 0; first < self->rows.count; first += SCAN_ROWS)
-        TRY(note_group(&group, self->first_row, first,
-                       (int32_t)min_i64(SCAN_ROWS, self->rows.count - first)));
+        TRY(note_group(self, columns, width, first));
     return GBT_OK;
 }
 
@@ -200,7 +188,13 @@ typedef struct column_count {
     int64_t id, present;
 } column_count;
 
-static gbt_status expect_counts(table_sketch *self, const column_count *counts, int64_t count) {
+static void put_count(column_sketch *column, byte_buffer *out) {
+    put_items(out, &(column_count){column->id, column->present}, 1, sizeof(column_count));
+}
+
+static gbt_status take_counts(table_sketch *self, byte_reader *in) {
+    const column_count *counts = (const column_count *)in->at;
+    const int64_t count = (in->end - in->at) / (int64_t)sizeof *counts;
     int32_t *ids = ALLOCATE(int32_t, count);
     if (!ids)
         return OUT_OF_MEMORY();
@@ -213,15 +207,6 @@ static gbt_status expect_counts(table_sketch *self, const column_count *counts, 
     }
     memory_free(ids);
     return status;
-}
-
-static void put_count(column_sketch *column, byte_buffer *out) {
-    put_items(out, &(column_count){column->id, column->present}, 1, sizeof(column_count));
-}
-
-static gbt_status take_counts(table_sketch *self, byte_reader *in) {
-    return expect_counts(self, (const column_count *)in->at,
-                         (in->end - in->at) / (int64_t)sizeof(column_count));
 }
 
 static gbt_status take_sketches(table_sketch *self, byte_reader *in) {

@@ -1,6 +1,14 @@
 /* A table's annotations: weights, copies and freeing; and the buffers of its source. */
 #include "data/table.h"
 
+const int64_t *even_blocks(int64_t rows, int64_t values, arena *memory, int64_t *blocks) {
+    *blocks = min_i64(rows, divide_up(values, BLOCK_VALUES));
+    int64_t *start = ARENA_ARRAY(memory, int64_t, *blocks + 1);
+    for (int64_t b = 0; start && b <= *blocks; b++)
+        start[b] = share_start(rows, max_i64(*blocks, 1), b);
+    return start;
+}
+
 bool table_has_weightless_rows(const table *self) {
     for (int64_t row = 0; self->weights && row < self->rows; row++)
         if (self->weights[row] == 0)
@@ -22,16 +30,6 @@ gbt_status table_allocate_like(const table *whole, table *part) {
     return schema_copy(&whole->schema, &part->schema);
 }
 
-static void copy_queries(const table *self, int64_t first, int64_t end, table *part) {
-    const int64_t *start = self->query_start;
-    while (*start < first)
-        start++;
-    while (start[part->queries] < end)
-        part->queries++;
-    for (int64_t q = 0; q <= part->queries; q++)
-        part->query_start[q] = start[q] - first;
-}
-
 gbt_status table_copy_annotations(const table *self, int64_t first, int64_t end, table *part) {
     const int64_t rows = end - first, margins = self->margin_columns;
     const size_t bytes = (size_t)rows * sizeof(float);
@@ -43,8 +41,11 @@ gbt_status table_copy_annotations(const table *self, int64_t first, int64_t end,
         memcpy(part->weights, self->weights + first, bytes);
     if (self->base_margins)
         memcpy(part->base_margins, self->base_margins + first * margins, bytes * (size_t)margins);
-    if (self->queries > 0)
-        copy_queries(self, first, end, part);
+    for (int64_t q = 0; q < self->queries && self->query_start[q] < end; q++)
+        if (self->query_start[q] >= first)
+            part->query_start[part->queries++] = self->query_start[q] - first;
+    if (self->queries)
+        part->query_start[part->queries] = rows;
     return GBT_OK;
 }
 
@@ -68,6 +69,30 @@ gbt_status row_buffer_reserve(row_buffer *self, int64_t rows, int64_t values, bo
         return GBT_OK;
     TRY(RESERVE(self->row_start, self->start_room, rows + 1));
     return RESERVE(self->index, self->index_room, max_i64(values, 1));
+}
+
+gbt_status row_buffer_begin(row_buffer *self, int64_t count, int32_t width, bool sparse,
+                            feature_rows *rows) {
+    TRY(row_buffer_reserve(self, count, sparse ? 0 : count * width, sparse));
+    if (sparse)
+        self->row_start[0] = 0;
+    *rows = (feature_rows){0, width, self->values, self->row_start, self->index};
+    return GBT_OK;
+}
+
+gbt_status row_buffer_append(row_buffer *self, feature_rows *rows, feature_rows more) {
+    const int64_t held = rows->count, at = held ? row_offset(rows, held) : 0;
+    const int64_t from = row_offset(&more, 0), length = row_offset(&more, more.count) - from;
+    TRY(row_buffer_reserve(self, held + more.count, at + length, more.row_start));
+    if (length > 0)
+        memcpy(self->values + at, more.values + from, (size_t)length * sizeof(float));
+    if (length > 0 && more.row_start)
+        memcpy(self->index + at, more.index + from, (size_t)length * sizeof(int32_t));
+    for (int64_t i = 0; more.row_start && i <= more.count; i++)
+        self->row_start[held + i] = more.row_start[i] - from + at;
+    *rows =
+        (feature_rows){held + more.count, more.width, self->values, self->row_start, self->index};
+    return GBT_OK;
 }
 
 void row_buffer_free(row_buffer *self) {

@@ -21,6 +21,12 @@ typedef struct row_buffer {
 
 /* Makes room for that many rows and values, with offsets and indices if `sparse`. */
 gbt_status row_buffer_reserve(row_buffer *self, int64_t rows, int64_t values, bool sparse);
+/* Makes `rows` none, in a buffer with room for about `count`. */
+gbt_status row_buffer_begin(row_buffer *self, int64_t count, int32_t width, bool sparse,
+                            feature_rows *rows);
+/* Copies `more` behind `rows`, which lie in the buffer or are none, and makes `rows` all of them.
+ */
+gbt_status row_buffer_append(row_buffer *self, feature_rows *rows, feature_rows more);
 void row_buffer_free(row_buffer *self);
 
 /* A block should have about this many values, unless one row has more. */
@@ -40,6 +46,9 @@ typedef struct row_source {
 } row_source;
 
 /* table.c */
+
+/* The starts of blocks that divide so many rows and values evenly; NULL if memory ran out. */
+const int64_t *even_blocks(int64_t rows, int64_t values, arena *memory, int64_t *blocks);
 
 /* Every array is owned and comes from memory_allocate. Start from {0}. */
 typedef struct table {

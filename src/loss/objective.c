@@ -4,11 +4,7 @@
 #include "base/maths.h"
 
 /* clang-format off */
-#define TYPE_OF(field) \
-    _Generic((loss_settings){0}.field, double: SETTING_NUMBER, bool: SETTING_FLAG, \
-             alpha_list: SETTING_ALPHAS, int32_t: SETTING_PAIR_COUNT, \
-             pair_method: SETTING_PAIR_METHOD, aft_distribution: SETTING_DISTRIBUTION)
-#define KEY(field) {#field, offsetof(loss_settings, field), TYPE_OF(field)}
+#define KEY(field) {#field, offsetof(loss_settings, field)}
 #define SAVES(block, ...) block, {__VA_ARGS__}
 #define SAVES_NOTHING SAVES(NULL, {0})
 #define LAMBDARANK_KEYS \

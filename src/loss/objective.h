@@ -177,19 +177,9 @@ enum { MAX_CLASSES = 65535, MOST_OBJECTIVE_KEYS = 5 };
 /* The least distance between neighbouring expectiles. */
 #define EXPECTILE_GAP 1e-6F
 
-typedef enum setting_type {
-    SETTING_NUMBER,
-    SETTING_FLAG,
-    SETTING_ALPHAS,
-    SETTING_PAIR_COUNT,
-    SETTING_PAIR_METHOD,
-    SETTING_DISTRIBUTION
-} setting_type;
-
 typedef struct objective_key {
     const char *name; /* NULL after the last */
     size_t offset;    /* in loss_settings */
-    setting_type type;
 } objective_key;
 
 typedef struct objective {

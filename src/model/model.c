@@ -43,15 +43,6 @@ static gbt_status add_copy(model *self, const tree *original) {
     return OUT_OF_MEMORY();
 }
 
-static gbt_status copy_attributes(const string_list *from, string_list *to) {
-    for (int64_t i = 0; i < from->count; i++) {
-        const char *name = from->items[i - i % 2];
-        if (strncmp(name, "best_", strlen("best_")) != 0 && strcmp(name, "niter") != 0)
-            TRY(string_list_add(to, from->items[i], strlen(from->items[i])));
-    }
-    return GBT_OK;
-}
-
 static gbt_status copy_rounds(const model *self, int64_t begin, int64_t end, int32_t step,
                               model *copy) {
     *copy = (model){.objective = self->objective,
@@ -64,7 +55,11 @@ static gbt_status copy_rounds(const model *self, int64_t begin, int64_t end, int
     if (!copy->base_scores || (self->names_types && !copy->names_types))
         return OUT_OF_MEMORY();
     TRY(schema_copy(&self->schema, &copy->schema));
-    TRY(copy_attributes(&self->attributes, &copy->attributes));
+    for (int64_t i = 0; i < self->attributes.count; i++) {
+        const char *name = self->attributes.items[i - i % 2], *text = self->attributes.items[i];
+        if (strncmp(name, "best_", strlen("best_")) != 0 && strcmp(name, "niter") != 0)
+            TRY(string_list_add(&copy->attributes, text, strlen(text)));
+    }
     for (int64_t round = begin; round < end; round += step)
         for (int64_t t = 0; t < model_round_trees(self); t++)
             TRY(add_copy(copy, &self->trees[round * model_round_trees(self) + t]));

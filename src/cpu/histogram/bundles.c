@@ -226,7 +226,7 @@ int32_t bundling_row_bytes(const bin_layout *layout) {
 
 gbt_status bundle_tiles(const bin_layout *layout, const bin_matrix *matrix, int threads,
                         bundled_tiles *self) {
-    const bool in_place = matrix->storage && !matrix->paged;
+    const bool in_place = matrix->owned && !matrix->paged;
     const int32_t candidates = count_candidates(layout);
     int32_t narrow = 0;
     for (int32_t t = 0; t < layout->narrow_tiles; t++)

@@ -61,10 +61,7 @@ static present_categories add_up_rows(const cpu_state *self, int32_t node,
                 found.bins.counts[code].h++;
         }
     }
-    sort_u32(codes, codes + count, count);
-    for (int32_t i = 0; i < count; i++)
-        if (i == 0 || codes[i] != codes[found.count - 1])
-            codes[found.count++] = codes[i];
+    found.count = (int32_t)sort_distinct(codes, codes + count, count);
     return found;
 }
 

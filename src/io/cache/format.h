@@ -38,20 +38,16 @@ typedef struct cache_shape {
     int64_t rows, label_columns, weight_columns, margin_columns, entries;
 } cache_shape;
 
-static inline int64_t cache_padded_rows(const cache_shape *shape) {
-    return divide_up(shape->rows, ROW_PADDING) * ROW_PADDING;
-}
-
 /* The last offset is the body's end. */
 static inline void cache_place_sections(const cache_shape *shape, const bin_layout *layout,
                                         int64_t start[SECTION_COUNT + 1]) {
-    const int64_t floats = shape->rows * (int64_t)sizeof(float), padded = cache_padded_rows(shape);
+    const int64_t floats = shape->rows * (int64_t)sizeof(float);
     const int64_t bytes[SECTION_COUNT] = {
         [SECTION_LABELS] = floats * shape->label_columns,
         [SECTION_WEIGHTS] = floats * shape->weight_columns,
         [SECTION_MARGINS] = floats * shape->margin_columns,
-        [SECTION_TILES] = padded * layout->tile_bytes,
-        [SECTION_COLUMNS] = padded * layout->column_bytes,
+        [SECTION_TILES] = padded(shape->rows) * layout->tile_bytes,
+        [SECTION_COLUMNS] = padded(shape->rows) * layout->column_bytes,
         [SECTION_ROW_START] = has_sparse_features(layout) ? (shape->rows + 1) * 8 : 0,
         [SECTION_ENTRIES] = shape->entries * 4};
     start[0] = CACHE_ALIGNMENT;

@@ -205,10 +205,9 @@ static void *section(const cache_reader *self, cache_section which) {
 
 static void want(cache_reader *self, const void *first, int64_t bytes) {
     const int64_t offset = (const char *)first - self->bytes;
-    for (int64_t at = offset;
-         bytes > 0 && at / CACHE_STRETCH <= (offset + bytes - 1) / CACHE_STRETCH;
-         at += CACHE_STRETCH)
-        self->wanted[at / CACHE_STRETCH] = true;
+    for (int64_t at = offset / CACHE_STRETCH; bytes > 0 && at * CACHE_STRETCH < offset + bytes;
+         at++)
+        self->wanted[at] = true;
 }
 
 enum { TASK_STRETCHES = 32 }; /* so that threads rarely share a page table */
@@ -260,17 +259,6 @@ static gbt_status check_own_rows(cache_reader *self) {
     return check_wanted(self);
 }
 
-static gbt_status check_same_file(const cache_reader *self) {
-    disagreement found;
-    TRY(comm_compare(self->request->params->cluster, &self->tail, 1, sizeof self->tail, &found,
-                     NULL, "opening the cache"));
-    if (found.rank == 0)
-        return GBT_OK;
-    return FAIL(GBT_ERROR_DATA,
-                "%s: rank %d has another binned cache than rank 0; give all the same one",
-                self->request->path, found.rank);
-}
-
 static gbt_status take_own_rows(cache_reader *self, table *result) {
     const communicator *cluster = self->request->params->cluster;
     const int32_t count = worker_count(cluster), rank = worker_rank(cluster);
@@ -278,7 +266,7 @@ static gbt_status take_own_rows(cache_reader *self, table *result) {
     const int64_t first = nearest_query_start(whole, share_start(whole->rows, count, rank));
     const int64_t end = nearest_query_start(whole, share_start(whole->rows, count, rank + 1));
     const bin_matrix all = {.rows = whole->rows,
-                            .padded_rows = cache_padded_rows(&self->shape),
+                            .padded_rows = padded(whole->rows),
                             .tiles = (uint8_t *)self->bytes + self->start[SECTION_TILES],
                             .columns = (uint8_t *)self->bytes + self->start[SECTION_COLUMNS],
                             .row_start = section(self, SECTION_ROW_START),
@@ -317,7 +305,13 @@ static gbt_status read_cache(cache_reader *self, table *result, string_list *not
     TRY(table_bins_attach(result, &self->bins));
     TRY(map_file(self));
     TRY(find_description(self));
-    TRY(check_same_file(self));
+    disagreement found;
+    TRY(comm_compare(self->request->params->cluster, &self->tail, 1, sizeof self->tail, &found,
+                     NULL, "opening the cache"));
+    if (found.rank > 0)
+        return FAIL(GBT_ERROR_DATA,
+                    "%s: rank %d has another binned cache than rank 0; give all the same one",
+                    self->request->path, found.rank);
     TRY(read_description(self, notes));
     return take_own_rows(self, result);
 }

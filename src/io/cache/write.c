@@ -5,26 +5,22 @@
 
 typedef struct cache_writer {
     output_file file;
-    int64_t size;          /* of the body so far */
-    char *stretch;         /* [CACHE_STRETCH]: its latest bytes */
-    byte_buffer checksums; /* of the stretches before */
+    int64_t size;            /* of the body so far */
+    char *stretch;           /* [CACHE_STRETCH]: its latest bytes */
+    byte_buffer description; /* which begins with the checksums of the stretches before */
 } cache_writer;
 
 static gbt_status end_stretch(cache_writer *self, size_t bytes) {
-    put_number(&self->checksums, (int64_t)digest_bytes(0, self->stretch, bytes));
+    put_number(&self->description, (int64_t)digest_bytes(0, self->stretch, bytes));
     return output_file_write(&self->file, self->stretch, bytes);
 }
 
-/* NULL stands for zeros. */
 static gbt_status append(cache_writer *self, const char *bytes, int64_t count) {
     while (count > 0) {
         const int64_t used = self->size % CACHE_STRETCH;
         const int64_t part = min_i64(count, CACHE_STRETCH - used);
-        if (bytes)
-            memcpy(self->stretch + used, bytes, (size_t)part);
-        else
-            memset(self->stretch + used, 0, (size_t)part);
-        bytes = bytes ? bytes + part : NULL;
+        memcpy(self->stretch + used, bytes, (size_t)part);
+        bytes += part;
         count -= part;
         self->size += part;
         if (used + part == CACHE_STRETCH)
@@ -34,34 +30,18 @@ static gbt_status append(cache_writer *self, const char *bytes, int64_t count) {
 }
 
 static gbt_status append_at(cache_writer *self, int64_t offset, const void *bytes, int64_t count) {
-    TRY(append(self, NULL, offset - self->size));
+    static const char zeros[CACHE_ALIGNMENT];
+    while (self->size < offset)
+        TRY(append(self, zeros, min_i64(offset - self->size, CACHE_ALIGNMENT)));
     return append(self, bytes, count);
 }
 
-static gbt_status write_bins(cache_writer *self, const table_bins *bins, const cache_shape *shape,
-                             const int64_t *start) {
-    const bin_layout *layout = &bins->layout;
-    const bin_matrix *matrix = &bins->matrix;
-    const int64_t rows = shape->rows, padded = cache_padded_rows(shape);
-    for (const bin_tile *tile = layout->tiles; tile < layout->tiles + layout->tile_count; tile++)
-        TRY(append_at(self, start[SECTION_TILES] + tile->offset * padded, tile_cells(matrix, tile),
-                      rows * tile->stride));
-    for (int32_t f = 0; f < layout->tiled_features; f++) {
-        const binned_feature *feature = &layout->features[f];
-        TRY(append_at(self, start[SECTION_COLUMNS] + feature->column_offset * padded,
-                      column_cells(matrix, feature), rows * feature->cell_bytes));
-    }
-    if (!has_sparse_features(layout))
-        return GBT_OK;
-    TRY(append_at(self, start[SECTION_ROW_START], matrix->row_start, (rows + 1) * 8));
-    return append_at(self, start[SECTION_ENTRIES], matrix->entries, shape->entries * 4);
-}
-
 static gbt_status write_body(cache_writer *self, const table *binned, const cache_shape *shape) {
-    const table_bins *bins = table_bins_of(binned);
-    const int64_t floats = shape->rows * (int64_t)sizeof(float);
+    const bin_layout *layout = &table_bins_of(binned)->layout;
+    const bin_matrix *matrix = &table_bins_of(binned)->matrix;
+    const int64_t rows = shape->rows, floats = rows * (int64_t)sizeof(float);
     int64_t start[SECTION_COUNT + 1];
-    cache_place_sections(shape, &bins->layout, start);
+    cache_place_sections(shape, layout, start);
     cache_head head = {.version = CACHE_VERSION};
     memcpy(head.magic, CACHE_MAGIC, sizeof head.magic);
     TRY(append_at(self, 0, &head, sizeof head));
@@ -69,7 +49,16 @@ static gbt_status write_body(cache_writer *self, const table *binned, const cach
     TRY(append_at(self, start[SECTION_WEIGHTS], binned->weights, floats * shape->weight_columns));
     TRY(append_at(self, start[SECTION_MARGINS], binned->base_margins,
                   floats * shape->margin_columns));
-    TRY(write_bins(self, bins, shape, start));
+    for (const bin_tile *tile = layout->tiles; tile < layout->tiles + layout->tile_count; tile++)
+        TRY(append_at(self, start[SECTION_TILES] + tile->offset * padded(rows),
+                      tile_cells(matrix, tile), rows * tile->stride));
+    for (const binned_feature *feature = layout->features;
+         feature < layout->features + layout->tiled_features; feature++)
+        TRY(append_at(self, start[SECTION_COLUMNS] + feature->column_offset * padded(rows),
+                      column_cells(matrix, feature), rows * feature->cell_bytes));
+    TRY(append_at(self, start[SECTION_ROW_START], matrix->row_start,
+                  matrix->row_start ? (rows + 1) * 8 : 0));
+    TRY(append_at(self, start[SECTION_ENTRIES], matrix->entries, shape->entries * 4));
     TRY(append_at(self, start[SECTION_COUNT], NULL, 0));
     const int64_t rest = self->size % CACHE_STRETCH;
     return rest > 0 ? end_stretch(self, (size_t)rest) : GBT_OK;
@@ -103,13 +92,13 @@ static void put_cuts(const table_cuts *cuts, byte_buffer *out) {
 }
 
 static gbt_status write_file(cache_writer *self, const table *binned, const read_request *origin,
-                             const string_list *notes, byte_buffer *description) {
+                             const string_list *notes) {
+    byte_buffer *description = &self->description;
     const table_bins *bins = table_bins_of(binned);
     const cache_shape shape = {
         binned->rows, binned->labels ? binned->label_columns : 0, binned->weights != NULL,
         binned->base_margins ? binned->margin_columns : 0, bin_matrix_entries(&bins->matrix)};
     TRY(write_body(self, binned, &shape));
-    put_items(description, self->checksums.bytes, self->checksums.size, 1);
     put_items(description, &shape, 1, sizeof shape);
     put_number(description, binned->queries);
     put_items(description, binned->query_start, binned->queries, sizeof(int64_t));
@@ -120,8 +109,7 @@ static gbt_status write_file(cache_writer *self, const table *binned, const read
     const cache_tail tail = {self->size,
                              digest_bytes(0, description->bytes, (size_t)description->size)};
     put_items(description, &tail, 1, sizeof tail);
-    if (description->status || self->checksums.status)
-        return OUT_OF_MEMORY();
+    TRY(description->status);
     TRY(output_file_write(&self->file, description->bytes, (size_t)description->size));
     return output_file_commit(&self->file);
 }
@@ -131,13 +119,11 @@ gbt_status cache_write(const table *binned, const read_request *origin, const st
     cache_writer self = {.stretch = ALLOCATE(char, CACHE_STRETCH)};
     if (!self.stretch)
         return OUT_OF_MEMORY();
-    byte_buffer description = {0};
     gbt_status status = output_file_open(&self.file, path);
     if (status == GBT_OK)
-        status = write_file(&self, binned, origin, notes, &description);
+        status = write_file(&self, binned, origin, notes);
     output_file_close(&self.file);
-    memory_free(description.bytes);
-    memory_free(self.checksums.bytes);
+    memory_free(self.description.bytes);
     memory_free(self.stretch);
     return status;
 }

@@ -47,24 +47,20 @@ static names_type type_of_names(const model *self, int64_t feature) {
     return all_of_type(names, NAMES_INT64) ? NAMES_INT64 : NAMES_TEXT;
 }
 
-static void put_text_names(document *doc, const string_list *names) {
-    int64_t offset = 0;
-    PUT_ARRAY(doc, "offsets", DOC_INT32, names->count + (names->count > 0), doc_integer,
-              offset += i > 0 ? (int64_t)strlen(names->items[i - 1]) : 0);
-    doc_open_array(doc, "values", DOC_INT8);
-    for (int64_t i = 0; i < names->count; i++)
-        for (const char *byte = names->items[i]; *byte; byte++)
-            doc_integer(doc, (signed char)*byte);
-    doc_close_array(doc);
-}
-
 static void put_names(document *doc, const model *self, int64_t feature) {
     static const doc_type by_width[] = {DOC_INT8, DOC_INT16, DOC_INT32, DOC_INT64};
     const string_list *names = &self->schema.kinds[feature].categories;
     names_type type = type_of_names(self, feature);
     doc_open_object(doc, NULL);
     if (type == NAMES_TEXT) {
-        put_text_names(doc, names);
+        int64_t offset = 0;
+        PUT_ARRAY(doc, "offsets", DOC_INT32, names->count + (names->count > 0), doc_integer,
+                  offset += i > 0 ? (int64_t)strlen(names->items[i - 1]) : 0);
+        doc_open_array(doc, "values", DOC_INT8);
+        for (int64_t i = 0; i < names->count; i++)
+            for (const char *byte = names->items[i]; *byte; byte++)
+                doc_integer(doc, (signed char)*byte);
+        doc_close_array(doc);
     } else {
         doc_type items = type == NAMES_UINT8 ? DOC_UINT8 : by_width[(type - NAMES_INT8) / 2];
         doc_number(doc, "type", type);

@@ -122,16 +122,6 @@ static gbt_status find_trees(const doc_value *learner, const doc_value **booster
     return field_array(dart ? outer : *booster, "weight_drop", weights);
 }
 
-static gbt_status check_leaves(const doc_value *source) {
-    int32_t leaf_size = 1;
-    TRY(field_optional_integer(field_find(source, "tree_param"), "size_leaf_vector", 0, INT32_MAX,
-                               &leaf_size));
-    if (leaf_size > 1)
-        return UNSUPPORTED("%s", "it has vector leaves; train it with "
-                                 "multi_strategy=one_output_per_tree");
-    return GBT_OK;
-}
-
 static gbt_status add_tree(const doc_value *source, float scale, model *result) {
     tree added = {.output =
                       (int32_t)(result->tree_count / result->parallel_trees % result->outputs)};
@@ -167,8 +157,13 @@ static gbt_status read_trees(const doc_value *booster, const doc_value *weights,
     doc_value trees, outputs;
     TRY(field_sized_array(booster, "trees", count, false, &trees));
     TRY(field_sized_array(booster, "tree_info", count, false, &outputs));
-    for (int32_t t = 0; t < count; t++)
-        TRY(check_leaves(item_find(&trees, t)));
+    for (int32_t t = 0, leaf_size = 1; t < count; t++) {
+        const doc_value *sizes = field_find(item_find(&trees, t), "tree_param");
+        TRY(field_optional_integer(sizes, "size_leaf_vector", 0, INT32_MAX, &leaf_size));
+        if (leaf_size > 1)
+            return UNSUPPORTED("%s", "it has vector leaves; train it with "
+                                     "multi_strategy=one_output_per_tree");
+    }
     TRY(check_rounds(booster, count, result));
     for (int32_t t = 0; t < count; t++) {
         float scale = 1;

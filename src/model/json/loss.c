@@ -1,62 +1,38 @@
 /* Writes and reads an objective's parameters, in the blocks where XGBoost keeps them. */
-#include "base/number.h"
 #include "model/json/parts.h"
-#include "params/params.h"
+#include "params/table.h"
 
-static const char *const pair_methods[] = {[PAIRS_TOPK] = "topk", [PAIRS_MEAN] = "mean"};
-static const char *const distributions[] = {
-    [AFT_NORMAL] = "normal", [AFT_LOGISTIC] = "logistic", [AFT_EXTREME] = "extreme"};
 static const char unset_pair_count[] = "4294967295";
 
-static void put_value(document *doc, const objective_key *self, const loss_settings *loss) {
-    const void *place = (const char *)loss + self->offset;
-    const alpha_list *alphas = place;
-    char digits[NUMBER_TEXT_SIZE];
-    switch (self->type) {
-    case SETTING_NUMBER:
-        (void)format_double(*(const double *)place, digits);
-        buffer_add(doc->out, digits);
-        break;
-    case SETTING_FLAG:
-        doc_integer(doc, *(const bool *)place);
-        break;
-    case SETTING_ALPHAS:
-        PUT_ARRAY(doc, NULL, DOC_ANY, alphas->count, doc_float, alphas->values[i]);
-        break;
-    case SETTING_PAIR_COUNT:
-        if (loss->lambdarank_num_pair_per_sample == 0)
-            buffer_add(doc->out, unset_pair_count);
-        else
-            doc_integer(doc, loss->lambdarank_num_pair_per_sample);
-        break;
-    case SETTING_PAIR_METHOD:
-        buffer_add(doc->out, pair_methods[loss->lambdarank_pair_method]);
-        break;
-    case SETTING_DISTRIBUTION:
-        buffer_add(doc->out, distributions[loss->aft_loss_distribution]);
-        break;
-    }
-}
-
-static void put_block(document *doc, const model *self) {
-    const objective *task = self->objective;
-    doc_open_object(doc, task->saved_in);
-    if (task->labels == LABELS_CLASSES)
-        doc_parameter(doc, "num_class", self->outputs);
-    for (const objective_key *each = task->keys; each->name; each++) {
-        document *value = INNER_DOCUMENT;
-        put_value(value, each, &self->loss);
-        doc_nested(doc, each->name, value);
-    }
-    doc_close_object(doc);
+/* As the table of parameters writes it, but for XGBoost's own forms. */
+static void put_value(document *doc, const char *name, const loss_settings *loss) {
+    const params given = {.loss = *loss, .max_delta_step = loss->max_delta_step};
+    const param *key;
+    (void)param_find(name, &key);
+    const void *field = (const char *)&given + key->offset;
+    const alpha_list *alphas = field;
+    document *value = INNER_DOCUMENT;
+    if (key->type == PARAM_ALPHAS)
+        PUT_ARRAY(value, NULL, DOC_ANY, alphas->count, doc_float, alphas->values[i]);
+    else if (field == &given.loss.lambdarank_num_pair_per_sample && !*(const int32_t *)field)
+        buffer_add(value->out, unset_pair_count);
+    else
+        param_format(&given, key, value->out);
+    doc_nested(doc, name, value);
 }
 
 void put_objective(document *doc, const model *self, bool old) {
     const objective *task = self->objective;
     doc_open_object(doc, "objective");
     doc_text(doc, "name", task->name);
-    if (task->saved_in)
-        put_block(doc, self);
+    if (task->saved_in) {
+        doc_open_object(doc, task->saved_in);
+        if (task->labels == LABELS_CLASSES)
+            doc_parameter(doc, "num_class", self->outputs);
+        for (const objective_key *each = task->keys; each->name; each++)
+            put_value(doc, each->name, &self->loss);
+        doc_close_object(doc);
+    }
     if (old && (task->labels == LABELS_RELEVANCE || task->id == OBJECTIVE_SQUARED_LOG_ERROR)) {
         doc_open_object(doc,
                         task->labels == LABELS_RELEVANCE ? "lambda_rank_param" : "reg_loss_param");
@@ -69,7 +45,7 @@ void put_objective(document *doc, const model *self, bool old) {
 static gbt_status read_settings(const doc_value *source, const objective *task, params *parsed) {
     for (const objective_key *each = task->keys; each->name; each++) {
         const char *text = field_text(field_find(source, task->saved_in), each->name);
-        if (!*text || (each->type == SETTING_PAIR_COUNT && strcmp(text, unset_pair_count) == 0))
+        if (!*text || (strstr(each->name, "num_pair") && strcmp(text, unset_pair_count) == 0))
             continue;
         gbt_status status = params_set(parsed, each->name, text);
         if (status == GBT_ERROR_MEMORY)

@@ -1,6 +1,4 @@
 /* Writes one tree as XGBoost's arrays; and reads one, numbering its nodes as model.h requires. */
-#include <stdlib.h>
-
 #include "model/json/parts.h"
 
 enum { XGBOOST_NO_PARENT = INT32_MAX };
@@ -182,10 +180,6 @@ static gbt_status read_node(const tree_reader *self, int32_t at, tree_node *node
     return isfinite(node->value) ? GBT_OK : DAMAGED("the value of leaf %d is not finite", at);
 }
 
-static int compare_codes(const void *a, const void *b) {
-    return *(const int32_t *)a - *(const int32_t *)b;
-}
-
 /* Reads `size` codes into `run`, ascending and without repeats, and says how many remain. */
 static gbt_status read_codes(const doc_value *codes, int32_t start, int32_t size,
                              int32_t *restrict run, int32_t *kept) {
@@ -194,14 +188,10 @@ static gbt_status read_codes(const doc_value *codes, int32_t start, int32_t size
         TRY(item_integer(codes, (int64_t)start + i, 0, MAX_CATEGORIES - 1, &run[i]));
         ascending &= last < run[i];
     }
-    *kept = ascending ? size : 0;
-    if (ascending)
-        return GBT_OK;
-    qsort(run, (size_t)size, sizeof *run, compare_codes);
-    for (int32_t i = 0; i < size; i++)
-        if (i == 0 || run[i] != run[*kept - 1])
-            run[(*kept)++] = run[i];
-    return GBT_OK;
+    uint32_t *scratch = ascending ? NULL : ALLOCATE(uint32_t, size);
+    *kept = scratch ? (int32_t)sort_distinct((uint32_t *)run, scratch, size) : size;
+    memory_free(scratch);
+    return ascending || scratch ? GBT_OK : OUT_OF_MEMORY();
 }
 
 static gbt_status read_categories(const tree_reader *self, tree *result) {
