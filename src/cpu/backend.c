@@ -3,26 +3,26 @@
 
 #include "cpu/state.h"
 
-typedef struct row_runs {
+typedef struct runs {
     cpu_state *self;
-    int64_t first, end;
-    row_loop *run;
+    int64_t first, end, task_items;
+    run_loop *run;
     const void *context;
-} row_runs;
+} runs;
 
-enum { TASK_ROWS = 4 * LOOP_ROWS };
-
-static void run_rows(void *context, int64_t task, int thread) {
-    const row_runs *runs = context;
-    int64_t first = runs->first + task * TASK_ROWS, end = min_i64(first + TASK_ROWS, runs->end);
-    for (; first < end; first += LOOP_ROWS)
-        runs->run(runs->self, runs->context, first, (int32_t)min_i64(LOOP_ROWS, end - first),
-                  &runs->self->scratch[thread]);
+static void run_task(void *context, int64_t task, int thread) {
+    const runs *all = context;
+    int64_t first = all->first + task * all->task_items;
+    for (const int64_t end = min_i64(first + all->task_items, all->end); first < end;
+         first += LOOP_ROWS)
+        all->run(all->self, all->context, first, (int32_t)min_i64(LOOP_ROWS, end - first),
+                 &all->self->scratch[thread]);
 }
 
-void for_row_runs(cpu_state *self, int64_t first, int64_t end, row_loop *run, const void *context) {
-    row_runs runs = {self, first, end, run, context};
-    parallel_for(self->threads, divide_up(end - first, TASK_ROWS), run_rows, &runs);
+void for_runs(cpu_state *self, int64_t first, int64_t end, int64_t task_items, run_loop *run,
+              const void *context) {
+    parallel_for(self->threads, divide_up(end - first, task_items), run_task,
+                 &(runs){self, first, end, task_items, run, context});
 }
 
 static void *allocate_in(void *memory, int64_t count, size_t size) {
@@ -32,6 +32,27 @@ static void *allocate_in(void *memory, int64_t count, size_t size) {
 static const void *share_as_is(void *memory, const void *items, int64_t count, size_t size) {
     (void)memory, (void)count, (void)size;
     return items;
+}
+
+static void allocate_scratch(cpu_state *self) {
+    const bin_layout *layout = self->job->layout;
+    const int64_t listed_rows = min_i64(training_rows(self->job), LISTED_ROWS);
+    const int64_t categories = layout->most_categories;
+    arena *memory = &self->memory;
+    int64_t most_bins = 0;
+    for (int32_t f = 0; f < layout->feature_count; f++)
+        most_bins = max_i64(most_bins, layout->features[f].bins);
+    for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
+        own->narrow = ARENA_ZEROED(memory, gradient_pair, (int64_t)TILE_BYTES * LANE_SLOTS);
+        own->rows = ARENA_ARRAY(memory, uint32_t, listed_rows + PREFETCH_ROWS);
+        own->large_rows = ARENA_ARRAY(memory, uint32_t, listed_rows);
+        own->search = ARENA_ARRAY(memory, int64_t, 4 * most_bins);
+        own->present = ARENA_ARRAY(memory, uint32_t, 2 * categories + 1);
+        own->listed = ARENA_ZEROED(memory, uint8_t, categories + 1);
+        own->categories.sums = ARENA_ZEROED(memory, gradient_sum, categories);
+        if (self->base.pool.planes > 1)
+            own->categories.counts = ARENA_ZEROED(memory, gradient_sum, categories);
+    }
 }
 
 static void allocate_all(cpu_state *self) {
@@ -50,16 +71,11 @@ static void allocate_all(cpu_state *self) {
     self->window_start = ARENA_ARRAY(memory, int64_t, job->slots);
     self->first_task = ARENA_ARRAY(memory, int32_t, (int64_t)job->slots + 1);
     self->pairs = ARENA_ARRAY(memory, gradient_pair, rows);
-    int64_t listed_rows = min_i64(rows, LISTED_ROWS);
-    for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
-        own->narrow = ARENA_ZEROED(memory, gradient_pair, (int64_t)TILE_BYTES * LANE_SLOTS);
-        own->rows = ARENA_ARRAY(memory, uint32_t, listed_rows + PREFETCH_ROWS);
-        own->large_rows = ARENA_ARRAY(memory, uint32_t, listed_rows);
-    }
+    self->group_start = ARENA_ARRAY(memory, int32_t, (int64_t)job->layout->feature_count + 1);
+    allocate_scratch(self);
     cpu_allocate_partition(self);
     cpu_allocate_pages(self);
-    cpu_allocate_search(self);
-    cpu_allocate_categories(self);
+    cpu_expect_bypasses(self);
     if (unpooled_bins(job) > 0)
         cpu_allocate_columns(self);
 }
@@ -128,12 +144,11 @@ static gbt_status cpu_adopt_plan(backend *base, const tree_plan *plan, const bin
     self->features = features;
     cpu_group_features(self);
     if (self->job->samples_features && !self->job->page_rows)
-        cpu_fill_tiles(self, all_blocks(&self->partition));
+        cpu_fill_tiles(self, (block_run){0, self->partition.blocks});
     return GBT_OK;
 }
 
 const backend_ops cpu_backend = {
-    .asynchronous = false,
     .open = cpu_open,
     .measure = cpu_measure,
     .load = cpu_load,

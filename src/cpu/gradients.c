@@ -16,8 +16,8 @@ static void compute_run(const cpu_state *self, int64_t first, int32_t count, gra
 }
 
 /* Runs `count` over all rows, and sums the first `words` of the threads' counts. */
-static void take_exponents(cpu_state *self, row_loop *count, const void *context, int words) {
-    for_row_runs(self, 0, self->job->matrix->rows, count, context);
+static void take_exponents(cpu_state *self, run_loop *count, const void *context, int words) {
+    for_runs(self, 0, self->job->matrix->rows, TASK_ROWS, count, context);
     memset(self->base.exponents, 0, (size_t)words * sizeof(int64_t));
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
         for (int i = 0; i < words; i++)
@@ -55,9 +55,10 @@ gbt_status cpu_count_exponents(backend *base) {
 
 /* Rounds a block's gradients and lists its rows in the root, those of the sample first. */
 static void start_block(void *context, int64_t block, int thread) {
-    const cpu_state *self = context;
+    cpu_state *self = context;
     const partition *rows = &self->partition;
-    gradient_stats *total = &self->scratch[thread].total;
+    gradient_sum sum = {0, 0};
+    pair_excess excess = {0, 0};
     int64_t start = block_first_row(self, block);
     int64_t end = block_first_row(self, block + 1);
     uint32_t *spare = spare_rows(self, block, thread);
@@ -66,9 +67,8 @@ static void start_block(void *context, int64_t block, int thread) {
         int32_t count = (int32_t)min_i64(LOOP_ROWS, end - first);
         gradient_run run;
         compute_run(self, first, count, &run);
-        total->sum = sum_plus(total->sum, self->loops->round_gradients(
-                                              run.g, run.h, count, self->base.tree.state,
-                                              self->pairs + first, &self->scratch[thread].excess));
+        sum = sum_plus(sum, self->loops->round_gradients(run.g, run.h, count, self->base.tree.state,
+                                                         self->pairs + first, &excess));
         for (int32_t i = 0; i < count; i++)
             ends.left[i] = (uint32_t)first + (uint32_t)i;
         if (self->plan.rows.active)
@@ -78,24 +78,23 @@ static void start_block(void *context, int64_t block, int thread) {
     }
     const int64_t middle = ends.left - rows->rows;
     memcpy(ends.left, spare, (size_t)(end - middle) * sizeof *spare);
-    total->rows += middle - start;
     *node_segment(rows, (int32_t)block, 0) = (segment){(uint32_t)start, (uint32_t)(middle - start)};
     if (self->plan.rows.active)
         *node_segment(rows, rows->blocks + (int32_t)block, 0) =
             (segment){(uint32_t)middle, (uint32_t)(end - middle)};
+    gradient_stats *total = &self->base.tree.nodes->total;
+    pthread_mutex_lock(self->locks);
+    *total = stats_plus(*total, (gradient_stats){sum, middle - start});
+    self->excess = excess_plus(self->excess, excess);
+    pthread_mutex_unlock(self->locks);
 }
 
 gbt_status cpu_start_tree(backend *base) {
     cpu_state *self = cpu_of(base);
-    plant_tree(&base->tree, &self->plan, base->exponents);
-    parallel_for(self->threads, self->partition.blocks, start_block, self);
+    plant_tree(&base->tree, &self->plan, base->exponents, scale_of_exponents(base->exponents),
+               scale_of_exponents(base->exponents + EXPONENTS));
     self->excess = (pair_excess){0, 0};
-    for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
-        base->tree.nodes->total = stats_plus(base->tree.nodes->total, own->total);
-        own->total = no_rows();
-        self->excess = excess_plus(self->excess, own->excess);
-        own->excess = (pair_excess){0, 0};
-    }
+    parallel_for(self->threads, self->partition.blocks, start_block, self);
     self->partition.sampled_rows[0] = (int32_t)base->tree.nodes->total.rows;
     return GBT_OK;
 }

@@ -4,27 +4,18 @@
 
 /* The items of one task, so that it covers a few thousand of the `rows` behind all `items`. */
 static int64_t task_items(int64_t items, int64_t rows) {
-    enum { TASK_ROWS = 4096 };
-    return rows > items ? max_i64(1, TASK_ROWS * items / rows) : TASK_ROWS;
+    enum { PASS_ROWS = TASK_ROWS / 2 };
+    return rows > items ? max_i64(1, PASS_ROWS * items / rows) : PASS_ROWS;
 }
 
-typedef struct passing {
-    const cpu_state *self;
-    const loss_pass *pass;
-    int64_t step;
-} passing;
-
-static void run_task(void *context, int64_t task, int thread) {
-    const passing *job = context;
-    const int64_t first = task * job->step;
-    job->self->loops->run_pass(job->pass, first, min_i64(first + job->step, job->pass->items),
-                               &job->self->scratch[thread].terms);
+static void pass_over_run(cpu_state *self, const void *pass, int64_t first, int32_t count,
+                          thread_scratch *scratch) {
+    self->loops->run_pass(pass, first, first + count, &scratch->terms);
 }
 
 static gbt_status run_pass(backend *base, const loss_pass *pass) {
-    const cpu_state *self = cpu_of(base);
-    passing job = {self, pass, task_items(pass->items, pass->rows.count)};
-    parallel_for(self->threads, divide_up(pass->items, job.step), run_task, &job);
+    cpu_state *self = cpu_of(base);
+    for_runs(self, 0, pass->items, task_items(pass->items, pass->rows.count), pass_over_run, pass);
     if (!pass_has_terms(pass->kind))
         return GBT_OK;
     *base->loss.sum = (exact_sum){0};
@@ -45,28 +36,18 @@ static gbt_status sort_entries(backend *base, int64_t count) {
     return GBT_OK;
 }
 
-typedef struct sorting {
-    const cpu_state *self;
-    const query_index *queries;
-    int64_t step;
-} sorting;
-
-static void sort_task(void *context, int64_t task, int thread) {
-    (void)thread;
-    const sorting *job = context;
-    const loss_scratch *room = &job->self->base.loss.scratch;
-    const int32_t *start = job->queries->start;
-    for (int64_t q = task * job->step; q < min_i64((task + 1) * job->step, job->queries->count);
-         q++)
-        job->self->loops->sort_query(room->entries + start[q], room->spare + start[q],
-                                     start[q + 1] - start[q]);
+static void sort_run(cpu_state *self, const void *starts, int64_t first, int32_t count,
+                     thread_scratch *scratch) {
+    (void)scratch;
+    const loss_scratch *room = &self->base.loss.scratch;
+    for (const int32_t *start = (const int32_t *)starts + first; count-- > 0; start++)
+        self->loops->sort_query(room->entries + *start, room->spare + *start, start[1] - *start);
 }
 
 static gbt_status sort_queries(backend *base, int32_t set) {
-    const cpu_state *self = cpu_of(base);
     const query_index *queries = &base->loss.orders[set].queries;
-    sorting job = {self, queries, task_items(queries->count, base->loss.sets[set].count)};
-    parallel_for(self->threads, divide_up(queries->count, job.step), sort_task, &job);
+    for_runs(cpu_of(base), 0, queries->count,
+             task_items(queries->count, base->loss.sets[set].count), sort_run, queries->start);
     return GBT_OK;
 }
 
@@ -88,10 +69,9 @@ static void add_to_run(cpu_state *self, const void *context, int64_t first, int3
 
 static gbt_status add_trees(backend *base, const forest *trees, int32_t first_set,
                             int32_t end_set) {
-    cpu_state *self = cpu_of(base);
     for (int32_t set = first_set; set < end_set; set++)
-        for_row_runs(self, 0, self->base.loss.sets[set].count, add_to_run,
-                     &(validating){&trees->flat, set});
+        for_runs(cpu_of(base), 0, base->loss.sets[set].count, TASK_ROWS, add_to_run,
+                 &(validating){&trees->flat, set});
     return GBT_OK;
 }
 

@@ -26,7 +26,7 @@ static void fill_run(cpu_state *self, const void *context, int64_t first, int32_
 void cpu_fill_tiles(cpu_state *self, block_run blocks) {
     const int64_t first = block_first_row(self, blocks.first);
     self->matrix.first_row = -first; /* so that the page begins where the tiles do */
-    for_row_runs(self, first, block_first_row(self, blocks.end), fill_run, NULL);
+    for_runs(self, first, block_first_row(self, blocks.end), TASK_ROWS, fill_run, NULL);
 }
 
 static block_run blocks_of_page(const cpu_state *self, int32_t pages, int32_t page) {
@@ -55,7 +55,7 @@ static bool uses_disk(cpu_state *self) {
  * last one's everything. */
 void cpu_for_pages(cpu_state *self, int32_t pages, bool tiles, page_work *work, void *context) {
     if (!self->job->page_rows) {
-        work(self, context, all_blocks(&self->partition));
+        work(self, context, (block_run){0, self->partition.blocks});
         return;
     }
     const bool *read = self->features_read;

@@ -1,7 +1,7 @@
 /* Routes rows down the growing tree on the CPU, and adds leaves to the margins. */
 #include "cpu/state.h"
 
-enum { BLOCK_ROWS = 32768, LEAST_BLOCK_ROWS = 2048, FEW_PAIRS = 32 };
+enum { BLOCK_ROWS = 32768, LEAST_BLOCK_ROWS = 2048, TASK_NODES = 64 };
 
 void cpu_allocate_partition(cpu_state *self) {
     partition *rows = &self->partition;
@@ -23,44 +23,14 @@ void cpu_allocate_partition(cpu_state *self) {
                               min_i32(self->threads, rows->blocks) * (int64_t)rows->block_rows);
     rows->segments = ARENA_ARRAY(&self->memory, segment, rows->parts * nodes);
     rows->sampled_rows = ARENA_ARRAY(&self->memory, int32_t, nodes);
-    rows->sides = ARENA_ARRAY(&self->memory, uint8_t, nodes / 2 * NARROW_CODES);
     rows->order = ARENA_ARRAY(&self->memory, uint64_t, nodes);
-}
-
-/* The newest level's pair of siblings `pair`: its parent, and the table of that one's split. */
-static int32_t parent_of_pair(const cpu_state *self, int64_t pair) {
-    return self->base.tree.nodes[self->base.tree.state->level_start + 2 * pair].parent;
-}
-
-static uint8_t *sides_of_pair(const cpu_state *self, int64_t pair) {
-    return self->partition.sides + pair * NARROW_CODES;
 }
 
 static const binned_feature *split_feature(const cpu_state *self, int32_t node) {
     return &self->job->layout->features[self->base.tree.nodes[node].split.feature];
 }
 
-static void tabulate_sides(void *context, int64_t pair, int thread) {
-    (void)thread;
-    const cpu_state *self = context;
-    int32_t node = parent_of_pair(self, pair);
-    const binned_feature feature = *split_feature(self, node);
-    if (feature.cell_bytes != 1 || !feature.categorical)
-        return;
-    uint8_t sides[NARROW_CODES];
-    for (int32_t code = 0; code < NARROW_CODES; code++)
-        sides[code] = code_goes_right(&self->base.tree, node, &feature, code);
-    memcpy(sides_of_pair(self, pair), sides, sizeof sides);
-}
-
-static void look_up_sides(const uint8_t *sides, const uint8_t *column, const uint32_t *rows,
-                          int32_t count, uint8_t *restrict right) {
-#pragma GCC unroll 8
-    for (int64_t i = 0; i < count; i++)
-        right[i] = sides[column[rows[i]]];
-}
-
-/* For a feature with too many categories to tabulate for each split. `listed` is left zero. */
+/* `listed` is a table of the codes that go right, which is zero before and after. */
 static void look_up_listed(const cpu_state *self, int32_t node, uint8_t *restrict listed,
                            const uint32_t *rows, int32_t count, uint8_t *restrict right) {
     const growing_tree *grown = &self->base.tree;
@@ -70,6 +40,7 @@ static void look_up_listed(const cpu_state *self, int32_t node, uint8_t *restric
     for (int32_t i = 0; i < length; i++)
         listed[list[i]] = 1;
     listed[feature.bins] = !grown->nodes[node].missing_left;
+#pragma GCC unroll 8
     for (int64_t i = 0; i < count; i++)
         right[i] = listed[code_in_cells(column, feature.cell_bytes, rows[i])];
     listed[feature.bins] = 0;
@@ -77,25 +48,19 @@ static void look_up_listed(const cpu_state *self, int32_t node, uint8_t *restric
         listed[list[i]] = 0;
 }
 
-static void find_sides(const cpu_state *self, int thread, int32_t pair, const uint32_t *rows,
+static void find_sides(const cpu_state *self, int thread, int32_t node, const uint32_t *rows,
                        int32_t count, uint8_t *restrict right) {
-    int32_t node = parent_of_pair(self, pair);
+    const growing_node *parent = &self->base.tree.nodes[node];
     const bin_matrix matrix = *self->job->matrix;
     const binned_feature feature = *split_feature(self, node);
-    if (feature.cell_bytes == 1) {
-        const growing_node *parent = &self->base.tree.nodes[node];
-        const uint8_t *column = column_cells(&matrix, &feature);
-        if (feature.categorical)
-            look_up_sides(sides_of_pair(self, pair), column, rows, count, right);
-        else
-            self->loops->compare_codes((byte_split){parent->split.position / 2, parent->missing_left
-                                                                                    ? feature.bins
-                                                                                    : NARROW_CODES},
-                                       column, rows, count, right);
+    if (feature.cell_bytes == 1 && !feature.categorical) {
+        const byte_split codes = {parent->split.position / 2,
+                                  parent->missing_left ? feature.bins : NARROW_CODES};
+        self->loops->compare_codes(codes, column_cells(&matrix, &feature), rows, count, right);
         return;
     }
-    if (feature.cell_bytes > 1 && feature.categorical &&
-        4 * count > self->base.tree.nodes[node].listed && takes_path(PATH_TABULATED_CATEGORIES)) {
+    if (feature.cell_bytes > 0 && feature.categorical && 4 * count > parent->listed &&
+        takes_path(PATH_TABULATED_CATEGORIES)) {
         look_up_listed(self, node, self->scratch[thread].listed, rows, count, right);
         return;
     }
@@ -119,17 +84,17 @@ static void find_sides(const cpu_state *self, int thread, int32_t pair, const ui
 
 /* Leaves the left child's rows at the front of the parent's place, and the right one's after them.
  * Sides are found for many rows first, so that those loads all overlap. */
-static void divide(const cpu_state *self, int32_t part, int32_t pair, int thread) {
+static void divide(const cpu_state *self, int32_t part, int32_t id, int thread) {
     const partition *rows = &self->partition;
     uint32_t *spare = spare_rows(self, part % rows->blocks, thread);
-    const int32_t id = parent_of_pair(self, pair), child = self->base.tree.nodes[id].left;
+    const int32_t child = self->base.tree.nodes[id].left;
     const segment own = *node_segment(rows, part, id);
     uint32_t *place = rows->rows + own.start;
     row_ends ends = {place, spare};
     for (uint32_t first = 0; first < own.count; first += LOOP_ROWS) {
         uint8_t right[LOOP_ROWS];
         int32_t run = (int32_t)min_i64(LOOP_ROWS, own.count - first);
-        find_sides(self, thread, pair, place + first, run, right);
+        find_sides(self, thread, id, place + first, run, right);
         ends = self->loops->place_rows(place + first, right, run, ends);
     }
     const uint32_t left = (uint32_t)(ends.left - place);
@@ -143,8 +108,7 @@ static float *tree_margins(const cpu_state *self) {
 }
 
 /* Takes the place of divide where both children are leaves. */
-static void add_leaf_pair(const cpu_state *self, int32_t part, int32_t pair, int thread) {
-    const int32_t id = parent_of_pair(self, pair);
+static void add_leaf_pair(const cpu_state *self, int32_t part, int32_t id, int thread) {
     const growing_node *children = self->base.tree.nodes + self->base.tree.nodes[id].left;
     const float values[2] = {children[0].value, children[1].value};
     const segment own = *node_segment(&self->partition, part, id);
@@ -153,7 +117,7 @@ static void add_leaf_pair(const cpu_state *self, int32_t part, int32_t pair, int
         const uint32_t *rows = self->partition.rows + own.start + first;
         uint8_t right[LOOP_ROWS];
         int32_t run = (int32_t)min_i64(LOOP_ROWS, own.count - first);
-        find_sides(self, thread, pair, rows, run, right);
+        find_sides(self, thread, id, rows, run, right);
 #pragma GCC unroll 4
         for (int32_t i = 0; i < run; i++)
             margins[rows[i]] += values[right[i]];
@@ -193,7 +157,7 @@ static int32_t open_column(const routing *pass, int32_t part, int32_t first) {
     int64_t needed = 0;
     int32_t end = first;
     for (; end < pass->pairs && rows->order[end] >> 32 == index; end++)
-        needed += node_segment(rows, part, parent_of_pair(self, (uint32_t)rows->order[end]))->count;
+        needed += node_segment(rows, part, (int32_t)rows->order[end])->count;
     const int64_t start = block_first_row(self, part % rows->blocks) * feature->cell_bytes;
     const int64_t bytes =
         block_first_row(self, part % rows->blocks + 1) * feature->cell_bytes - start;
@@ -206,11 +170,11 @@ static void route_part(const routing *pass, int32_t part, int thread) {
     const cpu_state *self = pass->self;
     for (int32_t at = 0; at < pass->pairs;) {
         for (const int32_t end = open_column(pass, part, at); at < end; at++) {
-            const int32_t pair = (int32_t)(uint32_t)self->partition.order[at];
+            const int32_t id = (int32_t)self->partition.order[at];
             if (pass->last)
-                add_leaf_pair(self, part, pair, thread);
+                add_leaf_pair(self, part, id, thread);
             else
-                divide(self, part, pair, thread);
+                divide(self, part, id, thread);
         }
     }
     const growing_tree *grown = &self->base.tree;
@@ -241,12 +205,11 @@ static void route_page(cpu_state *self, void *context, block_run blocks) {
 static void route_level(cpu_state *self, bool last) {
     const tree_state *state = self->base.tree.state;
     routing pass = {self, (state->node_count - state->level_start) / 2, last, 0};
-    if (self->job->layout->most_categories > 0)
-        parallel_for(pass.pairs > FEW_PAIRS ? self->threads : 1, pass.pairs, tabulate_sides, self);
     uint64_t *order = self->partition.order;
     for (int32_t pair = 0; pair < pass.pairs; pair++) {
-        const int32_t index = split_feature(self, parent_of_pair(self, pair))->index;
-        order[pair] = (uint64_t)index << 32 | (uint32_t)pair;
+        const int32_t parent = self->base.tree.nodes[state->level_start + 2 * pair].parent;
+        const int32_t index = split_feature(self, parent)->index;
+        order[pair] = (uint64_t)index << 32 | (uint32_t)parent;
         self->features_read[index] = self->job->page_rows;
     }
     sort_by_high_half(order, order + pass.pairs, pass.pairs);
@@ -257,29 +220,25 @@ static void route_level(cpu_state *self, bool last) {
 
 /* Ranks must agree on the child to build, and go by hessians. A lone one knows which has fewer
  * rows. */
-static void count_children(void *context, int64_t task, int thread) {
-    (void)thread;
-    const cpu_state *self = context;
+static void count_children(cpu_state *self, const void *context, int64_t first, int32_t count,
+                           thread_scratch *scratch) {
+    (void)context, (void)scratch;
     const growing_tree *grown = &self->base.tree;
     const partition *rows = &self->partition;
-    const int32_t first = grown->state->level_start + 2 * FEW_PAIRS * (int32_t)task;
-    const int32_t end = min_i32(first + 2 * FEW_PAIRS, grown->state->node_count);
+    const int32_t end = (int32_t)first + count;
     int32_t *counts = rows->sampled_rows;
-    memset(counts + first, 0, (size_t)(end - first) * sizeof *counts);
+    memset(counts + first, 0, (size_t)count * sizeof *counts);
     for (int32_t block = 0; block < rows->blocks; block++)
-        for (int32_t id = first; id < end; id++)
+        for (int32_t id = (int32_t)first; id < end; id++)
             counts[id] += (int32_t)node_segment(rows, block, id)->count;
-    for (int32_t id = first; self->alone && id < end; id += 2)
+    for (int32_t id = (int32_t)first; self->alone && id < end; id += 2)
         grown->nodes[grown->nodes[id].parent].smaller = id + (counts[id + 1] < counts[id]);
 }
 
-gbt_status cpu_route_rows(backend *base, bool subtract) {
-    (void)subtract; /* every node's rows are kept */
-    cpu_state *self = cpu_of(base);
+gbt_status cpu_route_rows(backend *base) {
     const tree_state *state = base->tree.state;
-    route_level(self, false);
-    parallel_for(self->threads, divide_up(state->node_count - state->level_start, 2 * FEW_PAIRS),
-                 count_children, self);
+    route_level(cpu_of(base), false);
+    for_runs(cpu_of(base), state->level_start, state->node_count, TASK_NODES, count_children, NULL);
     return GBT_OK;
 }
 

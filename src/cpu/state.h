@@ -10,6 +10,7 @@
 
 enum {
     LOCKS = 64,
+    TASK_ROWS = 4 * LOOP_ROWS,
     /* Narrow accumulators of one feature. The padding keeps equal codes of different features out
      * of each other's cache sets. */
     LANE_SLOTS = NARROW_CODES + 8,
@@ -34,14 +35,11 @@ typedef struct partition {
     uint32_t *spare;           /* [the fewer of threads and blocks][rows of a block] */
     segment *segments;         /* [parts][nodes] */
     int32_t *sampled_rows;     /* [nodes] */
-    uint8_t *sides;  /* [pair of the newest level][NARROW_CODES]: whether a code goes right */
-    uint64_t *order; /* [2][pairs]: a pair in the low half, sorted by its feature in the high one */
+    uint64_t *order; /* [2][pairs]: of siblings; the parent, below the feature that it splits on */
 } partition;
 
 typedef struct thread_scratch {
     alignas(64) int64_t exponents[MAGNITUDE_CLASSES];
-    gradient_stats total;
-    pair_excess excess;
     exact_sum terms;         /* zero between passes */
     gradient_pair *narrow;   /* [TILE_BYTES][LANE_SLOTS], zero between uses */
     uint32_t *rows;          /* [LISTED_ROWS + PREFETCH_ROWS] */
@@ -50,6 +48,9 @@ typedef struct thread_scratch {
     uint32_t *present;       /* [2 * the most categories of a feature + 1] */
     feature_bins categories; /* [the most categories], zero between uses */
     uint8_t *listed;         /* [the most categories + 1], likewise */
+    /* The bins of one sparse feature, for column_search.c. All are zero between uses. */
+    feature_bins tagged; /* [tag][packed_length]; the sums may be packed */
+    uint8_t *reached;    /* [tag] */
 } thread_scratch;
 
 typedef struct cpu_state {
@@ -90,19 +91,6 @@ static inline int32_t pooled_features(const cpu_state *self) {
     return self->columns ? self->features->tiled_features : self->features->feature_count;
 }
 
-typedef struct entry_run {
-    const int32_t *first, *end;
-} entry_run;
-
-/* A sparse row's entries from `bin` up. */
-static inline entry_run entries_from(const bin_matrix *matrix, int64_t row, int32_t bin) {
-    entry_run run = {matrix->entries + matrix->row_start[row],
-                     matrix->entries + matrix->row_start[row + 1]};
-    if (run.first < run.end && *run.first < bin)
-        run.first += last_at_most_i32(run.first, (int32_t)(run.end - run.first), bin - 1) + 1;
-    return run;
-}
-
 static inline segment *node_segment(const partition *self, int32_t part, int32_t node) {
     return &self->segments[(int64_t)part * self->nodes + node];
 }
@@ -110,10 +98,6 @@ static inline segment *node_segment(const partition *self, int32_t part, int32_t
 typedef struct block_run {
     int32_t first, end;
 } block_run;
-
-static inline block_run all_blocks(const partition *self) {
-    return (block_run){0, self->blocks};
-}
 
 static inline int64_t block_first_row(const cpu_state *self, int64_t block) {
     return share_start(training_rows(self->job), self->partition.blocks, block);
@@ -125,23 +109,18 @@ static inline uint32_t *spare_rows(const cpu_state *self, int64_t block, int thr
     return rows->spare + (rows->blocks < self->threads ? block : thread) * rows->block_rows;
 }
 
-static inline int32_t rows_in_blocks(const partition *self, block_run blocks, int32_t node) {
-    int32_t rows = 0;
-    for (int32_t block = blocks.first; block < blocks.end; block++)
-        rows += (int32_t)node_segment(self, block, node)->count;
-    return rows;
-}
-
 /* Of the built node, and its sibling if that is derived. */
 static inline int32_t rows_under_job(const cpu_state *self, const histogram_job *job) {
     const int32_t *rows = self->partition.sampled_rows;
     return rows[job->built] + (job->derived >= 0 ? rows[job->derived] : 0);
 }
 
-/* A loop over runs of at most LOOP_ROWS rows. */
-typedef void row_loop(cpu_state *self, const void *context, int64_t first, int32_t count,
+/* Has the threads take the items from `first` to `end`, which are mostly rows, so many at a time.
+ * The loop gets them in runs of at most LOOP_ROWS. */
+typedef void run_loop(cpu_state *self, const void *context, int64_t first, int32_t count,
                       thread_scratch *scratch);
-void for_row_runs(cpu_state *self, int64_t first, int64_t end, row_loop *run, const void *context);
+void for_runs(cpu_state *self, int64_t first, int64_t end, int64_t task_items, run_loop *run,
+              const void *context);
 
 /* pages.c */
 typedef void page_work(cpu_state *self, void *context, block_run blocks);
@@ -173,7 +152,6 @@ static inline int64_t claim_list(const growing_tree *grown, int32_t count) {
     return __atomic_fetch_add(&grown->state->listed, count, __ATOMIC_RELAXED);
 }
 
-void cpu_allocate_search(cpu_state *self);
 void cpu_group_features(cpu_state *self);
 /* Leaves both the node and `candidate` with the better of their splits. */
 void cpu_propose(cpu_state *self, int32_t node, split *candidate);
@@ -198,7 +176,7 @@ gbt_status cpu_move_windows(backend *base, const histogram_batch *batch, bool ou
 gbt_status cpu_accept_candidates(backend *base, const histogram_batch *batch);
 
 /* categories.c; `pooled` has no sums where the feature bypasses the pool */
-void cpu_allocate_categories(cpu_state *self);
+void cpu_expect_bypasses(cpu_state *self);
 bool cpu_bypasses_pool(const cpu_state *self, const histogram_job *job,
                        const binned_feature *feature);
 void cpu_search_runs(const cpu_state *self, int32_t node, const binned_feature *feature,
@@ -210,7 +188,7 @@ void cpu_list_categories(const cpu_state *self, int32_t id, const binned_feature
 
 /* partition.c */
 void cpu_allocate_partition(cpu_state *self);
-gbt_status cpu_route_rows(backend *base, bool subtract);
+gbt_status cpu_route_rows(backend *base);
 gbt_status cpu_add_leaves(backend *base);
 
 /* margins.c */

@@ -114,7 +114,6 @@ static const queue_ops gpu_queue_ops = {post_tree,        receive_tree,  gpu_for
                                         gpu_come_back,    gpu_rejoin};
 
 const backend_ops gpu_backend = {
-    .asynchronous = true,
     .own_memory = true,
     .open = open_backend,
     .measure = measure_backend,

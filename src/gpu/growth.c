@@ -236,8 +236,7 @@ gbt_status gpu_expand_nodes(backend *base, expansion which) {
 }
 
 /* The rows move when the level's first batch is built, in the launch that clears its slots. */
-gbt_status gpu_route_rows(backend *base, bool subtract) {
-    (void)subtract;
+gbt_status gpu_route_rows(backend *base) {
     gpu_of(base)->in_root = false;
     return GBT_OK;
 }

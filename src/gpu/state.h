@@ -130,7 +130,7 @@ gbt_status gpu_count_exponents(backend *base);
 gbt_status gpu_start_tree(backend *base);
 gbt_status gpu_build_histograms(backend *base, const histogram_batch *batch);
 gbt_status gpu_expand_nodes(backend *base, expansion which);
-gbt_status gpu_route_rows(backend *base, bool subtract);
+gbt_status gpu_route_rows(backend *base);
 gbt_status gpu_add_leaves(backend *base);
 
 /* searching.c */

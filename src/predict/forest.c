@@ -64,18 +64,6 @@ static void add_tree(forest *self, const tree *source, float scale, int32_t *dep
     flat->trees[flat->tree_count++] = added;
 }
 
-/* The room that exactly these trees take, but for `features`, which is an upper bound. */
-static walk_limits room_of(const tree *trees, int64_t count) {
-    walk_limits room = {.trees = count, .words = 1};
-    for (int64_t t = 0; t < count; t++) {
-        room.nodes += trees[t].node_count;
-        for (int32_t n = 0; n < trees[t].node_count; n++)
-            room.words += category_words(&trees[t], &trees[t].nodes[n]);
-    }
-    room.features = room.nodes / 2;
-    return room;
-}
-
 walk_limits walk_limits_for(int32_t first_set, int64_t trees, int64_t most_nodes, int32_t list_size,
                             int32_t features) {
     int64_t splits = trees * (most_nodes / 2);
@@ -86,16 +74,21 @@ walk_limits walk_limits_for(int32_t first_set, int64_t trees, int64_t most_nodes
 
 gbt_status forest_build(forest *self, const tree *trees, int64_t count, const float *scales) {
     *self = (forest){.flat.word_count = 1}; /* word 0 marks numeric splits */
-    const walk_limits room = room_of(trees, count);
-    if (room.nodes > INT32_MAX || room.words > INT32_MAX)
+    int64_t nodes = 0, words = 1;
+    for (int64_t t = 0; t < count; t++) {
+        nodes += trees[t].node_count;
+        for (int32_t n = 0; n < trees[t].node_count; n++)
+            words += category_words(&trees[t], &trees[t].nodes[n]);
+    }
+    if (nodes > INT32_MAX || words > INT32_MAX)
         return FAIL(GBT_ERROR_MODEL, "the model has over %d nodes or listed categories", INT32_MAX);
     self->flat.trees = ARENA_ARRAY(&self->memory, flat_tree, count);
-    self->flat.nodes = ARENA_ARRAY(&self->memory, flat_node, room.nodes);
-    self->flat.leaves = ARENA_ARRAY(&self->memory, float, room.nodes);
+    self->flat.nodes = ARENA_ARRAY(&self->memory, flat_node, nodes);
+    self->flat.leaves = ARENA_ARRAY(&self->memory, float, nodes);
     /* A walk may fetch a category's word before it knows that the set is shorter. */
-    self->flat.words = ARENA_ZEROED(&self->memory, int32_t, room.words + MOST_BIT_SET_WORDS);
+    self->flat.words = ARENA_ZEROED(&self->memory, int32_t, words + MOST_BIT_SET_WORDS);
     self->bitmask = ARENA_ZEROED(&self->memory, kept_bitmask, 1);
-    int32_t *depths = ARENA_ARRAY(&self->memory, int32_t, room.nodes);
+    int32_t *depths = ARENA_ARRAY(&self->memory, int32_t, nodes);
     if (self->memory.failed)
         return OUT_OF_MEMORY();
     TRY(trees_used_features(trees, count, &self->used));

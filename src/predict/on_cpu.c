@@ -36,7 +36,7 @@ static void bitmask_trees(const predicting *pass, int thread, input_source from,
     for (int32_t t = 0; t < flat->tree_count; t++) {
         const bitmask_tree *masked = &pass->masked[t];
         alignas(64) uint8_t exits[BITMASK_ROWS];
-        bitmask_block_exits(&block, masked, count, exits);
+        block.loops->find_exits(&block, masked, count, exits);
         if (masked->rest > 0 || to.indices)
             walk_tree(flat, t, masked, exits, from, count, to);
         else

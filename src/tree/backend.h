@@ -164,8 +164,6 @@ typedef struct queue_ops {
 } queue_ops;
 
 typedef struct backend_ops {
-    /* Steps are queued, so that `read` stalls the device. */
-    bool asynchronous;
     /* It copies what it needs from the columns of the matrix, which can go once it has loaded. */
     bool own_memory;
 
@@ -204,12 +202,12 @@ typedef struct backend_ops {
     gbt_status (*accept_candidates)(backend *self, const histogram_batch *batch);
     /* Expands those of the nodes that split, in order. */
     gbt_status (*expand_nodes)(backend *self, expansion which);
-    /* Moves rows into the newest level, whose batches will have this `subtract`. */
-    gbt_status (*route_rows)(backend *self, bool subtract);
+    /* Moves rows into the newest level. */
+    gbt_status (*route_rows)(backend *self);
     /* In place of the last route_rows: adds each training row's leaf to its margin. */
     gbt_status (*add_leaves)(backend *self);
 
-    const queue_ops *queue; /* NULL unless it is asynchronous */
+    const queue_ops *queue; /* NULL unless it is asynchronous, so that `read` stalls the device */
     const loss_ops *loss;
     const prediction_ops *prediction;
 } backend_ops;

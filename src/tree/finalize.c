@@ -27,21 +27,22 @@ static void convert_split(const bin_layout *layout, const growing_tree *grown, i
         codes[i] = (int32_t)edges[node_list(grown, id)[i]];
 }
 
-gbt_status finalize_tree(const bin_layout *layout, const growing_tree *grown, const int32_t *splits,
+gbt_status finalize_tree(const training_job *job, const growing_tree *grown, const int32_t *splits,
                          int32_t count, tree *result) {
     int64_t listed = 0;
     for (int32_t i = 0; i < count; i++)
         listed += grown->nodes[splits[i]].listed;
     result->nodes = ALLOCATE(tree_node, 2 * (int64_t)count + 1);
     result->categories = listed <= INT32_MAX ? ALLOCATE(int32_t, listed) : NULL;
-    int32_t *numbers = ALLOCATE_ZEROED(int32_t, grown->state->node_count); /* in the result */
-    gbt_status status = result->nodes && result->categories && numbers ? GBT_OK : OUT_OF_MEMORY();
-    if (status == GBT_OK)
-        result->nodes[result->node_count++] = leaf_of(grown, 0);
-    for (int32_t i = 0, first = 0; status == GBT_OK && i < count; i++) {
+    if (!result->nodes || !result->categories)
+        return OUT_OF_MEMORY();
+    int32_t *numbers = job->grower->numbers;
+    numbers[0] = 0;
+    result->nodes[result->node_count++] = leaf_of(grown, 0);
+    for (int32_t i = 0, first = 0; i < count; i++) {
         const growing_node *source = &grown->nodes[splits[i]];
         tree_node *node = &result->nodes[numbers[splits[i]]];
-        convert_split(layout, grown, splits[i], node, result->categories + first);
+        convert_split(job->layout, grown, splits[i], node, result->categories + first);
         node->first_category = source->listed ? first : 0;
         first += source->listed;
         node->left = result->node_count;
@@ -50,6 +51,5 @@ gbt_status finalize_tree(const bin_layout *layout, const growing_tree *grown, co
             result->nodes[result->node_count++] = leaf_of(grown, child);
         }
     }
-    memory_free(numbers);
-    return status;
+    return GBT_OK;
 }

@@ -173,20 +173,15 @@ static gbt_status post_preview(tree_stream *self) {
     return self->previewed ? post_tree(self) : GBT_OK;
 }
 
-static gbt_status receive_preview(tree_stream *self) {
-    self->previewed = false;
-    TRY(receive_tree(self, false));
-    summing_bound(self->device, &self->copy);
-    note_level(self);
-    return GBT_OK;
-}
-
 /* Expands every node of the newest level that splits. */
 static gbt_status expand_all(tree_stream *self) {
     const training_job *job = self->job;
     level *newest = &self->newest;
-    if (self->previewed)
-        TRY(receive_preview(self));
+    if (self->previewed) {
+        TRY(receive_tree(self, false));
+        summing_bound(self->device, &self->copy);
+        note_level(self);
+    }
     TRY(self->device->ops->expand_nodes(self->device, (expansion){NULL, 0}));
     *newest = next_full_level(self);
     if (newest->depth + 1 == job->max_depth)
@@ -223,8 +218,8 @@ static gbt_status expand_best(tree_stream *self) {
     return device->ops->expand_nodes(device, (expansion){device->chosen, count});
 }
 
-static gbt_status scale_gradients(const tree_stream *self, tree_request request) {
-    TRY(plan_tree(self->job, self->device, request));
+static gbt_status scale_gradients(const tree_stream *self, round_request request) {
+    TRY(plan_tree(self->job, self->device, request, self->tree));
     TRY(self->device->ops->count_exponents(self->device));
     return comm_allreduce(self->job->comm, self->device->exponents, EXPONENT_WORDS,
                           "scaling gradients");
@@ -263,7 +258,8 @@ static bool can_run_ahead(const tree_stream *self, round_request request) {
  * arrived. Other jobs, and exchanges among workers, may then use the GPUs. */
 static gbt_status run_ahead(const tree_stream *self, round_request request) {
     TRY(self->device->ops->add_leaves(self->device));
-    TRY(scale_gradients(self, (tree_request){request.round + 1, 0, 0, request.leaf_scale}));
+    request.round++;
+    TRY(scale_gradients(self, request));
     TRY(post_tree(self));
     self->job->grower->ran_ahead = true;
     return build_root(self);
@@ -282,7 +278,7 @@ static gbt_status grow_level(tree_stream *self, round_request request) {
     }
     newest->depth++;
     newest->subtract = can_subtract(self->job, newest);
-    TRY(self->device->ops->route_rows(self->device, newest->subtract));
+    TRY(self->device->ops->route_rows(self->device));
     return search_level(self);
 }
 
@@ -315,19 +311,15 @@ static gbt_status finish_tree(tree_stream *self, growing_round *round) {
             splits[i] = copy->nodes[2 * i + 1].parent;
     }
     round->out_of_memory |=
-        finalize_tree(job->layout, copy, splits, count, &round->trees[self->tree]) != GBT_OK;
+        finalize_tree(job, copy, splits, count, &round->trees[self->tree]) != GBT_OK;
     return GBT_OK;
-}
-
-static void take_sums(backend *device) {
-    if (device->ops->queue)
-        device->ops->queue->take_sums(device);
 }
 
 /* The trees of one output add to the same margins, so one stream grows them in their order. */
 static gbt_status step_stream(tree_stream *self, growing_round *round) {
     const int32_t parallel = round->request.parallel_trees;
-    take_sums(self->device);
+    if (self->device->ops->queue)
+        self->device->ops->queue->take_sums(self->device);
     if (self->tree >= 0 && self->newest.nodes > 0)
         return grow_level(self, round->request);
     if (self->tree >= 0)
@@ -338,11 +330,9 @@ static gbt_status step_stream(tree_stream *self, growing_round *round) {
     }
     if (self->tree < 0)
         return GBT_OK;
-    const tree_request request = {round->request.round, (int32_t)(self->tree / parallel),
-                                  (int32_t)(self->tree % parallel), round->request.leaf_scale};
-    round->trees[self->tree].output = request.output;
+    round->trees[self->tree].output = (int32_t)(self->tree / parallel);
     if (!self->job->grower->ran_ahead) {
-        TRY(scale_gradients(self, request));
+        TRY(scale_gradients(self, round->request));
         TRY(build_root(self));
     }
     self->job->grower->ran_ahead = false;
@@ -355,13 +345,11 @@ gbt_status grow_round(const training_job *job, backend *device, round_request re
     growing_round round = {request, trees,
                            .count = (int64_t)job->loss.outputs * request.parallel_trees};
     const bool forks = device->next_stream;
-    backend *next = device;
-    do {
+    for (backend *next = device; next; next = next->next_stream, end++) {
         end->job = job;
         end->device = next;
         end->tree = -1;
-        end++;
-    } while ((next = next->next_stream));
+    }
     if (forks)
         TRY(device->ops->queue->fork_streams(device));
     for (bool busy = true; busy;) {

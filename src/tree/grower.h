@@ -81,17 +81,14 @@ typedef struct grower {
     best_first order; /* without its arrays, which each stream has */
 
     tree_stream streams[MOST_STREAMS];
-    bool ran_ahead;  /* the coming round's root has been built */
-    int32_t *splits; /* [capacity / 2] */
+    bool ran_ahead;   /* the coming round's root has been built */
+    int32_t *splits;  /* [most_nodes / 2] */
+    int32_t *numbers; /* [most_nodes]: of the nodes in the finished tree */
 } grower;
 
-typedef struct tree_request {
-    int32_t round, output, parallel; /* `parallel` counts the output's trees within the round */
-    double leaf_scale;               /* multiplies eta */
-} tree_request;
-
-/* Decides the tree's rows and features, and hands the plan to the backend. */
-gbt_status plan_tree(const training_job *job, backend *device, tree_request request);
+/* Decides the rows and features of the round's tree `index`, and hands the plan to the backend. */
+gbt_status plan_tree(const training_job *job, backend *device, round_request request,
+                     int64_t index);
 
 /* finalize.c: turns a grown tree, which splits on bins, into a model's tree, which splits on
  * values. */
@@ -99,7 +96,7 @@ gbt_status plan_tree(const training_job *job, backend *device, tree_request requ
 /* `grown` is in host memory, and `splits` lists its `count` nodes that are split, parents first.
  * Their children are numbered in that order. Fills the nodes and categories of `result`, which the
  * caller frees even after a failure. */
-gbt_status finalize_tree(const bin_layout *layout, const growing_tree *grown, const int32_t *splits,
+gbt_status finalize_tree(const training_job *job, const growing_tree *grown, const int32_t *splits,
                          int32_t count, tree *result);
 
 /* constraints.c: reads monotone_constraints and interaction_constraints. */

@@ -44,9 +44,8 @@ typedef struct tree_state {
 /* By feature of the whole layout. */
 typedef struct constraints {
     const int8_t *monotone; /* NULL if there are none */
-    const uint64_t
-        *groups;         /* [feature][group_words]: a bit for each interaction group that has it */
-    int32_t group_words; /* 0 if there are none */
+    const uint64_t *groups; /* [feature][group_words]: a bit for each interaction group of it */
+    int32_t group_words;    /* 0 if there are none */
 } constraints;
 
 typedef struct growing_tree {
@@ -94,10 +93,6 @@ PORTABLE bool is_left_child(int32_t node) {
     return node & 1;
 }
 
-PORTABLE int32_t sibling_of(int32_t node) {
-    return is_left_child(node) ? node + 1 : node - 1;
-}
-
 /* Those of the batch's jobs that aren't past the end of the level. */
 PORTABLE int32_t jobs_in_level(const tree_state *state, const histogram_batch *batch) {
     const int32_t all = (state->node_count - state->level_start) >> batch->subtract;
@@ -115,7 +110,7 @@ PORTABLE histogram_job job_in_batch(const growing_tree *self, const histogram_ba
     if (batch->subtract) {
         const growing_node *parent = &self->nodes[self->nodes[node].parent];
         job.built = parent->smaller;
-        job.derived = sibling_of(job.built);
+        job.derived = job.built == node ? node + 1 : node;
         job.derived_slot = parent->slot;
     }
     return job;
@@ -158,10 +153,17 @@ PORTABLE double node_gain(const split_rules *rules, const growing_node *node) {
     return node->split.score - fabs(node_score(rules, node->bounds, node->total.sum));
 }
 
+PORTABLE growing_node new_node(gradient_stats total, weight_bounds bounds, uint64_t key,
+                               int32_t parent, int32_t depth) {
+    growing_node node = {total, no_split(), bounds, key, parent, depth, 0,
+                         0,     0,          0,      0,   0,      false, false};
+    return node;
+}
+
 /* Starts a tree with the exponent histogram of all ranks and its two scales. The root's total is
  * zero. */
-PORTABLE void plant_scaled_tree(const growing_tree *self, const tree_plan *plan,
-                                const int64_t *exponents, gradient_scale g, gradient_scale h) {
+PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan, const int64_t *exponents,
+                         gradient_scale g, gradient_scale h) {
     bool not_finite = exponents[NOT_FINITE_EXPONENT] || exponents[EXPONENTS + NOT_FINITE_EXPONENT];
     tree_state state = {plan->rules,
                         plan->columns,
@@ -177,16 +179,8 @@ PORTABLE void plant_scaled_tree(const growing_tree *self, const tree_plan *plan,
     state.rules.h_unit = double_power_of_two(-h.power);
     *self->state = state;
     double step = plan->rules.max_delta_step > 0 ? plan->rules.max_delta_step : (double)INFINITY;
-    growing_node root = {
-        no_rows(), no_split(), {-step, step}, plan->columns.key, -1, 0, 0, 0, 0, 0, 0,
-        0,         false,      false};
-    self->nodes[0] = root;
-}
-
-PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan,
-                         const int64_t *exponents) {
-    plant_scaled_tree(self, plan, exponents, scale_of_exponents(exponents),
-                      scale_of_exponents(exponents + EXPONENTS));
+    const weight_bounds bounds = {-step, step};
+    self->nodes[0] = new_node(no_rows(), bounds, plan->columns.key, -1, 0);
 }
 
 PORTABLE bool is_sampled(const column_sampler *columns, const growing_node *node,
@@ -251,7 +245,8 @@ PORTABLE void settle_node(const growing_tree *self, const binned_feature *featur
     node->value = node_value(rules, node); /* the root's total came after its start */
     node->splits = gain >= rules->gamma && gain > 0x1p-40 * node->split.score;
     if (node->splits)
-        node->missing_left = missing_goes_left(rules, &features[node->split.feature], &node->split);
+        node->missing_left =
+            splits_by_runs(rules, &features[node->split.feature]) || (node->split.position & 1);
 }
 
 PORTABLE int32_t categories_to_list(const growing_tree *self, const binned_feature *feature,
@@ -285,20 +280,9 @@ PORTABLE void expand_node(const growing_tree *self, int32_t id, int32_t left) {
     node->left = left;
     node->smaller = left + (right_total.sum.h < node->split.left.sum.h);
     for (int side = 0; side < 2; side++) {
-        growing_node child = {side ? right_total : node->split.left,
-                              no_split(),
-                              node->bounds,
-                              random_bits(node->key, 0, RANDOM_COLUMNS, (uint64_t)side),
-                              id,
-                              node->depth + 1,
-                              0,
-                              0,
-                              0,
-                              0,
-                              0,
-                              0,
-                              false,
-                              false};
+        const uint64_t key = random_bits(node->key, 0, RANDOM_COLUMNS, (uint64_t)side);
+        growing_node child =
+            new_node(side ? right_total : node->split.left, node->bounds, key, id, node->depth + 1);
         if (monotone != 0 && (monotone > 0) == side)
             child.bounds.low = middle;
         else if (monotone != 0)

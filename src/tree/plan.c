@@ -94,6 +94,7 @@ static bool prefers_columns(const training_job *job) {
 void grow_allocate(const training_job *job, arena *memory) {
     grower *self = job->grower;
     self->splits = ARENA_ARRAY(memory, int32_t, job->most_nodes / 2);
+    self->numbers = ARENA_ARRAY(memory, int32_t, job->most_nodes);
     for (tree_stream *stream = self->streams; stream < self->streams + job->streams; stream++) {
         stream->order = self->order;
         if (job->limits_leaves)
@@ -161,10 +162,12 @@ static void choose_features(const bin_layout *whole, uint64_t key, int32_t count
     bin_layout_of_part(whole, chosen, part);
 }
 
-gbt_status plan_tree(const training_job *job, backend *device, tree_request request) {
+gbt_status plan_tree(const training_job *job, backend *device, round_request request,
+                     int64_t index) {
     grower *self = job->grower;
-    uint64_t which = (uint64_t)request.output << 32 | (uint32_t)request.parallel;
-    tree_plan plan = {.output = request.output, .rules = job->rules, .columns = self->columns};
+    const int32_t output = (int32_t)(index / request.parallel_trees);
+    uint64_t which = (uint64_t)output << 32 | (uint32_t)(index % request.parallel_trees);
+    tree_plan plan = {.output = output, .rules = job->rules, .columns = self->columns};
     plan.rules.eta *= request.leaf_scale;
     plan.rows = (row_sampler){
         job->samples_rows,

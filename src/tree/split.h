@@ -231,14 +231,7 @@ PORTABLE bool category_goes_right(const split_rules *rules, const binned_feature
     return chosen->position & 1 ? key >= chosen->boundary : key <= chosen->boundary;
 }
 
-PORTABLE bool missing_goes_left(const split_rules *rules, const binned_feature *feature,
-                                const split *chosen) {
-    return splits_by_runs(rules, feature) || (chosen->position & 1);
-}
-
-/* The rules of splitting in a tree's integer units, in which both backends bound gains.
- */
-
+/* The rules of splitting in a tree's integer units, in which both backends bound gains. */
 typedef struct unit_rules {
     double alpha, lambda, min_child_weight;
     double per_score; /* turns a score into these units */

@@ -18,22 +18,25 @@ static bool is_large(const training_job *job, int32_t bins, int64_t jobs) {
            jobs * histogram_bytes(job, bins) >= LARGE_BYTES;
 }
 
-static feature_scatter shares_of(const training_job *job, const bin_layout *features) {
-    feature_scatter shares = {
-        .ranks = comm_size(job->comm), .rank = comm_rank(job->comm), .list_size = job->list_size};
-    shares.step = (int32_t)divide_up(max_i32(features->total_bins, 1), shares.ranks);
+static int32_t step_of(const training_job *job, const bin_layout *features) {
+    return (int32_t)divide_up(max_i32(features->total_bins, 1), comm_size(job->comm));
+}
+
+/* With `any_part`, it also holds for every sample of the features. */
+static int32_t width_of(const training_job *job, const bin_layout *features, bool any_part) {
+    const int32_t step = step_of(job, features);
+    int32_t width = 0;
     for (int32_t f = 0; f < features->feature_count; f++) {
         const binned_feature *feature = &features->features[f];
-        shares.width = max_i32(shares.width, feature->first_bin % shares.step + feature->bins);
+        width = max_i32(width, (any_part ? step - 1 : feature->first_bin % step) + feature->bins);
     }
-    return shares;
+    return width;
 }
 
 /* The windows and candidates of all ranks, for one job. */
 static int64_t scattered_bytes(const training_job *job, int32_t width) {
-    return comm_size(job->comm) *
-           ((int64_t)width * histogram_planes_of(job) * (int64_t)sizeof(gradient_sum) +
-            2 * candidate_words(job->list_size) * (int64_t)sizeof(int64_t));
+    return comm_size(job->comm) * (histogram_bytes(job, width) +
+                                   2 * candidate_words(job->list_size) * (int64_t)sizeof(int64_t));
 }
 
 /* A ring sends those once, and an allreduce's histogram twice. A quarter must be saved, which few
@@ -45,18 +48,8 @@ static bool scatters(const training_job *job, const bin_layout *features) {
         return job->sums == SUMS_SCATTER;
     return (job->queued ? is_large(job, features->total_bins, job->slots)
                         : features->total_bins >= LEAST_SCATTERED_BINS) &&
-           2 * scattered_bytes(job, shares_of(job, features).width) <=
+           2 * scattered_bytes(job, width_of(job, features, false)) <=
                3 * histogram_bytes(job, features->total_bins);
-}
-
-/* Of any tree. */
-static int32_t widest_window(const training_job *job) {
-    const bin_layout *layout = job->layout;
-    const feature_scatter whole = shares_of(job, layout);
-    int32_t width = whole.width;
-    for (int32_t f = 0; job->samples_features && f < layout->feature_count; f++)
-        width = max_i32(width, whole.step - 1 + layout->features[f].bins);
-    return width;
 }
 
 int32_t summing_batch_jobs(const training_job *job) {
@@ -85,7 +78,8 @@ int32_t summing_overlaps(const training_job *job, const backend *device, int32_t
 void summing_allocate(const training_job *job, backend_memory memory, feature_scatter *shares) {
     if (!scatters(job, job->layout) && !is_large(job, job->layout->total_bins, job->slots))
         return;
-    const int32_t width = widest_window(job);
+    const int32_t width = width_of(job, job->layout, job->samples_features);
+    shares->list_size = job->list_size;
     shares->most_jobs = piece_jobs(job, width);
     const int64_t jobs = (int64_t)comm_size(job->comm) * shares->most_jobs;
     shares->room = jobs * histogram_planes_of(job) * width;
@@ -95,17 +89,13 @@ void summing_allocate(const training_job *job, backend_memory memory, feature_sc
 
 /* On GPUs a tree's first levels are summed whole. Their histograms serve any share later. */
 void summing_plan(const training_job *job, const bin_layout *features, feature_scatter *shares) {
-    const feature_scatter room = *shares;
-    const bool may_scatter = room.windows && scatters(job, features);
-    *shares =
-        may_scatter ? shares_of(job, features) : (feature_scatter){.width = features->total_bins};
-    shares->may_scatter = may_scatter;
-    if (job->queued && job->sums == SUMS_AUTO)
-        shares->ranks = 0;
-    shares->most_jobs = room.most_jobs;
-    shares->room = room.room;
-    shares->windows = room.windows;
-    shares->candidates = room.candidates;
+    shares->may_scatter = shares->windows && scatters(job, features);
+    const bool waits = job->queued && job->sums == SUMS_AUTO;
+    shares->ranks = shares->may_scatter && !waits ? comm_size(job->comm) : 0;
+    shares->rank = shares->may_scatter ? comm_rank(job->comm) : 0;
+    shares->step = step_of(job, features);
+    shares->width = shares->may_scatter ? width_of(job, features, false) : features->total_bins;
+    shares->g_bits = shares->h_bits = 0;
 }
 
 bool summing_wants_bounds(const training_job *job, const backend *device, int64_t jobs) {
@@ -123,13 +113,15 @@ void summing_bound(backend *device, const growing_tree *copy) {
     device->shares.h_bits = bits_for((double)most);
 }
 
-static gbt_status search_by_shares(const training_job *job, backend *device,
-                                   const histogram_batch *piece) {
+/* Sums a piece through the windows. If that scatters it, the piece is searched and settled too. */
+static gbt_status exchange(const training_job *job, backend *device, const histogram_batch *piece) {
     const feature_scatter *shares = &device->shares;
     TRY(device->ops->move_windows(device, piece, true));
-    TRY(comm_reduce_scatter(job->comm, (int64_t *)shares->windows, shares->rank_words,
-                            "summing histograms"));
+    TRY((shares->ranks ? comm_reduce_scatter : comm_allreduce)(
+        job->comm, (int64_t *)shares->windows, shares->rank_words, "summing histograms"));
     TRY(device->ops->move_windows(device, piece, false));
+    if (!shares->ranks)
+        return GBT_OK;
     TRY(device->ops->find_splits(device, piece));
     TRY(comm_allgather_blocks(job->comm, shares->candidates,
                               nodes_in_batch(piece) * candidate_words(shares->list_size),
@@ -137,26 +129,14 @@ static gbt_status search_by_shares(const training_job *job, backend *device,
     return device->ops->accept_candidates(device, piece);
 }
 
-static gbt_status sum_packed(const training_job *job, backend *device,
-                             const histogram_batch *piece) {
-    const feature_scatter *shares = &device->shares;
-    TRY(device->ops->move_windows(device, piece, true));
-    TRY(comm_allreduce(job->comm, (int64_t *)shares->windows, shares->rank_words,
-                       "summing histograms"));
-    return device->ops->move_windows(device, piece, false);
-}
-
-typedef gbt_status piece_step(const training_job *job, backend *device,
-                              const histogram_batch *piece);
-
 /* In even pieces of up to `most_jobs`. */
 static gbt_status in_pieces(const training_job *job, backend *device, const histogram_batch *batch,
-                            int64_t most_jobs, piece_step *step) {
+                            int64_t most_jobs) {
     const int32_t jobs = (int32_t)divide_up(batch->jobs, divide_up(batch->jobs, most_jobs));
     for (int32_t done = 0; done < batch->jobs; done += jobs) {
         const histogram_batch piece = {batch->first_job + done, min_i32(batch->jobs - done, jobs),
                                        batch->first_slot + done, batch->subtract};
-        TRY(step(job, device, &piece));
+        TRY(exchange(job, device, &piece));
     }
     return GBT_OK;
 }
@@ -168,9 +148,9 @@ gbt_status sum_and_search(const training_job *job, backend *device, const histog
     if (large && shares->may_scatter)
         shares->ranks = comm_size(job->comm);
     if (shares->ranks)
-        return in_pieces(job, device, batch, shares->most_jobs, search_by_shares);
+        return in_pieces(job, device, batch, shares->most_jobs);
     if (large && shares->g_bits)
-        TRY(in_pieces(job, device, batch, shares->room / pool->planes / pool->bins, sum_packed));
+        TRY(in_pieces(job, device, batch, shares->room / pool->planes / pool->bins));
     else
         TRY(comm_allreduce(job->comm, (int64_t *)pool_plane(pool, batch->first_slot, 0),
                            batch->jobs * histogram_bytes(job, pool->bins) /

@@ -70,7 +70,7 @@ static void assert_exits(const model *drawn, bitmask_block block, const bitmask_
     bitmask_block_fill(&block, rows);
     for (int64_t t = 0; t < drawn->tree_count; t++) {
         alignas(64) uint8_t exits[BITMASK_ROWS];
-        bitmask_block_exits(&block, &masked[t], (int32_t)rows.count, exits);
+        block.loops->find_exits(&block, &masked[t], (int32_t)rows.count, exits);
         bool right = true;
         for (int64_t row = 0; row < rows.count; row++) {
             const int32_t node = masked[t].exits[exits[row]] - block.forest->flat.trees[t].root;

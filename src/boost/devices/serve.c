@@ -169,7 +169,7 @@ gbt_status serve(const predict_request *request, wanted_output asked) {
     if (status == GBT_OK)
         status = fill_result(&self);
     model_layout_free(self.own_layout);
-    explainer_free(&self.paths);
+    arena_free(&self.paths.memory);
     memory_free(self.staged);
     return status;
 }

@@ -81,7 +81,7 @@ gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
                                .comm = comm,
                                .layout = &run->layout,
                                .matrix = &self->matrix,
-                               .queued = run->plan.ops->asynchronous};
+                               .queued = run->plan.ops->queue != NULL};
     TRY(run_loss_job(run, comm, &self->memory, &self->job.loss));
     self->job.loss.stored_gradients |=
         run->request->custom_gradients || run->result->parallel_trees > 1;

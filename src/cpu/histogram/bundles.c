@@ -103,10 +103,9 @@ static bool try_joining(bundler *self, int32_t f) {
     return (int64_t)departures * ROWS_PER_DEPARTURE <= open->members * self->matrix->rows;
 }
 
-static void add_plain_lane(bundler *self, int32_t f) {
-    const binned_feature *feature = &self->layout->features[f];
-    self->lane_cells[self->lane_count] = column_cells(self->matrix, feature);
-    self->result->lanes[self->lane_count++] = (tile_lane){.feature = f};
+static void add_lane(bundler *self, const uint8_t *cells, tile_lane lane) {
+    self->lane_cells[self->lane_count] = cells;
+    self->result->lanes[self->lane_count++] = lane;
 }
 
 static int32_t bin_of(const bundler *self, int32_t member, uint8_t code) {
@@ -117,7 +116,7 @@ static int32_t bin_of(const bundler *self, int32_t member, uint8_t code) {
 static gbt_status close_bundle(bundler *self) {
     const combinations *open = &self->open;
     if (open->members == 1)
-        add_plain_lane(self, open->features[0]);
+        add_lane(self, self->cells, (tile_lane){.feature = open->features[0]});
     if (open->members <= 1)
         return GBT_OK;
     uint8_t usual[MOST_MEMBERS];
@@ -138,15 +137,14 @@ static gbt_status close_bundle(bundler *self) {
                 *departures++ = (departure){c, bin_of(self, m, open->codes[m][c])};
         made->departure_ends[m] = (int32_t)(departures - made->departures);
     }
-    self->lane_cells[self->lane_count] = self->cells;
-    self->result->lanes[self->lane_count++] = (tile_lane){.bundle = made};
+    add_lane(self, self->cells, (tile_lane){.bundle = made});
     return GBT_OK;
 }
 
 static gbt_status add_feature(bundler *self, int32_t f) {
     const binned_feature *feature = &self->layout->features[f];
     if (feature->bins >= MOST_MEMBER_CODES) {
-        add_plain_lane(self, f);
+        add_lane(self, column_cells(self->matrix, feature), (tile_lane){.feature = f});
         return GBT_OK;
     }
     if (try_joining(self, f)) {
@@ -233,13 +231,10 @@ gbt_status bundle_tiles(const bin_layout *layout, const bin_matrix *matrix, int 
         narrow += layout->tiles[t].features;
     if (!path_is_on(PATH_BUNDLES) || candidates < 2 || (!in_place && 4 * (candidates - 1) < narrow))
         return GBT_OK;
-    bundler *work = ALLOCATE_ZEROED(bundler, 1);
+    bundler *work = ALLOCATE(bundler, 1);
     if (!work)
         return OUT_OF_MEMORY();
-    work->layout = layout;
-    work->matrix = matrix;
-    work->threads = threads;
-    work->result = self;
+    *work = (bundler){.layout = layout, .matrix = matrix, .threads = threads, .result = self};
     gbt_status status = make_bundles(work, narrow, in_place);
     arena_free(&work->scratch);
     memory_free(work);

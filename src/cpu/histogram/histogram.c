@@ -1,6 +1,6 @@
 /* Builds a batch of histograms. A task is one part of one strip of a job, and a strip is a tile, or
- * all sparse features. With pages, there are tasks for one page after another, and all add to
- * cleared slots. */
+ * all sparse features. With pages, there are tasks for one page after another, and the later ones
+ * add to the first one's sums. */
 #include "cpu/histogram/packed.h"
 
 typedef struct row_list {
@@ -89,8 +89,11 @@ __attribute__((noinline)) static void accumulate_entries(const bin_matrix *matri
         __builtin_prefetch(list.pairs + list.rows[i + PREFETCH_ROWS]);
         __builtin_prefetch(matrix->entries + matrix->row_start[list.rows[i + PREFETCH_ROWS / 2]]);
         gradient_sum sum = pair_sum(list.pairs[row]);
-        const entry_run own = entries_from(matrix, row, first_bin);
-        for (const int32_t *entry = own.first; entry < own.end && *entry < end_bin; entry++)
+        const int32_t *entry = matrix->entries + matrix->row_start[row];
+        const int32_t *past = matrix->entries + matrix->row_start[row + 1];
+        if (entry < past && *entry < first_bin)
+            entry += last_at_most_i32(entry, (int32_t)(past - entry), first_bin - 1) + 1;
+        for (; entry < past && *entry < end_bin; entry++)
             bins[*entry] = sum_plus(bins[*entry], sum);
     }
 }
@@ -100,7 +103,6 @@ typedef struct histogram_task {
     thread_scratch *scratch;
     int32_t node, part, parts;
     block_run blocks;
-    bool cleared; /* its bins were cleared before the first page */
     const gradient_pair *pairs;
     gradient_sum *bins;
     const bin_tile *tile;    /* NULL for the sparse features */
@@ -209,7 +211,7 @@ static void build_by_rows(histogram_task *work, pthread_mutex_t *lock) {
     const int32_t first = work->blocks.first, blocks = work->blocks.end - first;
     work->block = first + (int32_t)share_start(blocks, work->parts, work->part);
     work->end_block = first + (int32_t)share_start(blocks, work->parts, work->part + 1);
-    bool shared = work->parts > 1, add = shared || work->cleared;
+    bool shared = work->parts > 1, add = shared || first > 0;
     for (; work->block < work->end_block; add = true) {
         const row_list list = next_rows(work);
         if (add && list.count == 0)
@@ -225,7 +227,7 @@ static void build_by_rows(histogram_task *work, pthread_mutex_t *lock) {
 
 static void build_features(histogram_task *work, int32_t first, int32_t end) {
     const cpu_state *self = work->self;
-    if (!work->cleared)
+    if (work->blocks.first == 0)
         clear_features(self->features, first, end, work->bins);
     for (work->block = work->blocks.first, work->end_block = work->blocks.end;
          work->block < work->end_block;) {
@@ -281,7 +283,6 @@ static void run_task(void *context, int64_t index, int thread) {
                            .parts = self->first_task[j + 1] - self->first_task[j],
                            .blocks = pass->blocks,
                            .plane = pass->plane,
-                           .cleared = self->job->page_rows > 0,
                            .pairs = pass->plane ? self->ones : self->pairs,
                            .bins = pool_plane(&self->base.pool, job.built_slot, pass->plane),
                            .cells = &self->matrix};
@@ -309,8 +310,9 @@ static void plan_parts(const building *pass) {
     int64_t all_rows = 0;
     for (int32_t j = 0; j < pass->batch->jobs; j++) {
         const int32_t node = job_in_batch(&self->base.tree, pass->batch, j).built;
-        rows[j] = self->job->page_rows ? rows_in_blocks(&self->partition, pass->blocks, node)
-                                       : self->partition.sampled_rows[node];
+        rows[j] = self->job->page_rows ? 0 : self->partition.sampled_rows[node];
+        for (int32_t b = pass->blocks.first; self->job->page_rows && b < pass->blocks.end; b++)
+            rows[j] += (int32_t)node_segment(&self->partition, b, node)->count;
         all_rows += rows[j];
     }
     int64_t part_rows =
@@ -333,7 +335,7 @@ static void plan_parts(const building *pass) {
         int32_t parts = (int32_t)max_i64(
             1, min_i64(rows[j] / part_rows, pass->blocks.end - pass->blocks.first));
         self->first_task[j + 1] = self->first_task[j] + parts;
-        if (parts == 1 || layout->narrow_tiles == 0 || self->job->page_rows)
+        if (parts == 1 || layout->narrow_tiles == 0 || pass->blocks.first > 0)
             continue;
         const bin_tile *last = &layout->tiles[layout->narrow_tiles - 1];
         clear_features(layout, 0, last->first_feature + last->features,
@@ -353,14 +355,6 @@ static void build_page(cpu_state *self, void *context, block_run blocks) {
     }
 }
 
-static void clear_slot(void *context, int64_t job, int thread) {
-    (void)thread;
-    const building *pass = context;
-    const histogram_pool *pool = &pass->self->base.pool;
-    memset(pool_plane(pool, pass->batch->first_slot + (int32_t)job, 0), 0,
-           (size_t)histogram_bytes(pass->self->job, pool->bins));
-}
-
 gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch) {
     cpu_state *self = cpu_of(base);
     const bin_layout *layout = self->features;
@@ -371,11 +365,9 @@ gbt_status cpu_build_histograms(backend *base, const histogram_batch *batch) {
                            (layout->tiled_features < pooled_features(self));
     building pass = {
         .self = self, .batch = batch, .strips = narrow + others, .narrow_strips = narrow};
-    if (self->job->page_rows) {
-        parallel_for(self->threads, batch->jobs, clear_slot, &pass);
-        for (int32_t f = sampled ? 0 : layout->tiled_features; f < layout->feature_count; f++)
-            self->features_read[layout->features[f].index] = true;
-    }
+    for (int32_t f = sampled ? 0 : layout->tiled_features;
+         self->job->page_rows && f < layout->feature_count; f++)
+        self->features_read[layout->features[f].index] = true;
     cpu_for_pages(self, self->partition.pages, !sampled, build_page, &pass);
     return GBT_OK;
 }

@@ -1,32 +1,22 @@
 /* Builds, subtracts and searches packed histograms. */
 #include "cpu/histogram/packed.h"
 
-/* Batches are whole levels as soon as one rank has a GPU or pages. */
-static bool ranks_may_pack(const cpu_state *self) {
-    return self->base.shares.ranks && self->job->batch_jobs < INT32_MAX;
-}
-
 /* A job goes by the parent's rows unless a lone rank builds each node, so all below a packed node
  * are packed. */
 bool packed_plan_job(cpu_state *self, const histogram_job *job) {
     const int32_t parent = self->base.tree.nodes[job->built].parent;
+    /* Batches are whole levels as soon as one rank has a GPU or pages. */
+    const bool ranks_may_pack = self->base.shares.ranks && self->job->batch_jobs < INT32_MAX;
     const bool packs =
         self->alone
             ? !self->job->page_rows && load_packs(packed_load(self, rows_under_job(self, job)))
-            : ranks_may_pack(self) && parent >= 0 && load_packs(self->loads[parent]);
+            : ranks_may_pack && parent >= 0 && load_packs(self->loads[parent]);
     if (packs)
         note_path(PATH_PACKED_NODES);
     self->packed[job->built] = packs;
     if (job->derived >= 0)
         self->packed[job->derived] = packs;
     return packs;
-}
-
-void packed_note_load(cpu_state *self, const histogram_batch *batch, int64_t index, int32_t node) {
-    const feature_scatter *shares = &self->base.shares;
-    self->loads[node] = 0;
-    for (int32_t rank = 0; ranks_may_pack(self) && rank < shares->ranks; rank++)
-        self->loads[node] += *candidate_load(candidate_of(shares, batch, rank, index));
 }
 
 static gradient_pair *packed_in_pool(const cpu_state *self, int32_t slot, int32_t plane,
@@ -76,8 +66,8 @@ static void finish(job_search *work, const binned_feature *feature, int32_t plan
     alignas(64) gradient_pair room[NARROW_CODES];
     gradient_pair *derived =
         is_kept(work, plane) ? packed_in_pool(self, job->derived_slot, plane, feature) : room;
-    self->loops->subtract_packed(derived, parent_sums(work, feature, plane, room), built,
-                                 feature->bins);
+    self->loops->subtract(derived, parent_sums(work, feature, plane, room), built,
+                          packed_length(feature->bins));
     if (plane == 0)
         search(work, job->derived, job->derived_slot, feature, derived, &work->derived);
 }

@@ -48,7 +48,4 @@ void packed_search(job_search *work, const binned_feature *feature);
 void packed_move(const cpu_state *self, const binned_feature *feature, int32_t slot, int32_t plane,
                  gradient_pair *words, bool outward);
 
-/* Adds up the loads that the ranks' candidates report for the batch's node at `index`. */
-void packed_note_load(cpu_state *self, const histogram_batch *batch, int64_t index, int32_t node);
-
 #endif

@@ -72,7 +72,9 @@ gbt_status cpu_accept_candidates(backend *base, const histogram_batch *batch) {
     const bin_layout *layout = self->job->layout;
     for (int64_t index = 0; index < nodes_in_batch(batch); index++) {
         const int32_t id = node_in_batch(&base->tree, batch, index).id;
-        packed_note_load(self, batch, index, id);
+        self->loads[id] = 0;
+        for (int32_t rank = 0; rank < base->shares.ranks; rank++)
+            self->loads[id] += *candidate_load(candidate_of(&base->shares, batch, rank, index));
         int32_t count;
         split *candidate = accept_candidate(&base->shares, &base->tree, layout->features,
                                             layout->feature_count, batch, index, &count);

@@ -96,16 +96,14 @@ typedef struct cpu_loops {
 
     /* Unpacks narrow sums over `bins`, or onto them with `add`, and clears them and the next. */
     void (*widen)(gradient_pair *narrow, int32_t count, bool add, gradient_sum *bins);
-    void (*subtract)(gradient_sum *bins, const gradient_sum *taken, int32_t count);
+    /* Of sums of either kind, as `count` words. `rest` may be `whole`. */
+    void (*subtract)(uint64_t *rest, const uint64_t *whole, const uint64_t *taken, int64_t count);
     /* Considers every threshold of a numeric feature. `scratch` has 4 * count words. */
     void (*search_thresholds)(split *best, const split_search *search, feature_bins bins,
                               int32_t count, int64_t *scratch);
 
     /* Makes packed sums from narrow ones, which it clears. Those past `count` must be zero. */
     void (*run_up)(gradient_pair *narrow, int32_t count, gradient_pair *sums);
-    /* `rest` may be `whole`. */
-    void (*subtract_packed)(gradient_pair *rest, const gradient_pair *whole,
-                            const gradient_pair *taken, int32_t count);
     void (*search_packed)(split *best, const split_search *search, packed_bins bins, int32_t count,
                           int64_t *scratch);
 } cpu_loops;

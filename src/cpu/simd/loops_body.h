@@ -143,12 +143,10 @@ static void widen(gradient_pair *restrict narrow, int32_t count, bool add,
     narrow[count] = 0;
 }
 
-static void subtract(gradient_sum *restrict bins, const gradient_sum *restrict taken,
-                     int32_t count) {
-    for (int32_t b = 0; b < count; b++) {
-        bins[b].g -= taken[b].g;
-        bins[b].h -= taken[b].h;
-    }
+static void subtract(uint64_t *rest, const uint64_t *whole, const uint64_t *taken, int64_t count) {
+    INDEPENDENT_ITERATIONS
+    for (int64_t i = 0; i < count; i++)
+        rest[i] = whole[i] - taken[i];
 }
 
 const cpu_loops LOOPS_TABLE = {
@@ -165,6 +163,5 @@ const cpu_loops LOOPS_TABLE = {
     .subtract = subtract,
     .search_thresholds = search_thresholds,
     .run_up = run_up,
-    .subtract_packed = subtract_packed,
     .search_packed = search_packed,
 };

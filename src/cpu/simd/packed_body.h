@@ -24,14 +24,6 @@ static void run_up(gradient_pair *restrict narrow, int32_t count, gradient_pair 
 #endif
 }
 
-static void subtract_packed(gradient_pair *rest, const gradient_pair *whole,
-                            const gradient_pair *taken, int32_t count) {
-    const int32_t length = packed_length(count);
-    INDEPENDENT_ITERATIONS
-    for (int32_t b = 0; b < length; b++)
-        rest[b] = whole[b] - taken[b];
-}
-
 typedef struct float_sum {
     float g, h;
 } float_sum;

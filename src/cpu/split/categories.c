@@ -10,20 +10,13 @@ static bool may_bypass(const cpu_state *self) {
     return self->alone && !self->job->page_rows && path_is_on(PATH_UNPOOLED_CATEGORIES);
 }
 
-void cpu_allocate_categories(cpu_state *self) {
+void cpu_expect_bypasses(cpu_state *self) {
     int64_t categories = self->job->layout->most_categories,
             bins = self->job->layout->total_bins - unpooled_bins(self->job);
     if (2 * categories > bins && categories > NARROW_CODES && may_bypass(self))
         memory_expect_gaps(self->base.pool.sums,
                            (size_t)(bins * self->job->slots * self->base.pool.planes) *
                                sizeof(gradient_sum));
-    for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
-        own->present = ARENA_ARRAY(&self->memory, uint32_t, 2 * categories + 1);
-        own->listed = ARENA_ZEROED(&self->memory, uint8_t, categories + 1);
-        own->categories.sums = ARENA_ZEROED(&self->memory, gradient_sum, categories);
-        if (self->base.pool.planes > 1)
-            own->categories.counts = ARENA_ZEROED(&self->memory, gradient_sum, categories);
-    }
 }
 
 /* A job that subtracts goes by the parent's rows, so no job ever needs bins that were left out. */

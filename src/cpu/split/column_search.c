@@ -12,21 +12,13 @@ enum { CODE_BITS = 8, PASS_NODES = 1024, TAG_SHIFT = 20, RUN_ENTRIES = 512, TASK
  * and its tag. */
 static const uint64_t TAG_BITS = (uint64_t)(2 * PASS_NODES - 1) << TAG_SHIFT;
 
-/* A thread's bins of one feature: [tag][packed_length], packed or wide. Zero between uses. */
-typedef struct tagged_bins {
-    void *sums;
-    gradient_sum *counts;
-    uint8_t *reached; /* [node_count + 1] */
-} tagged_bins;
-
 typedef struct column_search {
     int32_t chunks;         /* of rows, that are turned into columns side by side */
     int32_t *column_of_bin; /* [sparse bins] */
     int64_t *ends;          /* [chunks][columns]: of each chunk's entries in each column */
     uint32_t *entries;      /* column after column, ascending: a row above CODE_BITS of code */
 
-    uint64_t *tagged;  /* [rows]: the narrow pair, or just the mark of a large one; and the tag */
-    tagged_bins *bins; /* [threads] */
+    uint64_t *tagged; /* [rows]: the narrow pair, or just the mark of a large one; and the tag */
     int32_t node_count;
     int32_t nodes[PASS_NODES];
     uint64_t scores[PASS_NODES]; /* the bits of a score that each has reached */
@@ -54,16 +46,13 @@ void cpu_allocate_columns(cpu_state *self) {
         .ends = ARENA_ZEROED(memory, int64_t, chunks * sparse_feature_count(layout)),
         .entries = ARENA_ARRAY(memory, uint32_t, entries),
         .tagged = ARENA_ARRAY(memory, uint64_t, rows),
-        .bins = ARENA_ARRAY(memory, tagged_bins, self->threads),
     };
     const int64_t tags = min_i64(PASS_NODES, 2 * (int64_t)self->job->slots) + 1;
-    for (int thread = 0; thread < self->threads; thread++) {
-        tagged_bins own = {ARENA_ZEROED(memory, gradient_sum, tags * NARROW_CODES), NULL,
-                           ARENA_ZEROED(memory, uint8_t, tags)};
-        if (histogram_planes_of(self->job) > 1)
-            own.counts = ARENA_ZEROED(memory, gradient_sum, tags * NARROW_CODES);
-        if (made.bins)
-            made.bins[thread] = own;
+    for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
+        own->reached = ARENA_ZEROED(memory, uint8_t, tags);
+        own->tagged.sums = ARENA_ZEROED(memory, gradient_sum, tags * NARROW_CODES);
+        if (self->base.pool.planes > 1)
+            own->tagged.counts = ARENA_ZEROED(memory, gradient_sum, tags * NARROW_CODES);
     }
     self->columns = ARENA_ARRAY(memory, column_search, 1);
     if (self->columns)
@@ -160,7 +149,9 @@ static void tag_rows(void *context, int64_t block, int thread) {
 /* Rows are fetched apart from the adding, which would make each fetch wait for the one before.
  * `packed` is a constant where this is inlined. */
 PORTABLE void add_entries(const cpu_state *self, const uint32_t *entries, int64_t count,
-                          int64_t length, tagged_bins to, bool packed) {
+                          int64_t length, const thread_scratch *scratch, bool packed) {
+    const feature_bins to = scratch->tagged;
+    uint8_t *reached = scratch->reached;
     const volatile uint64_t *tagged = self->columns->tagged; /* as in compare_codes */
     uint64_t words[RUN_ENTRIES];
 #pragma GCC unroll 4
@@ -174,12 +165,12 @@ PORTABLE void add_entries(const cpu_state *self, const uint32_t *entries, int64_
             pair = self->pairs[entries[i] >> CODE_BITS];
             pair = packed ? narrow_pair(pair_sum(pair)) : pair;
         }
-        to.reached[tag] = 1;
+        reached[tag] = 1;
         if (packed) {
             ((gradient_pair *)to.sums)[at] += pair;
             continue;
         }
-        gradient_sum *sum = (gradient_sum *)to.sums + at;
+        gradient_sum *sum = to.sums + at;
         *sum = sum_plus(*sum, pair_sum(pair));
         if (to.counts)
             to.counts[at].h++;
@@ -190,10 +181,9 @@ PORTABLE void add_entries(const cpu_state *self, const uint32_t *entries, int64_
 static void search_node(cpu_state *self, int32_t tag, const binned_feature *feature, bool packed,
                         int thread) {
     column_search *pass = self->columns;
-    const tagged_bins *own = &pass->bins[thread];
+    const feature_bins *own = &self->scratch[thread].tagged;
     const int64_t length = packed_length(feature->bins), first = tag * length;
-    const feature_bins wide = {(gradient_sum *)own->sums + first,
-                               own->counts ? own->counts + first : NULL};
+    const feature_bins wide = {own->sums + first, own->counts ? own->counts + first : NULL};
     alignas(64) gradient_pair sums[NARROW_CODES];
     if (packed)
         self->loops->run_up((gradient_pair *)own->sums + first, feature->bins, sums);
@@ -224,7 +214,7 @@ static void search_some(void *context, int64_t task, int thread) {
     cpu_state *self = context;
     const column_search *pass = self->columns;
     const bin_layout *layout = self->features;
-    const tagged_bins own = pass->bins[thread];
+    const thread_scratch *own = &self->scratch[thread];
     const int64_t count = sparse_feature_count(layout);
     const int64_t tasks = (int64_t)self->threads * TASKS_PER_THREAD;
     for (int64_t f = share_start(count, tasks, task); f < share_start(count, tasks, task + 1);
@@ -232,7 +222,7 @@ static void search_some(void *context, int64_t task, int thread) {
         const binned_feature *feature = &layout->features[layout->tiled_features + f];
         const column_entries column = sparse_column(self, feature);
         const uint32_t *first = column.first, *end = column.end;
-        const bool packed = load_packs(packed_load(self, end - first)) && !own.counts;
+        const bool packed = load_packs(packed_load(self, end - first)) && !own->tagged.counts;
         for (int64_t run; first < end; first += run) {
             run = min_i64(end - first, RUN_ENTRIES);
             if (packed)
@@ -240,9 +230,9 @@ static void search_some(void *context, int64_t task, int thread) {
             else
                 add_entries(self, first, run, packed_length(feature->bins), own, false);
         }
-        const uint8_t *past = own.reached + pass->node_count + 1;
-        for (uint8_t *at = own.reached; (at = memchr(at, 1, (size_t)(past - at))); *at++ = 0)
-            search_node(self, (int32_t)(at - own.reached), feature, packed, thread);
+        const uint8_t *past = own->reached + pass->node_count + 1;
+        for (uint8_t *at = own->reached; (at = memchr(at, 1, (size_t)(past - at))); *at++ = 0)
+            search_node(self, (int32_t)(at - own->reached), feature, packed, thread);
     }
 }
 

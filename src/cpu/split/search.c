@@ -4,16 +4,6 @@
 /* Features are searched in groups of about this many bins: a task of some microseconds. */
 enum { GROUP_BINS = 4096 };
 
-void cpu_allocate_search(cpu_state *self) {
-    const bin_layout *layout = self->job->layout;
-    self->group_start = ARENA_ARRAY(&self->memory, int32_t, (int64_t)layout->feature_count + 1);
-    int32_t most_bins = 0;
-    for (int32_t f = 0; f < layout->feature_count; f++)
-        most_bins = max_i32(most_bins, layout->features[f].bins);
-    for (int thread = 0; thread < self->threads; thread++)
-        self->scratch[thread].search = ARENA_ARRAY(&self->memory, int64_t, 4 * (int64_t)most_bins);
-}
-
 void cpu_group_features(cpu_state *self) {
     const bin_layout *layout = self->features;
     self->search_groups = 0;
@@ -38,15 +28,21 @@ static void search_one_hot(split *best, const split_search *search, feature_bins
         consider_one_hot(best, search, b, bin_stats(bins, b), present);
 }
 
-static void search_feature(const cpu_state *self, int32_t node, const binned_feature *feature,
-                           feature_bins bins, split *best, const thread_scratch *scratch) {
+static const feature_bins none = {NULL, NULL};
+
+/* `slot` is -1 if the feature bypasses the pool. */
+static void search_feature(const job_search *work, int32_t node, int32_t slot,
+                           const binned_feature *feature, split *best) {
+    const cpu_state *self = work->self;
     split_search search;
     if (!begin_search(&self->base.tree, node, feature, &search))
         return;
+    const feature_bins bins =
+        slot < 0 ? none : pooled_bins(&self->base.pool, slot, feature->first_bin);
     if (!bins.sums || splits_by_runs(search.rules, feature))
-        cpu_search_runs(self, node, feature, bins, &search, best, scratch);
+        cpu_search_runs(self, node, feature, bins, &search, best, work->scratch);
     else if (!feature->categorical)
-        self->loops->search_thresholds(best, &search, bins, feature->bins, scratch->search);
+        self->loops->search_thresholds(best, &search, bins, feature->bins, work->scratch->search);
     else
         search_one_hot(best, &search, bins, feature->bins);
 }
@@ -73,8 +69,6 @@ job_search cpu_begin_search(cpu_state *self, const histogram_job *job,
     return work;
 }
 
-static const feature_bins none = {NULL, NULL};
-
 typedef struct searching {
     cpu_state *self;
     const histogram_batch *batch;
@@ -83,19 +77,18 @@ typedef struct searching {
 static void search_wide(job_search *work, const binned_feature *feature) {
     const cpu_state *self = work->self;
     const histogram_job *job = &work->job;
-    const bool bypassed = cpu_bypasses_pool(self, job, feature);
-    const feature_bins taken =
-        bypassed ? none : pooled_bins(&self->base.pool, job->built_slot, feature->first_bin);
-    search_feature(self, job->built, feature, taken, &work->built, work->scratch);
+    const histogram_pool *pool = &self->base.pool;
+    const bool pooled = !cpu_bypasses_pool(self, job, feature);
+    search_feature(work, job->built, pooled ? job->built_slot : -1, feature, &work->built);
     if (job->derived < 0)
         return;
-    const feature_bins rest =
-        bypassed ? none : pooled_bins(&self->base.pool, job->derived_slot, feature->first_bin);
-    if (rest.sums)
-        self->loops->subtract(rest.sums, taken.sums, feature->bins);
-    if (rest.counts)
-        self->loops->subtract(rest.counts, taken.counts, feature->bins);
-    search_feature(self, job->derived, feature, rest, &work->derived, work->scratch);
+    for (int32_t plane = 0; pooled && plane < pool->planes; plane++) {
+        uint64_t *rest =
+            (uint64_t *)(pool_plane(pool, job->derived_slot, plane) + feature->first_bin);
+        const gradient_sum *taken = pool_plane(pool, job->built_slot, plane) + feature->first_bin;
+        self->loops->subtract(rest, rest, (const uint64_t *)taken, 2L * feature->bins);
+    }
+    search_feature(work, job->derived, pooled ? job->derived_slot : -1, feature, &work->derived);
 }
 
 /* Subtracts and searches feature by feature, while the bins are in the cache. */

@@ -47,8 +47,7 @@ KERNEL(plant_kernel, gradient_args, ROW_THREADS) {
     __syncthreads();
     if (threadIdx.x > 0)
         return;
-    plant_scaled_tree(&args.grown, &args.plan, space->exponents, space->scales[0],
-                      space->scales[1]);
+    plant_tree(&args.grown, &args.plan, space->exponents, space->scales[0], space->scales[1]);
     const node_rows all = {0, (int32_t)args.rows.count, 0, 0};
     const node_route leaf = {0, 0, 0, 0};
     args.places.regions[0] = all;

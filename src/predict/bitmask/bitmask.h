@@ -16,6 +16,16 @@ typedef struct row_mask {
     alignas(64) uint8_t bits[BITMASK_ROWS / 8];
 } row_mask;
 
+/* One thread's rows as masks. */
+typedef struct bitmask_block {
+    const struct bitmask_loops *loops;
+    const forest *forest;
+    const bitmask_plan *plan;
+    row_mask *masks; /* [plan->mask_count] */
+    uint8_t *runs;   /* [plan->run_count][BITMASK_STRIDE] */
+    float *floats;   /* for sparse rows that are best made dense; else NULL */
+} bitmask_block;
+
 /* bitmask_body.h is compiled once for each instruction set on which bitmasks pay. */
 typedef struct bitmask_loops {
     /* Turns `tile` neighbouring values of RUN_ROWS rows into columns, RUN_STRIDE apart. */
@@ -25,9 +35,9 @@ typedef struct bitmask_loops {
     void (*compare)(const bitmask_column *column, const float *values, int32_t first,
                     row_mask *masks);
     void (*make_masks)(const bitmask_plan *plan, const uint8_t *runs, row_mask *masks);
-    /* Writes the exits of at least `count` rows. `set_masks` lies in `masks`. */
-    void (*find_exits)(const bitmask_tree *masked, const uint8_t *runs, const row_mask *masks,
-                       row_mask *set_masks, int32_t count, uint8_t *exits);
+    /* Writes the exits of at least `count` of the block's rows. */
+    void (*find_exits)(const bitmask_block *block, const bitmask_tree *masked, int32_t count,
+                       uint8_t *exits);
     void (*add_leaves)(const bitmask_tree *masked, const uint8_t *exits, int32_t count,
                        float *margins);
     /* As write_row does for each. */
@@ -42,16 +52,6 @@ extern const bitmask_loops avx2_bitmask_loops, avx512_bitmask_loops;
 /* NULL if the instruction set has none. */
 const bitmask_loops *cpu_bitmask_loops_for(cpu_level level);
 
-/* One thread's rows as masks. */
-typedef struct bitmask_block {
-    const bitmask_loops *loops;
-    const forest *forest;
-    const bitmask_plan *plan;
-    row_mask *masks; /* [plan->mask_count] */
-    uint8_t *runs;   /* [plan->run_count][BITMASK_STRIDE] */
-    float *floats;   /* for sparse rows that are best made dense; else NULL */
-} bitmask_block;
-
 /* Whether these sparse rows are best made dense, or else taken entry by entry. */
 bool bitmask_makes_dense(const forest *trees, const feature_rows *rows);
 
@@ -61,11 +61,5 @@ int64_t bitmask_block_place(bitmask_block *self, const feature_rows *rows, void 
 
 /* Takes up to BITMASK_ROWS rows. */
 void bitmask_block_fill(const bitmask_block *self, feature_rows rows);
-
-static inline void bitmask_block_exits(const bitmask_block *self, const bitmask_tree *masked,
-                                       int32_t count, uint8_t *exits) {
-    self->loops->find_exits(masked, self->runs, self->masks,
-                            self->masks + self->plan->first_set_mask, count, exits);
-}
 
 #endif

@@ -109,13 +109,14 @@ PORTABLE void spread_planes(mask_parts *planes, int bits, int32_t count, uint8_t
     }
 }
 
-static void find_exits(const bitmask_tree *masked, const uint8_t *runs, const row_mask *masks,
-                       row_mask *set_masks, int32_t count, uint8_t *exits) {
+static void find_exits(const bitmask_block *block, const bitmask_tree *masked, int32_t count,
+                       uint8_t *exits) {
+    row_mask *masks = block->masks, *set_masks = masks + block->plan->first_set_mask;
     for (int32_t s = 0; s < masked->set_count; s++)
         if (masked->sets[s].members)
             join_members(&masked->sets[s], masks, (bytes *)&set_masks[s]);
         else
-            shuffle_set(&masked->sets[s], runs, (mask_word *)&set_masks[s]);
+            shuffle_set(&masked->sets[s], block->runs, (mask_word *)&set_masks[s]);
     const int32_t exit_count = masked->exit_count;
     alignas(64) mask_parts at[MOST_EXITS + 7], planes[9];
     memset(at[0], 0xFF, sizeof at[0]);

@@ -2,29 +2,34 @@
  */
 #include "predict/bitmask/plan.h"
 
-typedef struct chosen_splits {
+typedef struct planner {
+    bitmask_plan *plan;
     const flat_trees *flat;
-    int32_t count;
+    int32_t split_count, set_count, exit_count; /* of all trees so far */
     bitmask_split *splits; /* a categorical one's `low` is its place in `sets`, for now */
-    int32_t *nodes;        /* of the splits */
     category_set *sets;
-} chosen_splits;
+    int32_t *exits;
+    float *leaves;
+    float *cuts;       /* [splits] */
+    int32_t *nodes;    /* [splits] */
+    uint64_t *entries; /* [2][splits]: a split's number, below a key to sort it by */
+} planner;
 
 enum { MOST_CUTS = MISSING_BYTE - 1, MOST_COMPARED = 15 };
 
+/* Splits that can share a column. */
 typedef struct group {
-    bitmask_plan *plan;
-    const chosen_splits *chosen;
-    const uint64_t *entries; /* a split's number is in the low half; their thresholds ascend */
+    const planner *all;
+    const uint64_t *entries; /* their thresholds ascend */
     int32_t count;
 } group;
 
-static const flat_node *node_of(const chosen_splits *chosen, uint64_t entry) {
-    return &chosen->flat->nodes[chosen->nodes[(uint32_t)entry]];
+static const flat_node *node_at(const group *self, int32_t i) {
+    return &self->all->flat->nodes[self->all->nodes[(uint32_t)self->entries[i]]];
 }
 
 static bitmask_split *split_at(const group *self, int32_t i) {
-    return &self->chosen->splits[(uint32_t)self->entries[i]];
+    return &self->all->splits[(uint32_t)self->entries[i]];
 }
 
 static void add_test(bitmask_plan *plan, int32_t run, int kept, int least) {
@@ -35,7 +40,7 @@ static void add_test(bitmask_plan *plan, int32_t run, int kept, int least) {
 
 /* The splits' `low` has their cuts, counted from 1. */
 static void add_coded(const group *self, float *cuts, int32_t count, bitmask_column *column) {
-    bitmask_plan *plan = self->plan;
+    bitmask_plan *plan = self->all->plan;
     const int32_t lows = plan->mask_count - 1, highs = lows + 16, run = plan->run_count++;
     for (int low = 1; low < 16; low++)
         add_test(plan, run, 15, low);
@@ -59,7 +64,7 @@ static void add_coded(const group *self, float *cuts, int32_t count, bitmask_col
 static void add_numeric(group *self, float *cuts, bitmask_column *column) {
     int32_t taken = 0, distinct = 0;
     for (; taken < self->count; taken++) {
-        const float threshold = node_of(self->chosen, self->entries[taken])->threshold;
+        const float threshold = node_at(self, taken)->threshold;
         if (distinct == 0 || threshold != cuts[distinct - 1]) {
             if (distinct == MOST_CUTS)
                 break;
@@ -68,16 +73,15 @@ static void add_numeric(group *self, float *cuts, bitmask_column *column) {
         split_at(self, taken)->low = distinct;
     }
     self->count = taken;
-    *column =
-        (bitmask_column){COLUMN_COMPARED, self->plan->mask_count, distinct,
-                         node_of(self->chosen, self->entries[0])->input & 1, .thresholds = cuts};
+    *column = (bitmask_column){COLUMN_COMPARED, self->all->plan->mask_count, distinct,
+                               node_at(self, 0)->input & 1, .thresholds = cuts};
     if (distinct > MOST_COMPARED) {
         add_coded(self, cuts, distinct, column);
         return;
     }
     for (int32_t i = 0; i < taken; i++)
         split_at(self, i)->low += column->place - 1;
-    self->plan->mask_count += distinct;
+    self->all->plan->mask_count += distinct;
 }
 
 static bool fits_a_byte(const flat_trees *flat, const flat_node *node) {
@@ -87,11 +91,11 @@ static bool fits_a_byte(const flat_trees *flat, const flat_node *node) {
 }
 
 static void add_shuffled(const group *self, bitmask_column *column) {
-    *column = (bitmask_column){.kind = COLUMN_SHUFFLED, .place = self->plan->run_count};
-    self->plan->run_count += 2;
+    *column = (bitmask_column){.kind = COLUMN_SHUFFLED, .place = self->all->plan->run_count};
+    self->all->plan->run_count += 2;
     for (int32_t s = 0; s < self->count; s++) {
-        const flat_node *node = node_of(self->chosen, self->entries[s]);
-        const int32_t *words = self->chosen->flat->words + node->first_word;
+        const flat_node *node = node_at(self, s);
+        const int32_t *words = self->all->flat->words + node->first_word;
         category_set set = {.run = column->place};
         for (int32_t word = 0; word < (int32_t)node->threshold / 32; word++) {
             const uint32_t bits = (uint32_t)words[word];
@@ -100,7 +104,7 @@ static void add_shuffled(const group *self, bitmask_column *column) {
                     (uint8_t)(((bits >> i & 1) | (bits >> (15 + i) & 2)) << word % 4 * 2);
         }
         set.halves[1][MISSING_BYTE & 15] |= node->input & 1 ? category_bit(MISSING_BYTE) : 0;
-        self->chosen->sets[split_at(self, s)->low] = set;
+        self->all->sets[split_at(self, s)->low] = set;
     }
 }
 
@@ -118,16 +122,16 @@ static int32_t list_codes(const flat_trees *flat, const flat_node *node, int32_t
 }
 
 static void add_listed(const group *self, bitmask_column *column) {
-    bitmask_plan *plan = self->plan;
-    const flat_trees *flat = self->chosen->flat;
+    bitmask_plan *plan = self->all->plan;
+    const flat_trees *flat = self->all->flat;
     int64_t room = self->count, total = 0;
     for (int32_t s = 0; s < self->count; s++)
-        room += list_codes(flat, node_of(self->chosen, self->entries[s]), NULL);
+        room += list_codes(flat, node_at(self, s), NULL);
     int32_t *members = ARENA_ARRAY(&plan->memory, int32_t, room);
     *column = (bitmask_column){COLUMN_LISTED, plan->mask_count,
                                .listed = ARENA_ZEROED(&plan->memory, feature_index, 1)};
     for (int32_t s = 0; !plan->memory.failed && s < self->count; s++)
-        total += list_codes(flat, node_of(self->chosen, self->entries[s]), members + total);
+        total += list_codes(flat, node_at(self, s), members + total);
     if (!members || plan->memory.failed ||
         feature_index_build(column->listed, members, total) != GBT_OK) {
         plan->memory.failed = true;
@@ -135,14 +139,14 @@ static void add_listed(const group *self, bitmask_column *column) {
     }
     plan->mask_count += column->count = LISTED_FIRST + column->listed->count;
     for (int32_t s = 0; s < self->count; s++) {
-        const flat_node *node = node_of(self->chosen, self->entries[s]);
+        const flat_node *node = node_at(self, s);
         int32_t count = list_codes(flat, node, members);
         for (int32_t i = 0; i < count; i++)
             members[i] =
                 column->place + LISTED_FIRST + feature_position(column->listed, members[i]);
         if (node->input & 1)
             members[count++] = column->place + LISTED_MISSING;
-        self->chosen->sets[split_at(self, s)->low] =
+        self->all->sets[split_at(self, s)->low] =
             (category_set){.member_count = count, .members = members};
         members += count;
     }
@@ -158,61 +162,41 @@ static uint64_t group_of(const flat_trees *flat, const flat_node *node) {
     return (uint64_t)(node->input / 2) * FEATURE_GROUPS + own;
 }
 
-static void sort_splits(const chosen_splits *chosen, uint64_t *entries) {
-    const int32_t count = chosen->count;
-    for (int32_t s = 0; s < count; s++)
-        entries[s] = (uint64_t)float_order(node_of(chosen, s)->threshold) << 32 | (uint32_t)s;
+/* Sorts the splits into groups. Gives the plan its columns, tests and their masks, points the
+ * numeric splits at them, and fills the sets. */
+static void add_columns(const planner *self) {
+    bitmask_plan *plan = self->plan;
+    const int32_t count = self->split_count;
+    uint64_t *entries = self->entries;
+    const group all = {self, entries, count};
     sort_by_high_half(entries, entries + count, count);
     for (int32_t s = 0; s < count; s++)
-        entries[s] =
-            group_of(chosen->flat, node_of(chosen, entries[s])) << 32 | (uint32_t)entries[s];
+        entries[s] = group_of(self->flat, node_at(&all, s)) << 32 | (uint32_t)entries[s];
     sort_by_high_half(entries, entries + count, count);
-}
-
-/* Sorts the splits into groups that can share a column. Gives the plan its columns, tests and their
- * masks, points the numeric splits at them, and fills the sets. False if memory ran out. */
-static bool add_columns(bitmask_plan *plan, const chosen_splits *chosen, arena *scratch) {
-    const int64_t splits = chosen->count, features = chosen->flat->feature_count;
-    const int64_t columns = min_i64(splits, FEATURE_GROUPS * features + splits / MOST_CUTS);
-    plan->columns = ARENA_ARRAY(&plan->memory, bitmask_column, columns);
-    plan->column_start = ARENA_ZEROED(&plan->memory, int32_t, features + 1);
-    plan->tests = ARENA_ARRAY(&plan->memory, mask_test, min_i64(32 * columns, 2 * splits));
-    float *cuts = ARENA_ARRAY(&plan->memory, float, splits);
-    uint64_t *entries = ARENA_ARRAY(scratch, uint64_t, 2 * splits);
-    if (plan->memory.failed || scratch->failed)
-        return false;
-    sort_splits(chosen, entries);
     plan->mask_count = NO_ROWS + 1;
-    for (int32_t s = 0, end = 0; s < splits && !plan->memory.failed;) {
+    for (int32_t s = 0, end = 0; s < count && !plan->memory.failed;) {
         const uint64_t key = entries[s] >> 32;
-        while (end < splits && entries[end] >> 32 == key)
+        while (end < count && entries[end] >> 32 == key)
             end++;
-        group own = {plan, chosen, entries + s, end - s};
+        group own = {self, entries + s, end - s};
         bitmask_column *column = &plan->columns[plan->column_count++];
         if (key % FEATURE_GROUPS < GROUP_SHUFFLED)
-            add_numeric(&own, cuts + s, column);
+            add_numeric(&own, self->cuts + s, column);
         else
             (key % FEATURE_GROUPS == GROUP_LISTED ? add_listed : add_shuffled)(&own, column);
         plan->column_start[key / FEATURE_GROUPS + 1]++;
         s += own.count;
     }
-    for (int32_t f = 0; f < features; f++)
+    for (int32_t f = 0; f < self->flat->feature_count; f++)
         plan->column_start[f + 1] += plan->column_start[f];
-    return !plan->memory.failed;
 }
 
-typedef struct planner {
-    chosen_splits chosen;
-    int32_t *exits;
-    float *leaves;
-    int32_t set_count, exit_count;
-} planner;
-
 static void add_split(planner *self, bitmask_tree *to, int32_t *exits, int32_t exit) {
-    chosen_splits *chosen = &self->chosen;
-    const flat_node *node = &chosen->flat->nodes[exits[exit]];
-    chosen->nodes[chosen->count] = exits[exit];
-    chosen->splits[chosen->count++] = (bitmask_split){ALL_ROWS, self->set_count, exit};
+    const flat_node *node = &self->flat->nodes[exits[exit]];
+    const int32_t s = self->split_count++;
+    self->nodes[s] = exits[exit];
+    self->entries[s] = (uint64_t)float_order(node->threshold) << 32 | (uint32_t)s;
+    self->splits[s] = (bitmask_split){ALL_ROWS, self->set_count, exit};
     self->set_count += node->first_word != 0;
     to->set_count += node->first_word != 0;
     exits[exit] = node->left;
@@ -221,10 +205,10 @@ static void add_split(planner *self, bitmask_tree *to, int32_t *exits, int32_t e
 
 /* Takes whole levels while their exits fit. */
 static bitmask_tree add_tree(planner *self, const flat_tree *source) {
-    const flat_trees *flat = self->chosen.flat;
+    const flat_trees *flat = self->flat;
     int32_t *exits = self->exits + self->exit_count;
-    bitmask_tree added = {.splits = self->chosen.splits + self->chosen.count,
-                          .sets = self->chosen.sets + self->set_count,
+    bitmask_tree added = {.splits = self->splits + self->split_count,
+                          .sets = self->sets + self->set_count,
                           .exit_count = 1,
                           .exits = exits,
                           .leaves = self->leaves + self->exit_count};
@@ -246,14 +230,15 @@ static bitmask_tree add_tree(planner *self, const flat_tree *source) {
 }
 
 /* Points each tree's categorical splits at the masks of its sets, and counts its work. */
-static void finish_trees(bitmask_plan *plan, const chosen_splits *chosen) {
+static void finish_trees(const planner *self) {
+    bitmask_plan *plan = self->plan;
     plan->first_set_mask = plan->mask_count;
-    for (int32_t t = 0, s = 0; t < chosen->flat->tree_count; t++) {
+    for (int32_t t = 0, s = 0; t < self->flat->tree_count; t++) {
         bitmask_tree *own = &plan->trees[t];
         int32_t mask = plan->first_set_mask;
         for (int32_t left = own->exit_count - 1; left > 0; left--, s++)
-            if (chosen->flat->nodes[chosen->nodes[s]].first_word)
-                chosen->splits[s].low = mask++;
+            if (self->flat->nodes[self->nodes[s]].first_word)
+                self->splits[s].low = mask++;
         plan->mask_count = max_i32(plan->mask_count, mask);
         own->work = 32 + own->exit_count;
         for (int32_t i = 0; i < own->set_count; i++)
@@ -263,36 +248,41 @@ static void finish_trees(bitmask_plan *plan, const chosen_splits *chosen) {
 
 static bool fill_plan(const flat_trees *flat, bitmask_plan *plan, arena *scratch) {
     const int64_t splits = min_i64(flat->node_count / 2, (int64_t)flat->tree_count * MOST_EXITS);
-    const int64_t exits = splits + flat->tree_count, sets = min_i64(splits, flat->word_count);
+    const int64_t exits = splits + flat->tree_count, features = flat->feature_count;
+    const int64_t columns = min_i64(splits, FEATURE_GROUPS * features + splits / MOST_CUTS);
     arena *memory = &plan->memory;
-    planner self = {.chosen = {.flat = flat,
-                               .splits = ARENA_ARRAY(memory, bitmask_split, splits),
-                               .nodes = ARENA_ARRAY(scratch, int32_t, splits),
-                               .sets = ARENA_ARRAY(memory, category_set, sets)},
+    planner self = {.plan = plan,
+                    .flat = flat,
+                    .splits = ARENA_ARRAY(memory, bitmask_split, splits),
+                    .sets = ARENA_ARRAY(memory, category_set, min_i64(splits, flat->word_count)),
                     .exits = ARENA_ARRAY(memory, int32_t, exits),
-                    .leaves = ARENA_ZEROED(memory, float, exits + MOST_EXITS)};
+                    .leaves = ARENA_ZEROED(memory, float, exits + MOST_EXITS),
+                    .cuts = ARENA_ARRAY(memory, float, splits),
+                    .nodes = ARENA_ARRAY(scratch, int32_t, splits),
+                    .entries = ARENA_ARRAY(scratch, uint64_t, 2 * splits)};
     plan->trees = ARENA_ARRAY(memory, bitmask_tree, flat->tree_count);
+    plan->columns = ARENA_ARRAY(memory, bitmask_column, columns);
+    plan->column_start = ARENA_ZEROED(memory, int32_t, features + 1);
+    plan->tests = ARENA_ARRAY(memory, mask_test, min_i64(32 * columns, 2 * splits));
     if (memory->failed || scratch->failed)
         return false;
     for (int32_t t = 0; t < flat->tree_count; t++)
         plan->trees[t] = add_tree(&self, &flat->trees[t]);
-    if (!add_columns(plan, &self.chosen, scratch))
-        return false;
-    finish_trees(plan, &self.chosen);
-    return true;
+    add_columns(&self);
+    if (!memory->failed)
+        finish_trees(&self);
+    return !memory->failed;
 }
 
 bitmask_plan *bitmask_plan_build(const flat_trees *flat) {
     bitmask_plan *plan = ALLOCATE_ZEROED(bitmask_plan, 1);
-    if (!plan)
-        return NULL;
     arena scratch = {0};
-    const bool filled = fill_plan(flat, plan, &scratch);
+    if (plan && !fill_plan(flat, plan, &scratch)) {
+        bitmask_plan_free(plan);
+        plan = NULL;
+    }
     arena_free(&scratch);
-    if (filled)
-        return plan;
-    bitmask_plan_free(plan);
-    return NULL;
+    return plan;
 }
 
 void bitmask_plan_free(bitmask_plan *self) {

@@ -5,7 +5,6 @@
 enum {
     LEAST_VECTOR_ROWS = 4,        /* a block costs about as much as this many single rows */
     MOST_VECTOR_BYTES = 64 << 20, /* of one thread's scratch; beyond it, rows go one by one */
-    LINE_FLOATS = 16,
 };
 
 DEFINE_EXPLAIN_LOOP(explain_baseline)
@@ -20,9 +19,8 @@ typedef struct explaining {
     explain_loop *loop;
     int32_t lanes;
     int64_t row_floats;
-    int64_t work_size, sums_size; /* of each thread's part of the next two, in whole cache lines */
-    float *work;
-    double *sums;
+    int64_t sum_slots, thread_bytes;
+    char *scratch; /* for each thread, in whole cache lines: its sums, and then its work */
 } explaining;
 
 static void explain_block(void *context, int64_t block, int thread) {
@@ -31,40 +29,32 @@ static void explain_block(void *context, int64_t block, int thread) {
     int32_t count = (int32_t)min_i64(pass->lanes, pass->task.rows.count - first);
     memset(pass->task.result + first * pass->row_floats, 0,
            (size_t)(count * pass->row_floats) * sizeof(float));
-    pass->loop(&pass->task, pass->work + thread * pass->work_size,
-               pass->sums + thread * pass->sums_size, first, count);
-}
-
-static explain_loop *vector_loop(cpu_level level) {
-    static explain_loop *const loops[] = {[CPU_BASELINE] = explain_baseline,
-                                          [CPU_AVX2] = explain_avx2,
-                                          [CPU_AVX512] = explain_avx512};
-    return loops[path_cpu_level(PATH_SHAP_LANES, level)];
-}
-
-static int64_t whole_lines(int64_t count) {
-    return divide_up(count, LINE_FLOATS) * LINE_FLOATS;
+    double *sums = (double *)(pass->scratch + thread * pass->thread_bytes);
+    pass->loop(&pass->task, (float *)(sums + pass->sum_slots * pass->lanes), sums, first, count);
 }
 
 gbt_status cpu_explain(const prediction_job *job) {
+    static explain_loop *const loops[] = {[CPU_BASELINE] = explain_baseline,
+                                          [CPU_AVX2] = explain_avx2,
+                                          [CPU_AVX512] = explain_avx512};
     const flat_trees *flat = &job->forest->flat;
-    bool vectors =
-        job->rows.count >= LEAST_VECTOR_ROWS && path_is_on(PATH_SHAP_LANES) &&
-        shap_lane_bytes(job->shap, flat->feature_count) <= MOST_VECTOR_BYTES / SHAP_LANES;
+    const int64_t lane_bytes = shap_lane_bytes(job->shap, flat->feature_count);
+    bool vectors = job->rows.count >= LEAST_VECTOR_ROWS && path_is_on(PATH_SHAP_LANES) &&
+                   lane_bytes <= MOST_VECTOR_BYTES / SHAP_LANES;
     explaining pass = {.task = {*flat, *job->shap, job->rows, job->start, job->result},
-                       .loop = vectors ? vector_loop(job->place.cpu_level) : explain_one_row,
+                       .loop = vectors
+                                   ? loops[path_cpu_level(PATH_SHAP_LANES, job->place.cpu_level)]
+                                   : explain_one_row,
                        .lanes = vectors ? SHAP_LANES : 1,
-                       .row_floats = job->floats};
+                       .row_floats = job->floats,
+                       .sum_slots = shap_sum_slots(job->shap, flat->feature_count)};
     int64_t blocks = divide_up(job->rows.count, pass.lanes);
     int threads = (int)min_i64(job->place.threads, blocks);
-    pass.work_size = whole_lines(pass.lanes * shap_work_slots(job->shap, flat->feature_count));
-    pass.sums_size = whole_lines(pass.lanes * shap_sum_slots(job->shap, flat->feature_count));
-    pass.work = ALLOCATE(float, pass.work_size *threads);
-    pass.sums = ALLOCATE(double, pass.sums_size *threads);
-    gbt_status status = pass.work && pass.sums ? GBT_OK : OUT_OF_MEMORY();
-    if (status == GBT_OK)
-        parallel_for(threads, blocks, explain_block, &pass);
-    memory_free(pass.work);
-    memory_free(pass.sums);
-    return status;
+    pass.thread_bytes = divide_up(pass.lanes * lane_bytes, CACHE_LINE) * CACHE_LINE;
+    pass.scratch = memory_allocate(threads, (size_t)pass.thread_bytes);
+    if (!pass.scratch)
+        return OUT_OF_MEMORY();
+    parallel_for(threads, blocks, explain_block, &pass);
+    memory_free(pass.scratch);
+    return GBT_OK;
 }

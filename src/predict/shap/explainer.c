@@ -10,7 +10,7 @@ typedef struct node_path {
 } node_path;
 
 typedef struct building {
-    explainer *result;
+    shap_trees *trees;
     const flat_trees *flat;
     node_path *paths;    /* room for any one tree */
     int32_t *rule_start; /* by number of points: 1 + where that rule is, or 0 if it isn't made */
@@ -28,7 +28,7 @@ static float cover_share(const tree_node *siblings, int side) {
 
 /* What the two edges of a split have in common. */
 static shap_edge edge_from(const building *self, int32_t split, int32_t above) {
-    const shap_edge *edges = self->result->trees.edges;
+    const shap_edge *edges = self->trees->edges;
     shap_edge edge = {.split = split,
                       .position = self->flat->nodes[split].input / 2,
                       .above = above,
@@ -45,7 +45,7 @@ static shap_edge edge_from(const building *self, int32_t split, int32_t above) {
 
 /* Returns the most features that one path has. */
 static int32_t add_edges(const building *self, const tree *source, int32_t root) {
-    shap_trees *trees = &self->result->trees;
+    shap_trees *trees = self->trees;
     node_path *paths = self->paths;
     for (int32_t n = source->node_count - 1; n >= 0; n--) {
         int32_t left = source->nodes[n].left;
@@ -77,72 +77,58 @@ static int32_t add_edges(const building *self, const tree *source, int32_t root)
     return most_distinct;
 }
 
-static gbt_status add_tree(const building *self, const tree *source, flat_tree flat,
-                           shap_tree *added) {
-    shap_trees *trees = &self->result->trees;
+static void add_tree(const building *self, const tree *source, flat_tree flat, shap_tree *added) {
+    shap_trees *trees = self->trees;
     added->first_edge = trees->edge_count;
     added->points = (add_edges(self, source, flat.root) + 1) / 2;
     added->end_edge = trees->edge_count;
     trees->most_depth = max_i32(trees->most_depth, flat.depth);
     trees->most_points = max_i32(trees->most_points, added->points);
     if (added->points > 0 && !self->rule_start[added->points]) {
-        TRY(RESERVE(trees->points, self->result->point_capacity,
-                    trees->point_count + added->points));
         quadrature_rule(added->points, trees->points + trees->point_count);
         self->rule_start[added->points] = trees->point_count + 1;
         trees->point_count += added->points;
     }
     added->first_point = self->rule_start[added->points] - 1;
-    return GBT_OK;
-}
-
-/* A counting sort by output: `next` has room for a number for each. */
-static gbt_status add_trees(const building *self, const tree *sources, int32_t *next) {
-    shap_trees *trees = &self->result->trees;
-    for (int32_t t = 0; t < trees->tree_count; t++)
-        trees->first_tree[sources[t].output + 1]++;
-    for (int32_t k = 0; k < trees->outputs; k++) {
-        next[k] = trees->first_tree[k];
-        trees->first_tree[k + 1] += next[k];
-    }
-    for (int32_t t = 0; t < trees->tree_count; t++)
-        TRY(add_tree(self, &sources[t], self->flat->trees[t],
-                     &trees->trees[next[sources[t].output]++]));
-    return GBT_OK;
 }
 
 gbt_status explainer_build(explainer *self, const forest *built, const tree *trees,
                            shap_layout layout) {
     const flat_trees *flat = &built->flat;
     int32_t most_nodes = 1;
-    for (int32_t t = 0; t < flat->tree_count; t++)
+    int64_t points = 0; /* as if each tree had a rule of its own */
+    for (int32_t t = 0; t < flat->tree_count; t++) {
         most_nodes = max_i32(most_nodes, trees[t].node_count);
+        points += (flat->trees[t].depth + 1) / 2;
+    }
     *self = (explainer){0};
     arena *memory = &self->memory;
-    self->trees =
+    shap_trees *made = &self->trees;
+    *made =
         (shap_trees){.outputs = layout.outputs,
                      .tree_count = flat->tree_count,
                      .column_count = (layout.columns ? layout.columns->count : layout.features) + 1,
-                     .interactions = layout.interactions};
-    self->trees.first_tree = ARENA_ZEROED(memory, int32_t, layout.outputs + 1);
-    self->trees.expected = ARENA_ZEROED(memory, double, layout.outputs);
-    self->trees.columns = ARENA_ARRAY(memory, int32_t, flat->feature_count);
-    self->trees.trees = ARENA_ARRAY(memory, shap_tree, flat->tree_count);
-    self->trees.edges = ARENA_ARRAY(memory, shap_edge, flat->node_count);
-    building build = {.result = self, .flat = flat};
-    build.paths = ARENA_ARRAY(memory, node_path, most_nodes);
-    build.rule_start = ARENA_ZEROED(memory, int32_t, most_nodes);
-    int32_t *next = ARENA_ARRAY(memory, int32_t, layout.outputs);
+                     .interactions = layout.interactions,
+                     .first_tree = ARENA_ZEROED(memory, int32_t, layout.outputs + 2),
+                     .expected = ARENA_ZEROED(memory, double, layout.outputs),
+                     .columns = ARENA_ARRAY(memory, int32_t, flat->feature_count),
+                     .trees = ARENA_ARRAY(memory, shap_tree, flat->tree_count),
+                     .edges = ARENA_ARRAY(memory, shap_edge, flat->node_count),
+                     .points = ARENA_ARRAY(memory, quadrature_point, points)};
+    const building build = {made, flat, ARENA_ARRAY(memory, node_path, most_nodes),
+                            ARENA_ZEROED(memory, int32_t, most_nodes)};
     if (memory->failed)
         return OUT_OF_MEMORY();
     for (int32_t f = 0; f < flat->feature_count; f++)
-        self->trees.columns[f] = layout.columns
-                                     ? feature_position(layout.columns, flat->features[f])
-                                     : flat->features[f];
-    return add_trees(&build, trees, next);
-}
-
-void explainer_free(explainer *self) {
-    memory_free(self->trees.points);
-    arena_free(&self->memory);
+        made->columns[f] = layout.columns ? feature_position(layout.columns, flat->features[f])
+                                          : flat->features[f];
+    int32_t *next =
+        made->first_tree + 1; /* of each output; it ends as the first of the one after */
+    for (int32_t t = 0; t < flat->tree_count; t++)
+        next[trees[t].output + 1]++;
+    for (int32_t k = 0; k < layout.outputs; k++)
+        next[k + 1] += next[k];
+    for (int32_t t = 0; t < flat->tree_count; t++)
+        add_tree(&build, &trees[t], flat->trees[t], &made->trees[next[trees[t].output]++]);
+    return GBT_OK;
 }

@@ -6,7 +6,6 @@
 
 typedef struct explainer {
     shap_trees trees;
-    int64_t point_capacity; /* of trees.points, which is not in the arena */
     arena memory;
 } explainer;
 
@@ -16,11 +15,10 @@ typedef struct shap_layout {
     bool interactions;
 } shap_layout;
 
-/* `built` was made from `trees`, which supply the covers. The caller frees `self` even after a
- * failure. */
+/* `built` was made from `trees`, which supply the covers. The caller frees `self->memory` even
+ * after a failure. */
 gbt_status explainer_build(explainer *self, const forest *built, const tree *trees,
                            shap_layout layout);
-void explainer_free(explainer *self);
 
 /* Writes the Gauss-Legendre rule of `count` points on [0, 1], with the same bits on every machine.
  * It integrates polynomials below degree 2 * count exactly. */

@@ -190,11 +190,6 @@ typedef struct shap_target {
     int32_t count;
 } shap_target;
 
-PORTABLE void write_column(shap_target to, int64_t column, const double *values) {
-    for (int32_t i = 0; i < to.count; i++)
-        to.first[i * to.row_floats + column] = (float)values[i];
-}
-
 /* Each of two features gives up half of their pair's sum to a cell of its own line. What remains of
  * its SHAP value is the diagonal. In a wide model most pairs never meet, and cost no write. */
 PORTABLE void write_pair(const shap_task *task, shap_space space, int32_t a, int32_t b,
@@ -213,17 +208,6 @@ PORTABLE void write_pair(const shap_task *task, shap_space space, int32_t a, int
     }
 }
 
-PORTABLE void write_sums(const shap_task *task, shap_space space, shap_target to) {
-    const shap_trees *trees = &task->trees;
-    for (int32_t a = 0; trees->interactions && a < task->flat.feature_count; a++)
-        for (int32_t b = 0; b < a; b++)
-            write_pair(task, space, a, b, to);
-    int64_t column_step = trees->interactions ? (int64_t)trees->column_count + 1 : 1;
-    for (int32_t f = 0; f < task->flat.feature_count; f++)
-        write_column(to, trees->columns[f] * column_step,
-                     space.sums + own_slot(trees, f) * space.stride);
-}
-
 /* Turns the sums of an output into the results of `count` rows from `first` on. */
 PORTABLE void write_output(const shap_task *task, shap_space space, int32_t output, int64_t first,
                            int32_t count) {
@@ -231,7 +215,14 @@ PORTABLE void write_output(const shap_task *task, shap_space space, int32_t outp
     int64_t floats = (int64_t)trees->column_count * (trees->interactions ? trees->column_count : 1);
     shap_target to = {task->result + (first * trees->outputs + output) * floats,
                       trees->outputs * floats, count};
-    write_sums(task, space, to);
+    for (int32_t a = 0; trees->interactions && a < task->flat.feature_count; a++)
+        for (int32_t b = 0; b < a; b++)
+            write_pair(task, space, a, b, to);
+    int64_t column_step = trees->interactions ? (int64_t)trees->column_count + 1 : 1;
+    for (int32_t f = 0; f < task->flat.feature_count; f++)
+        for (int32_t i = 0; i < count; i++)
+            to.first[i * to.row_floats + trees->columns[f] * column_step] =
+                (float)space.sums[own_slot(trees, f) * space.stride + i];
     for (int32_t i = 0; i < count; i++)
         to.first[i * to.row_floats + floats - 1] =
             (float)(trees->expected[output] + start_margin(task->start, first + i, output));
