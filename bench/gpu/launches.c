@@ -5,11 +5,7 @@
 #include <stdlib.h>
 
 #include "bench.h"
-#include "gpu/kernels/binning_kernels.h"
-#include "gpu/kernels/growth_kernels.h"
-#include "gpu/kernels/loss_kernels.h"
-#include "gpu/kernels/prediction_kernels.h"
-#include "gpu/kernels/search_kernels.h"
+#include "gpu/kernels/all.h"
 
 typedef cudaError_t launcher(const void *kernel, dim3 grid, dim3 block, void **args, size_t shared,
                              cudaStream_t stream);
@@ -17,10 +13,7 @@ launcher real_launch __asm__("__real_cudaLaunchKernel");
 launcher timed_launch __asm__("__wrap_cudaLaunchKernel");
 
 #define ROW(kernel) {.name = #kernel, .address = (const void *)(kernel)},
-static kernel_time kernels[] = {FOR_EACH_GROWTH_KERNEL(ROW) FOR_EACH_SEARCH_KERNEL(ROW)
-                                    FOR_EACH_LOSS_KERNEL(ROW) FOR_EACH_PREDICTION_KERNEL(ROW)
-                                        FOR_EACH_BINNING_KERNEL(ROW){.name = "others"},
-                                {0}};
+static kernel_time kernels[] = {FOR_EACH_KERNEL(ROW){.name = "others"}, {0}};
 
 typedef struct launch {
     const void *kernel;

@@ -1,7 +1,9 @@
 /* Takes the CUDA backend's place in a build without it. */
 #include "gpu/backend.h"
+#include "gpu/runtime/port.h"
 
 const backend_ops gpu_backend = {0};
+const device_port gpu_port = {0};
 
 gbt_status gpu_count(int32_t *count) {
     *count = 0;

@@ -4,7 +4,7 @@
 #include "gpu/state.h"
 
 static void *allocate_on(void *device, int64_t count, size_t size) {
-    return gpu_allocate(device, count, size);
+    return gpu_allocate(device, count, size, false);
 }
 
 static const void *share_with(void *device, const void *items, int64_t count, size_t size) {
@@ -28,11 +28,11 @@ static gbt_status open_backend(const training_job *job, backend **result, int64_
 
 /* Goes on after a failure, so that everything is asked for. */
 static gbt_status allocate_all(gpu_state *self) {
-    self->link = ARENA_ZEROED(&self->memory, gpu_link, 1);
-    (void)gpu_allocate_loss(self);
-    (void)gpu_allocate_walk(self);
+    self->link = ARENA_ZEROED(&self->device.host, gpu_link, 1);
+    gpu_allocate_loss(self);
+    gpu_allocate_walk(self);
     gpu_allocate_growth(self);
-    return self->memory.failed ? OUT_OF_MEMORY() : self->device.allocation;
+    return gpu_allocated(&self->device);
 }
 
 /* The trial's device has run out of memory already. A failure on the host is left for `load`. */
@@ -43,9 +43,10 @@ static footprint measure_backend(backend *base) {
                                   .tuning = self->device.tuning,
                                   .allocation = GBT_ERROR_MEMORY}};
     (void)allocate_all(&trial);
-    const footprint need = {trial.memory.asked + trial.device.asked_pinned, trial.device.asked};
-    self->memory.failed |= trial.memory.failed;
-    arena_free(&trial.memory);
+    const footprint need = {trial.device.host.asked + trial.device.asked_pinned,
+                            trial.device.asked};
+    self->device.host.failed |= trial.device.host.failed;
+    arena_free(&trial.device.host);
     return need;
 }
 
@@ -53,7 +54,6 @@ static gbt_status load_backend(backend *base) {
     gpu_state *self = gpu_of(base);
     const training_job *job = self->job;
     TRY(allocate_all(self));
-    TRY(gpu_open_streams(self));
     TRY(gpu_load_bins(self));
     device_link link;
     TRY(gpu_link_open(self->link, &self->device, &link));
@@ -64,30 +64,17 @@ static gbt_status load_backend(backend *base) {
 static gbt_status close_backend(backend *base, gbt_status outcome) {
     gpu_state *self = gpu_of(base);
     outcome = comm_detach_device(self->job->comm, outcome);
-    gpu_pages_close(&self->pages, &self->device);
-    gpu_close_streams(self);
-    if (self->link)
-        gpu_link_close(self->link);
     gpu_close(&self->device);
-    arena_free(&self->memory);
     memory_free(self);
     return outcome;
 }
 
 /* A copy of pageable memory blocks inside the driver, where it could hold up the ranks that a
- * pending collective waits for. So these first wait for that. */
-
+ * pending collective waits for. So this first waits for that. */
 static gbt_status read_back(backend *base, void *to, const void *from, size_t bytes) {
     gpu_state *self = gpu_of(base);
     TRY(comm_wait_device(self->job->comm));
     return gpu_copy(&self->device, to, from, bytes, false);
-}
-
-gbt_status gpu_send(gpu_state *self, void *to, const void *from, size_t bytes) {
-    if (mailbox_takes(&self->mail, bytes))
-        return mailbox_send(&self->mail, &self->device, to, from, bytes);
-    TRY(comm_wait_device(self->job->comm));
-    return gpu_copy(&self->device, to, from, bytes, true);
 }
 
 /* It may change margins. */
@@ -97,21 +84,6 @@ static gbt_status write_to(backend *base, void *to, const void *from, size_t byt
         self->exponents = EXPONENTS_STALE;
     return gpu_send(self, to, from, bytes);
 }
-
-static gbt_status post_tree(backend *base, tree_part part) {
-    return mailbox_post(&gpu_of(base)->mail, &gpu_of(base)->device, &base->tree, part);
-}
-
-static gbt_status receive_tree(backend *base, const growing_tree *copy, tree_part *arrived) {
-    PHASE("waiting for a tree");
-    gpu_state *self = gpu_of(base);
-    TRY(mailbox_receive(&self->mail, &self->device, copy, arrived));
-    return comm_check_device(self->job->comm);
-}
-
-static const queue_ops gpu_queue_ops = {post_tree,        receive_tree,  gpu_fork_streams,
-                                        gpu_join_streams, gpu_take_sums, gpu_go_aside,
-                                        gpu_come_back,    gpu_rejoin};
 
 const backend_ops gpu_backend = {
     .own_memory = true,

@@ -6,7 +6,7 @@
 #include "gpu/runtime/transfer.h"
 
 typedef struct binning {
-    gpu device;
+    const gpu *device;
     binning_args args;
     int64_t first; /* of the rank's rows, among the table's own */
     float *window;
@@ -17,7 +17,7 @@ static gbt_status bin_window(const binning *self, int64_t first, feature_rows ro
     args.rows = rows;
     args.matrix =
         bin_matrix_view(&args.matrix, first - self->first, first - self->first + rows.count);
-    return LAUNCH_OVER(&self->device, bin_rows_kernel, rows.count * args.feature_count, 0, &args);
+    return LAUNCH_OVER(self->device, bin_rows_kernel, rows.count * args.feature_count, 0, &args);
 }
 
 static size_t bytes_of(feature_rows rows) {
@@ -26,13 +26,13 @@ static size_t bytes_of(feature_rows rows) {
 
 static gbt_status bin_from_host(void *context, int64_t first, feature_rows rows) {
     const binning *self = context;
-    TRY(gpu_queue_copy(&self->device, self->window, rows.values, bytes_of(rows), true));
+    TRY(gpu_queue_copy(self->device, self->window, rows.values, bytes_of(rows), true));
     rows.values = self->window;
     return bin_window(self, first, rows);
 }
 
 static gbt_status copy_and_bin(const binning *self, const strided *cells, int64_t step) {
-    const gpu *device = &self->device;
+    const gpu *device = self->device;
     for (int64_t first = 0; first < cells->rows; first += step) {
         feature_rows rows =
             rows_slice(packed_rows(*cells), first, min_i64(step, cells->rows - first));
@@ -61,46 +61,40 @@ static gbt_status bin_from_peer(const binning *self, const training_job *job, in
     const int peer = job->resident.where.ordinal;
     const bool enabled = job->place.sharers == 1 && enable_peer_access(peer);
     const gbt_status queued = copy_and_bin(self, &job->resident, step);
-    const gbt_status finished = gpu_finish(&self->device);
+    const gbt_status finished = gpu_finish(self->device);
     if (enabled)
         (void)cudaDeviceDisablePeerAccess(peer);
     return queued != GBT_OK ? queued : finished;
 }
 
-static gbt_status bin_all(binning *self, const training_job *job) {
-    enum { WINDOW_SHARE = 32 }; /* of the free memory; the budget leaves twice as much */
-    gpu *device = &self->device;
-    const strided *cells = &job->resident;
-    const int64_t rows = training_rows(job);
-    self->args.features = GPU_COPY(device, job->layout->features, job->layout->feature_count);
-    self->args.edges = GPU_COPY(device, job->layout->edges, job->layout->total_bins);
-    TRY(device->allocation);
-    if (cells->where.on_gpu && cells->where.ordinal == device->ordinal)
-        return bin_window(self, self->first, packed_rows(*cells));
-    int64_t free_bytes;
-    TRY(gpu_free_memory(device, &free_bytes));
-    const int32_t width = job->floats->schema.features;
-    const staging_request request = {
-        job->floats, self->first, self->first + rows, job->place.threads,
-        staging_step(rows, width, free_bytes / WINDOW_SHARE / job->place.sharers)};
-    self->window = GPU_ARRAY(device, float, request.step *width);
-    TRY(device->allocation);
-    return cells->where.on_gpu ? bin_from_peer(self, job, request.step)
-                               : gpu_stage_rows(device, request, bin_from_host, self);
-}
-
 gbt_status gpu_bin_rows(const training_job *job, const gpu *owner, bin_matrix matrix) {
-    if (matrix.rows == 0 || job->layout->feature_count == 0)
+    enum { WINDOW_SHARE = 32 }; /* of the free memory; the budget leaves twice as much */
+    const bin_layout *layout = job->layout;
+    if (matrix.rows == 0 || layout->feature_count == 0)
         return GBT_OK;
     PHASE("binning");
     TRY(gpu_finish(owner));
-    binning self = {.args = {.feature_count = job->layout->feature_count, .matrix = matrix},
+    SCOPED_GPU device;
+    TRY(gpu_open(&device, owner->ordinal));
+    binning self = {.device = &device,
+                    .args = {.feature_count = layout->feature_count, .matrix = matrix},
                     .first = job->loss.sets[0].first_row - job->floats->rows_before};
-    gbt_status status = gpu_open(&self.device, owner->ordinal);
-    if (status == GBT_OK)
-        status = bin_all(&self, job);
-    if (status == GBT_OK)
-        status = gpu_finish(&self.device);
-    gpu_close(&self.device);
-    return status;
+    self.args.features = GPU_COPY(&device, layout->features, layout->feature_count);
+    self.args.edges = GPU_COPY(&device, layout->edges, layout->total_bins);
+    TRY(device.allocation);
+    const strided *cells = &job->resident;
+    if (cells->where.on_gpu && cells->where.ordinal == device.ordinal) {
+        TRY(bin_window(&self, self.first, packed_rows(*cells)));
+        return gpu_finish(&device);
+    }
+    int64_t free_bytes;
+    TRY(gpu_free_memory(&device, &free_bytes));
+    const int32_t width = job->floats->schema.features;
+    const staging_request request = {
+        job->floats, self.first, self.first + matrix.rows, job->place.threads,
+        staging_step(matrix.rows, width, free_bytes / WINDOW_SHARE / job->place.sharers)};
+    self.window = GPU_ARRAY(&device, float, request.step *width);
+    TRY(device.allocation);
+    return cells->where.on_gpu ? bin_from_peer(&self, job, request.step)
+                               : gpu_stage_rows(&device, request, bin_from_host, &self);
 }

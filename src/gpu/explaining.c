@@ -1,7 +1,6 @@
 /* Gives each row a thread, or if the rows are too few to fill the card, each of its trees. */
 #include "gpu/state.h"
 
-#include "gpu/runtime/transfer.h"
 #include "predict/shap/explainer.h"
 
 /* The rows that a tape of up to `bytes` takes at once; 0 unless it brings several times as many
@@ -23,20 +22,26 @@ static int64_t taped_rows(const prediction_job *job, int64_t rows, int64_t threa
     return taped * shap->tree_count >= rows * LEAST_GAIN ? taped : 0;
 }
 
+static shap_trees upload_shap_trees(gpu *device, const shap_trees *trees, int32_t features) {
+    shap_trees copy = *trees;
+    copy.first_tree = GPU_COPY(device, trees->first_tree, trees->outputs + 1);
+    copy.expected = GPU_COPY(device, trees->expected, trees->outputs);
+    copy.columns = GPU_COPY(device, trees->columns, features);
+    copy.trees = GPU_COPY(device, trees->trees, trees->tree_count);
+    copy.edges = GPU_COPY(device, trees->edges, trees->edge_count);
+    copy.points = GPU_COPY(device, trees->points, trees->point_count);
+    return copy;
+}
+
 static gbt_status allocate_tape(gpu *device, const prediction_job *job, explain_args *args) {
-    arena memory = {0};
-    tape_plan plan;
-    const gbt_status status = plan_tape(&job->forest->flat, job->shap, &memory, &plan);
-    if (status == GBT_OK) {
-        args->plan = plan;
-        args->plan.tree_start = GPU_COPY(device, plan.tree_start, job->shap->tree_count);
-        args->plan.places = GPU_COPY(device, plan.places, plan.credits);
-        args->plan.sum_start = GPU_COPY(device, plan.sum_start, (int64_t)plan.sums + 1);
-        args->credits = GPU_ARRAY(device, float, plan.credits * args->taped_rows);
-        args->space.sums = GPU_ARRAY(device, double, plan.sums * args->taped_rows);
-    }
-    arena_free(&memory);
-    return status;
+    tape_plan *plan = &args->plan;
+    TRY(plan_tape(&job->forest->flat, job->shap, &device->host, plan));
+    plan->tree_start = GPU_COPY(device, plan->tree_start, job->shap->tree_count);
+    plan->places = GPU_COPY(device, plan->places, plan->credits);
+    plan->sum_start = GPU_COPY(device, plan->sum_start, (int64_t)plan->sums + 1);
+    args->credits = GPU_ARRAY(device, float, plan->credits * args->taped_rows);
+    args->space.sums = GPU_ARRAY(device, double, plan->sums * args->taped_rows);
+    return GBT_OK;
 }
 
 static int64_t resident_threads(const gpu *device, const void *kernel) {

@@ -7,13 +7,6 @@ static int64_t threads_for(int64_t rows) {
     return divide_up(rows, ROWS_AT_ONCE);
 }
 
-/* Does the work on all rows at once, or on each page. */
-static gbt_status for_bins(const gpu_state *self, page_work *work, void *context) {
-    if (!self->job->page_rows)
-        return work(context, &self->bins, self->bins.start);
-    return gpu_for_pages(&self->pages, &self->device, work, context);
-}
-
 static gradient_args gradient_arguments(const gpu_state *self) {
     return (gradient_args){.rows = self->base.loss.sets[0],
                            .first_row = self->job->loss.sets[0].first_row,
@@ -25,28 +18,52 @@ static gradient_args gradient_arguments(const gpu_state *self) {
                            .pool = self->base.pool};
 }
 
-static tiled_rows tiled_rows_of(const gpu_state *self, const bin_block *block, uint8_t *start) {
+static tiled_rows tiled_rows_of(const gpu_state *self, const bin_block *block) {
     return (tiled_rows){self->layout.features, self->lanes,
-                        block_matrix(self->job->layout, block, start, self->tiles)};
+                        block_matrix(self->job->layout, block, self->tiles)};
 }
 
 /* Rows are numbered from the block's first. */
-static routing_args routing_arguments(const gpu_state *self, const bin_block *block,
-                                      uint8_t *start) {
+static routing_args routing_arguments(const gpu_state *self, const bin_block *block) {
     routing_args args = {.grown = self->base.tree,
                          .features = self->all_features,
-                         .matrix = block_matrix(self->job->layout, block, start, NULL),
+                         .matrix = block_matrix(self->job->layout, block, NULL),
                          .places = self->places,
                          .job_rows = self->job_rows};
     args.places.node_ids += block->first * args.places.id_bytes;
     return args;
 }
 
-static gbt_status fill_tiles(const gpu_state *self, const bin_block *block, uint8_t *start) {
-    const tiled_rows args = tiled_rows_of(self, block, start);
+static gbt_status fill_tiles(const gpu_state *self, const bin_block *block) {
+    const tiled_rows args = tiled_rows_of(self, block);
     if (self->lanes.tile_count == 0)
         return GBT_OK;
     return LAUNCH_OVER(&self->device, tiles_kernel, block->rows, 0, &args);
+}
+
+/* The lanes of a GPU's tiles. Neighbouring features with few codes share a byte, as the digits of
+ * one number, the first feature's lowest: five one-hot columns cost a histogram what one feature
+ * does. That follows from the layout alone, so it also serves pages and samples of features.
+ *
+ * Makes `lanes` a layout whose features are the lanes of `own`'s tiled features. A lane has the
+ * bins of all its members, and they run from its `index` in `own` to that of the next entry.
+ * `lanes` has room for the tree's tiles, and for one more than its tiled features. */
+static void plan_tile_lanes(const bin_layout *own, bin_layout *lanes) {
+    int32_t count = 0;
+    int64_t codes = NARROW_CODES; /* of the last lane */
+    for (int32_t f = 0; f < own->tiled_features; f++) {
+        const binned_feature *feature = &own->features[f];
+        codes *= feature->bins + 1;
+        if (codes <= NARROW_CODES) {
+            lanes->features[count - 1].bins += feature->bins;
+            continue;
+        }
+        codes = feature->bins + 1;
+        lanes->features[count] = *feature;
+        lanes->features[count++].index = f;
+    }
+    lanes->features[count] = (binned_feature){.index = own->tiled_features};
+    bin_layout_of_part(own, count, lanes);
 }
 
 gbt_status gpu_adopt_features(gpu_state *self, const bin_layout *features) {
@@ -69,7 +86,7 @@ gbt_status gpu_adopt_features(gpu_state *self, const bin_layout *features) {
     TRY(gpu_send(self, room.features, planned->features,
                  ((size_t)planned->feature_count + 1) * sizeof(binned_feature)));
     TRY(gpu_send(self, room.tiles, planned->tiles, (size_t)planned->tile_count * sizeof(bin_tile)));
-    return self->job->page_rows ? GBT_OK : fill_tiles(self, &self->bins, self->bins.start);
+    return self->job->page_rows ? GBT_OK : fill_tiles(self, self->pages.blocks);
 }
 
 gbt_status gpu_adopt_plan(backend *base, const tree_plan *plan, const bin_layout *features) {
@@ -172,7 +189,7 @@ static gbt_status route_all_rows(const gpu_state *self, const routing_args *args
 }
 
 /* Does for a page what is otherwise done for all rows, in earlier steps. */
-static gbt_status prepare_page(const gpu_state *self, const bin_block *page, uint8_t *start,
+static gbt_status prepare_page(const gpu_state *self, const bin_block *page,
                                const routing_args *routing) {
     const gpu *device = &self->device;
     const int64_t threads = threads_for(page->rows);
@@ -186,7 +203,7 @@ static gbt_status prepare_page(const gpu_state *self, const bin_block *page, uin
     gradients.page_start = page->first;
     gradients.page_rows = page->rows;
     TRY(LAUNCH_OVER(device, page_pairs_kernel, threads, 0, &gradients));
-    return fill_tiles(self, page, start);
+    return fill_tiles(self, page);
 }
 
 typedef struct building {
@@ -194,18 +211,18 @@ typedef struct building {
     batch_slots slots;
 } building;
 
-static gbt_status build_rows(void *context, const bin_block *block, uint8_t *start) {
+static gbt_status build_rows(void *context, const bin_block *block) {
     const building *pass = context;
     const gpu_state *self = pass->self;
     const gpu_tuning *tuning = &self->device.tuning;
-    routing_args routing = routing_arguments(self, block, start);
+    routing_args routing = routing_arguments(self, block);
     routing.slots = pass->slots;
     if (self->job->page_rows)
-        TRY(prepare_page(self, block, start, &routing));
+        TRY(prepare_page(self, block, &routing));
     else if (!self->in_root)
         TRY(route_all_rows(self, &routing));
     const histogram_args args = {.state = self->base.tree.state,
-                                 .rows = tiled_rows_of(self, block, start),
+                                 .rows = tiled_rows_of(self, block),
                                  .pairs = self->pairs,
                                  .places = self->places,
                                  .slots = pass->slots,
@@ -225,7 +242,8 @@ gbt_status gpu_build_histograms(backend *base, const histogram_batch *batch) {
     if (self->job->page_rows)
         TRY(gpu_clear(&self->device, pool_plane(&base->pool, batch->first_slot, 0),
                       (size_t)(batch->jobs * histogram_bytes(self->job, base->pool.bins))));
-    return for_bins(self, build_rows, &(building){self, slots_of(self, batch)});
+    return gpu_for_pages(&self->pages, &self->device, build_rows,
+                         &(building){self, slots_of(self, batch)});
 }
 
 gbt_status gpu_expand_nodes(backend *base, expansion which) {
@@ -241,11 +259,11 @@ gbt_status gpu_route_rows(backend *base) {
     return GBT_OK;
 }
 
-static gbt_status add_to_rows(void *context, const bin_block *block, uint8_t *start) {
+static gbt_status add_to_rows(void *context, const bin_block *block) {
     const gpu_state *self = context;
     const leaves_args args = {
-        routing_arguments(self, block, start), self->base.loss.sets[0], block->first,
-        self->plan.output, self->exponents == EXPONENTS_OF_MARGINS ? self->base.exponents : NULL};
+        routing_arguments(self, block), self->base.loss.sets[0], block->first, self->plan.output,
+        self->exponents == EXPONENTS_OF_MARGINS ? self->base.exponents : NULL};
     return LAUNCH_OVER(&self->device, add_leaves_kernel, threads_for(block->rows),
                        EXPONENT_WORDS * sizeof(uint32_t), &args);
 }
@@ -256,23 +274,5 @@ gbt_status gpu_add_leaves(backend *base) {
     if (self->exponents == EXPONENTS_ZERO && gradients_follow_margins(self->job) &&
         !self->job->samples_rows)
         self->exponents = EXPONENTS_OF_MARGINS;
-    return for_bins(self, add_to_rows, self);
-}
-
-void plan_tile_lanes(const bin_layout *own, bin_layout *lanes) {
-    int32_t count = 0;
-    int64_t codes = NARROW_CODES; /* of the last lane */
-    for (int32_t f = 0; f < own->tiled_features; f++) {
-        const binned_feature *feature = &own->features[f];
-        codes *= feature->bins + 1;
-        if (codes <= NARROW_CODES) {
-            lanes->features[count - 1].bins += feature->bins;
-            continue;
-        }
-        codes = feature->bins + 1;
-        lanes->features[count] = *feature;
-        lanes->features[count++].index = f;
-    }
-    lanes->features[count] = (binned_feature){.index = own->tiled_features};
-    bin_layout_of_part(own, count, lanes);
+    return gpu_for_pages(&self->pages, &self->device, add_to_rows, self);
 }

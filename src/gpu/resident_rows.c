@@ -1,13 +1,10 @@
 /* Keeps dense rows on a GPU, and fetches blocks of them for the host. */
-#include "gpu/shards.h"
-
 #include "gpu/backend.h"
 #include "gpu/runtime/transfer.h"
 
 typedef struct resident_rows {
     row_source base;
     gpu device; /* owns the values, unless they are the caller's; it isn't the current one */
-    int64_t *block_start;
 } resident_rows;
 
 static gbt_status load(const row_source *base, int64_t block, row_buffer *buffer,
@@ -17,13 +14,10 @@ static gbt_status load(const row_source *base, int64_t block, row_buffer *buffer
     *rows = rows_slice(packed_rows(base->cells), start[0], start[1] - start[0]);
     const int64_t count = rows->count * rows->width;
     TRY(row_buffer_reserve(buffer, rows->count, count, false));
-    gpu visit;
-    gbt_status status = gpu_enter(&visit, self->device.ordinal);
-    if (status == GBT_OK)
-        status = gpu_copy(&self->device, buffer->values, rows->values,
-                          (size_t)count * sizeof(float), false);
-    gpu_close(&visit);
-    TRY(status);
+    SCOPED_GPU visit;
+    TRY(gpu_enter(&visit, self->device.ordinal));
+    TRY(gpu_copy(&self->device, buffer->values, rows->values, (size_t)count * sizeof(float),
+                 false));
     for (int64_t at = 0; at < count; at++)
         buffer->values[at] = clamp_finite(buffer->values[at]);
     rows->values = buffer->values;
@@ -32,11 +26,9 @@ static gbt_status load(const row_source *base, int64_t block, row_buffer *buffer
 
 static void free_rows(row_source *base) {
     resident_rows *self = (resident_rows *)base;
-    gpu visit;
+    SCOPED_GPU visit;
     (void)gpu_enter(&visit, self->device.ordinal);
     gpu_close(&self->device);
-    gpu_close(&visit);
-    memory_free(self->block_start);
     memory_free(self);
 }
 
@@ -50,43 +42,30 @@ gbt_status make_resident_rows(const gpu *current, strided shape, row_source **ma
     resident_rows *self = ALLOCATE_ZEROED(resident_rows, 1);
     if (!self)
         return OUT_OF_MEMORY();
-    self->block_start = ALLOCATE(int64_t, blocks + 1);
-    self->base = (row_source){.load = load,
-                              .free = free_rows,
-                              .blocks = blocks,
-                              .block_start = self->block_start,
-                              .cells = shape};
+    self->base = (row_source){.load = load, .free = free_rows, .blocks = blocks, .cells = shape};
     *made = &self->base;
     TRY(gpu_open(&self->device, current->ordinal));
-    if (!self->block_start)
-        return OUT_OF_MEMORY();
-    for (int64_t block = 0; block <= blocks; block++)
-        self->block_start[block] = min_i64(block * step, shape.rows);
+    int64_t *block_start = ARENA_ARRAY(&self->device.host, int64_t, blocks + 1);
+    for (int64_t block = 0; block_start && block <= blocks; block++)
+        block_start[block] = min_i64(block * step, shape.rows);
+    self->base.block_start = block_start;
     if (!shape.values)
         self->base.cells.values = GPU_ARRAY(&self->device, float, shape.rows *shape.columns);
-    TRY(self->device.allocation);
+    TRY(gpu_allocated(&self->device));
     return gpu_finish(&self->device);
 }
 
-static gbt_status adopt(const gpu *device, const strided *cells, bool borrow, row_source **made) {
+gbt_status gpu_adopt_rows(const strided *cells, bool borrow, row_source **made) {
+    *made = NULL;
+    SCOPED_GPU device;
+    TRY(gpu_open(&device, cells->where.ordinal));
     const bool in_place = borrow && strided_is_packed(cells);
-    TRY(make_resident_rows(
-        device,
-        packed_cells(in_place ? cells->values : NULL, cells->rows, cells->columns, cells->where),
-        made));
+    const void *kept = in_place ? cells->values : NULL;
+    TRY(make_resident_rows(&device, packed_cells(kept, cells->rows, cells->columns, cells->where),
+                           made));
     if (in_place || !*made)
         return GBT_OK;
     feature_rows rows;
-    TRY(pack_rows(device, *cells, (float *)(*made)->cells.values, &rows));
-    return gpu_finish(device);
-}
-
-gbt_status gpu_adopt_rows(const strided *cells, bool borrow, row_source **made) {
-    gpu device;
-    *made = NULL;
-    gbt_status status = gpu_open(&device, cells->where.ordinal);
-    if (status == GBT_OK)
-        status = adopt(&device, cells, borrow, made);
-    gpu_close(&device);
-    return status;
+    TRY(pack_rows(&device, *cells, (float *)(*made)->cells.values, &rows));
+    return gpu_finish(&device);
 }

@@ -2,23 +2,15 @@
 #include "gpu/kernels/loss_kernels.h"
 #include "gpu/state.h"
 
-struct gpu_loss {
-    int32_t sort_shares;
-    int64_t *digit_counts;
-};
+static int32_t most_sort_shares(const gpu_state *self) {
+    enum { PER_MULTIPROCESSOR = 16 };
+    return most_entries(&self->job->loss) ? self->device.multiprocessors * PER_MULTIPROCESSOR : 0;
+}
 
-gbt_status gpu_allocate_loss(gpu_state *self) {
-    enum { SHARES_PER_MULTIPROCESSOR = 16 };
-    const loss_job *job = &self->job->loss;
+void gpu_allocate_loss(gpu_state *self) {
     gpu *device = &self->device;
-    self->loss = ARENA_ZEROED(&self->memory, struct gpu_loss, 1);
-    loss_buffers_build(job, gpu_memory(device), &self->memory, &self->base.loss);
-    if (self->memory.failed)
-        return OUT_OF_MEMORY();
-    int32_t shares = most_entries(job) ? device->multiprocessors * SHARES_PER_MULTIPROCESSOR : 0;
-    *self->loss =
-        (struct gpu_loss){shares, GPU_ARRAY(device, int64_t, (int64_t)RADIX * (shares + 1))};
-    return device->allocation;
+    loss_buffers_build(&self->job->loss, gpu_memory(device), &device->host, &self->base.loss);
+    self->digit_counts = GPU_ARRAY(device, int64_t, (int64_t)RADIX * (most_sort_shares(self) + 1));
 }
 
 /* A warp repeats an item's serial sums in every lane. That is worth it unless queries are tiny, or
@@ -83,8 +75,8 @@ static gbt_status sort_entries(backend *base, int64_t count) {
         .count = count,
         .entries = base->loss.scratch.entries,
         .sorted = base->loss.scratch.spare,
-        .shares = (int32_t)min_i64(self->loss->sort_shares, divide_up(count, LEAST_SHARE)),
-        .digit_counts = self->loss->digit_counts};
+        .shares = (int32_t)min_i64(most_sort_shares(self), divide_up(count, LEAST_SHARE)),
+        .digit_counts = self->digit_counts};
     for (args.shift = 32; args.shift < 64; args.shift += 8) {
         TRY(LAUNCH(device, count_digits_kernel, args.shares, WARP, counters, &args));
         TRY(LAUNCH(device, scan_digit_counts_kernel, RADIX, WARP, 0, &args));

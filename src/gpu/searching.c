@@ -1,14 +1,7 @@
 /* Queues the kernels that search a batch of histograms, and that pack it for other ranks. */
-#include "gpu/kernels/search_kernels.h"
 #include "gpu/state.h"
 
 enum { WARPS_PER_BLOCK = SEARCH_THREADS / WARP };
-
-struct gpu_search {
-    split *candidates;
-    shortlists lists;
-    bool cleared; /* their memory */
-};
 
 static int32_t search_warps(const gpu *device) {
     return WARPS_PER_BLOCK * (int32_t)gpu_resident_blocks(device, (const void *)search_kernel,
@@ -16,19 +9,16 @@ static int32_t search_warps(const gpu *device) {
                                                           WARPS_PER_BLOCK * sizeof(search_stage));
 }
 
-static int64_t all_words(const shortlists *lists, const training_job *job) {
-    return 2L * job->slots * lists->count * shortlist_words(lists->groups);
-}
-
 /* A feature gets shortlists if a warp would take longer over it than three launches do, and if they
  * are much shorter than the feature. */
-static shortlists allocate_shortlists(const training_job *job, gpu *device, arena *host) {
+static shortlists allocate_shortlists(const training_job *job, gpu *device) {
     enum { LEAST_BINS = 4096 };
     const bin_layout *layout = job->layout;
     shortlists lists = {.groups = (int32_t)divide_up(job->list_size, WARP) * WARP};
     const int64_t least = max_i64(LEAST_BINS, 2L * shortlist_room(lists.groups));
-    int32_t *features =
-        layout->most_categories >= least ? ARENA_ARRAY(host, int32_t, layout->feature_count) : NULL;
+    int32_t *features = layout->most_categories >= least
+                            ? ARENA_ARRAY(&device->host, int32_t, layout->feature_count)
+                            : NULL;
     for (int32_t f = 0; features && f < layout->feature_count; f++) {
         const binned_feature *feature = &layout->features[f];
         if (feature->bins < least || !splits_by_runs(&job->rules, feature))
@@ -37,33 +27,20 @@ static shortlists allocate_shortlists(const training_job *job, gpu *device, aren
         lists.most_bins = max_i32(lists.most_bins, feature->bins);
         lists.segments += divide_up(feature->bins, SEGMENT_BINS);
     }
-    if (lists.count > 0) {
-        lists.features = GPU_COPY(device, features, lists.count);
-        lists.words = GPU_ARRAY(device, uint64_t, all_words(&lists, job));
-    }
+    if (lists.count == 0)
+        return lists;
+    const int64_t words = 2L * job->slots * lists.count * shortlist_words(lists.groups);
+    lists.features = GPU_COPY(device, features, lists.count);
+    lists.words = GPU_ARRAY(device, uint64_t, words);
+    if (lists.words)
+        device->allocation = gpu_clear(device, lists.words, (size_t)words * sizeof(uint64_t));
     return lists;
 }
 
-void gpu_allocate_search(gpu_state *stream, gpu *device, arena *host) {
-    const int64_t candidates = max_i64(search_warps(device), 2L * stream->job->slots);
-    struct gpu_search made = {.candidates = GPU_ARRAY(device, split, candidates)};
-    made.lists = allocate_shortlists(stream->job, device, host);
-    stream->search = ARENA_ARRAY(host, struct gpu_search, 1);
-    if (stream->search)
-        *stream->search = made;
-}
-
-static search_args search_arguments(const gpu_state *self, const histogram_batch *batch) {
-    return (search_args){.grown = self->base.tree,
-                         .batch = *batch,
-                         .layout = self->layout,
-                         .all_features = self->all_features,
-                         .pool = self->base.pool,
-                         .shares = self->base.shares,
-                         .max_depth = self->job->max_depth,
-                         .warps = search_warps(&self->device),
-                         .candidates = self->search->candidates,
-                         .lists = self->search->lists};
+void gpu_allocate_search(gpu_state *stream, gpu *device) {
+    stream->candidates =
+        GPU_ARRAY(device, split, max_i64(search_warps(device), 2L * stream->job->slots));
+    stream->lists = allocate_shortlists(stream->job, device);
 }
 
 /* Starts a warp for each task, as far as they run at once. A few get smaller blocks, to reach more
@@ -82,15 +59,10 @@ static gbt_status launch_warps(const gpu *device, const void *kernel, const char
 #define LAUNCH_WARPS(device, kernel, tasks, warp_bytes, args)                                      \
     launch_warps(device, (const void *)(kernel), "running " #kernel, tasks, warp_bytes, args)
 
-static gbt_status make_shortlists(const gpu_state *self, const search_args *args) {
-    const gpu *device = &self->device;
+static gbt_status make_shortlists(const gpu *device, const search_args *args) {
     const shortlists *lists = &args->lists;
     const int64_t nodes = nodes_in_batch(&args->batch);
     const int64_t keys = 2 * nodes * lists->count * shortlist_room(lists->groups);
-    if (!self->search->cleared)
-        TRY(gpu_clear(device, lists->words,
-                      (size_t)all_words(lists, self->job) * sizeof(uint64_t)));
-    self->search->cleared = true;
     TRY(LAUNCH_WARPS(device, bound_categories_kernel, nodes * lists->segments, 0, args));
     TRY(LAUNCH_WARPS(device, gather_categories_kernel, nodes * lists->segments, 0, args));
     /* Lists are seldom half full. */
@@ -100,11 +72,20 @@ static gbt_status make_shortlists(const gpu_state *self, const search_args *args
 gbt_status gpu_find_splits(backend *base, const histogram_batch *batch) {
     PHASE("search");
     const gpu_state *self = gpu_of(base);
-    const search_args args = search_arguments(self, batch);
+    const search_args args = {.grown = self->base.tree,
+                              .batch = *batch,
+                              .layout = self->layout,
+                              .all_features = self->all_features,
+                              .pool = self->base.pool,
+                              .shares = self->base.shares,
+                              .max_depth = self->job->max_depth,
+                              .warps = search_warps(&self->device),
+                              .candidates = self->candidates,
+                              .lists = self->lists};
     const int64_t nodes = nodes_in_batch(batch);
     const int64_t tasks = nodes * max_i32(self->layout.feature_count, 1);
     if (args.lists.count > 0)
-        TRY(make_shortlists(self, &args));
+        TRY(make_shortlists(&self->device, &args));
     TRY(LAUNCH_WARPS(&self->device, search_kernel, tasks, sizeof(search_stage), &args));
     return LAUNCH_WARPS(&self->device, settle_kernel, nodes, 0, &args);
 }

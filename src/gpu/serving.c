@@ -134,10 +134,13 @@ static gbt_status serve_batch(const serving *self, int64_t first, int64_t count)
                     (size_t)(count * job->floats) * sizeof(float), false);
 }
 
-static gbt_status predict_on(gpu *device, const prediction_job *job) {
-    serving self = {.device = device, .job = job};
+static gbt_status predict_rows(const prediction_job *job) {
+    PHASE("prediction");
+    SCOPED_GPU device;
+    TRY(gpu_open(&device, job->place.ordinal));
+    serving self = {.device = &device, .job = job};
     TRY(allocate_batch(&self));
-    TRY(send_trees(device, &job->forest->flat, &self.flat));
+    TRY(send_trees(&device, &job->forest->flat, &self.flat));
     for (int64_t first = 0, end; first < job->rows.count; first = end) {
         end = batch_end(&job->rows, first, self.most_rows, self.most_values);
         TRY(serve_batch(&self, first, end - first));
@@ -145,41 +148,21 @@ static gbt_status predict_on(gpu *device, const prediction_job *job) {
     return GBT_OK;
 }
 
-static gbt_status predict_rows(const prediction_job *job) {
-    PHASE("prediction");
-    gpu device;
-    gbt_status status = gpu_open(&device, job->place.ordinal);
-    if (status == GBT_OK)
-        status = predict_on(&device, job);
-    gpu_close(&device);
-    return status;
-}
-
-struct gpu_walk {
-    flat_trees room;
-    feature_rows *sets; /* [set_count], on the host */
-};
-
-gbt_status gpu_allocate_walk(gpu_state *self) {
+void gpu_allocate_walk(gpu_state *self) {
     const walk_limits *limits = &self->job->walk;
     const loss_job *loss = &self->job->loss;
     gpu *device = &self->device;
-    self->walk = ARENA_ZEROED(&self->memory, struct gpu_walk, 1);
-    feature_rows *sets = ARENA_ZEROED(&self->memory, feature_rows, loss->set_count);
-    if (self->memory.failed)
-        return OUT_OF_MEMORY();
-    self->walk->sets = sets;
-    for (int32_t s = limits->first_set; s < loss->set_count; s++) {
+    self->walked = ARENA_ZEROED(&device->host, feature_rows, loss->set_count);
+    for (int32_t s = limits->first_set; self->walked && s < loss->set_count; s++) {
         const feature_rows *rows = &loss->sets[s].rows;
         row_room room = room_for_rows(device, rows->row_start, rows->count,
                                       row_offset(rows, rows->count) - row_offset(rows, 0));
         if (device->allocation == GBT_OK)
-            device->allocation = send_rows(device, *rows, room, &sets[s]);
+            device->allocation = send_rows(device, *rows, room, &self->walked[s]);
     }
     if (limits->first_set < loss->set_count)
-        self->walk->room =
+        self->walked_trees =
             room_for_trees(device, limits->trees, limits->nodes, limits->words, limits->features);
-    return device->allocation;
 }
 
 static gbt_status add_trees(backend *base, const forest *trees, int32_t first_set,
@@ -187,10 +170,10 @@ static gbt_status add_trees(backend *base, const forest *trees, int32_t first_se
     PHASE("validation");
     gpu_state *self = gpu_of(base);
     TRY(comm_wait_device(self->job->comm));
-    TRY(send_trees(&self->device, &trees->flat, &self->walk->room));
+    TRY(send_trees(&self->device, &trees->flat, &self->walked_trees));
     for (int32_t s = first_set; s < end_set; s++) {
         predict_args args = {
-            .flat = self->walk->room, .features = self->walk->sets[s], .rows = base->loss.sets[s]};
+            .flat = self->walked_trees, .features = self->walked[s], .rows = base->loss.sets[s]};
         TRY(walk_rows(&self->device, &trees->flat, &args));
     }
     return GBT_OK;

@@ -6,7 +6,7 @@
 
 #include "gpu/backend.h"
 #include "gpu/kernels/binning_kernels.h"
-#include "gpu/shards.h"
+#include "gpu/runtime/transfer.h"
 
 /* All shards note their values in the same sketches, which take them in any order. */
 typedef struct joint_sketch {
@@ -18,7 +18,6 @@ typedef struct joint_sketch {
 /* One GPU's work. */
 typedef struct sketching {
     gpu *device;
-    arena memory;
     joint_sketch *joint;
     column_sketch *columns; /* [args.columns] */
     sketch_args args;
@@ -56,24 +55,20 @@ static pthread_mutex_t *lock_of(const sketching *self, int64_t column) {
     return &self->joint->locks[self->columns[column].id % SKETCHED_COLUMNS];
 }
 
-static gbt_status note_values(const sketching *self, int64_t column) {
-    enum { AT_ONCE = 1024 }; /* a sample makes room for all that it is offered */
-    const int64_t start = column * self->args.room, end = start + picked_in(self, column);
-    for (int64_t at = start; at < end; at += AT_ONCE) {
-        const int32_t count = (int32_t)min_i64(AT_ONCE, end - at);
-        TRY(sketch_count(&self->columns[column], self->values + at, 1, count));
-        if (self->sampling)
-            TRY(sketch_sample(&self->columns[column], self->values + at, self->sample_keys + at,
-                              count));
-    }
-    return GBT_OK;
-}
-
 static gbt_status note_column(void *context, int64_t column, int thread) {
+    enum { AT_ONCE = 1024 }; /* a sample makes room for all that it is offered */
     (void)thread;
     const sketching *self = context;
+    const int64_t start = column * self->args.room, end = start + picked_in(self, column);
+    gbt_status status = GBT_OK;
     pthread_mutex_lock(lock_of(self, column));
-    const gbt_status status = note_values(self, column);
+    for (int64_t at = start; status == GBT_OK && at < end; at += AT_ONCE) {
+        const int32_t count = (int32_t)min_i64(AT_ONCE, end - at);
+        status = sketch_count(&self->columns[column], self->values + at, 1, count);
+        if (status == GBT_OK && self->sampling)
+            status = sketch_sample(&self->columns[column], self->values + at,
+                                   self->sample_keys + at, count);
+    }
     pthread_mutex_unlock(lock_of(self, column));
     return status;
 }
@@ -184,27 +179,10 @@ static int32_t allocate_columns(sketching *self, int64_t bytes) {
     args->values = GPU_ARRAY(self->device, float, count * args->room);
     args->sample_keys = GPU_ARRAY(self->device, uint16_t, count * args->room);
     args->known = self->known = GPU_ARRAY(self->device, float, count * args->known_room);
-    self->values = ARENA_ARRAY(&self->memory, float, count * args->room);
-    self->sample_keys = ARENA_ARRAY(&self->memory, uint16_t, count * args->room);
-    self->orders = ARENA_ARRAY(&self->memory, uint32_t, 2 * (int64_t)args->known_room);
+    self->values = ARENA_ARRAY(&self->device->host, float, count * args->room);
+    self->sample_keys = ARENA_ARRAY(&self->device->host, uint16_t, count * args->room);
+    self->orders = ARENA_ARRAY(&self->device->host, uint32_t, 2 * (int64_t)args->known_room);
     return (int32_t)count;
-}
-
-static gbt_status pick_all(sketching *self) {
-    const table_sketch *sketch = self->joint->sketch;
-    const cut_request *request = &sketch->request;
-    const int64_t allowed =
-        request->max_memory ? request->max_memory / 8 / request->resident.count : INT64_MAX;
-    int64_t free_bytes;
-    TRY(gpu_free_memory(self->device, &free_bytes));
-    const int32_t step = allocate_columns(self, min_i64(free_bytes / 2, allowed));
-    TRY(self->memory.failed ? OUT_OF_MEMORY() : self->device->allocation);
-    for (int32_t first = 0; first < sketch->count; first += step) {
-        choose_columns(self, first, step);
-        TRY(take_samples(self));
-        TRY(find_other_values(self));
-    }
-    return GBT_OK;
 }
 
 static sketching start_on(joint_sketch *joint, int32_t index, gpu *device) {
@@ -217,9 +195,20 @@ static sketching start_on(joint_sketch *joint, int32_t index, gpu *device) {
 
 static gbt_status pick_in_shard(void *joint, int32_t index, gpu *device) {
     sketching self = start_on(joint, index, device);
-    const gbt_status status = pick_all(&self);
-    arena_free(&self.memory);
-    return status;
+    const table_sketch *sketch = self.joint->sketch;
+    const cut_request *request = &sketch->request;
+    const int64_t allowed =
+        request->max_memory ? request->max_memory / 8 / request->resident.count : INT64_MAX;
+    int64_t free_bytes;
+    TRY(gpu_free_memory(device, &free_bytes));
+    const int32_t step = allocate_columns(&self, min_i64(free_bytes / 2, allowed));
+    TRY(gpu_allocated(device));
+    for (int32_t first = 0; first < sketch->count; first += step) {
+        choose_columns(&self, first, step);
+        TRY(take_samples(&self));
+        TRY(find_other_values(&self));
+    }
+    return GBT_OK;
 }
 
 static gbt_status count_in_shard(void *joint, int32_t index, gpu *device) {
@@ -236,46 +225,35 @@ static gbt_status count_in_shard(void *joint, int32_t index, gpu *device) {
 }
 
 /* The bars follow from the counts of all shards, so these fetch one sample between them. */
-static gbt_status sketch_shards(joint_sketch *self) {
-    table_sketch *sketch = self->sketch;
-    TRY(for_each_shard(sketch->request.resident, count_in_shard, self));
-    for (int32_t c = 0; c < sketch->count; c++)
-        TRY(sketch_expect(&sketch->columns[c], self->present[c]));
-    return for_each_shard(sketch->request.resident, pick_in_shard, self);
-}
-
 gbt_status gpu_sketch_rows(table_sketch *sketch) {
     PHASE("sketch");
+    const row_shards shards = sketch->request.resident;
     joint_sketch self = {.sketch = sketch,
                          .present = ALLOCATE_ZEROED(_Atomic int64_t, sketch->count)};
     for (int i = 0; i < SKETCHED_COLUMNS; i++)
         self.locks[i] = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    const gbt_status status = self.present ? sketch_shards(&self) : OUT_OF_MEMORY();
+    gbt_status status =
+        self.present ? for_each_shard(shards, count_in_shard, &self) : OUT_OF_MEMORY();
+    for (int32_t c = 0; status == GBT_OK && c < sketch->count; c++)
+        status = sketch_expect(&sketch->columns[c], self.present[c]);
     memory_free((void *)self.present);
-    return status;
+    return status == GBT_OK ? for_each_shard(shards, pick_in_shard, &self) : status;
 }
 
-static gbt_status count_bad_codes(sketching *self, const schema *columns, bool *valid) {
-    sketch_args *args = &self->args;
-    args->counts = GPU_ARRAY(self->device, uint32_t, SKETCHED_COLUMNS);
-    TRY(self->device->allocation);
+gbt_status gpu_check_codes(const strided *cells, const schema *columns, bool *valid) {
+    *valid = true;
+    SCOPED_GPU device;
+    TRY(gpu_open(&device, cells->where.ordinal));
+    sketching self = {.device = &device, .args = {.rows = packed_rows(*cells)}};
+    sketch_args *args = &self.args;
+    args->counts = GPU_ARRAY(&device, uint32_t, SKETCHED_COLUMNS);
+    TRY(device.allocation);
     for (; args->first_column < columns->features; args->first_column += args->columns) {
         args->columns = min_i32(SKETCHED_COLUMNS, columns->features - args->first_column);
         for (int32_t c = 0; c < args->columns; c++)
             args->filters[c].bar = is_categorical(columns, args->first_column + c);
-        TRY(run_kernel(self, (const void *)count_bad_codes_kernel, args));
-        *valid &= !left_some_out(self); /* there is room for none */
+        TRY(run_kernel(&self, (const void *)count_bad_codes_kernel, args));
+        *valid &= !left_some_out(&self); /* there is room for none */
     }
     return GBT_OK;
-}
-
-gbt_status gpu_check_codes(const strided *cells, const schema *columns, bool *valid) {
-    gpu device;
-    sketching self = {.device = &device, .args = {.rows = packed_rows(*cells)}};
-    *valid = true;
-    gbt_status status = gpu_open(&device, cells->where.ordinal);
-    if (status == GBT_OK)
-        status = count_bad_codes(&self, columns, valid);
-    gpu_close(&device);
-    return status;
 }

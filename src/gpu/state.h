@@ -4,12 +4,17 @@
 
 #include "gpu/kernels/growth_kernels.h"
 #include "gpu/kernels/prediction_kernels.h"
-#include "gpu/runtime/mailbox.h"
+#include "gpu/kernels/search_kernels.h"
+#include "gpu/runtime/device.h"
 #include "gpu/runtime/port.h"
+#include "tree/backend.h"
 
-/* bin_block.c: rows of bins as they travel to a GPU: their columns, and then any offsets and sparse
- * entries, in one block. Tiles would double the bytes, so the GPU makes those itself. */
+/* pages.c: the bins of a rank's rows, in one page if the GPU can hold them all. Else as many pages
+ * as fit stay on it. The others lie in pinned host memory, and a stream of their own copies each
+ * into one of two buffers while the kernels work on the other. */
 
+/* A page has its rows' columns, and then any offsets and sparse entries. Tiles would double the
+ * bytes, so the GPU makes those itself. */
 typedef struct bin_block {
     int64_t first, rows; /* of the job's matrix */
     int64_t first_entry; /* where their offsets begin */
@@ -17,22 +22,8 @@ typedef struct bin_block {
     uint8_t *start;
 } bin_block;
 
-int64_t block_bytes(const bin_layout *layout, int64_t rows, int64_t entries);
-
-/* Without its `start`. Its rows count as average ones while the matrix is empty. */
-bin_block block_of_rows(const training_job *job, int64_t first, int64_t rows);
-
-/* Fills a block that lies on `device`, or in host memory if that is NULL. A job with `floats` has
- * one block, on the device. */
-gbt_status block_fill(const training_job *job, const bin_block *block, const gpu *device);
-
-/* The rows of a block whose bytes lie at `start`, with room for their tiles at `tiles`. */
-bin_matrix block_matrix(const bin_layout *layout, const bin_block *block, uint8_t *start,
-                        uint8_t *tiles);
-
-/* pages.c: the bins of a GPU that can't hold them all. As many pages as fit stay on it. The others
- * lie in pinned host memory, and a stream of their own copies each into one of two buffers while
- * the kernels work on the other. */
+/* The rows of a block, with room for their tiles at `tiles`. */
+bin_matrix block_matrix(const bin_layout *layout, const bin_block *block, uint8_t *tiles);
 
 typedef struct page_buffer {
     uint8_t *start;
@@ -47,16 +38,25 @@ typedef struct gpu_pages {
     cudaStream_t copies;
 } gpu_pages;
 
-/* Failures are noted in `device` and `host`. Without any, gpu_pages_fill comes next. */
-void gpu_pages_allocate(gpu_pages *self, const training_job *job, gpu *device, arena *host);
+/* Failures are noted in `device`. Without any, gpu_pages_fill comes next. */
+void gpu_pages_allocate(gpu_pages *self, const training_job *job, gpu *device);
 gbt_status gpu_pages_fill(gpu_pages *self, const training_job *job, const gpu *device);
 
-/* Comes before gpu_close. No collective may be pending. */
-void gpu_pages_close(const gpu_pages *self, const gpu *device);
-
-/* Queues kernels on the device's stream for a page, whose bytes they will find at `start`. */
-typedef gbt_status page_work(void *context, const bin_block *page, uint8_t *start);
+/* Queues kernels on the device's stream for a page that will be there. */
+typedef gbt_status page_work(void *context, const bin_block *page);
 gbt_status gpu_for_pages(const gpu_pages *self, const gpu *device, page_work *work, void *context);
+
+/* Pinned host memory through which trees leave a GPU, and small things reach it, in the order of
+ * its stream and without the host waiting for that to run dry. */
+typedef struct mailbox {
+    growing_tree inbox; /* its nodes begin with the first that was posted */
+    tree_part posted;
+    cudaEvent_t arrived;
+    /* They change places at each post. By then the one before has been received, so the stream has
+     * read all that was sent before that. */
+    uint8_t *outbox, *last_outbox;
+    size_t outbox_bytes, sent; /* of each; of those, since the last post */
+} mailbox;
 
 typedef enum exponents_content {
     EXPONENTS_STALE,
@@ -70,10 +70,8 @@ typedef struct gpu_state {
     backend base;
     const training_job *job;
     gpu device;
-    arena memory; /* on the host */
-    struct gpu_loss *loss;
-    struct gpu_walk *walk;
-    bin_block bins; /* of all rows, or else: */
+    feature_rows *walked; /* [set_count]: the sets that add_trees walks, as kernels see them */
+    flat_trees walked_trees;
     gpu_pages pages;
     int32_t streams;
     cudaEvent_t reached; /* where other streams wait for this one */
@@ -94,8 +92,10 @@ typedef struct gpu_state {
     uint8_t *tiles;       /* of all rows, or of a page */
     gradient_pair *pairs; /* likewise */
     row_places places;
-    int32_t *job_rows;         /* [slots], with pages */
-    struct gpu_search *search; /* on the host */
+    int32_t *job_rows; /* [slots], with pages */
+    split *candidates;
+    shortlists lists;
+    int64_t *digit_counts; /* of the radix sort */
 } gpu_state;
 
 static inline gpu_state *gpu_of(backend *base) {
@@ -104,7 +104,10 @@ static inline gpu_state *gpu_of(backend *base) {
 
 backend_memory gpu_memory(gpu *device);
 
-/* backend.c */
+/* runtime/mailbox.c */
+void mailbox_allocate(mailbox *self, const training_job *job, gpu *device);
+gbt_status gpu_post_tree(backend *base, tree_part part);
+gbt_status gpu_receive_tree(backend *base, const growing_tree *copy, tree_part *arrived);
 /* Copies to the device in the order of its stream; small things without waiting. */
 gbt_status gpu_send(gpu_state *self, void *to, const void *from, size_t bytes);
 
@@ -112,15 +115,8 @@ gbt_status gpu_send(gpu_state *self, void *to, const void *from, size_t bytes);
 void gpu_allocate_growth(gpu_state *self);
 gbt_status gpu_load_bins(gpu_state *self);
 
-/* streams.c */
-gbt_status gpu_open_streams(gpu_state *self);
-void gpu_close_streams(gpu_state *self);
-gbt_status gpu_fork_streams(backend *base);
-gbt_status gpu_join_streams(backend *base);
-void gpu_take_sums(backend *base);
-gbt_status gpu_go_aside(backend *base);
-void gpu_come_back(backend *base);
-gbt_status gpu_rejoin(backend *base);
+/* runtime/streams.c */
+extern const queue_ops gpu_queue_ops;
 
 /* growth.c */
 gbt_status gpu_adopt_features(gpu_state *self, const bin_layout *features);
@@ -134,27 +130,18 @@ gbt_status gpu_route_rows(backend *base);
 gbt_status gpu_add_leaves(backend *base);
 
 /* searching.c */
-void gpu_allocate_search(gpu_state *stream, gpu *device, arena *host);
+void gpu_allocate_search(gpu_state *stream, gpu *device);
 gbt_status gpu_find_splits(backend *base, const histogram_batch *batch);
 gbt_status gpu_move_windows(backend *base, const histogram_batch *batch, bool outward);
 gbt_status gpu_accept_candidates(backend *base, const histogram_batch *batch);
 
 /* scoring.c */
-gbt_status gpu_allocate_loss(gpu_state *self);
+void gpu_allocate_loss(gpu_state *self);
 extern const loss_ops gpu_loss_ops;
 
 /* serving.c */
-gbt_status gpu_allocate_walk(gpu_state *self);
+void gpu_allocate_walk(gpu_state *self);
 extern const prediction_ops gpu_prediction_ops;
-
-/* The lanes of a GPU's tiles. Neighbouring features with few codes share a byte, as the digits of
- * one number, the first feature's lowest: five one-hot columns cost a histogram what one feature
- * does. That follows from the layout alone, so it also serves pages and samples of features. */
-
-/* Makes `lanes` a layout whose features are the lanes of `tree`'s tiled features. A lane has the
- * bins of all its members, and they run from its `index` in `tree` to that of the next entry.
- * `lanes` has room for the tree's tiles, and for one more than its tiled features. */
-void plan_tile_lanes(const bin_layout *own, bin_layout *lanes);
 
 /* binning.c: bins a rank's dense rows on its GPU. */
 
@@ -165,7 +152,7 @@ gbt_status gpu_bin_rows(const training_job *job, const gpu *owner, bin_matrix ma
 /* explaining.c: the memory and the launches of SHAP on a GPU. */
 
 /* Fills all of `args` but what its task says of the flat trees and of the rows. It takes up to
- * `bytes` of scratch, for batches of up to `rows`. Test device->allocation afterwards. */
+ * `bytes` of scratch, for batches of up to `rows`. Test gpu_allocated afterwards. */
 gbt_status gpu_prepare_explaining(gpu *device, const prediction_job *job, int64_t rows,
                                   int64_t bytes, explain_args *args);
 

@@ -1,10 +1,9 @@
 /* Gives each shard of a table's dense rows a thread and its GPU, and copies it there. */
+#include <math.h>
 #include <stdatomic.h>
 
 #include "gpu/backend.h"
 #include "gpu/runtime/transfer.h"
-#include "gpu/shards.h"
-#include <math.h>
 
 typedef struct uploading {
     const table *data;
@@ -72,12 +71,9 @@ static gbt_status run_shard(void *context, communicator *comm) {
     const strided *cells = &self->shards.items[comm_rank(comm)].cells;
     if (cells->rows == 0)
         return GBT_OK;
-    gpu device;
-    gbt_status status = gpu_open(&device, cells->where.ordinal);
-    if (status == GBT_OK)
-        status = self->run(self->context, comm_rank(comm), &device);
-    gpu_close(&device);
-    return status;
+    SCOPED_GPU device;
+    TRY(gpu_open(&device, cells->where.ordinal));
+    return self->run(self->context, comm_rank(comm), &device);
 }
 
 /* Ranks, as a parallel loop may run its tasks in turn, and those within it on one thread. They

@@ -233,11 +233,6 @@ PORTABLE void row_terms(const loss_pass *pass, int64_t first, int32_t count, dou
         switch (pass->asked.id) { FOR_EACH_METRIC(TERMS_CASE) }
 }
 
-PORTABLE void weigh_terms(const float *weights, int64_t first, int32_t count, double *terms) {
-    for (int32_t i = 0; weights && i < count; i++)
-        terms[i] *= weights[first + i];
-}
-
 PORTABLE void list_scores(const loss_pass *pass, int64_t first, int32_t count) {
     float values[PASS_ITEMS];
     predict_output(pass, first, count, values);
@@ -248,7 +243,16 @@ PORTABLE void list_scores(const loss_pass *pass, int64_t first, int32_t count) {
 }
 
 PORTABLE query pass_query(const loss_pass *pass, int64_t q) {
-    return query_at(&pass->order.queries, (int32_t)q, pass->scratch.entries, pass->rows.labels);
+    const query_index *index = &pass->order.queries;
+    const int32_t start = index->start[q], count = index->start[q + 1] - start;
+    const query own = {start,
+                       count,
+                       pass->scratch.entries + start,
+                       index->by_label + start,
+                       pass->rows.labels,
+                       index->gains,
+                       index->discounts};
+    return own;
 }
 
 PORTABLE ranked_query pass_list(const loss_pass *pass, const query *own) {
@@ -266,9 +270,15 @@ PORTABLE void pair_places(objective_id id, const loss_pass *pass, int64_t first,
     }
 }
 
+/* Notes the ranks of the query's rows among the spare entries. */
 PORTABLE pairing pass_pairing(lane_group by, const loss_pass *pass, const query *own) {
-    return begin_pairing(by, pass->rows.objective, &pass->settings, own, pass_list(pass, own),
-                         pass->pairs, pass->scratch.spare);
+    for (int32_t rank = by.lane; rank < own->count; rank += by.size)
+        pass->scratch.spare[entry_row(own->entries[rank])] = (uint64_t)rank;
+    const ranked_query list = pass_list(pass, own);
+    const pairing begun = {
+        pass->rows.objective, distance_weight(&pass->settings, list), own, list, pass->pairs,
+        pass->scratch.spare};
+    return begun;
 }
 
 /* Random pairs are for a lone thread only. */
@@ -300,33 +310,12 @@ PORTABLE void run_in_lane_group(lane_group by, pass_kind kind, const loss_pass *
         run_query(by, kind, pass, at, term);
 }
 
-PORTABLE void run_cox_item(pass_kind kind, const loss_pass *pass, int64_t at, double *term) {
-    const scored_rows *rows = &pass->rows;
-    const loss_scratch *room = &pass->scratch;
-    const int64_t last = pass->order.total_rows - 1;
-    if (kind == PASS_PLACE_MARGINS) {
-        room->entries[pass->order.times[at].own] = float_bits(rows->margins[at]);
-    } else if (kind == PASS_HAZARDS) {
-        room->running[at].first = cox_hazard(float_from_bits((uint32_t)room->entries[at]));
-        room->running[at].second = 0;
-    } else if (kind == PASS_EVENTS) {
-        double inverse = 1 / room->running[at].first, share = pass->order.event_ends[at] * inverse;
-        room->events[last - at] = sum_pair_of(share, share * inverse);
-    } else if (kind == PASS_COX_GRADIENTS) {
-        sum_pair events = room->events[last - pass->order.times[at].last_tied];
-        rows->gradients[at] = weighted(cox_gradient(rows->margins[at], rows->labels[at], events),
-                                       row_weight(rows->weights, at));
-    } else {
-        double risk = room->running[pass->order.times[at].last_tied].first;
-        *term = rows->labels[at] > 0 ? portable_log(risk) - cox_margin(rows->margins[at]) : 0;
-    }
-}
-
 /* The kinds that gain nothing from seeing several items. */
 PORTABLE void run_item(pass_kind kind, const loss_pass *pass, int64_t at, double *term) {
     const scored_rows *rows = &pass->rows;
     const loss_scratch *room = &pass->scratch;
     const set_order *order = &pass->order;
+    const int64_t last = order->total_rows - 1;
     if (kind == PASS_PREDICT) {
         write_outputs(rows, at, false, room->values);
     } else if (kind == PASS_SPREAD_TERMS) {
@@ -345,8 +334,21 @@ PORTABLE void run_item(pass_kind kind, const loss_pass *pass, int64_t at, double
         *term = ordered_pairs_term(room->columns + own.start, own.count, (int32_t)at - own.start);
     } else if (pass_takes_warps(kind)) {
         run_in_lane_group(alone(), kind, pass, at, term);
-    } else {
-        run_cox_item(kind, pass, at, term);
+    } else if (kind == PASS_PLACE_MARGINS) {
+        room->entries[order->times[at].own] = float_bits(rows->margins[at]);
+    } else if (kind == PASS_HAZARDS) {
+        room->running[at].first = cox_hazard(float_from_bits((uint32_t)room->entries[at]));
+        room->running[at].second = 0;
+    } else if (kind == PASS_EVENTS) {
+        double inverse = 1 / room->running[at].first, share = order->event_ends[at] * inverse;
+        room->events[last - at] = sum_pair_of(share, share * inverse);
+    } else if (kind == PASS_COX_GRADIENTS) {
+        sum_pair events = room->events[last - order->times[at].last_tied];
+        rows->gradients[at] = weighted(cox_gradient(rows->margins[at], rows->labels[at], events),
+                                       row_weight(rows->weights, at));
+    } else { /* PASS_COX_TERMS */
+        double risk = room->running[order->times[at].last_tied].first;
+        *term = rows->labels[at] > 0 ? portable_log(risk) - cox_margin(rows->margins[at]) : 0;
     }
 }
 
@@ -370,8 +372,9 @@ PORTABLE void run_items(pass_kind kind, const loss_pass *pass, int64_t first, in
     else
         for (int32_t i = 0; i < count; i++)
             run_item(kind, pass, first + i, &terms[i]);
-    if (kind == PASS_ROW_TERMS || kind == PASS_SPREAD_TERMS)
-        weigh_terms(pass->rows.weights, first, count, terms);
+    if ((kind == PASS_ROW_TERMS || kind == PASS_SPREAD_TERMS) && pass->rows.weights)
+        for (int32_t i = 0; i < count; i++)
+            terms[i] *= pass->rows.weights[first + i];
 }
 
 #endif

@@ -33,16 +33,6 @@ typedef struct query {
     const double *discounts;
 } query;
 
-PORTABLE query query_at(const query_index *index, int32_t q, const uint64_t *entries,
-                        const float *labels) {
-    int32_t start = index->start[q];
-    query result = {start,           index->start[q + 1] - start,
-                    entries + start, index->by_label + start,
-                    labels,          index->gains,
-                    index->discounts};
-    return result;
-}
-
 PORTABLE float label_at_rank(const query *self, int32_t rank) {
     return self->labels[entry_row(self->entries[rank])];
 }

@@ -74,7 +74,6 @@ static gbt_status run_on_device(void *context, communicator *comm) {
     status = comm_detach_device(comm, status);
     work->failed_ranks += status != GBT_OK;
     free(host);
-    gpu_link_close(&own);
     gpu_close(&device);
     return status;
 }

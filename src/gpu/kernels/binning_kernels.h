@@ -6,7 +6,7 @@
 #include "data/bins.h"
 #include "data/rows.h"
 #include "data/schema.h"
-#include "gpu/kernels/kernel_sizes.h"
+#include "gpu/kernels/kernel.h"
 
 enum { SKETCHED_COLUMNS = 64 }; /* at most, in one launch */
 
@@ -45,10 +45,5 @@ typedef struct binning_args {
 } binning_args;
 
 DECLARE_KERNEL(bin_rows_kernel, binning_args);
-
-/* clang-format off */
-#define FOR_EACH_BINNING_KERNEL(X) \
-    X(count_present_kernel) X(count_bad_codes_kernel) X(pick_values_kernel) X(bin_rows_kernel)
-/* clang-format on */
 
 #endif

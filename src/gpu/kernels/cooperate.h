@@ -2,7 +2,7 @@
 #ifndef GBT_GPU_KERNELS_COOPERATE_H
 #define GBT_GPU_KERNELS_COOPERATE_H
 
-#include "gpu/kernels/kernel_sizes.h"
+#include "gpu/kernels/kernel.h"
 #include "tree/gradient_units.h"
 
 #define ALL_LANES 0xFFFFFFFFU

@@ -2,7 +2,7 @@
 #ifndef GBT_GPU_KERNELS_GROWTH_KERNELS_H
 #define GBT_GPU_KERNELS_GROWTH_KERNELS_H
 
-#include "gpu/kernels/kernel_sizes.h"
+#include "gpu/kernels/kernel.h"
 #include "gpu/kernels/packed_sums.h"
 #include "tree/feature_scatter.h"
 
@@ -110,7 +110,7 @@ DECLARE_KERNEL(list_page_kernel, routing_args);
 
 /* tiles.cu and histogram.cu */
 
-/* A tree's rows as histograms read them; see gpu/state.h. */
+/* A tree's rows as histograms read them; see plan_tile_lanes in gpu/growth.c. */
 typedef struct tiled_rows {
     const binned_feature *features; /* the tree's */
     bin_layout lanes;
@@ -155,14 +155,5 @@ typedef struct shares_args {
 DECLARE_KERNEL(pack_sums_kernel, shares_args);   /* for all ranks */
 DECLARE_KERNEL(unpack_sums_kernel, shares_args); /* for this one */
 DECLARE_KERNEL(accept_kernel, shares_args);      /* a thread for each node */
-
-/* clang-format off */
-#define FOR_EACH_GROWTH_KERNEL(X) \
-    X(magnitudes_kernel) X(tiles_kernel) \
-    X(exponents_kernel) X(plant_kernel) X(round_kernel) X(add_leaves_kernel) \
-    X(route_kernel) X(histogram_kernel) X(expand_kernel) \
-    X(page_pairs_kernel) X(count_page_kernel) X(place_page_kernel) X(list_page_kernel) \
-    X(pack_sums_kernel) X(unpack_sums_kernel) X(accept_kernel)
-/* clang-format on */
 
 #endif

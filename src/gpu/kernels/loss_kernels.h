@@ -3,7 +3,7 @@
 #define GBT_GPU_KERNELS_LOSS_KERNELS_H
 
 #include "base/exact_sum.h"
-#include "gpu/kernels/kernel_sizes.h"
+#include "gpu/kernels/kernel.h"
 #include "loss/passes.h"
 
 enum { RADIX = 256 };
@@ -59,14 +59,5 @@ typedef struct merging_args {
 } merging_args;
 
 DECLARE_KERNEL(merge_runs_kernel, merging_args); /* a thread for each entry */
-
-#define APPLY_TO_NAME(X, kind, name) X(name)
-
-/* clang-format off */
-#define FOR_EACH_LOSS_KERNEL(X) \
-    FOR_EACH_PASS(APPLY_TO_NAME, X) \
-    X(count_digits_kernel) X(scan_digit_counts_kernel) X(move_entries_kernel) \
-    X(merge_runs_kernel)
-/* clang-format on */
 
 #endif

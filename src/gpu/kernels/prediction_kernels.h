@@ -2,7 +2,7 @@
 #ifndef GBT_GPU_KERNELS_PREDICTION_KERNELS_H
 #define GBT_GPU_KERNELS_PREDICTION_KERNELS_H
 
-#include "gpu/kernels/kernel_sizes.h"
+#include "gpu/kernels/kernel.h"
 #include "predict/shap/trees.h"
 
 /* predict.cu */
@@ -49,11 +49,5 @@ DECLARE_KERNEL(explain_kernel, explain_args);
 DECLARE_KERNEL(tape_trees_kernel, explain_args);
 DECLARE_KERNEL(sum_tape_kernel, explain_args);
 DECLARE_KERNEL(write_sums_kernel, explain_args);
-
-/* clang-format off */
-#define FOR_EACH_PREDICTION_KERNEL(X) \
-    X(predict_kernel) X(predict_few_kernel) X(leaves_kernel) X(pack_kernel) \
-    X(explain_kernel) X(tape_trees_kernel) X(sum_tape_kernel) X(write_sums_kernel)
-/* clang-format on */
 
 #endif

@@ -3,7 +3,7 @@
 #define GBT_GPU_KERNELS_SEARCH_KERNELS_H
 
 #include "gpu/kernels/gain_bound.h"
-#include "gpu/kernels/kernel_sizes.h"
+#include "gpu/kernels/kernel.h"
 #include "tree/feature_scatter.h"
 
 /* A warp's shared memory. All but the sums are here to spare registers. */
@@ -68,11 +68,5 @@ DECLARE_KERNEL(order_categories_kernel, search_args);
 /* search.cu */
 DECLARE_KERNEL(search_kernel, search_args); /* shared: a search_stage for each warp */
 DECLARE_KERNEL(settle_kernel, search_args);
-
-/* clang-format off */
-#define FOR_EACH_SEARCH_KERNEL(X) \
-    X(bound_categories_kernel) X(gather_categories_kernel) X(order_categories_kernel) \
-    X(search_kernel) X(settle_kernel)
-/* clang-format on */
 
 #endif

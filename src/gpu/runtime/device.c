@@ -4,11 +4,7 @@
 #include <dlfcn.h>
 
 #include "gpu/backend.h"
-#include "gpu/kernels/binning_kernels.h"
-#include "gpu/kernels/growth_kernels.h"
-#include "gpu/kernels/loss_kernels.h"
-#include "gpu/kernels/prediction_kernels.h"
-#include "gpu/kernels/search_kernels.h"
+#include "gpu/kernels/all.h"
 
 gbt_status gpu_count(int32_t *count) {
     int found = 0, driver = 0, runtime = 0;
@@ -70,9 +66,7 @@ gbt_status gpu_check(const gpu *self, cudaError_t error, const char *doing) {
  * later, behind a collective that is waiting for another rank. */
 static gbt_status load_kernels(const gpu *self) {
 #define ADDRESS(kernel) (const void *)(kernel),
-    static const void *const kernels[] = {FOR_EACH_GROWTH_KERNEL(ADDRESS) FOR_EACH_SEARCH_KERNEL(
-        ADDRESS) FOR_EACH_LOSS_KERNEL(ADDRESS) FOR_EACH_PREDICTION_KERNEL(ADDRESS)
-                                              FOR_EACH_BINNING_KERNEL(ADDRESS)};
+    static const void *const kernels[] = {FOR_EACH_KERNEL(ADDRESS)};
     for (size_t k = 0; k < COUNT_OF(kernels); k++) {
         struct cudaFuncAttributes attributes;
         TRY(gpu_check(self, cudaFuncGetAttributes(&attributes, kernels[k]),
@@ -121,31 +115,38 @@ gbt_status gpu_open(gpu *self, int ordinal) {
     TRY(read_property(self, cudaDevAttrMaxSharedMemoryPerMultiprocessor, &shared_bytes));
     self->tuning = gpu_tuning_for(shared_bytes);
     TRY(load_kernels(self));
-    return gpu_check(self, cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking),
-                     "creating a stream");
+    self->stream = gpu_add_stream(self, 0);
+    return self->allocation;
 }
 
-static void release(const gpu *self, gpu_block block) {
+static void release(const gpu *self, gpu_resource own) {
     const gbt_allocator *hooks = &self->hooks;
-    if (block.pinned && hooks->pinned_free)
-        hooks->pinned_free(hooks->context, block.start, block.bytes);
-    else if (block.pinned)
-        (void)cudaFreeHost(block.start);
-    else if (hooks->device_free)
-        hooks->device_free(hooks->context, block.start, block.bytes, self->ordinal, self->stream);
-    else
-        (void)cudaFree(block.start);
+    if (own.kind == GPU_EVENT)
+        (void)cudaEventDestroy(own.handle);
+    else if (own.kind == PINNED_MEMORY && hooks->pinned_free)
+        hooks->pinned_free(hooks->context, own.handle, own.bytes);
+    else if (own.kind == PINNED_MEMORY)
+        (void)cudaFreeHost(own.handle);
+    else if (own.kind == DEVICE_MEMORY && hooks->device_free)
+        hooks->device_free(hooks->context, own.handle, own.bytes, self->ordinal, self->stream);
+    else if (own.kind == DEVICE_MEMORY)
+        (void)cudaFree(own.handle);
 }
 
 void gpu_close(gpu *self) {
-    if (self->stream) {
+    const gpu_resource *all = self->resources;
+    for (int64_t i = 0; i < self->resource_count; i++)
+        if (all[i].kind == GPU_STREAM)
+            (void)cudaStreamSynchronize(all[i].handle);
+    for (int64_t i = 0; i < self->resource_count; i++)
+        release(self, all[i]);
+    if (self->stream) /* a pool takes memory back in its order */
         (void)cudaStreamSynchronize(self->stream);
-        for (int64_t i = 0; i < self->block_count; i++)
-            release(self, self->blocks[i]);
-        (void)cudaStreamSynchronize(self->stream); /* a pool takes them back in its order */
-        (void)cudaStreamDestroy(self->stream);
-    }
-    memory_free(self->blocks);
+    for (int64_t i = 0; i < self->resource_count; i++)
+        if (all[i].kind == GPU_STREAM)
+            (void)cudaStreamDestroy(all[i].handle);
+    memory_free(self->resources);
+    arena_free(&self->host);
     if (self->callers_ordinal >= 0)
         (void)cudaSetDevice(self->callers_ordinal);
 }
@@ -160,42 +161,62 @@ gbt_status gpu_free_memory(const gpu *self, int64_t *bytes) {
     return GBT_OK;
 }
 
-static cudaError_t acquire(const gpu *self, gpu_block *block) {
-    const gbt_allocator *hooks = &self->hooks;
-    if (block->pinned && !hooks->pinned_allocate)
-        return cudaMallocHost(&block->start, block->bytes);
-    if (!block->pinned && !hooks->device_allocate)
-        return cudaMalloc(&block->start, block->bytes);
-    block->start = block->pinned ? hooks->pinned_allocate(hooks->context, block->bytes)
-                                 : hooks->device_allocate(hooks->context, block->bytes,
-                                                          self->ordinal, self->stream);
-    return block->start ? cudaSuccess : cudaErrorMemoryAllocation;
-}
-
-static void *allocate(gpu *self, int64_t count, size_t size, bool pinned) {
-    gpu_block block = {NULL, (size_t)max_i64(count, 1) * size, pinned};
-    *(pinned ? &self->asked_pinned : &self->asked) += (int64_t)block.bytes;
-    if (self->allocation == GBT_OK)
-        self->allocation = RESERVE(self->blocks, self->block_capacity, self->block_count + 1);
+/* Whether nothing has failed, and one more resource can be noted. */
+static bool may_acquire(gpu *self) {
     if (self->allocation == GBT_OK)
         self->allocation =
-            gpu_check(self, acquire(self, &block), pinned ? "pinning host memory" : "allocating");
+            RESERVE(self->resources, self->resource_capacity, self->resource_count + 1);
+    return self->allocation == GBT_OK;
+}
+
+static void *keep(gpu *self, gpu_resource made, cudaError_t error, const char *doing) {
+    self->allocation = gpu_check(self, error, doing);
     if (self->allocation != GBT_OK)
         return NULL;
-    self->blocks[self->block_count++] = block;
-    return block.start;
+    self->resources[self->resource_count++] = made;
+    return made.handle;
 }
 
-void *gpu_allocate(gpu *self, int64_t count, size_t size) {
-    return allocate(self, count, size, false);
+cudaEvent_t gpu_add_event(gpu *self) {
+    cudaEvent_t event = NULL;
+    if (!may_acquire(self))
+        return NULL;
+    const cudaError_t error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
+    return keep(self, (gpu_resource){GPU_EVENT, event, 0}, error, "creating an event");
 }
 
-void *gpu_allocate_pinned(gpu *self, int64_t count, size_t size) {
-    return allocate(self, count, size, true);
+cudaStream_t gpu_add_stream(gpu *self, int priority) {
+    cudaStream_t stream = NULL;
+    if (!may_acquire(self))
+        return NULL;
+    const cudaError_t error =
+        cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority);
+    return keep(self, (gpu_resource){GPU_STREAM, stream, 0}, error, "creating a stream");
+}
+
+void *gpu_allocate(gpu *self, int64_t count, size_t size, bool pinned) {
+    const gbt_allocator *hooks = &self->hooks;
+    gpu_resource made = {pinned ? PINNED_MEMORY : DEVICE_MEMORY, NULL,
+                         (size_t)max_i64(count, 1) * size};
+    *(pinned ? &self->asked_pinned : &self->asked) += (int64_t)made.bytes;
+    if (!may_acquire(self))
+        return NULL;
+    cudaError_t error = cudaSuccess;
+    if (pinned && hooks->pinned_allocate)
+        made.handle = hooks->pinned_allocate(hooks->context, made.bytes);
+    else if (!pinned && hooks->device_allocate)
+        made.handle =
+            hooks->device_allocate(hooks->context, made.bytes, self->ordinal, self->stream);
+    else
+        error = pinned ? cudaMallocHost(&made.handle, made.bytes)
+                       : cudaMalloc(&made.handle, made.bytes);
+    if (error == cudaSuccess && !made.handle)
+        error = cudaErrorMemoryAllocation;
+    return keep(self, made, error, pinned ? "pinning host memory" : "allocating");
 }
 
 void *gpu_upload(gpu *self, const void *items, int64_t count, size_t size) {
-    void *block = items ? gpu_allocate(self, count, size) : NULL;
+    void *block = items ? gpu_allocate(self, count, size, false) : NULL;
     if (block)
         self->allocation = gpu_copy(self, block, items, (size_t)count * size, true);
     return block;

@@ -7,11 +7,11 @@
 #include "base/base.h"
 #include "gpu/runtime/tuning.h"
 
-typedef struct gpu_block {
-    void *start;
+typedef struct gpu_resource {
+    enum { DEVICE_MEMORY, PINNED_MEMORY, GPU_EVENT, GPU_STREAM } kind;
+    void *handle;
     size_t bytes;
-    bool pinned;
-} gpu_block;
+} gpu_resource;
 
 typedef struct gpu {
     int ordinal;
@@ -19,19 +19,23 @@ typedef struct gpu {
     cudaStream_t stream;
     int multiprocessors;
     gpu_tuning tuning;
-    gbt_allocator hooks; /* as they were when it was opened */
-    gpu_block *blocks;   /* all of its memory */
-    int64_t block_count, block_capacity;
+    gbt_allocator hooks;     /* as they were when it was opened */
+    gpu_resource *resources; /* all that gpu_close gives back, with: */
+    arena host;
+    int64_t resource_count, resource_capacity;
     int64_t asked, asked_pinned; /* bytes, granted or not */
-    gbt_status allocation;       /* the first failure of gpu_allocate */
+    gbt_status allocation;       /* the first failure to get a resource */
 } gpu;
 
 /* Each makes the device current on this thread; gpu_open also loads the kernels and makes the
  * stream. Close it even after a failure. */
 gbt_status gpu_enter(gpu *self, int ordinal);
 gbt_status gpu_open(gpu *self, int ordinal);
-/* Frees its memory. No collective may be pending on the stream. */
+/* Waits for its streams, on which no collective may be pending, and frees all that it has. */
 void gpu_close(gpu *self);
+
+/* For a variable that is entered or opened at once, and closed when its block is left. */
+#define SCOPED_GPU __attribute__((cleanup(gpu_close))) gpu
 
 /* GBT_OK, or a failure that names the device and what it was `doing`. */
 gbt_status gpu_check(const gpu *self, cudaError_t error, const char *doing);
@@ -39,17 +43,22 @@ gbt_status gpu_check(const gpu *self, cudaError_t error, const char *doing);
 /* What can still be allocated, with what the calling program's pool has to spare. */
 gbt_status gpu_free_memory(const gpu *self, int64_t *bytes);
 
-/* These give NULL after any failure; test self->allocation once, after the last. Device memory may
- * come in the order of self->stream, so another stream must wait for that one before using it, and
- * be finished before gpu_close. */
-void *gpu_allocate(gpu *self, int64_t count, size_t size);
-void *gpu_allocate_pinned(gpu *self, int64_t count, size_t size); /* host memory */
+/* These give NULL after any failure; test gpu_allocated once, after the last. Device memory may
+ * come in the order of self->stream, so another stream must wait for that one before using it. */
+cudaEvent_t gpu_add_event(gpu *self);
+cudaStream_t gpu_add_stream(gpu *self, int priority);
+void *gpu_allocate(gpu *self, int64_t count, size_t size, bool pinned /* on the host */);
 /* A copy of host memory, or NULL if `items` is. */
 void *gpu_upload(gpu *self, const void *items, int64_t count, size_t size);
 
-#define GPU_ARRAY(device, type, count) ((type *)gpu_allocate(device, count, sizeof(type)))
+#define GPU_ARRAY(device, type, count) ((type *)gpu_allocate(device, count, sizeof(type), false))
+#define PINNED_ARRAY(device, type, count) ((type *)gpu_allocate(device, count, sizeof(type), true))
 #define GPU_COPY(device, items, count)                                                             \
     gpu_upload(device, items, count, sizeof(__typeof__(*(items))))
+
+static inline gbt_status gpu_allocated(const gpu *self) {
+    return self->host.failed ? OUT_OF_MEMORY() : self->allocation;
+}
 
 /* Waits for all that is queued. No collective may be pending on the stream. */
 gbt_status gpu_finish(const gpu *self);

@@ -1,7 +1,5 @@
-/* Queues copies through pinned memory. */
-#include "gpu/runtime/mailbox.h"
-
-#define PINNED_ARRAY(device, type, count) ((type *)gpu_allocate_pinned(device, count, sizeof(type)))
+/* Queues copies through the pinned memory of a stream's mailbox. */
+#include "gpu/state.h"
 
 /* Between two posts go the features, lanes and tiles of up to two trees, or one's nodes and the
  * choice among them. */
@@ -20,24 +18,16 @@ void mailbox_allocate(mailbox *self, const training_job *job, gpu *device) {
                                 .lists = PINNED_ARRAY(device, int32_t, listed),
                                 .capacity = nodes,
                                 .list_room = listed},
+                      .arrived = gpu_add_event(device),
                       .outbox_bytes = outbox_bytes(job, nodes)};
     self->outbox = PINNED_ARRAY(device, uint8_t, (int64_t)self->outbox_bytes);
     self->last_outbox = PINNED_ARRAY(device, uint8_t, (int64_t)self->outbox_bytes);
 }
 
-gbt_status mailbox_open(mailbox *self, const gpu *device) {
-    return gpu_check(device, cudaEventCreateWithFlags(&self->arrived, cudaEventDisableTiming),
-                     "starting");
-}
-
-void mailbox_close(const mailbox *self) {
-    if (self->arrived)
-        (void)cudaEventDestroy(self->arrived);
-}
-
-gbt_status mailbox_post(mailbox *self, const gpu *device, const growing_tree *grown,
-                        tree_part part) {
-    const growing_tree *inbox = &self->inbox;
+gbt_status gpu_post_tree(backend *base, tree_part part) {
+    mailbox *self = &gpu_of(base)->mail;
+    const gpu *device = &gpu_of(base)->device;
+    const growing_tree *inbox = &self->inbox, *grown = &base->tree;
     part.nodes = min_i32(part.nodes, inbox->capacity);
     part.listed = min_i32(part.listed, inbox->list_room);
     self->posted = part;
@@ -53,10 +43,11 @@ gbt_status mailbox_post(mailbox *self, const gpu *device, const growing_tree *gr
     return gpu_check(device, cudaEventRecord(self->arrived, device->stream), "copying");
 }
 
-gbt_status mailbox_receive(mailbox *self, const gpu *device, const growing_tree *copy,
-                           tree_part *arrived) {
+gbt_status gpu_receive_tree(backend *base, const growing_tree *copy, tree_part *arrived) {
+    PHASE("waiting for a tree");
+    const mailbox *self = &gpu_of(base)->mail;
     const growing_tree *inbox = &self->inbox;
-    TRY(gpu_check(device, cudaEventSynchronize(self->arrived), "working"));
+    TRY(gpu_check(&gpu_of(base)->device, cudaEventSynchronize(self->arrived), "working"));
     *copy->state = *inbox->state;
     *arrived = self->posted;
     arrived->nodes = min_i32(arrived->nodes, copy->state->node_count - arrived->first_node);
@@ -64,12 +55,16 @@ gbt_status mailbox_receive(mailbox *self, const gpu *device, const growing_tree 
     memcpy(copy->nodes + arrived->first_node, inbox->nodes,
            (size_t)arrived->nodes * sizeof(growing_node));
     memcpy(copy->lists, inbox->lists, (size_t)arrived->listed * sizeof(int32_t));
-    return GBT_OK;
+    return comm_check_device(gpu_of(base)->job->comm);
 }
 
-gbt_status mailbox_send(mailbox *self, const gpu *device, void *to, const void *from,
-                        size_t bytes) {
-    const void *staged = memcpy(self->outbox + self->sent, from, bytes);
-    self->sent += bytes;
-    return gpu_queue_copy(device, to, staged, bytes, true);
+gbt_status gpu_send(gpu_state *self, void *to, const void *from, size_t bytes) {
+    mailbox *mail = &self->mail;
+    if (bytes > mail->outbox_bytes - mail->sent) {
+        TRY(comm_wait_device(self->job->comm)); /* as before any copy of pageable memory */
+        return gpu_copy(&self->device, to, from, bytes, true);
+    }
+    const void *staged = memcpy(mail->outbox + mail->sent, from, bytes);
+    mail->sent += bytes;
+    return gpu_queue_copy(&self->device, to, staged, bytes, true);
 }

@@ -36,18 +36,11 @@ static gbt_status await_mark(void *context) {
     return check(self, cudaEventSynchronize(self->mark));
 }
 
-gbt_status gpu_link_open(gpu_link *self, const gpu *device, device_link *link) {
+gbt_status gpu_link_open(gpu_link *self, gpu *device, device_link *link) {
     static const device_link_ops ops = {enter_gpu, copy, follow_mark, mark, await_mark};
-    cudaEvent_t event = NULL;
-    const cudaError_t error = cudaEventCreateWithFlags(&event, cudaEventDisableTiming);
-    *self = (gpu_link){device, event, NULL};
+    *self = (gpu_link){device, gpu_add_event(device), NULL};
     *link = (device_link){&ops, self, device->ordinal};
-    return check(self, error);
-}
-
-void gpu_link_close(const gpu_link *self) {
-    if (self->mark)
-        (void)cudaEventDestroy(self->mark);
+    return device->allocation;
 }
 
 typedef struct port {
@@ -67,7 +60,6 @@ static gbt_status open_port(int32_t ordinal, size_t bytes, device_link *link, ch
 
 static void close_port(void *context) {
     port *self = context;
-    gpu_link_close(&self->link);
     gpu_close(&self->device);
     memory_free(self);
 }

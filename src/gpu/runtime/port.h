@@ -4,14 +4,13 @@
 
 #include "collective/collective.h"
 
-/* Start from {0}. It must stay where it is while a communicator has its link. */
+/* It must stay where it is while a communicator has its link. */
 typedef struct gpu_link {
     const struct gpu *device; /* whose stream collectives go on; may change between them */
     void *mark, *marked;      /* the event after the latest, and the stream that it went on */
 } gpu_link;
 
-gbt_status gpu_link_open(gpu_link *self, const struct gpu *device, device_link *link);
-void gpu_link_close(const gpu_link *self);
+gbt_status gpu_link_open(gpu_link *self, struct gpu *device, device_link *link);
 
 /* To be used only once gpu_count has succeeded. */
 extern const device_port gpu_port;

@@ -47,31 +47,21 @@ static gbt_status stage_windows(void *context, int64_t first, feature_rows rows)
     return GBT_OK;
 }
 
-static gbt_status stage_all(staging *self) {
-    const staging_request *request = &self->request;
-    const int32_t width = request->data->schema.features;
-    for (int i = 0; i < 2; i++) {
-        self->buffers[i] = gpu_allocate_pinned(self->device, request->step * width, sizeof(float));
-        TRY(self->device->allocation);
-        TRY(check(self, cudaEventCreateWithFlags(&self->sent[i], cudaEventDisableTiming)));
-    }
-    const strided cells = table_cells(request->data);
-    if (cells.values && !cells.where.on_gpu)
-        TRY(stage_windows(
-            self, request->first,
-            packed_rows(strided_slice(cells, request->first, request->end - request->first))));
-    else
-        TRY(table_windows(request->data, request->first, request->end, request->threads,
-                          stage_windows, self));
-    return gpu_finish(self->device);
-}
-
 gbt_status gpu_stage_rows(gpu *device, staging_request request, window_visitor *send,
                           void *context) {
     staging self = {.device = device, .request = request, .send = send, .context = context};
-    const gbt_status status = stage_all(&self);
-    for (int i = 0; i < 2; i++)
-        if (self.sent[i])
-            (void)cudaEventDestroy(self.sent[i]);
-    return status;
+    for (int i = 0; i < 2; i++) {
+        self.buffers[i] = PINNED_ARRAY(device, float, request.step *request.data->schema.features);
+        self.sent[i] = gpu_add_event(device);
+    }
+    TRY(gpu_allocated(device));
+    const strided cells = table_cells(request.data);
+    if (cells.values && !cells.where.on_gpu)
+        TRY(stage_windows(
+            &self, request.first,
+            packed_rows(strided_slice(cells, request.first, request.end - request.first))));
+    else
+        TRY(table_windows(request.data, request.first, request.end, request.threads, stage_windows,
+                          &self));
+    return gpu_finish(device);
 }

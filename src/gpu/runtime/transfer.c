@@ -15,23 +15,17 @@ row_room room_for_rows(gpu *device, bool sparse, int64_t rows, int64_t values) {
     return room;
 }
 
+/* The offsets of sparse rows stay as they are, so the view's arrays begin where the table's would.
+ */
 gbt_status send_rows(const gpu *device, feature_rows rows, row_room room, feature_rows *view) {
-    *view = (feature_rows){rows.count, rows.width, room.values, room.row_start, room.index};
-    int64_t first = row_offset(&rows, 0), values = row_offset(&rows, rows.count) - first;
+    const int64_t first = row_offset(&rows, 0), values = row_offset(&rows, rows.count) - first;
+    *view = (feature_rows){rows.count, rows.width, room.values - first, room.row_start,
+                           rows.row_start ? room.index - first : NULL};
     if (values > 0)
         TRY(SEND(device, room.values, rows.values + first, values));
-    if (!rows.row_start)
-        return GBT_OK;
-    if (values > 0)
+    if (values > 0 && rows.row_start)
         TRY(SEND(device, room.index, rows.index + first, values));
-    int64_t *row_start = ALLOCATE(int64_t, rows.count + 1);
-    if (!row_start)
-        return OUT_OF_MEMORY();
-    for (int64_t row = 0; row <= rows.count; row++)
-        row_start[row] = rows.row_start[row] - first;
-    gbt_status status = SEND(device, room.row_start, row_start, rows.count + 1);
-    memory_free(row_start);
-    return status;
+    return rows.row_start ? SEND(device, room.row_start, rows.row_start, rows.count + 1) : GBT_OK;
 }
 
 gbt_status pack_rows(const gpu *device, strided cells, float *room, feature_rows *view) {
@@ -59,15 +53,4 @@ gbt_status send_trees(const gpu *device, const flat_trees *flat, flat_trees *roo
     TRY(SEND(device, room->leaves, flat->leaves, flat->node_count));
     TRY(SEND(device, room->words, flat->words, flat->word_count));
     return SEND(device, room->features, flat->features, flat->feature_count);
-}
-
-shap_trees upload_shap_trees(gpu *device, const shap_trees *trees, int32_t features) {
-    shap_trees copy = *trees;
-    copy.first_tree = GPU_COPY(device, trees->first_tree, trees->outputs + 1);
-    copy.expected = GPU_COPY(device, trees->expected, trees->outputs);
-    copy.columns = GPU_COPY(device, trees->columns, features);
-    copy.trees = GPU_COPY(device, trees->trees, trees->tree_count);
-    copy.edges = GPU_COPY(device, trees->edges, trees->edge_count);
-    copy.points = GPU_COPY(device, trees->points, trees->point_count);
-    return copy;
 }

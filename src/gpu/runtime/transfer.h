@@ -25,9 +25,6 @@ flat_trees room_for_trees(gpu *device, int64_t trees, int64_t nodes, int64_t wor
                           int64_t features);
 gbt_status send_trees(const gpu *device, const flat_trees *flat, flat_trees *room);
 
-/* A copy as kernels see it. Test device->allocation afterwards. */
-shap_trees upload_shap_trees(gpu *device, const shap_trees *trees, int32_t features);
-
 /* staging.c: brings a table's dense rows from the host to a GPU at the speed of the bus: threads
  * fill one pinned buffer while the other travels. */
 
@@ -45,5 +42,25 @@ int64_t staging_step(int64_t rows, int32_t width, int64_t bytes);
  * device's stream. That has finished on return. The buffers last until the device is closed. */
 gbt_status gpu_stage_rows(gpu *device, staging_request request, window_visitor *send,
                           void *context);
+
+/* upload.c: works on the shards of a table's rows at the same time. */
+
+/* `device` is open on the GPU of the shard with that index, and is closed afterwards. */
+typedef gbt_status shard_task(void *context, int32_t index, gpu *device);
+
+/* Runs the task for each shard that has rows, on a thread of its own. */
+gbt_status for_each_shard(row_shards shards, shard_task *run, void *context);
+
+/* A shard's share of the host's threads. */
+static inline int shard_threads(row_shards shards, int threads) {
+    return max_i32(1, threads / shards.count);
+}
+
+/* resident_rows.c: a source of dense rows that lie packed on a GPU, where kernels read them in
+ * place. */
+
+/* `shape` has no values if the source is to have room for its own. `*made` stays NULL if they would
+ * take over half of the free memory. The caller frees it even after a failure. */
+gbt_status make_resident_rows(const gpu *current, strided shape, row_source **made);
 
 #endif

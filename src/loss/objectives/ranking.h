@@ -189,16 +189,6 @@ typedef struct pairing {
     const uint64_t *rank_of; /* by row */
 } pairing;
 
-/* Fills the query's part of `rank_of`, which has room for all of the rank's rows. */
-PORTABLE pairing begin_pairing(lane_group by, objective_id id, const loss_settings *settings,
-                               const query *own, ranked_query list, pair_source source,
-                               uint64_t *rank_of) {
-    for (int32_t rank = by.lane; rank < own->count; rank += by.size)
-        rank_of[entry_row(own->entries[rank])] = (uint64_t)rank;
-    const pairing begun = {id, distance_weight(settings, list), own, list, source, rank_of};
-    return begun;
-}
-
 /* The places in `by_label` that have one label. */
 typedef struct label_run {
     int32_t first, count;
