@@ -56,10 +56,11 @@ static outcome check_same_request(const job *call) {
     free(bytes);
     if (result != DONE || rank == 0 || rank != call->rank)
         return result;
-    return COMPLAIN(WRONG_CALL,
-                    "%s differs from rank 0's; give every rank the same command, config file and "
-                    "arguments",
-                    gbt_key_at(part - 1, &key) ? key.name : "the command");
+    return COMPLAIN(
+        WRONG_CALL,
+        "%s differs from worker 0's; give every worker the same command, config file and "
+        "arguments",
+        gbt_key_at(part - 1, &key) ? key.name : "the command");
 }
 
 outcome ranks_check_file(const job *call, const char *path) {
@@ -78,7 +79,7 @@ outcome ranks_check_file(const job *call, const char *path) {
         munmap(bytes, (size_t)size);
     if (result != DONE || rank == 0 || rank != call->rank)
         return result;
-    return COMPLAIN(FAILED, "%s differs from rank 0's; copy it to every machine", path);
+    return COMPLAIN(FAILED, "%s differs from worker 0's; copy it to every machine", path);
 }
 
 static outcome agree(const job *call, outcome result) {
@@ -117,9 +118,9 @@ outcome ranks_join(job *call, outcome requested) {
     return DONE;
 }
 
-static bool names_a_rank(const char *text) {
-    while ((text = strstr(text, "rank ")))
-        if (isdigit((unsigned char)*(text += strlen("rank "))))
+static bool names_a_worker(const char *text) {
+    while ((text = strstr(text, "worker ")))
+        if (isdigit((unsigned char)*(text += strlen("worker "))))
             return true;
     return false;
 }
@@ -129,8 +130,8 @@ outcome ranks_leave(job *call, outcome result) {
     gbt_comm_info info = {.speaks = true};
     (void)gbt_comm_describe(call->comm, &info);
     char speaker[32] = "";
-    if (call->comm && result < INTERRUPTED && !names_a_rank(complaint()))
-        snprintf(speaker, sizeof speaker, "rank %lld: ", (long long)call->rank);
+    if (call->comm && result < INTERRUPTED && !names_a_worker(complaint()))
+        snprintf(speaker, sizeof speaker, "worker %lld: ", (long long)call->rank);
     if (result != DONE && info.speaks)
         print_complaint(speaker);
     part(call);

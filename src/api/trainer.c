@@ -67,7 +67,8 @@ static gbt_status agree_on_gradients(const trainer *loop, bool *given) {
         return GBT_OK;
     TRY(comm_allreduce(cluster, &givers, 1, "starting a round"));
     if (givers > 0 && has_rows && !*given)
-        return FAIL(GBT_ERROR_ARGUMENT, "other ranks gave gradients; give them on all, or on none");
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "other workers gave gradients; give them on all, or on none");
     *given = givers > 0;
     return GBT_OK;
 }

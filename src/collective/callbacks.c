@@ -1,6 +1,4 @@
 /* The transport of a calling program's own collectives. */
-#include <string.h>
-
 #include "collective/transport.h"
 
 typedef struct callback_transport {
@@ -29,7 +27,7 @@ static gbt_status transfer(transport *base, const exchange *call) {
     }
     if (code == 0)
         return GBT_OK;
-    return FAIL(GBT_ERROR_COLLECTIVE, "the %s callback of rank %d returned %d in %s", name,
+    return FAIL(GBT_ERROR_COLLECTIVE, "the %s callback of worker %d returned %d in %s", name,
                 base->rank, code, call->step);
 }
 

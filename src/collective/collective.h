@@ -1,12 +1,9 @@
 /* How the ranks of one job talk: through host memory among threads, over a transport among
  * processes, and through NCCL among GPUs. Every rank makes the same calls in the same order. `step`
- * names a call in messages. After a failure every call on the job's communicators fails. */
+ * names a call in messages. After a failure every call on the job's communicators fails.
+ * A NULL communicator is a job of one rank to every exchange, and to comm_conclude. */
 #ifndef GBT_COLLECTIVE_COLLECTIVE_H
 #define GBT_COLLECTIVE_COLLECTIVE_H
-
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 #include "base/base.h"
 #include "gbt/comm.h"
@@ -30,8 +27,24 @@ typedef struct worker_plan {
     uint64_t gpus; /* a bit for each ordinal, if each rank has a GPU of its own; else 0 */
 } worker_plan;
 
-/* As run_ranks, but the ranks of all workers, in the workers' order, form one job. */
-gbt_status run_worker(const worker_plan *plan, rank_main *run, void *context);
+/* Ranks that outlive a call: threads that sleep until they are all given a task. A sleeping rank
+ * waits for no other, so `timeout` doesn't run between tasks. One thread at a time may use them.
+ * The ranks of all workers, in the workers' order, form one job. */
+typedef struct rank_threads rank_threads;
+
+typedef struct rank_threads_plan {
+    worker_plan worker;
+    bool caller_leads; /* rank 0's tasks run on whichever thread gives them */
+    /* NULL, or a rank's last act. Returns `outcome`, its result so far, or else its own. */
+    gbt_status (*farewell)(void *context, communicator *comm, gbt_status outcome);
+    void *context; /* the farewell's */
+} rank_threads_plan;
+
+/* With workers, all three calls are collective. A failure, which is reported as by run_ranks, stops
+ * the ranks. `*threads` is NULL once they have stopped, and stopping them again does nothing. */
+gbt_status rank_threads_start(rank_threads **threads, const rank_threads_plan *plan);
+gbt_status rank_threads_run(rank_threads **threads, rank_main *task, void *context);
+gbt_status rank_threads_stop(rank_threads **threads);
 
 /* In the whole job, and among the worker's own threads. */
 int32_t comm_rank(const communicator *comm);
@@ -40,8 +53,8 @@ int32_t comm_local_rank(const communicator *comm);
 int32_t comm_local_size(const communicator *comm);
 
 /* Ends a collective call. A failure is made known to the others, wherever they wait, and returned
- * with its message intact. A success waits for the others, and is returned if all had one. `comm`
- * may be NULL. Conclude a failure before any clean-up that is itself collective. */
+ * with its message intact. A success waits for the others, and is returned if all had one.
+ * Conclude a failure before any clean-up that is itself collective. */
 gbt_status comm_conclude(communicator *comm, gbt_status status, const char *step);
 
 /* A rank's exchanges so far. A job of one rank has none. */
@@ -51,7 +64,6 @@ typedef struct traffic {
     double seconds; /* that the thread spent in them; NCCL's sums run on behind its back */
 } traffic;
 
-/* `comm` may be NULL. */
 traffic comm_traffic(const communicator *comm);
 
 /* In host memory. `all` is [size][bytes]. comm_broadcast sends rank 0's. */
@@ -60,6 +72,9 @@ gbt_status comm_allgather(communicator *comm, const void *mine, void *all, size_
 gbt_status comm_broadcast(communicator *comm, void *data, size_t bytes, const char *step);
 gbt_status comm_broadcast_from(communicator *comm, int32_t root, void *data, size_t bytes,
                                const char *step);
+
+/* Makes `flag` true on all ranks if it is on any. */
+gbt_status comm_any(communicator *comm, bool *flag, const char *step);
 
 /* The next three work in place, in host memory or on the attached device, where they take their
  * place in the order of the stream. Sums wrap on overflow. */
@@ -123,8 +138,7 @@ gbt_status comm_detach_device(communicator *comm, gbt_status outcome);
  * failure says what was tried and what to do. `nccl_path` may be NULL. */
 gbt_status nccl_describe(const char *nccl_path, char *text, size_t size);
 
-/* gather.c: gathering and comparing what ranks hold. Here a NULL communicator is a job of one rank.
- */
+/* gather.c: gathering and comparing what ranks hold. */
 
 static inline int32_t worker_count(const communicator *cluster) {
     return cluster ? comm_size(cluster) : 1;

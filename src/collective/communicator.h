@@ -18,6 +18,7 @@ typedef struct local_group {
     bool may_use_nccl;
     communicator *ranks; /* [threads] */
     _Atomic int32_t holders;
+    arena memory;
 } local_group;
 
 struct communicator {
@@ -34,8 +35,10 @@ struct communicator {
     nccl_session *nccl;              /* NULL unless sums go through NCCL */
 };
 
-/* Collective over `plan->cluster`. Each thread's communicator is then freed by comm_free. */
-gbt_status local_group_create(const worker_plan *plan, bool own_threads, local_group **result);
+/* Collective over `plan->cluster`. Each thread's communicator is then freed by comm_free. `line` is
+ * NULL, or the transport of a lone thread, which comm_free closes. */
+gbt_status local_group_create(const worker_plan *plan, bool own_threads, transport *line,
+                              local_group **result);
 void local_group_free(local_group *self);
 
 /* In host memory, whether or not a device is attached. comm_relay leaves the counting of traffic

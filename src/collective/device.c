@@ -78,8 +78,8 @@ static gbt_status through_nccl(communicator *comm, const exchange *call) {
 
 static gbt_status exchange_values(communicator *comm, exchange_kind kind, int64_t *values,
                                   int64_t count, const char *step) {
-    if (comm->size == 1)
-        return barrier_check(comm->shared->group);
+    if (worker_count(comm) == 1)
+        return comm ? barrier_check(comm->shared->group) : GBT_OK;
     const exchange call = {kind, (char *)values, (size_t)count * sizeof *values, .step = step,
                            .timeout = comm->timeout};
     const double started = clock_seconds();

@@ -4,12 +4,9 @@
 
 #include <pthread.h>
 #include <sched.h>
-#include <stddef.h>
-#include <stdint.h>
 
+#include "base/base.h"
 #include "base/clock.h"
-
-/* One collective operation, as every level of a job sees it. */
 
 typedef enum exchange_kind {
     MEET,      /* only checks that all ranks are well, and in the same step */
@@ -53,7 +50,7 @@ static inline void add_values(uint64_t *restrict sums, const uint64_t *restrict 
 
 #define TIMED_OUT "timed out after %g seconds in %s"
 #define DISAGREEMENT                                                                               \
-    "the ranks disagree: %s %d is in %s with %zu bytes, and %s %d in %s with %zu bytes"
+    "the %ss disagree: %s %d is in %s with %zu bytes, and %s %d in %s with %zu bytes"
 
 /* Between two polls. Short waits stay awake, as all else idles until this thread answers. Long ones
  * sleep for a small share of the time waited so far. */
@@ -67,19 +64,17 @@ static inline void rest(double waited) {
     nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * seconds)}, NULL);
 }
 
-/* Its deadlines are those of deadline_after. */
-static inline void timed_condition_init(pthread_cond_t *condition) {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(condition, &attributes);
-    pthread_condattr_destroy(&attributes);
+/* Waits for a signal, or until clock_seconds() reaches `end`; then it gives false. */
+static inline bool wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, double end) {
+    const double never = 1e10;
+    end = end < never ? end : never;
+    const struct timespec time = {(time_t)end, (long)(1e9 * (end - (double)(time_t)end))};
+    return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &time) == 0;
 }
 
-static inline struct timespec deadline_after(double seconds) {
-    const double forever = 1e9;
-    double end = clock_seconds() + (seconds > 0 ? (seconds < forever ? seconds : forever) : 0);
-    return (struct timespec){(time_t)end, (long)(1e9 * (end - (double)(time_t)end))};
+static inline gbt_status start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
+    const int error = pthread_create(thread, NULL, run, argument);
+    return error ? FAIL(GBT_ERROR_MEMORY, "can't start a thread: %s", strerror(error)) : GBT_OK;
 }
 
 #endif

@@ -1,7 +1,4 @@
 /* Gathers parts of different sizes, and compares the ranks' items. */
-
-#include <string.h>
-
 #include "collective/communicator.h"
 
 gbt_status comm_gather_parts(communicator *comm, const void *mine, int64_t bytes, gathered *all,
@@ -10,11 +7,6 @@ gbt_status comm_gather_parts(communicator *comm, const void *mine, int64_t bytes
     *all = (gathered){.start = ALLOCATE_ZEROED(int64_t, ranks + 1)};
     if (!all->start)
         return OUT_OF_MEMORY();
-    if (ranks == 1) {
-        all->start[1] = bytes;
-        all->bytes = memory_copy(mine, bytes, 1);
-        return all->bytes ? GBT_OK : OUT_OF_MEMORY();
-    }
     TRY(comm_allgather(comm, &bytes, all->start + 1, sizeof bytes, step));
     for (int32_t rank = 0; rank < ranks; rank++)
         all->start[rank + 1] += all->start[rank];
@@ -22,7 +14,7 @@ gbt_status comm_gather_parts(communicator *comm, const void *mine, int64_t bytes
     if (!all->bytes)
         return OUT_OF_MEMORY();
     if (bytes > 0)
-        memcpy(all->bytes + all->start[comm->rank], mine, (size_t)bytes);
+        memcpy(all->bytes + all->start[worker_rank(comm)], mine, (size_t)bytes);
     return comm_exchange(comm,
                          (exchange){GATHER, all->bytes, 1, .start = all->start, .step = step});
 }

@@ -15,10 +15,10 @@ static void sum_into(const barrier_call *calls, int32_t ranks, int32_t to, int64
                        (const uint64_t *)calls[rank].data + first, count);
 }
 
-static void sum_part(const barrier_call *calls, int32_t ranks, int32_t part, int32_t parts) {
+static void sum_part(const barrier_call *calls, int32_t ranks, int32_t part) {
     int64_t total = (int64_t)(calls[0].bytes / sizeof(uint64_t));
-    int64_t end = share_start(total, parts, part + 1);
-    for (int64_t first = share_start(total, parts, part); first < end; first += CHUNK) {
+    int64_t end = share_start(total, ranks, part + 1);
+    for (int64_t first = share_start(total, ranks, part); first < end; first += CHUNK) {
         int64_t count = min_i64(CHUNK, end - first);
         sum_into(calls, ranks, 0, first, count);
         for (int32_t rank = 1; rank < ranks; rank++)
@@ -27,13 +27,10 @@ static void sum_part(const barrier_call *calls, int32_t ranks, int32_t part, int
     }
 }
 
-static void scatter_part(const barrier_call *calls, int32_t ranks, int32_t part, int32_t parts) {
-    for (int32_t to = part; to < ranks; to += parts) {
-        int64_t end = (int64_t)(calls[to].end / sizeof(uint64_t));
-        for (int64_t first = (int64_t)(calls[to].begin / sizeof(uint64_t)); first < end;
-             first += CHUNK)
-            sum_into(calls, ranks, to, first, min_i64(CHUNK, end - first));
-    }
+static void scatter_part(const barrier_call *calls, int32_t ranks, int32_t to) {
+    int64_t end = (int64_t)(calls[to].end / sizeof(uint64_t));
+    for (int64_t first = (int64_t)(calls[to].begin / sizeof(uint64_t)); first < end; first += CHUNK)
+        sum_into(calls, ranks, to, first, min_i64(CHUNK, end - first));
 }
 
 static void copy_range(const barrier_call *to, const barrier_call *from, size_t begin, size_t end) {
@@ -41,20 +38,19 @@ static void copy_range(const barrier_call *to, const barrier_call *from, size_t 
         memcpy(to->data + begin, from->data + begin, end - begin);
 }
 
-static void gather_part(const barrier_call *calls, int32_t ranks, int32_t part, int32_t parts) {
-    for (int32_t to = part; to < ranks; to += parts)
-        for (int32_t from = 0; from < ranks; from++)
-            copy_range(&calls[to], &calls[from], calls[from].begin, calls[from].end);
+static void gather_part(const barrier_call *calls, int32_t ranks, int32_t to) {
+    for (int32_t from = 0; from < ranks; from++)
+        copy_range(&calls[to], &calls[from], calls[from].begin, calls[from].end);
 }
 
-static void broadcast_part(const barrier_call *calls, int32_t ranks, int32_t part, int32_t parts) {
-    for (int32_t to = part; to < ranks; to += parts)
-        copy_range(&calls[to], &calls[calls[0].root], 0, calls[0].bytes);
+static void broadcast_part(const barrier_call *calls, int32_t ranks, int32_t to) {
+    (void)ranks;
+    copy_range(&calls[to], &calls[calls[0].root], 0, calls[0].bytes);
 }
 
-static void hand_out_part(const barrier_call *calls, int32_t ranks, int32_t part, int32_t parts) {
-    for (int32_t to = part; to < ranks; to += parts)
-        copy_range(&calls[to], &calls[0], calls[to].begin, calls[to].end);
+static void hand_out_part(const barrier_call *calls, int32_t ranks, int32_t to) {
+    (void)ranks;
+    copy_range(&calls[to], &calls[0], calls[to].begin, calls[to].end);
 }
 
 /* The threads' own share of an exchange. */
@@ -130,6 +126,8 @@ void comm_count(communicator *comm, const exchange *call, double started) {
 }
 
 gbt_status comm_exchange(communicator *comm, exchange call) {
+    if (!comm)
+        return GBT_OK;
     double started = clock_seconds();
     gbt_status status = comm_relay(comm, call);
     comm_count(comm, &call, started);
@@ -137,13 +135,13 @@ gbt_status comm_exchange(communicator *comm, exchange call) {
 }
 
 traffic comm_traffic(const communicator *comm) {
-    return comm ? comm->sent : (traffic){0};
+    return comm->sent;
 }
 
 gbt_status comm_allgather(communicator *comm, const void *mine, void *all, size_t bytes,
                           const char *step) {
     if (bytes > 0)
-        memmove((char *)all + (size_t)comm->rank * bytes, mine, bytes);
+        memmove((char *)all + (size_t)worker_rank(comm) * bytes, mine, bytes);
     return comm_exchange(comm, (exchange){GATHER, all, bytes, .step = step});
 }
 
@@ -154,4 +152,11 @@ gbt_status comm_broadcast_from(communicator *comm, int32_t root, void *data, siz
 
 gbt_status comm_broadcast(communicator *comm, void *data, size_t bytes, const char *step) {
     return comm_broadcast_from(comm, 0, data, bytes, step);
+}
+
+gbt_status comm_any(communicator *comm, bool *flag, const char *step) {
+    int64_t count = *flag;
+    TRY(comm_exchange(comm, (exchange){SUM, (char *)&count, sizeof count, .step = step}));
+    *flag = count > 0;
+    return GBT_OK;
 }

@@ -15,7 +15,6 @@ typedef struct address {
 static void find_locality(locality *place, const address *all, int32_t size, int32_t rank) {
     const address *own = &all[rank];
     int32_t sharers = 0;
-    place->host_rank = place->host_size = 0;
     for (int32_t other = 0; other < size; other++) {
         if (memcmp(all[other].machine, own->machine, sizeof own->machine) != 0)
             continue;
@@ -46,28 +45,20 @@ static gbt_status take_locality(communicator *comm) {
     return status;
 }
 
-static gbt_status join(local_group *own, transport *line) {
-    communicator *comm = own->ranks;
-    own->line = line;
-    comm->rank = line->rank;
-    comm->size = line->size;
-    comm->place = (locality){.kind = line->ops->kind, .on_gpu = line->ops->on_gpu};
-    barrier_rename(own->group, (barrier_names){"rank", line->rank});
-    return comm_conclude(comm, take_locality(comm), "joining the job");
-}
-
 gbt_status worker_of_transport(transport *line, double timeout, communicator **worker) {
     local_group *own = NULL;
     gbt_status status = transport_open(line);
     if (status == GBT_OK)
-        status = local_group_create(&(worker_plan){.ranks = 1, .timeout = timeout}, false, &own);
+        status =
+            local_group_create(&(worker_plan){.ranks = 1, .timeout = timeout}, false, line, &own);
     if (status != GBT_OK) {
-        set_failure_message("rank %d failed: %s", line->rank, failure_message());
+        set_failure_message("worker %d failed: %s", line->rank, failure_message());
         transport_announce(line, status, timeout);
         transport_close(line, timeout);
         return OUT_OF_MEMORY();
     }
-    status = join(own, line);
+    own->ranks->place = (locality){.kind = line->ops->kind, .on_gpu = line->ops->on_gpu};
+    status = comm_conclude(own->ranks, take_locality(own->ranks), "joining the job");
     *worker = status == GBT_OK ? own->ranks : NULL;
     if (status != GBT_OK)
         comm_free(own->ranks);

@@ -69,8 +69,9 @@ static gbt_status compare_notes(transport *self, const exchange *call, gbt_statu
     for (int32_t rank = 1; rank < self->size; rank++)
         if (memcmp(&notes[rank], notes, sizeof *notes) != 0) {
             notes->step[sizeof notes->step - 1] = notes[rank].step[sizeof notes->step - 1] = '\0';
-            set_failure_message(DISAGREEMENT, "rank", 0, notes->step, (size_t)notes->bytes, "rank",
-                                rank, notes[rank].step, (size_t)notes[rank].bytes);
+            set_failure_message(DISAGREEMENT, "worker", "worker", 0, notes->step,
+                                (size_t)notes->bytes, "worker", rank, notes[rank].step,
+                                (size_t)notes[rank].bytes);
             return enter_state(self, TRANSPORT_FAILED, GBT_ERROR_COLLECTIVE);
         }
     return GBT_OK;
@@ -217,7 +218,6 @@ void transport_close(transport *self, double timeout) {
         (void)transport_exchange(self,
                                  &(exchange){MEET, .step = "freeing its communicator", timeout});
     char *buffer = self->buffer;
-    pthread_mutex_destroy(&self->lock);
     if (self->ops->close(self, timeout))
         memory_free(buffer);
 }

@@ -1,7 +1,7 @@
 /* Compares the workers' parts of a table, and gathers their annotations. */
 #include "data/table.h"
 
-static const char step[] = "joining the ranks' rows";
+static const char step[] = "joining the workers' rows";
 
 /* What parts must have in common. One without rows is exempt from those after TRAIT_CLASSES. */
 typedef enum trait {
@@ -77,7 +77,7 @@ static gbt_status compare_parts(const part_facts *parts, int32_t count, const ch
     for (int32_t worker = 0; worker < count; worker++)
         for (trait t = 0; t < (parts[worker].rows ? TRAIT_COUNT : TRAIT_LABELS); t++)
             if (parts[worker].traits[t] != (*model)->traits[t])
-                return FAIL(GBT_ERROR_DATA, "rank %d's part of %s doesn't fit rank %d's: %s",
+                return FAIL(GBT_ERROR_DATA, "worker %d's part of %s doesn't fit worker %d's: %s",
                             worker, name, first, differences[t]);
     return GBT_OK;
 }

@@ -106,14 +106,14 @@ END_TEST
 static const struct {
     const char *preparation, *words, *rank, *message;
 } faults[] = {
-    {"echo 1,2 | tee -a d.csv >> rank1/d.csv", "train c.conf", "rank 1", "d.csv:302:"},
-    {"echo 'eta = 0.1' >> rank1/c.conf", "train c.conf", "rank 1", "eta differs"},
-    {"echo 'ate = 0.1' >> rank1/c.conf", "train c.conf", "rank 1", "c.conf:3: unknown key"},
-    {"sed -i 1s/a,b/b,a/ rank1/d.csv", "train c.conf", "rank 1", "d.csv"},
+    {"echo 1,2 | tee -a d.csv >> rank1/d.csv", "train c.conf", "worker 1", "d.csv:302:"},
+    {"echo 'eta = 0.1' >> rank1/c.conf", "train c.conf", "worker 1", "eta differs"},
+    {"echo 'ate = 0.1' >> rank1/c.conf", "train c.conf", "worker 1", "c.conf:3: unknown key"},
+    {"sed -i 1s/a,b/b,a/ rank1/d.csv", "train c.conf", "worker 1", "d.csv"},
     {"cd rank1 && $GBT train c.conf eta=1 model_out=m.json", "predict c.conf model_in=m.json",
-     "rank 1", "m.json differs"},
-    {"true", "train c.conf model_out=absent/m", "rank 0", "can't write absent/m"},
-    {"true", "train c.conf ate=1", "rank 0", "unknown key"},
+     "worker 1", "m.json differs"},
+    {"true", "train c.conf model_out=absent/m", "worker 0", "can't write absent/m"},
+    {"true", "train c.conf ate=1", "worker 0", "unknown key"},
 };
 
 START_TEST(a_fault_on_one_rank_ends_all_with_one_message) {
@@ -156,7 +156,7 @@ END_TEST
 
 START_TEST(a_stopped_rank_ends_the_job_and_is_named) {
     ck_assert_int_gt(disturb(SIGSTOP, "timeout=3"), 0);
-    ck_assert_msg(strstr(err, "gbt: ") && strstr(strstr(err, "gbt: "), "rank 1"), "%s",
+    ck_assert_msg(strstr(err, "gbt: ") && strstr(strstr(err, "gbt: "), "worker 1"), "%s",
                   log_ending());
 }
 END_TEST

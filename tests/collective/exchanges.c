@@ -88,11 +88,19 @@ static gbt_status check_numbers(void *cluster, communicator *comm) {
     return check_all(NULL, comm);
 }
 
+static gbt_status check_own_ranks(communicator *comm) {
+    const rank_threads_plan plan = {{comm, comm_rank(comm) + 1, 200, 0}, .caller_leads = true};
+    rank_threads *threads;
+    TRY(rank_threads_start(&threads, &plan));
+    TRY(rank_threads_run(&threads, check_numbers, comm));
+    return rank_threads_stop(&threads);
+}
+
 bool check_exchanges(gbt_comm *comm, const void *unused) {
     (void)unused;
     gbt_status status = check_all(NULL, comm);
     if (status == GBT_OK)
-        status = run_worker(&(worker_plan){comm, comm_rank(comm) + 1, 200, 0}, check_numbers, comm);
+        status = check_own_ranks(comm);
     if (comm_conclude(comm, status, "the exchanges") == GBT_OK)
         return true;
     (void)fprintf(stderr, "rank %d: %s\n", comm_rank(comm), failure_message());

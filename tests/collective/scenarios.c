@@ -204,7 +204,7 @@ static bool is_right_failure(const player *self, gbt_status status, const char *
     const bool can_name =
         what < STALLS || !strcmp(self->me.kind, "MPI") || !strcmp(self->me.kind, "threads");
     return strstr(message, endings[what].part) &&
-           (is_culprit || !can_name || strstr(message, "rank 1"));
+           (is_culprit || !can_name || strstr(message, "worker 1"));
 }
 
 bool play(gbt_comm *comm, const void *scene) {

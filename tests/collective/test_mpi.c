@@ -66,7 +66,7 @@ START_TEST(an_error_in_nccl_frees_the_other_processes) {
     ck_assert_int_eq(
         run(JOB(3) "env GBT_SIM_DYING_RANK=1 GBT_SIM_DYING_CALL=5 $WORKER device=cuda"), 0);
     assert_said("NCCL failed in", 3);
-    assert_said("rank 1 failed: NCCL", 2);
+    assert_said("worker 1 failed: NCCL", 2);
 }
 END_TEST
 

@@ -88,7 +88,7 @@ static bool leave_early(gbt_comm *comm, const void *context) {
     if (gbt_comm_describe(comm, &me) == GBT_OK && me.rank == 1)
         return true;
     return gbt_comm_agree(comm, GBT_OK, NULL) == GBT_ERROR_COLLECTIVE &&
-           strstr(gbt_last_error(), "rank 1") && strstr(gbt_last_error(), "its communicator");
+           strstr(gbt_last_error(), "worker 1") && strstr(gbt_last_error(), "its communicator");
 }
 
 START_TEST(a_worker_that_leaves_is_named) {

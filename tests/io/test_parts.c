@@ -65,7 +65,7 @@ START_TEST(a_rank_that_sees_other_files_is_named) {
     write_text("weighted/d.weight", "1\n");
     job all = {.paths = {write_text("d", "1,2\n"), "./d", others[_i]}, .keys = ""};
     ck_assert_int_ne(run_ranks(RANKS, 60, count_rows, &all), GBT_OK);
-    ASSERT_CONTAINS(failure_message(), "rank 2 sees");
+    ASSERT_CONTAINS(failure_message(), "worker 2 sees");
 }
 END_TEST
 

@@ -59,7 +59,7 @@ static void follow(FILE *log, progress *seen, long rounds) {
     static const char resuming[] = "resuming from saved after ";
     static char line[LINE_SIZE];
     while (seen->rounds < rounds && fgets(line, sizeof line, log)) {
-        ck_assert_msg(strncmp(line, "gbt:", 4) != 0 || strstr(line, "rank"), "%s", line);
+        ck_assert_msg(strncmp(line, "gbt:", 4) != 0 || strstr(line, "worker"), "%s", line);
         if (strncmp(line, resuming, strlen(resuming)) == 0)
             seen->resumed = strtol(line + strlen(resuming), NULL, 10);
         if (line[0] == '[' && strchr(line, '\n'))

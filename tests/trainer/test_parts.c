@@ -100,7 +100,7 @@ START_TEST(parts_that_differ_are_refused_by_all) {
     parts[2] = odd;
     job plan = job_of_parts();
     plan.workers[2].keys = _i == 5 ? "max_depth=2" : NULL;
-    assert_job_fails(&plan, "rank 2");
+    assert_job_fails(&plan, "worker 2");
     assert_job_fails(&plan, complaints[_i]);
 }
 END_TEST
@@ -120,7 +120,7 @@ START_TEST(parts_that_were_binned_apart_are_refused) {
     parts[2] = dense(x + 2, y + 2, 2, 1);
     job plan = job_of_parts();
     plan.work = train_on_own_bins;
-    assert_job_fails(&plan, "rank 2's data is binned otherwise than rank 0's");
+    assert_job_fails(&plan, "worker 2's data is binned otherwise than worker 0's");
 }
 END_TEST
 

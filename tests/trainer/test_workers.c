@@ -96,11 +96,11 @@ static const char *const faults[] = {"booster is NULL",
                                      "folds->data is NULL",
                                      "dataset is NULL",
                                      "give both gradients and hessians",
-                                     "other ranks gave gradients",
+                                     "other workers gave gradients",
                                      "no validation set is named",
-                                     "the score, which must be that of all ranks' rows, differs",
-                                     "eta differs from rank 0's",
-                                     "the key differs from rank 0's"};
+                                     "the score, which must be that of all workers' rows, differs",
+                                     "eta differs from worker 0's",
+                                     "the key differs from worker 0's"};
 enum { TRAINER_FAULTS = 5 };
 static int fault;
 
@@ -169,7 +169,7 @@ START_TEST(one_workers_wrong_call_fails_all) {
         const worker *own = &failed->workers[rank];
         ck_assert_int_eq(own->status, rank == 1 ? GBT_ERROR_ARGUMENT : GBT_ERROR_COLLECTIVE);
         ASSERT_CONTAINS(own->message, faults[_i]);
-        ASSERT_CONTAINS(own->message, rank == 1 ? "" : "rank 1 failed");
+        ASSERT_CONTAINS(own->message, rank == 1 ? "" : "worker 1 failed");
     }
     job_free(failed);
 }

@@ -98,7 +98,7 @@ static gbt_status save(checkpoints *self, trainer *loop) {
         return OUT_OF_MEMORY();
     gbt_status status =
         trainer_visit(loop, copy_margins, &(margin_copy){.fetched = (char *)margins});
-    if (status == GBT_OK && cluster)
+    if (status == GBT_OK)
         status = comm_allreduce(cluster, margins, words, "saving a checkpoint");
     if (status == GBT_OK && worker_rank(cluster) == 0)
         status = write_checkpoint(self, loop, margins);
@@ -118,8 +118,7 @@ gbt_status checkpoints_keep_round(checkpoints *self, trainer *loop) {
         put_number(&self->rounds, (int64_t)double_bits(loop->scores[i].value));
     TRY(self->rounds.status);
     bool due = clock_seconds() - self->saved_at >= settings->checkpoint_seconds;
-    if (settings->cluster)
-        TRY(comm_broadcast(settings->cluster, &due, sizeof due, "timing a checkpoint"));
+    TRY(comm_broadcast(settings->cluster, &due, sizeof due, "timing a checkpoint"));
     return due || trainer_is_done(loop) ? save(self, loop) : GBT_OK;
 }
 
@@ -161,12 +160,8 @@ static gbt_status replay_round(trainer *loop, byte_reader *in) {
     for (int64_t t = 0; t < leader->tree_count; t++)
         TRY(tree_take(in, &leader->job, (int32_t)(t / loop->grown.parallel_trees),
                       &leader->trees[t]));
-    for (int32_t i = 0; i < loop->run.scores.count; i++) {
-        const score_item item = loop->run.scores.items[i];
-        const uint64_t bits = (uint64_t)take_number(in, INT64_MIN, INT64_MAX);
-        leader->scores[i] = (gbt_score){loop->run.sets.items[item.set].name, item.metric->name,
-                                        double_from_bits(bits)};
-    }
+    for (int32_t i = 0; i < loop->run.scores.count; i++)
+        leader->scores[i] = double_from_bits((uint64_t)take_number(in, INT64_MIN, INT64_MAX));
     if (in->failed)
         return refuse_content(loop);
     TRY(trainer_replay(loop));
@@ -219,8 +214,6 @@ static gbt_status load(checkpoints *self, const trainer *loop, char **bytes, int
         string_list_free(&notes);
         TRY(status);
     }
-    if (!cluster)
-        return GBT_OK;
     TRY(comm_broadcast(cluster, size, sizeof *size, "loading a checkpoint"));
     *bytes = *bytes ? *bytes : ALLOCATE(char, *size);
     return *bytes ? comm_broadcast(cluster, *bytes, (size_t)*size, "loading a checkpoint")

@@ -3,7 +3,6 @@
 #define GBT_BOOST_CHECKPOINT_CHECKPOINT_H
 
 #include "boost/train/trainer.h"
-#include "io/output/output_file.h"
 
 /* folder.c: the folder that holds a job's checkpoints: numbered files of checksummed sections. */
 
@@ -29,6 +28,9 @@ gbt_status checkpoint_folder_load(checkpoint_folder *self, char **bytes, int64_t
  * `latest`. */
 gbt_status checkpoint_folder_save(checkpoint_folder *self, int64_t number,
                                   const byte_reader *sections, int32_t count);
+
+/* Finds the first `count` sections of a file; those that it lacks are failed. */
+void checkpoint_sections(const char *bytes, int64_t size, byte_reader *sections, int32_t count);
 
 /* checkpoint.c: saves a training, and takes it up again. A checkpoint holds each round's trees and
  * scores, and the margins after the last. Resuming replays those rounds through the trainer, which
@@ -61,8 +63,9 @@ gbt_status checkpoints_keep_round(checkpoints *self, trainer *loop);
  * bin. They are sums over rows, so that neither ranks nor the way in which rows or bins are stored
  * can matter. */
 
-/* Collective. `digests` is [sets]. With an input model each covers the margins that it gives. */
-gbt_status digest_features(trainer *loop, uint64_t *digests);
+/* Collective. `digests` becomes [sets], in `memory`. With an input model each covers the margins
+ * that it gives. */
+gbt_status digest_features(trainer *loop, arena *memory, uint64_t **digests);
 
 /* fingerprint.c: what makes two trainings the same one, wherever they run: named digests of their
  * parameters and data. The names are stored in checkpoints, so they never change. */
@@ -77,16 +80,6 @@ enum { DIFFERENCE_SIZE = 1024 };
  * follow. The text is empty if there is none. `stored` is marked as failed if it is no fingerprint.
  */
 void fingerprint_compare(byte_reader *stored, byte_reader own, char text[DIFFERENCE_SIZE]);
-
-/* A checkpoint file's frame, which is the same in every version: sections, and their checksum. */
-
-/* Writes all of the file, and commits it. */
-gbt_status checkpoint_write(output_file *file, const byte_reader *sections, int64_t count);
-
-bool checkpoint_is_whole(const char *bytes, int64_t size);
-
-/* Finds the first `count` sections of a file; those that it lacks are failed. */
-void checkpoint_sections(const char *bytes, int64_t size, byte_reader *sections, int32_t count);
 
 /* tree_bytes.c: grown trees as bytes. */
 

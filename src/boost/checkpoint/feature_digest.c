@@ -19,7 +19,7 @@ static uint64_t cell_key(int32_t id, float value) {
 
 typedef struct digesting {
     const uint64_t *bin_keys; /* [total_bins] */
-    _Atomic uint64_t *sums;   /* [sets] */
+    uint64_t *sums;           /* [sets] */
     const rank *own;
     int32_t set;
 } digesting;
@@ -82,7 +82,7 @@ static void digest_block(void *context, int64_t block, int thread) {
         if (!part->weights || part->weights[row] > 0) /* the others have no true bins */
             sum += scramble(rows[i] + scramble((uint64_t)row));
     }
-    self->sums[self->set] += sum;
+    __atomic_fetch_add(&self->sums[self->set], sum, __ATOMIC_RELAXED);
 }
 
 static gbt_status digest_rank(rank *own, void *context) {
@@ -94,10 +94,10 @@ static gbt_status digest_rank(rank *own, void *context) {
     return GBT_OK;
 }
 
-static gbt_status digest_host(trainer *loop, arena *memory, uint64_t *digests) {
+gbt_status digest_features(trainer *loop, arena *memory, uint64_t **digests) {
     const bin_layout *layout = &loop->run.layout;
     uint64_t *keys = ARENA_ARRAY(memory, uint64_t, layout->total_bins);
-    _Atomic uint64_t *sums = ARENA_ZEROED(memory, _Atomic uint64_t, loop->run.sets.count);
+    uint64_t *sums = *digests = ARENA_ZEROED(memory, uint64_t, loop->run.sets.count);
     if (memory->failed)
         return OUT_OF_MEMORY();
     for (int32_t f = 0; f < layout->feature_count; f++) {
@@ -106,18 +106,6 @@ static gbt_status digest_host(trainer *loop, arena *memory, uint64_t *digests) {
             keys[bin] = cell_key(feature->id, layout->edges[bin]);
     }
     TRY(trainer_visit(loop, digest_rank, &(digesting){.bin_keys = keys, .sums = sums}));
-    for (int32_t set = 0; set < loop->run.sets.count; set++)
-        digests[set] = sums[set];
-    return GBT_OK;
-}
-
-gbt_status digest_features(trainer *loop, uint64_t *digests) {
-    communicator *cluster = loop->run.request->params->cluster;
-    arena memory = {0};
-    gbt_status status = digest_host(loop, &memory, digests);
-    arena_free(&memory);
-    TRY(status);
-    return cluster ? comm_allreduce(cluster, (int64_t *)digests, loop->run.sets.count,
-                                    "fingerprinting the data")
-                   : GBT_OK;
+    return comm_allreduce(loop->run.request->params->cluster, (int64_t *)sums, loop->run.sets.count,
+                          "fingerprinting the data");
 }

@@ -96,10 +96,7 @@ static void put_table(const table *data, const char *name, uint64_t features, by
 static void put_data(const training_run *run, const uint64_t *features, byte_buffer *out) {
     const train_request *request = run->request;
     const uint64_t held = run->sets.held_out.rows > 0 ? features[run->sets.count - 1] : 0;
-    uint64_t names = 0;
-    for (int32_t v = 0; v < request->valid_count; v++)
-        names = digest_bytes(names, request->valid[v].name, strlen(request->valid[v].name) + 1);
-    put_trait(out, "the list of validation sets", OF_DATA, names);
+    put_trait(out, "the list of validation sets", OF_DATA, set_names_digest(request));
     put_columns(&run->sets.given->schema, out);
     put_table(run->sets.given, NULL, digest_bytes(held, features, sizeof *features), out);
     for (int32_t place = 1; place <= request->valid_count; place++)
@@ -118,14 +115,15 @@ static void put_derived(const training_run *run, byte_buffer *out) {
 }
 
 gbt_status fingerprint_put(trainer *loop, byte_buffer *out) {
-    uint64_t *features = ALLOCATE(uint64_t, loop->run.sets.count);
-    gbt_status status = features ? digest_features(loop, features) : OUT_OF_MEMORY();
+    arena memory = {0};
+    uint64_t *features;
+    const gbt_status status = digest_features(loop, &memory, &features);
     if (status == GBT_OK) {
         put_keys(loop, out);
         put_data(&loop->run, features, out);
         put_derived(&loop->run, out);
     }
-    memory_free(features);
+    arena_free(&memory);
     return status == GBT_OK ? out->status : status;
 }
 

@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "io/output/output_file.h"
+
 #define PREFIX "gbt-"
 #define NAME_FORMAT PREFIX "%08lld.checkpoint"
 
@@ -80,6 +82,62 @@ void checkpoint_folder_close(checkpoint_folder *self) {
     *self = (checkpoint_folder){0};
 }
 
+/* A file's frame is the same in every version: this, the sections, and their checksum. */
+static const char magic[8] = "GBTCHECK";
+
+/* Gives the number of sections. */
+static int64_t take_header(byte_reader *in) {
+    const char *start = take_items(in, 1, sizeof magic);
+    in->failed |= !start || memcmp(start, magic, sizeof magic) != 0;
+    return take_count(in, sizeof(int64_t));
+}
+
+static byte_reader take_section(byte_reader *in) {
+    const int64_t size = take_count(in, 1);
+    const char *start = take_items(in, size, 1);
+    return start ? (byte_reader){start, start + size, false} : (byte_reader){in->at, in->at, true};
+}
+
+static size_t size_of(byte_reader section) {
+    return (size_t)(section.end - section.at);
+}
+
+static bool is_whole(const char *bytes, int64_t size) {
+    byte_reader in = {bytes, bytes + size, false};
+    uint64_t digest = 0;
+    for (int64_t left = take_header(&in); left > 0 && !in.failed; left--) {
+        const byte_reader section = take_section(&in);
+        digest = digest_bytes(digest, section.at, size_of(section));
+    }
+    const uint64_t stored = (uint64_t)take_number(&in, INT64_MIN, INT64_MAX);
+    return !in.failed && in.at == in.end && stored == digest;
+}
+
+void checkpoint_sections(const char *bytes, int64_t size, byte_reader *sections, int32_t count) {
+    byte_reader in = {bytes, bytes + size, false};
+    const int64_t present = take_header(&in);
+    for (int32_t s = 0; s < count; s++) {
+        in.failed |= s >= present;
+        sections[s] = take_section(&in);
+    }
+}
+
+static gbt_status write_file(output_file *file, const char *path, const byte_reader *sections,
+                             int64_t count) {
+    uint64_t digest = 0;
+    TRY(output_file_open(file, path));
+    TRY(output_file_write(file, magic, sizeof magic));
+    TRY(output_file_write(file, &count, sizeof count));
+    for (const byte_reader *section = sections; section < sections + count; section++) {
+        const uint64_t size = size_of(*section);
+        TRY(output_file_write(file, &size, sizeof size));
+        TRY(output_file_write(file, section->at, size));
+        digest = digest_bytes(digest, section->at, size);
+    }
+    TRY(output_file_write(file, &digest, sizeof digest));
+    return output_file_commit(file);
+}
+
 /* Lowers `number` to that of the next file, or to 0. */
 static gbt_status step_down(const checkpoint_folder *self, int64_t *number) {
     DIR *listing = opendir(self->path);
@@ -119,7 +177,7 @@ gbt_status checkpoint_folder_load(checkpoint_folder *self, char **bytes, int64_t
     while (number > 0) {
         const file_path path = path_of(self, number);
         TRY(read_file(path.text, bytes, size));
-        if (checkpoint_is_whole(*bytes, *size))
+        if (is_whole(*bytes, *size))
             break;
         TRY(string_list_format(notes, "%s is damaged, so the checkpoint before it is used",
                                path.text));
@@ -152,65 +210,10 @@ static void remove_all_but(const checkpoint_folder *self, int64_t newest, int64_
 gbt_status checkpoint_folder_save(checkpoint_folder *self, int64_t number,
                                   const byte_reader *sections, int32_t count) {
     output_file file;
-    gbt_status status = output_file_open(&file, path_of(self, number).text);
-    if (status == GBT_OK)
-        status = checkpoint_write(&file, sections, count);
+    const gbt_status status = write_file(&file, path_of(self, number).text, sections, count);
     output_file_close(&file);
     TRY(status);
     remove_all_but(self, number, self->latest);
     self->latest = number;
     return GBT_OK;
-}
-
-static const char magic[8] = "GBTCHECK";
-
-/* Gives the number of sections. */
-static int64_t take_header(byte_reader *in) {
-    const char *start = take_items(in, 1, sizeof magic);
-    in->failed |= !start || memcmp(start, magic, sizeof magic) != 0;
-    return take_count(in, sizeof(int64_t));
-}
-
-static byte_reader take_section(byte_reader *in) {
-    const int64_t size = take_count(in, 1);
-    const char *start = take_items(in, size, 1);
-    return start ? (byte_reader){start, start + size, false} : (byte_reader){in->at, in->at, true};
-}
-
-static size_t size_of(byte_reader section) {
-    return (size_t)(section.end - section.at);
-}
-
-bool checkpoint_is_whole(const char *bytes, int64_t size) {
-    byte_reader in = {bytes, bytes + size, false};
-    uint64_t digest = 0;
-    for (int64_t left = take_header(&in); left > 0 && !in.failed; left--) {
-        const byte_reader section = take_section(&in);
-        digest = digest_bytes(digest, section.at, size_of(section));
-    }
-    const uint64_t stored = (uint64_t)take_number(&in, INT64_MIN, INT64_MAX);
-    return !in.failed && in.at == in.end && stored == digest;
-}
-
-void checkpoint_sections(const char *bytes, int64_t size, byte_reader *sections, int32_t count) {
-    byte_reader in = {bytes, bytes + size, false};
-    const int64_t present = take_header(&in);
-    for (int32_t s = 0; s < count; s++) {
-        in.failed |= s >= present;
-        sections[s] = take_section(&in);
-    }
-}
-
-gbt_status checkpoint_write(output_file *file, const byte_reader *sections, int64_t count) {
-    uint64_t digest = 0;
-    TRY(output_file_write(file, magic, sizeof magic));
-    TRY(output_file_write(file, &count, sizeof count));
-    for (const byte_reader *section = sections; section < sections + count; section++) {
-        const uint64_t size = size_of(*section);
-        TRY(output_file_write(file, &size, sizeof size));
-        TRY(output_file_write(file, section->at, size));
-        digest = digest_bytes(digest, section->at, size);
-    }
-    TRY(output_file_write(file, &digest, sizeof digest));
-    return output_file_commit(file);
 }

@@ -83,7 +83,7 @@ typedef struct rank_plan {
 /* Fails, saying why, if a device or the CPU level can't be had. */
 gbt_status plan_ranks(const params *settings, rank_plan *plan);
 
-/* What run_worker needs to join these ranks with those of `settings->cluster`. */
+/* What rank_threads_start needs to join these ranks with those of `settings->cluster`. */
 worker_plan plan_worker(const rank_plan *plan);
 
 /* `rank` is the local one. */
@@ -92,9 +92,6 @@ placement place_rank(const rank_plan *plan, int32_t rank);
 /* The row of a joined table at which a local rank's shard starts. The shards are even, but for
  * being cut where a query ends. */
 int64_t shard_start(const table *data, int32_t ranks, int32_t rank);
-
-/* A rank's rows are a contiguous run of its worker's; `first` receives where it starts. */
-feature_rows rows_of_rank(feature_rows all, const communicator *comm, int64_t *first);
 
 /* serve.c: carries out a prediction that has been checked. */
 

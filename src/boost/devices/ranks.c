@@ -87,13 +87,6 @@ int64_t shard_start(const table *data, int32_t ranks, int32_t rank) {
                                data->rows_before + share_start(table_own_rows(data), ranks, rank));
 }
 
-feature_rows rows_of_rank(feature_rows all, const communicator *comm, int64_t *first) {
-    *first = share_start(all.count, comm_local_size(comm), comm_local_rank(comm));
-    return rows_slice(all, *first,
-                      share_start(all.count, comm_local_size(comm), comm_local_rank(comm) + 1) -
-                          *first);
-}
-
 static gbt_status describe_library(const char *name, const char *use,
                                    gbt_status (*describe)(const char *, char *, size_t),
                                    const char *path, string_list *lines) {

@@ -22,7 +22,7 @@ void model_layout_free(model_layout *self) {
 typedef struct serving {
     const predict_request *request;
     rank_plan plan;
-    prediction_job whole;
+    prediction_job whole, window; /* all rows, and those at hand */
 
     model_layout *own_layout; /* if this call's isn't kept */
     forest range;             /* borrows from the kept one */
@@ -88,37 +88,26 @@ PORTABLE void narrow(prediction_job *job, int64_t first, feature_rows rows) {
     job->result += first * job->floats;
 }
 
-typedef struct sharing {
-    const rank_plan *plan;
-    const prediction_job *job;
-} sharing;
-
-static gbt_status predict_on_rank(const rank_plan *plan, int32_t rank, prediction_job *job) {
-    job->place = place_rank(plan, rank);
-    return job->rows.count > 0 ? plan->ops->prediction->predict(job) : GBT_OK;
-}
-
+/* A rank's rows are a contiguous run of the window's. */
 static gbt_status predict_share(void *context, communicator *comm) {
-    const sharing *self = context;
-    prediction_job own = *self->job;
-    int64_t first;
-    const feature_rows rows = rows_of_rank(own.rows, comm, &first);
-    narrow(&own, first, rows);
-    return predict_on_rank(self->plan, comm_rank(comm), &own);
-}
-
-static gbt_status predict_job(const serving *self, prediction_job *job) {
-    if (self->plan.ranks == 1 || job->rows.count == 1)
-        return predict_on_rank(&self->plan, 0, job);
-    return run_ranks(self->plan.ranks, self->request->settings->timeout, predict_share,
-                     &(sharing){&self->plan, job});
+    const serving *self = context;
+    const int32_t rank = worker_rank(comm), ranks = worker_count(comm);
+    prediction_job own = self->window;
+    const int64_t first = share_start(own.rows.count, ranks, rank);
+    const int64_t count = share_start(own.rows.count, ranks, rank + 1) - first;
+    if (ranks > 1)
+        narrow(&own, first, rows_slice(own.rows, first, count));
+    own.place = place_rank(&self->plan, rank);
+    return count > 0 ? self->plan.ops->prediction->predict(&own) : GBT_OK;
 }
 
 static gbt_status predict_window(void *context, int64_t first, feature_rows rows) {
-    const serving *self = context;
-    prediction_job window = self->whole;
-    narrow(&window, first - self->request->first, rows);
-    return predict_job(self, &window);
+    serving *self = context;
+    self->window = self->whole;
+    narrow(&self->window, first - self->request->first, rows);
+    if (self->plan.ranks == 1 || rows.count == 1)
+        return predict_share(self, NULL);
+    return run_ranks(self->plan.ranks, self->request->settings->timeout, predict_share, self);
 }
 
 static bool computes_there(const rank_plan *plan, residence where) {
@@ -134,8 +123,7 @@ static gbt_status predict_windows(serving *self) {
         self->whole.resident = request->cells;
     else if (request->cells.where.on_gpu)
         return gpu_windows(&request->cells, predict_window, self);
-    self->whole.rows = request->rows;
-    return predict_job(self, &self->whole);
+    return predict_window(self, request->first, request->rows);
 }
 
 static gbt_status fill_result(serving *self) {

@@ -27,6 +27,13 @@ uint64_t model_digest(const model *self) {
     return digest;
 }
 
+uint64_t set_names_digest(const train_request *request) {
+    uint64_t digest = 0;
+    for (int32_t v = 0; v < request->valid_count; v++)
+        digest = digest_bytes(digest, request->valid[v].name, strlen(request->valid[v].name) + 1);
+    return digest;
+}
+
 /* Of all that decides a binned table's layout; 0 for a table of floats, or none. */
 static uint64_t cuts_digest(const table *data) {
     const table_bins *bins = data ? table_bins_of(data) : NULL;
@@ -46,25 +53,23 @@ static uint64_t cuts_digest(const table *data) {
 /* The digests of a request: these, and then one for each key. */
 enum { OF_MODEL, OF_SETS, OF_CALL, OF_CUTS, OF_KEYS };
 
-static gbt_status refuse(int32_t rank, int64_t place) {
+static gbt_status refuse(int32_t worker, int64_t place) {
     static const char *const subjects[OF_CUTS] = {"model_in", "the validation sets' names",
                                                   "the kind of call"};
     if (place == OF_CUTS)
         return FAIL(GBT_ERROR_DATA,
-                    "rank %d's data is binned otherwise than rank 0's; attach the communicator "
+                    "worker %d's data is binned otherwise than worker 0's; attach the communicator "
                     "before you bin the rows, or before you read one cache of all of them",
-                    rank);
+                    worker);
     return FAIL(GBT_ERROR_ARGUMENT,
-                "rank %d differs from rank 0 in %s; give all ranks the same parameters", rank,
-                place < OF_CUTS ? subjects[place] : param_table[place - OF_KEYS].name);
+                "worker %d differs from worker 0 in %s; give all workers the same parameters",
+                worker, place < OF_CUTS ? subjects[place] : param_table[place - OF_KEYS].name);
 }
 
 static void digest_request(const train_request *request, uint64_t *digests) {
     const params *settings = request->params;
     digests[OF_MODEL] = model_digest(request->model_in);
-    for (const named_table *set = request->valid;
-         set && set < request->valid + request->valid_count; set++)
-        digests[OF_SETS] = digest_bytes(digests[OF_SETS], set->name, strlen(set->name) + 1);
+    digests[OF_SETS] = set_names_digest(request);
     const bool call[] = {request->custom_metric, request->custom_is_higher,
                          request->custom_gradients, request->evaluate_only,
                          settings->checkpoint != NULL};

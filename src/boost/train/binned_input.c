@@ -16,9 +16,9 @@ gbt_status bin_table(const table *joined, const params *settings, table *result)
     return table_bin(joined, cut_request_for(settings), cpu_coder_for(settings->cpu_level), result);
 }
 
-gbt_status layout_for(const table *data, const rank_plan *plan, gpu_input *input, bin_layout *made,
-                      bin_layout *layout) {
-    const params *settings = plan->settings;
+gbt_status run_find_layout(training_run *run) {
+    const params *settings = run->request->params;
+    const table *data = run->sets.given;
     const table_bins *bins = table_bins_of(data);
     if (bins && bins->cuts.max_bin != settings->max_bin)
         return FAIL(GBT_ERROR_ARGUMENT,
@@ -26,15 +26,16 @@ gbt_status layout_for(const table *data, const rank_plan *plan, gpu_input *input
                     "the data again",
                     bins->cuts.max_bin, settings->max_bin, bins->cuts.max_bin);
     if (bins) {
-        *layout = bins->layout;
+        run->layout = bins->layout;
         return GBT_OK;
     }
     table_cuts cuts;
-    gbt_status status = gpu_input_cut(input, plan, data, cut_request_for(settings), &cuts);
+    gbt_status status =
+        gpu_input_cut(&run->input, &run->plan, data, cut_request_for(settings), &cuts);
     if (status == GBT_OK)
-        status = bin_layout_build(&cuts, made);
+        status = bin_layout_build(&cuts, &run->own_layout);
     cuts_free(&cuts);
-    *layout = *made;
+    run->layout = run->own_layout;
     return status;
 }
 

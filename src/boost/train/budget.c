@@ -14,7 +14,11 @@ enum {
 static const int64_t host_pool_bytes = (int64_t)2 << 30;
 
 typedef struct budget {
-    budget_request of;
+    const training_run *run;
+    training_job *job;
+    backend *device;
+    const bin_layout *binned;
+    int64_t rank_bytes; /* that the rank has on the host already */
     int64_t host_limit;
     int64_t held;     /* by the process: the tables of all its runs */
     int64_t bins;     /* of the rank's rows, unless they are among those held */
@@ -46,44 +50,50 @@ static int64_t sets_bytes(const training_run *run) {
     return bytes + run->layout.total_bins * (int64_t)sizeof(float);
 }
 
-static budget budget_of(const budget_request *request) {
-    const training_run *run = request->run;
+static budget budget_of(rank *own, int64_t unused, const bin_layout *binned) {
+    const training_run *run = own->run;
     const params *settings = run->request->params;
     const table_bins *bins = table_bins_of(run->sets.items[0].table);
     const int64_t runs = run->request->layout ? settings->nfold : 1; /* side by side */
-    budget self = {.of = *request,
+    const int64_t rows = training_rows(&own->job);
+    const int64_t staged = run->request->custom_gradients ? rows * run->outputs : 0;
+    budget self = {run,
+                   &own->job,
+                   own->device,
+                   binned,
+                   .rank_bytes = own->memory.asked + staged * (int64_t)sizeof(gradient),
                    .host_limit = settings->max_memory ? settings->max_memory : usable_memory(),
                    .held = runs * sets_bytes(run) + run->request->shared_bytes};
     /* Evaluation leaves much of what it allocates untouched, so only a given limit binds it. */
     if (run->request->evaluate_only && !settings->max_memory)
         self.host_limit = INT64_MAX;
     if (!bins || bins->matrix.paged)
-        self.bins = bin_matrix_expected_bytes(request->binned, training_rows(request->job));
+        self.bins = bin_matrix_expected_bytes(binned, rows);
     self.shares = (footprint){runs * run->plan.ranks,
-                              request->job->place.sharers * (run->request->later_runs + 1L)};
+                              own->job.place.sharers * (run->request->later_runs + 1L)};
     self.room =
         (footprint){(self.host_limit - self.host_limit / SLACK - self.held) / self.shares.host,
-                    (request->unused - request->unused / SLACK) / self.shares.device};
+                    (unused - unused / SLACK) / self.shares.device};
     return self;
 }
 
 static bool on_gpu(const budget *self) {
-    return self->of.device->ops->own_memory;
+    return self->device->ops->own_memory;
 }
 
 static int64_t row_bytes(const budget *self) {
-    return max_i64(1, bin_matrix_expected_bytes(self->of.binned, 1));
+    return max_i64(1, bin_matrix_expected_bytes(self->binned, 1));
 }
 
 /* Of mapped bins, the CPU has a page at work and one on its way. */
 static footprint need_of(const budget *self) {
-    const training_job *job = self->of.job;
-    footprint need = self->of.device->ops->measure(self->of.device);
+    const training_job *job = self->job;
+    footprint need = self->device->ops->measure(self->device);
     arena trial = {.failed = true};
     grow_allocate(job, &trial);
     const int64_t window = on_gpu(self) ? 0 : 2 * job->page_rows * row_bytes(self);
-    need.host += self->of.rank_bytes + trial.asked +
-                 (self->mapped ? min_i64(window, self->bins) : self->bins);
+    need.host +=
+        self->rank_bytes + trial.asked + (self->mapped ? min_i64(window, self->bins) : self->bins);
     return need;
 }
 
@@ -100,18 +110,18 @@ static int32_t slots_within(const training_job *job, int64_t bytes) {
 /* Whether the bins fit beside what passes while they are made: first a window of floats from the
  * table's source, and then on the CPU a column for each bundle of two or more narrow features. */
 static bool can_make_bins(const budget *self) {
-    const bin_layout *layout = self->of.binned;
-    const table *data = self->of.run->sets.items[0].table;
-    const int64_t rows = training_rows(self->of.job);
+    const bin_layout *layout = self->binned;
+    const table *data = self->run->sets.items[0].table;
+    const int64_t rows = training_rows(self->job);
     const int64_t bundling = layout->tile_count > 0 ? rows * bundling_row_bytes(layout) : 0;
     const int64_t window =
-        data->source && !table_bins_of(data) ? window_bytes(self->of.job->place.threads) : 0;
+        data->source && !table_bins_of(data) ? window_bytes(self->job->place.threads) : 0;
     return self->bins + max_i64(min_i64(window, 2 * self->bins), bundling) <= self->room.host;
 }
 
 /* Pages are taken when the bins leave no room for a fair pool, an eighth of the memory. */
 static void choose_paging(budget *self, int64_t forced_rows) {
-    training_job *job = self->of.job;
+    training_job *job = self->job;
     const int64_t rows = training_rows(job);
     job->slots = slots_within(job, (on_gpu(self) ? self->room.device : self->room.host) / 8);
     const footprint whole = need_of(self);
@@ -132,10 +142,10 @@ static long long mebibytes_for(int64_t bytes) {
 }
 
 static gbt_status refuse_on_host(const budget *self, footprint need) {
-    const bool given = self->of.run->request->params->max_memory > 0;
+    const bool given = self->run->request->params->max_memory > 0;
     const long long all = mebibytes_for(self->held + need.host * self->shares.host);
     const double limit = (double)self->host_limit / MEBIBYTE;
-    if (self->of.run->request->evaluate_only)
+    if (self->run->request->evaluate_only)
         return FAIL(GBT_ERROR_MEMORY,
                     "evaluation needs %lldM of memory, and max_memory is %.3gM; raise that, or "
                     "score fewer rows",
@@ -147,16 +157,16 @@ static gbt_status refuse_on_host(const budget *self, footprint need) {
                 all, (long long)(self->held / MEBIBYTE),
                 given ? "max_memory is" : "this machine or its cgroup allows", limit,
                 given ? "raise that" : "allow more",
-                on_gpu(self) && self->of.job->page_rows ? " or GPUs, as its pages are pinned" : "");
+                on_gpu(self) && self->job->page_rows ? " or GPUs, as its pages are pinned" : "");
 }
 
-static gbt_status refuse_on_gpu(const budget *self, footprint need) {
+static gbt_status refuse_on_gpu(const budget *self, footprint need, int64_t unused) {
     return FAIL(GBT_ERROR_MEMORY,
                 "training needs %lldM on cuda:%d even with its bins streamed from the host, and "
                 "%.3gM is free; use more GPUs, fewer training or validation rows, a lower max_bin, "
                 "or device=cpu",
-                mebibytes_for(need.device * self->shares.device), self->of.job->place.ordinal,
-                (double)self->of.unused / MEBIBYTE);
+                mebibytes_for(need.device * self->shares.device), self->job->place.ordinal,
+                (double)unused / MEBIBYTE);
 }
 
 /* Trees go to a backend in batches, which bound the memory that it keeps for them. */
@@ -181,27 +191,27 @@ static walk_limits plan_walks(const training_run *run, const training_job *job) 
     return walk_limits_for(dropping ? 0 : 1, max_i64(trees, 1), nodes, listed, features);
 }
 
-typedef void size_setter(const budget_request *of, int64_t value);
+typedef void size_setter(const budget *self, int64_t value);
 
-static void set_page_rows(const budget_request *of, int64_t rows) {
-    of->job->page_rows = rows;
+static void set_page_rows(const budget *self, int64_t rows) {
+    self->job->page_rows = rows;
 }
 
-static void set_splits(const budget_request *of, int64_t splits) {
-    of->job->most_nodes = (int32_t)(2 * splits + 1);
-    of->job->walk = plan_walks(of->run, of->job);
+static void set_splits(const budget *self, int64_t splits) {
+    self->job->most_nodes = (int32_t)(2 * splits + 1);
+    self->job->walk = plan_walks(self->run, self->job);
 }
 
-static void set_slots(const budget_request *of, int64_t slots) {
-    of->job->slots = (int32_t)slots;
+static void set_slots(const budget *self, int64_t slots) {
+    self->job->slots = (int32_t)slots;
 }
 
-static void set_streams(const budget_request *of, int64_t streams) {
-    of->job->streams = (int32_t)streams;
+static void set_streams(const budget *self, int64_t streams) {
+    self->job->streams = (int32_t)streams;
 }
 
-static void set_kept_bytes(const budget_request *of, int64_t bytes) {
-    of->job->kept_bytes = bytes;
+static void set_kept_bytes(const budget *self, int64_t bytes) {
+    self->job->kept_bytes = bytes;
 }
 
 /* Raises a size from `least` towards `most`, for up to `quarters` of the memory that is left. */
@@ -212,26 +222,26 @@ static void widen(const budget *self, size_setter *set, int64_t least, int64_t m
     const footprint room = {now.host + (self->room.host - now.host) / 4 * quarters,
                             now.device + (self->room.device - now.device) / 4 * quarters};
     for (int64_t tried = most; least < most; tried = most - (most - least) / 2) {
-        set(&self->of, tried);
+        set(self, tried);
         if (fits(need_of(self), room))
             least = tried;
         else
             most = tried - 1;
     }
-    set(&self->of, least);
+    set(self, least);
 }
 
-gbt_status budget_fit(const budget_request *request, bool *mapped) {
-    training_job *job = request->job;
-    budget self = budget_of(request);
-    const int64_t forced_rows = request->run->request->params->page_rows;
+gbt_status budget_fit(rank *own, int64_t unused, const bin_layout *binned, bool *mapped) {
+    training_job *job = &own->job;
+    budget self = budget_of(own, unused, binned);
+    const int64_t forced_rows = own->run->request->params->page_rows;
     const int32_t all_nodes = job->most_nodes;
-    set_splits(request, grow_least_nodes(job) / 2);
+    set_splits(&self, grow_least_nodes(job) / 2);
     choose_paging(&self, forced_rows);
     *mapped = self.mapped;
     const footprint least = need_of(&self);
     if (least.device > self.room.device)
-        return refuse_on_gpu(&self, least);
+        return refuse_on_gpu(&self, least, unused);
     if (least.host > self.room.host)
         return refuse_on_host(&self, least);
     const bool pages_freely = job->page_rows && !forced_rows;
@@ -242,7 +252,7 @@ gbt_status budget_fit(const budget_request *request, bool *mapped) {
     const int64_t pool_bytes = on_gpu(&self) ? INT64_MAX : host_pool_bytes / job->place.sharers;
     widen(&self, set_slots, 1, slots_within(job, pool_bytes), on_gpu(&self) ? 2 : 4);
     /* Pages keep to one stream. */
-    if (request->device->ops->queue && !job->page_rows)
+    if (own->device->ops->queue && !job->page_rows)
         widen(&self, set_streams, 1, min_i32(job->loss.outputs, MOST_STREAMS), 2);
     if (pages_freely && on_gpu(&self))
         widen(&self, set_kept_bytes, 0, training_rows(job) * row_bytes(&self), 4);

@@ -58,7 +58,9 @@ static gbt_status reserve_staging(rank *self) {
     return self->staging ? GBT_OK : OUT_OF_MEMORY();
 }
 
-gbt_status fetch_margins(rank *self, int32_t set, float *margins) {
+gbt_status fetch_margins(rank *self, void *context) {
+    const caller_margins *wanted = context;
+    const int32_t set = wanted->set;
     int64_t rows = self->job.loss.sets[set].rows.count, outputs = self->run->outputs;
     if (rows == 0)
         return GBT_OK;
@@ -70,7 +72,7 @@ gbt_status fetch_margins(rank *self, int32_t set, float *margins) {
     for (int64_t row = 0; row < rows; row++) {
         int64_t first = take_row(&cursor) * outputs;
         for (int64_t k = 0; k < outputs; k++)
-            margins[first + k] = staged[k * rows + row];
+            wanted->values[first + k] = staged[k * rows + row];
     }
     return GBT_OK;
 }

@@ -44,7 +44,6 @@ static void draw_trees(dropout *self, const params *settings, int32_t round) {
 gbt_status dropout_choose(dropout *self, const model *grown, const params *settings,
                           int32_t round) {
     arena_free(&self->memory);
-    self->memory = (arena){0};
     self->count = 0;
     if (self->tree_count == 0 || draw(settings, round, SKIP_DRAW) < settings->skip_drop)
         return GBT_OK;

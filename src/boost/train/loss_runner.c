@@ -1,14 +1,22 @@
 /* Runs series of loss passes, with the sums over ranks between them, for gradients and metrics. */
 #include "boost/train/trainer.h"
 
-loss_runner runner_for(const training_job *job, backend *device, int32_t set) {
-    return (loss_runner){job->comm,
-                         device,
+/* One set on one rank. Each series fills in the fields of `pass` that its kinds need. */
+typedef struct loss_runner {
+    communicator *comm;
+    backend *device;
+    int32_t set;
+    loss_pass pass;
+} loss_runner;
+
+static loss_runner runner_for(const rank *own, int32_t set) {
+    return (loss_runner){own->job.comm,
+                         own->device,
                          set,
-                         {.rows = device->loss.sets[set],
-                          .order = device->loss.orders[set],
-                          .scratch = device->loss.scratch,
-                          .settings = job->loss.settings}};
+                         {.rows = own->device->loss.sets[set],
+                          .order = own->device->loss.orders[set],
+                          .scratch = own->device->loss.scratch,
+                          .settings = own->job.loss.settings}};
 }
 
 static gbt_status pass_over(loss_runner *self, pass_kind kind, int64_t items) {
@@ -17,15 +25,16 @@ static gbt_status pass_over(loss_runner *self, pass_kind kind, int64_t items) {
     return self->device->ops->loss->run_pass(self->device, &self->pass);
 }
 
-gbt_status pass_over_rows(loss_runner *self, pass_kind kind) {
+static gbt_status pass_over_rows(loss_runner *self, pass_kind kind) {
     return pass_over(self, kind, self->pass.rows.count);
 }
 
-gbt_status pass_over_queries(loss_runner *self, pass_kind kind) {
+static gbt_status pass_over_queries(loss_runner *self, pass_kind kind) {
     return pass_over(self, kind, self->pass.order.queries.count);
 }
 
-gbt_status collect_terms(const loss_runner *self, double *sum) {
+/* The sum of the latest pass's terms over all ranks. */
+static gbt_status collect_terms(const loss_runner *self, double *sum) {
     backend *device = self->device;
     exact_sum terms;
     TRY(comm_allreduce(self->comm, (int64_t *)device->loss.sum, EXACT_WORDS, "summing a loss"));
@@ -34,13 +43,15 @@ gbt_status collect_terms(const loss_runner *self, double *sum) {
     return GBT_OK;
 }
 
-gbt_status link_outputs(loss_runner *self) {
+/* Computes what the predictions of a row's outputs share. */
+static gbt_status link_outputs(loss_runner *self) {
     if (self->pass.rows.softmaxes)
         return pass_over_rows(self, PASS_SOFTMAXES);
     return self->pass.scratch.values ? pass_over_rows(self, PASS_PREDICT) : GBT_OK;
 }
 
-gbt_status order_queries(loss_runner *self) {
+/* Leaves the entries of each query in the order of their scores. */
+static gbt_status order_queries(loss_runner *self) {
     TRY(pass_over_rows(self, PASS_LIST_SCORES));
     return self->device->ops->loss->sort_queries(self->device, self->set);
 }
@@ -71,14 +82,18 @@ static gbt_status fill_and_sum(loss_runner *self, pass_kind kind, sum_pair *item
     return GBT_OK;
 }
 
-gbt_status trace_curve(loss_runner *self) {
+/* Leaves the entries of all ranks in the order of their scores, and in `running` the positive and
+ * negative weight up to each. */
+static gbt_status trace_curve(loss_runner *self) {
     self->pass.first_entry = self->pass.order.first_row;
     TRY(gather_entries(self, PASS_LIST_SCORES));
     TRY(self->device->ops->loss->sort_entries(self->device, self->pass.order.total_rows));
     return fill_and_sum(self, PASS_WEIGH_SIDES, self->pass.scratch.running);
 }
 
-gbt_status sum_risks(loss_runner *self, bool for_gradients) {
+/* Leaves in `running` the hazard of all ranks' rows up to each place in time. With `for_gradients`,
+ * also fills `events`. */
+static gbt_status sum_risks(loss_runner *self, bool for_gradients) {
     TRY(gather_entries(self, PASS_PLACE_MARGINS));
     TRY(fill_and_sum(self, PASS_HAZARDS, self->pass.scratch.running));
     return for_gradients ? fill_and_sum(self, PASS_EVENTS, self->pass.scratch.events) : GBT_OK;
@@ -117,9 +132,9 @@ static gbt_status store_outputs(loss_runner *runner, const training_job *job,
     return GBT_OK;
 }
 
-gbt_status prepare_gradients(const training_job *job, backend *device, const training_run *run,
-                             int32_t round) {
-    loss_runner runner = runner_for(job, device, 0);
+gbt_status prepare_gradients(const rank *self, int32_t round) {
+    const training_run *run = self->run;
+    loss_runner runner = runner_for(self, 0);
     switch (objectives[run->objective].gradients) {
     case GRADIENTS_OF_PAIRS:
         return store_lambdas(&runner, run, round);
@@ -131,7 +146,7 @@ gbt_status prepare_gradients(const training_job *job, backend *device, const tra
     case GRADIENTS_OF_INTERVALS:
         break;
     }
-    return store_outputs(&runner, job, run);
+    return store_outputs(&runner, &self->job, run);
 }
 
 /* What a metric takes from the objective's settings. */
@@ -207,16 +222,22 @@ static gbt_status measure_item(loss_runner *runner, const run_set *set, score_it
     return GBT_OK;
 }
 
-gbt_status measure(const training_job *job, backend *device, const run_sets *sets, score_item item,
-                   double *value) {
-    const run_set *set = &sets->items[item.set];
-    loss_runner runner = runner_for(job, device, item.set);
-    runner.pass.asked = *item.metric;
-    TRY(measure_item(&runner, set, item, value));
-    if (!isfinite(*value))
-        return FAIL(
-            GBT_ERROR_DATA,
-            "%s-%s isn't finite, as predictions overflowed; scale the labels down or lower eta",
-            set->name, item.metric->name);
+gbt_status rank_score(rank *self, void *unused) {
+    (void)unused;
+    const training_run *run = self->run;
+    if (run->scores.count > 0)
+        TRY(comm_confirm(self->job.comm, "scoring a round"));
+    for (int32_t i = 0; i < run->scores.count; i++) {
+        const score_item item = run->scores.items[i];
+        const run_set *set = &run->sets.items[item.set];
+        loss_runner runner = runner_for(self, item.set);
+        runner.pass.asked = *item.metric;
+        TRY(measure_item(&runner, set, item, &self->scores[i]));
+        if (!isfinite(self->scores[i]))
+            return FAIL(
+                GBT_ERROR_DATA,
+                "%s-%s isn't finite, as predictions overflowed; scale the labels down or lower eta",
+                set->name, item.metric->name);
+    }
     return GBT_OK;
 }

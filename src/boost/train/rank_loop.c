@@ -1,7 +1,8 @@
-/* One rank: bins its rows, opens its backend, grows rounds and scores them. */
+/* One rank: bins its rows, opens its backend, and grows rounds. */
 #include "boost/train/trainer.h"
 
 #include "data/binned.h"
+#include "loss/labels.h"
 
 /* Poisson's step belongs to the model, whose objective the settings needn't name when it is
  * continued. */
@@ -11,6 +12,69 @@ void rank_update_rules(rank *self) {
     if (grown->objective->id == OBJECTIVE_POISSON)
         settings.max_delta_step = grown->loss.max_delta_step;
     grow_update_rules(&self->job, &settings);
+}
+
+static gbt_status take_shard(rank *self, const run_set *set, shard *own) {
+    const table *data = set->table;
+    const int32_t ranks = comm_local_size(self->job.comm), local = comm_local_rank(self->job.comm);
+    const int64_t before = data->rows_before;
+    const int64_t first = shard_start(data, ranks, local),
+                  end = shard_start(data, ranks, local + 1);
+    *own = (shard){.rows = set->own.values ? rows_slice(set->own, first - before, end - first)
+                                           : (feature_rows){.count = end - first},
+                   .first_row = first,
+                   .total_rows = data->rows,
+                   .labels = data->labels,
+                   .label_columns = label_columns_of(data),
+                   .weights = data->weights,
+                   .margins = set->margins,
+                   .ranked = set->curves != NULL,
+                   .times = set->times,
+                   .event_ends = set->event_ends};
+    if (!set->uses_queries)
+        return GBT_OK;
+    return query_index_build(data, first, end, self->run->result->loss.ndcg_exp_gain, &self->memory,
+                             &own->queries);
+}
+
+static gbt_status take_shards(rank *self) {
+    const training_run *run = self->run;
+    shard *shards = ARENA_ARRAY(&self->memory, shard, run->sets.count);
+    if (!shards)
+        return OUT_OF_MEMORY();
+    for (int32_t s = 0; s < run->sets.count; s++)
+        TRY(take_shard(self, &run->sets.items[s], &shards[s]));
+    const loss_settings *settings = &run->result->loss;
+    bool direct = has_direct_gradient(run->objective) &&
+                  positive_weight(run->objective, settings) == 1 &&
+                  takes_path(PATH_DIRECT_GRADIENTS);
+    bool stored = (!direct && !run->request->evaluate_only) || run->request->custom_gradients ||
+                  run->result->parallel_trees > 1;
+    self->job.loss = (loss_job){.objective = run->objective,
+                                .outputs = run->outputs,
+                                .base_margins = run->base_margins,
+                                .sets = shards,
+                                .set_count = run->sets.count,
+                                .stored_gradients = stored,
+                                .settings = *settings};
+    return GBT_OK;
+}
+
+/* A view if the table has bins; or else they are made now, `paged` as in bin_request. */
+static gbt_status bin_rows(rank *self, const bin_layout *layout, bool paged) {
+    const table *data = self->run->sets.items[0].table;
+    const int64_t first = self->job.loss.sets[0].first_row - data->rows_before;
+    const bin_request rows = {data,
+                              first,
+                              first + training_rows(&self->job),
+                              self->job.place.threads,
+                              paged,
+                              cpu_coder_for(self->job.place.cpu_level)};
+    const table_bins *bins = table_bins_of(data);
+    if (!bins || self->run->request->evaluate_only)
+        return bin_matrix_build(layout, rows, &self->matrix);
+    self->matrix = bin_matrix_view(&bins->matrix, rows.first, rows.end);
+    return GBT_OK;
 }
 
 /* GPUs and samples of features make their own tiles, from the columns. */
@@ -27,20 +91,17 @@ static gbt_status fit_and_bin(rank *self, int64_t unused) {
     training_job *job = &self->job;
     const training_job unfitted = *job;
     const bin_layout binned = layout_to_bin(self);
-    const int64_t staged = run->request->custom_gradients ? training_rows(job) * run->outputs : 0;
-    const int64_t held = self->memory.asked + staged * (int64_t)sizeof(gradient);
-    const budget_request request = {run, job, self->device, unused, held, &binned};
     bool mapped;
-    TRY(budget_fit(&request, &mapped));
+    TRY(budget_fit(self, unused, &binned, &mapped));
     TRY(grow_agree(job));
     gpu_input_offer(&run->input, &run->plan, run->sets.items[0].table, job);
     if (job->floats)
         return GBT_OK;
-    TRY(run_bin_rows(run, &binned, job->loss.sets, job->place.threads, mapped, &self->matrix));
+    TRY(bin_rows(self, &binned, mapped));
     if (binned.tiled_features == binned.feature_count)
         return GBT_OK;
     *job = unfitted; /* the rank's sparse entries were estimated, and are now counted */
-    TRY(budget_fit(&request, &mapped));
+    TRY(budget_fit(self, unused, &binned, &mapped));
     return grow_agree(job);
 }
 
@@ -70,21 +131,20 @@ static int useful_threads(const training_job *job) {
     return (int)fmin(job->place.threads, ceil(work / THREAD_WORK + 0.5));
 }
 
-gbt_status rank_open(rank *self, const training_run *run, communicator *comm) {
-    self->run = run;
+gbt_status rank_open(rank *self, void *context) {
+    const training_run *run = self->run = context;
+    communicator *comm = self->job.comm;
     self->tree_count = model_round_trees(run->result);
     self->trees = ARENA_ZEROED(&self->memory, tree, self->tree_count);
-    self->scores = ARENA_ARRAY(&self->memory, gbt_score, run->scores.count);
+    self->scores = ARENA_ARRAY(&self->memory, double, run->scores.count);
     if (self->memory.failed)
         return OUT_OF_MEMORY();
     self->job = (training_job){.place = place_rank(&run->plan, comm_local_rank(comm)),
                                .comm = comm,
                                .layout = &run->layout,
                                .matrix = &self->matrix,
-                               .queued = run->plan.ops->queue != NULL};
-    TRY(run_loss_job(run, comm, &self->memory, &self->job.loss));
-    self->job.loss.stored_gradients |=
-        run->request->custom_gradients || run->result->parallel_trees > 1;
+                              .queued = run->plan.ops->queue != NULL};
+    TRY(take_shards(self));
     TRY(grow_configure(&self->job, run->request->params, &run->result->schema, &self->memory));
     if (run->request->params->nthread <= 0)
         self->job.place.threads = useful_threads(&self->job);
@@ -126,7 +186,8 @@ static gbt_status add_trees(const rank *self, const tree *trees, const float *sc
 
 /* Taking every tree away would leave rounding errors where all rows should tie, and ranking would
  * order the rows by those. So the margins then start again. */
-gbt_status rank_drop_trees(const rank *self, const dropout *dropped) {
+gbt_status rank_drop_trees(rank *self, void *context) {
+    const dropout *dropped = context;
     if (dropped->count < dropped->tree_count)
         return add_trees(self, dropped->trees, dropped->removal, dropped->count, TRAINING_SET);
     shard bare = self->job.loss.sets[0];
@@ -148,16 +209,4 @@ gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped) {
     TRY(add_trees(self, dropped->trees, dropped->comeback, dropped->count, TRAINING_SET));
     TRY(add_trees(self, dropped->trees, dropped->correction, dropped->count, VALIDATION_SETS));
     return add_trees(self, self->trees, NULL, self->tree_count, VALIDATION_SETS);
-}
-
-gbt_status rank_score(rank *self) {
-    const training_run *run = self->run;
-    if (run->scores.count > 0)
-        TRY(comm_confirm(self->job.comm, "scoring a round"));
-    for (int32_t i = 0; i < run->scores.count; i++) {
-        const score_item item = run->scores.items[i];
-        self->scores[i] = (gbt_score){run->sets.items[item.set].name, item.metric->name, 0};
-        TRY(measure(&self->job, self->device, &run->sets, item, &self->scores[i].value));
-    }
-    return GBT_OK;
 }

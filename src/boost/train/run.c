@@ -1,7 +1,6 @@
 /* Prepares a training run. */
-#include "boost/train/run.h"
-
 #include "boost/train/trainer.h"
+
 #include "data/binned.h"
 #include "loss/labels.h"
 
@@ -133,7 +132,7 @@ static gbt_status choose_layout(training_run *run) {
         run->layout = *request->layout;
         return GBT_OK;
     }
-    TRY(layout_for(run->sets.given, &run->plan, &run->input, &run->own_layout, &run->layout));
+    TRY(run_find_layout(run));
     for (int32_t v = 0; v < request->valid_count; v++)
         TRY(check_bins_validate(request->valid[v].table, request->valid[v].name, &run->layout));
     return GBT_OK;
@@ -173,8 +172,11 @@ gbt_status run_prepare(training_run *run) {
     if (request->evaluate_only)
         return GBT_OK;
     TRY(choose_layout(run));
-    return sets_hold_rows(&run->sets, uses_dropout(settings) ? 0 : 1,
-                          parallel_threads(settings->nthread));
+    for (run_set *set = run->sets.items + !uses_dropout(settings);
+         set < run->sets.items + run->sets.count; set++)
+        TRY(table_hold(set->table, 0, set->own.count, parallel_threads(settings->nthread),
+                       &set->room, &set->own));
+    return GBT_OK;
 }
 
 void run_free(training_run *run) {
@@ -182,63 +184,4 @@ void run_free(training_run *run) {
     bin_layout_free(&run->own_layout);
     memory_free(run->base_margins);
     sets_free(&run->sets);
-}
-
-static gbt_status take_shard(const training_run *run, const run_set *set, const communicator *comm,
-                             arena *memory, shard *own) {
-    const table *data = set->table;
-    const int32_t ranks = comm_local_size(comm), local = comm_local_rank(comm);
-    const int64_t before = data->rows_before;
-    const int64_t first = shard_start(data, ranks, local),
-                  end = shard_start(data, ranks, local + 1);
-    *own = (shard){.rows = set->own.values ? rows_slice(set->own, first - before, end - first)
-                                           : (feature_rows){.count = end - first},
-                   .first_row = first,
-                   .total_rows = data->rows,
-                   .labels = data->labels,
-                   .label_columns = label_columns_of(data),
-                   .weights = data->weights,
-                   .margins = set->margins,
-                   .ranked = set->curves != NULL,
-                   .times = set->times,
-                   .event_ends = set->event_ends};
-    if (!set->uses_queries)
-        return GBT_OK;
-    return query_index_build(data, first, end, run->result->loss.ndcg_exp_gain, memory,
-                             &own->queries);
-}
-
-gbt_status run_loss_job(const training_run *run, const communicator *comm, arena *memory,
-                        loss_job *job) {
-    shard *shards = ARENA_ARRAY(memory, shard, run->sets.count);
-    if (!shards)
-        return OUT_OF_MEMORY();
-    for (int32_t s = 0; s < run->sets.count; s++)
-        TRY(take_shard(run, &run->sets.items[s], comm, memory, &shards[s]));
-    const loss_settings *settings = &run->result->loss;
-    bool direct = has_direct_gradient(run->objective) &&
-                  positive_weight(run->objective, settings) == 1 &&
-                  takes_path(PATH_DIRECT_GRADIENTS);
-    *job = (loss_job){.objective = run->objective,
-                      .outputs = run->outputs,
-                      .base_margins = run->base_margins,
-                      .sets = shards,
-                      .set_count = run->sets.count,
-                      .stored_gradients = !direct && !run->request->evaluate_only,
-                      .settings = *settings};
-    return GBT_OK;
-}
-
-gbt_status run_bin_rows(const training_run *run, const bin_layout *layout, const shard *own,
-                        int threads, bool paged, bin_matrix *matrix) {
-    const table *data = run->sets.items[0].table;
-    const int64_t first = own->first_row - data->rows_before, end = first + own->rows.count;
-    const table_bins *bins = table_bins_of(data);
-    if (!bins || run->request->evaluate_only)
-        return bin_matrix_build(layout,
-                                (bin_request){data, first, end, threads, paged,
-                                              cpu_coder_for(run->request->params->cpu_level)},
-                                matrix);
-    *matrix = bin_matrix_view(&bins->matrix, first, end);
-    return GBT_OK;
 }

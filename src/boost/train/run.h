@@ -72,8 +72,7 @@ typedef struct train_request {
     int64_t model_period;       /* 0: never */
     gbt_line_callback *on_note; /* may be NULL */
     void *context;
-    bool
-        custom_metric; /* early stopping follows the caller's score, so it needs no set or metric */
+    bool custom_metric; /* early stopping follows the caller's score, and needs no set or metric */
     bool custom_is_higher; /* and a higher one is better */
     bool custom_gradients; /* a round may come with the caller's gradients */
     bool any_thread;       /* rounds may be asked for from another thread than the first call */
@@ -126,9 +125,6 @@ gbt_status sets_join(const train_request *request, run_sets *sets);
  */
 gbt_status sets_gather(const train_request *request, const model *start, run_sets *sets);
 
-/* Gives `own` of the sets from `first_set` on their values. */
-gbt_status sets_hold_rows(run_sets *sets, int32_t first_set, int threads);
-
 /* Gives the set its `times`, unless it has them. */
 gbt_status set_order_times(run_sets *sets, run_set *set);
 
@@ -157,13 +153,9 @@ typedef struct score_plan {
 gbt_status plan_scores(const train_request *request, const model *start, run_sets *sets,
                        score_plan *plan);
 
-/* Measures one item over all ranks, each of which gets the same value. */
-gbt_status measure(const training_job *job, backend *device, const run_sets *sets, score_item item,
-                   double *value);
-
 /* run.c: a training run as it is prepared once, before its ranks start. */
 
-/* What the ranks of a run share. They only read it, but for the last part, which is rank 0's. */
+/* What the ranks of a run share. They only read it. */
 typedef struct training_run {
     const train_request *request;
     rank_plan plan;
@@ -175,32 +167,13 @@ typedef struct training_run {
     objective_id objective;
     int32_t outputs, first_round;
     float *base_margins;
-
     model *result;
-    best_round best;
-    int32_t rounds;
-    double boost_started;
 } training_run;
 
 /* Fills the run, and its result up to the first new round, from its request. Free it even after a
  * failure. */
 gbt_status run_prepare(training_run *run);
 void run_free(training_run *run);
-
-/* The calling rank's shards of the run's sets, in `memory`. */
-gbt_status run_loss_job(const training_run *run, const communicator *comm, arena *memory,
-                        loss_job *job);
-
-/* The bins of a rank's shard of the training set: a view if the table has them, or else made now,
- * `paged` as in bin_request. `layout` is the run's, perhaps without its tiles. The caller frees
- * `matrix` even after a failure. */
-gbt_status run_bin_rows(const training_run *run, const bin_layout *layout, const shard *own,
-                        int threads, bool paged, bin_matrix *matrix);
-
-/* Makes the training set's gradients ready for the trees of `round`, from its margins as they are.
- */
-gbt_status prepare_gradients(const training_job *job, backend *device, const training_run *run,
-                             int32_t round);
 
 /* folds.c: deals a table's rows into the folds of cross-validation. */
 
@@ -225,7 +198,10 @@ gbt_status folds_deal(const table *data, const params *settings, uint16_t *folds
 /* Of all that bears on a model's margins; `self` may be NULL. */
 uint64_t model_digest(const model *self);
 
-/* Fails on all workers, naming a rank and what it has that differs: a key, the input model, the
+/* Of the validation sets' names. */
+uint64_t set_names_digest(const train_request *request);
+
+/* Fails on all workers, naming one and what it has that differs: a key, the input model, the
  * validation sets' names or the cuts of binned data. */
 gbt_status workers_agree(const train_request *request);
 
@@ -235,10 +211,8 @@ gbt_status workers_agree(const train_request *request);
 /* table_bin, as the settings say. */
 gbt_status bin_table(const table *joined, const params *settings, table *result);
 
-/* Sets `layout` to that of a joined table's bins, or to a new one, which `made` then owns. The
- * caller starts `input` and `made` from {0}, and frees them even after a failure. */
-gbt_status layout_for(const table *data, const rank_plan *plan, gpu_input *input, bin_layout *made,
-                      bin_layout *layout);
+/* Sets the run's layout to that of its table's bins, or else to a new one. */
+gbt_status run_find_layout(training_run *run);
 
 /* Whether the model's trees send its rows as they would the values. Rows of weight zero have no
  * say in the cuts, so with `every_row` there must be none. */
@@ -246,23 +220,5 @@ gbt_status check_bins_serve(const table *data, const model *self, bool every_row
 
 /* Whether any tree that is grown on `layout` will. `name` is the table's, as a validation set. */
 gbt_status check_bins_validate(const table *data, const char *name, const bin_layout *layout);
-
-/* budget.c: fits a rank's job to the memory that it may take, on the host and on its GPU. */
-
-typedef struct budget_request {
-    const training_run *run;
-    training_job *job;
-    backend *device;          /* open, and not loaded */
-    int64_t unused;           /* of its own memory */
-    int64_t rank_bytes;       /* that the rank has on the host already */
-    const bin_layout *binned; /* as its rows will be binned */
-} budget_request;
-
-/* What a table holds in memory: its annotations, and its floats or bins unless they are paged. */
-int64_t table_bytes(const table *self);
-
-/* Sets the job's nodes, walks, slots and pages, and says whether its bins are to be `mapped` from a
- * file. If nothing fits, it fails with the need and the ways to lower it. */
-gbt_status budget_fit(const budget_request *request, bool *mapped);
 
 #endif

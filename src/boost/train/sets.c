@@ -120,7 +120,6 @@ static set_title title_of(const train_request *request, int32_t place) {
 }
 
 gbt_status sets_join(const train_request *request, run_sets *sets) {
-    *sets = (run_sets){0};
     sets->items = ARENA_ARRAY(&sets->memory, run_set, (int64_t)request->valid_count + 2);
     sets->given = ARENA_ARRAY(&sets->memory, table, (int64_t)request->valid_count + 1);
     if (sets->memory.failed)
@@ -148,12 +147,6 @@ gbt_status sets_gather(const train_request *request, const model *start, run_set
         TRY(add_set(sets, name, &sets->given[place]));
     }
     return sets->held_out.rows > 0 ? add_set(sets, "valid", &sets->held_out) : GBT_OK;
-}
-
-gbt_status sets_hold_rows(run_sets *sets, int32_t first_set, int threads) {
-    for (run_set *set = sets->items + first_set; set < sets->items + sets->count; set++)
-        TRY(table_hold(set->table, 0, set->own.count, threads, &set->room, &set->own));
-    return GBT_OK;
 }
 
 gbt_status set_order_times(run_sets *sets, run_set *set) {

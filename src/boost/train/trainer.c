@@ -8,71 +8,28 @@
 
 /* What the ranks are asked to do. */
 typedef struct order {
-    trainer *trainer;
-    const caller_gradients *given;
-    int32_t set;
-    float *margins;
+    rank *ranks;
     rank_visitor *visit;
-    void *context; /* the visitor's */
+    void *context;
 } order;
 
-static rank *rank_of(const order *work, const communicator *comm) {
-    return &work->trainer->ranks[comm_local_rank(comm)];
-}
-
-static gbt_status open_task(void *context, communicator *comm) {
+static gbt_status carry_out(void *context, communicator *comm) {
     const order *work = context;
-    return rank_open(rank_of(work, comm), &work->trainer->run, comm);
+    rank *own = &work->ranks[comm_local_rank(comm)];
+    own->job.comm = comm;
+    TRY(work->visit(own, work->context));
+    return comm_wait_device(comm);
 }
 
-static gbt_status close_rank(void *context, communicator *comm, gbt_status outcome) {
-    trainer *self = context;
-    return rank_close(&self->ranks[comm_local_rank(comm)], outcome);
-}
-
-static gbt_status score_task(void *context, communicator *comm) {
-    return rank_score(rank_of(context, comm));
-}
-
-static gbt_status drop_task(void *context, communicator *comm) {
-    const order *work = context;
-    return rank_drop_trees(rank_of(work, comm), &work->trainer->dropout);
-}
-
-static gbt_status margins_task(void *context, communicator *comm) {
-    const order *work = context;
-    return fetch_margins(rank_of(work, comm), work->set, work->margins);
-}
-
-static gbt_status visit_task(void *context, communicator *comm) {
-    const order *work = context;
-    return work->visit(rank_of(work, comm), work->context);
-}
-
-static gbt_status round_task(void *context, communicator *comm) {
-    const order *work = context;
-    rank *own = rank_of(work, comm);
-    int32_t round = model_rounds(&work->trainer->grown);
-    TRY(work->given ? send_gradients(own, *work->given)
-                    : prepare_gradients(&own->job, own->device, own->run, round));
-    if (work->given)
-        TRY(comm_confirm(comm, "taking the gradients"));
-    TRY(rank_grow_round(own, round, &work->trainer->dropout));
-    TRY(rank_score(own));
-    return comm_confirm(comm, "keeping a round");
-}
-
-static gbt_status end_ranks(trainer *self) {
-    rank_threads *ending = self->rank_threads;
-    self->rank_threads = NULL;
-    return rank_threads_stop(ending);
+static gbt_status close_rank(void *ranks, communicator *comm, gbt_status outcome) {
+    return rank_close((rank *)ranks + comm_local_rank(comm), outcome);
 }
 
 /* Keeps the message of the failure that led here. */
 static void abandon_ranks(trainer *self) {
     char message[MESSAGE_SIZE];
     (void)snprintf(message, sizeof message, "%s", failure_message());
-    if (end_ranks(self) != GBT_OK)
+    if (rank_threads_stop(&self->rank_threads) != GBT_OK)
         set_failure_message("%s", message);
 }
 
@@ -83,21 +40,13 @@ static gbt_status check_alive(const trainer *self) {
                                           "continue that with a new one");
 }
 
-static gbt_status on_ranks(trainer *self, rank_main *task, order work) {
-    TRY(check_alive(self));
-    work.trainer = self;
-    gbt_status status = rank_threads_run(self->rank_threads, task, &work);
-    if (status != GBT_OK)
-        abandon_ranks(self);
-    return status;
-}
-
 static const params *settings_of_run(const trainer *self) {
     return self->run.request->params;
 }
 
 gbt_status trainer_visit(trainer *self, rank_visitor *visit, void *context) {
-    return on_ranks(self, visit_task, (order){.visit = visit, .context = context});
+    TRY(check_alive(self));
+    return rank_threads_run(&self->rank_threads, carry_out, &(order){self->ranks, visit, context});
 }
 
 gbt_status trainer_conclude(trainer *self, gbt_status status, const char *step) {
@@ -110,13 +59,12 @@ gbt_status trainer_conclude(trainer *self, gbt_status status, const char *step) 
 
 /* Fails on the workers whose `value` isn't that of the first. */
 static gbt_status match_first_worker(const trainer *self, uint64_t value, const char *what) {
-    communicator *cluster = settings_of_run(self)->cluster;
     uint64_t first = value;
-    if (cluster)
-        TRY(comm_broadcast(cluster, &first, sizeof first, "comparing arguments"));
+    TRY(comm_broadcast(settings_of_run(self)->cluster, &first, sizeof first,
+                       "comparing arguments"));
     return first == value ? GBT_OK
                           : FAIL(GBT_ERROR_ARGUMENT,
-                                 "%s differs from rank 0's; give all ranks the same", what);
+                                 "%s differs from worker 0's; give all workers the same", what);
 }
 
 static void note_score(trainer *self, double score) {
@@ -126,8 +74,11 @@ static void note_score(trainer *self, double score) {
 
 static void collect_scores(trainer *self) {
     self->score_count = self->run.scores.count;
-    for (int32_t i = 0; i < self->score_count; i++)
-        self->scores[i] = self->ranks[0].scores[i];
+    for (int32_t i = 0; i < self->score_count; i++) {
+        const score_item item = self->run.scores.items[i];
+        self->scores[i] = (gbt_score){self->run.sets.items[item.set].name, item.metric->name,
+                                      self->ranks[0].scores[i]};
+    }
     if (self->run.scores.watched >= 0)
         note_score(self, self->scores[self->run.scores.watched].value);
 }
@@ -151,7 +102,7 @@ static gbt_status check_request(const train_request *request) {
 }
 
 static gbt_status start_ranks(trainer *self) {
-    const training_run *run = &self->run;
+    training_run *run = &self->run;
     self->ranks = ALLOCATE_ZEROED(rank, run->plan.ranks);
     self->scores = ALLOCATE(gbt_score, run->scores.count);
     if (!self->ranks || !self->scores)
@@ -161,9 +112,9 @@ static gbt_status start_ranks(trainer *self) {
                                     .caller_leads =
                                         run->plan.gpus == 0 || !run->request->any_thread,
                                     .farewell = close_rank,
-                                    .context = self};
-    TRY(rank_threads_start(&plan, &self->rank_threads));
-    return on_ranks(self, open_task, (order){0});
+                                    .context = self->ranks};
+    TRY(rank_threads_start(&self->rank_threads, &plan));
+    return trainer_visit(self, rank_open, run);
 }
 
 gbt_status trainer_open(trainer *self, const train_request *request) {
@@ -181,7 +132,7 @@ gbt_status trainer_open(trainer *self, const train_request *request) {
                                       ? scores->items[scores->watched].metric->higher_is_better
                                       : request->custom_is_higher;
     if (request->evaluate_only || (scores->watched >= 0 && self->run.first_round > 0)) {
-        TRY(on_ranks(self, score_task, (order){0}));
+        TRY(trainer_visit(self, rank_score, NULL));
         collect_scores(self);
     }
     return GBT_OK;
@@ -209,7 +160,7 @@ static gbt_status drop_trees(trainer *self) {
     if (self->dropped)
         return GBT_OK;
     TRY(choose_dropped(self));
-    return self->dropout.count > 0 ? on_ranks(self, drop_task, (order){0}) : GBT_OK;
+    return self->dropout.count > 0 ? trainer_visit(self, rank_drop_trees, &self->dropout) : GBT_OK;
 }
 
 /* Nothing may fail once the margins hold a round, so its memory is found first. */
@@ -248,13 +199,29 @@ static gbt_status end_round(trainer *self) {
     return GBT_OK;
 }
 
+typedef struct round_order {
+    const trainer *loop;
+    const caller_gradients *given;
+} round_order;
+
+static gbt_status boost_rank(rank *own, void *context) {
+    const round_order *work = context;
+    const int32_t round = model_rounds(&work->loop->grown);
+    TRY(work->given ? send_gradients(own, *work->given) : prepare_gradients(own, round));
+    if (work->given)
+        TRY(comm_confirm(own->job.comm, "taking the gradients"));
+    TRY(rank_grow_round(own, round, &work->loop->dropout));
+    TRY(rank_score(own, NULL));
+    return comm_confirm(own->job.comm, "keeping a round");
+}
+
 gbt_status trainer_boost(trainer *self, const caller_gradients *given) {
     if (given)
         TRY(check_gradients(&self->run, *given));
     TRY(reserve_round(self));
     TRY(drop_trees(self));
     dropout_normalize(&self->dropout, settings_of_run(self));
-    TRY(on_ranks(self, round_task, (order){.given = given}));
+    TRY(trainer_visit(self, boost_rank, &(round_order){self, given}));
     return end_round(self);
 }
 
@@ -266,12 +233,7 @@ gbt_status trainer_replay(trainer *self) {
 }
 
 gbt_status trainer_share_stop(trainer *self) {
-    communicator *cluster = settings_of_run(self)->cluster;
-    int64_t stops = self->interrupted;
-    if (cluster)
-        TRY(comm_allreduce(cluster, &stops, 1, "ending a round"));
-    self->interrupted = stops > 0;
-    return GBT_OK;
+    return comm_any(settings_of_run(self)->cluster, &self->interrupted, "ending a round");
 }
 
 bool trainer_is_complete(const trainer *self) {
@@ -295,7 +257,7 @@ gbt_status trainer_margins(trainer *self, int32_t set, float *margins) {
     int64_t rows = trainer_set_rows(self, set);
     if (rows > self->run.sets.items[set].own.count)
         memset(margins, 0, (size_t)(rows * self->run.outputs) * sizeof *margins);
-    return on_ranks(self, margins_task, (order){.set = set, .margins = margins});
+    return trainer_visit(self, fetch_margins, &(caller_margins){set, margins});
 }
 
 gbt_status trainer_note_score(trainer *self, double score) {
@@ -309,7 +271,7 @@ gbt_status trainer_note_score(trainer *self, double score) {
     if (!isfinite(score))
         return FAIL(GBT_ERROR_DATA, "the score of round %d is not finite", round);
     TRY(match_first_worker(self, double_bits(score),
-                           "the score, which must be that of all ranks' rows,"));
+                           "the score, which must be that of all workers' rows,"));
     note_score(self, score);
     return GBT_OK;
 }
@@ -373,7 +335,7 @@ gbt_status trainer_finish(trainer *self, model *result, gbt_training_summary *su
                                       .collective_calls = sent.calls,
                                       .collective_bytes = sent.bytes,
                                       .collective_seconds = sent.seconds};
-    TRY(end_ranks(self));
+    TRY(rank_threads_stop(&self->rank_threads));
     *result = self->grown;
     self->grown = (model){0};
     finish_model(self, result);

@@ -64,14 +64,17 @@ typedef struct rank {
     backend *device;
     tree *trees;        /* [tree_count]: the latest round's, unless they were taken */
     int64_t tree_count; /* of a round */
-    gbt_score *scores;  /* [run->scores.count] */
+    double *scores;     /* [run->scores.count] */
     void *staging;      /* NULL, or room for a set's margins or gradients on their way */
     arena memory;
 } rank;
 
-/* Fits the job to the memory, bins the rank's rows and loads its backend. Close it even after a
- * failure. */
-gbt_status rank_open(rank *self, const training_run *run, communicator *comm);
+/* A step that the trainer has each rank take, on that rank's thread. */
+typedef gbt_status rank_visitor(rank *own, void *context);
+
+/* Fits the job to the memory, bins the rank's rows and loads its backend. Only `job.comm` is set so
+ * far, and `context` is the training_run. Close it even after a failure. */
+gbt_status rank_open(rank *self, void *context);
 
 /* Returns `outcome`, the rank's result so far, or else that of closing. */
 gbt_status rank_close(rank *self, gbt_status outcome);
@@ -79,15 +82,30 @@ gbt_status rank_close(rank *self, gbt_status outcome);
 /* Takes over the keys that may change between rounds. The rank must be at rest. */
 void rank_update_rules(rank *self);
 
-/* Takes the chosen trees out of the training margins. */
-gbt_status rank_drop_trees(const rank *self, const dropout *dropped);
+/* Takes the trees that the dropout in `context` has chosen out of the training margins. */
+gbt_status rank_drop_trees(rank *self, void *context);
 
 /* Grows a round's trees from the gradients that are ready, and brings every margin up to date,
  * with the dropped trees back in. */
 gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped);
 
-/* Fills `scores`. */
-gbt_status rank_score(rank *self);
+/* loss_runner.c: the series of passes that give gradients and metrics. */
+
+/* Makes the training set's gradients ready for the trees of `round`, from its margins. */
+gbt_status prepare_gradients(const rank *self, int32_t round);
+
+/* Fills `scores` over all ranks, each of which gets the same values. */
+gbt_status rank_score(rank *self, void *unused);
+
+/* budget.c: fits a rank's job to the memory that it may take, on the host and on its GPU. */
+
+/* What a table holds in memory: its annotations, and its floats or bins unless they are paged. */
+int64_t table_bytes(const table *self);
+
+/* Sets the job's nodes, walks, slots and pages, and says whether its bins are to be `mapped` from a
+ * file. If nothing fits, it fails with the need and the ways to lower it. The device is open, not
+ * loaded, and has `unused` bytes of its own. The rank's rows will be binned as `binned`. */
+gbt_status budget_fit(rank *own, int64_t unused, const bin_layout *binned, bool *mapped);
 
 /* caller_rows.c: carries margins from the ranks to the calling program, and its gradients to them.
  * The caller's arrays are [rows][outputs] over the rows that it gave, though training leaves out
@@ -97,6 +115,11 @@ typedef struct caller_gradients {
     const float *gradients, *hessians;
 } caller_gradients;
 
+typedef struct caller_margins {
+    int32_t set;
+    float *values;
+} caller_margins;
+
 /* Refuses a run whose training rows the caller can't tell. */
 gbt_status check_training_rows(const training_run *run);
 
@@ -104,34 +127,8 @@ gbt_status check_training_rows(const training_run *run);
 gbt_status check_gradients(const training_run *run, caller_gradients given);
 
 /* Each handles the rank's own rows. A row that training left out isn't written. */
-gbt_status fetch_margins(rank *self, int32_t set, float *margins);
+gbt_status fetch_margins(rank *self, void *context); /* which is a caller_margins */
 gbt_status send_gradients(rank *self, caller_gradients given);
-
-/* rank_threads.c: ranks that outlive a call: threads that sleep until they are all given a task. A
- * sleeping rank waits for no other, so `timeout` doesn't run between tasks. */
-
-typedef struct rank_threads rank_threads;
-
-/* A rank's last act. Returns `outcome`, its result so far, or else that of the farewell. */
-typedef gbt_status rank_farewell(void *context, communicator *comm, gbt_status outcome);
-
-typedef struct rank_threads_plan {
-    worker_plan worker;
-    bool caller_leads; /* rank 0's tasks run on whichever thread gives them */
-    rank_farewell *farewell;
-    void *context; /* the farewell's */
-} rank_threads_plan;
-
-/* `result` is NULL after a failure. One thread at a time may use a group of rank threads. With
- * workers, all three calls are collective. */
-gbt_status rank_threads_start(const rank_threads_plan *plan, rank_threads **result);
-
-/* Runs `task` on every rank, and waits for all. A failure, reported as by run_ranks, ends the
- * ranks, and then only rank_threads_stop may follow. */
-gbt_status rank_threads_run(rank_threads *self, rank_main *task, void *context);
-
-/* Ends the ranks unless they have ended, and frees the group of rank threads, which may be NULL. */
-gbt_status rank_threads_stop(rank_threads *self);
 
 /* trainer.c: the boosting loop, a round at a time. The calling thread keeps the model and takes
  * every decision; the ranks compute. Training, cross-validation, evaluation and a caller's own loop
@@ -167,8 +164,7 @@ gbt_status trainer_boost(trainer *self, const caller_gradients *given);
  * ranks[0]. The margins stay as they are, so set them before the next round is trained. */
 gbt_status trainer_replay(trainer *self);
 
-/* Calls `visit` on each of this worker's ranks, on that rank's thread. */
-typedef gbt_status rank_visitor(rank *own, void *context);
+/* Calls `visit` on each of this worker's ranks. */
 gbt_status trainer_visit(trainer *self, rank_visitor *visit, void *context);
 
 /* Collective: after a round, makes one worker's interruption that of all. */
@@ -201,37 +197,5 @@ gbt_status trainer_set(trainer *self, params *settings, const char *key, const c
  * trainer_finish only trainer_free may follow. */
 gbt_status trainer_copy_model(const trainer *self, model *result);
 gbt_status trainer_finish(trainer *self, model *result, gbt_training_summary *summary);
-
-/* loss_runner.c: the series of passes that gradients and metrics have in common, on one rank. */
-
-/* One set on one backend. The caller fills in the fields of `pass` that a kind needs. */
-typedef struct loss_runner {
-    communicator *comm;
-    backend *device;
-    int32_t set;
-    loss_pass pass;
-} loss_runner;
-
-loss_runner runner_for(const training_job *job, backend *device, int32_t set);
-
-gbt_status pass_over_rows(loss_runner *self, pass_kind kind);
-gbt_status pass_over_queries(loss_runner *self, pass_kind kind);
-
-/* The sum of the latest pass's terms over all ranks. */
-gbt_status collect_terms(const loss_runner *self, double *sum);
-
-/* Computes what the predictions of a row's outputs share. */
-gbt_status link_outputs(loss_runner *self);
-
-/* Leaves the entries of each query in the order of their scores. */
-gbt_status order_queries(loss_runner *self);
-
-/* Leaves the entries of all ranks in the order of their scores, and in `running` the positive and
- * negative weight up to each. */
-gbt_status trace_curve(loss_runner *self);
-
-/* Leaves in `running` the hazard of all ranks' rows up to each place in time. With `for_gradients`,
- * also fills `events`. */
-gbt_status sum_risks(loss_runner *self, bool for_gradients);
 
 #endif

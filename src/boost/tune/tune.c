@@ -53,13 +53,13 @@ static gbt_status run_trials(search *self, const folds_request *folds, gbt_trial
         keys[k] = space->axes[k].key->name;
     self->trials = (gbt_trials){
         .keys = keys, .key_count = space->count, .metric = self->metric, .items = items};
-    for (int64_t next = 0, stops = 0; stops == 0 && next < space->combinations; next++) {
+    bool stops = false;
+    for (int64_t next = 0; !stops && next < space->combinations; next++) {
         items[next].values = values + next * space->count;
         TRY(grid_choose(space, next, values + next * space->count));
         TRY(run_trial(self, folds, &items[next], best_scores));
         stops = on_trial && !on_trial(folds->context, &self->trials);
-        if (space->settings.cluster)
-            TRY(comm_allreduce(space->settings.cluster, &stops, 1, "ending a trial"));
+        TRY(comm_any(space->settings.cluster, &stops, "ending a trial"));
     }
     return GBT_OK;
 }

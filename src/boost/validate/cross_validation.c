@@ -16,6 +16,7 @@ typedef struct fold {
 
 typedef struct study {
     params settings; /* borrows the request's texts */
+    params plain;    /* those, for the whole table */
     fold *folds;     /* [settings.nfold] */
     model start;
     train_request request;
@@ -28,9 +29,7 @@ typedef struct study {
 /* Checks the whole table, so that messages count its rows, and fixes the number of classes, as a
  * fold may lack the last. */
 static gbt_status prepare_whole(study *self, const table *data) {
-    params *plain = ARENA_ARRAY(&self->memory, params, 1);
-    if (!plain)
-        return OUT_OF_MEMORY();
+    params *plain = &self->plain;
     TRY(workers_agree(&(train_request){.params = &self->settings}));
     *plain = self->settings;
     plain->early_stopping_rounds = 0;
@@ -46,7 +45,7 @@ static gbt_status prepare_whole(study *self, const table *data) {
         TRY(bin_table(joined, plain, &self->binned));
         joined->source = self->binned.source;
     }
-    TRY(layout_for(joined, &run->plan, &run->input, &run->own_layout, &run->layout));
+    TRY(run_find_layout(run));
     gpu_input_free(&run->input);
     return GBT_OK;
 }
@@ -133,7 +132,7 @@ static gbt_status boost_folds(study *self, const folds_request *request,
     if (self->memory.failed)
         return OUT_OF_MEMORY();
     best_round best = {.higher_is_better = self->folds[0].trainer.best.higher_is_better};
-    for (bool go_on = true; go_on && summary->rounds < settings->num_round;) {
+    for (bool stops = false; !stops && summary->rounds < settings->num_round;) {
         const int32_t round = (int32_t)summary->rounds++;
         TRY(parallel_try(self->lanes, self->lanes, boost_lane, self));
         for (int32_t i = 0; i < plan->count; i++)
@@ -142,11 +141,10 @@ static gbt_status boost_folds(study *self, const folds_request *request,
             summary->best_deviation = deviations[plan->watched];
         if (request->history)
             TRY(history_add(request->history, round, means, deviations, plan->count));
-        int64_t stops = request->on_round &&
-                        !request->on_round(request->context, round, means, deviations, plan->count);
-        if (settings->cluster)
-            TRY(comm_allreduce(settings->cluster, &stops, 1, "ending a round"));
-        go_on = stops == 0 && !patience_is_over(&best, settings);
+        stops = request->on_round &&
+                !request->on_round(request->context, round, means, deviations, plan->count);
+        TRY(comm_any(settings->cluster, &stops, "ending a round"));
+        stops |= patience_is_over(&best, settings);
     }
     summary->has_best = best.exists;
     summary->best_iteration = best.round;

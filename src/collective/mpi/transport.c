@@ -59,7 +59,7 @@ static void hear_signals(mpi_transport *self) {
 
 static gbt_status give_up(mpi_transport *self, const exchange *call, bool called_roll) {
     if (self->quitter != NOBODY) {
-        set_failure_message("rank %d timed out in %s", self->quitter, call->step);
+        set_failure_message("worker %d timed out in %s", self->quitter, call->step);
     } else {
         for (int rank = self->base.size - 1; called_roll && rank >= 0; rank--)
             if (!self->present[rank] && rank != self->base.rank)
@@ -69,7 +69,7 @@ static gbt_status give_up(mpi_transport *self, const exchange *call, bool called
     }
     if (self->missed == NOBODY)
         return GBT_ERROR_COLLECTIVE;
-    return FAIL(GBT_ERROR_COLLECTIVE, "%s, waiting for rank %d", failure_message(), self->missed);
+    return FAIL(GBT_ERROR_COLLECTIVE, "%s, waiting for worker %d", failure_message(), self->missed);
 }
 
 /* Waits for the request that `error` began. Near the end it asks who is there, to know who isn't.

@@ -5,7 +5,6 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "collective/communicator.h"
 
@@ -76,12 +75,6 @@ gbt_status nccl_make_id(const nccl_library *library, nccl_id *id) {
     return check_nccl(library, library->get_unique_id(id), starting);
 }
 
-static void free_session(nccl_session *self) {
-    pthread_cond_destroy(&self->changed);
-    pthread_mutex_destroy(&self->lock);
-    memory_free(self);
-}
-
 /* These four need the lock. */
 
 static void enter_phase(nccl_session *self, phase next) {
@@ -90,8 +83,7 @@ static void enter_phase(nccl_session *self, phase next) {
 }
 
 static void doze(nccl_session *self) {
-    const struct timespec end = deadline_after(tick);
-    (void)pthread_cond_timedwait(&self->changed, &self->lock, &end);
+    (void)wait_until(&self->changed, &self->lock, clock_seconds() + tick);
 }
 
 static void note_failure(nccl_session *self, gbt_status status) {
@@ -185,7 +177,7 @@ static void *run_watchdog(void *argument) {
     const bool abandoned = self->abandoned;
     pthread_mutex_unlock(&self->lock);
     if (abandoned)
-        free_session(self);
+        memory_free(self);
     return NULL;
 }
 
@@ -195,14 +187,14 @@ gbt_status nccl_open(const nccl_plan *plan, nccl_session **result) {
     nccl_session *self = *result = ALLOCATE(nccl_session, 1);
     if (!self)
         return OUT_OF_MEMORY();
-    *self = (nccl_session){.plan = *plan, .lock = PTHREAD_MUTEX_INITIALIZER};
-    timed_condition_init(&self->changed);
-    const int error = pthread_create(&self->watchdog, NULL, run_watchdog, self);
-    if (!error)
-        return GBT_OK;
-    free_session(self);
-    *result = NULL;
-    return FAIL(GBT_ERROR_MEMORY, "can't start a thread: %s", strerror(error));
+    *self = (nccl_session){
+        .plan = *plan, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    const gbt_status status = start_thread(&self->watchdog, run_watchdog, self);
+    if (status != GBT_OK) {
+        memory_free(self);
+        *result = NULL;
+    }
+    return status;
 }
 
 static gbt_status await_start(nccl_session *self, double timeout) {
@@ -302,6 +294,6 @@ gbt_status nccl_close(nccl_session *self, bool well, double timeout) {
         return well ? FAIL(GBT_ERROR_COLLECTIVE, TIMED_OUT, patience, stopping) : GBT_OK;
     }
     pthread_join(watchdog, NULL);
-    free_session(self);
+    memory_free(self);
     return status;
 }

@@ -24,7 +24,7 @@ gbt_status turn_take(const worker_plan *plan) {
         int64_t refused = !mine;
         const exchange call = {SUM, (char *)&refused, sizeof refused,
                                .step = "taking a turn on the GPUs", .timeout = plan->timeout};
-        gbt_status status = plan->cluster ? comm_exchange(plan->cluster, call) : GBT_OK;
+        gbt_status status = comm_exchange(plan->cluster, call);
         if (status == GBT_OK && refused == 0)
             return GBT_OK;
         if (mine)

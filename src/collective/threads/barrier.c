@@ -1,12 +1,7 @@
 /* The meeting of thread ranks, and the record of their first failure. */
 #include "collective/threads/threads.h"
 
-#include <errno.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
-
-#include "collective/exchange.h"
 
 /* Below this many bytes over all ranks, the last to arrive does the work alone, which saves the
  * second meeting that shared work needs. */
@@ -15,8 +10,8 @@ enum { SHARED_WORK_BYTES = 128 << 10 };
 static const double spin_seconds = 50e-6;
 
 struct barrier {
-    int32_t size;
-    barrier_names names;
+    const char *noun;
+    int32_t size, first;
     bool spins; /* each rank can have a core, so a short wait is cheaper awake */
 
     pthread_mutex_t lock;
@@ -32,37 +27,20 @@ struct barrier {
 };
 
 /* The arguments for "%s %d". */
-#define NAME(group, rank) (group)->names.noun, (group)->names.first + (rank)
+#define NAME(group, rank) (group)->noun, (group)->first + (rank)
 
-barrier *barrier_create(int32_t size, barrier_names names) {
-    barrier *group = ALLOCATE(barrier, 1);
-    if (!group)
-        return NULL;
-    *group = (barrier){.size = size,
-                       .names = names,
-                       .spins = size <= parallel_threads(0),
-                       .lock = PTHREAD_MUTEX_INITIALIZER,
-                       .calls = ALLOCATE(barrier_call, size),
-                       .attended = ALLOCATE_ZEROED(int64_t, size)};
-    timed_condition_init(&group->changed);
-    if (group->calls && group->attended)
-        return group;
-    barrier_free(group);
-    return NULL;
-}
-
-void barrier_rename(barrier *group, barrier_names names) {
-    group->names = names;
-}
-
-void barrier_free(barrier *group) {
-    if (!group)
-        return;
-    pthread_cond_destroy(&group->changed);
-    pthread_mutex_destroy(&group->lock);
-    memory_free(group->calls);
-    memory_free(group->attended);
-    memory_free(group);
+barrier *barrier_create(arena *memory, int32_t size, const char *noun, int32_t first) {
+    barrier *group = ARENA_ARRAY(memory, barrier, 1);
+    if (group)
+        *group = (barrier){.noun = noun,
+                           .size = size,
+                           .first = first,
+                           .spins = size <= parallel_threads(0),
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .changed = PTHREAD_COND_INITIALIZER,
+                           .calls = ARENA_ARRAY(memory, barrier_call, size),
+                           .attended = ARENA_ZEROED(memory, int64_t, size)};
+    return memory->failed ? NULL : group;
 }
 
 /* With the lock held. */
@@ -142,13 +120,13 @@ static gbt_status time_out(barrier *group, int32_t rank) {
  * meeting takes place for all or for none. */
 static gbt_status await_arrivals(barrier *group, int32_t rank) {
     int64_t meeting = group->meeting;
-    struct timespec deadline = deadline_after(group->calls[rank].timeout);
+    const double deadline = clock_seconds() + group->calls[rank].timeout;
     spin(group, meeting);
     for (bool late = false; group->meeting == meeting;) {
         TRY(barrier_check(group));
         if (late)
             return time_out(group, rank);
-        late = pthread_cond_timedwait(&group->changed, &group->lock, &deadline) == ETIMEDOUT;
+        late = !wait_until(&group->changed, &group->lock, deadline);
     }
     return GBT_OK;
 }
@@ -160,7 +138,7 @@ static gbt_status check_agreement(barrier *group, int32_t rank) {
         if (call->operation == first->operation && call->bytes == first->bytes &&
             call->root == first->root && strcmp(call->step, first->step) == 0)
             continue;
-        set_failure_message(DISAGREEMENT, NAME(group, 0), first->step, first->bytes,
+        set_failure_message(DISAGREEMENT, group->noun, NAME(group, 0), first->step, first->bytes,
                             NAME(group, other), call->step, call->bytes);
         return record_failure(group, rank, GBT_ERROR_COLLECTIVE);
     }
@@ -175,7 +153,8 @@ static gbt_status arrive(barrier *group, int32_t rank, barrier_call call, bool s
         return await_arrivals(group, rank);
     TRY(check_agreement(group, rank));
     if (!shared_work && call.operation && call.bytes > 0)
-        call.operation(group->calls, group->size, 0, 1);
+        for (int32_t each = 0; each < group->size; each++)
+            call.operation(group->calls, group->size, each);
     end_meeting(group);
     return GBT_OK;
 }
@@ -198,7 +177,7 @@ gbt_status barrier_meet(barrier *group, int32_t rank, barrier_call call) {
     gbt_status status = arrive(group, rank, call, shared_work);
     if (status == GBT_OK && shared_work) {
         pthread_mutex_unlock(&group->lock);
-        call.operation(group->calls, group->size, rank, group->size);
+        call.operation(group->calls, group->size, rank);
         pthread_mutex_lock(&group->lock);
         depart(group);
     }

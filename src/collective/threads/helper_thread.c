@@ -2,9 +2,6 @@
 #include "collective/threads/threads.h"
 
 #include <stdio.h>
-#include <string.h>
-
-#include "collective/exchange.h"
 
 struct helper_thread {
     pthread_t thread;
@@ -37,34 +34,27 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-static void free_helper_thread(helper_thread *self) {
-    pthread_cond_destroy(&self->changed);
-    pthread_mutex_destroy(&self->lock);
-    memory_free(self);
-}
-
 gbt_status helper_thread_start(helper_thread **result) {
     helper_thread *self = *result = ALLOCATE(helper_thread, 1);
     if (!self)
         return OUT_OF_MEMORY();
-    *self = (helper_thread){.lock = PTHREAD_MUTEX_INITIALIZER};
-    timed_condition_init(&self->changed);
-    int error = pthread_create(&self->thread, NULL, serve, self);
-    if (!error)
-        return GBT_OK;
-    free_helper_thread(self);
-    *result = NULL;
-    return FAIL(GBT_ERROR_MEMORY, "can't start a thread: %s", strerror(error));
+    *self = (helper_thread){.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    const gbt_status status = start_thread(&self->thread, serve, self);
+    if (status != GBT_OK) {
+        memory_free(self);
+        *result = NULL;
+    }
+    return status;
 }
 
 gbt_status helper_thread_run(helper_thread *self, helper_thread_task *task, void *context,
                              double timeout, const char *step) {
-    const struct timespec deadline = deadline_after(timeout);
+    const double deadline = clock_seconds() + timeout;
     pthread_mutex_lock(&self->lock);
     self->task = task;
     self->context = context;
     pthread_cond_broadcast(&self->changed);
-    while (self->task && pthread_cond_timedwait(&self->changed, &self->lock, &deadline) == 0)
+    while (self->task && wait_until(&self->changed, &self->lock, deadline))
         continue;
     gbt_status status = self->task ? FAIL(GBT_ERROR_COLLECTIVE, TIMED_OUT, timeout, step)
                         : self->status == GBT_OK ? GBT_OK
@@ -86,6 +76,6 @@ bool helper_thread_stop(helper_thread *self) {
         return false;
     }
     pthread_join(self->thread, NULL);
-    free_helper_thread(self);
+    memory_free(self);
     return true;
 }

@@ -30,21 +30,19 @@ static bool have_own_gpus(const introduction *all, int32_t workers) {
 
 static gbt_status meet_workers(local_group *self, const worker_plan *plan) {
     const int32_t workers = plan->cluster->size;
-    introduction *all = ALLOCATE(introduction, workers);
-    self->first_rank = ALLOCATE_ZEROED(int64_t, workers + 1);
-    self->parts = ALLOCATE(int64_t, workers + 1);
-    gbt_status status = all && self->first_rank && self->parts ? GBT_OK : OUT_OF_MEMORY();
-    if (status == GBT_OK) {
-        all[plan->cluster->rank] = (introduction){plan->ranks, this_process(), plan->gpus};
-        status = comm_exchange(plan->cluster,
-                               (exchange){GATHER, (char *)all, sizeof *all,
-                                          .step = "counting the ranks", .timeout = plan->timeout});
-    }
-    for (int32_t m = 0; status == GBT_OK && m < workers; m++)
+    introduction *all = ARENA_ARRAY(&self->memory, introduction, workers);
+    self->first_rank = ARENA_ZEROED(&self->memory, int64_t, workers + 1);
+    self->parts = ARENA_ARRAY(&self->memory, int64_t, workers + 1);
+    if (self->memory.failed)
+        return OUT_OF_MEMORY();
+    all[plan->cluster->rank] = (introduction){plan->ranks, this_process(), plan->gpus};
+    TRY(comm_exchange(plan->cluster,
+                      (exchange){GATHER, (char *)all, sizeof *all, .step = "counting the ranks",
+                                 .timeout = plan->timeout}));
+    for (int32_t m = 0; m < workers; m++)
         self->first_rank[m + 1] = self->first_rank[m] + all[m].ranks;
-    self->may_use_nccl = status == GBT_OK && have_own_gpus(all, workers);
-    memory_free(all);
-    return status;
+    self->may_use_nccl = have_own_gpus(all, workers);
+    return GBT_OK;
 }
 
 static locality locality_of_thread(const worker_plan *plan, int32_t thread) {
@@ -58,17 +56,19 @@ static locality locality_of_thread(const worker_plan *plan, int32_t thread) {
 }
 
 static gbt_status fill_local_group(local_group *self, const worker_plan *plan) {
-    int32_t first = 0, size = plan->ranks;
+    if (plan->ranks < 1)
+        return FAIL(GBT_ERROR_ARGUMENT, "a job needs at least one rank, not %d", plan->ranks);
+    int32_t first = self->line ? self->line->rank : 0,
+            size = self->line ? self->line->size : plan->ranks;
     if (plan->cluster) {
         TRY(meet_workers(self, plan));
         first = (int32_t)self->first_rank[plan->cluster->rank];
         size = (int32_t)self->first_rank[plan->cluster->size];
     }
-    self->group = barrier_create(plan->ranks, plan->cluster && self->own_threads
-                                                  ? (barrier_names){"worker", 0}
-                                                  : (barrier_names){"rank", first});
-    self->ranks = ALLOCATE(communicator, plan->ranks);
-    if (!self->group || !self->ranks)
+    self->group = self->own_threads ? barrier_create(&self->memory, plan->ranks, "rank", 0)
+                                    : barrier_create(&self->memory, plan->ranks, "worker", first);
+    self->ranks = ARENA_ARRAY(&self->memory, communicator, plan->ranks);
+    if (self->memory.failed)
         return OUT_OF_MEMORY();
     for (int32_t thread = 0; thread < plan->ranks; thread++) {
         self->ranks[thread] = (communicator){.rank = first + thread,
@@ -84,48 +84,34 @@ static gbt_status fill_local_group(local_group *self, const worker_plan *plan) {
     return GBT_OK;
 }
 
-static gbt_status make_local_group(const worker_plan *plan, bool own_threads,
-                                   local_group **result) {
-    if (plan->ranks < 1)
-        return FAIL(GBT_ERROR_ARGUMENT, "a job needs at least one rank, not %d", plan->ranks);
-    *result = ALLOCATE(local_group, 1);
-    if (!*result)
-        return OUT_OF_MEMORY();
-    **result = (local_group){.cluster = plan->cluster,
-                             .own_threads = own_threads,
-                             .may_use_nccl = true,
-                             .holders = plan->ranks};
-    return fill_local_group(*result, plan);
-}
-
-gbt_status local_group_create(const worker_plan *plan, bool own_threads, local_group **result) {
-    *result = NULL;
-    gbt_status status = make_local_group(plan, own_threads, result);
-    if (status == GBT_OK)
-        return GBT_OK;
-    local_group_free(*result);
-    *result = NULL;
+gbt_status local_group_create(const worker_plan *plan, bool own_threads, transport *line,
+                              local_group **result) {
+    local_group *self = ALLOCATE(local_group, 1);
+    if (self)
+        *self = (local_group){.cluster = plan->cluster,
+                              .line = line,
+                              .own_threads = own_threads,
+                              .may_use_nccl = true,
+                              .holders = plan->ranks};
+    const gbt_status status = self ? fill_local_group(self, plan) : OUT_OF_MEMORY();
+    *result = status == GBT_OK ? self : NULL;
+    if (status != GBT_OK)
+        local_group_free(self);
     if (plan->cluster)
         (void)comm_announce(plan->cluster, status);
     return status;
 }
 
 void local_group_free(local_group *self) {
-    if (!self)
-        return;
-    if (self->line)
-        transport_close(self->line, self->ranks->timeout);
-    barrier_free(self->group);
-    memory_free(self->first_rank);
-    memory_free(self->parts);
-    memory_free(self->ranks);
+    if (self)
+        arena_free(&self->memory);
     memory_free(self);
 }
 
 gbt_status workers_of_threads(communicator *cluster, int32_t count, double timeout,
                               communicator **workers) {
     local_group *made;
-    TRY(local_group_create(&(worker_plan){cluster, count, timeout, 0}, false, &made));
+    TRY(local_group_create(&(worker_plan){cluster, count, timeout, 0}, false, NULL, &made));
     for (int32_t thread = 0; thread < count; thread++)
         workers[thread] = &made->ranks[thread];
     return GBT_OK;
@@ -139,6 +125,8 @@ void comm_free(communicator *comm) {
     (void)snprintf(message, sizeof message, "%s", failure_message());
     barrier_announce(self->group, comm->local_rank,
                      FAIL(GBT_ERROR_COLLECTIVE, "it has freed its communicator"));
+    if (self->line)
+        transport_close(self->line, comm->timeout);
     if (--self->holders == 0)
         local_group_free(self);
     set_failure_message("%s", message);

@@ -2,11 +2,7 @@
 #ifndef GBT_COLLECTIVE_THREADS_THREADS_H
 #define GBT_COLLECTIVE_THREADS_THREADS_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include "base/base.h"
+#include "collective/exchange.h"
 
 /* barrier.c: the ranks of one job that are threads of this process: how they meet, and how they
  * fail. */
@@ -14,9 +10,8 @@
 typedef struct barrier barrier;
 typedef struct barrier_call barrier_call;
 
-/* Does part `part` of `parts` of an operation's work, given the calls of all `ranks` ranks. */
-typedef void barrier_operation(const barrier_call *calls, int32_t ranks, int32_t part,
-                               int32_t parts);
+/* Does one rank's share of an operation's work, given the calls of all `ranks` ranks. */
+typedef void barrier_operation(const barrier_call *calls, int32_t ranks, int32_t rank);
 
 /* One rank's side of an operation. All must give the same operation, bytes, root and step. */
 struct barrier_call {
@@ -29,16 +24,9 @@ struct barrier_call {
     double timeout;
 };
 
-/* How messages name a barrier's ranks: by a noun and a number, which starts at `first`. */
-typedef struct barrier_names {
-    const char *noun;
-    int32_t first;
-} barrier_names;
-
-/* NULL if memory ran out. All but these three are thread-safe. */
-barrier *barrier_create(int32_t size, barrier_names names);
-void barrier_rename(barrier *group, barrier_names names);
-void barrier_free(barrier *group);
+/* NULL if `memory` ran out. Messages name the ranks by `noun` and a number from `first` on. The
+ * other functions are thread-safe. */
+barrier *barrier_create(arena *memory, int32_t size, const char *noun, int32_t first);
 
 /* Waits for all ranks' calls, and does the operation. Nobody touches the buffers afterwards, even
  * if it fails. */

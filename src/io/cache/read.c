@@ -310,7 +310,7 @@ static gbt_status read_cache(cache_reader *self, table *result, string_list *not
                      NULL, "opening the cache"));
     if (found.rank > 0)
         return FAIL(GBT_ERROR_DATA,
-                    "%s: rank %d has another binned cache than rank 0; give all the same one",
+                    "%s: worker %d has another binned cache than worker 0; give all the same one",
                     self->request->path, found.rank);
     TRY(read_description(self, notes));
     return take_own_rows(self, result);

@@ -124,6 +124,7 @@ gbt_status input_verdict(const input *self) {
     while (rank > 0 && (self->rank_lines[rank] == 0 || self->rank_lines[rank] > line))
         rank--;
     if (self->ranks > 1)
-        return FAIL(GBT_ERROR_DATA, "%s:%lld: %s (rank %d)", PLACE(self, line), self->fault, rank);
+        return FAIL(GBT_ERROR_DATA, "%s:%lld: %s (worker %d)", PLACE(self, line), self->fault,
+                    rank);
     return FAIL(GBT_ERROR_DATA, "%s:%lld: %s", PLACE(self, line), self->fault);
 }

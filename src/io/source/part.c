@@ -43,12 +43,13 @@ static gbt_status compare_scans(const input_part *self, file_scan own) {
     TRY(comm_compare(self->params->cluster, &own, 1, sizeof own, &found, seen, READING_STEP));
     if (found.rank == 0)
         return GBT_OK;
-    return FAIL(GBT_ERROR_DATA,
-                "%s: rank %d sees other data than rank 0: %lld file%s of %lld bytes against %lld "
-                "of %lld%s; give every rank the same files, and each will read its part",
-                self->file->path, found.rank, (long long)seen[1].files, plural(seen[1].files),
-                (long long)seen[1].bytes, (long long)seen[0].files, (long long)seen[0].bytes,
-                seen[1].bytes == seen[0].bytes ? ", with other names, content or side files" : "");
+    return FAIL(
+        GBT_ERROR_DATA,
+        "%s: worker %d sees other data than worker 0: %lld file%s of %lld bytes against %lld "
+        "of %lld%s; give every worker the same files, and each will read its part",
+        self->file->path, found.rank, (long long)seen[1].files, plural(seen[1].files),
+        (long long)seen[1].bytes, (long long)seen[0].files, (long long)seen[0].bytes,
+        seen[1].bytes == seen[0].bytes ? ", with other names, content or side files" : "");
 }
 
 /* Where the part of `rank` begins: at its share of the files' bytes, or at the nearer end of a

@@ -66,5 +66,5 @@ gbt_status share_refusal(communicator *cluster, gbt_status status) {
     TRY(share_fault(cluster, &first));
     if (first.fault_line == INT64_MAX)
         return GBT_OK;
-    return FAIL(GBT_ERROR_DATA, "%s (rank %d)", first.fault, (int)first.fault_line);
+    return FAIL(GBT_ERROR_DATA, "%s (worker %d)", first.fault, (int)first.fault_line);
 }

@@ -11,13 +11,6 @@
 
 #define LIBRARY_NAME "libnccl.so.2"
 
-#define SYMBOL(field, name) {#name, offsetof(nccl_library, field)},
-
-static const struct {
-    const char *name;
-    size_t offset;
-} symbols[] = {FOR_EACH_NCCL_FUNCTION(SYMBOL)};
-
 /* Where pip installs: the value of `variable`, if one is named, followed by `folder`. */
 static const struct {
     const char *variable, *folder;
@@ -31,16 +24,15 @@ typedef struct nccl_search {
     char tried[MESSAGE_SIZE / 2]; /* why each candidate was refused */
 } nccl_search;
 
-/* Returns the name of the first function that is missing, or NULL. */
-static const char *bind_symbols(void *handle, nccl_library *library) {
-    for (size_t i = 0; i < COUNT_OF(symbols); i++) {
-        void *address = dlsym(handle, symbols[i].name);
-        if (!address)
-            return symbols[i].name;
-        memcpy((char *)library + symbols[i].offset, &address, sizeof address);
-    }
-    return NULL;
+/* Sets a pointer to a function. One that the library lacks becomes `missing`, unless another is. */
+static void bind_symbol(void *handle, const char *name, void *pointer, const char **missing) {
+    void *address = dlsym(handle, name);
+    memcpy(pointer, &address, sizeof address);
+    if (!address && !*missing)
+        *missing = name;
 }
+
+#define BIND(field, name) bind_symbol(handle, #name, &library->field, &missing);
 
 static gbt_status open_library(const char *file, nccl_library *library) {
     *library = (nccl_library){0};
@@ -49,7 +41,8 @@ static gbt_status open_library(const char *file, nccl_library *library) {
     if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &loaded) != 0)
         return FAIL(GBT_ERROR_DEVICE, "%s", dlerror());
     library->file = loaded->l_name;
-    const char *missing = bind_symbols(handle, library);
+    const char *missing = NULL;
+    FOR_EACH_NCCL_FUNCTION(BIND)
     if (!library->get_version || library->get_version(&library->version) != NCCL_SUCCESS)
         return FAIL(GBT_ERROR_DEVICE, "%s is not NCCL", library->file);
     if (library->version < NCCL_OLDEST_VERSION)
