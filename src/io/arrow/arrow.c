@@ -106,10 +106,8 @@ static void free_rows(row_source *source) {
     arrow_rows *self = (arrow_rows *)source;
     for (int64_t b = 0; self->owned && b < self->batch_count; b++)
         self->batches[b].release(&self->batches[b]);
-    for (int64_t i = 0; i < self->book_count; i++) {
-        memory_free(self->books[i].first);
+    for (int64_t i = 0; i < self->book_count; i++)
         memory_free(self->books[i].features);
-    }
     fields_free(&self->fields);
     memory_free(self->books);
     memory_free(self->block_start);
@@ -130,8 +128,9 @@ static gbt_status take_steps(arrow_reader *self) {
     TRY(columns_parse(set, arrow_parse_chunk, self));
     TRY(columns_judge(set, &(bool){false})); /* a column of numbers can't turn to text */
     TRY(columns_finish(set));
+    TRY(chunks_each(owner, arrow_recode_chunk, self));
     TRY(columns_lend_fields(set, &self->rows->fields));
-    TRY(arrow_start_source(self->rows, owner->threads));
+    self->rows->base.block_start = self->rows->block_start;
     owner->result->source = &self->rows->base;
     self->rows = NULL;
     const long long rows = job_rows(owner); /* missing numbers haven't been counted */
@@ -144,7 +143,7 @@ gbt_status read_arrow(reading *owner) {
     arrow_reader self = {{.owner = owner}, ALLOCATE_ZEROED(arrow_rows, 1)};
     if (!self.rows)
         return OUT_OF_MEMORY();
-    self.rows->base.free = free_rows;
+    self.rows->base = (row_source){.load = arrow_load, .free = free_rows};
     const gbt_status status = take_steps(&self);
     if (self.rows)
         free_rows(&self.rows->base);

@@ -50,12 +50,12 @@ bool arrow_column_fits(const arrow_column *self, const struct ArrowArray *batch)
 bool arrow_text(const arrow_column *self, const struct ArrowArray *batch, int64_t row,
                 char digits[NUMBER_TEXT_SIZE], span *text);
 
-/* Writes cells of a column without text `stride` floats apart, as a table would hold them. */
-void arrow_numbers(const arrow_column *self, const struct ArrowArray *batch, int64_t first,
-                   int64_t count, float *values, int64_t stride);
-
-/* One such cell; NaN if it is null. */
-double arrow_number(const arrow_column *self, const struct ArrowArray *batch, int64_t row);
+/* Each writes cells of a column without text, and NaN for a null. The first puts them `stride`
+ * floats apart, as a table would hold them. */
+void arrow_floats(const arrow_column *self, const struct ArrowArray *batch, int64_t first,
+                  int64_t count, float *values, int64_t stride);
+void arrow_doubles(const arrow_column *self, const struct ArrowArray *batch, int64_t first,
+                   int64_t count, double *values);
 
 /* Within a batch, cells that have the same code are equal, so one can be read for all. Codes come
  * from a dictionary's indices, booleans, small whole numbers and nulls. They are below a limit that
@@ -68,8 +68,7 @@ void arrow_codes(const arrow_column *self, const struct ArrowArray *batch, int64
 /* What the codes of one field mean in one chunk. */
 typedef struct code_book {
     int32_t limit;
-    int64_t *first;  /* [limit]: the first row of the batch that has each, from 1; 0 if none has */
-    float *features; /* [limit][yields], once the categories are known */
+    float *features; /* [limit][yields] */
 } code_book;
 
 /* Rows of one batch. */
@@ -101,10 +100,12 @@ typedef struct arrow_reader {
 /* Takes the request's columns and batches. Collective. */
 gbt_status arrow_find_shape(arrow_reader *self);
 
-/* Feeds a chunk of the arrow_reader `context` to its columns. */
-chunk_task arrow_parse_chunk;
+/* The first feeds a chunk of the arrow_reader `context` to its columns. The second gives its books
+ * the categories' final codes. */
+chunk_task arrow_parse_chunk, arrow_recode_chunk;
 
-/* Gives the codes their features, and makes the rows a source of them. */
-gbt_status arrow_start_source(arrow_rows *self, int threads);
+/* The `load` of arrow_rows. */
+gbt_status arrow_load(const row_source *source, int64_t block, row_buffer *buffer,
+                      feature_rows *rows);
 
 #endif

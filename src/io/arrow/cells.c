@@ -62,21 +62,35 @@ static int64_t take_codes(const feeder *self, int32_t column, int64_t first, int
     return count;
 }
 
+/* How many cells of a chunk have one code, and which is the first. */
+typedef struct code_use {
+    int32_t count, first;
+} code_use;
+
 /* Counts the cells that have each code, and then reads the first of them. */
-static gbt_status count_field(const feeder *self, int32_t which, int32_t *counts, float *unkept) {
+static gbt_status fill_book(const feeder *self, int32_t which, code_use *uses) {
     const code_book *book = &self->rows.books[which];
-    const int32_t column = self->reader.fields->items[which].column;
+    const field *source = &self->reader.fields->items[which];
     int32_t codes[CODE_RUN];
     for (int64_t first = self->rows.first, count;
-         (count = take_codes(self, column, first, book->limit, codes)); first += count)
+         (count = take_codes(self, source->column, first, book->limit, codes)); first += count)
         for (int64_t i = 0; i < count; i++)
             if (codes[i] == UNCODED)
-                TRY(read_cell(self, which, first + i, 1, unkept));
-            else if (counts[codes[i]]++ == 0)
-                book->first[codes[i]] = first + i + 1;
+                TRY(read_cell(self, which, first + i, 1, book->features));
+            else if (uses[codes[i]].count++ == 0)
+                uses[codes[i]].first = (int32_t)(first + i - self->rows.first);
+    int64_t used = 0;
     for (int32_t code = 0; code < book->limit; code++)
-        if (counts[code] > 0)
-            TRY(read_cell(self, which, book->first[code] - 1, counts[code], unkept));
+        used += uses[code].count > 0;
+    if (source->kind == FIELD_TEXT)
+        TRY(dictionary_reserve(&self->reader.stats[which].categories, used));
+    for (int32_t code = 0; code < book->limit; code++) {
+        float *features = book->features + (int64_t)code * derivations[source->how].yields;
+        *features = NAN;
+        if (uses[code].count > 0)
+            TRY(read_cell(self, which, self->rows.first + uses[code].first, uses[code].count,
+                          features));
+    }
     return GBT_OK;
 }
 
@@ -87,58 +101,56 @@ static gbt_status feed_field(const feeder *self, int32_t which) {
         return GBT_OK; /* any number will do */
     code_book *book = &self->rows.books[which];
     book->limit = arrow_code_limit(column, self->rows.batch, self->rows.count);
-    book->first = ALLOCATE_ZEROED(int64_t, book->limit);
     book->features = ALLOCATE(float, (book->limit + 1LL) * derivations[source->how].yields);
-    int32_t *counts = ALLOCATE_ZEROED(int32_t, book->limit);
-    const gbt_status status = book->first && book->features && counts
-                                  ? count_field(self, which, counts, book->features)
-                                  : OUT_OF_MEMORY();
-    memory_free(counts);
+    code_use *uses = ALLOCATE_ZEROED(code_use, book->limit);
+    const gbt_status status =
+        book->features && uses ? fill_book(self, which, uses) : OUT_OF_MEMORY();
+    memory_free(uses);
     return status;
 }
 
-static gbt_status read_role_cell(const feeder *self, role_column source, int64_t row,
+static gbt_status read_role_text(const feeder *self, role_column source, int64_t row,
                                  row_cell cell) {
-    const arrow_column *column = &self->columns[source.column];
-    reading *owner = self->reader.set->owner;
-    if (!arrow_has_text(column) && takes_path(PATH_ARROW_NUMBERS)) {
-        const double number = arrow_number(column, self->rows.batch, row);
-        const bool same_query = source.role == ROLE_GROUP && row > self->rows.first &&
-                                fabs(number) < 0x1p53 &&
-                                number == arrow_number(column, self->rows.batch, row - 1);
-        if (same_query || role_take_number(owner, self->part, source, &cell, number))
-            return GBT_OK;
-    }
     char digits[NUMBER_TEXT_SIZE];
-    const bool whole = arrow_text(column, self->rows.batch, row, digits, &cell.text);
+    const bool whole =
+        arrow_text(&self->columns[source.column], self->rows.batch, row, digits, &cell.text);
     TRY(pad_text(self, source.column, row, whole, &cell.text));
-    return role_read(owner, self->part, source, &cell);
+    return role_read(self->reader.set->owner, self->part, source, &cell);
 }
 
 /* A class's label is copied from the first row that has its code. */
 static gbt_status feed_role(const feeder *self, role_column source) {
     enum { MOST_VALUES = 1000, MOST_CODES = 1024 };
-    const reading *owner = self->reader.set->owner;
-    const int32_t limit =
-        source.role == ROLE_LABEL && labels_are_classes(owner)
-            ? arrow_code_limit(&self->columns[source.column], self->rows.batch, MOST_VALUES)
-            : 0;
+    reading *owner = self->reader.set->owner;
+    const arrow_column *column = &self->columns[source.column];
+    const bool numeric = !arrow_has_text(column) && takes_path(PATH_ARROW_NUMBERS);
+    const int32_t limit = source.role == ROLE_LABEL && labels_are_classes(owner)
+                              ? arrow_code_limit(column, self->rows.batch, MOST_VALUES)
+                              : 0;
     const float *met[MOST_CODES];
     memset(met, 0, (size_t)max_i32(limit, UNCODED + 1) * sizeof *met);
     int32_t codes[CODE_RUN];
+    double numbers[CODE_RUN];
     int64_t place = self->part->first_row;
     for (int64_t first = self->rows.first, count;
-         (count = take_codes(self, source.column, first, limit, codes)); first += count)
+         (count = take_codes(self, source.column, first, limit, codes)); first += count) {
+        if (numeric)
+            arrow_doubles(column, self->rows.batch, first, count, numbers);
         for (int64_t i = 0; i < count; i++, place++) {
             if (met[codes[i]]) {
                 *label_place(owner, 0, place) = *met[codes[i]];
                 continue;
             }
-            TRY(read_role_cell(self, source, first + i,
-                               (row_cell){.line = line_of(self, first + i), .row = place}));
+            const row_cell cell = {.line = line_of(self, first + i), .row = place};
+            const bool same_query = numeric && source.role == ROLE_GROUP && i > 0 &&
+                                    fabs(numbers[i]) < 0x1p53 && numbers[i] == numbers[i - 1];
+            if (!same_query &&
+                !(numeric && role_read_number(owner, self->part, source, &cell, numbers[i])))
+                TRY(read_role_text(self, source, first + i, cell));
             if (codes[i] != UNCODED)
                 met[codes[i]] = label_place(owner, 0, place);
         }
+    }
     return GBT_OK;
 }
 
@@ -162,8 +174,7 @@ static gbt_status load_field(const feeder *self, int32_t which, float *features)
     const int64_t width = self->reader.fields->features, yields = derivations[source->how].yields;
     const arrow_column *column = &self->columns[source->column];
     if (!field_has_names(source) && !arrow_has_text(column)) {
-        arrow_numbers(column, self->rows.batch, self->rows.first, self->rows.count, features,
-                      width);
+        arrow_floats(column, self->rows.batch, self->rows.first, self->rows.count, features, width);
         for (int64_t i = 0; !source->as_is && i < self->rows.count; i++, features += width)
             (void)derivations[source->how].derive(*features, features);
         return GBT_OK;
@@ -183,46 +194,30 @@ static gbt_status load_field(const feeder *self, int32_t which, float *features)
     return GBT_OK;
 }
 
-static gbt_status fill_book(const feeder *self, int32_t which) {
-    const code_book *book = &self->rows.books[which];
-    const int64_t yields = derivations[self->reader.fields->items[which].how].yields;
-    for (int32_t code = 0; code < book->limit; code++)
-        if (book->first[code])
-            TRY(read_cell(self, which, book->first[code] - 1, 1, book->features + code * yields));
-    return GBT_OK;
-}
-
-/* Writes the features of a block's rows to `values`, or if that is NULL, fills a chunk's books. */
-static gbt_status read_again(const arrow_rows *all, arrow_run rows, float *values) {
+gbt_status arrow_load(const row_source *source, int64_t block, row_buffer *buffer,
+                      feature_rows *rows) {
+    const arrow_rows *all = (const arrow_rows *)source;
+    const arrow_run run = all->blocks[block];
+    TRY(row_buffer_reserve(buffer, run.count, run.count * all->fields.features, false));
+    *rows = (feature_rows){run.count, all->fields.features, buffer->values, NULL, NULL};
     number_reader numbers = number_reader_start(false);
     byte_buffer padded = {0};
-    const feeder self = {all->columns, rows, {&all->fields, &numbers, NULL, NULL}, &padded, NULL};
+    const feeder self = {all->columns, run, {&all->fields, &numbers, NULL, NULL}, &padded, NULL};
     gbt_status status = GBT_OK;
     for (int32_t i = 0; i < all->fields.count && status == GBT_OK; i++)
-        status = values ? load_field(&self, i, values + all->fields.items[i].feature)
-                        : fill_book(&self, i);
+        status = load_field(&self, i, buffer->values + all->fields.items[i].feature);
     memory_free(padded.bytes);
     return status;
 }
 
-static gbt_status load(const row_source *source, int64_t block, row_buffer *buffer,
-                       feature_rows *rows) {
-    const arrow_rows *self = (const arrow_rows *)source;
-    const int64_t count = self->blocks[block].count;
-    TRY(row_buffer_reserve(buffer, count, count * self->fields.features, false));
-    *rows = (feature_rows){count, self->fields.features, buffer->values, NULL, NULL};
-    return read_again(self, self->blocks[block], buffer->values);
-}
-
-static gbt_status fill_books(void *context, int64_t task, int thread) {
+gbt_status arrow_recode_chunk(void *context, chunk *part, int thread) {
     (void)thread;
-    const arrow_rows *self = context;
-    return read_again(self, self->chunks[task], NULL);
-}
-
-gbt_status arrow_start_source(arrow_rows *self, int threads) {
-    self->base.load = load;
-    self->base.block_start = self->block_start;
-    return parallel_try(threads, self->book_count / max_i32(self->fields.count, 1), fill_books,
-                        self);
+    const arrow_reader *all = context;
+    const column_set *set = &all->set;
+    const code_book *books = all->rows->chunks[part - set->owner->part.chunks].books;
+    for (const text_column *text = set->texts; text < set->texts + set->text_count; text++)
+        columns_recode(set, part, text->field, books[text->field].features,
+                       books[text->field].limit,
+                       derivations[set->fields.items[text->field].how].yields);
+    return GBT_OK;
 }

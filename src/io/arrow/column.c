@@ -192,14 +192,6 @@ bool arrow_text(const arrow_column *self, const struct ArrowArray *batch, int64_
     return value_text(self, array, array->offset + at, digits, text);
 }
 
-double arrow_number(const arrow_column *self, const struct ArrowArray *batch, int64_t row) {
-    const struct ArrowArray *array = batch->children[self->position];
-    const int64_t at = batch->offset + row;
-    if (self->type == ARROW_NULL || is_null(batch, row) || is_null(array, at))
-        return NAN;
-    return value_number(self->type, array->buffers[1], array->offset + at);
-}
-
 /* Numbers from -1 up have codes, as labels are often -1 and 1. */
 enum { NULL_CODE = UNCODED + 1, CODE_OF_ZERO = NULL_CODE + 2 };
 
@@ -224,22 +216,25 @@ void arrow_codes(const arrow_column *self, const struct ArrowArray *batch, int64
     const void *items = array->buffers[1];
     const int64_t at = array->offset + batch->offset + first;
     note_path(PATH_ARROW_CODES);
-#define CODE(value)                                                                                \
+#define CODE(word, value)                                                                          \
     for (int64_t i = 0; i < count; i++) {                                                          \
-        const uint64_t code = (uint64_t)(value) + CODE_OF_ZERO;                                    \
-        codes[i] = code > NULL_CODE && code < (uint64_t)limit ? (int32_t)code : UNCODED;           \
+        const word code = (word)(value) + CODE_OF_ZERO;                                            \
+        codes[i] = code > NULL_CODE && code < (word)limit ? (int32_t)code : UNCODED;               \
     }
 #define CASE(name, c_type)                                                                         \
     case name:                                                                                     \
-        CODE((int64_t)ITEM(c_type, items, at + i))                                                 \
+        if (sizeof(c_type) < sizeof(uint64_t))                                                     \
+            CODE(uint32_t, (int64_t)ITEM(c_type, items, at + i))                                   \
+        else                                                                                       \
+            CODE(uint64_t, (int64_t)ITEM(c_type, items, at + i))                                   \
         break;
     switch (self->index_type ? self->index_type : self->type) {
         FOR_EACH_INTEGER(CASE)
     case ARROW_BOOL:
-        CODE(bit_at(items, at + i))
+        CODE(uint32_t, bit_at(items, at + i))
         break;
     default:
-        CODE(whole_or_none(value_number(self->type, items, at + i)))
+        CODE(uint64_t, whole_or_none(value_number(self->type, items, at + i)))
     }
 #undef CASE
     const bool nulls = has_nulls(array) || has_nulls(batch);
@@ -248,36 +243,43 @@ void arrow_codes(const arrow_column *self, const struct ArrowArray *batch, int64
             codes[i] = NULL_CODE;
 }
 
-static void mark_nulls(const struct ArrowArray *array, int64_t first, int64_t count, float *values,
-                       int64_t stride) {
-    for (int64_t i = 0; has_nulls(array) && i < count; i++)
-        if (is_null(array, first + i))
-            values[i * stride] = NAN;
-}
-
-void arrow_numbers(const arrow_column *self, const struct ArrowArray *batch, int64_t first,
-                   int64_t count, float *values, int64_t stride) {
+/* Writes to `floats`, or without a stride to `doubles`. */
+PORTABLE void convert(const arrow_column *self, const struct ArrowArray *batch, int64_t first,
+                      int64_t count, float *floats, int64_t stride, double *doubles) {
     const struct ArrowArray *array = batch->children[self->position];
     const void *items = self->type == ARROW_NULL ? NULL : array->buffers[1];
     const int64_t at = array->offset + batch->offset + first;
-#define CONVERT(value)                                                                             \
+#define CONVERT(condition, value)                                                                  \
     for (int64_t i = 0; i < count; i++)                                                            \
-        values[i * stride] = clamp_finite((float)(value));
+        if (condition)                                                                             \
+            (void)(stride ? floats[i * stride] = clamp_finite((float)(value))                      \
+                          : (doubles[i] = (double)(value)));
 #define CASE(name, c_type)                                                                         \
     case name:                                                                                     \
-        CONVERT(ITEM(c_type, items, at + i))                                                       \
+        CONVERT(true, ITEM(c_type, items, at + i))                                                 \
         break;
     switch (items ? self->type : ARROW_NULL) {
         FOR_EACH_INTEGER(CASE)
         CASE(ARROW_FLOAT, float)
         CASE(ARROW_DOUBLE, double)
     case ARROW_HALF:
-        CONVERT(from_half(ITEM(uint16_t, items, at + i)))
+        CONVERT(true, from_half(ITEM(uint16_t, items, at + i)))
         break;
     default:
-        CONVERT(NAN)
+        CONVERT(true, NAN)
         return;
     }
-    mark_nulls(array, batch->offset + first, count, values, stride);
-    mark_nulls(batch, first, count, values, stride);
+    if (has_nulls(array) || has_nulls(batch))
+        CONVERT(is_null(batch, first + i) || is_null(array, batch->offset + first + i), NAN)
+}
+
+void arrow_floats(const arrow_column *self, const struct ArrowArray *batch, int64_t first,
+                  int64_t count, float *values, int64_t stride) {
+    if (stride > 0)
+        convert(self, batch, first, count, values, stride, NULL);
+}
+
+void arrow_doubles(const arrow_column *self, const struct ArrowArray *batch, int64_t first,
+                   int64_t count, double *values) {
+    convert(self, batch, first, count, NULL, 0, values);
 }

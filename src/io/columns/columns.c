@@ -63,12 +63,16 @@ gbt_status columns_lend_fields(column_set *self, field_list *fields) {
     *fields = self->fields;
     self->fields.known = NULL;
     fields->items = memory_copy(fields->items, fields->count, sizeof(field));
-    if (!fields->items)
+    if (self->text_count)
+        fields->known = ALLOCATE_ZEROED(dictionary, fields->features);
+    if (!fields->items || (self->text_count && !fields->known))
         return OUT_OF_MEMORY();
-    for (int32_t i = 0; i < self->text_count; i++)
-        fields->items[self->texts[i].field].kind = FIELD_KNOWN;
-    return self->text_count ? categories_index(&self->owner->result->schema, &fields->known)
-                            : GBT_OK;
+    for (const text_column *text = self->texts; text < self->texts + self->text_count; text++) {
+        fields->items[text->field].kind = FIELD_KNOWN;
+        fields->known[fields->items[text->field].feature] = *text->cells;
+        *text->cells = (dictionary){0};
+    }
+    return GBT_OK;
 }
 
 static gbt_status describe_categories(const column_set *self, string_list *names) {

@@ -143,6 +143,9 @@ void columns_free(column_set *self);
 
 /* For columns_finish: sets the schema's categories, and replaces the provisional codes. */
 gbt_status columns_code_categories(column_set *self);
+/* Then replaces those that a FIELD_TEXT field got in one chunk, which lie `stride` floats apart. */
+void columns_recode(const column_set *self, const chunk *part, int32_t which, float *features,
+                    int64_t count, int64_t stride);
 /* Frees only what was met. */
 void columns_forget(column_set *self);
 

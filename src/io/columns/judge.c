@@ -179,22 +179,26 @@ static void pass_on_codes(void *context, int64_t task, int thread) {
         dictionary_take_values(&own[column->field].categories, column->cells);
 }
 
+void columns_recode(const column_set *self, const chunk *part, int32_t which, float *features,
+                    int64_t count, int64_t stride) {
+    const field source = self->fields.items[which];
+    const term *terms = self->per_thread[part->thread][which].categories.terms;
+    for (int64_t at = 0; at < count * stride; at += stride) {
+        if (!isnan(features[at]))
+            features[at] = terms[(int32_t)features[at]].value;
+        if (!source.as_is)
+            (void)derivations[source.how].derive(features[at], &features[at]);
+    }
+}
+
 static gbt_status recode_chunk(void *context, chunk *part, int thread) {
     (void)thread;
     const column_set *self = context;
     const int64_t width = self->fields.features;
     float *rows = self->owner->result->values + part->first_row * width;
-    for (const text_column *column = self->texts; column < self->texts + self->text_count;
-         column++) {
-        const field source = self->fields.items[column->field];
-        const term *terms = self->per_thread[part->thread][column->field].categories.terms;
-        for (int64_t at = source.feature; at < part->rows * width; at += width) {
-            if (!isnan(rows[at]))
-                rows[at] = terms[(int32_t)rows[at]].value;
-            if (!source.as_is)
-                (void)derivations[source.how].derive(rows[at], &rows[at]);
-        }
-    }
+    for (const text_column *text = self->texts; text < self->texts + self->text_count; text++)
+        columns_recode(self, part, text->field, rows + self->fields.items[text->field].feature,
+                       part->rows, width);
     return GBT_OK;
 }
 
@@ -222,8 +226,8 @@ gbt_status columns_code_categories(column_set *self) {
     TRY(each_text_column(self, code_column));
     for (int32_t i = 0; i < self->text_count; i++)
         TRY(raise_doubts(self, &self->texts[i]));
-    if (!owner->result->values)
-        return GBT_OK;
-    parallel_for(owner->threads, (int64_t)self->text_count * owner->threads, pass_on_codes, self);
-    return chunks_each(owner, recode_chunk, self);
+    if (owner->result->values || owner->request->arrow)
+        parallel_for(owner->threads, (int64_t)self->text_count * owner->threads, pass_on_codes,
+                     self);
+    return owner->result->values ? chunks_each(owner, recode_chunk, self) : GBT_OK;
 }

@@ -153,12 +153,6 @@ gbt_status role_take_text(reading *self, chunk *part, role_column source, const 
     return GBT_OK;
 }
 
-/* Whether a double rounds to the float that its shortest text would: it doesn't lie just halfway
- * between two. */
-static bool rounds_as_text(double number) {
-    return (fabs(number) >= FLT_MIN || number == 0) && !is_between_floats(number);
-}
-
 bool role_take_number(reading *self, const chunk *part, role_column source, const row_cell *cell,
                       double number) {
     const float value = (float)(number + 0.0); /* no minus zero */

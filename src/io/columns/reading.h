@@ -167,6 +167,23 @@ PORTABLE gbt_status role_read(reading *self, chunk *part, role_column source,
     return role_take_text(self, part, source, cell);
 }
 
+/* Whether a double rounds to the float that its shortest text would: it doesn't lie just halfway
+ * between two. */
+PORTABLE bool rounds_as_text(double number) {
+    return (fabs(number) >= FLT_MIN || number == 0) && !is_between_floats(number);
+}
+
+/* As role_take_number, and quick for a label that may have any size. */
+PORTABLE bool role_read_number(reading *self, const chunk *part, role_column source,
+                               const row_cell *cell, double number) {
+    const objective *task = self->request->objective;
+    if (source.role != ROLE_LABEL || task->labels != LABELS_REAL || task->range != RANGE_ANY ||
+        !(fabs(number) <= FLT_MAX) || !rounds_as_text(number))
+        return role_take_number(self, part, source, cell, number);
+    *label_place(self, source.which, cell->row) = (float)(number + 0.0);
+    return true;
+}
+
 /* Each returns the number in a padded, trimmed cell, and reports its faults. */
 float weight_read(input *file, number_reader *numbers, span text, int64_t line);
 float margin_read(input *file, number_reader *numbers, span text, int64_t line);
