@@ -107,9 +107,10 @@ gbt_status trees_used_features(const tree *trees, int64_t count, feature_index *
     if (!mentions)
         return OUT_OF_MEMORY();
     for (int64_t t = 0; t < count; t++)
-        for (int32_t n = 0; n < trees[t].node_count; n++)
-            if (trees[t].nodes[n].left)
-                mentions[splits++] = trees[t].nodes[n].feature;
+        for (int32_t n = 0; n < trees[t].node_count; n++) {
+            mentions[splits] = trees[t].nodes[n].feature;
+            splits += trees[t].nodes[n].left != 0;
+        }
     gbt_status status = feature_index_build(used, mentions, splits);
     memory_free(mentions);
     return status;
