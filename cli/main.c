@@ -1,7 +1,6 @@
 /* The gbt program: picks the command and gathers its keys, runs it, and reports how it went. */
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -40,11 +39,10 @@ static outcome gather_keys(job *call, int count, char **words) {
         setting *item = &keys->items[i];
         item->is_list = item->value && strchr(item->value, ',') && gbt_key_is_tunable(item->key);
     }
-    STEP(settings_check(keys));
-    STEP(apply_task(call));
-    call->model_path = saved_model_path(keys, settings_text(keys, "model_out"));
     CALL(gbt_params_create(&call->params));
     STEP(settings_apply(keys, call->params));
+    STEP(apply_task(call));
+    call->model_path = saved_model_path(keys, settings_text(keys, "model_out"));
     if (call->command->run != run_train) /* the library would refuse it */
         CALL(gbt_params_set(call->params, "checkpoint", NULL));
     return DONE;
@@ -76,52 +74,43 @@ static outcome read_request(job *call, int count, char **words) {
     return ask_for_help(call, count > 1 ? words[1] : NULL);
 }
 
-typedef struct report_file {
-    const char *path; /* NULL for all ranks but 0 */
-    gbt_output *output;
-    gbt_status status;
-} report_file;
-
-static void write_report(void *context, const char *text) {
-    report_file *file = context;
-    if (file->path && !(file->status = gbt_output_open(file->path, &file->output)) &&
-        !(file->status = gbt_output_write(file->output, text, (int64_t)strlen(text))))
-        file->status = gbt_output_commit(file->output);
+static void keep_text(void *place, const char *text) {
+    *(const char **)place = text_of("%s", text);
 }
 
 /* The page doesn't mark those of XGBoost's keys that never have an effect. */
-static void list_settings(const settings *keys, gbt_setting *list, int64_t *count) {
+static void list_settings(const settings *keys, gbt_report *done) {
+    gbt_setting *list = allocate(keys->count, sizeof *list);
     gbt_key known;
     for (const setting *item = keys->items; item < keys->items + keys->count; item++)
         if (item->value && gbt_key_find(item->key, &known) == GBT_OK)
-            list[(*count)++] =
+            list[done->setting_count++] =
                 (gbt_setting){item->key, item->value, item->idle && item->idle != known.help};
+    done->settings = list;
 }
 
-static outcome save_report(const job *call, const char *path) {
+static outcome save_report(job *call, const char *path) {
     const bool is_page = has_ending(path, ".html") || has_ending(path, ".htm");
-    gbt_setting *list = calloc((size_t)call->settings.count + 1, sizeof *list);
-    if (!list)
-        return NO_MEMORY();
-    gbt_report done = call->report;
-    done.action = call->command->name;
-    done.config = call->settings.config;
-    done.params = call->params;
-    done.settings = list;
-    list_settings(&call->settings, list, &done.setting_count);
-    done.model = call->model;
-    done.data = call->data;
-    done.history = &call->history;
-    done.trials = call->trials;
-    report_file file = {.path = call->rank == 0 ? path : NULL};
-    const gbt_status status =
-        gbt_report_write(&done, is_page ? "html" : "json", write_report, &file);
-    const outcome result = checked(status ? status : file.status);
-    if (result == DONE && is_page)
+    gbt_report *done = &call->report;
+    done->action = call->command->name;
+    done->config = call->settings.config;
+    done->params = call->params;
+    done->model = call->model;
+    done->data = call->data;
+    done->history = &call->history;
+    done->trials = call->trials;
+    list_settings(&call->settings, done);
+    const char *text;
+    CALL(gbt_report_write(done, is_page ? "html" : "json", keep_text, &text));
+    if (call->rank > 0)
+        return DONE;
+    gbt_output_free(call->output);
+    CALL(gbt_output_open(path, &call->output));
+    CALL(gbt_output_write(call->output, text, (int64_t)strlen(text)));
+    CALL(gbt_output_commit(call->output));
+    if (is_page)
         log_text(LOG_NORMAL, "the report is in %s\n", path);
-    gbt_output_free(file.output);
-    free(list);
-    return result;
+    return DONE;
 }
 
 static outcome run_job(job *call) {
@@ -155,14 +144,14 @@ int main(int argc, char **argv) {
     outcome result = ranks_join(&call, read_request(&call, argc - 1, argv + 1));
     if (result == DONE && (call.rank == 0 || call.command->shards))
         result = run_job(&call);
+    gbt_output_free(call.output);
     log_clear();
     result = ranks_leave(&call, result);
     gbt_dataset_free(call.data);
     gbt_model_free(call.model);
     gbt_history_free(&call.history);
     gbt_trials_free(call.trials);
-    free(call.importance);
     gbt_params_free(call.params);
-    settings_free(&call.settings);
+    free_all();
     return result;
 }

@@ -13,13 +13,13 @@ typedef struct job {
     gbt_report report; /* what the command did, so far; it borrows from the job */
     gbt_history history;
     gbt_trials *trials;
-    gbt_importance *importance;
-    gbt_comm *comm;        /* NULL when the process is alone */
-    int64_t rank, ranks;   /* of the processes; rank 0 writes the outputs */
-    path_text model_path;  /* where train saves, and so where the others look for a model */
-    gbt_model *model;      /* model_in, once it is loaded; then the one that train made */
-    gbt_model_facts facts; /* of that */
-    gbt_dataset *data;     /* once it is read */
+    gbt_comm *comm;         /* NULL when the process is alone */
+    int64_t rank, ranks;    /* of the processes; rank 0 writes the outputs */
+    const char *model_path; /* where train saves, and so where the others look for a model */
+    gbt_model *model;       /* model_in, once it is loaded; then the one that train made */
+    gbt_model_facts facts;  /* of that */
+    gbt_output *output;     /* for the predictions, and then for the report */
+    gbt_dataset *data;      /* once it is read */
 } job;
 
 typedef struct command {
@@ -65,8 +65,8 @@ outcome check_devices(job *call);
 const char *input_model_path(const job *call);
 outcome load_model(job *call);
 
-/* Gives the job the `count` features that its model splits on, by index. */
-outcome load_importance(job *call, int64_t *count);
+/* Lists the `count` features that the job's model splits on, by index. */
+outcome load_importance(const job *call, gbt_importance **items, int64_t *count);
 
 /* Reads the file for the job's model, or if there is none, to train on. */
 outcome load_data(job *call, const char *path);
@@ -86,9 +86,8 @@ outcome check_output(const job *call, const char *key, const char *path);
 /* Likewise for the models that train saves. They may replace model_in, to continue it in place. */
 outcome check_saved_models(const job *call);
 
-/* The text, quoted if a reader would otherwise split, trim or skip it. For free(); NULL if memory
- * ran out. */
-char *csv_cell(const char *text);
+/* The text, quoted if a reader would otherwise split, trim or skip it. */
+const char *csv_cell(const char *text);
 
 /* ---- The processes that mpirun or srun started. One that is alone is rank 0 of 1 ---- */
 
@@ -105,7 +104,7 @@ typedef enum reduction { SUM, MAXIMUM } reduction;
 /* Collective: replaces `value`. */
 outcome ranks_reduce(const job *call, reduction kind, int64_t *value);
 
-/* Collective: refuses a file that isn't the same on every rank's machine. */
-outcome ranks_check_file(const job *call, const char *path);
+/* Collective: refuses the job's model, from `path`, unless every rank has the same. */
+outcome ranks_check_model(const job *call, const char *path);
 
 #endif

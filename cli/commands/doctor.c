@@ -1,6 +1,5 @@
 /* gbt doctor: trains generated cases on each device, and compares them with the baseline CPU's. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "commands/commands.h"
@@ -9,9 +8,7 @@ enum { CASE_COUNT = 5, CASE_ROWS = 3000, CASE_CLASSES = 3, CASE_SHAP_FLOATS = 81
 
 /* Start from zero. */
 typedef struct case_result {
-    const char *name;
-    char *model; /* [model_size], for free() */
-    int64_t model_size;
+    gbt_bytes model;
     gbt_history scores;
     float predictions[CASE_ROWS * CASE_CLASSES];
     float shap[CASE_SHAP_FLOATS];
@@ -46,13 +43,13 @@ static const recipe recipes[CASE_COUNT] = {
 };
 
 static const char *const common_keys[OWN_KEYS][2] = {
-    {"eval_train", "1"}, {"num_round", "3"}, {"max_depth", "5"}};
+    {"eval_train", "1"}, {"num_round", "3"}, {"max_depth", "5"}, {"output", "value"}};
 
 /* Of the dense cases: one column that splits one-hot, and one that splits by partition. */
 static const int32_t categorical[] = {0, 1};
 static const float category_counts[] = {3, 20};
 
-/* All that a run owns. */
+/* The rows of a case, and the handles that are made of them. */
 typedef struct workspace {
     float values[CASE_ROWS * COLUMNS], labels[CASE_ROWS], weights[CASE_ROWS];
     int32_t index[CASE_ROWS * COLUMNS];
@@ -110,69 +107,45 @@ static gbt_arrays generate(workspace *self, const recipe *kind, int rows) {
 }
 
 /* Sets the keys, or restores their defaults. */
-static gbt_status set_keys(gbt_params *params, const char *const keys[OWN_KEYS][2], bool restore) {
-    gbt_status status = GBT_OK;
-    for (int i = 0; status == GBT_OK && i < OWN_KEYS && keys[i][0]; i++)
-        status = gbt_params_set(params, keys[i][0], restore ? NULL : keys[i][1]);
-    return status;
+static outcome set_keys(gbt_params *params, const char *const keys[OWN_KEYS][2], bool restore) {
+    for (int i = 0; i < OWN_KEYS && keys[i][0]; i++)
+        CALL(gbt_params_set(params, keys[i][0], restore ? NULL : keys[i][1]));
+    return DONE;
 }
 
-/* SHAP values of as many of the rows as there is room for. */
-static bool explain(const workspace *self, gbt_params *params, gbt_matrix rows,
-                    case_result *result) {
-    int64_t floats;
-    if (gbt_params_set(params, "output", "shap") ||
-        gbt_prediction_size(self->model, params, &floats))
-        return false;
-    rows.rows = CASE_SHAP_FLOATS / floats;
-    return gbt_predict(self->model, params, &rows, result->shap, CASE_SHAP_FLOATS) == GBT_OK;
-}
-
-static const char *run(workspace *self, const recipe *kind, gbt_params *params,
-                       case_result *result) {
-    if (set_keys(params, common_keys, false) || set_keys(params, kind->keys, false) ||
-        gbt_params_set(params, "output", NULL))
-        return gbt_last_error();
+static outcome run(workspace *self, const recipe *kind, gbt_params *params, case_result *result) {
+    STEP(set_keys(params, common_keys, false));
+    STEP(set_keys(params, kind->keys, false));
     gbt_arrays arrays = generate(self, kind, TRAINING_ROWS);
-    if (gbt_dataset_create(&arrays, &self->training))
-        return gbt_last_error();
+    CALL(gbt_dataset_create(&arrays, &self->training));
     arrays = generate(self, kind, CASE_ROWS - TRAINING_ROWS);
-    if (gbt_dataset_create(&arrays, &self->valid))
-        return gbt_last_error();
+    CALL(gbt_dataset_create(&arrays, &self->valid));
     gbt_training training = {.params = params,
                              .data = self->training,
                              .valid = &(gbt_validation){"held", self->valid},
                              .valid_count = 1,
                              .history = &result->scores};
-    arrays = generate(self, kind, CASE_ROWS);
-    if (gbt_train(&training, &self->model, NULL) ||
-        gbt_predict(self->model, params, &arrays.features, result->predictions,
-                    CASE_ROWS * CASE_CLASSES) ||
-        !explain(self, params, arrays.features, result) ||
-        gbt_model_to_json(self->model, NULL, 0, &result->model_size))
-        return gbt_last_error();
-    result->model = malloc((size_t)result->model_size);
-    if (!result->model)
-        return "out of memory";
-    if (gbt_model_to_json(self->model, result->model, result->model_size, &result->model_size))
-        return gbt_last_error();
-    return NULL;
+    CALL(gbt_train(&training, &self->model, NULL));
+    gbt_matrix rows = generate(self, kind, CASE_ROWS).features;
+    CALL(gbt_predict(self->model, params, &rows, result->predictions, CASE_ROWS * CASE_CLASSES));
+    int64_t floats;
+    CALL(gbt_params_set(params, "output", "shap"));
+    CALL(gbt_prediction_size(self->model, params, &floats));
+    rows.rows = CASE_SHAP_FLOATS / floats; /* as many as there is room for */
+    CALL(gbt_predict(self->model, params, &rows, result->shap, CASE_SHAP_FLOATS));
+    return checked(gbt_model_export_bytes(self->model, "json", &result->model));
 }
 
 /* Runs case `index` on the devices of `params`, whose learning keys it sets. Returns NULL, or the
  * reason why it failed. */
 static const char *run_case(int index, gbt_params *params, case_result *result) {
-    result->name = recipes[index].name;
-    workspace *self = calloc(1, sizeof *self);
-    if (!self)
-        return "out of memory";
-    const char *failure = run(self, &recipes[index], params, result);
+    workspace *self = allocate(1, sizeof *self);
+    const outcome ended = run(self, &recipes[index], params, result);
     (void)set_keys(params, recipes[index].keys, true);
     gbt_model_free(self->model);
     gbt_dataset_free(self->valid);
     gbt_dataset_free(self->training);
-    free(self);
-    return failure;
+    return ended == DONE ? NULL : complaint();
 }
 
 static bool same_bits(const void *a, const void *b, size_t size) {
@@ -181,7 +154,8 @@ static bool same_bits(const void *a, const void *b, size_t size) {
 
 /* NULL if the two are the same bit for bit, or else what differs. */
 static const char *difference(const case_result *a, const case_result *b) {
-    if (a->model_size != b->model_size || !same_bits(a->model, b->model, (size_t)a->model_size))
+    if (a->model.size != b->model.size ||
+        !same_bits(a->model.data, b->model.data, (size_t)a->model.size))
         return "the model differs from the baseline CPU's";
     const int64_t points = a->scores.rounds * a->scores.curves;
     if (points != b->scores.rounds * b->scores.curves ||
@@ -205,9 +179,9 @@ static void print_line(void *context, const char *line) {
     puts(line);
 }
 
-static gbt_status choose(gbt_params *params, const char *device, const char *cpu_level) {
-    gbt_status status = gbt_params_set(params, "device", device);
-    return status == GBT_OK ? gbt_params_set(params, "cpu_level", cpu_level) : status;
+static outcome choose(gbt_params *params, const char *device, const char *cpu_level) {
+    CALL(gbt_params_set(params, "device", device));
+    return checked(gbt_params_set(params, "cpu_level", cpu_level));
 }
 
 /* Runs every case on the devices just chosen, until one goes wrong. */
@@ -221,8 +195,8 @@ static void compare(checkup *self, const char *key, const char *value) {
         if (!problem)
             problem = difference(&result, &self->baseline[i]);
         if (problem)
-            printf("FAILED on the %s case: %s\n", result.name, problem);
-        free(result.model);
+            printf("FAILED on the %s case: %s\n", recipes[i].name, problem);
+        gbt_bytes_free(&result.model);
         gbt_history_free(&result.scores);
     }
     if (!problem)
@@ -233,20 +207,20 @@ static void compare(checkup *self, const char *key, const char *value) {
 static outcome check_cpu(checkup *self, gbt_devices *baseline) {
     static const char *const instruction_sets[] = {"avx2", "avx512"};
     CALL(gbt_params_set(self->params, "workers", NULL));
-    CALL(choose(self->params, "cpu", "baseline"));
+    STEP(choose(self->params, "cpu", "baseline"));
     CALL(gbt_devices_check(self->params, baseline));
     for (int i = 0; i < CASE_COUNT; i++) {
         const char *problem = run_case(i, self->params, &self->baseline[i]);
         if (problem)
-            return COMPLAIN(FAILED, "the %s case failed on the baseline CPU: %s",
-                            self->baseline[i].name, problem);
+            return COMPLAIN(FAILED, "the %s case failed on the baseline CPU: %s", recipes[i].name,
+                            problem);
     }
     printf(
         "\nModels, scores, predictions and SHAP values of %d cases, against cpu_level=baseline:\n",
         CASE_COUNT);
     for (size_t i = 0; i < sizeof instruction_sets / sizeof *instruction_sets; i++) {
         gbt_devices devices;
-        CALL(choose(self->params, "cpu", instruction_sets[i]));
+        STEP(choose(self->params, "cpu", instruction_sets[i]));
         if (gbt_devices_check(self->params, &devices) == GBT_OK)
             compare(self, "cpu_level", instruction_sets[i]);
         else
@@ -260,7 +234,7 @@ static outcome check_gpus(checkup *self, int64_t gpus) {
         char device[32] = "cuda:all";
         if (gpu < gpus)
             snprintf(device, sizeof device, "cuda:%lld", (long long)gpu);
-        CALL(choose(self->params, device, NULL));
+        STEP(choose(self->params, device, NULL));
         compare(self, "device", device);
     }
     if (gpus == 0)
@@ -282,7 +256,7 @@ outcome run_doctor(job *call) {
     checkup self = {.params = call->params};
     outcome result = examine(call, &self);
     for (int i = 0; i < CASE_COUNT; i++) {
-        free(self.baseline[i].model);
+        gbt_bytes_free(&self.baseline[i].model);
         gbt_history_free(&self.baseline[i].scores);
     }
     return result;

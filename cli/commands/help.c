@@ -86,7 +86,7 @@ static outcome print_key_or_value(const char *topic) {
         print_key(&key);
         return DONE;
     }
-    set_complaint("%s", gbt_last_error());
+    const outcome unknown = COMPLAIN(WRONG_CALL, "%s", gbt_last_error());
     if (print_choice("objective", topic) || print_choice("eval_metric", topic))
         return DONE;
     int64_t place;
@@ -96,7 +96,7 @@ static outcome print_key_or_value(const char *topic) {
             print_key(&key);
             return DONE;
         }
-    return WRONG_CALL;
+    return unknown;
 }
 
 static void print_table_head(const gbt_key *first) {
@@ -146,20 +146,17 @@ static void print_reference(void) {
 
 outcome run_help(job *call) {
     const char *topic = call->topic;
-    if (!topic) {
+    if (!topic)
         print_overview();
-    } else if (strcmp(topic, "--version") == 0) {
+    else if (strcmp(topic, "--version") == 0)
         printf("gbt %s\n", gbt_version());
-    } else if (command_find(topic)) {
+    else if (command_find(topic))
         return print_command(command_find(topic));
-    } else if (strcmp(topic, "parameters") == 0) {
+    else if (strcmp(topic, "parameters") == 0)
         print_reference();
-    } else if (strcmp(topic, "man") == 0) {
+    else if (strcmp(topic, "man") == 0)
         print_man_page();
-    } else if (strcmp(topic, "completion") == 0) {
-        return print_completion();
-    } else {
-        return print_key_or_value(topic);
-    }
+    else
+        return strcmp(topic, "completion") == 0 ? print_completion() : print_key_or_value(topic);
     return DONE;
 }

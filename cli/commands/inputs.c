@@ -1,5 +1,4 @@
 /* Loads the model and the data of a call. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "commands/commands.h"
@@ -11,7 +10,7 @@ outcome check_devices(job *call) {
 
 const char *input_model_path(const job *call) {
     const char *path = settings_text(&call->settings, "model_in");
-    return path ? path : call->model_path.text;
+    return path ? path : call->model_path;
 }
 
 outcome load_model(job *call) {
@@ -21,18 +20,16 @@ outcome load_model(job *call) {
                         path[0] ? "standard output" : "NONE");
     const double start = now();
     CALL(gbt_model_load(path, &call->model));
-    STEP(ranks_check_file(call, path));
+    STEP(ranks_check_model(call, path));
     call->report.seconds.read += now() - start;
     call->report.subject = path;
     return checked(gbt_model_describe(call->model, &call->facts));
 }
 
-outcome load_importance(job *call, int64_t *count) {
+outcome load_importance(const job *call, gbt_importance **items, int64_t *count) {
     CALL(gbt_model_importance(call->model, NULL, 0, count));
-    call->importance = calloc((size_t)*count + 1, sizeof *call->importance);
-    if (!call->importance)
-        return NO_MEMORY();
-    return checked(gbt_model_importance(call->model, call->importance, *count, count));
+    *items = allocate(*count, sizeof **items);
+    return checked(gbt_model_importance(call->model, *items, *count, count));
 }
 
 outcome log_dataset(const gbt_dataset *dataset) {

@@ -1,28 +1,24 @@
 /* The commands that show or convert a saved model: importance, dump and export. */
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "commands/commands.h"
 
 outcome run_importance(job *call) {
+    gbt_importance *items;
     int64_t count;
     STEP(load_model(call));
-    STEP(load_importance(call, &count));
-    CALL(gbt_importance_sort(call->importance, count,
+    STEP(load_importance(call, &items, &count));
+    CALL(gbt_importance_sort(items, count,
                              settings_text_or_default(&call->settings, "importance_type")));
-    call->report.importance = call->importance;
+    call->report.importance = items;
     call->report.importance_count = count;
     puts("feature,weight,gain,cover,total_gain,total_cover");
-    for (const gbt_importance *item = call->importance; item < call->importance + count; item++) {
-        char spare[GBT_NAME_SIZE];
-        char *cell = csv_cell(gbt_feature_name(call->model, item->feature, spare));
-        if (!cell)
-            return NO_MEMORY();
-        printf("%s,%.9g,%.9g,%.9g,%.9g,%.9g\n", cell, item->weight, item->gain, item->cover,
-               item->total_gain, item->total_cover);
-        free(cell);
-    }
+    char spare[GBT_NAME_SIZE];
+    for (const gbt_importance *item = items; item < items + count; item++)
+        printf("%s,%.9g,%.9g,%.9g,%.9g,%.9g\n",
+               csv_cell(gbt_feature_name(call->model, item->feature, spare)), item->weight,
+               item->gain, item->cover, item->total_gain, item->total_cover);
     return DONE;
 }
 

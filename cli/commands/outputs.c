@@ -17,9 +17,8 @@ static bool identify(const char *path, identity *result) {
     result->name = "";
     if (stat(path, &result->node) == 0)
         return S_ISREG(result->node.st_mode);
-    const char *slash = strrchr(path, '/');
     char folder[FILENAME_MAX];
-    result->name = slash ? slash + 1 : path;
+    result->name = basename(path);
     snprintf(folder, sizeof folder, "%.*s.", (int)(result->name - path), path);
     return stat(folder, &result->node) == 0;
 }
@@ -66,7 +65,7 @@ static outcome check_clashes(const job *call, const char *key, const char *path,
     if (!of_train) {
         protect(&self, settings_text(keys, "model_in") ? "model_in" : "the model",
                 input_model_path(call));
-        protect(&self, "model_out", call->model_path.text);
+        protect(&self, "model_out", call->model_path);
     }
     for (const setting *item = keys->items; item < keys->items + keys->count; item++)
         if (is_validation_set(item) || item == settings_find(keys, "data") ||
@@ -85,17 +84,18 @@ outcome check_output(const job *call, const char *key, const char *path) {
 /* Checks the numbered model that has this name, if one would. */
 static outcome check_numbered_model(const job *call, const char *name) {
     char *ending;
-    const path_text path = numbered_model_path(&call->settings, strtoll(name, &ending, 10));
+    const int64_t rounds = strtoll(name, &ending, 10);
     if (strcmp(ending, ".model") != 0)
         return DONE;
-    return check_clashes(call, "save_period's model", path.text, true);
+    return check_clashes(call, "save_period's model", numbered_model_path(&call->settings, rounds),
+                         true);
 }
 
 /* Only a file that exists can be an input, so the folder says which names need a look. */
 static outcome check_numbered_models(const job *call) {
     const char *name = settings_text(&call->settings, "model_dir"),
                *report_path = settings_text(&call->settings, "report");
-    CALL(gbt_output_check(numbered_model_path(&call->settings, 0).text));
+    CALL(gbt_output_check(numbered_model_path(&call->settings, 0)));
     if (report_path)
         STEP(check_numbered_model(call, basename(report_path)));
     DIR *folder = opendir(name ? name : ".");
@@ -108,7 +108,7 @@ static outcome check_numbered_models(const job *call) {
 }
 
 outcome check_saved_models(const job *call) {
-    const char *path = call->model_path.text;
+    const char *path = call->model_path;
     if (call->rank > 0)
         return DONE;
     if (path[0]) {

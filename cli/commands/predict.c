@@ -1,5 +1,4 @@
 /* gbt predict. */
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -9,12 +8,11 @@
 /* The floats that are held at once, unless one row has more. */
 enum { BATCH_FLOATS = 1 << 23 };
 
-/* What the command owns, beyond its job. */
 typedef struct prediction {
-    int64_t width;    /* floats for each row */
-    int64_t *indices; /* [width] if SHAP values are printed as pairs, or NULL */
-    char **classes;   /* [class_count] cells if classes are printed by name, or NULL */
-    float *values;    /* [capacity][width] */
+    int64_t width;        /* floats for each row */
+    int64_t *indices;     /* [width] if SHAP values are printed as pairs, or NULL */
+    const char **classes; /* [class_count] cells if classes are printed by name, or NULL */
+    float *values;        /* [capacity][width] */
     int64_t capacity;
     int64_t step; /* the most rows between two looks at the progress bar */
     int64_t rows; /* so far */
@@ -22,24 +20,20 @@ typedef struct prediction {
     outcome result;     /* of the latest batch or name */
     int64_t named;      /* columns so far */
     int64_t line_width; /* values on a line: a row's, or in XGBoost's form one */
-    gbt_output *output;
 } prediction;
 
-char *csv_cell(const char *text) {
+const char *csv_cell(const char *text) {
     size_t length = strlen(text);
     if (length > 0 && !strpbrk(text, ",;\t\"\r\n") && text[0] != ' ' && text[length - 1] != ' ')
-        return strdup(text);
-    char *cell = malloc(2 * length + sizeof "\"\""), *end = cell;
-    if (!cell)
-        return NULL;
+        return text;
+    char *cell = allocate((int64_t)length + 2, 2), *end = cell;
     *end++ = '"';
     for (; *text; text++) {
         if (*text == '"')
             *end++ = '"';
         *end++ = *text;
     }
-    *end++ = '"';
-    *end = '\0';
+    *end = '"';
     return cell;
 }
 
@@ -50,28 +44,15 @@ static bool asks_for(const job *call, const char *output) {
 /* A pair's index is the column that its value would have in the full row. */
 static outcome plan_pairs(job *call, prediction *self) {
     const gbt_model_facts *model = &call->facts;
+    gbt_importance *used;
     int64_t count;
-    STEP(load_importance(call, &count));
+    STEP(load_importance(call, &used, &count));
     self->width = model->outputs * (count + 1);
-    self->indices = calloc((size_t)self->width, sizeof *self->indices);
-    if (!self->indices)
-        return NO_MEMORY();
+    self->indices = allocate(self->width, sizeof *self->indices);
     for (int64_t at = 0; at < self->width; at++) {
         int64_t output = at / (count + 1), place = at % (count + 1);
         self->indices[at] = output * (model->features + 1) +
-                            (place < count ? call->importance[place].feature : model->features);
-    }
-    return DONE;
-}
-
-static outcome plan_classes(const gbt_model_facts *model, prediction *self) {
-    self->classes = calloc((size_t)model->class_count, sizeof *self->classes);
-    if (!self->classes)
-        return NO_MEMORY();
-    for (int64_t code = 0; code < model->class_count; code++) {
-        self->classes[code] = csv_cell(model->class_names[code]);
-        if (!self->classes[code])
-            return NO_MEMORY();
+                            (place < count ? used[place].feature : model->features);
     }
     return DONE;
 }
@@ -83,56 +64,48 @@ static outcome plan_rows(job *call, prediction *self) {
     CALL(gbt_prediction_size(call->model, call->params, &self->width));
     if (self->width == 0)
         return COMPLAIN(FAILED, "the model has no trees, so there are no leaves to print");
-    return asks_for(call, "class") && model->class_count > 0 ? plan_classes(model, self) : DONE;
+    if (asks_for(call, "class") && model->class_count > 0)
+        self->classes = allocate(model->class_count, sizeof *self->classes);
+    for (int64_t code = 0; self->classes && code < model->class_count; code++)
+        self->classes[code] = csv_cell(model->class_names[code]);
+    return DONE;
 }
 
-static outcome write_classes(const prediction *self, int64_t class_count, int64_t count) {
+static outcome write_classes(const job *call, const prediction *self, int64_t count) {
     char text[BUFSIZ];
     size_t used = 0;
     for (int64_t at = 0; at < count; at++) {
         int64_t code = (int64_t)self->values[at];
-        if (code >= class_count)
+        if (code >= call->facts.class_count)
             return COMPLAIN(FAILED, "the model has no name for class %lld", (long long)code);
         size_t size = strlen(self->classes[code]);
         if (used + size < sizeof text) {
             memcpy(text + used, self->classes[code], size);
             used += size;
         } else {
-            CALL(gbt_output_write(self->output, text, (int64_t)used));
-            CALL(gbt_output_write(self->output, self->classes[code], (int64_t)size));
+            CALL(gbt_output_write(call->output, text, (int64_t)used));
+            CALL(gbt_output_write(call->output, self->classes[code], (int64_t)size));
             used = 0;
         }
         text[used++] = (at + 1) % self->line_width ? ',' : '\n';
     }
-    return checked(gbt_output_write(self->output, text, (int64_t)used));
+    return checked(gbt_output_write(call->output, text, (int64_t)used));
 }
 
 static outcome write_batch(const job *call, const prediction *self, int64_t rows) {
     if (self->classes)
-        return write_classes(self, call->facts.class_count, rows * self->width);
+        return write_classes(call, self, rows * self->width);
     if (self->indices)
         return checked(
-            gbt_output_write_pairs(self->output, self->indices, self->values, rows, self->width));
-    return checked(gbt_output_write_rows(self->output, call->params, self->values,
+            gbt_output_write_pairs(call->output, self->indices, self->values, rows, self->width));
+    return checked(gbt_output_write_rows(call->output, call->params, self->values,
                                          rows * self->width / self->line_width, self->line_width));
-}
-
-static outcome make_room(prediction *self, int64_t rows) {
-    const int64_t most = self->width < BATCH_FLOATS ? BATCH_FLOATS / self->width : 1;
-    rows = rows < most ? rows : most;
-    if (rows <= self->capacity)
-        return DONE;
-    free(self->values);
-    self->capacity = rows;
-    self->values = reallocarray(NULL, (size_t)(rows * self->width), sizeof(float));
-    return self->values ? DONE : NO_MEMORY();
 }
 
 static outcome predict_batch(job *call, prediction *self, const gbt_dataset *batch) {
     gbt_report *done = &call->report;
     gbt_dataset_facts facts;
     CALL(gbt_dataset_describe(batch, &facts));
-    STEP(make_room(self, facts.rows));
     for (int64_t first = 0, rows; first < facts.rows; first += rows) {
         rows = self->capacity < facts.rows - first ? self->capacity : facts.rows - first;
         rows = rows < self->step ? rows : self->step;
@@ -180,18 +153,15 @@ static void plan_progress(job *call, prediction *self, const char *path) {
 
 static void write_name(void *context, const char *name) {
     prediction *self = context;
-    if (self->result != DONE)
-        return;
-    char *cell = csv_cell(name);
-    self->result =
-        cell ? checked(gbt_output_write(self->output, cell, (int64_t)strlen(cell))) : NO_MEMORY();
-    free(cell);
+    gbt_output *output = self->call->output;
+    const char *cell = csv_cell(name), *end = ++self->named < self->width ? "," : "\n";
     if (self->result == DONE)
-        self->result =
-            checked(gbt_output_write(self->output, ++self->named < self->width ? "," : "\n", 1));
+        self->result = checked(gbt_output_write(output, cell, (int64_t)strlen(cell)));
+    if (self->result == DONE)
+        self->result = checked(gbt_output_write(output, end, 1));
 }
 
-static outcome open_output(const job *call, prediction *self, const char *path) {
+static outcome open_output(job *call, prediction *self, const char *path) {
     const settings *keys = &call->settings;
     const bool named = settings_number(keys, "output_header");
     self->line_width = keys->xgboost_form ? 1 : self->width;
@@ -199,13 +169,14 @@ static outcome open_output(const job *call, prediction *self, const char *path) 
         return COMPLAIN(WRONG_CALL, "output_header=1 needs columns, but %s; leave it out",
                         self->indices ? "these SHAP values come as index:value pairs"
                                       : "task=pred writes one value a line");
-    CALL(gbt_output_open_together(path, call->params, &self->output));
+    CALL(gbt_output_open_together(path, call->params, &call->output));
     if (named && call->rank == 0)
         CALL(gbt_prediction_names(call->model, call->params, write_name, self));
     return self->result;
 }
 
-static outcome predict_and_write(job *call, prediction *self) {
+outcome run_predict(job *call) {
+    prediction self = {.call = call};
     const settings *keys = &call->settings;
     gbt_report *done = &call->report;
     const char *data = test_data_path(keys), *path = output_path(keys, "name_pred", "pred.txt");
@@ -215,13 +186,15 @@ static outcome predict_and_write(job *call, prediction *self) {
     STEP(check_output(call, "name_pred", path));
     STEP(check_devices(call));
     STEP(load_model(call));
-    STEP(plan_rows(call, self));
-    plan_progress(call, self, path);
-    STEP(open_output(call, self, path));
-    STEP(stream_rows(call, self, data));
+    STEP(plan_rows(call, &self));
+    self.capacity = self.width < BATCH_FLOATS ? BATCH_FLOATS / self.width : 1;
+    self.values = allocate(self.capacity * self.width, sizeof *self.values);
+    plan_progress(call, &self, path);
+    STEP(open_output(call, &self, path));
+    STEP(stream_rows(call, &self, data));
     settings_log_notices(keys);
     double start = now();
-    CALL(gbt_output_commit(self->output));
+    CALL(gbt_output_commit(call->output));
     done->seconds.save += now() - start;
     if (keys->xgboost_form) {
         log_clock(LOG_NORMAL);
@@ -230,16 +203,4 @@ static outcome predict_and_write(job *call, prediction *self) {
         log_text(LOG_NORMAL, "predicted %lld rows; saved to %s\n", (long long)done->rows, path);
     }
     return DONE;
-}
-
-outcome run_predict(job *call) {
-    prediction self = {.call = call};
-    outcome result = predict_and_write(call, &self);
-    gbt_output_free(self.output);
-    for (int64_t code = 0; self.classes && code < call->facts.class_count; code++)
-        free(self.classes[code]);
-    free(self.classes);
-    free(self.indices);
-    free(self.values);
-    return result;
 }

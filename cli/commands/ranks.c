@@ -1,24 +1,17 @@
 /* Keeps the processes of a job in step. */
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "commands/commands.h"
 
 outcome ranks_reduce(const job *call, reduction kind, int64_t *value) {
-    int64_t *all = calloc((size_t)call->ranks, sizeof *all);
-    const outcome result =
-        all ? checked(gbt_comm_allgather(call->comm, value, all, sizeof *all)) : NO_MEMORY();
-    for (int64_t rank = 0; result == DONE && rank < call->ranks; rank++)
+    int64_t *all = allocate(call->ranks, sizeof *all);
+    CALL(gbt_comm_allgather(call->comm, value, all, sizeof *all));
+    for (int64_t rank = 0; rank < call->ranks; rank++)
         if (rank != call->rank)
             *value = kind == SUM ? *value + all[rank] : all[rank] > *value ? all[rank] : *value;
-    free(all);
-    return result;
+    return DONE;
 }
 
 /* Machines may differ in how they run. Data may not: each rank reads its share of the same rows. */
@@ -42,7 +35,7 @@ static outcome check_same_request(const job *call) {
     size_t size;
     FILE *text = open_memstream(&bytes, &size);
     if (!text)
-        return NO_MEMORY();
+        return COMPLAIN(FAILED, "out of memory");
     int64_t sizes[1 + MOST_KEYS] = {0}, rank = 0, part = 0;
     sizes[0] = fprintf(text, "%d %s", call->settings.xgboost_form, call->command->name);
     gbt_key key;
@@ -52,7 +45,7 @@ static outcome check_same_request(const job *call) {
     const outcome result =
         written && closed && bytes
             ? checked(gbt_comm_compare(call->comm, bytes, sizes, 1 + MOST_KEYS, &rank, &part))
-            : NO_MEMORY();
+            : COMPLAIN(FAILED, "out of memory");
     free(bytes);
     if (result != DONE || rank == 0 || rank != call->rank)
         return result;
@@ -63,20 +56,15 @@ static outcome check_same_request(const job *call) {
         gbt_key_at(part - 1, &key) ? key.name : "the command");
 }
 
-outcome ranks_check_file(const job *call, const char *path) {
+outcome ranks_check_model(const job *call, const char *path) {
     if (call->ranks == 1)
         return DONE;
-    struct stat facts;
-    const int file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? open(path, O_RDONLY) : -1;
-    int64_t size = file < 0 ? 0 : facts.st_size, rank = 0, part;
-    char *bytes = size ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, file, 0) : "";
-    if (file >= 0)
-        close(file);
-    if (bytes == MAP_FAILED)
-        return COMPLAIN(FAILED, "can't read %s: %s", path, strerror(errno));
-    const outcome result = checked(gbt_comm_compare(call->comm, bytes, &size, 1, &rank, &part));
-    if (size)
-        munmap(bytes, (size_t)size);
+    gbt_bytes model;
+    int64_t rank = 0, part;
+    CALL(gbt_model_export_bytes(call->model, "ubj", &model));
+    const outcome result =
+        checked(gbt_comm_compare(call->comm, model.data, &model.size, 1, &rank, &part));
+    gbt_bytes_free(&model);
     if (result != DONE || rank == 0 || rank != call->rank)
         return result;
     return COMPLAIN(FAILED, "%s differs from worker 0's; copy it to every machine", path);
@@ -129,11 +117,9 @@ outcome ranks_leave(job *call, outcome result) {
     result = agree(call, result);
     gbt_comm_info info = {.speaks = true};
     (void)gbt_comm_describe(call->comm, &info);
-    char speaker[32] = "";
-    if (call->comm && result < INTERRUPTED && !names_a_worker(complaint()))
-        snprintf(speaker, sizeof speaker, "worker %lld: ", (long long)call->rank);
+    const bool tells_rank = call->comm && result < INTERRUPTED && !names_a_worker(complaint());
     if (result != DONE && info.speaks)
-        print_complaint(speaker);
+        print_complaint(tells_rank ? text_of("rank %lld: ", (long long)call->rank) : "");
     part(call);
     return result;
 }

@@ -81,11 +81,10 @@ const command *command_find(const char *name) {
 
 outcome command_refuse(const char *word) {
     const char *names[sizeof commands / sizeof *commands];
-    char list[256];
-    size_t used = 0;
+    const char *list = "";
     for (int i = 0; i < command_count; i++) {
         names[i] = commands[i].name;
-        used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", names[i]);
+        list = text_of("%s%s%s", list, i ? ", " : "", names[i]);
     }
     const char *nearest = gbt_nearest_word(word, names, command_count);
     return COMPLAIN(

@@ -15,9 +15,8 @@ typedef struct training {
     gbt_validation *valid; /* [valid_count], with their names and data */
     int valid_count;
     job *call;
-    int64_t first_round; /* the rounds of model_in */
-    outcome saved;       /* of save_period's latest model */
-    int64_t stopped_by;  /* the signal for which the callback ended training, or 0 */
+    outcome saved;      /* of save_period's latest model */
+    int64_t stopped_by; /* the signal for which the callback ended training, or 0 */
 } training;
 
 static atomic_int noted; /* the latest signal, which any thread may get; or 0 */
@@ -34,50 +33,34 @@ static void note(int number) {
     errno = error;
 }
 
+/* One that the program was started to ignore stays ignored. */
 static void defer(int number, unsigned flags) {
     struct sigaction before, action = {.sa_handler = note, .sa_flags = (int)(SA_RESTART | flags)};
     if (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
         sigaction(number, &action, NULL);
 }
 
-/* From now on the first SIGINT is only noted, and with `sigterm` so is every SIGTERM, so that
- * training can finish its round. One that the program was started to ignore stays ignored. */
-static void signals_defer(bool sigterm) {
-    on_terminal = bar_fits_log();
-    defer(SIGINT, SA_RESETHAND);
-    if (sigterm)
-        defer(SIGTERM, 0);
-}
-
-static outcome check_one_standard_input(const settings *keys) {
-    const setting *first = settings_find(keys, "data");
-    first = is_standard_input(first->value) ? first : NULL;
+/* The library and the readers would say the same, but only once the training rows are read. */
+static outcome check_sets(const settings *keys) {
+    const setting *data = settings_find(keys, "data");
+    const setting *piped = is_standard_input(data->value) ? data : NULL;
+    bool validates = strtod(settings_text_or_default(keys, "valid_fraction"), NULL) > 0;
     for (const setting *item = keys->items; item < keys->items + keys->count; item++) {
-        if (!is_validation_set(item) || !is_standard_input(item->value))
+        if (!is_validation_set(item))
             continue;
-        if (first)
+        if (piped && is_standard_input(item->value))
             return COMPLAIN(WRONG_CALL,
                             "%s%s and %s both read standard input, which can be read only once; "
                             "name a file for one of them",
-                            item->place, first->key, item->key);
-        first = item;
+                            item->place, piped->key, item->key);
+        piped = is_standard_input(item->value) ? item : piped;
+        validates = true;
+        STEP(find_rows(item->value));
     }
-    return DONE;
-}
-
-/* The library and the readers would say the same, but only once the training rows are read. */
-static outcome check_sets(const settings *keys) {
-    bool validates = strtod(settings_text_or_default(keys, "valid_fraction"), NULL) > 0;
-    for (const setting *item = keys->items; item < keys->items + keys->count; item++)
-        validates |= is_validation_set(item);
     if (!validates && settings_number(keys, "early_stopping_rounds") > 0)
         return COMPLAIN(WRONG_CALL, "early_stopping_rounds needs a validation set; add "
                                     "eval[NAME]=FILE or valid_fraction=0.2");
-    STEP(find_rows(settings_text(keys, "data")));
-    for (const setting *item = keys->items; item < keys->items + keys->count; item++)
-        if (is_validation_set(item))
-            STEP(find_rows(item->value));
-    return DONE;
+    return find_rows(data->value);
 }
 
 static outcome check_call(job *call) {
@@ -89,7 +72,6 @@ static outcome check_call(job *call) {
                         model_in->place);
     if (!settings_text(&call->settings, "data"))
         return COMPLAIN(WRONG_CALL, "there is nothing to train on; add data=FILE");
-    STEP(check_one_standard_input(&call->settings));
     STEP(check_saved_models(call));
     setting *format = settings_find(&call->settings, "model_format");
     if (format && is_argument(format))
@@ -100,15 +82,12 @@ static outcome check_call(job *call) {
 
 static outcome read_validation_set(job *call, const setting *key, training *self) {
     const char *name = strchr(key->key, '[') + 1;
-    gbt_validation *set = &self->valid[self->valid_count++];
-    set->name = strndup(name, strlen(name) - 1);
-    if (!set->name)
-        return NO_MEMORY();
     gbt_dataset *data;
     const double start = now();
     CALL(gbt_dataset_read_like(key->value, call->params, call->data, &data));
     call->report.seconds.read += now() - start;
-    set->data = data;
+    self->valid[self->valid_count++] =
+        (gbt_validation){text_of("%.*s", (int)strlen(name) - 1, name), data};
     return log_dataset(data);
 }
 
@@ -117,10 +96,7 @@ static outcome read_inputs(job *call, training *self) {
     if (settings_text(keys, "model_in"))
         STEP(load_model(call));
     STEP(load_data(call, settings_text(keys, "data")));
-    self->first_round = call->facts.rounds;
-    self->valid = calloc((size_t)keys->count, sizeof *self->valid);
-    if (!self->valid)
-        return NO_MEMORY();
+    self->valid = allocate(keys->count, sizeof *self->valid);
     for (int i = 0; i < keys->count; i++)
         if (is_validation_set(&keys->items[i]))
             STEP(read_validation_set(call, &keys->items[i], self));
@@ -129,7 +105,7 @@ static outcome read_inputs(job *call, training *self) {
 
 /* XGBoost's form counts a continued model's rounds afresh, in the log and in file names. */
 static int64_t shown_round(const training *self, int64_t round) {
-    return self->call->settings.xgboost_form ? round - self->first_round : round;
+    return self->call->settings.xgboost_form ? round - self->call->facts.rounds : round;
 }
 
 static bool take_round(void *context, int64_t round, const gbt_score *scores, int64_t count) {
@@ -137,7 +113,7 @@ static bool take_round(void *context, int64_t round, const gbt_score *scores, in
     training *self = context;
     progress_round(&self->call->log, shown_round(self, round));
     if (noted &&
-        round + 1 - self->first_round < settings_number(&self->call->settings, "num_round"))
+        round + 1 - self->call->facts.rounds < settings_number(&self->call->settings, "num_round"))
         self->stopped_by = noted;
     return !self->stopped_by;
 }
@@ -157,13 +133,13 @@ static outcome save_model(job *call, const gbt_model *model, const char *path) {
 
 static bool take_model(void *context, int64_t round, const gbt_model *so_far) {
     training *self = context;
-    const path_text path = numbered_model_path(&self->call->settings, shown_round(self, round) + 1);
-    self->saved = save_model(self->call, so_far, path.text);
+    const char *path = numbered_model_path(&self->call->settings, shown_round(self, round) + 1);
+    self->saved = save_model(self->call, so_far, path);
     return self->saved == DONE;
 }
 
 static void log_closing(const job *call, const gbt_training_summary *summary) {
-    const char *path = call->model_path.text;
+    const char *path = call->model_path;
     log_text(LOG_NORMAL, "trained %lld round%s of %s on %lld rows", (long long)summary->rounds,
              summary->rounds == 1 ? "" : "s", call->facts.objective,
              (long long)summary->train_rows);
@@ -175,23 +151,18 @@ static void log_closing(const job *call, const gbt_training_summary *summary) {
 }
 
 /* The name with a mark before its ending, and a number too if that file exists. */
-static path_text unused_path(const char *name, const char *mark) {
-    const char *slash = strrchr(name, '/'), *dot = strrchr(slash ? slash : name, '.');
-    const char *ending = dot ? dot : strchr(name, '\0');
-    path_text path;
+static const char *unused_path(const char *name, const char *mark) {
+    const char *dot = strrchr(basename(name), '.'), *ending = dot ? dot : strchr(name, '\0');
+    const char *stem = text_of("%.*s.%s", (int)(ending - name), name, mark);
+    const char *path = text_of("%s%s", stem, ending);
     struct stat existing;
-    char number[16] = "";
-    for (int next = 2;; snprintf(number, sizeof number, "-%d", next++)) {
-        snprintf(path.text, sizeof path.text, "%.*s.%s%s%s", (int)(ending - name), name, mark,
-                 number, ending);
-        if (lstat(path.text, &existing) != 0)
-            return path;
-    }
+    for (int number = 2; lstat(path, &existing) == 0; number++)
+        path = text_of("%s-%d%s", stem, number, ending);
+    return path;
 }
 
 static outcome end_by_signal(job *call, const training *self) {
-    const char *folder = settings_text(&call->settings, "checkpoint"),
-               *name = call->model_path.text;
+    const char *folder = settings_text(&call->settings, "checkpoint"), *name = call->model_path;
     const long long rounds = call->report.rounds;
     if (self->stopped_by == SIGTERM)
         return COMPLAIN(TERMINATED,
@@ -202,10 +173,10 @@ static outcome end_by_signal(job *call, const training *self) {
     if (!name[0] || strncmp(name, "/dev/std", strlen("/dev/std")) == 0 ||
         (stat(name, &file) == 0 && !S_ISREG(file.st_mode)))
         name = "model.json";
-    const path_text path = unused_path(name, "interrupted");
-    STEP(save_model(call, self->model, path.text));
+    const char *path = unused_path(name, "interrupted");
+    STEP(save_model(call, self->model, path));
     return COMPLAIN(INTERRUPTED, "interrupted after %lld rounds; the model so far is in %s; %s",
-                    rounds, path.text,
+                    rounds, path,
                     folder ? "run the same command again to resume" : "model_in= continues it");
 }
 
@@ -230,7 +201,11 @@ static outcome train_and_save(job *call, training *self) {
     gbt_training_summary summary;
     progress_start_rounds(&call->log, settings_number(keys, "num_round"),
                           settings_number(keys, "early_stopping_rounds"));
-    signals_defer(settings_text(keys, "checkpoint"));
+    /* Training finishes its round after the first SIGINT, and after SIGTERM if it can resume. */
+    on_terminal = bar_fits_log();
+    defer(SIGINT, SA_RESETHAND);
+    if (settings_text(keys, "checkpoint"))
+        defer(SIGTERM, 0);
     const gbt_status status = gbt_train(&request, &self->model, &summary);
     progress_end_rounds(&call->log);
     STEP(self->saved);
@@ -245,12 +220,12 @@ static outcome train_and_save(job *call, training *self) {
     if (self->stopped_by)
         return end_by_signal(call, self);
 
-    STEP(save_model(call, self->model, call->model_path.text));
+    STEP(save_model(call, self->model, call->model_path));
     gbt_model_free(call->model);
     call->model = self->model;
     self->model = NULL;
     CALL(gbt_model_describe(call->model, &call->facts));
-    done->saved_to = call->model_path.text[0] ? call->model_path.text : NULL;
+    done->saved_to = call->model_path[0] ? call->model_path : NULL;
     log_closing(call, &summary);
     return DONE;
 }
@@ -258,11 +233,8 @@ static outcome train_and_save(job *call, training *self) {
 outcome run_train(job *call) {
     training self = {.call = call};
     outcome result = train_and_save(call, &self);
-    for (int i = 0; i < self.valid_count; i++) {
-        free((char *)self.valid[i].name);
+    for (int i = 0; i < self.valid_count; i++)
         gbt_dataset_free((gbt_dataset *)self.valid[i].data);
-    }
-    free(self.valid);
     gbt_model_free(self.model);
     return result;
 }

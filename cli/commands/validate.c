@@ -1,5 +1,4 @@
 /* The commands that score: eval, cv and tune. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "commands/commands.h"
@@ -113,8 +112,9 @@ static bool print_trial(void *context, const gbt_trials *trials) {
 }
 
 /* The lists are checked as they come, so that a complaint starts with the place of its own. */
-static outcome try_lists(job *call, gbt_candidates *lists) {
+static outcome try_lists(job *call) {
     const settings *keys = &call->settings;
+    gbt_candidates *lists = allocate(keys->count, sizeof *lists);
     gbt_tuning tuning = {.folds = {call->params, NULL, log_round, &call->log, &call->history},
                          .lists = lists,
                          .on_trial = print_trial};
@@ -134,10 +134,7 @@ static outcome try_lists(job *call, gbt_candidates *lists) {
 
 /* Leaves the job as cv would with the best trial's keys. */
 outcome run_tune(job *call) {
-    gbt_candidates *lists = calloc((size_t)call->settings.count + 1, sizeof *lists);
-    const outcome result = lists ? try_lists(call, lists) : NO_MEMORY();
-    free(lists);
-    STEP(result);
+    STEP(try_lists(call));
     const gbt_trials *trials = call->trials;
     const gbt_trial *best = &trials->items[trials->best];
     log_text(LOG_NORMAL, "tried %lld combinations", (long long)trials->count);
@@ -145,7 +142,7 @@ outcome run_tune(job *call) {
     log_text(LOG_NORMAL, "the best:");
     for (int64_t k = 0; k < trials->key_count; k++) {
         setting *item = settings_find(&call->settings, trials->keys[k]);
-        memcpy(item->value, best->values[k], strlen(best->values[k]) + 1); /* a part of the list */
+        item->value = best->values[k];
         if (is_column(item->key))
             log_text(LOG_NORMAL, " %s=%s", item->key, item->value);
     }

@@ -1,26 +1,20 @@
 /* Writes the log to standard error, and keeps the reason for a failure. */
 #include <regex.h>
 #include <stdarg.h>
-#include <string.h>
 #include <time.h>
 
 #include "log/log.h"
 
 static int verbosity = LOG_NORMAL;
 static bool showing_status;
-static char reason[2 * FILENAME_MAX];
+static const char *reason = "";
 
 void set_verbosity(int level) {
     verbosity = level;
 }
 
-void set_complaint(const char *format, ...) {
-    char text[sizeof reason];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    memcpy(reason, text, sizeof reason);
+void set_complaint(const char *text) {
+    reason = text;
 }
 
 const char *complaint(void) {

@@ -14,15 +14,20 @@ typedef enum outcome {
     TERMINATED = 143,  /* by SIGTERM */
 } outcome;
 
-/* The reason that the program ends with. The arguments may include complaint(). */
-void set_complaint(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* Zeroed items, and a formatted text. Both last until free_all, and the program ends if it can't
+ * have them. The library's handles hold all that grows with the data. */
+void *allocate(int64_t count, size_t size);
+char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void free_all(void);
+
+/* The reason that the program ends with. It is borrowed. */
+void set_complaint(const char *text);
 const char *complaint(void);
 
 /* Prints it after `speaker`, with the command that helps if there is one. */
 void print_complaint(const char *speaker);
 
-#define COMPLAIN(result, ...) (set_complaint(__VA_ARGS__), (result))
-#define NO_MEMORY() COMPLAIN(FAILED, "out of memory")
+#define COMPLAIN(result, ...) (set_complaint(text_of(__VA_ARGS__)), (result))
 
 /* Complains with the library's message if `status` is a failure. */
 static inline outcome checked(gbt_status status) {

@@ -16,10 +16,6 @@ bool bar_fits_log(void) {
     return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
-static bar bar_start(const char *label, int64_t total) {
-    return (bar){.label = label, .total = total, .drawn_at = now()};
-}
-
 static void print_time_left(const bar *self, FILE *line) {
     const int64_t done = self->done;
     const double seconds = self->done_at - self->paced_at;
@@ -62,7 +58,10 @@ static void cut_to_fit(char *text, size_t columns) {
             *at = ' ';
 }
 
-static void draw(const bar *self, const char *tail) {
+/* Writes what follows the bar on its line. */
+typedef void tail_printer(const progress *self, FILE *line);
+
+static void draw(const progress *self, tail_printer *print_tail) {
     struct winsize window = {0};
     (void)ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     const int columns = window.ws_col ? window.ws_col : USUAL_COLUMNS;
@@ -70,16 +69,18 @@ static void draw(const bar *self, const char *tail) {
     FILE *line = fmemopen(text, sizeof text - 1, "w");
     if (!line)
         return;
-    print_line(self, columns / 8 < MOST_CELLS ? columns / 8 : MOST_CELLS, line);
-    fputs(tail, line);
+    print_line(&self->work, columns / 8 < MOST_CELLS ? columns / 8 : MOST_CELLS, line);
+    if (print_tail)
+        print_tail(self, line);
     fclose(line);
     cut_to_fit(text, (size_t)columns);
     log_status(text);
 }
 
-/* Draws the bar, and `tail` after it, if it is time to. Short work never shows one. The next line
+/* Draws the bar, if it is time to. Short work never shows one. The next line
  * of the log replaces it. */
-static void bar_update(bar *self, int64_t done, const char *tail) {
+static void bar_update(progress *owner, int64_t done, tail_printer *print_tail) {
+    bar *self = &owner->work;
     const double time = now();
     done = self->total > 0 && done > self->total ? self->total : done;
     self->first_at = self->first_at > 0 ? self->first_at : time;
@@ -92,7 +93,7 @@ static void bar_update(bar *self, int64_t done, const char *tail) {
     }
     if (time - self->drawn_at >= redraw_seconds) {
         self->drawn_at = time;
-        draw(self, tail);
+        draw(owner, print_tail);
     }
 }
 
@@ -103,9 +104,9 @@ static void follow_reading(void *context, gbt_reading_stage stage, int64_t done,
     if (!self->has_bars || self->predicting)
         return;
     if (done == 0)
-        self->work = bar_start(total > 0 ? labels[stage] : "receiving", total);
+        self->work = (bar){total > 0 ? labels[stage] : "receiving", total, .drawn_at = now()};
     self->lines = stage == GBT_PARSING ? total : 0;
-    bar_update(&self->work, done, "");
+    bar_update(self, done, NULL);
 }
 
 outcome progress_start(progress *self, bool xgboost_form, const gbt_history *scores,
@@ -117,9 +118,8 @@ outcome progress_start(progress *self, bool xgboost_form, const gbt_history *sco
 }
 
 void progress_start_rounds(progress *self, int64_t rounds, int64_t patience) {
-    self->work = bar_start("round", rounds);
-    self->work.counted = true;
-    self->work.may_stop = patience > 0;
+    self->work =
+        (bar){"round", rounds, .drawn_at = now(), .counted = true, .may_stop = patience > 0};
     if (self->has_bars)
         log_status("binning, and training the first round");
 }
@@ -148,17 +148,10 @@ static void log_round(const progress *self) {
 
 void progress_round(progress *self, int64_t round) {
     self->round = round;
-    if (!self->has_bars) {
+    if (self->has_bars)
+        bar_update(self, ++self->rounds, print_scores);
+    else
         log_round(self);
-        return;
-    }
-    char text[BUFSIZ] = "";
-    FILE *tail = fmemopen(text, sizeof text - 1, "w");
-    if (tail) {
-        print_scores(self, tail);
-        fclose(tail);
-    }
-    bar_update(&self->work, ++self->rounds, text);
 }
 
 void progress_end_rounds(const progress *self) {
@@ -185,21 +178,22 @@ void progress_log_best(const progress *self, double seconds, int64_t patience) {
     log_text(LOG_NORMAL, "\n");
 }
 
+static void print_round(const progress *self, FILE *line) {
+    fprintf(line, "; round %lld", (long long)self->round);
+}
+
 void progress_trial(progress *self, int64_t round) {
-    if (self->tried == 0 && round == 0) {
-        self->work = bar_start("tried", self->trials);
-        self->work.counted = true;
-    }
-    char tail[32];
-    snprintf(tail, sizeof tail, "; round %lld", (long long)round);
+    self->round = round;
+    if (self->tried == 0 && round == 0)
+        self->work = (bar){"tried", self->trials, .drawn_at = now(), .counted = true};
     if (self->has_bars)
-        bar_update(&self->work, self->tried, tail);
+        bar_update(self, self->tried, print_round);
 }
 
 void progress_predicted(progress *self, int64_t rows) {
     if (!self->predicting)
-        self->work = bar_start("predicting", self->lines);
+        self->work = (bar){"predicting", self->lines, .drawn_at = now()};
     self->predicting = true;
     if (self->has_bars && self->lines > 0)
-        bar_update(&self->work, rows, "");
+        bar_update(self, rows, NULL);
 }

@@ -1,5 +1,4 @@
 /* Tells what each word of a call is, and gathers the keys that they give. */
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -63,12 +62,10 @@ static const struct {
                        [MODEL_FILE] = {"model", "model_in"}};
 
 bool is_key_and_value(const char *word) {
-    const char *sign = strchr(word, '=');
-    char *key = sign ? strndup(word, (size_t)(sign - word)) : NULL;
+    const int length = (int)strcspn(word, "=");
     gbt_key known;
-    const bool unknown = key && gbt_key_find(key, &known) != GBT_OK;
-    free(key);
-    return sign && !(unknown && find_rows(word) == DONE);
+    return word[length] && (gbt_key_find(text_of("%.*s", length, word), &known) == GBT_OK ||
+                            find_rows(word) != DONE);
 }
 
 /* How many words a key and its value take: key=value, --key=value or --key value. 0 for others. */
@@ -91,12 +88,7 @@ static outcome add_argument(settings *keys, const char *word, const char *next) 
     const char *value = start[length] ? start + length + 1 : next;
     if (!value || (value == next && strncmp(next, "--", 2) == 0))
         return refuse_stray(word);
-    char *key = strndup(start, length);
-    if (!key)
-        return NO_MEMORY();
-    outcome result = settings_add(keys, key, value, "");
-    free(key);
-    return result;
+    return settings_add(keys, text_of("%.*s", (int)length, start), value, "");
 }
 
 /* A bare word is only ever read, so that no slip overwrites a file. */
@@ -128,14 +120,6 @@ static outcome take_file(const char *command, const bool takes[FILE_KINDS], cons
     return DONE;
 }
 
-static outcome add_file(settings *keys, file_kind kind, const char *word) {
-    const setting *given = settings_find(keys, kinds[kind].key);
-    if (given && is_argument(given))
-        return COMPLAIN(WRONG_CALL, "stray word '%s': the %s is %s already", word, kinds[kind].noun,
-                        given->value);
-    return settings_add(keys, kinds[kind].key, word, "");
-}
-
 outcome arguments_gather(const char *command, const bool takes[FILE_KINDS], int count, char **words,
                          settings *keys) {
     const char *files[FILE_KINDS] = {0};
@@ -148,8 +132,13 @@ outcome arguments_gather(const char *command, const bool takes[FILE_KINDS], int 
     for (int i = 0; i < count; i += key_words(words[i]) == 2 ? 2 : 1)
         if (key_words(words[i]) > 0)
             STEP(add_argument(keys, words[i], i + 1 < count ? words[i + 1] : NULL));
-    for (file_kind kind = DATA_FILE; kind < FILE_KINDS; kind++)
+    for (file_kind kind = DATA_FILE; kind < FILE_KINDS; kind++) {
+        const setting *given = settings_find(keys, kinds[kind].key);
+        if (files[kind] && given && is_argument(given))
+            return COMPLAIN(WRONG_CALL, "stray word '%s': the %s is %s already", files[kind],
+                            kinds[kind].noun, given->value);
         if (files[kind])
-            STEP(add_file(keys, kind, files[kind]));
+            STEP(settings_add(keys, kinds[kind].key, files[kind], ""));
+    }
     return DONE;
 }

@@ -1,6 +1,5 @@
 /* The config grammar: one `key = value` a line, # comments, and quotes without escapes. */
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "options/options.h"
@@ -81,21 +80,15 @@ static outcome parse_text(char *text, const char *path, settings *result) {
     return DONE;
 }
 
-/* Reads the file, or somewhat more of it than a config file may have. The result is an errno. */
-static int read_bytes(const char *path, char **text, size_t *size) {
-    FILE *file = fopen(path, "rb"), *copy = file ? open_memstream(text, size) : NULL;
-    char block[BUFSIZ];
-    for (size_t got = 1; copy && got > 0 && ftell(copy) <= MAX_CONFIG_BYTES;)
-        got = fwrite(block, 1, fread(block, 1, sizeof block, file), copy);
-    int error = !copy || ferror(file) || ferror(copy) ? errno : 0;
-    if (copy && (fclose(copy) != 0 || !*text))
-        error = ENOMEM;
+outcome config_read(const char *path, settings *result) {
+    char *text = allocate(MAX_CONFIG_BYTES + 2, 1); /* only the pages that are filled count */
+    FILE *file = fopen(path, "rb");
+    const size_t size = file ? fread(text, 1, MAX_CONFIG_BYTES + 1, file) : 0;
+    const int error = !file || ferror(file) ? errno : 0;
     if (file)
         fclose(file);
-    return error;
-}
-
-static outcome check_text(const char *path, const char *text, size_t size) {
+    if (error)
+        return COMPLAIN(WRONG_CALL, "can't read the config file %s: %s", path, strerror(error));
     if (strncmp(text, "\xff\xfe", 2) == 0 || strncmp(text, "\xfe\xff", 2) == 0)
         return COMPLAIN(WRONG_CALL, "the config file %s is UTF-16; save it as UTF-8", path);
     if (size > MAX_CONFIG_BYTES || strlen(text) < size)
@@ -103,18 +96,5 @@ static outcome check_text(const char *path, const char *text, size_t size) {
                         "%s is not a config file, which is UTF-8 text of at most %d MiB; a data "
                         "file is given as data=FILE",
                         path, MAX_CONFIG_BYTES >> 20);
-    return DONE;
-}
-
-outcome config_read(const char *path, settings *result) {
-    char *text = NULL;
-    size_t size = 0;
-    const int error = read_bytes(path, &text, &size);
-    outcome status = error || !text ? COMPLAIN(WRONG_CALL, "can't read the config file %s: %s",
-                                               path, strerror(error))
-                                    : check_text(path, text, size);
-    if (status == DONE)
-        status = parse_text(text, path, result);
-    free(text);
-    return status;
+    return parse_text(text, path, result);
 }

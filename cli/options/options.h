@@ -5,12 +5,12 @@
 #include "log/log.h"
 
 typedef struct setting {
-    char *key;        /* with an alias resolved */
-    char *value;      /* NULL once unset */
-    char *place;      /* "FILE:LINE: " to start a message with; empty for an argument */
-    char *hidden;     /* the config file's value, if an argument overrides one; or NULL */
-    const char *idle; /* why it has no effect, or NULL */
-    bool is_list;     /* of values for tune to try */
+    const char *key;    /* with an alias resolved */
+    const char *value;  /* NULL once unset */
+    const char *place;  /* "FILE:LINE: " to start a message with; empty for an argument */
+    const char *hidden; /* the config file's value, if an argument overrides one; or NULL */
+    const char *idle;   /* why it has no effect, or NULL */
+    bool is_list;       /* of values for tune to try */
 } setting;
 
 /* Start from {0}. */
@@ -22,11 +22,8 @@ typedef struct settings {
     bool xgboost_form; /* the call is `gbt CONFIG`, in which keys keep XGBoost's meaning */
 } settings;
 
-enum { MAX_KEYS = 10000 };
-
-void settings_free(settings *self);
-
-/* Adds a key, which replaces an earlier one. The value "NULL" unsets it. */
+/* Adds a key, which replaces an earlier one. The value "NULL" unsets it. The key and the value are
+ * borrowed. */
 outcome settings_add(settings *self, const char *key, const char *value, const char *place);
 
 /* NULL if the key isn't set. */
@@ -36,7 +33,7 @@ const char *settings_text(const settings *self, const char *key);
 /* For a key whose default is a value: that, if it isn't set. */
 const char *settings_text_or_default(const settings *self, const char *key);
 
-/* Likewise as gbt_key_number gives it, once settings_check has passed it. */
+/* Likewise as gbt_key_number gives it, once settings_apply has passed it. */
 int64_t settings_number(const settings *self, const char *key);
 
 static inline bool is_argument(const setting *self) {
@@ -46,10 +43,7 @@ static inline bool is_argument(const setting *self) {
 /* Whether this is an eval[NAME] that is set. */
 bool is_validation_set(const setting *self);
 
-/* Checks the values that settings_number reads. */
-outcome settings_check(const settings *self);
-
-/* Hands the library its keys, and learns which of them are idle. */
+/* Checks the program's keys, hands the library its own, and learns which of them are idle. */
 outcome settings_apply(settings *self, gbt_params *params);
 
 /* Logs a line for each key that has no effect. */
@@ -73,18 +67,13 @@ bool is_key_and_value(const char *word);
 
 /* ---- Which files a call reads and writes, with the defaults of both forms of call ---- */
 
-/* One that is too long for this is cut, and is still too long to open. */
-typedef struct path_text {
-    char text[FILENAME_MAX + 1];
-} path_text;
-
 #define STANDARD_OUTPUT "/dev/stdout"
 
 /* model_dir/0010.model, for 10 rounds. */
-path_text numbered_model_path(const settings *keys, int64_t rounds);
+const char *numbered_model_path(const settings *keys, int64_t rounds);
 
 /* Where train saves under this value of model_out, which may be NULL. Empty for NONE. */
-path_text saved_model_path(const settings *keys, const char *model_out);
+const char *saved_model_path(const settings *keys, const char *model_out);
 
 /* Takes "stdout" and "-" for STANDARD_OUTPUT. */
 const char *stream_or_path(const char *name);

@@ -4,28 +4,20 @@
 
 #include "options/options.h"
 
-static path_text in_model_dir(const settings *keys, const char *name) {
+static const char *in_model_dir(const settings *keys, const char *name) {
     const char *folder = settings_text(keys, "model_dir");
-    const bool parted = !folder || folder[strlen(folder) - 1] == '/';
-    path_text path;
-    snprintf(path.text, sizeof path.text, "%s%s%s", folder ? folder : "", parted ? "" : "/", name);
-    return path;
+    return folder ? text_of("%s%s%s", folder, has_ending(folder, "/") ? "" : "/", name) : name;
 }
 
-path_text numbered_model_path(const settings *keys, int64_t rounds) {
-    char name[32];
-    snprintf(name, sizeof name, "%04lld.model", (long long)rounds);
-    return in_model_dir(keys, name);
+const char *numbered_model_path(const settings *keys, int64_t rounds) {
+    return in_model_dir(keys, text_of("%04lld.model", (long long)rounds));
 }
 
-path_text saved_model_path(const settings *keys, const char *model_out) {
-    if (!model_out)
-        return keys->xgboost_form ? numbered_model_path(keys, settings_number(keys, "num_round"))
-                                  : in_model_dir(keys, "model.json");
-    path_text path;
-    snprintf(path.text, sizeof path.text, "%s",
-             strcmp(model_out, "NONE") == 0 ? "" : stream_or_path(model_out));
-    return path;
+const char *saved_model_path(const settings *keys, const char *model_out) {
+    if (model_out)
+        return strcmp(model_out, "NONE") == 0 ? "" : stream_or_path(model_out);
+    return keys->xgboost_form ? numbered_model_path(keys, settings_number(keys, "num_round"))
+                              : in_model_dir(keys, "model.json");
 }
 
 bool has_ending(const char *name, const char *ending) {

@@ -1,8 +1,9 @@
 /* Merges the arguments' keys with the config file's, and applies them. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "options/options.h"
+
+enum { MAX_KEYS = 10000 };
 
 static bool accumulates(const char *key) {
     return strcmp(key, "eval_metric") == 0;
@@ -16,24 +17,12 @@ static setting *make_room(settings *self, const char *key, bool unset, bool argu
             continue;
         if (!accumulates(key))
             return earlier;
-        if (unset || (is_argument(earlier) != argument && !self->xgboost_form)) {
-            free(earlier->value);
+        if (unset || (is_argument(earlier) != argument && !self->xgboost_form))
             earlier->value = NULL;
-        }
     }
-    setting *items = reallocarray(self->items, (size_t)self->count + 1, sizeof *items);
-    if (!items)
-        return NULL;
-    self->items = items;
-    items[self->count] = (setting){0};
-    return &items[self->count++];
-}
-
-static void setting_free(setting *self) {
-    free(self->key);
-    free(self->value);
-    free(self->place);
-    free(self->hidden);
+    if (!self->items)
+        self->items = allocate(MAX_KEYS, sizeof *self->items);
+    return &self->items[self->count++];
 }
 
 outcome settings_add(settings *self, const char *key, const char *value, const char *place) {
@@ -47,23 +36,10 @@ outcome settings_add(settings *self, const char *key, const char *value, const c
     if (!value[0] && known.role == GBT_KEY_COMMAND_LINE)
         return COMPLAIN(WRONG_CALL, "%s%s is empty; it takes %s", place, key, known.values);
     setting *item = make_room(self, name, unset, !place[0]);
-    if (!item)
-        return NO_MEMORY();
-    setting old = *item;
-    *item = (setting){strdup(name), unset ? NULL : strdup(value), strdup(place), NULL, NULL, false};
-    if (old.place && !place[0] && !unset) {
-        char **of_file = is_argument(&old) ? &old.hidden : &old.value;
-        item->hidden = *of_file;
-        *of_file = NULL;
-    }
-    setting_free(&old);
-    return item->key && item->place && (item->value || unset) ? DONE : NO_MEMORY();
-}
-
-void settings_free(settings *self) {
-    for (int i = 0; i < self->count; i++)
-        setting_free(&self->items[i]);
-    free(self->items);
+    const char *of_file = item->place && !is_argument(item) ? item->value : item->hidden;
+    *item = (setting){name, unset ? NULL : value, text_of("%s", place),
+                      .hidden = place[0] || unset ? NULL : of_file};
+    return DONE;
 }
 
 setting *settings_find(const settings *self, const char *key) {
@@ -94,32 +70,18 @@ bool is_validation_set(const setting *self) {
     return self->value && strncmp(self->key, "eval[", strlen("eval[")) == 0;
 }
 
-outcome settings_check(const settings *self) {
-    int64_t number;
-    for (int i = 0; i < self->count; i++) {
-        const setting *item = &self->items[i];
-        if (item->value && !item->is_list &&
-            gbt_key_number(item->key, item->value, &number) != GBT_OK)
-            return COMPLAIN(WRONG_CALL, "%s%s", item->place, gbt_last_error());
-    }
-    return DONE;
-}
-
-/* `list` holds the values of the accumulating key so far. */
-static outcome apply(const setting *item, gbt_params *params, char **list) {
+static outcome apply(const setting *item, gbt_params *params) {
     gbt_key known;
     CALL(gbt_key_find(item->key, &known));
-    if (!item->value || item->is_list || known.role == GBT_KEY_COMMAND_LINE)
+    if (!item->value || item->is_list)
         return DONE;
-    const char *value = item->value;
-    if (accumulates(item->key)) {
-        char *longer;
-        if (asprintf(&longer, "%s%s%s", *list ? *list : "", *list ? "," : "", value) < 0)
-            return NO_MEMORY();
-        free(*list);
-        value = *list = longer;
-    }
-    if (gbt_params_set(params, item->key, value) != GBT_OK)
+    char so_far[BUFSIZ];
+    int64_t size = 0;
+    if (accumulates(item->key))
+        CALL(gbt_params_get(params, item->key, so_far, sizeof so_far, &size));
+    const char *value = size > 0 ? text_of("%s,%s", so_far, item->value) : item->value;
+    if (known.role == GBT_KEY_COMMAND_LINE ? gbt_key_number(item->key, value, &(int64_t){0})
+                                           : gbt_params_set(params, item->key, value))
         return COMPLAIN(WRONG_CALL, "%s%s", item->place, gbt_last_error());
     return DONE;
 }
@@ -130,22 +92,18 @@ static outcome unset_successor(settings *self, const setting *old, gbt_params *p
     setting *todays = successor ? settings_find(self, successor) : NULL;
     if (!todays || is_argument(todays))
         return DONE;
-    free(todays->value);
     todays->value = NULL;
     return checked(gbt_params_set(params, successor, NULL));
 }
 
 outcome settings_apply(settings *self, gbt_params *params) {
-    char *list = NULL;
-    outcome result = DONE;
-    for (int i = 0; result == DONE && i < self->count; i++)
-        result = apply(&self->items[i], params, &list);
-    free(list);
-    for (int i = 0; result == DONE && i < self->count; i++)
-        result = unset_successor(self, &self->items[i], params);
+    for (int i = 0; i < self->count; i++)
+        STEP(apply(&self->items[i], params));
+    for (int i = 0; i < self->count; i++)
+        STEP(unset_successor(self, &self->items[i], params));
     for (int i = 0; i < self->count; i++)
         self->items[i].idle = gbt_params_notice(params, self->items[i].key);
-    return result;
+    return DONE;
 }
 
 void settings_log_notices(const settings *self) {

@@ -81,16 +81,14 @@ gbt_status gbt_comm_agree(gbt_comm *comm, gbt_status status, const char *message
 }
 
 gbt_status gbt_comm_allgather(gbt_comm *comm, const void *mine, void *all, int64_t bytes) {
+    gbt_status status = GBT_OK;
     if (bytes < 0 || (bytes > 0 && (!mine || !all)))
-        return comm_conclude(
-            comm, FAIL(GBT_ERROR_ARGUMENT, "%s: a buffer is NULL, or bytes is negative", __func__),
-            __func__);
-    if (comm)
-        return comm_conclude(comm, comm_allgather(comm, mine, all, (size_t)bytes, __func__),
-                             __func__);
-    if (bytes > 0)
+        status = FAIL(GBT_ERROR_ARGUMENT, "%s: a buffer is NULL, or bytes is negative", __func__);
+    else if (comm)
+        status = comm_allgather(comm, mine, all, (size_t)bytes, __func__);
+    else if (bytes > 0)
         memmove(all, mine, (size_t)bytes);
-    return GBT_OK;
+    return comm_conclude(comm, status, __func__);
 }
 
 static gbt_status compare_parts(gbt_comm *comm, const char *bytes, const int64_t *sizes,

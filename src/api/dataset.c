@@ -58,7 +58,11 @@ static gbt_status bin_joined(const table *joined, const params *settings, table 
 }
 
 static gbt_status bin_dataset(const gbt_dataset *dataset, const params *settings,
-                              gbt_dataset *made) {
+                              gbt_dataset **binned) {
+    NOT_NULL(dataset);
+    gbt_dataset *made = *binned = ALLOCATE_ZEROED(gbt_dataset, 1);
+    if (!made)
+        return OUT_OF_MEMORY();
     made->objective = dataset->objective;
     made->classes = dataset->classes;
     TRY(string_list_extend(&made->notes, &dataset->notes));
@@ -72,19 +76,12 @@ static gbt_status bin_dataset(const gbt_dataset *dataset, const params *settings
     return status;
 }
 
-static gbt_status make_binned(const gbt_dataset *dataset, const params *settings,
-                              gbt_dataset **made) {
-    NOT_NULL(dataset);
-    *made = ALLOCATE_ZEROED(gbt_dataset, 1);
-    return *made ? IN_DEFAULT_MODE(bin_dataset(dataset, settings, *made)) : OUT_OF_MEMORY();
-}
-
 gbt_status gbt_dataset_bin(const gbt_dataset *dataset, const gbt_params *options,
                            gbt_dataset **binned) {
     CLEAR_RESULT(binned);
     const params *settings = settings_of(options);
     gbt_dataset *made = NULL;
-    gbt_status status = make_binned(dataset, settings, &made);
+    gbt_status status = IN_DEFAULT_MODE(bin_dataset(dataset, settings, &made));
     return deliver_dataset(comm_conclude(settings->cluster, status, "binning"), made, binned);
 }
 
@@ -97,7 +94,7 @@ gbt_status gbt_dataset_save(const gbt_dataset *dataset, const gbt_params *option
     REQUIRE(worker_count(settings->cluster) == 1 && (!bins || !bins->is_part),
             "a cache is written by one process, from all rows");
     gbt_dataset *made = NULL;
-    gbt_status status = bins ? GBT_OK : make_binned(dataset, settings, &made);
+    gbt_status status = bins ? GBT_OK : IN_DEFAULT_MODE(bin_dataset(dataset, settings, &made));
     const read_request origin = {
         .params = settings, .objective = dataset->objective, .classes = dataset->classes};
     if (status == GBT_OK)

@@ -40,17 +40,13 @@ gbt_status gbt_params_set_progress(gbt_params *options, gbt_progress_callback *o
     return GBT_OK;
 }
 
-static listener listener_of(const gbt_params *handle) {
-    return handle ? handle->progress : (listener){0};
-}
-
 read_request training_request(const char *path, const gbt_params *handle) {
     const params *settings = settings_of(handle);
     return (read_request){.path = path,
                           .params = settings,
                           .objective = params_objective(settings),
                           .classes = settings->num_class,
-                          .progress = listener_of(handle)};
+                          .progress = handle ? handle->progress : (listener){0}};
 }
 
 gbt_status gbt_dataset_read(const char *path, const gbt_params *options, gbt_dataset **dataset) {
@@ -81,12 +77,11 @@ gbt_status gbt_dataset_read_like(const char *path, const gbt_params *options,
 
 read_request model_request(const char *path, const gbt_params *options, const gbt_model *booster,
                            bool labelled) {
-    return (read_request){.path = path,
-                          .params = settings_of(options),
-                          .like = &booster->model.schema,
-                          .objective = labelled ? booster->model.objective : NULL,
-                          .classes = booster->model.outputs,
-                          .progress = listener_of(options)};
+    read_request request = training_request(path, options);
+    request.like = &booster->model.schema;
+    request.objective = labelled ? booster->model.objective : NULL;
+    request.classes = booster->model.outputs;
+    return request;
 }
 
 gbt_status gbt_dataset_read_for(const char *path, const gbt_params *options,

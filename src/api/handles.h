@@ -35,7 +35,7 @@ const params *settings_of(const gbt_params *handle);
 void category_codes_free(struct dictionary *codes, int32_t features);
 
 /* Each gives `made` to the caller if `status` is success, and frees it otherwise. */
-gbt_status deliver_model(gbt_status status, gbt_model *made, gbt_model **result);
+gbt_status deliver_model(gbt_status status, model *made, gbt_model **result);
 gbt_status deliver_dataset(gbt_status status, gbt_dataset *made, gbt_dataset **result);
 
 #define REQUIRE(condition, complaint)                                                              \

@@ -1,34 +1,30 @@
 /* The public functions that load, save, slice and describe models. */
 #include "api/handles.h"
 #include "boost/devices/devices.h"
-#include "io/output/output_file.h"
 #include "model/model_file.h"
 
-gbt_status deliver_model(gbt_status status, gbt_model *made, gbt_model **result) {
-    if (status == GBT_OK)
-        *result = made;
-    else
-        gbt_model_free(made);
-    return status;
+gbt_status deliver_model(gbt_status status, model *made, gbt_model **result) {
+    if (status == GBT_OK && (*result = ALLOCATE(gbt_model, 1))) {
+        **result = (gbt_model){.model = *made};
+        return GBT_OK;
+    }
+    model_free(made);
+    return status == GBT_OK ? OUT_OF_MEMORY() : status;
 }
 
 gbt_status gbt_model_load(const char *path, gbt_model **booster) {
     CLEAR_RESULT(booster);
     NOT_NULL(path);
-    gbt_model *made = ALLOCATE_ZEROED(gbt_model, 1);
-    if (!made)
-        return OUT_OF_MEMORY();
-    return deliver_model(IN_DEFAULT_MODE(model_load(path, &made->model)), made, booster);
+    model made = {0};
+    return deliver_model(IN_DEFAULT_MODE(model_load(path, &made)), &made, booster);
 }
 
 gbt_status gbt_model_from_json(const char *text, int64_t size, gbt_model **booster) {
     CLEAR_RESULT(booster);
     NOT_NULL(text);
     REQUIRE(size >= 0, "size is negative");
-    gbt_model *made = ALLOCATE_ZEROED(gbt_model, 1);
-    if (!made)
-        return OUT_OF_MEMORY();
-    return deliver_model(IN_DEFAULT_MODE(model_from_json(text, size, &made->model)), made, booster);
+    model made = {0};
+    return deliver_model(IN_DEFAULT_MODE(model_from_json(text, size, &made)), &made, booster);
 }
 
 void gbt_model_free(gbt_model *booster) {
@@ -47,8 +43,7 @@ gbt_status gbt_model_save(const gbt_model *booster, const char *path) {
 }
 
 gbt_status gbt_model_check_save(const char *path) {
-    NOT_NULL(path);
-    return output_file_check(path);
+    return gbt_output_check(path);
 }
 
 gbt_status gbt_model_export(const gbt_model *booster, const char *format, const char *path) {
@@ -140,12 +135,10 @@ gbt_status gbt_model_slice(const gbt_model *booster, int64_t begin, int64_t end,
     NOT_NULL(booster);
     REQUIRE(begin == (int32_t)begin && end == (int32_t)end && step == (int32_t)step,
             "begin, end and step must fit in 32 bits");
-    gbt_model *made = ALLOCATE_ZEROED(gbt_model, 1);
-    if (!made)
-        return OUT_OF_MEMORY();
+    model made = {0};
     return deliver_model(
-        model_slice(&booster->model, (int32_t)begin, (int32_t)end, (int32_t)step, &made->model),
-        made, slice);
+        model_slice(&booster->model, (int32_t)begin, (int32_t)end, (int32_t)step, &made), &made,
+        slice);
 }
 
 gbt_status gbt_model_importance(const gbt_model *booster, gbt_importance *items, int64_t capacity,

@@ -1,26 +1,37 @@
-/* The public function that trains. */
-#include "api/training.h"
+/* The public functions that train: all rounds at once, or one by one with a trainer. */
+#include "api/handles.h"
+#include "boost/train/trainer.h"
 #include "report/report.h"
+
+/* Start from {0}, and don't move it. */
+typedef struct caller_training {
+    train_request request;   /* has its own list of validation sets, and their names */
+    gbt_training given;      /* for its callbacks */
+    gbt_history *history;    /* NULL unless gbt_train fills one */
+    gbt_status recorded;     /* of adding the latest round to that */
+    float_mode callers_mode; /* in which the callback runs */
+    arena memory;            /* for the caller to free, even after a failure */
+} caller_training;
 
 static bool relay_round(void *context, int64_t round, const gbt_score *scores, int64_t count) {
     caller_training *self = context;
     if (self->history && (self->recorded = history_add(self->history, round, scores, NULL, count)))
         return false;
     float_mode_leave(self->callers_mode);
-    bool proceed = !self->on_round || self->on_round(self->context, round, scores, count);
+    bool proceed =
+        !self->given.on_round || self->given.on_round(self->given.context, round, scores, count);
     self->callers_mode = float_mode_enter();
     return proceed;
 }
 
 static gbt_status relay_model(void *context, int32_t round, model *so_far, bool *proceed) {
     caller_training *self = context;
-    gbt_model *handle = ALLOCATE_ZEROED(gbt_model, 1);
-    if (!handle)
-        return OUT_OF_MEMORY();
-    handle->model = *so_far;
+    model taken = *so_far;
+    gbt_model *handle;
     *so_far = (model){0};
+    TRY(deliver_model(GBT_OK, &taken, &handle));
     float_mode_leave(self->callers_mode);
-    *proceed = self->on_model(self->context, round, handle);
+    *proceed = self->given.on_model(self->given.context, round, handle);
     self->callers_mode = float_mode_enter();
     gbt_model_free(handle);
     return GBT_OK;
@@ -29,15 +40,15 @@ static gbt_status relay_model(void *context, int32_t round, model *so_far, bool 
 static void relay_note(void *context, const char *line) {
     caller_training *self = context;
     float_mode_leave(self->callers_mode);
-    self->on_note(self->context, line);
+    self->given.on_note(self->given.context, line);
     self->callers_mode = float_mode_enter();
 }
 
-communicator *training_cluster(const gbt_training *training) {
+static communicator *training_cluster(const gbt_training *training) {
     return training ? settings_of(training->params)->cluster : NULL;
 }
 
-static gbt_status check_training(const gbt_training *training) {
+static gbt_status training_translate(const gbt_training *training, caller_training *self) {
     if (!training || !training->data)
         return FAIL(GBT_ERROR_ARGUMENT, "training%s is NULL", training ? "->data" : "");
     int64_t sets = training->valid_count;
@@ -46,12 +57,6 @@ static gbt_status check_training(const gbt_training *training) {
     for (int64_t i = 0; i < sets; i++)
         if (!training->valid[i].name || !training->valid[i].data)
             return FAIL(GBT_ERROR_ARGUMENT, "a validation set lacks its name or its data");
-    return GBT_OK;
-}
-
-gbt_status training_translate(const gbt_training *training, caller_training *self) {
-    TRY(check_training(training));
-    int64_t sets = training->valid_count;
     named_table *valid = ARENA_ARRAY(&self->memory, named_table, sets);
     for (int64_t i = 0; valid && i < sets; i++) {
         size_t size = strlen(training->valid[i].name) + 1;
@@ -60,10 +65,7 @@ gbt_status training_translate(const gbt_training *training, caller_training *sel
             memcpy(name, training->valid[i].name, size);
         valid[i] = (named_table){name, &training->valid[i].data->table};
     }
-    self->on_round = training->on_round;
-    self->on_model = training->on_model;
-    self->on_note = training->on_note;
-    self->context = training->context;
+    self->given = *training;
     self->request =
         (train_request){.params = settings_of(training->params),
                         .data = &training->data->table,
@@ -100,11 +102,171 @@ gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
         return comm_conclude(cluster, FAIL(GBT_ERROR_ARGUMENT, "%s: booster is NULL", __func__),
                              __func__);
     *booster = NULL;
-    gbt_model *made = ALLOCATE_ZEROED(gbt_model, 1);
+    model made = {0};
     gbt_training_summary done = {0};
-    gbt_status status = made ? run(training, &made->model, &done) : OUT_OF_MEMORY();
-    TRY(deliver_model(comm_conclude(cluster, status, __func__), made, booster));
-    if (summary)
+    const gbt_status status = comm_conclude(
+        cluster, deliver_model(run(training, &made, &done), &made, booster), __func__);
+    if (status != GBT_OK) {
+        gbt_model_free(*booster);
+        *booster = NULL;
+    } else if (summary) {
         *summary = done;
+    }
+    return status;
+}
+
+struct gbt_trainer {
+    caller_training caller;
+    params settings;
+    trainer loop;
+};
+
+static gbt_status open_trainer(gbt_trainer *self, const gbt_training *training, gbt_watch watch) {
+    train_request *request = &self->caller.request;
+    if (watch != GBT_WATCH_EVAL_METRIC && watch != GBT_WATCH_LOWER && watch != GBT_WATCH_HIGHER)
+        return FAIL(GBT_ERROR_ARGUMENT, "gbt_trainer_create: watch isn't a gbt_watch");
+    TRY(training_translate(training, &self->caller));
+    if (request->params->checkpoint)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "a trainer can't resume a checkpoint, which would lack the state of the "
+                    "caller's loop; use gbt_train, or unset checkpoint and continue a saved model");
+    TRY(params_copy(request->params, &self->settings));
+    request->params = &self->settings;
+    request->custom_gradients = true;
+    request->any_thread = true;
+    request->custom_metric = watch != GBT_WATCH_EVAL_METRIC;
+    request->custom_is_higher = watch == GBT_WATCH_HIGHER;
+    return trainer_open(&self->loop, request);
+}
+
+gbt_status gbt_trainer_create(const gbt_training *training, gbt_watch watch, gbt_trainer **handle) {
+    communicator *cluster = training_cluster(training);
+    if (!handle)
+        return comm_conclude(cluster, FAIL(GBT_ERROR_ARGUMENT, "%s: handle is NULL", __func__),
+                             __func__);
+    *handle = NULL;
+    gbt_trainer *made = ALLOCATE_ZEROED(gbt_trainer, 1);
+    gbt_status status =
+        made ? IN_DEFAULT_MODE(open_trainer(made, training, watch)) : OUT_OF_MEMORY();
+    status = comm_conclude(cluster, status, __func__);
+    if (status == GBT_OK)
+        *handle = made;
+    else
+        gbt_trainer_free(made);
+    return status;
+}
+
+void gbt_trainer_free(gbt_trainer *handle) {
+    if (!handle)
+        return;
+    float_mode saved = float_mode_enter();
+    trainer_free(&handle->loop);
+    params_free(&handle->settings);
+    float_mode_leave(saved);
+    arena_free(&handle->caller.memory);
+    memory_free(handle);
+}
+
+static int64_t count_margins(const trainer *loop, int32_t set) {
+    return trainer_set_rows(loop, set) * loop->run.outputs;
+}
+
+/* All workers give gradients, or none. One without rows has no say, as its arrays may be NULL. */
+static gbt_status agree_on_gradients(const trainer *loop, bool *given) {
+    communicator *cluster = loop->run.request->params->cluster;
+    const bool has_rows = trainer_set_rows(loop, 0) > 0;
+    int64_t givers = has_rows && *given;
+    if (!cluster)
+        return GBT_OK;
+    TRY(comm_allreduce(cluster, &givers, 1, "starting a round"));
+    if (givers > 0 && has_rows && !*given)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "other workers gave gradients; give them on all, or on none");
+    *given = givers > 0;
     return GBT_OK;
+}
+
+static gbt_status boost(trainer *loop, caller_gradients arrays, int64_t count) {
+    bool given = arrays.gradients != NULL;
+    if (given != (arrays.hessians != NULL))
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "gbt_trainer_boost: give both gradients and hessians, or neither");
+    if (given && count != count_margins(loop, 0))
+        return FAIL(GBT_ERROR_ARGUMENT, "there are %lld gradients, but %lld rows of %d outputs",
+                    (long long)count, (long long)trainer_set_rows(loop, 0), loop->run.outputs);
+    TRY(agree_on_gradients(loop, &given));
+    TRY(trainer_boost(loop, given ? &arrays : NULL));
+    return trainer_share_stop(loop);
+}
+
+gbt_status gbt_trainer_boost(gbt_trainer *handle, const float *gradients, const float *hessians,
+                             int64_t count) {
+    NOT_NULL(handle);
+    trainer *loop = &handle->loop;
+    handle->caller.callers_mode = float_mode_enter();
+    gbt_status status = trainer_conclude(
+        loop, boost(loop, (caller_gradients){gradients, hessians}, count), __func__);
+    float_mode_leave(handle->caller.callers_mode);
+    return status;
+}
+
+static gbt_status give_margins(trainer *loop, const char *set, float *result, int64_t capacity) {
+    const run_sets *sets = &loop->run.sets;
+    int32_t index = set != NULL;
+    while (set && index < sets->count && strcmp(sets->items[index].name, set) != 0)
+        index++;
+    if (index == sets->count)
+        return FAIL(GBT_ERROR_ARGUMENT,
+                    "no validation set is named \"%s\"; NULL is the training set", set);
+    if (!result && count_margins(loop, index) > 0)
+        return FAIL(GBT_ERROR_ARGUMENT, "gbt_trainer_margins: result is NULL");
+    if (capacity < count_margins(loop, index))
+        return FAIL(GBT_ERROR_ARGUMENT, "the result has no room for %lld rows of %d floats",
+                    (long long)trainer_set_rows(loop, index), loop->run.outputs);
+    return trainer_margins(loop, index, result);
+}
+
+/* The end of a public function that is `call` on every worker. */
+#define CONCLUDED(handle, call) IN_DEFAULT_MODE(trainer_conclude(&(handle)->loop, call, __func__))
+
+gbt_status gbt_trainer_margins(gbt_trainer *handle, const char *set, float *result,
+                               int64_t capacity) {
+    NOT_NULL(handle);
+    return CONCLUDED(handle, give_margins(&handle->loop, set, result, capacity));
+}
+
+gbt_status gbt_trainer_note_score(gbt_trainer *handle, double score) {
+    NOT_NULL(handle);
+    return CONCLUDED(handle, trainer_note_score(&handle->loop, score));
+}
+
+gbt_status gbt_trainer_set(gbt_trainer *handle, const char *key, const char *value) {
+    NOT_NULL(handle);
+    return CONCLUDED(handle, key ? trainer_set(&handle->loop, &handle->settings, key, value)
+                                 : FAIL(GBT_ERROR_ARGUMENT, "%s: key is NULL", __func__));
+}
+
+bool gbt_trainer_is_done(const gbt_trainer *handle) {
+    return !handle || trainer_is_done(&handle->loop);
+}
+
+gbt_status gbt_trainer_describe(const gbt_trainer *handle, gbt_trainer_facts *facts) {
+    NOT_NULL(handle);
+    NOT_NULL(facts);
+    const trainer *loop = &handle->loop;
+    *facts = (gbt_trainer_facts){.outputs = loop->run.outputs,
+                                 .rounds = model_rounds(&loop->grown),
+                                 .scores = handle->loop.scores,
+                                 .score_count = loop->score_count,
+                                 .has_best = loop->best.exists,
+                                 .best_iteration = loop->best.round,
+                                 .best_score = loop->best.score};
+    return GBT_OK;
+}
+
+gbt_status gbt_trainer_model(const gbt_trainer *handle, gbt_model **booster) {
+    CLEAR_RESULT(booster);
+    NOT_NULL(handle);
+    model made = {0};
+    return deliver_model(IN_DEFAULT_MODE(trainer_copy_model(&handle->loop, &made)), &made, booster);
 }

@@ -1,5 +1,5 @@
 /* The public functions that cross-validate, tune and evaluate. */
-#include "api/training.h"
+#include "api/handles.h"
 #include "boost/tune/tune.h"
 
 typedef struct relay {

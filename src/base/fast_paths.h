@@ -10,6 +10,7 @@
 typedef enum fast_path {
     /* Reading and binning. */
     PATH_VECTOR_TEXT,
+    PATH_QUOTE_PARITY,
     PATH_PLAIN_CELLS,
     PATH_BULK_PAIRS,
     PATH_WRAPPED_NUMBERS,

@@ -85,8 +85,8 @@ gbt_status param_parse(const param *key, const char *text, param_value *value);
 /* Adds the value in force, as text that param_parse takes; nothing if the key has none. */
 void param_format(const params *self, const param *key, byte_buffer *text);
 
-/* The next item of a list with commas, less its spaces. `rest` becomes NULL with the last. */
-const char *take_listed(const char **rest, size_t *length);
+/* The next item of a list, less its spaces. `rest` becomes NULL with the last. */
+const char *take_item(const char **rest, const char *separator, size_t *length);
 
 /* Parses the value of a key that takes an integer, a flag or a choice, whose words count from 0.
  * Another key's value gives 0, unchecked. */

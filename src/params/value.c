@@ -8,6 +8,15 @@
 #include "base/number.h"
 #include "params/table.h"
 
+const char *take_item(const char **rest, const char *separator, size_t *length) {
+    const char *item = *rest + strspn(*rest, " ");
+    *length = strcspn(item, separator);
+    *rest = item[*length] ? item + *length + 1 : NULL;
+    while (*length > 0 && item[*length - 1] == ' ')
+        --*length;
+    return item;
+}
+
 bool param_named_value(const param *self, int32_t index, const char **name, const char **summary) {
     if (self->type == PARAM_OBJECTIVE && index < OBJECTIVE_COUNT) {
         *name = objectives[index].name;
@@ -22,31 +31,33 @@ bool param_named_value(const param *self, int32_t index, const char **name, cons
     return false;
 }
 
-static void append(char text[PARAM_VALUES_SIZE], const char *more, size_t length) {
-    size_t used = strlen(text);
-    snprintf(text + used, PARAM_VALUES_SIZE - used, "%.*s", (int)length, more);
+/* The words that the key takes, separated by '|'; or else a description of its values. */
+static const char *words_of(const param *self, char names[PARAM_VALUES_SIZE]) {
+    const char *name, *summary;
+    int used = 0;
+    for (int32_t i = 0; used < PARAM_VALUES_SIZE && param_named_value(self, i, &name, &summary);
+         i++)
+        used +=
+            snprintf(names + used, (size_t)(PARAM_VALUES_SIZE - used), "%s%s", i ? "|" : "", name);
+    if (used > 0)
+        return names;
+    return param_value_type(self) == PARAM_BOOL ? "0|1" : self->values ? self->values : "anything";
 }
 
-static void append_item(char text[PARAM_VALUES_SIZE], const char *item, size_t length, bool last) {
-    const char *separator = !text[0] ? "" : last ? " or " : ", ";
-    append(text, separator, strlen(separator));
-    append(text, item, length);
-}
-
-static void describe_words(const char *words, char text[PARAM_VALUES_SIZE]) {
-    while (*words) {
-        size_t length = strcspn(words, "|");
-        append_item(text, words, length, !words[length]);
-        words += length + (words[length] != '\0');
+static void describe_words(const param *self, char text[PARAM_VALUES_SIZE]) {
+    char names[PARAM_VALUES_SIZE] = "";
+    int used = 0;
+    size_t length;
+    for (const char *rest = words_of(self, names); rest && used < PARAM_VALUES_SIZE;) {
+        const char *word = take_item(&rest, "|", &length);
+        used += snprintf(text + used, (size_t)(PARAM_VALUES_SIZE - used), "%s%.*s%s",
+                         used == 0 ? ""
+                         : rest    ? ", "
+                                   : " or ",
+                         (int)length, word,
+                         !rest && self->type == PARAM_METRICS ? ", or several separated by commas"
+                                                              : "");
     }
-}
-
-static void describe_names(const param *self, char text[PARAM_VALUES_SIZE]) {
-    const char *name, *next, *summary;
-    for (int32_t i = 0; param_named_value(self, i, &name, &summary); i++)
-        append_item(text, name, strlen(name), !param_named_value(self, i + 1, &next, &summary));
-    const char *several = self->type == PARAM_METRICS ? ", or several separated by commas" : "";
-    append(text, several, strlen(several));
 }
 
 static void describe_range(const param *self, char text[PARAM_VALUES_SIZE]) {
@@ -63,28 +74,14 @@ static void describe_range(const param *self, char text[PARAM_VALUES_SIZE]) {
 }
 
 void param_describe_values(const param *self, char text[PARAM_VALUES_SIZE]) {
-    text[0] = '\0';
-    switch (param_value_type(self)) {
-    case PARAM_INT32:
-    case PARAM_INT64:
-    case PARAM_REAL:
+    const param_type type = param_value_type(self);
+    if (type == PARAM_INT32 || type == PARAM_INT64 || type == PARAM_REAL)
         describe_range(self, text);
-        break;
-    case PARAM_OBJECTIVE:
-    case PARAM_METRIC:
-    case PARAM_METRICS:
-        describe_names(self, text);
-        break;
-    case PARAM_FRACTION:
+    else if (type == PARAM_FRACTION)
         snprintf(text, PARAM_VALUES_SIZE, "a number from %d to below %d", (int)self->low,
                  (int)self->high);
-        break;
-    case PARAM_BOOL:
-        describe_words("0|1", text);
-        break;
-    default:
-        describe_words(self->values ? self->values : "anything", text);
-    }
+    else
+        describe_words(self, text);
 }
 
 static bool read_real(const char *text, size_t length, double *value) {
@@ -95,13 +92,12 @@ static bool read_real(const char *text, size_t length, double *value) {
 static int32_t word_index(const char *words, const char *word) {
     double number, other;
     bool numeric = read_real(word, strlen(word), &number);
-    for (int32_t index = 0; *words; index++) {
-        size_t length = strcspn(words, "|");
-        if (length == strlen(word) && strncasecmp(words, word, length) == 0)
+    size_t length;
+    for (int32_t index = 0; words && *words; index++) {
+        const char *own = take_item(&words, "|", &length);
+        if ((length == strlen(word) && strncasecmp(own, word, length) == 0) ||
+            (numeric && read_real(own, length, &other) && other == number))
             return index;
-        if (numeric && read_real(words, length, &other) && other == number)
-            return index;
-        words += length + (words[length] != '\0');
     }
     return -1;
 }
@@ -113,22 +109,15 @@ static int32_t choice_index(const char *words, const char *word) {
     return word_index(words, word_index("false|no|off", word) >= 0 ? "0" : word);
 }
 
-static void offer_words(spelling *guess, const char *words) {
-    while (*words) {
-        size_t length = strcspn(words, "|");
-        spelling_offer(guess, words, length);
-        words += length + (words[length] != '\0');
-    }
-}
-
 static gbt_status refuse(const param *key, const char *value) {
     spelling guess = {.word = value};
-    const char *name, *summary;
-    for (int32_t i = 0; param_named_value(key, i, &name, &summary); i++)
-        spelling_offer(&guess, name, strlen(name));
-    if (param_value_type(key) == PARAM_CHOICE)
-        offer_words(&guess, key->values);
-    char values[PARAM_VALUES_SIZE];
+    char values[PARAM_VALUES_SIZE] = "";
+    size_t length;
+    const char *rest = words_of(key, values);
+    for (const bool has_words = strchr(rest, '|'); has_words && rest;) {
+        const char *word = take_item(&rest, "|", &length);
+        spelling_offer(&guess, word, length);
+    }
     param_describe_values(key, values);
     const char *ours = our_word_for(key->name, value), *nearest = ours ? ours : guess.nearest;
     if (nearest[0])
@@ -140,7 +129,7 @@ static gbt_status refuse(const param *key, const char *value) {
 static gbt_status check_foreign(const param *key, const char *value) {
     if (!key->values || choice_index(key->values, value) >= 0)
         return GBT_OK;
-    char values[PARAM_VALUES_SIZE];
+    char values[PARAM_VALUES_SIZE] = "";
     param_describe_values(key, values);
     return FAIL(GBT_ERROR_ARGUMENT, "%s=%s can't be honoured: %s; leave it out%s%s", key->name,
                 value, key->help, values[0] ? ", or set it to " : "", values);
@@ -206,11 +195,6 @@ static bool parse_numbers(const param *key, const char *text, alpha_list *list) 
     return text == end && list->count > 0;
 }
 
-static gbt_status parse_objective(const param *key, const char *text, const objective **found) {
-    *found = objective_find(strcmp(text, "reg:linear") == 0 ? "reg:squarederror" : text);
-    return *found ? GBT_OK : refuse(key, text);
-}
-
 static gbt_status parse_metric(const param *key, const char *text, metric *found) {
     if (metric_parse(text, found))
         return GBT_OK;
@@ -222,20 +206,11 @@ static gbt_status parse_metric(const param *key, const char *text, metric *found
                 key->name, text);
 }
 
-const char *take_listed(const char **rest, size_t *length) {
-    const char *item = *rest + strspn(*rest, " ");
-    *length = strcspn(item, ",");
-    *rest = item[*length] ? item + *length + 1 : NULL;
-    while (*length > 0 && item[*length - 1] == ' ')
-        --*length;
-    return item;
-}
-
 static gbt_status parse_metrics(const param *key, const char *text, metric_list *list) {
     *list = (metric_list){0};
     do {
         size_t length;
-        const char *item = take_listed(&text, &length);
+        const char *item = take_item(&text, ",", &length);
         char name[SPELLING_MAX_LENGTH + 1];
         snprintf(name, sizeof name, "%.*s", (int)length, item);
         metric found;
@@ -284,6 +259,10 @@ gbt_status param_parse(const param *key, const char *text, param_value *value) {
         TRY(param_number(key, text, &value->int64));
         *value = (param_value){.int32 = (int32_t)value->int64};
         break;
+    case PARAM_BOOL:
+        TRY(param_number(key, text, &value->int64));
+        *value = (param_value){.flag = value->int64 == 1};
+        break;
     case PARAM_INT64:
         return param_number(key, text, &value->int64);
     case PARAM_BYTES:
@@ -292,10 +271,6 @@ gbt_status param_parse(const param *key, const char *text, param_value *value) {
     case PARAM_REAL:
     case PARAM_FRACTION:
         valid = parse_real(key, text, &value->real);
-        break;
-    case PARAM_BOOL:
-        TRY(param_number(key, text, &value->int64));
-        *value = (param_value){.flag = value->int64 == 1};
         break;
     case PARAM_DEVICES:
         valid = parse_devices(text, &value->devices);
@@ -308,7 +283,9 @@ gbt_status param_parse(const param *key, const char *text, param_value *value) {
         value->text = text[0] ? string_copy(text, strlen(text)) : NULL;
         return value->text || !text[0] ? GBT_OK : OUT_OF_MEMORY();
     case PARAM_OBJECTIVE:
-        return parse_objective(key, text, &value->objective);
+        value->objective = objective_find(strcmp(text, "reg:linear") ? text : "reg:squarederror");
+        valid = value->objective != NULL;
+        break;
     case PARAM_METRIC:
         return parse_metric(key, text, &value->metric);
     case PARAM_METRICS:

@@ -5,7 +5,7 @@
 
 #include "report/report.h"
 
-enum { COLOURS = 6, MOST_STEPS = 400 };
+enum { COLOURS = 6, MOST_STEPS = 400, MOST_POINTS = 2 * MOST_STEPS + 1 };
 
 typedef struct axis {
     double low, high, step; /* the ticks are the multiples of `step` */
@@ -15,7 +15,6 @@ typedef struct chart {
     byte_buffer *page;
     const gbt_history *scores;
     const char *metric;
-    int64_t chosen; /* the round whose scores are given; it may lie before the history */
     axis x, y;
 } chart;
 
@@ -66,11 +65,6 @@ static axis axis_of_scores(const chart *self) {
     return (axis){floor(low / step) * step, ceil(high / step) * step, step};
 }
 
-static axis axis_of_rounds(const gbt_history *scores) {
-    const double low = (double)scores->first_round, span = fmax((double)scores->rounds - 1, 1);
-    return (axis){low, low + span, fmax(round_step(span), 1)};
-}
-
 static int tick_count(axis self) {
     return (int)(floor(self.high / self.step + 1e-6) - ceil(self.low / self.step - 1e-6)) + 1;
 }
@@ -103,43 +97,38 @@ static void add_axes(const chart *self) {
             percent(self->x, tick(self->x, i)), tick(self->x, i));
 }
 
-/* Of a long history, only the rounds that its outline needs are drawn: the last, and the
- * lowest and highest of each step. `first` is where a step begins. */
-static int outline_step(const chart *self, int64_t series, int64_t first, int64_t rounds[3]) {
-    const gbt_history *scores = self->scores;
-    const int64_t end = first + (scores->rounds + MOST_STEPS - 1) / MOST_STEPS;
-    int64_t low = first, high = first;
-    for (int64_t round = first; round < end && history_has(scores, round); round++) {
-        const double value = history_at(scores, series, round).value;
-        low = value < history_at(scores, series, low).value ? round : low;
-        high = value > history_at(scores, series, high).value ? round : high;
-    }
+/* Of a long history, only the rounds that its outline needs are drawn: the last, and the lowest and
+ * highest of each step. Lists them, and returns their number. */
+static int outline(const gbt_history *scores, int64_t series, int64_t rounds[MOST_POINTS]) {
+    const int64_t step = divide_up(scores->rounds, MOST_STEPS);
     int count = 0;
-    for (int64_t round = first; round < end && history_has(scores, round); round++)
-        if (round == low || round == high || !history_has(scores, round + 1))
-            rounds[count++] = round;
+    for (int64_t first = scores->first_round; history_has(scores, first); first += step) {
+        const int64_t end = min_i64(first + step, scores->first_round + scores->rounds);
+        int64_t low = first, high = first;
+        for (int64_t round = first; round < end; round++) {
+            const double value = history_at(scores, series, round).value;
+            low = value < history_at(scores, series, low).value ? round : low;
+            high = value > history_at(scores, series, high).value ? round : high;
+        }
+        for (int64_t round = first; round < end; round++)
+            if (round == low || round == high || !history_has(scores, round + 1))
+                rounds[count++] = round;
+    }
     return count;
 }
 
 /* Goes along the curve, `side` deviations above it, and backwards if that is below. The pen is
  * lifted over scores that aren't finite. */
 static void trace(const chart *self, int64_t series, int side, char pen) {
-    const gbt_history *scores = self->scores;
-    const int64_t length = (scores->rounds + MOST_STEPS - 1) / MOST_STEPS;
-    const int64_t steps = (scores->rounds + length - 1) / length;
-    for (int64_t step = 0; step < steps; step++) {
-        int64_t rounds[3];
-        const int count = outline_step(
-            self, series, scores->first_round + (side < 0 ? steps - 1 - step : step) * length,
-            rounds);
-        for (int i = 0; i < count; i++) {
-            const int64_t round = rounds[side < 0 ? count - 1 - i : i];
-            const gbt_point at = history_at(scores, series, round);
-            if (is_finite(at))
-                buffer_format(self->page, "%c%.2f %.2f", pen, x_of(self, round),
-                              y_of(self, at.value + side * at.deviation));
-            pen = is_finite(at) || (side != 0 && pen == 'L') ? 'L' : 'M';
-        }
+    int64_t rounds[MOST_POINTS];
+    const int count = outline(self->scores, series, rounds);
+    for (int i = 0; i < count; i++) {
+        const int64_t round = rounds[side < 0 ? count - 1 - i : i];
+        const gbt_point at = history_at(self->scores, series, round);
+        if (is_finite(at))
+            buffer_format(self->page, "%c%.2f %.2f", pen, x_of(self, round),
+                          y_of(self, at.value + side * at.deviation));
+        pen = is_finite(at) || (side != 0 && pen == 'L') ? 'L' : 'M';
     }
 }
 
@@ -158,29 +147,28 @@ static void add_curve(const chart *self, int64_t series, int colour) {
     buffer_add(page, "<path d=\"");
     trace(self, series, 0, 'M');
     buffer_add(page, "\"/></svg>");
-    if (history_has(self->scores, self->chosen) &&
-        is_finite(history_at(self->scores, series, self->chosen)))
-        buffer_format(page, "<circle cx=\"%.2f%%\" cy=\"%.2f%%\" r=\"4.5\"/>",
-                      x_of(self, self->chosen),
-                      y_of(self, history_at(self->scores, series, self->chosen).value));
+    const int64_t best = self->scores->best_iteration; /* it may lie before the history */
+    if (history_has(self->scores, best) && is_finite(history_at(self->scores, series, best)))
+        buffer_format(page, "<circle cx=\"%.2f%%\" cy=\"%.2f%%\" r=\"4.5\"/>", x_of(self, best),
+                      y_of(self, history_at(self->scores, series, best).value));
     buffer_add(page, "</g>\n");
 }
 
 static void add_best(const chart *self) {
-    const double x = x_of(self, self->chosen);
+    const double x = x_of(self, self->scores->best_iteration);
     const char *anchor = x < 20 ? "start" : x > 80 ? "end" : "middle";
     buffer_format(
         self->page,
         "<line class=\"best\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"-4\" y2=\"100%%\"/>"
         "<text class=\"best\" x=\"%.2f%%\" y=\"-9\" text-anchor=\"%s\">best round %lld</text>\n",
-        x, x, x, anchor, (long long)self->chosen);
+        x, x, x, anchor, (long long)self->scores->best_iteration);
 }
 
 static void add_legend(const chart *self, int64_t series, int colour) {
     buffer_format(self->page, "<span><i style=\"color:var(--c%d)\"></i>", colour);
     html_name(self->page, "", self->scores->sets[series], "");
-    if (history_has(self->scores, self->chosen)) {
-        const gbt_point at = history_at(self->scores, series, self->chosen);
+    if (history_has(self->scores, self->scores->best_iteration)) {
+        const gbt_point at = history_at(self->scores, series, self->scores->best_iteration);
         buffer_format(self->page, " <b>%.6g</b>", at.value);
         if (self->scores->has_deviations)
             buffer_format(self->page, " &plusmn; %.6g", at.deviation);
@@ -202,7 +190,7 @@ static void add_figure(const chart *self) {
                   "<svg role=\"img\" aria-label=\"scores by round\">\n",
                   widest_label(self->y) + 2);
     add_axes(self);
-    if (self->scores->has_best && history_has(self->scores, self->chosen))
+    if (self->scores->has_best && history_has(self->scores, self->scores->best_iteration))
         add_best(self);
     each_curve(self, add_curve);
     buffer_add(self->page, "</svg></div></figure>\n");
@@ -210,10 +198,8 @@ static void add_figure(const chart *self) {
 
 /* Every set has the same metrics, so those of the first are all. */
 void html_charts(byte_buffer *page, const gbt_history *scores) {
-    chart self = {.page = page,
-                  .scores = scores,
-                  .chosen = scores->best_iteration,
-                  .x = axis_of_rounds(scores)};
+    const double first = (double)scores->first_round, span = fmax((double)scores->rounds - 1, 1);
+    chart self = {page, scores, .x = {first, first + span, fmax(round_step(span), 1)}};
     for (int64_t i = 0; i < scores->curves && strcmp(scores->sets[i], scores->sets[0]) == 0; i++) {
         self.metric = scores->metrics[i];
         self.y = axis_of_scores(&self);

@@ -45,7 +45,14 @@ static bool skips_alike(span text, const char *until) {
     csv_splitter plain = {text, 1, ',', 0, starts};
     while (plain.rest.begin < until)
         (void)csv_split(&plain);
-    return text_loops_for(CPU_AUTO)->skip_records(text, until, ',') == plain.rest.begin;
+    const text_loops *loops = text_loops_for(CPU_AUTO);
+    switch_path(PATH_QUOTE_PARITY, false);
+    const char *by_records = loops->skip_records(text, until, ',');
+    const bool idle = !path_ran(PATH_QUOTE_PARITY);
+    switch_path(PATH_QUOTE_PARITY, true);
+    const char *by_parity = loops->skip_records(text, until, ',');
+    return idle && path_ran(PATH_QUOTE_PARITY) && by_records == plain.rest.begin &&
+           by_parity == plain.rest.begin;
 }
 
 START_TEST(random_text_splits_alike) {

@@ -58,7 +58,7 @@ static gbt_status add_axis(grid *self, gbt_candidates list) {
     TRY(check_comparable(&self->settings, key));
     do {
         size_t length;
-        const char *value = take_listed(&rest, &length);
+        const char *value = take_item(&rest, ",", &length);
         TRY(string_list_add(&axis->values, value, length));
         TRY(params_set(&self->settings, key, axis->values.items[axis->values.count - 1]));
     } while (rest);

@@ -50,7 +50,7 @@ static bool find_first_row(const csv *self, csv_splitter *splitter, text_positio
                         "this file has a header, but %s has none; give every file the same", lead);
             return false;
         }
-        if (csv_is_blank(splitter, &record))
+        if (csv_is_blank(record.text, self->separator))
             continue;
         if (is_header(self, splitter, &record))
             return true;
@@ -82,7 +82,7 @@ static bool is_void(void *context, span line) {
     const csv *self = context;
     if (self->set.width == 1 && memchr(line.begin, '"', span_length(line)))
         return false;
-    return csv_is_blank(&(csv_splitter){.separator = self->separator}, &(csv_record){.text = line});
+    return csv_is_blank(line, self->separator);
 }
 
 /* The sample can mislead: a column may turn to text, or a spare one get values, further down. The

@@ -30,7 +30,7 @@ static inline bool csv_keeps_blanks(const csv *self) {
 }
 
 /* Whether all its cells are empty. */
-bool csv_is_blank(const csv_splitter *self, const csv_record *record);
+bool csv_is_blank(span record, char separator);
 
 /* Reports a quote that is faulty or makes the record too long, and says whether there is one. */
 bool csv_report_quote(input *file, const csv_record *record);

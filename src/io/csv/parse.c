@@ -238,7 +238,7 @@ static gbt_status read_records(csv *self, csv_records *all, chunk *part, float *
         const bool numeric = is_digit(*record->text.begin);
         if (!numeric && report_second_header(self, record))
             continue;
-        const bool blank = !numeric && csv_is_blank(&all->splitter, record);
+        const bool blank = !numeric && csv_is_blank(record->text, self->separator);
         if (record->cells != self->set.width || (blank && !keeps_blanks)) {
             if (!blank)
                 report_ragged(self, record);
@@ -273,7 +273,7 @@ gbt_status csv_reload_chunk(const reloader *format, reload *job) {
     TRY(start_records(&all, job->scratch));
     int64_t rows = 0;
     for (const csv_record *record; (record = next_record(&all));) {
-        if (!is_digit(*record->text.begin) && csv_is_blank(&all.splitter, record))
+        if (!is_digit(*record->text.begin) && csv_is_blank(record->text, format->separator))
             continue;
         if (record->cells != format->width || rows == job->part->rows)
             return GBT_OK;

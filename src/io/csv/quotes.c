@@ -1,10 +1,10 @@
 /* Deals with the quotes of CSV records and cells. */
 #include "io/csv/csv.h"
 
-bool csv_is_blank(const csv_splitter *self, const csv_record *record) {
+bool csv_is_blank(span record, char separator) {
     int quotes = 0; /* in this cell */
-    for (const char *at = record->text.begin; at < record->text.end; at++) {
-        if (*at == self->separator && quotes != 1)
+    for (const char *at = record.begin; at < record.end; at++) {
+        if (*at == separator && quotes != 1)
             quotes = 0;
         else if (*at == '"' ? ++quotes > 2 : !is_space(*at))
             return false;
@@ -13,21 +13,19 @@ bool csv_is_blank(const csv_splitter *self, const csv_record *record) {
 }
 
 bool csv_report_quote(input *file, const csv_record *record) {
-    if (span_length(record->text) > MAX_RECORD) {
+    if (span_length(record->text) > MAX_RECORD)
         input_fault(file, record->line,
                     "a quote opens in this row, which then goes on for more than %d MiB; close or "
                     "remove the quote",
                     MAX_RECORD >> 20);
-        return true;
-    }
-    if (record->stray_line)
+    else if (record->stray_line)
         input_fault(file, record->stray_line,
                     "a quote opens here and doesn't close at the end of its cell; close it, and "
                     "write a quote inside quotes twice");
     else if (record->open_line)
         input_fault(file, record->open_line,
                     "a quote opens here and is never closed; close or remove it");
-    return record->stray_line || record->open_line;
+    return span_length(record->text) > MAX_RECORD || record->stray_line || record->open_line;
 }
 
 span csv_unescape(span quoted) {

@@ -17,6 +17,7 @@ enum { SAMPLE_ROWS = 256 };
 
 /* The first records, split by one separator. */
 typedef struct csv_sample {
+    csv *file;
     char separator;
     int64_t width;       /* the commonest number of cells */
     text_position start; /* after any leading blank lines */
@@ -24,42 +25,14 @@ typedef struct csv_sample {
     int32_t row_count;
     csv_record unclosed; /* the record whose open quote ended the sample, if one did */
 
-    char *text; /* a copy of the head, which `cells` point into */
+    char *text;          /* a copy of the head, which `cells` point into */
+    const char **starts; /* with room for any record of the head that isn't too wide */
     sample_cell *cells;
     int64_t cell_count, cell_capacity;
-    const char **starts;
-    int64_t starts_capacity;
 } csv_sample;
 
 static inline const sample_cell *sample_cells(const csv_sample *self, int32_t row) {
     return self->cells + self->rows[row].first_cell;
-}
-
-static void csv_sample_free(csv_sample *self) {
-    if (!self)
-        return;
-    memory_free(self->text);
-    memory_free(self->cells);
-    memory_free(self->starts);
-    memory_free(self);
-}
-
-/* Splits the next record, however wide it is. */
-static gbt_status split_whole(csv_sample *self, input *file, csv_splitter *splitter,
-                              csv_record *record) {
-    for (;;) {
-        TRY(RESERVE(self->starts, self->starts_capacity, splitter->kept + SPARE_STARTS));
-        splitter->starts = self->starts;
-        csv_splitter before = *splitter;
-        *record = csv_split(splitter);
-        if (record->cells <= splitter->kept)
-            return GBT_OK;
-        if (record->cells > MAX_COLUMNS)
-            return INPUT_FAIL(file, record->line, "more than %d columns; write such data as libsvm",
-                              MAX_COLUMNS);
-        *splitter = before;
-        splitter->kept = record->cells;
-    }
 }
 
 static gbt_status add_row(csv_sample *self, const csv_splitter *splitter, sample_row row) {
@@ -77,19 +50,29 @@ static gbt_status add_row(csv_sample *self, const csv_splitter *splitter, sample
     return GBT_OK;
 }
 
-static gbt_status split_head(csv_sample *self, reading *source) {
-    int64_t length = source->part.head.end - source->part.head.begin;
-    self->text = memory_copy(source->part.head.begin, length + TEXT_PADDING, 1);
-    if (!self->text)
-        return OUT_OF_MEMORY();
-    csv_splitter splitter = {
-        {self->text, self->text + length}, source->part.head_start.line, self->separator, 0, NULL};
+static int64_t most_cells(span head) {
+    return min_i64(head.end - head.begin + 1, MAX_COLUMNS);
+}
+
+static gbt_status split_head(csv_sample *self, char separator) {
+    reading *source = self->file->owner;
+    const int64_t length = source->part.head.end - source->part.head.begin;
+    memcpy(self->text, source->part.head.begin, (size_t)length + TEXT_PADDING);
+    csv_splitter splitter = {{self->text, self->text + length},
+                             source->part.head_start.line,
+                             self->separator = separator,
+                             most_cells(source->part.head),
+                             self->starts};
+    self->width = self->cell_count = self->row_count = 0;
+    self->unclosed = (csv_record){0};
     self->start = source->part.head_start;
     bool leading = true;
     while (splitter.rest.begin < splitter.rest.end && self->row_count < SAMPLE_ROWS &&
            self->cell_count <= MAX_COLUMNS) {
-        sample_row row = {0};
-        TRY(split_whole(self, &source->file, &splitter, &row.record));
+        sample_row row = {.record = csv_split(&splitter)};
+        if (row.record.cells > MAX_COLUMNS)
+            return INPUT_FAIL(&source->file, row.record.line,
+                              "more than %d columns; write such data as libsvm", MAX_COLUMNS);
         if (row.record.open_line) {
             self->unclosed = row.record;
             break;
@@ -126,45 +109,34 @@ static double judge(csv_sample *self) {
     return (double)most / self->row_count + (double)numbers / (double)(most * self->width);
 }
 
-/* Splits them by the separator that suits them best. The caller frees `*sample` in any case. */
-static gbt_status take_sample(reading *source, csv_sample **sample) {
+/* Splits them by the separator that suits them best. */
+static gbt_status take_sample(csv_sample *self, span head) {
+    char chosen = ',';
     double best = 0;
-    *sample = NULL;
     /* Commas turn up inside the cells of the other two, so the later separator wins a tie. */
     for (const char *separator = ",;\t"; *separator; separator++) {
-        if (*sample && !memchr(source->part.head.begin, *separator, span_length(source->part.head)))
+        if (*separator != ',' && !memchr(head.begin, *separator, span_length(head)))
             continue;
-        csv_sample *trial = ALLOCATE_ZEROED(csv_sample, 1);
-        if (!trial)
-            return OUT_OF_MEMORY();
-        trial->separator = *separator;
-        gbt_status status = split_head(trial, source);
-        double score = status == GBT_OK ? judge(trial) : 0;
-        if (!*sample || (score > 0 && score >= best)) {
-            csv_sample_free(*sample);
-            *sample = trial;
-            best = score;
-        } else {
-            csv_sample_free(trial);
-        }
-        TRY(status);
+        TRY(split_head(self, *separator));
+        const double score = judge(self);
+        chosen = score > 0 && score >= best ? *separator : chosen;
+        best = fmax(best, score);
     }
+    if (chosen == self->separator)
+        return GBT_OK;
+    TRY(split_head(self, chosen));
+    (void)judge(self);
     return GBT_OK;
 }
 
 typedef enum row_role { ROW_DATA, ROW_HEADER, ROW_UNCLEAR } row_role;
 
-typedef struct scan {
-    csv *file;
-    const csv_sample *sample;
-} scan;
-
 /* A header may have or lack the separator that ends the other rows. */
-static bool is_full_width(const scan *self, int32_t row) {
-    int64_t cells = self->sample->rows[row].record.cells;
+static bool is_full_width(const csv_sample *self, int32_t row) {
+    int64_t cells = self->rows[row].record.cells;
     return cells == self->file->set.columns ||
            (cells == self->file->set.columns + 1 &&
-            sample_cells(self->sample, row)[cells - 1].type == CELL_BLANK);
+            sample_cells(self, row)[cells - 1].type == CELL_BLANK);
 }
 
 static bool has_spare_column(const csv_sample *sample) {
@@ -176,11 +148,11 @@ static bool has_spare_column(const csv_sample *sample) {
 }
 
 /* Whether most of a column's cells from `row` down are numbers or text; else it is blank. */
-static cell_type type_from(const scan *self, int32_t row, int32_t column) {
+static cell_type type_from(const csv_sample *self, int32_t row, int32_t column) {
     int32_t counts[CELL_TYPES] = {0};
-    for (; row < self->sample->row_count; row++)
+    for (; row < self->row_count; row++)
         if (is_full_width(self, row))
-            counts[sample_cells(self->sample, row)[column].type]++;
+            counts[sample_cells(self, row)[column].type]++;
     if (counts[CELL_NUMBER] > counts[CELL_TEXT])
         return CELL_NUMBER;
     return counts[CELL_TEXT] ? CELL_TEXT : CELL_BLANK;
@@ -191,10 +163,10 @@ typedef struct heading {
     int32_t cells[CELL_TYPES];
 } heading;
 
-static heading heading_of(const scan *self, int32_t row) {
+static heading heading_of(const csv_sample *self, int32_t row) {
     heading above = {{0}};
     for (int32_t column = 0; column < self->file->set.columns; column++) {
-        cell_type own = sample_cells(self->sample, row)[column].type;
+        cell_type own = sample_cells(self, row)[column].type;
         cell_type below = type_from(self, row + 1, column);
         if (below == CELL_NUMBER || (below == CELL_BLANK && own == CELL_NUMBER))
             above.cells[own]++;
@@ -206,27 +178,26 @@ static bool names_numeric_columns(heading above) {
     return above.cells[CELL_TEXT] > 0 && above.cells[CELL_NUMBER] + above.cells[CELL_MARKER] == 0;
 }
 
-static bool comes_again(const scan *self, int32_t row, int32_t column) {
-    span text = sample_cells(self->sample, row)[column].text;
-    for (row++; row < self->sample->row_count && text.begin < text.end; row++)
-        if (is_full_width(self, row) &&
-            span_equal(sample_cells(self->sample, row)[column].text, text))
+static bool comes_again(const csv_sample *self, int32_t row, int32_t column) {
+    span text = sample_cells(self, row)[column].text;
+    for (row++; row < self->row_count && text.begin < text.end; row++)
+        if (is_full_width(self, row) && span_equal(sample_cells(self, row)[column].text, text))
             return true;
     return false;
 }
 
-static row_role role_among_texts(const scan *self, int32_t row) {
+static row_role role_among_texts(const csv_sample *self, int32_t row) {
     int64_t again = 0;
     for (int32_t column = 0; column < self->file->set.columns; column++)
         again += comes_again(self, row, column);
     if (again == 0)
         return ROW_HEADER;
-    return 2 * again > self->sample->rows[row].filled ? ROW_DATA : ROW_UNCLEAR;
+    return 2 * again > self->rows[row].filled ? ROW_DATA : ROW_UNCLEAR;
 }
 
 /* 0,1,2,... is what pandas writes above unnamed columns, perhaps after its own blank cell. */
-static bool counts_columns(const scan *self, int32_t row) {
-    const sample_cell *cells = sample_cells(self->sample, row);
+static bool counts_columns(const csv_sample *self, int32_t row) {
+    const sample_cell *cells = sample_cells(self, row);
     int32_t first = cells[0].type == CELL_BLANK;
     for (int32_t column = first; column < self->file->set.columns; column++)
         if (span_whole_number(cells[column].text) != column - first)
@@ -234,12 +205,13 @@ static bool counts_columns(const scan *self, int32_t row) {
     return self->file->set.columns - first >= 3;
 }
 
-static gbt_status count_matches(const scan *self, int32_t row, name_index *index, int32_t *count) {
+static gbt_status count_matches(const csv_sample *self, int32_t row, name_index *index,
+                                int32_t *count) {
     const string_list *names = &self->file->owner->request->like->names;
     for (int32_t f = 0; f < names->count; f++)
         TRY(name_index_add(index, span_trim(span_of(names->items[f])), f));
     for (int32_t column = 0; column < self->file->set.columns; column++) {
-        const sample_cell *cell = &sample_cells(self->sample, row)[column];
+        const sample_cell *cell = &sample_cells(self, row)[column];
         int32_t feature = NAME_ABSENT;
         if (cell->type != CELL_BLANK)
             TRY(name_index_find(index, cell->text, &feature));
@@ -248,7 +220,7 @@ static gbt_status count_matches(const scan *self, int32_t row, name_index *index
     return GBT_OK;
 }
 
-static gbt_status find_role(const scan *self, int32_t row, row_role *role) {
+static gbt_status find_role(const csv_sample *self, int32_t row, row_role *role) {
     const schema *like = self->file->owner->request->like;
     bool named = like && like->names.count > 0;
     int32_t known[CELL_TYPES] = {0}; /* its cells that are names of features */
@@ -275,8 +247,8 @@ static gbt_status find_role(const scan *self, int32_t row, row_role *role) {
     return GBT_OK;
 }
 
-static bool starts_with_number(const scan *self, int32_t row) {
-    const sample_cell *cell = sample_cells(self->sample, row);
+static bool starts_with_number(const csv_sample *self, int32_t row) {
+    const sample_cell *cell = sample_cells(self, row);
     while (cell->type == CELL_BLANK)
         cell++;
     return cell->type == CELL_NUMBER;
@@ -284,16 +256,16 @@ static bool starts_with_number(const scan *self, int32_t row) {
 
 /* The first full-width row. A spreadsheet pads its titles to full width, so a row that is fuller
  * than all before it and plainly a header comes first. */
-static int32_t find_first_row(const scan *self) {
+static int32_t find_first_row(const csv_sample *self) {
     enum { MOST_TITLES = 32 };
     int32_t first = 0;
-    while (first + 1 < self->sample->row_count && !is_full_width(self, first))
+    while (first + 1 < self->row_count && !is_full_width(self, first))
         first++;
-    int64_t fullest = self->sample->rows[first].filled;
-    for (int32_t row = first + 1; row < min_i32(self->sample->row_count, MOST_TITLES); row++) {
+    int64_t fullest = self->rows[first].filled;
+    for (int32_t row = first + 1; row < min_i32(self->row_count, MOST_TITLES); row++) {
         if (fullest >= self->file->set.columns || starts_with_number(self, row - 1))
             break;
-        int64_t filled = self->sample->rows[row].filled;
+        int64_t filled = self->rows[row].filled;
         if (filled > fullest && is_full_width(self, row) &&
             names_numeric_columns(heading_of(self, row)))
             return row;
@@ -302,10 +274,10 @@ static int32_t find_first_row(const scan *self) {
     return first;
 }
 
-static gbt_status take_header(const scan *self, int32_t row) {
+static gbt_status take_header(const csv_sample *self, int32_t row) {
     csv *file = self->file;
     input *source = &file->owner->file;
-    const sample_row *rows = self->sample->rows;
+    const sample_row *rows = self->rows;
     for (int32_t title = 0; title <= row; title++) {
         if (csv_report_quote(source, &rows[title].record))
             return input_verdict(source);
@@ -316,12 +288,11 @@ static gbt_status take_header(const scan *self, int32_t row) {
                               line_number(rows[row].record.line));
     }
     for (int32_t column = 0; column < file->set.width; column++) {
-        span name =
-            column < file->set.columns ? sample_cells(self->sample, row)[column].text : span_of("");
+        span name = column < file->set.columns ? sample_cells(self, row)[column].text : span_of("");
         TRY(columns_add_name(&file->set, name));
     }
     const span written = rows[row].record.text; /* in a copy, which has been unescaped */
-    const char *begin = file->owner->part.head.begin + (written.begin - self->sample->text);
+    const char *begin = file->owner->part.head.begin + (written.begin - self->text);
     file->header = (span){begin, begin + span_length(written)};
     file->titles = row;
     file->body = rows[row].next;
@@ -337,11 +308,11 @@ static bool may_group_thousands(span text, char mark) {
 }
 
 /* No program writes both 1.250 and 800 in one column unless the point groups thousands. */
-static void check_thousands(const scan *self, int32_t first_row, int32_t column, char mark) {
+static void check_thousands(const csv_sample *self, int32_t first_row, int32_t column, char mark) {
     int32_t padded = -1;
     bool whole = false;
-    for (int32_t row = self->sample->row_count - 1; row >= first_row; row--) {
-        const sample_cell *cell = sample_cells(self->sample, row) + column;
+    for (int32_t row = self->row_count - 1; row >= first_row; row--) {
+        const sample_cell *cell = sample_cells(self, row) + column;
         if (!is_full_width(self, row) || cell->type != CELL_NUMBER)
             continue;
         if (!memchr(cell->text.begin, mark, span_length(cell->text)))
@@ -352,10 +323,10 @@ static void check_thousands(const scan *self, int32_t first_row, int32_t column,
             padded = row;
     }
     if (whole && padded >= 0)
-        self->file->grouped_line[column] = self->sample->rows[padded].record.line;
+        self->file->grouped_line[column] = self->rows[padded].record.line;
 }
 
-static gbt_status scan_columns(const scan *self, int32_t first_row) {
+static gbt_status scan_columns(const csv_sample *self, int32_t first_row) {
     csv *file = self->file;
     file->grouped_line = ALLOCATE_ZEROED(int64_t, file->set.width);
     if (!file->grouped_line)
@@ -370,21 +341,20 @@ static gbt_status scan_columns(const scan *self, int32_t first_row) {
     return GBT_OK;
 }
 
-static gbt_status scan_sample(const scan *self) {
+static gbt_status scan_sample(const csv_sample *self) {
     csv *file = self->file;
-    const csv_sample *sample = self->sample;
     input *source = &file->owner->file;
-    if (sample->row_count == 0) {
-        (void)csv_report_quote(source, &sample->unclosed);
+    if (self->row_count == 0) {
+        (void)csv_report_quote(source, &self->unclosed);
         TRY(input_verdict(source));
         return FAIL(GBT_ERROR_DATA, "%s: the file has no rows of data", source->path);
     }
-    file->separator = sample->separator;
-    TRY(columns_start(&file->set, (int32_t)sample->width));
-    file->set.columns -= has_spare_column(sample);
-    file->body = sample->start;
+    file->separator = self->separator;
+    TRY(columns_start(&file->set, (int32_t)self->width));
+    file->set.columns -= has_spare_column(self);
+    file->body = self->start;
     int32_t row = find_first_row(self);
-    file->set.first_line = sample->rows[row].record.line;
+    file->set.first_line = self->rows[row].record.line;
     header_mode mode = file->owner->params->header;
     row_role role = mode == HEADER_YES ? ROW_HEADER : ROW_DATA;
     if (mode == HEADER_AUTO)
@@ -399,10 +369,14 @@ static gbt_status scan_sample(const scan *self) {
 }
 
 gbt_status csv_find_shape(csv *self) {
-    csv_sample *sample;
-    gbt_status status = take_sample(self->owner, &sample);
+    const span head = self->owner->part.head;
+    csv_sample sample = {self, .text = ALLOCATE(char, head.end - head.begin + TEXT_PADDING),
+                         .starts = ALLOCATE(const char *, most_cells(head) + SPARE_STARTS)};
+    gbt_status status = sample.text && sample.starts ? take_sample(&sample, head) : OUT_OF_MEMORY();
     if (status == GBT_OK)
-        status = scan_sample(&(scan){self, sample});
-    csv_sample_free(sample);
+        status = scan_sample(&sample);
+    memory_free(sample.text);
+    memory_free(sample.starts);
+    memory_free(sample.cells);
     return status;
 }

@@ -11,11 +11,6 @@ typedef enum line_start {
     START_KINDS
 } line_start;
 
-/* The first line that begins in each way; 0 where there is none. */
-typedef struct line_starts {
-    int64_t first[START_KINDS];
-} line_starts;
-
 /* `queried`: a query id follows `word`. `index` has the line's `count` other indices, ascending. */
 static line_start line_start_of(span word, bool queried, const int32_t *index, int64_t count) {
     span value = word, key = span_take(&value, ':');
@@ -34,14 +29,14 @@ static line_start line_start_of(span word, bool queried, const int32_t *index, i
     return weight >= 0 ? START_EITHER : START_PAIR;
 }
 
-static void line_starts_add(line_starts *self, line_start kind, int64_t line) {
-    if (line > 0 && (self->first[kind] == 0 || line < self->first[kind]))
-        self->first[kind] = line;
+/* `first` has the first line that begins in each way, or 0 where there is none. */
+static void line_starts_add(int64_t first[START_KINDS], line_start kind, int64_t line) {
+    if (line > 0 && (first[kind] == 0 || line < first[kind]))
+        first[kind] = line;
 }
 
 /* Returns whether the lines have no labels, and reports a fault if that is in doubt. */
-static bool line_starts_lack_labels(const line_starts *self, input *file) {
-    const int64_t *first = self->first;
+static bool line_starts_lack_labels(const int64_t first[START_KINDS], input *file) {
     int64_t labelled = first[START_LABEL] ? first[START_LABEL] : first[START_WEIGHTED];
     if (first[START_PAIR] && labelled)
         input_fault(file, first[START_PAIR],
@@ -62,7 +57,7 @@ typedef struct findings {
     int64_t entries;
     int64_t unknown;  /* entries beyond the features of the request's schema */
     int64_t weighted; /* rows */
-    line_starts starts;
+    int64_t starts[START_KINDS];
 } findings;
 
 typedef struct libsvm_thread {
@@ -137,7 +132,7 @@ static gbt_status parse_row(line_parser *self, span first_word, chunk *part) {
                          &(row_cell){text->query, text->line, part->first_row + part->rows}));
     if (self->file->doubtful)
         line_starts_add(
-            &found->starts,
+            found->starts,
             line_start_of(first_word, span_length(text->query) > 0, text->index, text->count),
             text->line);
     if (owner->request->like)
@@ -256,7 +251,7 @@ static void add_findings(findings *all, const findings *part) {
     all->unknown += part->unknown;
     all->weighted += part->weighted;
     for (line_start kind = 0; kind < START_KINDS; kind++)
-        line_starts_add(&all->starts, kind, part->starts.first[kind]);
+        line_starts_add(all->starts, kind, part->starts[kind]);
 }
 
 static gbt_status take_findings(void *context, byte_reader *bytes) {
@@ -309,7 +304,7 @@ static gbt_status read_rows(libsvm *self) {
     owner->unlabelled |= !owner->request->objective && label_column_is(owner, "none");
     findings all;
     TRY(parse_lines(self, &all));
-    if (self->doubtful && line_starts_lack_labels(&all.starts, &owner->file)) {
+    if (self->doubtful && line_starts_lack_labels(all.starts, &owner->file)) {
         owner->unlabelled = true;
         self->doubtful = false;
         TRY(parse_lines(self, &all));

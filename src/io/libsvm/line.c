@@ -24,12 +24,6 @@ PORTABLE const char *parse_plain_pair(const char *at, pair *entry) {
     return ended && parse_plain(text, '.', &entry->value) ? text.end : NULL;
 }
 
-static span without_leading_zeros(span digits) {
-    while (span_length(digits) > 1 && *digits.begin == '0')
-        digits.begin++;
-    return digits;
-}
-
 /* Any word after the label. False if it is no entry: a query id, or a fault. */
 static bool parse_word(libsvm_line *self, span word, bool first, pair *entry) {
     input *file = self->file;
@@ -42,7 +36,9 @@ static bool parse_word(libsvm_line *self, span word, bool first, pair *entry) {
                         "number, straight after the label",
                         SHOWN(word));
         else
-            self->query = without_leading_zeros(value);
+            self->query = value;
+        while (span_length(self->query) > 1 && *self->query.begin == '0')
+            self->query.begin++;
     } else if (index < 0 || value.begin == value.end) {
         input_fault(file, self->line, "\"%.*s\" isn't a pair index:value; complete it%s",
                     SHOWN(word),

@@ -14,36 +14,30 @@ gbt_status output_parts_open(output_file *self, const char *path, const communic
     return scratch_open(&self->descriptor);
 }
 
-static gbt_status relay_part(output_file *self, communicator *cluster, int32_t from, char *slice) {
-    const int32_t own = comm_rank(cluster);
-    int64_t size = own == from ? lseek(self->descriptor, 0, SEEK_CUR) : 0;
-    TRY(comm_broadcast_from(cluster, from, &size, sizeof size, step));
-    for (int64_t done = 0; done < size; done += SLICE_BYTES) {
-        const int64_t bytes = min_i64(SLICE_BYTES, size - done);
-        if (own == from)
-            TRY(scratch_read(self->descriptor, done, slice, bytes));
-        TRY(comm_broadcast_from(cluster, from, slice, (size_t)bytes, step));
-        if (own == 0)
-            TRY(output_file_write(self, slice, (size_t)bytes));
+static gbt_status relay_parts(output_file *self, communicator *cluster, byte_buffer *slice) {
+    const int32_t own = worker_rank(cluster);
+    for (int32_t from = 1; from < worker_count(cluster); from++) {
+        int64_t size = own == from ? lseek(self->descriptor, 0, SEEK_CUR) : 0;
+        TRY(RESERVE(slice->bytes, slice->capacity, SLICE_BYTES));
+        TRY(comm_broadcast_from(cluster, from, &size, sizeof size, step));
+        for (int64_t done = 0; done < size; done += SLICE_BYTES) {
+            const int64_t bytes = min_i64(SLICE_BYTES, size - done);
+            if (own == from)
+                TRY(scratch_read(self->descriptor, done, slice->bytes, bytes));
+            TRY(comm_broadcast_from(cluster, from, slice->bytes, (size_t)bytes, step));
+            if (own == 0)
+                TRY(output_file_write(self, slice->bytes, (size_t)bytes));
+        }
     }
-    return GBT_OK;
-}
-
-static gbt_status relay_parts(output_file *self, communicator *cluster) {
-    char *slice = ALLOCATE(char, SLICE_BYTES);
-    gbt_status status = slice ? GBT_OK : OUT_OF_MEMORY();
-    for (int32_t from = 1; status == GBT_OK && from < comm_size(cluster); from++)
-        status = relay_part(self, cluster, from, slice);
-    memory_free(slice);
-    return status;
+    return own > 0 ? output_file_commit(self) : GBT_OK;
 }
 
 /* Rank 0 commits last, once it knows that every part is whole. */
 gbt_status output_parts_commit(output_file *self, communicator *cluster) {
-    if (worker_count(cluster) > 1)
-        TRY(relay_parts(self, cluster));
-    if (worker_rank(cluster) > 0)
-        TRY(output_file_commit(self));
+    byte_buffer slice = {0};
+    const gbt_status status = relay_parts(self, cluster, &slice);
+    memory_free(slice.bytes);
+    TRY(status);
     TRY(comm_conclude(cluster, GBT_OK, step));
     return worker_rank(cluster) == 0 ? output_file_commit(self) : GBT_OK;
 }

@@ -11,7 +11,6 @@ typedef struct block {
     int32_t shard;
     int64_t from, until;
     bool guessed;  /* `from` may lie within a record */
-    bool doubted;  /* its first guess was given up */
     bool overlong; /* its chunk ends within a record that is too long */
     chunk found;   /* without bytes if no record begins here */
 } block;
@@ -33,12 +32,9 @@ typedef struct cutter {
     bool stopped;     /* at a record that is too long */
 } cutter;
 
-static const char *format_name(input_format format) {
-    return format == FORMAT_CSV ? "CSV" : "libsvm";
-}
-
 static gbt_status find_start(const cutter *self, int32_t which, byte_buffer *buffer,
                              shard_rows *rows) {
+    static const char *const names[] = {[FORMAT_CSV] = "CSV", [FORMAT_LIBSVM] = "libsvm"};
     input_part *owner = self->owner;
     int64_t length;
     TRY(input_read_lines(owner->file, which, 0, buffer, &length));
@@ -50,8 +46,8 @@ static gbt_status find_start(const cutter *self, int32_t which, byte_buffer *buf
         input_fault(owner->file, rows->start.line,
                     "this file is %s, but %s is %s; give files of one format, by a pattern if "
                     "there are others",
-                    format_name(format), input_file_of(owner->file, owner->head_start.line),
-                    format_name(owner->format));
+                    names[format], input_file_of(owner->file, owner->head_start.line),
+                    names[owner->format]);
         found = false;
     }
     if (found && self->rules->find_body)
@@ -160,31 +156,6 @@ static gbt_status measure_task(void *context, int64_t task, int thread) {
     return measure(self, &self->wave[task], &self->owner->buffers[thread]);
 }
 
-static gbt_status remeasure_task(void *context, int64_t task, int thread) {
-    const cutter *self = context;
-    block *part = &self->wave[task];
-    return part->doubted ? measure(self, part, &self->owner->buffers[thread]) : GBT_OK;
-}
-
-/* A wrong guess nearly always finds its way out of the quotes, and ends where it should. So each
- * block that doesn't follow the one before it guesses again from there, and few are left to be
- * mended in order. */
-static gbt_status guess_again(cutter *self, int64_t blocks) {
-    bool any = false;
-    for (int64_t b = 1; b < blocks; b++) {
-        block *part = &self->wave[b];
-        const block *before = part - 1;
-        const int64_t start = before->found.offset + before->found.bytes;
-        if (before->shard != part->shard || before->found.bytes == 0 || before->overlong ||
-            start >= part->until || start == part->found.offset)
-            continue;
-        part->from = start;
-        part->guessed = false;
-        any = part->doubted = true;
-    }
-    return any ? parallel_try(self->owner->threads, blocks, remeasure_task, self) : GBT_OK;
-}
-
 /* Where the chunks so far end in this shard; 0 if they haven't reached it. */
 static int64_t reached(const input_part *owner, int32_t which) {
     const chunk *last = owner->chunk_count ? &owner->chunks[owner->chunk_count - 1] : NULL;
@@ -194,7 +165,6 @@ static int64_t reached(const input_part *owner, int32_t which) {
 static gbt_status cut_wave(cutter *self, int64_t blocks) {
     input_part *owner = self->owner;
     TRY(parallel_try(owner->threads, blocks, measure_task, self));
-    TRY(guess_again(self, blocks));
     TRY(RESERVE(owner->chunks, self->capacity, owner->chunk_count + blocks));
     for (int64_t i = 0; i < blocks && !self->stopped; i++) {
         block *part = &self->wave[i];

@@ -13,7 +13,7 @@ typedef struct file_scan {
 static file_scan scan_files(const shard_set *set) {
     file_scan all = {.files = set->count};
     for (const shard *file = set->items; file < set->items + set->count; file++) {
-        const char *name = file->stream ? "" : path_last_name(file->path);
+        const char *name = file->stream ? "" : basename(file->path);
         uint64_t facts = (uint64_t)file->file_size;
         for (side_kind kind = 0; kind < SIDE_KINDS; kind++)
             facts = facts << 1 | (file->side[kind] != NULL);
@@ -74,17 +74,6 @@ static gbt_status find_border(const input_part *self, int64_t bytes, int32_t ran
     return GBT_OK;
 }
 
-static gbt_status choose_part(input_part *self, int64_t bytes) {
-    const int32_t rank = worker_rank(self->params->cluster);
-    TRY(find_border(self, bytes, rank, &self->first, &self->from));
-    TRY(find_border(self, bytes, rank + 1, &self->end, &self->to));
-    if (self->to > 0)
-        self->end++;
-    else
-        self->to = INT64_MAX;
-    return GBT_OK;
-}
-
 /* Blank lines and comments tell nothing of a file, and a header alone little. */
 enum { TELLING_LINES = 2 };
 
@@ -115,18 +104,13 @@ static gbt_status choose_lead(input_part *self, byte_buffer *buffer, int32_t *le
 
 /* Gives the one rank's text to all. */
 static gbt_status share_text(communicator *cluster, byte_buffer *buffer, int64_t *length) {
-    gathered all;
-    gbt_status status = comm_gather_parts(cluster, buffer->bytes, *length, &all, READING_STEP);
-    if (status == GBT_OK) {
-        *length = all.start[worker_count(cluster)];
-        status = RESERVE(buffer->bytes, buffer->capacity, *length + TEXT_PADDING);
-    }
-    if (status == GBT_OK) {
-        memcpy(buffer->bytes, all.bytes, (size_t)*length);
-        memset(buffer->bytes + *length, '\n', TEXT_PADDING);
-    }
-    gathered_free(&all);
-    return status;
+    int64_t facts[2] = {*length, *length > 0 ? worker_rank(cluster) : 0};
+    TRY(share_sums(cluster, facts, 2));
+    *length = facts[0];
+    TRY(RESERVE(buffer->bytes, buffer->capacity, *length + TEXT_PADDING));
+    memset(buffer->bytes + *length, '\n', TEXT_PADDING);
+    return comm_broadcast_from(cluster, (int32_t)facts[1], buffer->bytes, (size_t)*length,
+                               READING_STEP);
 }
 
 static gbt_status find_head(input_part *self, byte_buffer *buffer) {
@@ -157,7 +141,11 @@ gbt_status part_open(input_part *self, const char *path) {
     if (worker_count(self->params->cluster) > 1)
         TRY(sample_files(file->shards, buffer, &own));
     TRY(compare_scans(self, own));
-    TRY(choose_part(self, own.bytes));
+    const int32_t rank = worker_rank(self->params->cluster);
+    TRY(find_border(self, own.bytes, rank, &self->first, &self->from));
+    TRY(find_border(self, own.bytes, rank + 1, &self->end, &self->to));
+    self->end += self->to > 0;
+    self->to = self->to > 0 ? self->to : INT64_MAX;
     TRY(share_refusal(self->params->cluster,
                       shards_open(file->shards, self->first, self->end, file->encoding,
                                   self->threads, &self->progress)));

@@ -17,11 +17,6 @@ gbt_status path_unreadable(const char *path) {
     return FAIL(GBT_ERROR_IO, "%s: can't be read: %s", path, strerror_r(errno, text, sizeof text));
 }
 
-const char *path_last_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 bool path_is_stdin(const char *path) {
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdin") == 0;
 }
@@ -121,7 +116,7 @@ static gbt_status add_matches(const char *pattern, string_list *files) {
                         : outcome == GLOB_ABORTED ? path_unreadable(pattern)
                                                   : GBT_OK;
     for (size_t i = 0; outcome == 0 && i < found.gl_pathc && status == GBT_OK; i++)
-        if (!is_left_out(path_last_name(found.gl_pathv[i])))
+        if (!is_left_out(basename(found.gl_pathv[i])))
             status = add_file_or_folder(found.gl_pathv[i], files);
     globfree(&found);
     return status;

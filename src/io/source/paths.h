@@ -30,8 +30,6 @@ gbt_status path_list_inputs(const char *value, string_list *inputs);
 /* Whether it ends in .gz or .zst. */
 bool path_says_compressed(const char *path);
 
-const char *path_last_name(const char *path);
-
 /* The failure that errno describes. */
 gbt_status path_unreadable(const char *path);
 

@@ -31,22 +31,6 @@ static gbt_status describe_file(shard *self) {
     return GBT_OK;
 }
 
-/* Takes the names out of `files`. */
-static gbt_status describe_files(shard_set *self, const char *path, string_list *files) {
-    if (files->count > MAX_SHARDS)
-        return FAIL(GBT_ERROR_DATA, "%s: more than %d files; join some", path, MAX_SHARDS);
-    TRY(path_refuse_copies(files));
-    self->items = ALLOCATE(shard, files->count);
-    if (!self->items)
-        return OUT_OF_MEMORY();
-    for (int64_t i = 0; i < files->count; i++) {
-        self->items[self->count++] = (shard){.path = files->items[i], .descriptor = -1};
-        files->items[i] = NULL;
-        TRY(describe_file(&self->items[i]));
-    }
-    return GBT_OK;
-}
-
 gbt_status shards_list(const char *path, shard_set **made) {
     shard_set *self = *made = ALLOCATE_ZEROED(shard_set, 1);
     if (!self)
@@ -54,12 +38,18 @@ gbt_status shards_list(const char *path, shard_set **made) {
     self->folder = open(".", O_PATH | O_CLOEXEC); /* absolute paths do without */
     for (int i = 0; i < MOST_SPOOLS; i++)
         self->spools[i].descriptor = -1;
-    string_list files = {0};
-    gbt_status status = path_expand(path, &files);
-    if (status == GBT_OK)
-        status = describe_files(self, path, &files);
-    string_list_free(&files);
-    return status;
+    TRY(path_expand(path, &self->paths));
+    if (self->paths.count > MAX_SHARDS)
+        return FAIL(GBT_ERROR_DATA, "%s: more than %d files; join some", path, MAX_SHARDS);
+    TRY(path_refuse_copies(&self->paths));
+    self->items = ALLOCATE(shard, self->paths.count);
+    if (!self->items)
+        return OUT_OF_MEMORY();
+    for (int64_t i = 0; i < self->paths.count; i++) {
+        self->items[self->count++] = (shard){.path = self->paths.items[i], .descriptor = -1};
+        TRY(describe_file(&self->items[i]));
+    }
+    return GBT_OK;
 }
 
 static void close_if_open(int descriptor) {
@@ -75,11 +65,11 @@ void shards_free(shard_set *self) {
             close_if_open(item->descriptor);
         for (side_kind kind = 0; kind < SIDE_KINDS; kind++)
             memory_free(item->side[kind]);
-        memory_free(item->path);
     }
     for (int i = 0; i < MOST_SPOOLS; i++)
         close_if_open(self->spools[i].descriptor);
     close_if_open(self->folder);
+    string_list_free(&self->paths);
     memory_free(self->items);
     memory_free(self);
 }

@@ -25,7 +25,7 @@ gbt_status unpack(const char *path, int descriptor, const char *encoding, spool 
                   meter *progress);
 
 typedef struct shard {
-    char *path;
+    const char *path;
     char *side[SIDE_KINDS]; /* NULL where there is none */
     bool stream;            /* it can be read only once, and by rank 0 */
     int64_t file_size;      /* 0 for a stream */
@@ -44,6 +44,7 @@ enum { MAX_SHARDS = 1 << 22, MOST_SPOOLS = 32 };
 typedef struct shard_set {
     shard *items; /* [count] */
     int32_t count;
+    string_list paths;
     int folder; /* what relative paths start from, wherever the process goes later */
     spool spools[MOST_SPOOLS];
 } shard_set;

@@ -24,21 +24,14 @@ gbt_status share_bytes(communicator *cluster, byte_buffer *mine, bytes_taker *ta
     return status;
 }
 
-typedef struct number_list {
-    int64_t *values, count;
-} number_list;
-
-static gbt_status take_least(void *context, byte_reader *bytes) {
-    const number_list *own = context;
-    for (int64_t i = 0; i < own->count; i++)
-        own->values[i] = min_i64(own->values[i], take_number(bytes, INT64_MIN, INT64_MAX));
-    return GBT_OK;
-}
-
 gbt_status share_least(communicator *cluster, int64_t *values, int64_t count) {
-    byte_buffer mine = {0};
-    put_items(&mine, values, count, sizeof *values);
-    return share_bytes(cluster, &mine, take_least, &(number_list){values, count});
+    gathered all;
+    const gbt_status status =
+        comm_gather_parts(cluster, values, count * (int64_t)sizeof *values, &all, READING_STEP);
+    for (int64_t i = 0; status == GBT_OK && i < count * worker_count(cluster); i++)
+        values[i % count] = min_i64(values[i % count], ((const int64_t *)all.bytes)[i]);
+    gathered_free(&all);
+    return status;
 }
 
 static gbt_status take_fault(void *context, byte_reader *bytes) {

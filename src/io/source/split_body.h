@@ -117,8 +117,9 @@ PORTABLE const char *skip_by_parity(const char *start, const char *until, char s
 static inline const char *skip_records(span text, const char *until, char separator) {
     const char *starts[SPARE_STARTS];
     csv_splitter splitter = {text, 1, separator, 0, starts};
-    for (;;) {
-        splitter.rest.begin = skip_by_parity(splitter.rest.begin, until, separator);
+    for (const bool by_parity = takes_path(PATH_QUOTE_PARITY);;) {
+        if (by_parity)
+            splitter.rest.begin = skip_by_parity(splitter.rest.begin, until, separator);
         if (splitter.rest.begin >= until)
             return splitter.rest.begin;
         (void)split_record(&splitter);

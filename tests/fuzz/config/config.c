@@ -11,10 +11,10 @@ static outcome read_config(settings *keys, const char *path, gbt_params **params
         STEP(settings_add(keys, "eval_metric", "mae", ""));
         STEP(settings_add(keys, "model_out", "m.json", ""));
     }
-    STEP(settings_check(keys));
-    (void)saved_model_path(keys, settings_text(keys, "model_out"));
     CALL(gbt_params_create(params));
-    return settings_apply(keys, *params);
+    STEP(settings_apply(keys, *params));
+    (void)saved_model_path(keys, settings_text(keys, "model_out"));
+    return DONE;
 }
 
 /* A refusal says why, and names the file unless an argument was one key or metric too many. */
@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (int form = 0; form < 2; form++) {
         settings keys = {.xgboost_form = form};
         gbt_params *params = NULL;
-        set_complaint("%s", "");
+        set_complaint("");
         const outcome result = read_config(&keys, path, &params);
         if (result != DONE && (result != WRONG_CALL || !strstr(complaint(), form ? path : " ")))
             abort();
@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
             if (keys.items[i].value && strpbrk(keys.items[i].value, "\r\n"))
                 abort();
         gbt_params_free(params);
-        settings_free(&keys);
+        free_all();
     }
     return 0;
 }

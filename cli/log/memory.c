@@ -1,0 +1,41 @@
+/* Hands out the program's own memory, which is freed all at once. */
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+#include "log/log.h"
+
+static struct block {
+    struct block *before;
+    max_align_t bytes[];
+} * latest;
+
+void *allocate(int64_t count, size_t size) {
+    struct block *block = (size_t)count <= PTRDIFF_MAX / size
+                              ? calloc(1, sizeof *block + (size_t)count * size)
+                              : NULL;
+    if (!block) {
+        fputs("gbt: out of memory\n", stderr);
+        exit(FAILED);
+    }
+    block->before = latest;
+    latest = block;
+    return block->bytes;
+}
+
+char *text_of(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const int size = vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = allocate(size, 1);
+    va_start(arguments, format);
+    vsnprintf(text, (size_t)size, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void free_all(void) {
+    for (struct block *block; (block = latest); free(block))
+        latest = block->before;
+}
