@@ -69,15 +69,15 @@ START_TEST(a_rank_that_sees_other_files_is_named) {
 }
 END_TEST
 
-START_TEST(a_fault_names_the_rank_that_has_its_line) {
-    char text[] = "1,2\n1,2\n1,2\n1,2\n1,2\n1,2\n", place[] = "d:?: ", rank[] = "(rank ?)";
+START_TEST(a_fault_names_the_worker_that_has_its_line) {
+    char text[] = "1,2\n1,2\n1,2\n1,2\n1,2\n1,2\n", place[] = "d:?: ", worker[] = "(worker ?)";
     text[4 * _i + 3 - _i % 2] = _i % 2 ? '-' : ','; /* text among numbers, or a ragged row */
     place[2] = (char)('1' + _i);
-    rank[6] = (char)('0' + _i / 2);
+    worker[8] = (char)('0' + _i / 2);
     job all = {.paths = {write_text("d", text)}, .keys = "header=0"};
     ck_assert_int_ne(run_ranks(RANKS, 60, count_rows, &all), GBT_OK);
     ASSERT_CONTAINS(failure_message(), place);
-    ASSERT_CONTAINS(failure_message(), rank);
+    ASSERT_CONTAINS(failure_message(), worker);
 }
 END_TEST
 
@@ -160,7 +160,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, ranks_take_even_parts_but_never_split_a_query_or_an_archive);
     tcase_add_loop_test(tests, a_rank_that_sees_other_files_is_named, 0, 5);
-    tcase_add_loop_test(tests, a_fault_names_the_rank_that_has_its_line, 0, 6);
+    tcase_add_loop_test(tests, a_fault_names_the_worker_that_has_its_line, 0, 6);
     tcase_add_loop_test(tests, a_source_outlasts_its_folder_but_not_a_change, 0, 2);
     tcase_add_test(tests, batches_are_bounded_and_end_at_a_fault_or_when_told);
 }

@@ -135,9 +135,9 @@ void trace_reading(const read_request *request, way how, trace *result, table *k
         put_items(&result->rows, part->rows.bytes, part->rows.size, 1);
         trace_free(part);
     }
-    char *rank = strrchr(result->said, '(');
-    if (how.ranks > 1 && rank && strncmp(rank, "(rank ", 6) == 0)
-        rank[-1] = '\0';
+    char *worker = strrchr(result->said, '(');
+    if (how.ranks > 1 && worker && strncmp(worker, "(worker ", 8) == 0)
+        worker[-1] = '\0';
 }
 
 void trace_free(trace *self) {
