@@ -112,12 +112,13 @@ typedef struct gbt_tree {
 gbt_status gbt_model_tree(const gbt_model *booster, int64_t index, gbt_tree *facts);
 
 /* A row goes left if its value is below `threshold`; or, at a split on categories, if its code is
- * not among `categories`. */
+ * not among `categories`. The threshold is a float, and the value is rounded to one first, except
+ * among the numbers of a feature that a float would merge. */
 typedef struct gbt_node {
     int64_t left, right; /* child indices, higher than this node's; -1 in a leaf */
     int64_t missing;     /* the child that a missing value goes to; -1 in a leaf */
     int64_t feature;     /* -1 in a leaf */
-    float threshold;     /* NaN in a leaf, and at a split on categories */
+    double threshold;    /* NaN in a leaf, and at a split on categories */
     float value;         /* what a leaf adds to the margin, eta included; NaN at a split */
     float weight;        /* what the node would add as a leaf, before eta */
     float gain;          /* 0 in a leaf */

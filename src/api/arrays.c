@@ -26,14 +26,47 @@ static gbt_status take_features(const caller_matrix *features, bool borrow, tabl
     return matrix_source(features, &result->source);
 }
 
+/* Another schema may need the digits that the dataset's floats lack. So a copy of doubles is kept
+ * if they have knots, or are too few to tell. */
+static gbt_status remember_cells(caller_matrix given, bool borrowed, gbt_dataset *made) {
+    enum { FEW_VALUES = 1 << 22 };
+    const table *own = &made->table;
+    if (given.cells.where.on_gpu ||
+        (!borrowed && given.cells.doubles && !given.deriving && given.entries > FEW_VALUES))
+        return GBT_OK;
+    if (!borrowed && given.cells.doubles)
+        TRY(matrix_clone(&given, &made->memory));
+    else if (!borrowed)
+        given = (caller_matrix){
+            packed_cells(own->values, own->rows, own->schema.features, (residence){0}),
+            {own->row_start, true},
+            {own->index, false},
+            .ordered = true,
+            .entries = given.entries};
+    made->given = ARENA_ARRAY(&made->memory, caller_matrix, 1);
+    if (!made->given)
+        return OUT_OF_MEMORY();
+    *made->given = given;
+    return GBT_OK;
+}
+
 static gbt_status take_arrays(gbt_arrays arrays, bool borrow, caller_memory *memory,
-                              table *result) {
+                              gbt_dataset *made) {
+    table *result = &made->table;
     caller_matrix features;
     TRY(matrix_check(&arrays.features, memory, &features));
-    borrow &= memory->copies.count == 0 && (features.ordered || !features.by_column);
     result->rows = arrays.features.rows;
     TRY(columns_copy(&arrays, &result->schema));
+    made->of_doubles = features.cells.doubles;
+    if (made->of_doubles) {
+        TRY(matrix_find_knots(&features, result, NULL, &result->schema));
+        if (result->schema.derives)
+            TRY(matrix_fetch(&features, memory));
+        TRY(matrix_derive_by(&features, &result->schema));
+    }
+    borrow &= memory->copies.count == 0 && (features.ordered || !features.by_column);
     TRY(take_features(&features, borrow, result));
+    TRY(remember_cells(features, borrow, made));
     TRY(row_facts_fetch(&arrays, memory));
     return row_facts_copy(&arrays, result);
 }
@@ -43,7 +76,7 @@ static gbt_status make_dataset(const gbt_arrays *arrays, bool borrow, gbt_datase
     if (!made)
         return OUT_OF_MEMORY();
     caller_memory memory = caller_memory_of(&arrays->features);
-    gbt_status status = IN_DEFAULT_MODE(take_arrays(*arrays, borrow, &memory, &made->table));
+    gbt_status status = IN_DEFAULT_MODE(take_arrays(*arrays, borrow, &memory, made));
     arena_free(&memory.copies);
     return deliver_dataset(status, made, dataset);
 }

@@ -7,6 +7,8 @@ typedef struct batching {
     gbt_arrays first; /* the first batch that has rows; its pointers are only tested for NULL */
     byte_buffer labels, weights, margins, query_sizes;
     int64_t queries;
+    byte_buffer sample; /* of the cells of doubles, in the rows that `search` takes */
+    knot_search search;
 } batching;
 
 static gbt_status store_window(void *context, int64_t first, feature_rows rows) {
@@ -66,11 +68,36 @@ static void keep(byte_buffer *all, const void *items, int64_t count, size_t size
         put_items(all, items, count, size);
 }
 
+/* Nobody knows how many rows will follow, so the sample thins out as they come. */
+static gbt_status sample_batch(batching *self, const caller_matrix *features) {
+    knot_search *search = &self->search;
+    const int64_t before = self->result->rows, rows = features->cells.rows, taken = search->taken;
+    knot_search_aim(search, before + rows, features->start.items ? 0 : features->cells.columns);
+    search->taken = taken + search->taken * rows / max_i64(before + rows, 1);
+    return matrix_sample(features, before, search, &self->sample);
+}
+
+/* The batches were kept as floats, so it is too late for knots. */
+static gbt_status refuse_merged(batching *self) {
+    const schema *found = &self->search.found;
+    self->search.stage = KNOTS_SAMPLING;
+    TRY(knot_search_judge(&self->search, &self->sample, self->result->schema.features));
+    for (int32_t f = 0; found->derives; f++)
+        if (found->kinds[f].knot_count > 0)
+            return FAIL(GBT_ERROR_DATA,
+                        "column %d has numbers near %.17g that 32-bit floats can't tell apart; "
+                        "subtract a constant from them, or give an Arrow stream or one matrix",
+                        f, found->kinds[f].knots[0]);
+    return GBT_OK;
+}
+
 static gbt_status add_batch(batching *self, gbt_arrays *batch, caller_memory *memory) {
     caller_matrix features;
     TRY(matrix_check(&batch->features, memory, &features));
     TRY(row_facts_fetch(batch, memory));
     TRY(check_like_first(self, batch, features.start.items));
+    if (features.cells.doubles)
+        TRY(sample_batch(self, &features));
     TRY(matrix_windows(&features, store_window, self->result));
     const int64_t rows = batch->features.rows;
     if (self->first.features.rows == 0)
@@ -84,9 +111,10 @@ static gbt_status add_batch(batching *self, gbt_arrays *batch, caller_memory *me
     return GBT_OK;
 }
 
-static gbt_status finish(const batching *self) {
+static gbt_status finish(batching *self) {
     if (!self->result->source)
         return FAIL(GBT_ERROR_DATA, "there was no batch; give at least one, even of no rows");
+    TRY(refuse_merged(self));
     TRY(row_store_finish(self->result->source));
     if (self->labels.status || self->weights.status || self->margins.status ||
         self->query_sizes.status)
@@ -133,6 +161,8 @@ gbt_status gbt_dataset_from_batches(gbt_next_batch *next, void *context, const g
                      .most_held_bytes =
                          limit ? min_i64(limit / 8, MOST_HELD_BYTES) : MOST_HELD_BYTES};
     gbt_status status = read_batches(&self, next, context);
+    memory_free(self.sample.bytes);
+    knot_search_free(&self.search);
     memory_free(self.labels.bytes);
     memory_free(self.weights.bytes);
     memory_free(self.margins.bytes);

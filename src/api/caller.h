@@ -3,6 +3,7 @@
 #define GBT_API_CALLER_H
 
 #include "api/handles.h"
+#include "data/knots.h"
 
 /* caller_memory.c: reaching a caller's arrays, which may be on a GPU. */
 
@@ -21,6 +22,10 @@ gbt_status caller_locate(const caller_memory *self, const void *array, residence
 
 /* `array` is the address of a pointer. If that leads to a GPU, it is made to lead to a copy. */
 gbt_status caller_fetch(caller_memory *self, void *array, int64_t count, size_t size);
+
+/* Does matrix_sample's work for doubles on a GPU. */
+gbt_status caller_sample_gpu(const strided *cells, int64_t position, const knot_search *search,
+                             byte_buffer *sample);
 
 /* columns.c: what a caller says about the columns of its arrays: their names, and which hold
  * categories. */
@@ -48,9 +53,29 @@ typedef struct caller_matrix {
     bool by_column;
     bool ordered; /* the indices of each row, or column, ascend */
     int64_t entries;
+    const schema *deriving; /* NULL if its cells are the features */
 } caller_matrix;
 
+PORTABLE double cell_at(const strided *cells, int64_t at) {
+    return cells->doubles ? ((const double *)cells->values)[at]
+                          : ((const float *)cells->values)[at];
+}
+
+static inline int32_t matrix_features(const caller_matrix *self) {
+    return self->deriving ? self->deriving->features : self->cells.columns;
+}
+
 gbt_status matrix_check(const gbt_matrix *given, caller_memory *memory, caller_matrix *self);
+
+/* Makes its features those that `columns`, which must outlive it, derives from its cells. If
+ * it derives any, the matrix must be on the host. */
+gbt_status matrix_derive_by(caller_matrix *self, const schema *columns);
+
+/* Makes it lead to a copy on the host, if it is on a GPU. */
+gbt_status matrix_fetch(caller_matrix *self, caller_memory *memory);
+
+/* Makes one that is on the host lead to copies of its arrays. */
+gbt_status matrix_clone(caller_matrix *self, arena *memory);
 
 /* Whether it is on the host in the form of feature_rows, though perhaps with infinities. */
 bool matrix_in_place(const caller_matrix *self, feature_rows *rows);
@@ -67,6 +92,18 @@ gbt_status matrix_windows(const caller_matrix *self, window_visitor *visit, void
 
 /* Gives an empty table a copy. The caller frees `result`, whether or not this succeeds. */
 gbt_status matrix_copy(const caller_matrix *self, table *result);
+
+/* derived.c */
+
+/* Notes the cells that the search takes of a matrix whose first row has `position`. On a GPU it
+ * is of doubles. */
+gbt_status matrix_sample(const caller_matrix *self, int64_t position, const knot_search *search,
+                         byte_buffer *sample);
+
+/* Gives `result` the knots of all workers' rows. `own` has this one's rows and columns, and `self`
+ * their cells, or is NULL if floats are all that is known of them. Collective. */
+gbt_status matrix_find_knots(const caller_matrix *self, const table *own, communicator *cluster,
+                             schema *result);
 
 /* row_facts.c: checks and copies what a caller says about its rows: labels, weights, base margins,
  * queries. */

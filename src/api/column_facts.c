@@ -1,6 +1,7 @@
 /* Describes a dataset's columns: their roles, kinds, ranges and missing cells. */
 #include "api/handles.h"
 #include "data/binned.h"
+#include "data/knots.h"
 
 #define STEP_NAME "describing the columns"
 
@@ -94,6 +95,8 @@ static void describe_feature(const column_scan *self, int32_t feature, gbt_colum
     item->categorical = is_categorical(columns, feature);
     describe_values(self, feature, columns->kinds ? &columns->kinds[feature].categories : NULL,
                     item);
+    item->low = knots_remove(feature_kind_of(columns, feature), (float)item->low);
+    item->high = knots_remove(feature_kind_of(columns, feature), (float)item->high);
 }
 
 static void describe_roles(const column_scan *self, gbt_column *items) {

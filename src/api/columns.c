@@ -30,15 +30,12 @@ static gbt_status copy_names(gbt_names names, const char *noun, const char *plur
 }
 
 static gbt_status mark_categorical(const gbt_arrays *arrays, schema *result) {
-    result->kinds = ALLOCATE_ZEROED(feature_kind, result->features);
-    if (!result->kinds)
-        return OUT_OF_MEMORY();
     for (int64_t i = 0; i < arrays->categorical_count; i++) {
         int32_t column = arrays->categorical[i];
         if (column < 0 || column >= result->features)
             return FAIL(GBT_ERROR_ARGUMENT, "the categorical column %d is outside the %d columns",
                         column, result->features);
-        result->kinds[column].how = DERIVED_CODE;
+        TRY(schema_set_kind(result, column, DERIVED_CODE));
     }
     return GBT_OK;
 }

@@ -17,6 +17,7 @@ void gbt_dataset_free(gbt_dataset *dataset) {
     if (dataset) {
         table_free(&dataset->table);
         string_list_free(&dataset->notes);
+        arena_free(&dataset->memory);
     }
     memory_free(dataset);
 }

@@ -21,7 +21,23 @@ struct gbt_dataset {
     /* The rules by which a file's labels were read, which its validation files follow. */
     const objective *objective; /* NULL for arrays, and for a file read without labels */
     int32_t classes;
+    /* The arrays that it was made of, for another schema to derive its features from; or NULL. */
+    struct caller_matrix *given;
+    bool of_doubles; /* they were doubles, even if they aren't kept */
+    arena memory;
 };
+
+/* A dataset's table, with features as some schema derives them. It borrows from the dataset. */
+typedef struct table_view {
+    table table;
+    bool derived; /* so its source and its schema are its own */
+} table_view;
+
+/* The caller frees `view`, even after a failure, and doesn't move it. */
+gbt_status dataset_view(const gbt_dataset *self, const schema *like, table_view *view);
+/* Likewise, with the knots of all workers' arrays in place of those of this one's. Collective. */
+gbt_status dataset_view_jointly(const gbt_dataset *self, communicator *cluster, table_view *view);
+void table_view_free(table_view *self);
 
 struct gbt_model {
     model model;

@@ -1,4 +1,6 @@
 /* Checks a caller's dense, CSR or CSC matrix. */
+#include <stdlib.h>
+
 #include "api/caller.h"
 
 #define WRONG(...) FAIL(GBT_ERROR_ARGUMENT, __VA_ARGS__)
@@ -105,10 +107,62 @@ gbt_status matrix_check(const gbt_matrix *given, caller_memory *memory, caller_m
     return self->cells.values || self->entries == 0 ? GBT_OK : WRONG("values is NULL");
 }
 
+gbt_status matrix_derive_by(caller_matrix *self, const schema *columns) {
+    self->deriving = columns->derives ? columns : NULL;
+    if (self->start.items)
+        return schema_check_sparse(columns);
+    if (!columns->derives || self->cells.columns == schema_inputs(columns))
+        return GBT_OK;
+    return FAIL(GBT_ERROR_DATA, "the rows have %d columns, and the model takes %d",
+                self->cells.columns, schema_inputs(columns));
+}
+
+gbt_status matrix_fetch(caller_matrix *self, caller_memory *memory) {
+    strided *cells = &self->cells;
+    if (!cells->where.on_gpu)
+        return GBT_OK;
+    const int64_t size = cells->doubles ? sizeof(double) : sizeof(float);
+    const int64_t down = (cells->rows - 1) * cells->row_step;
+    const int64_t across = (cells->columns - 1) * cells->column_step;
+    const int64_t lowest = min_i64(down, 0) + min_i64(across, 0);
+    const char *start = (const char *)cells->values + lowest * size;
+    TRY(caller_fetch(memory, &start, llabs(down) + llabs(across) + 1, (size_t)size));
+    cells->values = start - lowest * size;
+    cells->where = (residence){0};
+    return GBT_OK;
+}
+
+static const void *copy_into(arena *memory, const void *items, int64_t count, size_t size) {
+    void *copy = arena_allocate(memory, count, size, false);
+    return copy && count > 0 ? memcpy(copy, items, (size_t)count * size) : copy;
+}
+
+gbt_status matrix_clone(caller_matrix *self, arena *memory) {
+    strided *cells = &self->cells;
+    if (self->start.items) {
+        const int64_t lines = self->by_column ? cells->columns : cells->rows;
+        self->start.items =
+            copy_into(memory, self->start.items, lines + 1, self->start.wide ? 8 : 4);
+        self->index.items =
+            copy_into(memory, self->index.items, self->entries, self->index.wide ? 8 : 4);
+        cells->values = copy_into(memory, cells->values, self->entries, cells->doubles ? 8 : 4);
+        return memory->failed ? OUT_OF_MEMORY() : GBT_OK;
+    }
+    double *values = ARENA_ARRAY(memory, double, self->entries);
+    if (!values)
+        return OUT_OF_MEMORY();
+    for (int64_t row = 0; row < cells->rows; row++)
+        for (int64_t c = 0; c < cells->columns; c++)
+            values[row * cells->columns + c] =
+                cell_at(cells, row * cells->row_step + c * cells->column_step);
+    *cells = (strided){values, true, cells->rows, cells->columns, cells->columns, 1, {0}};
+    return GBT_OK;
+}
+
 bool matrix_in_place(const caller_matrix *self, feature_rows *rows) {
     const strided *cells = &self->cells;
-    if (cells->where.on_gpu || !strided_is_packed(cells) || !self->ordered || self->by_column ||
-        (self->start.items && (!self->start.wide || self->index.wide)))
+    if (self->deriving || cells->where.on_gpu || !strided_is_packed(cells) || !self->ordered ||
+        self->by_column || (self->start.items && (!self->start.wide || self->index.wide)))
         return false;
     *rows = (feature_rows){cells->rows, cells->columns, cells->values, self->start.items,
                            self->index.items};

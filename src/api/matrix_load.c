@@ -20,6 +20,21 @@ static void load_dense(strided cells, float *restrict values) {
                     strided_value(&cells, row * cells.row_step + c * cells.column_step);
 }
 
+static void derive_dense(strided cells, const schema *columns, float *values) {
+    for (int64_t row = 0; row < cells.rows; row++, values += columns->features)
+        for (int32_t c = 0, f = 0; c < cells.columns; c++, f = schema_next_input(columns, f))
+            (void)schema_derive(columns, f,
+                                cell_at(&cells, row * cells.row_step + c * cells.column_step),
+                                values + f);
+}
+
+PORTABLE float entry_value(const caller_matrix *self, int64_t at, int32_t column) {
+    float value = strided_value(&self->cells, at);
+    if (self->deriving)
+        (void)schema_derive(self->deriving, column, cell_at(&self->cells, at), &value);
+    return value;
+}
+
 static gbt_status refuse_twice(int64_t row, int32_t column) {
     return FAIL(GBT_ERROR_DATA, "row %lld has the index %d twice; keep one of them", (long long)row,
                 column);
@@ -65,7 +80,7 @@ static gbt_status load_csr(caller_matrix self, int64_t first, int64_t count, row
     for (int64_t at = 0; at < entries; at++)
         buffer->index[at] = (int32_t)integer_at(self.index, from + at);
     for (int64_t at = 0; at < entries; at++)
-        buffer->values[at] = strided_value(&self.cells, from + at);
+        buffer->values[at] = entry_value(&self, from + at, buffer->index[at]);
     gbt_status status = GBT_OK;
     entry *scratch = NULL;
     int64_t capacity = 0;
@@ -99,7 +114,7 @@ PORTABLE void scatter_columns(caller_matrix self, int64_t first, int64_t count, 
             int64_t place = buffer->row_start[row + 1]++;
             if (placing) {
                 buffer->index[place] = column;
-                buffer->values[place] = strided_value(&self.cells, at);
+                buffer->values[place] = entry_value(&self, at, column);
             }
         }
     }
@@ -127,10 +142,14 @@ static gbt_status load_csc(const caller_matrix *self, int64_t first, int64_t cou
 
 gbt_status matrix_load(const caller_matrix *self, int64_t first, int64_t count, row_buffer *buffer,
                        feature_rows *rows) {
-    const int32_t width = self->cells.columns;
+    const int32_t width = matrix_features(self);
     if (!self->start.items) {
         TRY(row_buffer_reserve(buffer, count, count * width, false));
-        load_dense(strided_slice(self->cells, first, count), buffer->values);
+        const strided cells = strided_slice(self->cells, first, count);
+        if (self->deriving)
+            derive_dense(cells, self->deriving, buffer->values);
+        else
+            load_dense(cells, buffer->values);
         *rows = (feature_rows){count, width, buffer->values, NULL, NULL};
         return GBT_OK;
     }

@@ -42,7 +42,7 @@ gbt_status matrix_source(const caller_matrix *self, row_source **made) {
                                 .blocks = blocks,
                                 .block_start = source->block_start};
     source->given = *self;
-    if (!self->start.items && strided_is_packed(&self->cells))
+    if (!self->start.items && !self->deriving && strided_is_packed(&self->cells))
         source->base.cells = self->cells;
     for (int64_t block = 0; block <= blocks; block++)
         source->block_start[block] = min_i64(block * step, self->cells.rows);

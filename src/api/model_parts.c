@@ -2,6 +2,7 @@
 #include <stdatomic.h>
 
 #include "api/handles.h"
+#include "data/knots.h"
 #include "io/columns/dictionary.h"
 
 gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
@@ -114,7 +115,7 @@ gbt_status gbt_model_set_attribute(gbt_model *booster, const char *name, const c
     return status;
 }
 
-static gbt_node describe_node(const tree *owner, const tree_node *node) {
+static gbt_node describe_node(const schema *columns, const tree *owner, const tree_node *node) {
     gbt_node result = {.left = -1,
                        .right = -1,
                        .missing = -1,
@@ -136,7 +137,7 @@ static gbt_node describe_node(const tree *owner, const tree_node *node) {
         result.categories = owner->categories + node->first_category;
         result.category_count = node->category_count;
     } else {
-        result.threshold = node->value;
+        result.threshold = knots_threshold(feature_kind_of(columns, node->feature), node->value);
     }
     return result;
 }
@@ -160,6 +161,6 @@ gbt_status gbt_model_nodes(const gbt_model *booster, int64_t index, gbt_node *no
     const tree *owner = &booster->model.trees[index];
     REQUIRE(owner->node_count <= capacity, "nodes is too small");
     for (int32_t n = 0; n < owner->node_count; n++)
-        nodes[n] = describe_node(owner, &owner->nodes[n]);
+        nodes[n] = describe_node(&booster->model.schema, owner, &owner->nodes[n]);
     return GBT_OK;
 }

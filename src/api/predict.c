@@ -43,7 +43,9 @@ enum { STACK_ROWS = 64, STACK_VALUES = 2048 };
 static gbt_status predict_converted(predict_request request, const caller_matrix *features,
                                     int64_t capacity) {
     const bool sparse = features->start.items;
-    if (request.rows.count <= STACK_ROWS && features->entries <= STACK_VALUES) {
+    request.rows.width = matrix_features(features);
+    if (request.rows.count <= STACK_ROWS &&
+        (sparse ? features->entries : request.rows.count * request.rows.width) <= STACK_VALUES) {
         float values[STACK_VALUES];
         int64_t row_start[STACK_ROWS + 1];
         int32_t index[STACK_VALUES];
@@ -69,6 +71,10 @@ static gbt_status predict_matrix(predict_request *request, const gbt_matrix *giv
                                  caller_memory *memory, int64_t capacity) {
     caller_matrix features;
     TRY(matrix_check(given, memory, &features));
+    if (request->model->schema.derives) {
+        TRY(matrix_fetch(&features, memory));
+        TRY(matrix_derive_by(&features, &request->model->schema));
+    }
     const int32_t outputs = request->model->outputs;
     if (request->base_margins) {
         TRY(caller_fetch(memory, &request->base_margins, given->rows,
@@ -76,7 +82,8 @@ static gbt_status predict_matrix(predict_request *request, const gbt_matrix *giv
         TRY(row_facts_check(request->base_margins, given->rows, outputs, "base margin", -FLT_MAX));
     }
     TRY(caller_locate(memory, request->result, &request->result_place));
-    request->cells = features.cells;
+    if (!features.deriving)
+        request->cells = features.cells;
     request->rows =
         (feature_rows){given->rows, features.cells.columns, features.cells.values, NULL, NULL};
     if (features.cells.where.on_gpu || matrix_in_place(&features, &request->rows))
@@ -102,8 +109,8 @@ gbt_status gbt_predict_from(const gbt_model *booster, const gbt_params *options,
     return status;
 }
 
-static gbt_status predict_part(predict_request request, const table *data, int64_t first,
-                               int64_t rows, int64_t capacity) {
+static gbt_status predict_table(predict_request request, const table *data, int64_t first,
+                                int64_t rows, int64_t capacity) {
     const model *self = request.model;
     if (first < 0 || rows < 0 || rows > data->rows - first)
         return FAIL(GBT_ERROR_ARGUMENT, "a dataset of %lld rows has no %lld rows from row %lld on",
@@ -112,7 +119,8 @@ static gbt_status predict_part(predict_request request, const table *data, int64
     if (difference)
         return FAIL(
             GBT_ERROR_DATA,
-            "the dataset's %s differ from the model's; read a file with gbt_dataset_read_for",
+            "the dataset's %s differ from the model's; read a file with gbt_dataset_read_for, "
+            "and give arrays to gbt_dataset_borrow",
             difference);
     if (data->base_margins && data->margin_columns != self->outputs)
         return FAIL(GBT_ERROR_DATA,
@@ -127,6 +135,16 @@ static gbt_status predict_part(predict_request request, const table *data, int64
     return IN_DEFAULT_MODE(predict_into(&request, table_is_sparse(data), capacity));
 }
 
+static gbt_status predict_part(predict_request request, const gbt_dataset *dataset, int64_t first,
+                               int64_t rows, int64_t capacity) {
+    table_view view;
+    gbt_status status = dataset_view(dataset, &request.model->schema, &view);
+    if (status == GBT_OK)
+        status = predict_table(request, &view.table, first, rows, capacity);
+    table_view_free(&view);
+    return status;
+}
+
 gbt_status gbt_predict_dataset(const gbt_model *booster, const gbt_params *options,
                                const gbt_dataset *dataset, float *result, int64_t capacity) {
     NOT_NULL(dataset);
@@ -138,8 +156,7 @@ gbt_status gbt_predict_part(const gbt_model *booster, const gbt_params *options,
                             int64_t capacity) {
     NOT_NULL(booster);
     NOT_NULL(dataset);
-    return predict_part(request_for(booster, options, result), &dataset->table, first, rows,
-                        capacity);
+    return predict_part(request_for(booster, options, result), dataset, first, rows, capacity);
 }
 
 gbt_status gbt_predict_compact_shap(const gbt_model *booster, const gbt_params *options,
@@ -152,7 +169,7 @@ gbt_status gbt_predict_compact_shap(const gbt_model *booster, const gbt_params *
     request.compact = &used;
     gbt_status status = trees_used_features(booster->model.trees, booster->model.tree_count, &used);
     if (status == GBT_OK)
-        status = predict_part(request, &dataset->table, first, rows, capacity);
+        status = predict_part(request, dataset, first, rows, capacity);
     feature_index_free(&used);
     return status;
 }

@@ -1,5 +1,5 @@
 /* The public functions that train: all rounds at once, or one by one with a trainer. */
-#include "api/handles.h"
+#include "api/caller.h"
 #include "boost/train/trainer.h"
 #include "report/report.h"
 
@@ -10,8 +10,16 @@ typedef struct caller_training {
     gbt_history *history;    /* NULL unless gbt_train fills one */
     gbt_status recorded;     /* of adding the latest round to that */
     float_mode callers_mode; /* in which the callback runs */
-    arena memory;            /* for the caller to free, even after a failure */
+    table_view *views;       /* [view_count]: of the training set, and then the others */
+    int64_t view_count;
+    arena memory;
 } caller_training;
+
+static void caller_training_free(caller_training *self) {
+    for (int64_t i = 0; i < self->view_count; i++)
+        table_view_free(&self->views[i]);
+    arena_free(&self->memory);
+}
 
 static bool relay_round(void *context, int64_t round, const gbt_score *scores, int64_t count) {
     caller_training *self = context;
@@ -58,17 +66,25 @@ static gbt_status training_translate(const gbt_training *training, caller_traini
         if (!training->valid[i].name || !training->valid[i].data)
             return FAIL(GBT_ERROR_ARGUMENT, "a validation set lacks its name or its data");
     named_table *valid = ARENA_ARRAY(&self->memory, named_table, sets);
-    for (int64_t i = 0; valid && i < sets; i++) {
+    self->views = ARENA_ZEROED(&self->memory, table_view, sets + 1);
+    if (self->memory.failed)
+        return OUT_OF_MEMORY();
+    self->view_count = sets + 1;
+    TRY(training->model_in
+            ? dataset_view(training->data, &training->model_in->model.schema, self->views)
+            : dataset_view_jointly(training->data, training_cluster(training), self->views));
+    for (int64_t i = 0; i < sets; i++) {
+        TRY(dataset_view(training->valid[i].data, &self->views->table.schema, &self->views[i + 1]));
         size_t size = strlen(training->valid[i].name) + 1;
         char *name = ARENA_ARRAY(&self->memory, char, (int64_t)size);
         if (name)
             memcpy(name, training->valid[i].name, size);
-        valid[i] = (named_table){name, &training->valid[i].data->table};
+        valid[i] = (named_table){name, &self->views[i + 1].table};
     }
     self->given = *training;
     self->request =
         (train_request){.params = settings_of(training->params),
-                        .data = &training->data->table,
+                        .data = &self->views->table,
                         .valid = valid,
                         .valid_count = (int32_t)sets,
                         .model_in = training->model_in ? &training->model_in->model : NULL,
@@ -88,7 +104,7 @@ static gbt_status run(const gbt_training *training, model *result, gbt_training_
     if (status == GBT_OK)
         status = train(&caller.request, result, summary);
     float_mode_leave(caller.callers_mode);
-    arena_free(&caller.memory);
+    caller_training_free(&caller);
     if (caller.history)
         history_note_best(caller.history, result->stopped_early, result->best_iteration,
                           result->best_score);
@@ -163,7 +179,7 @@ void gbt_trainer_free(gbt_trainer *handle) {
     trainer_free(&handle->loop);
     params_free(&handle->settings);
     float_mode_leave(saved);
-    arena_free(&handle->caller.memory);
+    caller_training_free(&handle->caller);
     memory_free(handle);
 }
 

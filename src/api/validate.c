@@ -113,7 +113,10 @@ gbt_status gbt_evaluate(const gbt_model *booster, const gbt_params *options,
                              FAIL(GBT_ERROR_ARGUMENT, "%s: %s is NULL", __func__, absent),
                              __func__);
     *result = (gbt_evaluation){0};
-    return comm_conclude(
-        settings->cluster,
-        IN_DEFAULT_MODE(evaluate(&booster->model, settings, &dataset->table, result)), __func__);
+    table_view view;
+    gbt_status status = dataset_view(dataset, &booster->model.schema, &view);
+    if (status == GBT_OK)
+        status = IN_DEFAULT_MODE(evaluate(&booster->model, settings, &view.table, result));
+    table_view_free(&view);
+    return comm_conclude(settings->cluster, status, __func__);
 }

@@ -1,19 +1,28 @@
 /* Comparing, copying, storing and freeing schemas. */
 #include "data/schema.h"
 
-static bool derive_number(double cell, float *features) {
-    *features = (float)cell;
+#include "data/knots.h"
+
+static bool derive_number(const feature_kind *kind, double cell, float *features) {
+    (void)kind;
+    *features = clamp_finite((float)cell);
     return true;
 }
 
-static bool derive_code(double cell, float *features) {
-    *features = (float)cell;
-    return can_be_category(*features);
+static bool derive_code(const feature_kind *kind, double cell, float *features) {
+    return derive_number(kind, cell, features) && can_be_category(*features);
+}
+
+static bool derive_precise(const feature_kind *kind, double cell, float *features) {
+    *features = knots_feature(kind, cell);
+    return true;
 }
 
 const derivation_rule derivations[DERIVATIONS] = {
-    [DERIVED_NUMBER] = {"", .yields = 1, .as_is = true, .derive = derive_number},
-    [DERIVED_CODE] = {"", .categorical = true, .yields = 1, .as_is = true, .derive = derive_code},
+    [DERIVED_NUMBER] = {"number", "", .yields = 1, .as_is = true, .derive = derive_number},
+    [DERIVED_CODE] = {"code", "", .categorical = true, .yields = 1, .as_is = true,
+                      .derive = derive_code},
+    [DERIVED_PRECISE] = {"precise", "", .yields = 1, .derive = derive_precise},
 };
 
 const role_description column_roles[ROLE_COUNT] = {
@@ -49,6 +58,78 @@ int32_t schema_inputs(const schema *self) {
     return inputs;
 }
 
+gbt_status schema_set_kind(schema *self, int32_t feature, derivation how) {
+    if (!self->kinds && !(self->kinds = ALLOCATE_ZEROED(feature_kind, self->features)))
+        return OUT_OF_MEMORY();
+    self->kinds[feature].how = how;
+    self->derives |= !derivations[how].as_is;
+    return GBT_OK;
+}
+
+static gbt_status copy_derivation(schema *self, int32_t feature, const feature_kind *from) {
+    TRY(schema_set_kind(self, feature, from->how));
+    feature_kind *kind = &self->kinds[feature];
+    memory_free(kind->knots);
+    kind->knots = from->knots ? memory_copy(from->knots, from->knot_count, sizeof(double)) : NULL;
+    kind->knot_count = kind->knots ? from->knot_count : 0;
+    return kind->knots || !from->knots ? GBT_OK : OUT_OF_MEMORY();
+}
+
+gbt_status schema_take_derivations(schema *self, const schema *from) {
+    const bool any = self->derives || from->derives;
+    self->derives = false;
+    for (int32_t f = 0; any && f < self->features; f++)
+        if (!is_categorical(self, f) &&
+            (derivation_of(self, f) != DERIVED_NUMBER || derivation_of(from, f) != DERIVED_NUMBER))
+            TRY(copy_derivation(self, f, feature_kind_of(from, f)));
+    return GBT_OK;
+}
+
+bool schema_has_categories(const schema *self) {
+    for (int32_t f = 0; self->kinds && f < self->features; f++)
+        if (is_categorical(self, f))
+            return true;
+    return false;
+}
+
+gbt_status schema_check_sparse(const schema *self) {
+    if (!self->derives || schema_inputs(self) == self->features)
+        return GBT_OK;
+    return FAIL(GBT_ERROR_DATA, "the model makes several features of a column, so it takes no "
+                                "sparse rows; give CSV, an Arrow table or a dense matrix");
+}
+
+bool schemas_derive_alike(const schema *a, const schema *b) {
+    for (int32_t f = 0; (a->derives || b->derives) && f < min_i32(a->features, b->features); f++) {
+        const feature_kind *left = feature_kind_of(a, f), *right = feature_kind_of(b, f);
+        if (derivations[left->how].as_is && derivations[right->how].as_is)
+            continue;
+        if (left->how != right->how || left->knot_count != right->knot_count)
+            return false;
+        for (int32_t i = 0; i < left->knot_count; i++)
+            if (left->knots[i] != right->knots[i])
+                return false;
+    }
+    return true;
+}
+
+bool schema_kinds_are_sound(const schema *self) {
+    for (int32_t f = 0, first = 0, end = 0; self->kinds && f < self->features; f++) {
+        const feature_kind *kind = &self->kinds[f];
+        if (f == end)
+            end = schema_next_input(self, first = f);
+        if (end == f || end > self->features || kind->how != self->kinds[first].how + (f - first) ||
+            (kind->how == DERIVED_PRECISE) != (kind->knot_count > 0) ||
+            kind->knot_count > MAX_CATEGORIES)
+            return false;
+        for (int32_t i = 0; i < kind->knot_count; i++)
+            if (!(fabs(kind->knots[i]) <= FLT_MAX) ||
+                (i > 0 && kind->knots[i] <= kind->knots[i - 1]))
+                return false;
+    }
+    return true;
+}
+
 bool names_conflict(const string_list *a, const string_list *b) {
     for (int64_t i = 0; a->count == b->count && i < a->count; i++)
         if (strcmp(a->items[i], b->items[i]) != 0)
@@ -59,23 +140,14 @@ bool names_conflict(const string_list *a, const string_list *b) {
 const char *schema_difference(const schema *self, const schema *trained) {
     if (names_conflict(&self->names, &trained->names))
         return "column names";
+    if (!schemas_derive_alike(self, trained))
+        return "steps between large numbers";
     for (int32_t f = 0; self->kinds && f < min_i32(self->features, trained->features); f++)
-        if (self->kinds[f].how != DERIVED_NUMBER &&
+        if (is_categorical(self, f) &&
             (self->kinds[f].how != derivation_of(trained, f) ||
              names_conflict(&self->kinds[f].categories, &trained->kinds[f].categories)))
             return "categories";
     return NULL;
-}
-
-static gbt_status copy_kinds(const schema *self, schema *copy) {
-    copy->kinds = ALLOCATE_ZEROED(feature_kind, self->features);
-    if (!copy->kinds)
-        return OUT_OF_MEMORY();
-    for (int32_t f = 0; f < self->features; f++) {
-        copy->kinds[f].how = self->kinds[f].how;
-        TRY(string_list_extend(&copy->kinds[f].categories, &self->kinds[f].categories));
-    }
-    return GBT_OK;
 }
 
 gbt_status schema_copy(const schema *self, schema *copy) {
@@ -94,12 +166,18 @@ gbt_status schema_copy(const schema *self, schema *copy) {
         if (!copy->layout.feature_columns)
             return OUT_OF_MEMORY();
     }
-    return self->kinds ? copy_kinds(self, copy) : GBT_OK;
+    for (int32_t f = 0; self->kinds && f < self->features; f++) {
+        TRY(copy_derivation(copy, f, &self->kinds[f]));
+        TRY(string_list_extend(&copy->kinds[f].categories, &self->kinds[f].categories));
+    }
+    return GBT_OK;
 }
 
 void schema_free(schema *self) {
-    for (int32_t f = 0; self->kinds && f < self->features; f++)
+    for (int32_t f = 0; self->kinds && f < self->features; f++) {
         string_list_free(&self->kinds[f].categories);
+        memory_free(self->kinds[f].knots);
+    }
     memory_free(self->kinds);
     string_list_free(&self->names);
     string_list_free(&self->classes);
@@ -120,6 +198,10 @@ void schema_put(const schema *self, byte_buffer *out) {
     for (int32_t f = 0; self->kinds && f < self->features; f++) {
         put_number(out, self->kinds[f].how);
         put_texts(out, &self->kinds[f].categories);
+        if (self->kinds[f].how == DERIVED_PRECISE) {
+            put_number(out, self->kinds[f].knot_count);
+            put_items(out, self->kinds[f].knots, self->kinds[f].knot_count, sizeof(double));
+        }
     }
     put_number(out, layout->columns);
     put_texts(out, &layout->names);
@@ -141,13 +223,17 @@ static bool has_room(byte_reader *in, const schema *result) {
 static gbt_status take_kinds(byte_reader *in, schema *result) {
     if (!take_number(in, 0, 1) || !has_room(in, result))
         return GBT_OK;
-    result->kinds = ALLOCATE_ZEROED(feature_kind, result->features);
-    if (!result->kinds)
-        return OUT_OF_MEMORY();
     for (int32_t f = 0; f < result->features; f++) {
-        result->kinds[f].how = (derivation)take_number(in, 0, DERIVATIONS - 1);
-        TRY(take_texts(in, &result->kinds[f].categories));
+        TRY(schema_set_kind(result, f, (derivation)take_number(in, 0, DERIVATIONS - 1)));
+        feature_kind *kind = &result->kinds[f];
+        TRY(take_texts(in, &kind->categories));
+        if (kind->how == DERIVED_PRECISE) {
+            const int64_t count = take_number(in, 1, MAX_CATEGORIES);
+            TRY(take_copy(in, count, sizeof(double), &kind->knots));
+            kind->knot_count = kind->knots ? (int32_t)count : 0;
+        }
     }
+    in->failed |= !schema_kinds_are_sound(result);
     return GBT_OK;
 }
 

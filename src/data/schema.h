@@ -19,25 +19,33 @@ PORTABLE bool can_be_category(float value) {
 }
 
 /* How a feature is made of a column. Caches store these numbers, so new ones go last. */
-typedef enum derivation { DERIVED_NUMBER, DERIVED_CODE, DERIVATIONS } derivation;
-
-/* A column yields a run of features, whose rules follow one another in `derivations`. The first of
- * them has the column's name, and its rule makes them all. */
-typedef struct derivation_rule {
-    const char *suffix; /* after the column's name */
-    bool categorical;
-    int32_t yields; /* how many features the run has; 0 unless this is the first */
-    bool as_is;     /* the run is just the cell, so readers may copy many at once */
-    /* Takes a finite number, a category's code or NaN, and returns whether it suits the column. */
-    bool (*derive)(double cell, float *features);
-} derivation_rule;
-
-extern const derivation_rule derivations[DERIVATIONS];
+typedef enum derivation {
+    DERIVED_NUMBER,
+    DERIVED_CODE,
+    DERIVED_PRECISE, /* a number with knots; see knots.h */
+    DERIVATIONS
+} derivation;
 
 typedef struct feature_kind {
     derivation how;
     string_list categories; /* their names by code; empty if the data came as codes */
+    double *knots;          /* [knot_count], ascending; only DERIVED_PRECISE has any */
+    int32_t knot_count;
 } feature_kind;
+
+/* A column yields a run of features, whose rules follow one another in `derivations`. The first of
+ * them has the column's name, and its rule makes them all. */
+typedef struct derivation_rule {
+    const char *name;   /* in a model's file */
+    const char *suffix; /* after the column's name */
+    bool categorical;
+    int32_t yields; /* how many features the run has; 0 unless this is the first */
+    bool as_is;     /* the run is just the cell as a float, so readers may copy many at once */
+    /* Takes a number, a category's code or NaN, and returns whether it suits the column. */
+    bool (*derive)(const feature_kind *kind, double cell, float *features);
+} derivation_rule;
+
+extern const derivation_rule derivations[DERIVATIONS];
 
 /* What a column may be other than a feature. */
 typedef enum column_role {
@@ -85,12 +93,40 @@ typedef struct schema {
     feature_kind *kinds; /* [features], or NULL if all are numeric */
     string_list classes; /* label texts by code; empty if the labels were used as written */
     file_layout layout;
+    bool derives;      /* some feature isn't its cell as it is */
     bool side_margins; /* the training file had base margins in a file beside it */
 } schema;
 
-static inline derivation derivation_of(const schema *self, int32_t feature) {
-    return self->kinds ? self->kinds[feature].how : DERIVED_NUMBER;
+static inline const feature_kind *feature_kind_of(const schema *self, int32_t feature) {
+    static const feature_kind number;
+    return self->kinds && feature < self->features ? &self->kinds[feature] : &number;
 }
+
+static inline derivation derivation_of(const schema *self, int32_t feature) {
+    return feature_kind_of(self, feature)->how;
+}
+
+/* Writes the features that a column yields for a cell. `feature` is the first of them. */
+static inline bool schema_derive(const schema *self, int32_t feature, double cell,
+                                 float *features) {
+    const feature_kind *kind = feature_kind_of(self, feature);
+    return derivations[kind->how].derive(kind, cell, features);
+}
+
+gbt_status schema_set_kind(schema *self, int32_t feature, derivation how);
+
+/* Replaces what `self` derives from its numbers by what `from` does. */
+gbt_status schema_take_derivations(schema *self, const schema *from);
+
+bool schema_has_categories(const schema *self);
+
+/* Sparse rows have an entry for each feature, so none of their columns can yield several. */
+gbt_status schema_check_sparse(const schema *self);
+
+bool schemas_derive_alike(const schema *a, const schema *b);
+
+/* Whether kinds that were stored come in whole runs, and have knots just where they should. */
+bool schema_kinds_are_sound(const schema *self);
 
 static inline bool is_categorical(const schema *self, int32_t feature) {
     return self->kinds && derivations[self->kinds[feature].how].categorical;

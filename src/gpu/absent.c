@@ -31,6 +31,13 @@ gbt_status gpu_windows(const strided *cells, window_visitor *visit, void *contex
     return gpu_count(&(int32_t){0});
 }
 
+gbt_status gpu_gather_doubles(const strided *cells, const int64_t *rows, int64_t count,
+                              double *values, bool *copied) {
+    (void)cells, (void)rows, (void)count, (void)values;
+    *copied = false;
+    return gpu_count(&(int32_t){0});
+}
+
 gbt_status gpu_adopt_rows(const strided *cells, bool borrow, row_source **made) {
     (void)cells, (void)borrow;
     *made = NULL;

@@ -24,6 +24,10 @@ gbt_status gpu_move(int32_t ordinal, void *to, const void *from, size_t bytes, b
 /* Brings a matrix on a GPU, which isn't empty, to the host a window of rows at a time. */
 gbt_status gpu_windows(const strided *cells, window_visitor *visit, void *context);
 
+/* Copies `count` rows of a matrix of doubles on a GPU to `values`, unless floats hold them all. */
+gbt_status gpu_gather_doubles(const strided *cells, const int64_t *rows, int64_t count,
+                              double *values, bool *copied);
+
 /* Gives a source whose `cells` are on the GPU of a matrix, which isn't empty; or NULL, if a copy
  * would take over half of the free memory there. With `borrow`, packed floats aren't copied. The
  * caller frees the source even after a failure. */

@@ -1,5 +1,6 @@
 /* Keeps dense rows on a GPU, and fetches blocks of them for the host. */
 #include "gpu/backend.h"
+#include "gpu/kernels/binning_kernels.h"
 #include "gpu/runtime/transfer.h"
 
 typedef struct resident_rows {
@@ -68,4 +69,31 @@ gbt_status gpu_adopt_rows(const strided *cells, bool borrow, row_source **made) 
     feature_rows rows;
     TRY(pack_rows(&device, *cells, (float *)(*made)->cells.values, &rows));
     return gpu_finish(&device);
+}
+
+gbt_status gpu_gather_doubles(const strided *cells, const int64_t *rows, int64_t count,
+                              double *values, bool *copied) {
+    SCOPED_GPU device;
+    TRY(gpu_open(&device, cells->where.ordinal));
+    int64_t free_bytes;
+    TRY(gpu_free_memory(&device, &free_bytes));
+    const int64_t step = min_i64(count, max_i64(1, free_bytes / 64 / cells->columns));
+    int64_t *listed = GPU_ARRAY(&device, int64_t, step);
+    gathering_args args = {*cells, listed, 0, GPU_ARRAY(&device, double, step * cells->columns),
+                           GPU_ARRAY(&device, uint32_t, 1)};
+    TRY(gpu_allocated(&device));
+    TRY(gpu_clear(&device, args.inexact, sizeof *args.inexact));
+    uint32_t inexact = 0; /* the first pass only looks for such a value */
+    for (int copying = 0; copying <= (inexact > 0); copying++)
+        for (int64_t first = 0; first < count && copying == (inexact > 0); first += step) {
+            args.count = min_i64(step, count - first);
+            const int64_t size = args.count * cells->columns;
+            TRY(gpu_copy(&device, listed, rows + first, (size_t)args.count * sizeof *rows, true));
+            TRY(LAUNCH_OVER(&device, gather_doubles_kernel, size, 0, &args));
+            TRY(copying ? gpu_copy(&device, values + first * cells->columns, args.values,
+                                   (size_t)size * sizeof *values, false)
+                        : gpu_copy(&device, &inexact, args.inexact, sizeof inexact, false));
+        }
+    *copied = inexact > 0;
+    return GBT_OK;
 }

@@ -154,11 +154,13 @@ gbt_status read_table(const read_request *request, table *result, string_list *n
         memory_free(self.per_thread[t].scratch.bytes);
         dictionary_free(&self.per_thread[t].labels);
         memory_free(self.per_thread[t].queries.bytes);
+        memory_free(self.per_thread[t].sample.bytes);
     }
     memory_free(self.lines);
     memory_free(self.per_thread);
     memory_free(self.rank_start);
     memory_free(self.query_start);
+    knot_search_free(&self.knots);
     side_margins_close(&self);
     part_free(&self.part);
     memory_free(path);

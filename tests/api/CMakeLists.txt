@@ -16,7 +16,7 @@ add_test(NAME exported_symbols COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/exported
 
 add_library(test_forms STATIC allocator.c arrow_tables.c forms.c)
 target_link_libraries(test_forms PUBLIC test_cases test_paths gbt_api gbt_cuda_headers)
-foreach(topic matrices device_arrays arrow guest out_of_memory)
+foreach(topic matrices device_arrays arrow guest out_of_memory precision)
   gbt_test(test_api_${topic} SOURCES test_${topic}.c LIBRARIES test_forms gbt_gpu_sim)
 endforeach()
 gbt_test(test_api_datasets SOURCES test_datasets.c LIBRARIES test_forms gbt_gpu_sim)

@@ -82,7 +82,9 @@ START_TEST(dense_rows_stay_on_their_gpu) {
     const gbt_arrays plain = form_of(form, ROWS, on_host), arrays = device_form(form, on_gpu);
     gbt_dataset *data, *copy;
     ASSERT_OK(borrow ? gbt_dataset_borrow(&arrays, &data) : gbt_dataset_create(&arrays, &data));
-    ck_assert_int_lt(sim_host.bytes_to_host, ROWS * 3 * sizeof(float)); /* labels and weights */
+    /* Labels and weights come to the host, and so does a sample of doubles, which here is all. */
+    const size_t sampled = arrays.features.values64 ? COLUMNS * sizeof(double) : 0;
+    ck_assert_int_lt(sim_host.bytes_to_host, ROWS * (3 * sizeof(float) + sampled));
     ck_assert_int_eq(sim_live_allocations(), block_count + (borrow && form == 0 ? 0 : 1));
     while (!borrow && block_count > 0)
         ck_assert(!cudaFree(blocks[--block_count]));
@@ -94,6 +96,45 @@ START_TEST(dense_rows_stay_on_their_gpu) {
     ck_assert(strcmp(expected, got) == 0);
     free(expected);
     free(got);
+}
+END_TEST
+
+START_TEST(only_a_sample_of_many_doubles_comes_to_the_host) {
+    static double values[40000];
+    for (int row = 0; row < LENGTH(values); row++)
+        values[row] = 0.1 * row;
+    choose_stream(false);
+    const gbt_arrays arrays = {.features = {.rows = LENGTH(values),
+                                            .columns = 1,
+                                            .values64 = on_gpu(values, sizeof values),
+                                            .on_device = true}};
+    gbt_dataset *data;
+    ASSERT_OK(gbt_dataset_create(&arrays, &data));
+    ck_assert_int_lt(sim_host.bytes_to_host, sizeof values / 16);
+    gbt_dataset_free(data);
+    free_all();
+}
+END_TEST
+
+START_TEST(doubles_that_floats_would_merge_are_told_apart) {
+    static double values[2][ROWS];
+    static float labels[ROWS];
+    for (int row = 0; row < ROWS; row++) {
+        values[0][row] = 0.1 * (row % 7);
+        values[1][row] = 20250311.0 + (labels[row] = (float)(row % 3));
+    }
+    choose_stream(false);
+    const gbt_matrix rows = {.rows = ROWS,
+                             .columns = 2,
+                             .values64 = on_gpu(values, sizeof values),
+                             .row_stride = sizeof(double),
+                             .column_stride = sizeof values[0],
+                             .on_device = true};
+    sim.memory = 64 << 10; /* so that the sample comes in several steps */
+    gbt_model *model = fit((gbt_arrays){.features = rows, .labels = labels}, EXACT);
+    assert_predicts(model, rows, labels, ROWS);
+    gbt_model_free(model);
+    free_all();
 }
 END_TEST
 
@@ -200,6 +241,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, prediction_takes_and_gives_arrays_on_any_device, 0, LENGTH(devices));
     tcase_add_loop_test(tests, dense_rows_stay_on_their_gpu, 0, 2 * LENGTH(trainers));
     tcase_add_loop_test(tests, a_wrong_code_on_a_gpu_is_located, 0, 4);
+    tcase_add_test(tests, only_a_sample_of_many_doubles_comes_to_the_host);
+    tcase_add_test(tests, doubles_that_floats_would_merge_are_told_apart);
     tcase_add_test(tests, a_gpu_that_runs_out_of_memory_keeps_none);
     tcase_add_test(tests, only_the_flag_brings_cuda_in);
 }

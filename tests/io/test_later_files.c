@@ -122,7 +122,8 @@ END_TEST
 
 START_TEST(a_foreign_schema_has_padded_categories_or_codes) {
     char *names[] = {"size", "shop"}, *categories[] = {" small", "big "};
-    feature_kind kinds[] = {{DERIVED_CODE, {categories, 2, 2}}, {DERIVED_CODE, {0}}};
+    feature_kind kinds[] = {{DERIVED_CODE, .categories = {categories, 2, 2}},
+                            {.how = DERIVED_CODE}};
     const schema foreign = {.features = 2, .names = {names, 2, 2}, .kinds = kinds};
     const outcome *result = attempt("y,shop,size\n4,7,big\n5,NA,small\n", "", &foreign);
     ASSERT_VALUES(result, 1, 7, 0, NAN);

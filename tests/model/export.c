@@ -87,6 +87,40 @@ START_TEST(c_predicts_the_same_for_every_objective) {
 }
 END_TEST
 
+/* Knots on both sides of zero, so that cells cross it. */
+START_TEST(c_applies_knots_as_the_library_does) {
+    static const double knots[] = {-4000000002, -4000000001, -1e-45, 20250312, 20250313};
+    static const double cells[] = {-INFINITY, -4000000003, -4000000002, -1,       -3e-45,
+                                   -1e-45,    -0.0,        0.7,         20250311, 20250312,
+                                   20250313,  FLT_MAX,     1e300};
+    drawn_rows rows;
+    model m = drawn(OBJECTIVE_SQUARED_ERROR, 1, &rows);
+    ASSERT_WORKS(schema_set_kind(&m.schema, 0, DERIVED_PRECISE));
+    m.schema.kinds[0].knots = memory_copy(knots, COUNT_OF(knots), sizeof *knots);
+    m.schema.kinds[0].knot_count = COUNT_OF(knots);
+    float features[COUNT_OF(cells)][FEATURES] = {0};
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+        (void)schema_derive(&m.schema, 0, cells[i], features[i]);
+    for (int64_t t = 0; t < m.tree_count; t++) /* each cell is some root's threshold */
+        if (m.trees[t].nodes[0].left)
+            m.trees[t].nodes[0] = (tree_node){.left = m.trees[t].nodes[0].left,
+                                              .value = features[t % COUNT_OF(cells)][0]};
+    int64_t floats;
+    float *due = predicted(&m, "", (feature_rows){COUNT_OF(cells), FEATURES, *features, NULL, NULL},
+                           NULL, &floats);
+    void (*run)(const double *, const float *, float *) =
+        dlsym(compiled(&m, "-O2"), "model_predict64");
+    for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        float found[MOST_OUTPUTS];
+        run((double[FEATURES]){cells[i]}, NULL, found);
+        ck_assert_mem_eq((void *)found, (void *)(due + i * floats), floats * sizeof *due);
+    }
+    memory_free(due);
+    arena_free(&rows.memory);
+    model_free(&m);
+}
+END_TEST
+
 START_TEST(c_keeps_names_as_text) {
     static char very_long[5000];
     memset(very_long, '\xc3', sizeof very_long - 1);
@@ -181,6 +215,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, c_predicts_the_same_for_every_objective, 0, OBJECTIVE_COUNT);
+    tcase_add_test(tests, c_applies_knots_as_the_library_does);
     tcase_add_test(tests, c_keeps_names_as_text);
     tcase_add_test(tests, c_of_a_model_without_trees_or_names_gives_the_intercept);
     tcase_add_loop_test(tests, converted_documents_predict_the_same_for_every_objective, 0,

@@ -12,7 +12,7 @@
 
 /* clang-format off */
 #define FOR_EACH_KERNEL(X) \
-    X(count_present_kernel) X(count_bad_codes_kernel) X(pick_values_kernel) X(bin_rows_kernel) \
+    X(count_present_kernel) X(count_bad_codes_kernel) X(pick_values_kernel) X(gather_doubles_kernel) X(bin_rows_kernel) \
     X(magnitudes_kernel) X(exponents_kernel) X(plant_kernel) X(round_kernel) X(page_pairs_kernel) \
     X(expand_kernel) X(route_kernel) X(add_leaves_kernel) X(tiles_kernel) X(histogram_kernel) \
     X(count_page_kernel) X(place_page_kernel) X(list_page_kernel) \

@@ -61,6 +61,19 @@ KERNEL(pick_values_kernel, sketch_args, ROW_THREADS) {
     }
 }
 
+KERNEL(gather_doubles_kernel, gathering_args, ROW_THREADS) {
+    const strided *cells = &args.cells;
+    bool inexact = false;
+    for (int64_t at = grid_thread(); at < args.count * cells->columns; at += grid_threads()) {
+        const int64_t row = args.rows[at / cells->columns], column = at % cells->columns;
+        const double value = args.values[at] =
+            ((const double *)cells->values)[row * cells->row_step + column * cells->column_step];
+        inexact |= fabs(value) <= FLT_MAX && value != (float)value;
+    }
+    if (inexact)
+        atomicAdd(args.inexact, 1U);
+}
+
 /* A warp takes neighbouring rows, so it searches one feature's edges together and stores whole
  * sectors. The next warp takes the next features of the same rows. */
 KERNEL(bin_rows_kernel, binning_args, ROW_THREADS) {

@@ -34,6 +34,16 @@ DECLARE_KERNEL(count_bad_codes_kernel, sketch_args);
 /* A count above `room` says that some values were left out. */
 DECLARE_KERNEL(pick_values_kernel, sketch_args);
 
+typedef struct gathering_args {
+    strided cells;       /* of doubles */
+    const int64_t *rows; /* [count] */
+    int64_t count;
+    double *values;    /* [count][cells.columns] */
+    uint32_t *inexact; /* from zero: counts threads that met a value that no float equals */
+} gathering_args;
+
+DECLARE_KERNEL(gather_doubles_kernel, gathering_args);
+
 enum { BINNED_TOGETHER = 8 }; /* features of one thread: a sector of floats */
 
 typedef struct binning_args {

@@ -50,18 +50,6 @@ static gbt_status prepare_columns(column_set *set, arrow_rows *self) {
     return GBT_OK;
 }
 
-static gbt_status count_rows_before(communicator *cluster, int64_t own, int64_t *before) {
-    int64_t *counts = ALLOCATE_ZEROED(int64_t, worker_count(cluster));
-    if (!counts)
-        return OUT_OF_MEMORY();
-    for (int32_t later = worker_rank(cluster) + 1; later < worker_count(cluster); later++)
-        counts[later] = own;
-    gbt_status status = share_sums(cluster, counts, worker_count(cluster));
-    *before = counts[worker_rank(cluster)];
-    memory_free(counts);
-    return status;
-}
-
 /* A chunk shares the meaning of its codes, so it is as long as the threads allow. */
 static gbt_status cut(column_set *set, arrow_rows *self) {
     enum { LEAST_ROWS = 16, MOST_CHUNK_ROWS = 1 << 22 };
@@ -75,7 +63,7 @@ static gbt_status cut(column_set *set, arrow_rows *self) {
         blocks += divide_up(self->batches[b].length, step);
         chunks += divide_up(self->batches[b].length, stride);
     }
-    TRY(count_rows_before(owner->params->cluster, rows, &before));
+    TRY(share_rows_before(owner->params->cluster, rows, &before));
     owner->part.chunks = ALLOCATE(chunk, chunks);
     self->chunks = ALLOCATE(arrow_run, chunks);
     self->books = ALLOCATE_ZEROED(code_book, chunks * set->fields.count);
@@ -125,8 +113,14 @@ static gbt_status take_steps(arrow_reader *self) {
     TRY(columns_plan(set));
     TRY(prepare_columns(set, self->rows));
     TRY(cut(set, self->rows));
-    TRY(columns_parse(set, arrow_parse_chunk, self));
-    TRY(columns_judge(set, &(bool){false})); /* a column of numbers can't turn to text */
+    for (bool again = true; again;) {
+        TRY(columns_parse(set, arrow_parse_chunk, self));
+        TRY(columns_judge(set, &again));
+        if (again) {
+            TRY(columns_plan(set));
+            TRY(prepare_columns(set, self->rows));
+        }
+    }
     TRY(columns_finish(set));
     TRY(chunks_each(owner, arrow_recode_chunk, self));
     TRY(columns_lend_fields(set, &self->rows->fields));

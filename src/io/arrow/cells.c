@@ -101,6 +101,7 @@ static gbt_status feed_field(const feeder *self, int32_t which) {
         return GBT_OK; /* any number will do */
     code_book *book = &self->rows.books[which];
     book->limit = arrow_code_limit(column, self->rows.batch, self->rows.count);
+    memory_free(book->features); /* of an earlier pass */
     book->features = ALLOCATE(float, (book->limit + 1LL) * derivations[source->how].yields);
     code_use *uses = ALLOCATE_ZEROED(code_use, book->limit);
     const gbt_status status =
@@ -154,6 +155,29 @@ static gbt_status feed_role(const feeder *self, role_column source) {
     return GBT_OK;
 }
 
+static void sample_cell(const feeder *self, int32_t position, int32_t feature, int64_t row) {
+    const arrow_column *column = &self->columns[position];
+    if (column->index_type || !strchr("iIlLg", (int)column->type))
+        return; /* a float holds it */
+    double value;
+    arrow_doubles(column, self->rows.batch, row, 1, &value);
+    sample_number(self->reader.set->owner, self->part, feature, value);
+}
+
+static void sample_rows(const feeder *self, const column_set *set) {
+    const column_list *labels = &set->roles[ROLE_LABEL];
+    for (int64_t i = 0; set->owner->knots.bar > 0 && i < self->rows.count; i++) {
+        const int64_t row = self->rows.first + i;
+        if (!samples_row(set->owner, self->part, i, line_of(self, row)))
+            continue;
+        for (int32_t which = 0; which < labels->count; which++)
+            sample_cell(self, labels->items[which], sampled_label(which), row);
+        for (int32_t f = 0; f < set->fields.count; f++)
+            if (set->fields.items[f].kind == FIELD_NUMBER)
+                sample_cell(self, set->fields.items[f].column, set->fields.items[f].feature, row);
+    }
+}
+
 gbt_status arrow_parse_chunk(void *context, chunk *part, int thread) {
     arrow_reader *all = context;
     column_set *set = &all->set;
@@ -166,6 +190,7 @@ gbt_status arrow_parse_chunk(void *context, chunk *part, int thread) {
         TRY(feed_role(&self, set->wanted[i]));
     for (int32_t i = 0; i < set->fields.count; i++)
         TRY(feed_field(&self, i));
+    sample_rows(&self, set);
     return GBT_OK;
 }
 
@@ -174,9 +199,15 @@ static gbt_status load_field(const feeder *self, int32_t which, float *features)
     const int64_t width = self->reader.fields->features, yields = derivations[source->how].yields;
     const arrow_column *column = &self->columns[source->column];
     if (!field_has_names(source) && !arrow_has_text(column)) {
-        arrow_floats(column, self->rows.batch, self->rows.first, self->rows.count, features, width);
-        for (int64_t i = 0; !source->as_is && i < self->rows.count; i++, features += width)
-            (void)derivations[source->how].derive(*features, features);
+        const bool as_is = derivations[source->how].as_is;
+        if (as_is)
+            arrow_floats(column, self->rows.batch, self->rows.first, self->rows.count, features,
+                         width);
+        for (int64_t i = 0; !as_is && i < self->rows.count; i++, features += width) {
+            double cell;
+            arrow_doubles(column, self->rows.batch, self->rows.first + i, 1, &cell);
+            (void)field_derive(self->reader.fields, source, cell, features);
+        }
         return GBT_OK;
     }
     const code_book *book = &self->rows.books[which];

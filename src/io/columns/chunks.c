@@ -187,6 +187,10 @@ static gbt_status chunks_count(reading *self) {
         self->rank_start[rank + 1] += self->rank_start[rank];
     for (int64_t which = 0; which < shards; which++)
         self->shard_start[which + 1] += self->shard_start[which];
+    for (int64_t i = 0, row = first_own_row(self); i < self->part.chunk_count; i++) {
+        self->part.chunks[i].position = row;
+        row += self->part.chunks[i].rows;
+    }
     return GBT_OK;
 }
 
@@ -228,6 +232,7 @@ gbt_status chunks_parse(reading *self, row_shape shape, chunk_task *parse, void 
     int64_t lines = 0;
     for (int64_t i = 0; i < self->part.chunk_count; i++)
         lines += self->part.chunks[i].lines;
+    TRY(precision_aim(self, lines, shape.features));
     meter_start(&self->part.progress, GBT_PARSING, lines);
     if (self->request->on_batch) {
         TRY(parse_in_batches(self, shape, parse, context));

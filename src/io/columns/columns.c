@@ -21,13 +21,10 @@ gbt_status columns_add_name(column_set *self, span name) {
 }
 
 static gbt_status record_features(const column_set *self, const field *source, schema *result) {
-    if (source->how != DERIVED_NUMBER && !result->kinds &&
-        !(result->kinds = ALLOCATE_ZEROED(feature_kind, result->features)))
-        return OUT_OF_MEMORY();
     for (int32_t i = 0; i < derivations[source->how].yields; i++) {
         result->layout.feature_columns[source->feature + i] = source->column;
-        if (result->kinds)
-            result->kinds[source->feature + i].how = source->how + i;
+        if (source->how != DERIVED_NUMBER)
+            TRY(schema_set_kind(result, source->feature + i, source->how + i));
         if (self->names.count)
             TRY(string_list_format(&result->names, "%s%s", self->names.items[source->column],
                                    derivations[source->how + i].suffix));
@@ -43,6 +40,7 @@ static gbt_status record_schema(const column_set *self, schema *result) {
         return OUT_OF_MEMORY();
     for (column_role role = 0; role < ROLE_COUNT; role++)
         TRY(column_list_extend(&result->layout.roles[role], &self->roles[role]));
+    TRY(schema_take_derivations(result, &self->owner->knots.found));
     for (int32_t i = 0; i < self->fields.count; i++)
         TRY(record_features(self, &self->fields.items[i], result));
     const string_list header = {self->names.items, min_i64(self->names.count, self->columns), 0};
@@ -62,6 +60,7 @@ gbt_status columns_finish(column_set *self) {
 gbt_status columns_lend_fields(column_set *self, field_list *fields) {
     *fields = self->fields;
     self->fields.known = NULL;
+    fields->derived = self->owner->result->schema;
     fields->items = memory_copy(fields->items, fields->count, sizeof(field));
     if (self->text_count)
         fields->known = ALLOCATE_ZEROED(dictionary, fields->features);
@@ -83,6 +82,17 @@ static gbt_status describe_categories(const column_set *self, string_list *names
         return GBT_OK;
     return NOTE(self->owner, "%lld categorical column%s: %s", (long long)names->count,
                 plural(names->count), list_briefly(names).text);
+}
+
+static gbt_status describe_precision(const column_set *self, string_list *names) {
+    for (int32_t i = 0; !self->owner->request->like && i < self->fields.count; i++)
+        if (self->fields.items[i].how == DERIVED_PRECISE)
+            TRY(string_list_format(names, "%s",
+                                   columns_name(self, self->fields.items[i].column).text));
+    if (names->count == 0)
+        return GBT_OK;
+    return NOTE(self->owner, "kept more digits than a float has, which XGBoost can't, in %s",
+                list_briefly(names).text);
 }
 
 /* In such phrases as "label columns x, y". */
@@ -120,6 +130,8 @@ static gbt_status describe(const column_set *self, string_list *names) {
                  (long long)self->unseen, plural(self->unseen),
                  list_briefly(&self->unseen_examples).text));
     TRY(describe_categories(self, names));
+    string_list_free(names);
+    TRY(describe_precision(self, names));
     for (int64_t i = 0; i < self->doubts.count; i++)
         TRY(NOTE(self->owner, "%s", self->doubts.items[i]));
     return GBT_OK;

@@ -70,6 +70,7 @@ typedef struct field_list {
     field *items; /* [count] */
     int32_t count, features;
     dictionary *known; /* [features]: the codes of FIELD_KNOWN, or NULL */
+    schema derived;    /* borrowed: the kinds of the features that aren't as_is */
 } field_list;
 
 /* Appends to a list that has room. */
@@ -131,7 +132,7 @@ gbt_status columns_plan(column_set *self);
 /* `parse` gives a chunk's `wanted` cells to role_read, and those of its fields to field_read. */
 gbt_status columns_parse(column_set *self, chunk_task *parse, void *context);
 /* Reports the columns that can't be read as planned. If a FIELD_NUMBER column turns out to be text,
- * sets its `has_text` and `*again` instead. */
+ * sets its `has_text` and `*again` instead. So does the search for knots, until it is settled. */
 gbt_status columns_judge(column_set *self, bool *again);
 /* Decides the queries, the classes and the categories, and completes the result and its schema. */
 gbt_status columns_finish(column_set *self);
@@ -175,6 +176,12 @@ gbt_status field_reader_start(column_set *set, int thread, field_reader *self);
  * have from `line` on. FIELD_TEXT gets the thread's provisional code in place of them. */
 gbt_status field_read(const field_reader *self, int32_t which, span text, int64_t line,
                       int64_t count, float *features);
+
+static inline bool field_derive(const field_list *self, const field *source, double cell,
+                                float *features) {
+    return derivations[source->how].derive(feature_kind_of(&self->derived, source->feature), cell,
+                                           features);
+}
 
 static inline bool field_has_names(const field *source) {
     return source->kind == FIELD_TEXT || source->kind == FIELD_KNOWN;

@@ -74,7 +74,10 @@ gbt_status field_read(const field_reader *self, int32_t which, span text, int64_
     } else if (!blank) {
         type = cell_read_feature(self->numbers, text, line, &cell);
     }
-    const bool suits = derivations[source->how].derive(cell, features);
+    double number = cell;
+    if (type == CELL_NUMBER && !named && !derivations[source->how].as_is)
+        (void)cell_classify(text, self->numbers->either_mark, &number);
+    const bool suits = field_derive(self->fields, source, number, features);
     if (self->set && (!suits || (type == CELL_TEXT && !named)))
         report_unsuited(self->set, source, text, line);
     if (!self->set || type == CELL_NUMBER)

@@ -129,7 +129,7 @@ gbt_status columns_judge(column_set *self, bool *again) {
     for (int32_t f = 0, i = 0; f < self->fields.count; f++)
         TRY(judge_column(
             self, f, self->fields.items[f].kind == FIELD_TEXT ? &self->texts[i++] : NULL, again));
-    return GBT_OK;
+    return *again ? GBT_OK : precision_judge(self->owner, self->fields.features, again);
 }
 
 static string_list *names_of(const column_set *self, const text_column *column) {
@@ -187,7 +187,7 @@ void columns_recode(const column_set *self, const chunk *part, int32_t which, fl
         if (!isnan(features[at]))
             features[at] = terms[(int32_t)features[at]].value;
         if (!source.as_is)
-            (void)derivations[source.how].derive(features[at], &features[at]);
+            (void)field_derive(&self->fields, &source, features[at], &features[at]);
     }
 }
 

@@ -123,7 +123,8 @@ static gbt_status choose_fields(column_set *self, bool labelled, bool *ignored, 
         bool text = self->has_text[column] || self->listed[column];
         if (!taken[column] && !ignored[column])
             fields_add(&self->fields, column, text ? FIELD_TEXT : FIELD_NUMBER,
-                       text ? DERIVED_CODE : DERIVED_NUMBER);
+                       text ? DERIVED_CODE
+                            : derivation_of(&self->owner->knots.found, self->fields.features));
     }
     return GBT_OK;
 }
@@ -431,6 +432,7 @@ gbt_status columns_plan(column_set *self) {
         table_free(self->owner->result);
     }
     TRY(self->owner->request->like ? plan_matching(self) : plan_training(self));
+    self->fields.derived = *deriving_schema(self->owner);
     field *items = self->fields.items;
     for (int32_t i = self->fields.count - 1; i >= 0; i--) {
         const bool joined =

@@ -6,6 +6,7 @@
 #ifndef GBT_IO_COLUMNS_READING_H
 #define GBT_IO_COLUMNS_READING_H
 
+#include "data/knots.h"
 #include "io/columns/cell.h"
 #include "io/columns/dictionary.h"
 #include "io/columns/request.h"
@@ -18,6 +19,7 @@ typedef struct reader_thread {
     byte_buffer queries; /* where its chunks' rows change their query ids */
     int64_t id_length;   /* of the last id, which ends those bytes */
     byte_buffer scratch; /* for the format's own use */
+    byte_buffer sample;  /* for the search for knots */
 } reader_thread;
 
 typedef struct reading {
@@ -37,6 +39,7 @@ typedef struct reading {
     int64_t row_room; /* the length of a label column until the chunks are joined */
     int64_t *lines;   /* [rows]: where each row's weight is written; kept only for ranking */
     struct margin_cursor *margins; /* how far the side files' have been given out, or NULL */
+    knot_search knots;
 
     /* Of the whole job, in rows. */
     int64_t *rank_start;  /* [ranks + 1] */
@@ -56,6 +59,11 @@ static inline int64_t job_rows(const reading *self) {
 
 static inline int64_t first_own_row(const reading *self) {
     return self->rank_start[worker_rank(self->params->cluster)];
+}
+
+/* What says how numbers become features. */
+static inline const schema *deriving_schema(const reading *self) {
+    return self->request->like ? self->request->like : &self->knots.found;
 }
 
 /* Adds a line that names the file to the notes. */
@@ -87,6 +95,40 @@ gbt_status chunks_parse(reading *self, row_shape shape, chunk_task *parse, void 
 /* Closes the gaps that chunks left in the result, and sets its row count. Fails if the job has no
  * rows. */
 gbt_status chunks_join(reading *self);
+
+/* precision.c: while a training file is parsed, the cells of a sample of rows are read as doubles
+ * too. A row's position isn't known at first, so then its line decides. */
+
+/* For chunks_parse, which gives the rank's lines. Collective. */
+gbt_status precision_aim(reading *self, int64_t lines, int32_t width);
+
+/* Of the row that is the `row`th of its chunk. */
+static inline bool samples_row(const reading *self, const chunk *part, int64_t row, int64_t line) {
+    return knot_search_takes(&self->knots,
+                             self->knots.stage == KNOTS_SCREENING ? line : part->position + row);
+}
+
+/* Whether a number so written is worth sampling: a float tells seven digits apart. */
+static inline bool samples_text(const reading *self, span text) {
+    const size_t length = span_length(text) - (*text.begin == '-');
+    return self->knots.stage != KNOTS_SCREENING || length > 8 ||
+           (length == 8 && non_digits(load_word(text.end - 8) ^ EACH_BYTE('0')) == 0);
+}
+
+/* What stands for a label in place of a feature. */
+static inline int32_t sampled_label(int32_t which) {
+    return -1 - which;
+}
+
+void sample_text(reading *self, const chunk *part, int32_t feature, span text);
+void sample_number(reading *self, const chunk *part, int32_t feature, double value);
+
+/* Adds the other workers' cells. */
+gbt_status share_sample(communicator *cluster, byte_buffer *sample);
+
+/* Refuses labels that floats can't hold, and sets `*again` if the rows are to be parsed once more:
+ * for a larger sample, or with the knots that were found. Collective. */
+gbt_status precision_judge(reading *self, int32_t features, bool *again);
 
 /* Whether the result's features are yet to be given a source. */
 static inline bool needs_source(const reading *self) {

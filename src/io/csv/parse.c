@@ -191,6 +191,23 @@ static void check_spare(csv *self, span text, int64_t line) {
         atomic_store_explicit(&self->spare_filled, true, memory_order_relaxed);
 }
 
+/* csv_cell rewrites no number, so those can be looked at again. */
+static void sample_row(const csv *self, const csv_splitter *splitter, const chunk *part,
+                       const float *features) {
+    const column_set *set = &self->set;
+    const column_list *labels = &set->roles[ROLE_LABEL];
+    if (reads_labels_of(self->owner, LABELS_REAL))
+        for (int32_t i = 0; i < labels->count; i++)
+            if (!isnan(*label_place(self->owner, i, part->first_row + part->rows - 1)))
+                sample_text(self->owner, part, sampled_label(i),
+                            csv_cell(splitter, labels->items[i]));
+    for (const field *source = set->fields.items; source < set->fields.items + set->fields.count;
+         source++)
+        if (samples_text(self->owner, csv_raw_cell(splitter, source->column)) &&
+            source->kind == FIELD_NUMBER && !isnan(features[source->feature]))
+            sample_text(self->owner, part, source->feature, csv_cell(splitter, source->column));
+}
+
 /* Adds a row to `part`. Unless the result keeps features, they go to `unkept`. */
 static gbt_status read_row(csv *self, const csv_records *all, chunk *part, int64_t line, bool blank,
                            float *unkept) {
@@ -205,7 +222,11 @@ static gbt_status read_row(csv *self, const csv_records *all, chunk *part, int64
         TRY(role_read(self->owner, part, set->wanted[i],
                       &(row_cell){csv_cell(&all->splitter, set->wanted[i].column), line, row}));
     float *values = self->owner->result->values;
-    return read_features(all, line, values ? values + row * set->fields.features : unkept, true);
+    float *features = values ? values + row * set->fields.features : unkept;
+    TRY(read_features(all, line, features, true));
+    if (samples_row(self->owner, part, part->rows - 1, line))
+        sample_row(self, &all->splitter, part, features);
+    return GBT_OK;
 }
 
 static void report_ragged(const csv *self, const csv_record *record) {

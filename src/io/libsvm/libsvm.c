@@ -118,6 +118,37 @@ static gbt_status parse_label(line_parser *self, span word, chunk *part) {
     return GBT_OK;
 }
 
+/* Takes the next entry off a line that has been checked. False at its end. */
+static bool next_entry(const char **at, int32_t *index, span *value) {
+    for (span word; word = take_word(at), word.begin < word.end;) {
+        const int64_t number = span_whole_number(span_take(&word, ':'));
+        *index = (int32_t)number, *value = word;
+        if (number >= 0 && number < INT32_MAX)
+            return true;
+    }
+    return false;
+}
+
+/* Reads again, from `at` on, the line's entries that aren't features as they are. */
+static void derive_entries(const schema *columns, const char *at, const libsvm_line *line) {
+    int32_t index;
+    for (span value; columns->derives && line->values && next_entry(&at, &index, &value);) {
+        const int32_t place = find_i32(line->index, (int32_t)line->count, index);
+        double cell;
+        if (!derivations[derivation_of(columns, index)].as_is && place >= 0 &&
+            !isnan(line->values[place]) && cell_classify(value, false, &cell) == CELL_NUMBER)
+            (void)schema_derive(columns, index, cell, &line->values[place]);
+    }
+}
+
+static void sample_line(reading *owner, const chunk *part, span label, const char *at) {
+    sample_text(owner, part, sampled_label(0), span_take(&label, ':'));
+    int32_t index;
+    for (span value; next_entry(&at, &index, &value);)
+        if (samples_text(owner, value))
+            sample_text(owner, part, index, value);
+}
+
 static gbt_status parse_row(line_parser *self, span first_word, chunk *part) {
     reading *owner = self->owner;
     libsvm_line *text = &self->text;
@@ -126,7 +157,11 @@ static gbt_status parse_row(line_parser *self, span first_word, chunk *part) {
         text->at = first_word.begin;
     else
         TRY(parse_label(self, first_word, part));
+    const char *entries = text->at;
     TRY(libsvm_take_entries(text));
+    derive_entries(deriving_schema(owner), entries, text);
+    if (samples_row(owner, part, part->rows, text->line))
+        sample_line(owner, part, first_word, entries);
     if (owner->request->objective)
         TRY(queries_note(self->reader, part,
                          &(row_cell){text->query, text->line, part->first_row + part->rows}));
@@ -194,7 +229,9 @@ static gbt_status reload_chunk(const reloader *format, reload *job) {
         line.index = out->index + entries;
         line.values = out->values + entries;
         line.room = job->part->marks - entries;
+        const char *words = line.at;
         TRY(libsvm_take_entries(&line));
+        derive_entries(&format->fields.derived, words, &line);
         (void)libsvm_drop_unknown(&line, format->features);
         out->row_start[++rows] = entries += line.count;
     }
@@ -240,7 +277,7 @@ static gbt_status describe(reading *self, const findings *all) {
     if (all->unknown)
         TRY(NOTE(self, "ignored %lld value%s of features that the training data didn't have",
                  (long long)all->unknown, plural(all->unknown)));
-    if (result->schema.kinds)
+    if (schema_has_categories(&result->schema))
         TRY(NOTE(self, "%s", "values of categorical features are read as category codes"));
     return GBT_OK;
 }
@@ -297,6 +334,7 @@ bool libsvm_may_lack_labels(const reading *self) {
 static gbt_status read_rows(libsvm *self) {
     reading *owner = self->owner;
     TRY(refuse_csv_keys(owner));
+    TRY(schema_check_sparse(deriving_schema(owner)));
     TRY(part_cut(&owner->part, &(cut_rules){.body = owner->part.head_start,
                                             .is_void = owner->request->objective ? NULL : is_void,
                                             .count_marks = count_pairs}));
@@ -309,17 +347,26 @@ static gbt_status read_rows(libsvm *self) {
         self->doubtful = false;
         TRY(parse_lines(self, &all));
     }
+    for (bool again = true; again;) {
+        TRY(precision_judge(owner, (int32_t)all.features, &again));
+        if (again)
+            TRY(parse_lines(self, &all));
+    }
     TRY(queries_finish(owner));
     TRY(labels_finish(owner));
     TRY(chunks_join(owner));
-    if (!owner->request->like)
-        owner->result->schema.features = (int32_t)all.features;
+    schema *columns = &owner->result->schema;
+    if (!owner->request->like) {
+        columns->features = (int32_t)all.features;
+        TRY(schema_take_derivations(columns, &owner->knots.found));
+    }
     if (!all.weighted) {
         memory_free(owner->result->weights);
         owner->result->weights = NULL;
     }
     if (needs_source(owner))
-        TRY(chunk_source_attach(owner, (reloader){reload_chunk, .sparse = true}));
+        TRY(chunk_source_attach(
+            owner, (reloader){reload_chunk, .sparse = true, .fields.derived = *columns}));
     return describe(owner, &all);
 }
 

@@ -90,6 +90,9 @@ static inline gbt_status input_changed(const input *self, int64_t line) {
 gbt_status share_sums(communicator *cluster, int64_t *values, int64_t count);
 gbt_status share_least(communicator *cluster, int64_t *values, int64_t count);
 
+/* Sums the rows of the ranks before this one. */
+gbt_status share_rows_before(communicator *cluster, int64_t own, int64_t *before);
+
 /* Frees what this rank wrote, and calls `take` on each other rank's bytes, in order, until they are
  * used up. */
 typedef gbt_status bytes_taker(void *context, byte_reader *bytes);
@@ -113,6 +116,7 @@ typedef struct chunk {
     int64_t marks;         /* what the format's mark_counter found in it */
 
     int64_t first_row, row_room;  /* its place in the result */
+    int64_t position;             /* of its first row in the whole table, once it is parsed */
     int64_t first_entry;          /* likewise, in a sparse one */
     int64_t rows, entries;        /* how much of that place was filled */
     int64_t first_run, run_bytes; /* its part of its thread's record of query ids */

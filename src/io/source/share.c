@@ -6,6 +6,18 @@ gbt_status share_sums(communicator *cluster, int64_t *values, int64_t count) {
                                      : GBT_OK;
 }
 
+gbt_status share_rows_before(communicator *cluster, int64_t own, int64_t *before) {
+    int64_t *counts = ALLOCATE_ZEROED(int64_t, worker_count(cluster));
+    if (!counts)
+        return OUT_OF_MEMORY();
+    for (int32_t later = worker_rank(cluster) + 1; later < worker_count(cluster); later++)
+        counts[later] = own;
+    gbt_status status = share_sums(cluster, counts, worker_count(cluster));
+    *before = counts[worker_rank(cluster)];
+    memory_free(counts);
+    return status;
+}
+
 gbt_status share_bytes(communicator *cluster, byte_buffer *mine, bytes_taker *take, void *context) {
     gathered all = {0};
     gbt_status status = mine->status;

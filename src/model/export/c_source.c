@@ -27,12 +27,19 @@ static const char interface[] =
     "const char *MODEL(class_name)(int code);\n"
     "const char *MODEL(category_name)(int feature, int code);\n\n"
     "/* The value for `row`: NAN if the model doesn't know the category. */\n"
-    "float MODEL(category_code)(int feature, const char *name);\n\n"
-    "#ifndef MODEL_DECLARATIONS\n"
-    "#include <float.h>\n"
-    "#include <math.h>\n"
-    "#include <stdint.h>\n"
-    "#include <string.h>\n\n";
+    "float MODEL(category_code)(int feature, const char *name);\n\n";
+
+static const char interface_of_doubles[] =
+    "/* The model tells apart numbers that a float would merge. These take them as doubles. */\n"
+    "void MODEL(predict64)(const double *row, const float *base_margins, float *values);\n"
+    "void MODEL(predict_margins64)(const double *row, const float *base_margins, float *margins);\n"
+    "\n";
+
+static const char includes[] = "#ifndef MODEL_DECLARATIONS\n"
+                               "#include <float.h>\n"
+                               "#include <math.h>\n"
+                               "#include <stdint.h>\n"
+                               "#include <string.h>\n\n";
 
 static const char walk[] =
     "const int MODEL(feature_count) = FEATURES, MODEL(margin_count) = MARGINS,\n"
@@ -74,12 +81,31 @@ static const char walk[] =
     "    return real(node + 2);\n"
     "}\n\n"
     "/* The table starts with the intercepts. A tree starts with the place of the next. */\n"
-    "void MODEL(predict_margins)(const float *row, const float *base_margins, float *margins) {\n"
+    "static void add_trees(const float *row, const float *base_margins, float *margins) {\n"
     "    uint32_t tree = FIRST_TREE;\n"
     "    for (int k = 0; k < MARGINS; k++)\n"
     "        margins[k] = base_margins ? base_margins[k] : real((uint32_t)k);\n"
     "    for (int t = 0; t < TREES; t++, tree = word(tree))\n"
     "        margins[t / PARALLEL_TREES % MARGINS] += leaf_value(tree + 1, row);\n"
+    "}\n\n";
+
+/* As knots_feature. */
+static const char precise[] =
+    "/* The cell as a float, moved up by one float for each knot at or below it. */\n"
+    "static float precise(double cell, const double *knots, int32_t count) {\n"
+    "    float x = cell > FLT_MAX ? FLT_MAX : cell < -FLT_MAX ? -FLT_MAX : (float)cell;\n"
+    "    int32_t low = 0, bits;\n"
+    "    int64_t order;\n"
+    "    memcpy(&bits, &x, sizeof bits);\n"
+    "    if ((bits & 0x7FFFFFFF) > 0x7F800000)\n"
+    "        return x;\n"
+    "    for (; count > 1; count -= count / 2)\n"
+    "        low += knots[low + count / 2] <= cell ? count / 2 : 0;\n"
+    "    order = (int64_t)(bits < 0 ? -(bits & 0x7FFFFFFF) : bits) + low + (knots[low] <= cell);\n"
+    "    bits = order < 0 ? INT32_MIN - (int32_t)order\n"
+    "                     : (int32_t)(order < 0x7F7FFFFF ? order : 0x7F7FFFFF);\n"
+    "    memcpy(&x, &bits, sizeof x);\n"
+    "    return x;\n"
     "}\n\n";
 
 static const char look_ups[] =
@@ -124,7 +150,7 @@ static const char look_ups[] =
 
 /* The statements of `predict`, as in write_outputs. */
 static const char *link_code(link_kind link) {
-#define MARGINS_IN(array) "    MODEL(predict_margins)(row, base_margins, " array ");\n"
+#define MARGINS_IN(array) "    MARGINS_OF(row, base_margins, " array ");\n"
 #define EACH_VALUE                                                                                 \
     MARGINS_IN("values") "    for (int k = 0; k < MARGINS; k++)\n        values[k] = "
     switch (link) {
@@ -169,19 +195,66 @@ static const char *link_code(link_kind link) {
     return MARGINS_IN("values");
 }
 
-static void add_predict(byte_buffer *out, const objective *task) {
-    const char *code = link_code(task->link);
-    if (strstr(code, "bounded_exp"))
+/* The statements that make `features` of the cells in `row`. */
+static void add_derivations(byte_buffer *out, const schema *columns) {
+    buffer_add(out, "    float features[FEATURES];\n");
+    for (int32_t f = 0, c = 0; f < columns->features; f = schema_next_input(columns, f), c++)
+        switch (derivation_of(columns, f)) {
+        case DERIVED_PRECISE:
+            buffer_format(out, "    features[%d] = precise(row[%d], knots_%d, %d);\n", f, c, f,
+                          columns->kinds[f].knot_count);
+            break;
+        case DERIVED_NUMBER:
+        case DERIVED_CODE:
+        case DERIVATIONS:
+            buffer_format(out, "    features[%d] = (float)row[%d];\n", f, c);
+        }
+}
+
+static void add_knots(byte_buffer *out, const schema *columns) {
+    buffer_add(out, precise);
+    for (int32_t f = 0; f < columns->features; f++) {
+        const feature_kind *kind = &columns->kinds[f];
+        if (kind->knot_count == 0)
+            continue;
+        buffer_format(out, "static const double knots_%d[] = {\n", f);
+        for (int32_t i = 0; i < kind->knot_count; i++)
+            buffer_format(out, "    %a,\n", kind->knots[i]);
+        buffer_add(out, "};\n\n");
+        buffer_drain(out);
+    }
+}
+
+/* The two functions that take rows of this type. */
+static void add_entries(byte_buffer *out, const model *self, const char *type, const char *suffix) {
+    buffer_format(out,
+                  "void MODEL(predict_margins%s)(const %s *row, const float *base_margins, float "
+                  "*margins) {\n",
+                  suffix, type);
+    if (self->schema.derives)
+        add_derivations(out, &self->schema);
+    buffer_format(out,
+                  "    add_trees(%s, base_margins, margins);\n}\n\n"
+                  "/* %s */\n"
+                  "#define MARGINS_OF MODEL(predict_margins%s)\n"
+                  "void MODEL(predict%s)(const %s *row, const float *base_margins, float *values) "
+                  "{\n%s}\n#undef MARGINS_OF\n\n",
+                  self->schema.derives ? "features" : "row", self->objective->name, suffix, suffix,
+                  type, link_code(self->objective->link));
+}
+
+static void add_predict(byte_buffer *out, const model *self) {
+    if (strstr(link_code(self->objective->link), "bounded_exp"))
         buffer_add(out, "static float bounded_exp(float x) {\n"
                         "    return expf(x < -87 ? -87 : x > 87 ? 87 : x);\n"
                         "}\n\n");
-    if (task->link == LINK_STACKED)
+    if (self->objective->link == LINK_STACKED)
         buffer_format(out, "#define EXPECTILE_GAP %af\n\n", EXPECTILE_GAP);
-    buffer_format(out,
-                  "/* %s */\n"
-                  "void MODEL(predict)(const float *row, const float *base_margins, float *values) "
-                  "{\n%s}\n\n",
-                  task->name, code);
+    if (self->schema.derives) {
+        add_knots(out, &self->schema);
+        add_entries(out, self, "double", "64");
+    }
+    add_entries(out, self, "float", "");
 }
 
 typedef struct word_table {
@@ -305,6 +378,8 @@ void write_source(byte_buffer *out, const model *self, const void *unused) {
     (void)unused;
     const schema *columns = &self->schema;
     buffer_add(out, interface);
+    buffer_add(out, columns->derives ? interface_of_doubles : "");
+    buffer_add(out, includes);
     add_table(out, self);
     buffer_add(out, "/* Features, classes, then each feature's categories. */\n"
                     "static const char *const names[] = {\n");
@@ -314,6 +389,6 @@ void write_source(byte_buffer *out, const model *self, const void *unused) {
         add_list(out, &columns->kinds[f].categories);
     buffer_add(out, "    NULL};\n\n");
     buffer_add(out, walk);
-    add_predict(out, self->objective);
+    add_predict(out, self);
     buffer_add(out, look_ups);
 }

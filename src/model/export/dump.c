@@ -2,6 +2,8 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/number.h"
+#include "data/knots.h"
 #include "model/export/export.h"
 
 /* Deeper nodes are indented no further, or a dump would grow with the square of the depth. */
@@ -16,6 +18,7 @@ typedef struct dumper {
     feature_map map;
     const string_list *names;  /* the map's, the model's or none */
     const feature_kind *kinds; /* NULL if categories are shown by code only */
+    const schema *columns;
     const tree *tree;
 } dumper;
 
@@ -98,6 +101,13 @@ static void add_number(const dumper *self, const char *before, float value) {
     buffer_format(self->out, "%s%.9g", before, value);
 }
 
+static void add_precise(const dumper *self, const tree_node *node) {
+    char text[NUMBER_TEXT_SIZE];
+    (void)format_double(knots_threshold(feature_kind_of(self->columns, node->feature), node->value),
+                        text);
+    buffer_add(self->out, text);
+}
+
 static void add_condition(const dumper *self, const tree_node *node) {
     mapped_type type = type_of(self, node);
     bool json = self->format == DUMP_JSON;
@@ -106,6 +116,9 @@ static void add_condition(const dumper *self, const tree_node *node) {
     buffer_add(self->out, json ? ", \"split_condition\": " : node->categorical ? "" : "<");
     if (node->categorical)
         add_categories(self, node, !json);
+    else if (derivation_of(self->columns, node->feature) == DERIVED_PRECISE &&
+             isfinite(node->value))
+        add_precise(self, node);
     else if (type != MAPPED_INTEGER || self->format == DUMP_DOT || node->value > FLT_MAX)
         add_number(self, "", node->value);
     else
@@ -238,7 +251,7 @@ static void write_dump(byte_buffer *out, const model *source, const void *settin
 gbt_status model_dump(const model *self, const gbt_dump *options, destination to) {
     static const char *const formats[] = {
         [DUMP_TEXT] = "text", [DUMP_JSON] = "json", [DUMP_DOT] = "dot"};
-    dumper settings = {.stats = options->stats};
+    dumper settings = {.stats = options->stats, .columns = &self->schema};
     while (options->format && strcmp(options->format, formats[settings.format]) != 0)
         if (++settings.format == COUNT_OF(formats))
             return FAIL(GBT_ERROR_ARGUMENT, "dump_format is '%.80s'; use text, json or dot",

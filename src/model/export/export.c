@@ -70,15 +70,18 @@ gbt_status model_save(const model *self, const char *path) {
     return model_export(self, has_suffix(path, ".ubj") ? "ubj" : "json", TO_FILE(path));
 }
 
+static const char *reader_of(model_dialect dialect) {
+    return dialect == DIALECT_TREELITE ? "Treelite" : "XGBoost 1.7";
+}
+
 /* An objective that the reader lacks is squared error to it, if the margin is the prediction. */
 static gbt_status replace_objective(model *self, model_dialect dialect) {
-    const char *reader = dialect == DIALECT_TREELITE ? "Treelite" : "XGBoost 1.7";
     bool has_alphas = objective_alphas(self->objective, &self->loss) != NULL;
     if (has_alphas && self->outputs > 1)
         return FAIL(GBT_ERROR_MODEL,
                     "%s can't keep the %d outputs of %s in order, so it would predict other "
                     "values; train one model for each alpha, or use model_format=c",
-                    reader, self->outputs, self->objective->name);
+                    reader_of(dialect), self->outputs, self->objective->name);
     if (has_alphas ||
         (dialect == DIALECT_TREELITE && self->objective->id == OBJECTIVE_ABSOLUTE_ERROR)) {
         self->objective = &objectives[OBJECTIVE_SQUARED_ERROR];
@@ -114,6 +117,12 @@ static gbt_status fold_intercepts(model *self) {
 /* Neither reader stops at a best round, so the rounds after it go. */
 static gbt_status convert(const model *self, model_dialect dialect, model *copy) {
     TRY(model_copy(self, copy));
+    if (self->schema.derives)
+        return FAIL(GBT_ERROR_MODEL,
+                    "the model tells apart numbers that a 32-bit float can't, so %s would predict "
+                    "other values; use model_format=c, or subtract a constant from those columns "
+                    "and train again",
+                    reader_of(dialect));
     model_truncate(copy, model_served_rounds(self));
     copy->stopped_early = false;
     TRY(replace_objective(copy, dialect));

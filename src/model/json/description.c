@@ -50,6 +50,8 @@ static void put_attributes(document *doc, const model *self, model_dialect diale
         doc_parameter(doc, "gbt_base_margin", 1);
     if (dialect != DIALECT_CURRENT && names_categories(columns))
         put_attribute(doc, "gbt_categories", put_category_names, self);
+    if (columns->derives)
+        put_attribute(doc, "gbt_derivations", put_derivations, self);
     if (columns->classes.count > 0)
         put_attribute(doc, "gbt_labels", put_classes, self);
     if (columns->layout.columns > 0)
@@ -111,7 +113,9 @@ static gbt_status read_places(const doc_value *source, bool *taken, schema *resu
     if (!layout->feature_columns)
         return OUT_OF_MEMORY();
     for (int32_t f = 0, low = 0; f < result->features; low = layout->feature_columns[f++] + 1) {
-        TRY(item_integer(&places, f, low, layout->columns - 1, &layout->feature_columns[f]));
+        const bool first = derivations[derivation_of(result, f)].yields > 0; /* of its column */
+        TRY(item_integer(&places, f, low - !first, first ? layout->columns - 1 : low - 1,
+                         &layout->feature_columns[f]));
         taken[layout->feature_columns[f]] = true;
     }
     for (column_role role = 0; role < ROLE_COUNT; role++) {
@@ -166,8 +170,9 @@ static gbt_status read_best_round(const doc_value *attributes, model *result) {
 }
 
 static bool is_own_attribute(span name) {
-    static const char *const own[] = {"best_iteration", "best_score", "gbt_base_margin",
-                                      "gbt_categories", "gbt_labels", "gbt_layout"};
+    static const char *const own[] = {"best_iteration", "best_score",      "gbt_base_margin",
+                                      "gbt_categories", "gbt_derivations", "gbt_labels",
+                                      "gbt_layout"};
     for (size_t i = 0; i < COUNT_OF(own); i++)
         if (span_equal(name, span_of(own[i])))
             return true;
@@ -187,15 +192,9 @@ static gbt_status read_attributes(const doc_value *attributes, model *result) {
     }
     result->schema.side_margins = field_find(attributes, "gbt_base_margin") != NULL;
     TRY(read_best_round(attributes, result));
+    TRY(read_attribute(attributes, "gbt_derivations", read_derivations, result));
     TRY(read_attribute(attributes, "gbt_labels", read_classes, result));
     return read_attribute(attributes, "gbt_layout", read_layout, result);
-}
-
-static gbt_status mark_categorical(schema *columns, int32_t feature) {
-    if (!columns->kinds && !(columns->kinds = ALLOCATE_ZEROED(feature_kind, columns->features)))
-        return OUT_OF_MEMORY();
-    columns->kinds[feature].how = DERIVED_CODE;
-    return GBT_OK;
 }
 
 /* Some of XGBoost's bindings save no feature types; then the splits tell them. Their number is
@@ -207,13 +206,13 @@ static gbt_status read_kinds(const doc_value *learner, model *result) {
     TRY(field_sized_array(learner, "feature_types", columns->features, true, &types));
     for (int32_t f = 0; types.items && f < types.count; f++)
         if (types.items[f].text && strcmp(types.items[f].text, "c") == 0)
-            TRY(mark_categorical(columns, f));
+            TRY(schema_set_kind(columns, f, DERIVED_CODE));
     if (columns->kinds || columns->features > MAX_UNTYPED_FEATURES)
         return GBT_OK;
     for (int64_t t = 0; t < result->tree_count; t++)
         for (int32_t n = 0; result->trees[t].categories && n < result->trees[t].node_count; n++)
             if (result->trees[t].nodes[n].categorical)
-                TRY(mark_categorical(columns, result->trees[t].nodes[n].feature));
+                TRY(schema_set_kind(columns, result->trees[t].nodes[n].feature, DERIVED_CODE));
     return GBT_OK;
 }
 

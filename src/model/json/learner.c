@@ -21,7 +21,7 @@ static void put_booster(document *doc, const model *self, model_dialect dialect)
         put_tree(doc, self, id, dialect);
     doc_close_array(doc);
     doc_close_object(doc);
-    doc_text(doc, "name", "gbtree");
+    doc_text(doc, "name", self->schema.derives ? DERIVING_BOOSTER : "gbtree");
     doc_close_object(doc);
 }
 
@@ -116,7 +116,7 @@ static gbt_status find_trees(const doc_value *learner, const doc_value **booster
     TRY(field_require(learner, "gradient_booster", DOC_OBJECT, &outer));
     const char *name = field_text(outer, "name");
     bool dart = strcmp(name, "dart") == 0;
-    if (!dart && strcmp(name, "gbtree") != 0)
+    if (!dart && strcmp(name, "gbtree") != 0 && strcmp(name, DERIVING_BOOSTER) != 0)
         return UNSUPPORTED("its booster is '%.80s'; train it with booster=gbtree", name);
     TRY(field_require(dart ? field_find(outer, "gbtree") : outer, "model", DOC_OBJECT, booster));
     return field_array(dart ? outer : *booster, "weight_drop", weights);
