@@ -59,7 +59,8 @@ static outcome read_request(job *call, int count, char **words) {
     call->command = command_find(asks_for_help(words[0]) ? "help" : words[0]);
     struct stat config;
     if (!call->command && (is_key_and_value(words[0]) || has_ending(words[0], ".csv")))
-        return COMPLAIN(WRONG_CALL, "a command comes first, as in: gbt train %s", words[0]);
+        return COMPLAIN(WRONG_CALL, "a command comes first, as in: gbt train %s",
+                        quoted(words[0], GBT_FOR_SHELL));
     if (!call->command && (stat(words[0], &config) != 0 || S_ISDIR(config.st_mode)))
         return command_refuse(words[0]);
     for (int i = 1; i < count; i++)

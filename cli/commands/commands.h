@@ -86,9 +86,6 @@ outcome check_output(const job *call, const char *key, const char *path);
 /* Likewise for the models that train saves. They may replace model_in, to continue it in place. */
 outcome check_saved_models(const job *call);
 
-/* The text, quoted if a reader would otherwise split, trim or skip it. */
-const char *csv_cell(const char *text);
-
 /* ---- The processes that mpirun or srun started. One that is alone is rank 0 of 1 ---- */
 
 /* Joins the others, and makes sure that all were asked for the same. `requested` is the outcome of

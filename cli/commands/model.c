@@ -17,8 +17,8 @@ outcome run_importance(job *call) {
     char spare[GBT_NAME_SIZE];
     for (const gbt_importance *item = items; item < items + count; item++)
         printf("%s,%.9g,%.9g,%.9g,%.9g,%.9g\n",
-               csv_cell(gbt_feature_name(call->model, item->feature, spare)), item->weight,
-               item->gain, item->cover, item->total_gain, item->total_cover);
+               quoted(gbt_feature_name(call->model, item->feature, spare), GBT_FOR_CSV),
+               item->weight, item->gain, item->cover, item->total_gain, item->total_cover);
     return DONE;
 }
 

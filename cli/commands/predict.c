@@ -1,6 +1,5 @@
 /* gbt predict. */
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "commands/commands.h"
@@ -22,23 +21,19 @@ typedef struct prediction {
     int64_t line_width; /* values on a line: a row's, or in XGBoost's form one */
 } prediction;
 
-const char *csv_cell(const char *text) {
-    size_t length = strlen(text);
-    if (length > 0 && !strpbrk(text, ",;\t\"\r\n") && text[0] != ' ' && text[length - 1] != ' ')
-        return text;
-    char *cell = allocate((int64_t)length + 2, 2), *end = cell;
-    *end++ = '"';
-    for (; *text; text++) {
-        if (*text == '"')
-            *end++ = '"';
-        *end++ = *text;
-    }
-    *end = '"';
-    return cell;
+/* The library has the last word, as pred_margin also chooses the output. */
+static bool asks_for(const job *call, const char *output) {
+    char chosen[32] = "";
+    (void)gbt_params_get(call->params, "output", chosen, sizeof chosen, &(int64_t){0});
+    return strcmp(chosen, output) == 0;
 }
 
-static bool asks_for(const job *call, const char *output) {
-    return strcasecmp(settings_text_or_default(&call->settings, "output"), output) == 0;
+/* The value of these two objectives is a class. */
+static bool predicts_classes(const job *call) {
+    const char *objective = call->facts.objective;
+    return asks_for(call, "class") ||
+           (asks_for(call, "value") &&
+            (strcmp(objective, "multi:softmax") == 0 || strcmp(objective, "binary:hinge") == 0));
 }
 
 /* A pair's index is the column that its value would have in the full row. */
@@ -64,10 +59,10 @@ static outcome plan_rows(job *call, prediction *self) {
     CALL(gbt_prediction_size(call->model, call->params, &self->width));
     if (self->width == 0)
         return COMPLAIN(FAILED, "the model has no trees, so there are no leaves to print");
-    if (asks_for(call, "class") && model->class_count > 0)
+    if (predicts_classes(call) && model->class_count > 0)
         self->classes = allocate(model->class_count, sizeof *self->classes);
     for (int64_t code = 0; self->classes && code < model->class_count; code++)
-        self->classes[code] = csv_cell(model->class_names[code]);
+        self->classes[code] = quoted(model->class_names[code], GBT_FOR_CSV);
     return DONE;
 }
 
@@ -154,7 +149,7 @@ static void plan_progress(job *call, prediction *self, const char *path) {
 static void write_name(void *context, const char *name) {
     prediction *self = context;
     gbt_output *output = self->call->output;
-    const char *cell = csv_cell(name), *end = ++self->named < self->width ? "," : "\n";
+    const char *cell = quoted(name, GBT_FOR_CSV), *end = ++self->named < self->width ? "," : "\n";
     if (self->result == DONE)
         self->result = checked(gbt_output_write(output, cell, (int64_t)strlen(cell)));
     if (self->result == DONE)

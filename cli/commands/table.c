@@ -14,7 +14,7 @@ const command commands[] = {
     {"predict", "[CONFIG] [MODEL] [DATA] [key=value ...]",
      "predict a file's rows with a saved model",
      "Writes one line for each row. You can pass the config file that trained the model.\n"
-     "output=class prints the label's own text. output=shap ends each output's values with the\n"
+     "A class is printed as the label's own text. output=shap ends each output's values with the\n"
      "bias, and above a million features prints index:value pairs.",
      KEYS("model_in", "data", "test:data", "name_pred", "output", "output_header",
           "iteration_begin", "iteration_end", "device", "report"),

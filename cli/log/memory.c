@@ -2,8 +2,10 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "log/log.h"
+#include "log/memory.h"
 
 static struct block {
     struct block *before;
@@ -33,6 +35,15 @@ char *text_of(const char *format, ...) {
     vsnprintf(text, (size_t)size, format, arguments);
     va_end(arguments);
     return text;
+}
+
+const char *quoted(const char *text, gbt_quoting purpose) {
+    const int64_t length = gbt_quote(text, purpose, NULL, 0);
+    if ((size_t)length == strlen(text))
+        return text;
+    char *copy = allocate(length + 1, 1);
+    gbt_quote(text, purpose, copy, length + 1);
+    return copy;
 }
 
 void free_all(void) {

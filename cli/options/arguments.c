@@ -101,7 +101,7 @@ static outcome take_file(const char *command, const bool takes[FILE_KINDS], cons
         return refuse_stray(word);
     if (command && strcmp(command, "export") == 0 && (absent || has_ending(word, ".c")))
         return COMPLAIN(WRONG_CALL, "there is no model %s; to write that file, say model_out=%s",
-                        word, word);
+                        word, quoted(word, GBT_FOR_SHELL));
     if (kind != CONFIG_FILE && !takes[kind])
         return COMPLAIN(WRONG_CALL,
                         "stray word '%s': it seems to be a %s, which %s takes only after a key; "

@@ -3,6 +3,7 @@
 #define GBT_CLI_OPTIONS_OPTIONS_H
 
 #include "log/log.h"
+#include "log/memory.h"
 
 typedef struct setting {
     const char *key;    /* with an alias resolved */
@@ -16,7 +17,7 @@ typedef struct setting {
 /* Start from {0}. */
 typedef struct settings {
     const char *config; /* the config file's path, or NULL */
-    setting *items;     /* [count], in order of first appearance; only eval_metric repeats */
+    setting *items;     /* [count], in order of first appearance; only lists repeat */
     int count;
     int given;         /* keys so far, with repeats */
     bool xgboost_form; /* the call is `gbt CONFIG`, in which keys keep XGBoost's meaning */

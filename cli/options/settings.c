@@ -5,8 +5,13 @@
 
 enum { MAX_KEYS = 10000 };
 
+/* Messages advise adding these to a call, which mustn't undo what it has already. */
+static bool lists_columns(const char *key) {
+    return strcmp(key, "ignore_columns") == 0 || strcmp(key, "categorical_columns") == 0;
+}
+
 static bool accumulates(const char *key) {
-    return strcmp(key, "eval_metric") == 0;
+    return lists_columns(key) || strcmp(key, "eval_metric") == 0;
 }
 
 /* The item that the key will overwrite: an earlier one, or a blank one at the end. */
@@ -17,7 +22,8 @@ static setting *make_room(settings *self, const char *key, bool unset, bool argu
             continue;
         if (!accumulates(key))
             return earlier;
-        if (unset || (is_argument(earlier) != argument && !self->xgboost_form))
+        const bool overrides = is_argument(earlier) != argument && !self->xgboost_form;
+        if (unset || (overrides && !lists_columns(key)))
             earlier->value = NULL;
     }
     if (!self->items)
@@ -32,7 +38,7 @@ outcome settings_add(settings *self, const char *key, const char *value, const c
     if (gbt_key_find(key, &known) != GBT_OK)
         return COMPLAIN(WRONG_CALL, "%s%s", place, gbt_last_error());
     const char *name = strchr(known.name, '[') ? key : known.name;
-    bool unset = strcmp(value, "NULL") == 0;
+    const bool unset = strcmp(value, "NULL") == 0 || (!value[0] && lists_columns(name));
     if (!value[0] && known.role == GBT_KEY_COMMAND_LINE)
         return COMPLAIN(WRONG_CALL, "%s%s is empty; it takes %s", place, key, known.values);
     setting *item = make_room(self, name, unset, !place[0]);
@@ -70,16 +76,31 @@ bool is_validation_set(const setting *self) {
     return self->value && strncmp(self->key, "eval[", strlen("eval[")) == 0;
 }
 
-static outcome apply(const setting *item, gbt_params *params) {
+static bool is_value_of(const setting *item, const char *key) {
+    return item->value && strcmp(item->key, key) == 0;
+}
+
+/* The item's own value; or if it is the last of several for its key, all of them with commas. */
+static const char *gathered_value(const settings *self, const setting *item) {
+    int64_t size = 0;
+    for (const setting *other = self->items; other < self->items + self->count; other++) {
+        if (other > item && is_value_of(other, item->key))
+            return item->value;
+        size += is_value_of(other, item->key) ? (int64_t)strlen(other->value) + 1 : 0;
+    }
+    char *list = allocate(size + 1, 1), *end = list;
+    for (const setting *other = self->items; other <= item; other++)
+        if (is_value_of(other, item->key))
+            end += sprintf(end, ",%s", other->value);
+    return list + 1;
+}
+
+static outcome apply(const settings *self, const setting *item, gbt_params *params) {
     gbt_key known;
     CALL(gbt_key_find(item->key, &known));
     if (!item->value || item->is_list)
         return DONE;
-    char so_far[BUFSIZ];
-    int64_t size = 0;
-    if (accumulates(item->key))
-        CALL(gbt_params_get(params, item->key, so_far, sizeof so_far, &size));
-    const char *value = size > 0 ? text_of("%s,%s", so_far, item->value) : item->value;
+    const char *value = accumulates(item->key) ? gathered_value(self, item) : item->value;
     if (known.role == GBT_KEY_COMMAND_LINE ? gbt_key_number(item->key, value, &(int64_t){0})
                                            : gbt_params_set(params, item->key, value))
         return COMPLAIN(WRONG_CALL, "%s%s", item->place, gbt_last_error());
@@ -98,7 +119,7 @@ static outcome unset_successor(settings *self, const setting *old, gbt_params *p
 
 outcome settings_apply(settings *self, gbt_params *params) {
     for (int i = 0; i < self->count; i++)
-        STEP(apply(&self->items[i], params));
+        STEP(apply(self, &self->items[i], params));
     for (int i = 0; i < self->count; i++)
         STEP(unset_successor(self, &self->items[i], params));
     for (int i = 0; i < self->count; i++)

@@ -42,6 +42,7 @@
 #include "gbt/params.h"
 #include "gbt/predict.h"
 #include "gbt/progress.h"
+#include "gbt/quoting.h"
 #include "gbt/report.h"
 #include "gbt/training.h"
 #include "gbt/tuning.h"

@@ -35,6 +35,13 @@ const char *gbt_feature_name(const gbt_model *booster, int64_t feature, char spa
     return exists ? feature_label(&facts, feature, spare) : NULL;
 }
 
+int64_t gbt_quote(const char *text, gbt_quoting purpose, char *buffer, int64_t capacity) {
+    const float_mode saved = float_mode_enter();
+    const int64_t length = quote_text(text ? text : "", purpose, buffer, buffer ? capacity : 0);
+    float_mode_leave(saved);
+    return length;
+}
+
 gbt_status gbt_prediction_names(const gbt_model *booster, const gbt_params *options,
                                 gbt_line_callback *on_name, void *context) {
     NOT_NULL(booster);

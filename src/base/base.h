@@ -8,12 +8,14 @@
 
 #include "base/portable.h"
 #include "gbt/memory.h"
+#include "gbt/quoting.h"
 
 /* status.c: failures: a status to return, and a message kept for the calling thread. */
 
 enum { MESSAGE_SIZE = 2048 };
 
-/* Sets this thread's message. The arguments may include failure_message(), to add context. */
+/* Sets this thread's message. The arguments may include failure_message(), to add context. Control
+ * characters are spelt out. */
 void set_failure_message(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* This thread's latest message; valid until its next failure. */
@@ -95,6 +97,22 @@ gbt_status string_list_format(string_list *list, const char *format, ...)
 /* Appends copies of all of `from`. */
 gbt_status string_list_extend(string_list *list, const string_list *from);
 void string_list_free(string_list *list);
+
+/* quoting.c: users' texts for terminals, spreadsheets and shells. */
+
+/* The bytes of the character at `at`, and its code, if it controls a terminal or the direction of
+ * text; otherwise 0. */
+int control_length(const char *at, const char *end, unsigned *point);
+
+/* As gbt_quote. */
+int64_t quote_text(const char *text, gbt_quoting purpose, char *buffer, int64_t capacity);
+
+/* For advice that can be pasted. */
+typedef struct shell_word {
+    char text[MESSAGE_SIZE / 2];
+} shell_word;
+
+shell_word shell_word_of(const char *text);
 
 /* bytes.c: the growing buffer of bytes, and the records that ranks and files exchange in it. Their
  * numbers are little-endian. Both ends remember a failure, so that a caller tests for it once. */

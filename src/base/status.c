@@ -3,7 +3,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 static _Thread_local char message[MESSAGE_SIZE];
 
@@ -13,7 +12,7 @@ void set_failure_message(const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    memcpy(message, text, strlen(text) + 1);
+    (void)quote_text(text, GBT_FOR_TERMINAL, message, sizeof message);
 }
 
 const char *failure_message(void) {

@@ -123,7 +123,7 @@ typedef enum label_range {
       START_MEAN, LABELS_BINARY, RANGE_UNIT, "logloss", \
       SAVES("reg_loss_param", KEY(scale_pos_weight)), "two classes; predicts the log odds") \
     X(OBJECTIVE_HINGE, hinge_gradient, "binary:hinge", LINK_SIGN, GRADIENTS_OF_ROWS, START_STEP, \
-      LABELS_BINARY, RANGE_UNIT, "error", SAVES_NOTHING, "two classes; predicts 0 or 1") \
+      LABELS_BINARY, RANGE_UNIT, "error", SAVES_NOTHING, "two classes; predicts one") \
     /* objectives/amounts.h */ \
     X(OBJECTIVE_POISSON, poisson_gradient, "count:poisson", LINK_LOG, GRADIENTS_OF_ROWS, \
       START_MEAN, LABELS_REAL, RANGE_NOT_NEGATIVE, "poisson-nloglik", \
@@ -142,7 +142,7 @@ typedef enum label_range {
     X(OBJECTIVE_SOFTMAX, softmax_gradient, "multi:softmax", LINK_ARGMAX, GRADIENTS_OF_ROWS, \
       START_FREQUENCIES, LABELS_CLASSES, RANGE_ANY, "mlogloss", \
       SAVES("softmax_multiclass_param", {0}), \
-      "several classes; predicts the likeliest one's code") \
+      "several classes; predicts the likeliest one") \
     /* objectives/ranking.h */ \
     X(OBJECTIVE_RANK_NDCG, no_row_gradient, "rank:ndcg", LINK_IDENTITY, GRADIENTS_OF_PAIRS, \
       START_ZERO_MARGIN, LABELS_RELEVANCE, RANGE_GRADES, "ndcg", \

@@ -1,4 +1,4 @@
-/* Restates the keys of XGBoost's former versions in those of today. */
+/* Restates the keys of XGBoost's former versions, and LightGBM's num_leaves, in those of today. */
 #include "params/table.h"
 
 static bool starts_with(const char *text, const char *start) {
@@ -32,6 +32,19 @@ static device_list chosen_gpus(const params *self) {
     return gpus;
 }
 
+/* A depth that nobody chose mustn't keep a tree from the leaves that somebody did. */
+static void apply_leaves(params *self) {
+    enum { USUAL_DEPTH = 6 };
+    if (!params_is_set(self, "max_leaves"))
+        self->max_leaves = self->num_leaves;
+    if (!params_is_set(self, "grow_policy"))
+        self->grow_policy = self->num_leaves > 0 ? GROW_LOSSGUIDE : GROW_DEPTHWISE;
+    const bool by_leaves = self->num_leaves > 0 || self->max_leaves > 1 << USUAL_DEPTH;
+    if (!params_is_set(self, "max_depth"))
+        self->max_depth = by_leaves ? 0 : USUAL_DEPTH;
+    self->max_depth = max_i32(self->max_depth, 0);
+}
+
 void old_spellings_apply(params *self, const param *key) {
     const bool of_device =
         key->type == PARAM_METHOD || IS(key, gpu_id) || IS(key, n_gpus) || IS(key, device);
@@ -39,6 +52,8 @@ void old_spellings_apply(params *self, const param *key) {
         self->device = chooses_gpus(self) ? chosen_gpus(self) : (device_list){0};
     if ((IS(key, pred_margin) || IS(key, output)) && !params_is_set(self, "output"))
         self->output = self->pred_margin ? OUTPUT_MARGIN : OUTPUT_VALUE;
+    if (IS(key, num_leaves) || IS(key, max_leaves) || IS(key, max_depth) || IS(key, grow_policy))
+        apply_leaves(self);
 }
 
 gbt_status params_iteration_end(const params *self, int32_t parallel_trees, int32_t rounds,
@@ -59,6 +74,8 @@ const char *param_successor(const params *self, const param *key) {
         return "device";
     if (IS(key, pred_margin) && self->pred_margin)
         return "output";
+    if (IS(key, num_leaves) && self->num_leaves > 0)
+        return "max_leaves";
     return IS(key, ntree_limit) && self->ntree_limit > 0 ? "iteration_end" : NULL;
 }
 
@@ -74,6 +91,8 @@ const char *param_notice(const params *self, const param *key) {
         return params_is_set(self, "output") ? "output= chooses what to predict" : NULL;
     if (stands_for_another && IS(key, ntree_limit))
         return self->iteration_end > 0 ? "iteration_end chooses the rounds" : NULL;
+    if (stands_for_another && IS(key, num_leaves))
+        return NULL; /* it chooses the growth even where max_leaves overrides its number */
     if (stands_for_another)
         return chooses_gpus(self) ? NULL : "device= chooses where to run";
     if (key->type == PARAM_METHOD &&

@@ -59,6 +59,8 @@ typedef struct params {
     int32_t max_cat_to_onehot, max_cat_threshold;
     grow_policy grow_policy;
     int32_t max_leaves; /* 0: no limit */
+    int32_t
+        num_leaves; /* changes nothing but the defaults of max_leaves, max_depth and grow_policy */
     int32_t min_data_in_leaf;
     int32_t num_parallel_tree;
     char *monotone_constraints, *interaction_constraints;

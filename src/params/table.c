@@ -126,8 +126,9 @@ const param param_table[] = {
      .unset = "0; 0.7 for count:poisson",
      .help = "Limits the absolute value of a leaf's weight, before it is multiplied by eta. 0 is "
              "no limit."},
-    {"Trees", INTEGER(max_depth, 0, INT32_MAX), .start = "6",
-     .help = "The most splits from the root to a leaf; 0 is no limit."},
+    {"Trees", INTEGER(max_depth, -1, INT32_MAX), .start = "6",
+     .help = "The most splits from the root to a leaf; 0 and -1 are no limit. That is also the "
+             "default if you set num_leaves, or set max_leaves above 64."},
     {"Trees", INTEGER(max_bin, 2, 65536), .start = "256",
      .help = "The most bins that a numeric column is cut into."},
     {"Trees", INTEGER(max_cat_to_onehot, 1, INT32_MAX), .start = "4",
@@ -138,8 +139,11 @@ const param param_table[] = {
     {"Trees", CHOICE(grow_policy, "depthwise|lossguide"), .start = "depthwise",
      .help = "Which leaves are split first, which matters if max_leaves is set: the shallowest "
              "(depthwise), or those with the highest gain (lossguide)."},
-    {"Trees", INTEGER(max_leaves, 0, 1 << 24), .alias = "num_leaves", .start = "0",
+    {"Trees", INTEGER(max_leaves, 0, 1 << 24), .start = "0",
      .help = "The most leaves in a tree; 0 is no limit."},
+    {"Trees", INTEGER(num_leaves, 0, 1 << 24), .start = "0",
+     .help = "LightGBM's limit on leaves. It means max_leaves with grow_policy=lossguide and "
+             "max_depth=0, except for any of those three that you set yourself."},
     {"Trees", INTEGER(min_data_in_leaf, 0, INT32_MAX), .alias = "min_child_samples", .start = "0",
      .help = "The rows that each child of a split must have, counted exactly and without weights."},
     {"Trees", INTEGER(num_parallel_tree, 1, 65536), .start = "1",

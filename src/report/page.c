@@ -177,12 +177,22 @@ static bool is_inherited(const report *self, const param *key) {
 
 static void add_defaults(const report *self, byte_buffer *page) {
     buffer_add(page, "<details><summary>Left at their defaults</summary><table class=\"fixed\">\n");
+    byte_buffer value = {0};
     for (const param *key = param_table; key < param_table + param_count; key++) {
-        const char *value = key->start ? key->start : key->unset;
-        if (param_shapes_model(key) && value && !given_value(self, key->name) &&
-            !self->settings->given[key - param_table])
-            add_key(page, key->name, is_inherited(self, key) ? "as in model_in" : value, false);
+        if (!param_shapes_model(key) || !(key->start || key->unset) ||
+            given_value(self, key->name) || self->settings->given[key - param_table])
+            continue;
+        value.size = 0;
+        if (key->start && !is_inherited(self, key))
+            param_format(self->settings, key, &value); /* it may follow from other keys */
+        else
+            buffer_add(&value, is_inherited(self, key) ? "as in model_in" : key->unset);
+        buffer_append(&value, "", 1);
+        if (value.status == GBT_OK)
+            add_key(page, key->name, value.bytes, false);
     }
+    buffer_fail(page, value.status);
+    memory_free(value.bytes);
     buffer_add(page, "</table></details>\n");
 }
 

@@ -58,6 +58,74 @@ START_TEST(classes_are_printed_as_they_were_written) {
 }
 END_TEST
 
+START_TEST(an_objective_that_predicts_a_class_prints_its_label) {
+    write_text("d.csv", _i ? "y,a\n-1,1\n+1,2\n+1,3\n" : "y,a\n3,1\n1,2\n10,3\n");
+    gbt(0, _i ? "train d.csv objective=binary:hinge min_child_weight=0"
+              : "train d.csv objective=multi:softmax min_child_weight=0");
+    gbt(0, "predict d.csv");
+    ck_assert_str_eq(out, _i ? "-1\n+1\n+1\n" : "3\n1\n10\n");
+    gbt(0, "predict d.csv pred_margin=1");
+    ck_assert_int_gt(count(out, "."), 0);
+}
+END_TEST
+
+START_TEST(no_name_is_a_formula) {
+    write_text("d.csv", "y,=1+2,\"@a,b\"\n=2+3,0,0\n-1,1,0\n-,0,1\n+A1,1,1\n");
+    gbt(0, "train d.csv objective=multi:softprob min_child_weight=0 lambda=0");
+    gbt(0, "predict d.csv output=class");
+    ck_assert_str_eq(out, "'=2+3\n-1\n-\n'+A1\n");
+    gbt(0, "predict d.csv output_header=1");
+    ASSERT_CONTAINS(out, "'+A1,-,-1,'=2+3\n");
+    gbt(0, "importance");
+    ck_assert(count(out, "\n'=1+2,") == 1 && count(out, "\n\"'@a,b\",") == 1);
+}
+END_TEST
+
+START_TEST(lists_of_columns_add_up) {
+    write_text("d.csv", "y,a,b,c,d\n0,0,0,0,0\n1,1,1,1,1\n");
+    write_text("j.conf", "data = d.csv\nignore_columns = a\ncategorical_columns = d\n");
+    gbt(0, "train j.conf ignore_columns=b categorical_columns=c");
+    ck_assert(count(err, " 2 features") == 1 && count(err, "columns: c, d\n") == 1);
+    gbt(0, "train j.conf ignore_columns=b ignore_columns=c");
+    ASSERT_CONTAINS(err, " 1 feature,");
+    gbt(0, "train j.conf ignore_columns=NULL ignore_columns=c");
+    ASSERT_CONTAINS(err, " 3 features");
+}
+END_TEST
+
+START_TEST(a_limit_on_leaves_can_be_reached) {
+    static const char *const same[][2] = {
+        {"num_leaves=100", "max_leaves=100 max_depth=0 grow_policy=lossguide"},
+        {"max_depth=-1 num_leaves=9", "max_leaves=9 max_depth=0 grow_policy=lossguide"},
+        {"max_depth=3 num_leaves=100", "max_depth=3 grow_policy=lossguide max_leaves=100"},
+        {"max_leaves=100", "max_leaves=100 max_depth=0"}};
+    char line[128];
+    ck_assert_int_eq(symlink(SOURCE_FOLDER "/demo/credit.csv", "d.csv"), 0);
+    for (int form = 0; form < 2; form++) {
+        snprintf(line, sizeof line, "train d.csv label_column=Price num_round=1 model_out=%d %s",
+                 form, same[_i][form]);
+        gbt(0, line);
+    }
+    ck_assert(same_bytes("0", "1"));
+    gbt(0, "dump model_in=0");
+    ck_assert_int_eq(count(out, "leaf="), ((int[]){100, 9, 8, 100})[_i]);
+}
+END_TEST
+
+START_TEST(an_init_file_has_base_margins) {
+    write_text("d.csv", "y,a\n10,1\n20,1\n");
+    write_text("d.csv.init", "10\n20\n");
+    gbt(0, "train d.csv");
+    gbt(0, "predict d.csv");
+    ck_assert_str_eq(out, "10\n20\n");
+    gbt(0, "predict data=d.csv*");
+    ck_assert_str_eq(out, "10\n20\n");
+    write_text("d.csv.base_margin", "0\n0\n");
+    gbt(1, "train d.csv");
+    ASSERT_CONTAINS(err, "keep only one");
+}
+END_TEST
+
 START_TEST(every_output_has_a_line_for_each_row) {
     write_data();
     gbt(0, "train data=d.csv eta=0.5 lambda=0 num_round=2");
@@ -170,6 +238,11 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, cv_takes_the_config_of_a_training);
     tcase_add_test(tests, importance_is_one_sorted_table);
     tcase_add_loop_test(tests, classes_are_printed_as_they_were_written, 0, 2);
+    tcase_add_loop_test(tests, an_objective_that_predicts_a_class_prints_its_label, 0, 2);
+    tcase_add_test(tests, no_name_is_a_formula);
+    tcase_add_test(tests, lists_of_columns_add_up);
+    tcase_add_loop_test(tests, a_limit_on_leaves_can_be_reached, 0, 4);
+    tcase_add_test(tests, an_init_file_has_base_margins);
     tcase_add_test(tests, every_output_has_a_line_for_each_row);
     tcase_add_loop_test(tests, a_header_names_the_columns_and_changes_no_row, 0,
                         sizeof headers / sizeof *headers);

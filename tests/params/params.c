@@ -134,7 +134,7 @@ static const char *const refusals[][3] = {
     {"Learning-Rate", "3", "did you mean 'learning_rate'"},
     {"early_stopping", "3", "did you mean 'early_stopping_"},
     {"qqqqqq", "3", "unknown key 'qqqqqq'"},
-    {"max_depth", "2.5", "an integer from 0 up"},
+    {"max_depth", "2.5", "an integer from -1 up"},
     {"max_depth", "4294967296", "max_depth can't be"},
     {"max_bin", "1", "from 2 to 65536"},
     {"seed", "99999999999999999999", "seed can't be"},

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 const char *const side_endings[SIDE_KINDS] = {".base_margin", ".group", ".query", ".weight"};
+static const char lightgbm_margins[] = ".init";
 
 gbt_status path_unreadable(const char *path) {
     char text[128];
@@ -68,7 +69,7 @@ static bool is_left_out(const char *name) {
     for (side_kind kind = 0; kind < SIDE_KINDS; kind++)
         if (ends_with(name, stem_length(name), side_endings[kind]))
             return true;
-    return *name == '.' || *name == '_';
+    return *name == '.' || *name == '_' || ends_with(name, stem_length(name), lightgbm_margins);
 }
 
 static bool is_folder(const char *path) {
@@ -82,11 +83,14 @@ static gbt_status add_entries(DIR *entries, const char *folder, string_list *fil
         if (is_left_out(entry->d_name))
             continue;
         TRY(string_list_format(files, "%s%s%s", folder, slash, entry->d_name));
-        if (is_folder(files->items[files->count - 1]))
+        if (is_folder(files->items[files->count - 1])) {
+            char pattern[PATH_MAX];
+            (void)snprintf(pattern, sizeof pattern, "%s%s*", folder, slash);
             return FAIL(GBT_ERROR_IO,
                         "%s: holds the folder %s; name the files, or folders of nothing but files, "
-                        "by a pattern such as '%s%s*'",
-                        folder, entry->d_name, folder, slash);
+                        "by a pattern such as %s",
+                        folder, entry->d_name, shell_word_of(pattern).text);
+        }
     }
     return errno ? path_unreadable(folder) : GBT_OK;
 }
@@ -169,7 +173,7 @@ gbt_status path_refuse_copies(const string_list *files) {
 }
 
 /* Beside a.csv.gz it is a.csv.gz.weight or else a.csv.weight, each with any compression. */
-gbt_status path_find_side(const char *file, side_kind kind, char **side) {
+static gbt_status find_beside(const char *file, const char *ending, char **side) {
     static const char *const packings[] = {"", ".gz", ".zst"};
     const size_t length = strlen(file), stem = stem_length(file), count = COUNT_OF(packings);
     const size_t forms = path_is_stdin(file) ? 0 : stem < length ? 2 * count : count;
@@ -177,13 +181,29 @@ gbt_status path_find_side(const char *file, side_kind kind, char **side) {
     for (size_t form = 0; form < forms; form++) {
         char path[PATH_MAX];
         int size = snprintf(path, sizeof path, "%.*s%s%s", (int)(form < count ? length : stem),
-                            file, side_endings[kind], packings[form % count]);
+                            file, ending, packings[form % count]);
         if (size < PATH_MAX && access(path, F_OK) == 0) {
             *side = string_copy(path, (size_t)size);
             return *side ? GBT_OK : OUT_OF_MEMORY();
         }
     }
     return GBT_OK;
+}
+
+gbt_status path_find_side(const char *file, side_kind kind, char **side) {
+    char *other = NULL;
+    gbt_status status = find_beside(file, side_endings[kind], side);
+    if (status == GBT_OK && kind == SIDE_MARGIN)
+        status = find_beside(file, lightgbm_margins, *side ? &other : side);
+    if (other)
+        status = FAIL(GBT_ERROR_DATA, "%s: %s has base margins too; keep only one of the two",
+                      other, *side);
+    memory_free(other);
+    if (status != GBT_OK) {
+        memory_free(*side);
+        *side = NULL;
+    }
+    return status;
 }
 
 static gbt_status add_with_sides(const char *file, string_list *inputs) {

@@ -149,7 +149,9 @@ enum { MOST_SHOWN = 60 };
 
 int shown_length(span text) {
     int length = 0, limit = (int)min_i64(text.end - text.begin, MOST_SHOWN);
-    while (length < limit && ((uint8_t)text.begin[length] >= ' ' || text.begin[length] == '\t'))
+    unsigned point;
+    while (length < limit &&
+           (!control_length(text.begin + length, text.end, &point) || point == '\t'))
         length++;
     while (length > 0 && text.begin + length < text.end && (text.begin[length] & 0xC0) == 0x80)
         length--;

@@ -39,13 +39,17 @@ static void indent(const dumper *self, int32_t depth) {
 
 /* No name may break a line, or end the quotes that it stands in. Graphviz decodes entities. */
 static void add_escaped(const dumper *self, const char *name, bool quoted) {
-    bool dot = self->format == DUMP_DOT;
-    const char *last_semicolon = strrchr(name, ';');
+    const bool dot = self->format == DUMP_DOT, json = self->format == DUMP_JSON;
+    const char *last_semicolon = strrchr(name, ';'), *end = strchr(name, '\0');
     for (const char *at = name; *at; at++) {
+        unsigned point;
+        const int control = control_length(at, end, &point);
+        at += max_i32(control - 1, 0);
         if (*at == '\n')
             buffer_add(self->out, "\\n");
-        else if ((unsigned char)*at < ' ')
-            buffer_format(self->out, dot ? "\\\\x%02x" : "\\x%02x", *at);
+        else if (control)
+            buffer_format(self->out, json || control > 1 ? "%s\\u%04x" : "%s\\x%02x",
+                          dot ? "\\" : "", point);
         else if ((*at == '"' || *at == '\\') && (quoted || dot))
             buffer_append(self->out, (char[]){'\\', *at}, 2);
         else if (*at == '&' && dot && last_semicolon && at < last_semicolon)
@@ -56,10 +60,7 @@ static void add_escaped(const dumper *self, const char *name, bool quoted) {
 }
 
 static void add_name(const dumper *self, const char *name, bool quoted) {
-    if (self->format == DUMP_JSON) {
-        put_quoted(self->out, name, strlen(name));
-        return;
-    }
+    quoted |= self->format == DUMP_JSON;
     const char *quote = !quoted ? "" : self->format == DUMP_DOT ? "\\\"" : "\"";
     buffer_add(self->out, quote);
     add_escaped(self, name, quoted);
