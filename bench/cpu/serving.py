@@ -1,7 +1,11 @@
 """The performance page's tables on single rows, SHAP values and model files."""
 
+import ctypes
+import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 import lightgbm.libpath
 import numpy as np
@@ -12,7 +16,7 @@ import xgboost.libpath
 import engines
 from data import Shape
 from engines import Job, Setup
-from training import Table, seconds, times
+from training import Table, times
 
 SMALL = Shape(30_000, 28, held_out=0.1)
 
@@ -88,20 +92,61 @@ def shap(setup: Setup) -> Table:
             yield [*name, *measured, *times(peer / own["predict"]), difference]
 
 
+class Bytes(ctypes.Structure):
+    """gbt_bytes."""
+
+    _fields_ = (("data", ctypes.c_void_p), ("size", ctypes.c_int64))
+
+
+def file_times(setup: Setup, path: Path) -> list[float]:
+    """Seconds to load, to save in memory and to save in a file: gbt's, then XGBoost's."""
+    library = ctypes.CDLL(str(setup.build / "libgbt.so"))
+    kind, copy = path.suffix[1:], path.with_stem("copy")
+
+    def load() -> ctypes.c_void_p:
+        loaded = ctypes.c_void_p()
+        assert library.gbt_model_load(bytes(path), ctypes.byref(loaded)) == 0
+        return loaded
+
+    def serialise() -> None:
+        made = ctypes.byref(Bytes())
+        assert library.gbt_model_export_bytes(own, kind.encode(), made) == 0
+        library.gbt_bytes_free(made)
+
+    def save() -> None:
+        assert library.gbt_model_save(own, bytes(copy)) == 0
+
+    def save_and_sync() -> None:
+        peer.save_model(copy)
+        with copy.open("rb") as file:
+            os.fsync(file.fileno())
+
+    own, peer = load(), xgboost.Booster(model_file=path)
+    steps: list[Callable[[], object]] = [
+        lambda: library.gbt_model_free(load()),
+        lambda: xgboost.Booster(model_file=path),
+        serialise,
+        lambda: peer.save_raw(kind),
+        save,
+        lambda: peer.save_model(copy),
+        save_and_sync,
+    ]
+    measured = [engines.least_time(setup, step) for step in steps]
+    library.gbt_model_free(own)
+    return measured
+
+
 def files(setup: Setup) -> Table:
-    """Seconds for one model. gbt's load is a whole process that also predicts one row."""
-    yield ["rounds, depth", "format", "MB", "load", "XGBoost", "save", "XGBoost"]
+    """Milliseconds for one model, in one process. gbt syncs the file that it saves."""
+    yield [
+        *("rounds, depth", "format", "MB", "load", "XGBoost", "to memory", "XGBoost"),
+        *("to a file", "XGBoost", "XGBoost and `fsync`"),
+    ]
     data = setup.data(replace(SMALL, task="regression"))
-    row = setup.folder / "row.csv"
-    row.write_text("".join(data.test.path.read_text().splitlines(keepends=True)[:2]))
-    for job in (Job(data.shape, 1, 1), Job(data.shape, 300, 10)):
+    for job in (Job(data.shape, 100, 6), Job(data.shape, 300, 10)):
         for suffix in ("json", "ubj"):
             path = setup.folder / f"model.{suffix}"
             keys = job.keys(setup) | {"data": data.train.path, "num_round": job.rounds}
-            save = engines.gbt(setup, "train", keys | {"model_out": path})["save"]
-            load = engines.gbt_predict(setup, data, {"model_in": path, "data": row})["wall"]
-            size, model = path.stat().st_size, xgboost.Booster()
-            peer_load = engines.least_time(setup, partial(model.load_model, path))
-            peer_save = engines.least_time(setup, partial(model.save_model, path))
-            measured = seconds(load, peer_load, save, peer_save)
-            yield [job.size(), f"`.{suffix}`", f"{size / 1e6:.1f}", *measured]
+            engines.gbt(setup, "train", keys | {"model_out": path})
+            measured = [f"{1e3 * step:.1f}" for step in file_times(setup, path)]
+            yield [job.size(), f"`.{suffix}`", f"{path.stat().st_size / 1e6:.1f}", *measured]
