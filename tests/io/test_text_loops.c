@@ -152,7 +152,7 @@ START_TEST(fast_paths_run_and_change_nothing) {
     ASSERT_IDLE(path);
     switch_path(path, true);
     const outcome *quick = read_once("d", "", NULL);
-    ASSERT_RAN_WITH(path, path == PATH_VECTOR_TEXT ? CPU_AVX2 : CPU_BASELINE);
+    ASSERT_RAN_WITH(path, path == PATH_VECTOR_TEXT ? cpu_best_level() : CPU_BASELINE);
     ck_assert(plain->status == GBT_OK && quick->status == GBT_OK);
     ck_assert_str_eq(quick->said, plain->said);
     const feature_rows rows = table_rows(&plain->data);

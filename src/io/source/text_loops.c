@@ -15,5 +15,7 @@ const text_loops *text_loops_for(cpu_level level) {
     static const text_loops plain = {.split_records = split_records,
                                      .skip_records = skip_records,
                                      .parse_numbers = parse_numbers};
-    return path_cpu_level(PATH_VECTOR_TEXT, level) == CPU_BASELINE ? &plain : &avx2_text_loops;
+    static const text_loops *const tables[] = {
+        [CPU_BASELINE] = &plain, [CPU_AVX2] = &avx2_text_loops, [CPU_AVX512] = &avx512_text_loops};
+    return tables[path_cpu_level(PATH_VECTOR_TEXT, level)];
 }

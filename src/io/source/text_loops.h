@@ -1,5 +1,5 @@
 /* Scans padded text many bytes at a time, for records, cells, pairs and numbers. The loops have a
- * plain version and one for AVX2. */
+ * version for each instruction set. */
 #ifndef GBT_IO_SOURCE_TEXT_LOOPS_H
 #define GBT_IO_SOURCE_TEXT_LOOPS_H
 
@@ -14,6 +14,38 @@
 #include <emmintrin.h>
 #endif
 
+#ifdef __AVX512BW__
+PORTABLE uint64_t match_any(const char *at, char a, char b, char c) {
+    const __m512i text = _mm512_loadu_si512(at);
+    return _mm512_cmpeq_epi8_mask(text, _mm512_set1_epi8(a)) |
+           _mm512_cmpeq_epi8_mask(text, _mm512_set1_epi8(b)) |
+           _mm512_cmpeq_epi8_mask(text, _mm512_set1_epi8(c));
+}
+
+/* Bytes that aren't ASCII count as below. */
+PORTABLE uint64_t match_below(const char *at, char limit) {
+    return _mm512_cmplt_epi8_mask(_mm512_loadu_si512(at), _mm512_set1_epi8(limit));
+}
+
+/* Lists `at` plus the number of each set bit, and says how many they are. It may write up to 72. */
+PORTABLE int list_places(const char *at, uint64_t bits, const char **places) {
+    const __m512i steps = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+    const __m512i base = _mm512_set1_epi64((intptr_t)at);
+    const char **next = places;
+#pragma GCC unroll 4
+    for (int i = 0; i < 64; i += 16) {
+        const __mmask16 own = (__mmask16)(bits >> i);
+        const __m512i all = _mm512_add_epi32(steps, _mm512_set1_epi32(i));
+        const __m512i found = _mm512_mask_compress_epi32(all, own, all);
+        _mm512_storeu_si512(next, base + _mm512_cvtepu32_epi64(_mm512_castsi512_si256(found)));
+        if (__builtin_popcount(own) > 8)
+            _mm512_storeu_si512(next + 8,
+                                base + _mm512_cvtepu32_epi64(_mm512_extracti64x4_epi64(found, 1)));
+        next += __builtin_popcount(own);
+    }
+    return (int)(next - places);
+}
+#else
 #ifdef __AVX2__
 typedef signed char byte_vector __attribute__((vector_size(32)));
 #else
@@ -46,7 +78,6 @@ PORTABLE uint64_t match_any(const char *at, char a, char b, char c) {
     return mask;
 }
 
-/* Bytes that aren't ASCII count as below. */
 PORTABLE uint64_t match_below(const char *at, char limit) {
     uint64_t mask = 0;
     for (size_t i = 0; i < 64; i += sizeof(byte_vector)) {
@@ -57,7 +88,6 @@ PORTABLE uint64_t match_below(const char *at, char limit) {
     return mask;
 }
 
-/* Lists `at` plus the number of each set bit, and says how many they are. It may write up to 72. */
 PORTABLE int list_places(const char *at, uint64_t bits, const char **places) {
     int count = 0;
 #ifdef __AVX2__
@@ -72,6 +102,7 @@ PORTABLE int list_places(const char *at, uint64_t bits, const char **places) {
 #endif
     return count;
 }
+#endif
 
 PORTABLE uint64_t match_byte(const char *at, char byte) {
     return match_any(at, byte, byte, byte);
@@ -108,7 +139,7 @@ PORTABLE const char *find_quote(const char *at) {
 }
 
 /* Cells are parsed in whole groups, so their arrays have room, and places in the text, for that. */
-enum { CELL_GROUP = 4 };
+enum { CELL_GROUP = 8 };
 enum { BATCH_RECORDS = 64, BATCH_CELLS = 1024 };
 
 /* Cell i runs from begins[i] to the byte before nexts[i]. It may be empty, or end before it begins.
@@ -147,9 +178,9 @@ typedef struct text_loops {
     int64_t (*find_pairs)(const char *at, entry_places *found);
 } text_loops;
 
-extern const text_loops avx2_text_loops;
+extern const text_loops avx2_text_loops, avx512_text_loops;
 
-/* The best that `level` and the processor allow. Vectors wider than AVX2's gain next to nothing. */
+/* The best that `level` and the processor allow. */
 const text_loops *text_loops_for(cpu_level level);
 
 /* Fills the group that follows `count` places. */
