@@ -28,12 +28,13 @@ static gbt_status train_rounds(trainer *loop, checkpoints *saves) {
 }
 
 gbt_status train(const train_request *request, model *result, gbt_training_summary *summary) {
-    trainer loop = {.run.request = request};
+    train_request own = *request;
+    trainer loop = {.run.request = &own};
     checkpoints saves = {0};
     *result = (model){0};
-    gbt_status status = checkpoints_open(&saves, request->params);
+    gbt_status status = checkpoints_open(&saves, &own);
     if (status == GBT_OK)
-        status = trainer_open(&loop, request);
+        status = trainer_open(&loop, &own);
     if (status == GBT_OK)
         status = train_rounds(&loop, &saves);
     status = trainer_conclude(&loop, status, "training");

@@ -99,8 +99,8 @@ START_TEST(keys_may_come_and_go_while_they_have_their_defaults) {
 }
 
 START_TEST(a_later_format_is_refused) {
-    save_edited(HEADER, "", 0, "\2");
-    assert_not_resumed("checkpoint=saved", "has format 2, and this gbt reads up to 1");
+    save_edited(HEADER, "", 0, "\3");
+    assert_not_resumed("checkpoint=saved", "has format 3, and this gbt reads up to 2");
 }
 
 START_TEST(a_right_checksum_does_not_vouch_for_the_content) {

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 
 /* The sections of a file, as in docs/reference/formats.md. */
 enum { HEADER, FINGERPRINT, ROUNDS, MARGINS, SECTIONS };
@@ -14,8 +14,7 @@ static const params *settings_in(const trainer *loop) {
     return loop->run.request->params;
 }
 
-static void note(const trainer *loop, const char *line) {
-    const train_request *request = loop->run.request;
+static void note(const train_request *request, const char *line) {
     if (request->on_note)
         request->on_note(request->context, line);
 }
@@ -24,16 +23,11 @@ static byte_reader section_of(const void *bytes, int64_t size) {
     return (byte_reader){bytes, (const char *)bytes + size, false};
 }
 
-gbt_status checkpoints_open(checkpoints *self, const params *settings) {
-    return settings->checkpoint && worker_rank(settings->cluster) == 0
-               ? checkpoint_folder_open(&self->folder, settings->checkpoint)
-               : GBT_OK;
-}
-
 void checkpoints_free(checkpoints *self) {
     checkpoint_folder_close(&self->folder);
     memory_free(self->fingerprint.bytes);
     memory_free(self->rounds.bytes);
+    memory_free(self->loaded);
 }
 
 /* Of all sets' margins, which lie set after set as [outputs][rows of all ranks]. */
@@ -71,7 +65,7 @@ static gbt_status copy_margins(rank *own, void *context) {
 
 /* A model that is complete matters more than its checkpoint. */
 static gbt_status write_checkpoint(checkpoints *self, const trainer *loop, const void *margins) {
-    const int64_t header[] = {VERSION, loop->rounds};
+    const int64_t header[] = {loop->run.request->format_1 ? 1 : VERSION, loop->rounds};
     const byte_reader sections[SECTIONS] = {
         [HEADER] = section_of(header, sizeof header),
         [FINGERPRINT] = section_of(self->fingerprint.bytes, self->fingerprint.size),
@@ -84,7 +78,7 @@ static gbt_status write_checkpoint(checkpoints *self, const trainer *loop, const
     (void)snprintf(line, sizeof line,
                    "training is complete, but its last checkpoint is not saved: %s",
                    failure_message());
-    note(loop, line);
+    note(loop->run.request, line);
     return GBT_OK;
 }
 
@@ -182,17 +176,17 @@ static gbt_status check_room(const trainer *loop) {
     return GBT_OK;
 }
 
-static gbt_status resume_from(checkpoints *self, trainer *loop, const char *bytes, int64_t size) {
+static gbt_status resume_from(checkpoints *self, trainer *loop) {
     const params *settings = settings_in(loop);
     byte_reader sections[SECTIONS];
     int32_t rounds;
-    checkpoint_sections(bytes, size, sections, SECTIONS);
+    checkpoint_sections(self->loaded, self->loaded_size, sections, SECTIONS);
     TRY(check_sections(self, loop, sections, &rounds));
     char line[MESSAGE_SIZE];
     const int32_t used = min_i32(rounds, settings->num_round);
     (void)snprintf(line, sizeof line, "resuming from %s after %d round%s", settings->checkpoint,
                    used, used == 1 ? "" : "s");
-    note(loop, line);
+    note(loop->run.request, line);
     byte_reader in = sections[ROUNDS];
     while (loop->rounds < rounds && !trainer_is_done(loop))
         TRY(replay_round(loop, &in));
@@ -203,33 +197,43 @@ static gbt_status resume_from(checkpoints *self, trainer *loop, const char *byte
     return trainer_visit(loop, copy_margins, &(margin_copy){.restored = sections[MARGINS].at});
 }
 
-/* Gives every worker the first one's file, or a size of 0. The caller frees `bytes` in any case. */
-static gbt_status load(checkpoints *self, const trainer *loop, char **bytes, int64_t *size) {
-    communicator *cluster = settings_in(loop)->cluster;
-    if (worker_rank(cluster) == 0) {
-        string_list notes = {0};
-        gbt_status status = checkpoint_folder_load(&self->folder, bytes, size, &notes);
-        for (int64_t i = 0; status == GBT_OK && i < notes.count; i++)
-            note(loop, notes.items[i]);
-        string_list_free(&notes);
-        TRY(status);
+static gbt_status load_latest(checkpoints *self, const train_request *request) {
+    TRY(checkpoint_folder_open(&self->folder, request->params->checkpoint));
+    string_list notes = {0};
+    const gbt_status status =
+        checkpoint_folder_load(&self->folder, &self->loaded, &self->loaded_size, &notes);
+    for (int64_t i = 0; status == GBT_OK && i < notes.count; i++)
+        note(request, notes.items[i]);
+    string_list_free(&notes);
+    return status;
+}
+
+gbt_status checkpoints_open(checkpoints *self, train_request *request) {
+    if (request->params->checkpoint && worker_rank(request->params->cluster) == 0)
+        TRY(load_latest(self, request));
+    if (self->loaded_size > 0) {
+        byte_reader header;
+        checkpoint_sections(self->loaded, self->loaded_size, &header, 1);
+        request->format_1 = take_number(&header, 1, INT64_MAX) == 1;
     }
-    TRY(comm_broadcast(cluster, size, sizeof *size, "loading a checkpoint"));
-    *bytes = *bytes ? *bytes : ALLOCATE(char, *size);
-    return *bytes ? comm_broadcast(cluster, *bytes, (size_t)*size, "loading a checkpoint")
-                  : OUT_OF_MEMORY();
+    /* Even without a folder, as the workers have yet to compare their parameters. */
+    return comm_any(request->params->cluster, &request->format_1, "comparing parameters");
 }
 
 gbt_status checkpoints_resume(checkpoints *self, trainer *loop) {
+    communicator *cluster = settings_in(loop)->cluster;
+    const char *step = "loading a checkpoint";
     if (!settings_in(loop)->checkpoint)
         return GBT_OK;
     TRY(fingerprint_put(loop, &self->fingerprint));
-    char *bytes = NULL;
-    int64_t size = 0;
-    gbt_status status = load(self, loop, &bytes, &size);
-    if (status == GBT_OK && size > 0)
-        status = resume_from(self, loop, bytes, size);
-    memory_free(bytes);
+    TRY(comm_broadcast(cluster, &self->loaded_size, sizeof self->loaded_size, step));
+    if (!self->loaded && !(self->loaded = ALLOCATE(char, self->loaded_size)))
+        return OUT_OF_MEMORY();
+    TRY(comm_broadcast(cluster, self->loaded, (size_t)self->loaded_size, step));
+    if (self->loaded_size > 0)
+        TRY(resume_from(self, loop));
+    memory_free(self->loaded);
+    self->loaded = NULL;
     self->saved_at = clock_seconds();
-    return status;
+    return GBT_OK;
 }

@@ -35,22 +35,23 @@ void checkpoint_sections(const char *bytes, int64_t size, byte_reader *sections,
 /* checkpoint.c: saves a training, and takes it up again. A checkpoint holds each round's trees and
  * scores, and the margins after the last. Resuming replays those rounds through the trainer, which
  * so rebuilds early stopping and dropout by itself. Only the first worker touches the folder.
- * Without `checkpoint` in the settings, no function here does anything. */
+ * Without `checkpoint` in the settings, no function here saves or resumes. All but
+ * checkpoints_free are collective. */
 
 /* Start from {0}. */
 typedef struct checkpoints {
     checkpoint_folder folder;
+    char *loaded;        /* [loaded_size]: the latest whole file, until it is resumed */
+    int64_t loaded_size; /* 0 if there is none */
     byte_buffer fingerprint;
     byte_buffer rounds; /* all of this training's so far */
     double saved_at;    /* the time of the last save, or else when boosting began */
 } checkpoints;
 
-/* Takes the folder for this job, so that a bad one is refused before any work is done. Free `self`
- * even after a failure. */
-gbt_status checkpoints_open(checkpoints *self, const params *settings);
+/* Takes the folder for this job, so that a bad one is refused before any work is done, and loads
+ * its latest file, which sets `format_1`. Free `self` even after a failure. */
+gbt_status checkpoints_open(checkpoints *self, train_request *request);
 void checkpoints_free(checkpoints *self);
-
-/* The rest are collective. */
 
 /* Brings a trainer that was just opened to the latest whole checkpoint, if there is one, or to the
  * earlier round at which num_round or the callback stops it. */

@@ -77,8 +77,10 @@ typedef struct train_request {
     bool custom_gradients; /* a round may come with the caller's gradients */
     bool any_thread;       /* rounds may be asked for from another thread than the first call */
     bool evaluate_only;    /* no tree will be grown, so no cuts are needed */
-    int32_t later_runs;    /* that will open on the same GPU while this one lives */
-    int64_t shared_bytes;  /* of host memory that the folds' common table holds */
+    /* It resumes a checkpoint of format 1, and so must derive from the data what its writer did. */
+    bool format_1;
+    int32_t later_runs;   /* that will open on the same GPU while this one lives */
+    int64_t shared_bytes; /* of host memory that the folds' common table holds */
     /* NULL, or how to bin tables that are selections of one that the workers have joined already.
      */
     const bin_layout *layout;
