@@ -1,4 +1,5 @@
 /* gbt predict. */
+#include <malloc.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -6,6 +7,8 @@
 
 /* The floats that are held at once, unless one row has more. */
 enum { BATCH_FLOATS = 1 << 23 };
+
+enum { KEPT_BYTES = 16 << 20 };
 
 typedef struct prediction {
     int64_t width;        /* floats for each row */
@@ -180,6 +183,9 @@ outcome run_predict(job *call) {
                         keys->xgboost_form ? "test:" : "");
     STEP(check_output(call, "name_pred", path));
     STEP(check_devices(call));
+    /* What the loader and each batch free is needed again at once, and new pages are slow. */
+    (void)mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
+    (void)mallopt(M_TRIM_THRESHOLD, 2 * KEPT_BYTES);
     STEP(load_model(call));
     STEP(plan_rows(call, &self));
     self.capacity = self.width < BATCH_FLOATS ? BATCH_FLOATS / self.width : 1;

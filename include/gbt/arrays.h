@@ -7,8 +7,8 @@
 GBT_BEGIN_C
 
 /* Feature values in the caller's memory. NaN is missing, and so is an entry that a sparse matrix
- * lacks. Doubles are rounded to floats, and infinities count as the largest finite floats. A
- * category is given as its code. */
+ * lacks. Doubles are rounded to floats unless that merges many, and infinities count as the largest
+ * finite floats. A category is given as its code. */
 typedef struct gbt_matrix {
     int64_t rows, columns;
     const float *values;      /* dense: [rows][columns]; sparse: one for each entry */
@@ -72,6 +72,7 @@ typedef gbt_status gbt_next_batch(void *context, gbt_arrays *batch, bool *done);
 /* Reads the batches once, in order. Every batch must have the same columns as the first, and must
  * match it in being dense or sparse, and in having labels, weights, base margins and queries. A
  * query can't continue into the next batch. Only the first needs `names` and `categorical`.
+ * Doubles that floats would merge are refused.
  * Features beyond 256 MB, or beyond an eighth of max_memory if that is less, go to a temporary
  * file. */
 gbt_status gbt_dataset_from_batches(gbt_next_batch *next, void *context, const gbt_params *options,

@@ -59,11 +59,13 @@ static void place(dictionary *self, dictionary_slot filled) {
     *slot = filled;
 }
 
-/* A collision costs a mispredicted branch, so at most a quarter of the slots are in use. Far beyond
- * the caches, memory costs more, and half are. */
+/* A collision costs a mispredicted branch, so a small table uses a sixteenth of its slots, and a
+ * larger one a quarter. Far beyond the caches, memory costs more, and half are used. */
 static int64_t terms_in(int slot_bits) {
-    enum { FIRST_DENSE = 18 };
-    return INT64_C(1) << (slot_bits - (slot_bits < FIRST_DENSE ? 2 : 1));
+    enum { FIRST_LARGE = 13, FIRST_DENSE = 18 };
+    return INT64_C(1) << (slot_bits - (slot_bits < FIRST_LARGE   ? 4
+                                       : slot_bits < FIRST_DENSE ? 2
+                                                                 : 1));
 }
 
 gbt_status dictionary_reserve(dictionary *self, int64_t terms) {
