@@ -1,6 +1,7 @@
 /* Trains until the loop says to stop. */
 
 #include "boost/checkpoint/checkpoint.h"
+#include "data/knots.h"
 
 static gbt_status offer_model(trainer *loop, const train_request *request) {
     if (request->model_period <= 0 || loop->rounds % request->model_period != 0)
@@ -27,12 +28,26 @@ static gbt_status train_rounds(trainer *loop, checkpoints *saves) {
     return GBT_OK;
 }
 
+/* The trees of a checkpoint of format 1 split plain floats. */
+static gbt_status drop_knots(train_request *request, arena *memory) {
+    named_table *valid = ARENA_ARRAY(memory, named_table, request->valid_count);
+    for (int32_t i = 0; valid && i < request->valid_count; i++)
+        valid[i] = (named_table){request->valid[i].name,
+                                 table_without_knots(request->valid[i].table, memory)};
+    request->valid = valid;
+    request->data = table_without_knots(request->data, memory);
+    return memory->failed ? OUT_OF_MEMORY() : GBT_OK;
+}
+
 gbt_status train(const train_request *request, model *result, gbt_training_summary *summary) {
     train_request own = *request;
     trainer loop = {.run.request = &own};
     checkpoints saves = {0};
+    arena memory = {0};
     *result = (model){0};
     gbt_status status = checkpoints_open(&saves, &own);
+    if (status == GBT_OK && own.format_1)
+        status = drop_knots(&own, &memory);
     if (status == GBT_OK)
         status = trainer_open(&loop, &own);
     if (status == GBT_OK)
@@ -42,5 +57,6 @@ gbt_status train(const train_request *request, model *result, gbt_training_summa
         status = trainer_finish(&loop, result, summary);
     trainer_free(&loop);
     checkpoints_free(&saves);
+    arena_free(&memory);
     return status;
 }

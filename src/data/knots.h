@@ -6,13 +6,16 @@
 #ifndef GBT_DATA_KNOTS_H
 #define GBT_DATA_KNOTS_H
 
-#include "data/rows.h"
-#include "data/schema.h"
+#include "data/table.h"
 
 float knots_feature(const feature_kind *kind, double cell);
 
 /* The float that a feature of any kind would be without knots. */
 float knots_remove(const feature_kind *kind, float feature);
+
+/* Likewise for a whole table. The result borrows from it and from `memory`, and is NULL if that ran
+ * out. */
+const table *table_without_knots(const table *whole, arena *memory);
 
 /* The cell at which a feature of any kind reaches `threshold`. */
 double knots_threshold(const feature_kind *kind, float threshold);

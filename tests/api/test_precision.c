@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "api/forms.h"
 #include "gbt/arrow.h"
@@ -268,6 +269,33 @@ START_TEST(more_values_than_knots_keep_their_order) {
 }
 END_TEST
 
+/* 0.1.0 wrote it after two rounds on these rows, which it read as three floats. */
+START_TEST(a_checkpoint_from_before_knots_resumes) {
+    fill(0);
+    size_t size;
+    char *bytes = read_text(STORED "dates.checkpoint", &size);
+    ck_assert_int_eq(mkdir("saved", 0700), 0);
+    write_bytes("saved/gbt-00000002.checkpoint", bytes, size);
+    gbt_params *params = params_from("num_round=3 checkpoint=saved", NULL);
+    gbt_params *reading = params_from(_i ? "max_memory=256K" : "", NULL);
+    gbt_dataset *data;
+    gbt_model *model;
+    gbt_training_summary summary;
+    ASSERT_OK(gbt_dataset_read(write_rows(true), reading, &data));
+    const gbt_training call = {
+        .params = params, .data = data, .valid = &(gbt_validation){"all", data}, .valid_count = 1};
+    ASSERT_OK(gbt_train(&call, &model, &summary));
+    ck_assert(summary.resumed_rounds == 2 && summary.rounds == 3);
+    char *json = take_json(model);
+    ASSERT_CONTAINS(json, "\"gbtree\"");
+    gbt_dataset_free(data);
+    gbt_params_free(params);
+    gbt_params_free(reading);
+    free(json);
+    free(bytes);
+}
+END_TEST
+
 START_TEST(batches_of_them_are_refused) {
     gbt_arrays arrays = fill(0);
     arrays.features.values64 = on_host(cells, sizeof cells);
@@ -300,6 +328,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, thresholds_are_shown_as_cells_and_other_programs_get_no_model);
     tcase_add_loop_test(tests, columns_that_floats_serve_stay_plain, 0, 3);
     tcase_add_test(tests, more_values_than_knots_keep_their_order);
+    tcase_add_loop_test(tests, a_checkpoint_from_before_knots_resumes, 0, 2);
     tcase_add_test(tests, batches_of_them_are_refused);
     tcase_add_loop_test(tests, such_labels_are_refused, 0, 3);
 }
