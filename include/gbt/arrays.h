@@ -49,8 +49,8 @@ typedef struct gbt_arrays {
     int64_t label_columns;
     const float *base_margins; /* [rows][margin_columns], which replace base_score; or NULL */
     int64_t margin_columns;    /* base margins in each row; 0 is taken as 1 */
-    /* For ranking: [query_count], the number of consecutive rows in each query. All rows of a query
-     * must have the same weight. */
+    /* [query_count]: the number of consecutive rows in each query, or in each group that validation
+     * keeps whole. For a ranking objective or metric, a query's rows must have the same weight. */
     const int64_t *query_sizes;
     int64_t query_count;
 } gbt_arrays;

@@ -55,16 +55,6 @@ static gbt_status copy_labels(const gbt_arrays *arrays, table *result) {
     return GBT_OK;
 }
 
-static gbt_status check_query_weights(const table *self, int64_t query) {
-    int64_t first = self->query_start[query];
-    for (int64_t row = first; self->weights && row < self->query_start[query + 1]; row++)
-        if (self->weights[row] != self->weights[first])
-            return FAIL(GBT_ERROR_DATA,
-                        "rows %lld and %lld are in one query, so give them the same weight",
-                        (long long)first, (long long)row);
-    return GBT_OK;
-}
-
 static gbt_status copy_queries(const gbt_arrays *arrays, table *result) {
     int64_t *start = result->query_start = ALLOCATE_ZEROED(int64_t, arrays->query_count + 1);
     if (!start)
@@ -76,7 +66,6 @@ static gbt_status copy_queries(const gbt_arrays *arrays, table *result) {
             return FAIL(GBT_ERROR_DATA, "query %lld can't have %lld rows: %lld are left for it",
                         (long long)query, (long long)size, (long long)left);
         start[query + 1] = start[query] + size;
-        TRY(check_query_weights(result, query));
     }
     if (start[result->queries] != result->rows)
         return FAIL(GBT_ERROR_DATA, "the queries hold %lld rows, and the matrix has %lld",

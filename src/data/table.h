@@ -68,7 +68,7 @@ typedef struct table {
     float *base_margins; /* [rows][margin_columns], finite; NULL if there are none */
     int32_t margin_columns;
     int64_t queries;      /* 0 if the rows aren't grouped */
-    int64_t *query_start; /* [queries + 1], strictly ascending; a query's rows have equal weights */
+    int64_t *query_start; /* [queries + 1], strictly ascending */
     schema schema;
 } table;
 

@@ -19,7 +19,6 @@
     X(Y, PASS_LIST_SCORES, list_scores_pass) /* fills `entries`, from `first_entry` on */ \
     X(Y, PASS_PLACE_MARGINS, place_margins_pass) /* fills `entries` in the order of time */ \
     X(Y, PASS_COX_GRADIENTS, cox_gradients_pass) \
-    X(Y, PASS_LABEL_ORDER, label_order_pass) /* fills the first of `columns` with the scores in the order of labels */ \
     X(Y, PASS_LEADING_PAIRS, leading_pairs_pass) \
     /* Over the entries of all ranks, or runs of them; these fill `running` and `events`. */ \
     X(Y, PASS_WEIGH_SIDES, weigh_sides_pass) \
@@ -36,7 +35,6 @@
     X(Y, PASS_ROW_TERMS, row_terms_pass) \
     X(Y, PASS_AREA_TERMS, area_terms_pass) \
     X(Y, PASS_COX_TERMS, cox_terms_pass) \
-    X(Y, PASS_PAIR_TERMS, pair_terms_pass) \
     X(Y, PASS_QUERY_TERMS, query_terms_pass)
 /* clang-format on */
 
@@ -169,16 +167,14 @@ PORTABLE void predict_classes(const loss_pass *pass, int64_t first, int32_t coun
         for (int32_t i = 0; i < count; i++)
             values[i] = (float)likeliest_class(rows, first + i);
     else
-        for (int32_t i = 0; i < count; i++) {
-            int32_t k =
-                pass->asked.id == METRIC_MLOGLOSS ? (int32_t)rows->labels[first + i] : pass->output;
-            values[i] = prediction(LINK_SOFTMAX, row_margin(rows, first + i, k),
+        for (int32_t i = 0; i < count; i++)
+            values[i] = prediction(LINK_SOFTMAX, row_margin(rows, first + i, pass->output),
                                    rows->softmaxes[first + i]);
-        }
 }
 
-/* What the metric compares with the labels of one output. */
-PORTABLE void predict_output(const loss_pass *pass, int64_t first, int32_t count, float *values) {
+/* What `link` makes of the margins of one output. */
+PORTABLE void predict_output(link_kind link, const loss_pass *pass, int64_t first, int32_t count,
+                             float *values) {
     const scored_rows *rows = &pass->rows;
     const float *margins = rows->margins + pass->output * rows->count + first;
     if (pass->scratch.values) {
@@ -186,7 +182,7 @@ PORTABLE void predict_output(const loss_pass *pass, int64_t first, int32_t count
             values[i] = pass->scratch.values[(first + i) * rows->outputs + pass->output];
         return;
     }
-    switch (link_of(rows->objective)) {
+    switch (link) {
     case LINK_SOFTMAX:
     case LINK_ARGMAX:
         predict_classes(pass, first, count, values);
@@ -223,9 +219,28 @@ PORTABLE void aft_terms(aft_distribution kind, const loss_pass *pass, int64_t fi
                      row_label(rows, first + i, 0), row_label(rows, first + i, 1));
 }
 
+/* From the margins, as a probability in a float can't say how wrong a confident row is. */
+PORTABLE void log_loss_terms(const loss_pass *pass, int64_t first, int32_t count, double *terms) {
+    const scored_rows *rows = &pass->rows;
+    if (pass->asked.id == METRIC_MLOGLOSS)
+        for (int32_t i = 0; i < count; i++)
+            terms[i] = softmax_loss(row_margin(rows, first + i, (int32_t)rows->labels[first + i]),
+                                    rows->softmaxes[first + i]);
+    else
+        for (int32_t i = 0; i < count; i++)
+            terms[i] = logistic_loss(row_margin(rows, first + i, pass->output),
+                                     row_label(rows, first + i, pass->output));
+}
+
 PORTABLE void row_terms(const loss_pass *pass, int64_t first, int32_t count, double *terms) {
+    const link_kind link = scored_link(pass->rows.objective, &pass->asked);
+    if (pass->asked.id == METRIC_MLOGLOSS ||
+        (pass->asked.id == METRIC_LOGLOSS && link == LINK_LOGIT)) {
+        log_loss_terms(pass, first, count, terms);
+        return;
+    }
     float values[PASS_ITEMS];
-    predict_output(pass, first, count, values);
+    predict_output(link, pass, first, count, values);
 #define TERMS_CASE(id) WITH_CONSTANT(loss_terms, id, pass, first, count, values, terms);
     if (pass->asked.id == METRIC_AFT)
         WITH_NOISE(aft_terms, pass, first, count, terms)
@@ -233,9 +248,15 @@ PORTABLE void row_terms(const loss_pass *pass, int64_t first, int32_t count, dou
         switch (pass->asked.id) { FOR_EACH_METRIC(TERMS_CASE) }
 }
 
+/* The 0 and 1 that a hinge predicts would tie the rows that its margins put in order. */
 PORTABLE void list_scores(const loss_pass *pass, int64_t first, int32_t count) {
+    const link_kind link = link_of(pass->rows.objective);
     float values[PASS_ITEMS];
-    predict_output(pass, first, count, values);
+    if (link == LINK_SIGN)
+        predict_linked(LINK_IDENTITY, pass->rows.margins + pass->output * pass->rows.count + first,
+                       count, values);
+    else
+        predict_output(link, pass, first, count, values);
     const int64_t entry = pass->first_entry + first;
     uint64_t *entries = pass->scratch.entries + entry;
     for (int32_t i = 0; i < count; i++)
@@ -249,6 +270,7 @@ PORTABLE query pass_query(const loss_pass *pass, int64_t q) {
                        count,
                        pass->scratch.entries + start,
                        index->by_label + start,
+                       index->betters,
                        pass->rows.labels,
                        index->gains,
                        index->discounts};
@@ -287,7 +309,7 @@ PORTABLE void run_query(lane_group by, pass_kind kind, const loss_pass *pass, in
     const query own = pass_query(pass, q);
     const double weight = row_weight(pass->rows.weights, own.start);
     if (kind == PASS_QUERY_TERMS) {
-        *term = query_score(by, &own, &pass->asked) * (pass->asked.id == METRIC_AUCPR ? 1 : weight);
+        *term = weight * query_score(by, &own, &pass->asked, pass->scratch.spare + own.start);
     } else if (kind == PASS_LIST_QUERIES) {
         list_query(by, pass->rows.objective, &pass->settings, &own, pass_list(pass, &own));
     } else if (kind == PASS_RANDOM_PAIRS) {
@@ -299,7 +321,7 @@ PORTABLE void run_query(lane_group by, pass_kind kind, const loss_pass *pass, in
     }
 }
 
-/* One item of a kind that takes lane groups. Every lane gets its `term`. */
+/* One item of a kind that takes lane groups. The first lane gets its `term`. */
 PORTABLE void run_in_lane_group(lane_group by, pass_kind kind, const loss_pass *pass, int64_t at,
                                 double *term) {
     if (kind == PASS_SUM_RUNS)
@@ -327,11 +349,6 @@ PORTABLE void run_item(pass_kind kind, const loss_pass *pass, int64_t at, double
     } else if (kind == PASS_AREA_TERMS) {
         *term = area_term(pass->asked.id, &pass->sides, room->entries, room->running,
                           (int32_t)order->total_rows, (int32_t)(order->first_row + at));
-    } else if (kind == PASS_LABEL_ORDER) {
-        room->columns[at] = entry_score(room->entries[order->queries.by_label[at]]);
-    } else if (kind == PASS_PAIR_TERMS) {
-        const query own = pass_query(pass, order->queries.query_of[at]);
-        *term = ordered_pairs_term(room->columns + own.start, own.count, (int32_t)at - own.start);
     } else if (pass_takes_warps(kind)) {
         run_in_lane_group(alone(), kind, pass, at, term);
     } else if (kind == PASS_PLACE_MARGINS) {

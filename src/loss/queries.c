@@ -23,6 +23,14 @@ int64_t nearest_query_start(const table *data, int64_t row) {
     return next[0] - row <= row - next[-1] ? next[0] : next[-1];
 }
 
+int64_t first_uneven_row(const table *data) {
+    for (int64_t q = 0; data->weights && q < data->queries; q++)
+        for (int64_t row = data->query_start[q] + 1; row < data->query_start[q + 1]; row++)
+            if (data->weights[row] != data->weights[row - 1])
+                return row;
+    return 0;
+}
+
 /* 2^label - 1, exact for whole labels. */
 static float exponential_gain_of(float label) {
     float bounded = at_most(at_least(label, 0), 100), whole = (float)(int32_t)bounded;
@@ -30,7 +38,8 @@ static float exponential_gain_of(float label) {
     return (float)(double_power_of_two((int32_t)whole) * rest - 1);
 }
 
-static gbt_status order_by_label(const query_index *index, const float *labels, int32_t *by_label) {
+static gbt_status order_by_label(const query_index *index, const float *labels, int32_t *by_label,
+                                 int32_t *betters) {
     uint64_t *entries = ALLOCATE(uint64_t, 2 * (int64_t)index->longest);
     if (!entries)
         return OUT_OF_MEMORY();
@@ -39,8 +48,11 @@ static gbt_status order_by_label(const query_index *index, const float *labels, 
         for (int32_t i = 0; i < count; i++)
             entries[i] = score_entry(labels[start + i], start + i);
         sort_by_high_half(entries, entries + index->longest, count);
-        for (int32_t i = 0; i < count; i++)
+        for (int32_t i = 0; i < count; i++) {
             by_label[start + i] = entry_row(entries[i]);
+            const bool equal = i > 0 && entries_tie(entries[i - 1], entries[i]);
+            betters[entry_row(entries[i])] = equal ? betters[entry_row(entries[i - 1])] : i;
+        }
     }
     memory_free(entries);
     return GBT_OK;
@@ -56,6 +68,7 @@ gbt_status query_index_build(const table *data, int64_t first, int64_t end, bool
     int32_t *start = ARENA_ARRAY(memory, int32_t, (int64_t)count + 1);
     int32_t *query_of = ARENA_ARRAY(memory, int32_t, rows);
     int32_t *by_label = ARENA_ARRAY(memory, int32_t, rows);
+    int32_t *betters = ARENA_ARRAY(memory, int32_t, rows);
     float *gains = ARENA_ARRAY(memory, float, rows);
     double *discounts = ARENA_ARRAY(memory, double, longest);
     if (memory->failed)
@@ -71,6 +84,6 @@ gbt_status query_index_build(const table *data, int64_t first, int64_t end, bool
     }
     for (int32_t rank = 0; rank < longest; rank++)
         discounts[rank] = ln_2 / portable_log(2.0 + rank);
-    *result = (query_index){count, longest, start, query_of, by_label, gains, discounts};
-    return order_by_label(result, labels, by_label);
+    *result = (query_index){count, longest, start, query_of, by_label, betters, gains, discounts};
+    return order_by_label(result, labels, by_label, betters);
 }

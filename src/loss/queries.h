@@ -13,12 +13,16 @@ typedef struct query_index {
     const int32_t *start;    /* [count + 1] */
     const int32_t *query_of; /* [rows] */
     const int32_t *by_label; /* [rows]: each query's rows, the most relevant first */
+    const int32_t *betters;  /* [rows]: how many rows of its query are more relevant */
     const float *gains;      /* [rows]: what NDCG makes of the labels */
     const double *discounts; /* [longest]: 1 / log2(2 + rank) */
 } query_index;
 
 /* The first row of the query nearest to `row`; `row` itself if the table has no queries. */
 int64_t nearest_query_start(const table *data, int64_t row);
+
+/* The first row that weighs differently from the one before it in its query, or 0. */
+int64_t first_uneven_row(const table *data);
 
 /* Indexes the rows from `first` to `end`, which are whole queries, in `memory`. */
 gbt_status query_index_build(const table *data, int64_t first, int64_t end, bool exponential_gain,
@@ -29,9 +33,14 @@ typedef struct query {
     int32_t start, count;
     const uint64_t *entries; /* [count] */
     const int32_t *by_label; /* [count] */
+    const int32_t *betters;
     const float *labels, *gains;
     const double *discounts;
 } query;
+
+PORTABLE bool entries_tie(uint64_t one, uint64_t other) {
+    return one >> 32 == other >> 32;
+}
 
 PORTABLE float label_at_rank(const query *self, int32_t rank) {
     return self->labels[entry_row(self->entries[rank])];
@@ -47,101 +56,128 @@ PORTABLE double label_sum(lane_group by, const query *self, int32_t top) {
     return sum;
 }
 
-/* Of the order by score, or of the `ideal` one. */
-PORTABLE double discounted_gain(lane_group by, const query *self, int32_t top, bool ideal) {
+/* The discounted gain of the first `top` rows by label. */
+PORTABLE double ideal_gain(lane_group by, const query *self, int32_t top) {
     const int32_t count = min_i32(top, self->count);
     double sum = 0;
     for (int32_t first = 0; first < count; first += by.size) {
         const lane_turn turn = turn_at(by, first, count);
-        const int32_t row = ideal ? self->by_label[turn.own] : entry_row(self->entries[turn.own]);
-        add_in_order(by, turn, &sum, self->gains[row] * self->discounts[turn.own]);
+        add_in_order(by, turn, &sum,
+                     self->gains[self->by_label[turn.own]] * self->discounts[turn.own]);
     }
     return sum;
 }
 
-PORTABLE double query_ndcg(lane_group by, const query *self, const metric *asked) {
-    const double ideal = discounted_gain(by, self, asked->top, true);
-    return ideal > 0 ? discounted_gain(by, self, asked->top, false) / ideal : !asked->strict;
+/* The places of the rows that have one score, which may be a single row. */
+typedef struct tie {
+    int32_t first, end;
+    double above, sum; /* the worth of the rows before it, and of its own */
+} tie;
+
+/* What a row is worth to the metric. */
+PORTABLE double worth_at_rank(const query *self, metric_id id, int32_t rank) {
+    if (id == METRIC_NDCG)
+        return self->gains[entry_row(self->entries[rank])];
+    return id == METRIC_MAP ? (float)(label_at_rank(self, rank) != 0) : label_at_rank(self, rank);
 }
 
-PORTABLE double query_average_precision(lane_group by, const query *self, const metric *asked) {
-    double hits = 0, sum = 0;
-    for (int32_t first = 0; first < self->count; first += by.size) {
-        const lane_turn turn = turn_at(by, first, self->count);
-        const bool hit = label_at_rank(self, turn.own) != 0;
-        if (by.size == 1 && !hit)
-            continue;
-        const double above = add_in_order(by, turn, &hits, hit);
-        if (first < asked->top)
-            add_in_order(by, turn, &sum,
-                         hit && turn.own < asked->top ? (above + 1) / (turn.own + 1) : 0);
-    }
-    return hits > 0 ? sum / double_at_most(hits, asked->top) : !asked->strict;
-}
-
-PORTABLE double query_precision(lane_group by, const query *self, const metric *asked) {
-    const int32_t top = min_i32(asked->top, self->count);
-    return label_sum(by, self, top) / top;
-}
-
-/* Whether a query counts in the mean of auc or aucpr. */
-PORTABLE bool query_has_area(metric_id id, const float *labels, int64_t count) {
-    if (id == METRIC_AUC)
-        return count >= 3;
-    bool positive = false, negative = false;
-    for (int64_t i = 0; i < count; i++) {
-        positive |= labels[i] > 0;
-        negative |= labels[i] < 1;
-    }
-    return positive && negative;
-}
-
-PORTABLE double query_precision_area(lane_group by, const query *self) {
-    if (!query_has_area(METRIC_AUCPR, self->labels + self->start, self->count))
+/* What a tie adds to the metric, before that is normalised. Over all orders of its rows, each of
+ * its places is worth their mean, and each place above a hit holds one of its other hits equally
+ * often (McSherry and Najork, 2008). For aucpr it is one step of the curve. */
+PORTABLE double tie_term(const query *self, metric_id id, int32_t top, tie rows) {
+    const int32_t count = rows.end - rows.first;
+    if (rows.sum == 0)
         return 0;
-    const sum_pair total = {label_sum(by, self, self->count), 0};
-    sum_pair from = {0, 0}, to = {0, 0};
-    double area = 0;
-    for (int32_t first = 0; first < self->count; first += by.size) {
-        const lane_turn turn = turn_at(by, first, self->count);
-        const double own_label = label_at_rank(self, turn.own);
-        const bool ends_step = turn.own + 1 == self->count ||
-                               self->entries[turn.own + 1] >> 32 != self->entries[turn.own] >> 32;
-        sum_pair own_from = from, own_to = to;
-        for (int32_t lane = 0; lane < turn.rows; lane++) {
-            const double label = value_in_lane(by, own_label, lane);
-            add_pair(&to, sum_pair_of(label, 1 - label));
-            if (lane == by.lane) {
-                own_from = from;
-                own_to = to;
-            }
-            if (value_in_lane(by, ends_step, lane) != 0)
-                from = to;
-        }
-        add_in_order(by, turn, &area,
-                     ends_step ? step_area(METRIC_AUCPR, own_from, own_to, total) : 0);
+    if (id == METRIC_AUCPR) {
+        const double through = rows.above + rows.sum;
+        return step_area(id, sum_pair_of(rows.above, rows.first - rows.above),
+                         sum_pair_of(through, rows.end - through), sum_pair_of(1, 1));
     }
-    return area;
+    const double other_hits = (rows.sum - 1) / max_i32(count - 1, 1);
+    double reach = 0;
+    for (int32_t rank = rows.first; rank < min_i32(rows.end, top); rank++)
+        reach += id == METRIC_NDCG ? self->discounts[rank]
+                 : id == METRIC_MAP
+                     ? (rows.above + 1 + (rank - rows.first) * other_hits) / (rank + 1)
+                     : 1;
+    return rows.sum / count * reach;
 }
 
-/* Any metric over queries but auc. Every lane gets it. */
-PORTABLE double query_score(lane_group by, const query *self, const metric *asked) {
-    if (asked->id == METRIC_NDCG)
-        return query_ndcg(by, self, asked);
-    if (asked->id == METRIC_MAP)
-        return query_average_precision(by, self, asked);
-    return asked->id == METRIC_PRECISION ? query_precision(by, self, asked)
-                                         : query_precision_area(by, self);
+/* The terms of the ties that begin among the first `top` rows. A lane whose row ends a tie has its
+ * term. */
+PORTABLE double sum_over_ties(lane_group by, const query *self, metric_id id, int32_t top) {
+    tie open = {0, 0, 0, 0};
+    double sum = 0;
+    for (int32_t first = 0; first < self->count && open.first < top; first += by.size) {
+        const lane_turn turn = turn_at(by, first, self->count);
+        const double worth = worth_at_rank(self, id, turn.own);
+        const bool ends = turn.own + 1 == self->count ||
+                          !entries_tie(self->entries[turn.own], self->entries[turn.own + 1]);
+        tie own = open;
+        for (int32_t lane = 0; lane < turn.rows; lane++) {
+            open.end++;
+            open.sum += value_in_lane(by, worth, lane);
+            if (lane == by.lane)
+                own = open;
+            if (value_in_lane(by, ends, lane) != 0) {
+                const tie next = {open.end, open.end, open.above + open.sum, 0};
+                open = next;
+            }
+        }
+        add_in_order(by, turn, &sum, ends ? tie_term(self, id, top, own) : 0);
+    }
+    return sum;
 }
 
-/* A query's auc is the share of its pairs that the scores order as `by_label` does, with half for a
- * tie. This is the part of the pairs that begin at `place`, given the [count] scores in that order.
- */
-PORTABLE double ordered_pairs_term(const float *scores, int32_t count, int32_t place) {
-    uint32_t halves = 0;
-    for (int32_t other = place + 1; other < count; other++)
-        halves += (uint32_t)(scores[place] > scores[other]) + (scores[place] >= scores[other]);
-    return query_has_area(METRIC_AUC, scores, count) ? halves / ((double)count * (count - 1)) : 0;
+/* `counts` is a Fenwick tree over the rows' `betters`. This gives how many of the rows in it are
+ * more relevant than each of those from `first` to `end`. */
+PORTABLE uint64_t count_betters(const query *self, const uint64_t *counts, int32_t first,
+                                int32_t end) {
+    uint64_t sum = 0;
+    for (int32_t rank = first; rank < end; rank++)
+        for (int32_t at = self->betters[entry_row(self->entries[rank])]; at > 0; at &= at - 1)
+            sum += counts[at - 1];
+    return sum;
+}
+
+/* Of the pairs of rows with different labels, the share that the scores put in the right order,
+ * with half for a tie. `counts` is room for the query's rows. */
+PORTABLE double query_auc(const query *self, uint64_t *counts) {
+    const int32_t most = self->betters[self->by_label[self->count - 1]];
+    uint64_t halves = 0, pairs = 0;
+    for (int32_t at = 0; at < most; at++)
+        counts[at] = 0;
+    for (int32_t first = 0, end = 0; first < self->count; first = end) {
+        while (end < self->count && entries_tie(self->entries[first], self->entries[end]))
+            end++;
+        const uint64_t above = count_betters(self, counts, first, end);
+        for (int32_t rank = first; rank < end; rank++) {
+            const int32_t betters = self->betters[entry_row(self->entries[rank])];
+            pairs += (uint64_t)betters;
+            for (int64_t at = betters; at < most; at |= at + 1)
+                counts[at]++;
+        }
+        halves += above + (end - first > 1 ? count_betters(self, counts, first, end) : above);
+    }
+    return (double)halves / (double)(2 * pairs);
+}
+
+/* Any metric over queries; the first lane gets it. auc and aucpr are 0 if all labels are equal, and
+ * such a query has no weight in their mean. `room` has a word for each row. */
+PORTABLE double query_score(lane_group by, const query *self, const metric *asked, uint64_t *room) {
+    const metric_id id = asked->id;
+    const int32_t top = id == METRIC_AUCPR ? self->count : min_i32(asked->top, self->count);
+    const int32_t least = self->by_label[self->count - 1], betters = self->betters[least];
+    if ((id == METRIC_AUC || id == METRIC_AUCPR) && betters == 0)
+        return 0;
+    if (id == METRIC_AUC)
+        return by.lane == 0 ? query_auc(self, room) : 0;
+    const int32_t hits = self->labels[least] == 0 ? betters : self->count;
+    const double most = id == METRIC_NDCG    ? ideal_gain(by, self, top)
+                        : id == METRIC_AUCPR ? label_sum(by, self, top)
+                        : id == METRIC_MAP   ? min_i32(hits, top)
+                                             : top;
+    return most > 0 ? sum_over_ties(by, self, id, top) / most : !asked->strict;
 }
 
 #endif

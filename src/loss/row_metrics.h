@@ -4,6 +4,24 @@
 
 #include "loss/row_gradients.h"
 
+/* How margins become what a metric compares with the labels. binary:logitraw predicts log-odds, but
+ * its labels are probabilities; only a threshold that can't be one is meant for its margins. */
+PORTABLE link_kind scored_link(objective_id id, const metric *asked) {
+    const bool on_margins =
+        asked->id == METRIC_ERROR && (asked->parameter <= 0 || asked->parameter >= 1);
+    return id == OBJECTIVE_LOGIT_RAW && !on_margins ? LINK_LOGIT : link_of(id);
+}
+
+PORTABLE double logistic_loss(double margin, double label) {
+    return (double_at_least(margin, 0) - label * margin) +
+           portable_log1p(portable_exp_double(-fabs(margin)));
+}
+
+/* `margin` is that of the row's own class. */
+PORTABLE double softmax_loss(double margin, softmax classes) {
+    return classes.top - margin - portable_log(classes.inverse_sum);
+}
+
 /* A NaN stays one. */
 PORTABLE double negative_log(double probability) {
     return (probability - probability) - portable_log(double_at_least(probability, 1e-16));
@@ -15,13 +33,18 @@ PORTABLE double tweedie_loss(double p, double label, double power) {
     return rising / (2 - power) - label * (power == 1 ? log_p : falling);
 }
 
+/* A gamma distribution has no amounts of 0 or less, so a small one stands in. A NaN stays one. */
+PORTABLE double gamma_amount(double amount) {
+    return amount <= 0 ? 1e-6 : amount;
+}
+
 PORTABLE double gamma_deviance(double p, double label) {
-    double ratio = (label + 1e-6) / (double_at_least(p, 0) + 1e-6);
+    double ratio = gamma_amount(label) / gamma_amount(p);
     return 2 * (ratio - 1 - portable_log(ratio));
 }
 
 /* What a prediction costs. `parameter` is the metric's slope, alpha, threshold or power. For
- * mlogloss `p` is the true class's probability, and for merror the likeliest class. */
+ * merror `p` is the likeliest class. */
 PORTABLE double prediction_loss(metric_id id, double parameter, double p, double label) {
     double error = p - label;
     switch (id) {
@@ -41,22 +64,21 @@ PORTABLE double prediction_loss(metric_id id, double parameter, double p, double
     case METRIC_EXPECTILE:
         return error * error * expectile_tilt(error, (float)parameter);
     case METRIC_LOGLOSS:
-        return label * negative_log(p) + (1 - label) * negative_log(1 - p);
+        return label * negative_log(p > 1 ? 1 : p) + (1 - label) * negative_log(p < 0 ? 1 : 1 - p);
     case METRIC_ERROR:
         return p > (float)parameter ? 1 - label : label;
     case METRIC_POISSON:
         return portable_log_gamma(label + 1) + double_at_least(p, 1e-16) + label * negative_log(p);
     case METRIC_GAMMA:
-        return label / double_at_least(p, 1e-6) + portable_log(double_at_least(p, 1e-6));
+        return label / gamma_amount(p) + portable_log(gamma_amount(p));
     case METRIC_GAMMA_DEVIANCE:
         return gamma_deviance(p, label);
     case METRIC_TWEEDIE:
         return tweedie_loss(p, label, parameter);
-    case METRIC_MLOGLOSS:
-        return negative_log(p);
     case METRIC_MERROR:
         return p != label ? 1 : 0;
-    case METRIC_AFT: /* these two read both bounds, in passes.h */
+    case METRIC_MLOGLOSS: /* these three read more than a prediction, in passes.h */
+    case METRIC_AFT:
     case METRIC_INTERVAL_ACCURACY:
     case METRIC_AUC: /* and the rest are no mean over rows */
     case METRIC_AUCPR:

@@ -216,7 +216,8 @@ const param param_table[] = {
     {"Input", TEXT(weight_column, "a column's name or index"),
      .help = "The CSV column that holds the rows' weights."},
     {"Input", TEXT(group_column, "a column's name or index"),
-     .help = "The CSV column that holds the query ids, for ranking."},
+     .help = "The CSV column that holds the ids of the queries to rank, or of the groups that "
+             "validation keeps whole."},
     {"Input", TEXT(base_margin_column, "names or indices, separated by commas"),
      .alias = "base_margin",
      .help = "CSV columns with each row's starting margin, one for each output, in place of "

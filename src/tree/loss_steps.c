@@ -49,6 +49,7 @@ static set_order place_order(const shard *set, backend_memory memory) {
                                       SHARE(memory, from->start, (int64_t)from->count + 1),
                                       SHARE(memory, from->query_of, rows),
                                       SHARE(memory, from->by_label, rows),
+                                      SHARE(memory, from->betters, rows),
                                       SHARE(memory, from->gains, rows),
                                       SHARE(memory, from->discounts, from->longest)};
     if (set->times) {
@@ -89,7 +90,7 @@ static loss_scratch allocate_scratch(const loss_job *job, backend_memory memory)
         .spare = ROOM(memory, uint64_t, most_entries(job)),
         .running = ROOM(memory, sum_pair, most.ordered),
         .events = ROOM(memory, sum_pair, task->id == OBJECTIVE_COX ? job->sets[0].total_rows : 0),
-        .columns = ROOM(memory, float, max_i64(most.in_queries, listed * RANKED_COLUMNS))};
+        .columns = ROOM(memory, float, listed *RANKED_COLUMNS)};
 }
 
 void loss_buffers_build(const loss_job *job, backend_memory memory, arena *host,

@@ -76,8 +76,10 @@ START_TEST(metrics_match_their_definitions) {
     int64_t at = result.score_count / 3 * 2; /* the last of three rounds */
     for (char *name = strtok_r(names, ",", &rest); name; name = strtok_r(NULL, ",", &rest), at++) {
         double expected = metric_of(name, &set);
-        ck_assert_msg(fabs(result.scores[at] - expected) <= 1e-9 * expected,
-                      "%s is %.12g, not %.12g", name, result.scores[at], expected);
+        /* A log loss comes from the margins, which the predictions have rounded. */
+        const double slack = strstr(name, "logloss") ? 3e-7 : 1e-9 * expected;
+        ck_assert_msg(fabs(result.scores[at] - expected) <= slack, "%s is %.12g, not %.12g", name,
+                      result.scores[at], expected);
     }
     ck_assert_int_eq(at, result.score_count);
     outcome_free(&result);

@@ -63,11 +63,10 @@ START_TEST(weights_come_by_query_or_by_row) {
 }
 END_TEST
 
-START_TEST(other_objectives_keep_uneven_weights_and_lose_the_queries) {
+START_TEST(other_objectives_keep_uneven_weights_and_the_queries) {
     const outcome *result = accepted("1:2 qid:1 0:1\n0:3 qid:1 0:2\n", "");
     ASSERT_WEIGHTS(result, 2, 3);
-    ck_assert(result->data.queries == 0 && !result->data.query_start);
-    ASSERT_CONTAINS(result->said, "the queries are unused");
+    ASSERT_QUERY_SIZES(result, 2);
 }
 END_TEST
 
@@ -123,7 +122,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_side_file_gives_the_sizes, 0, COUNT_OF(size_files));
     tcase_add_test(tests, two_files_of_sizes_are_refused);
     tcase_add_test(tests, weights_come_by_query_or_by_row);
-    tcase_add_test(tests, other_objectives_keep_uneven_weights_and_lose_the_queries);
+    tcase_add_test(tests, other_objectives_keep_uneven_weights_and_the_queries);
     tcase_add_test(tests, later_files_have_the_column_by_name_or_by_place);
     tcase_add_test(tests, a_selection_drops_the_queries_that_it_empties);
     tcase_add_loop_test(tests, faults_name_their_place, 0, COUNT_OF(refusals));

@@ -27,6 +27,7 @@ START_TEST(base_scores_are_estimated) {
     assert_start(amounts, "reg:squaredlogerror", (float[]){logf(1960) / (5 + logf(1960))}, 1);
     assert_start(flags, "binary:hinge", (float[]){1}, 1);
     /* One Newton step from 0: G = (2 - 9) / 2 and H = 11 / 4. */
+    assert_start(flags, "binary:logitraw", (float[]){logf(0.6F / 0.4F)}, 1);
     assert_start(flags, "binary:logitraw scale_pos_weight=3", (float[]){14.0F / 11}, 1);
     assert_start((float[]){0, 0, 0, 0}, "reg:tweedie", (float[]){0}, 1);
 }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "api/handles.h"
 #include "boost/checkpoint/checkpoint.h"
 #include "trainer/bench.h"
 #include "trainer/version1/keys.h"
@@ -21,6 +22,20 @@ static bool keep_scores(void *context, int64_t round, const gbt_score *scores, i
     return true;
 }
 
+/* From the first round, but by the rules of a training that format 1 has saved. */
+static gbt_status train_unbroken(const gbt_training *call, gbt_model **trained, result *seen) {
+    const train_request request = {.params = &call->params->values,
+                                   .data = &call->data->table,
+                                   .valid = &(named_table){"all", &call->data->table},
+                                   .valid_count = 1,
+                                   .on_round = keep_scores,
+                                   .context = seen,
+                                   .format_1 = true};
+    *trained = ALLOCATE_ZEROED(gbt_model, 1);
+    ck_assert_ptr_nonnull(*trained);
+    return train(&request, &(*trained)->model, &seen->summary);
+}
+
 static gbt_status train_in(const char *more, result *seen) {
     *seen = (result){0};
     gbt_params *keys_set = params_from(more, NULL);
@@ -35,7 +50,8 @@ static gbt_status train_in(const char *more, result *seen) {
                                .on_round = keep_scores,
                                .context = seen};
     gbt_model *trained;
-    const gbt_status status = gbt_train(&call, &trained, &seen->summary);
+    const gbt_status status =
+        *more ? gbt_train(&call, &trained, &seen->summary) : train_unbroken(&call, &trained, seen);
     if (status == GBT_OK)
         ASSERT_OK(gbt_predict_dataset(trained, NULL, data, seen->predictions, FIXTURE_ROWS));
     gbt_model_free(trained);

@@ -56,6 +56,96 @@ START_TEST(folds_keep_queries_whole) {
 }
 END_TEST
 
+enum { MANY = 2000, GROUP = 8, KINDS = 3 };
+
+/* Class 1 has 10 rows, in five groups of their own, and class 2 has about a tenth of the rows. */
+typedef struct skewed {
+    float labels[2 * MANY], weights[MANY];
+    int64_t start[MANY + 1];
+    table data;
+} skewed;
+
+static void draw_skewed(skewed *self, uint64_t state, bool grouped) {
+    self->data = (table){.rows = MANY,
+                         .labels = self->labels,
+                         .label_columns = 1,
+                         .weights = self->weights,
+                         .query_start = self->start};
+    int64_t groups = 0, rare = 0;
+    for (int64_t row = 0; row < MANY; groups++) {
+        const bool is_rare = rare < 10 && draw_below(&state, 20) == 0;
+        const int64_t end = min_i64(MANY, row + (is_rare ? 2 : 1 + draw_below(&state, GROUP)));
+        const bool mixed = draw_below(&state, 5) == 0;
+        for (self->start[groups] = row; row < end; row++) {
+            self->labels[row] = is_rare ? 1 : (float)(2 * (mixed && draw_below(&state, 2)));
+            self->weights[row] = (float)(is_rare + draw_below(&state, 9));
+            rare += is_rare;
+        }
+    }
+    self->start[groups] = MANY;
+    self->data.queries = grouped ? groups : 0;
+}
+
+/* Asserts that groups are whole, and that fold 1 has a fifth of each class. */
+static void assert_a_fifth(const skewed *self, const uint16_t *folds) {
+    double all[KINDS] = {0}, held[KINDS] = {0};
+    for (int row = 0; row < MANY; row++) {
+        ck_assert((folds[row] == NO_FOLD) == (self->weights[row] == 0));
+        all[(int)self->labels[row]] += folds[row] != NO_FOLD;
+        held[(int)self->labels[row]] += folds[row] == 1;
+    }
+    for (int64_t q = 0; q < self->data.queries; q++)
+        for (int64_t row = self->start[q], own = NO_FOLD; row < self->start[q + 1]; row++) {
+            ck_assert(own == NO_FOLD || folds[row] == NO_FOLD || folds[row] == own);
+            own = min_i64(own, folds[row]);
+        }
+    ck_assert(all[1] == 10 && held[1] == 2);
+    for (int k = 0; k < KINDS; k++)
+        ck_assert_double_le(fabs(held[k] - all[k] / 5), self->data.queries ? 2 : 1.1);
+}
+
+START_TEST(held_out_rows_and_folds_keep_classes_in_proportion_and_groups_whole) {
+    static skewed drawn;
+    static uint16_t folds[MANY], others[MANY];
+    draw_skewed(&drawn, (uint64_t)_i, _i % 2);
+    gbt_params *options = params_from("objective=multi:softprob valid_fraction=0.2", NULL);
+    params *settings = &options->values;
+    ASSERT_OK(folds_deal(&drawn.data, settings, folds));
+    assert_a_fifth(&drawn, folds);
+    ASSERT_OK(folds_hold_out(&drawn.data, settings->objective, settings, folds));
+    assert_a_fifth(&drawn, folds);
+    settings->seed++;
+    ASSERT_OK(folds_hold_out(&drawn.data, settings->objective, settings, others));
+    ck_assert_mem_ne(folds, others, sizeof folds);
+    gbt_params_free(options);
+}
+END_TEST
+
+/* Two rows or groups of a hundred are positive, in the last target, or are Cox's events. */
+START_TEST(a_class_of_two_is_on_both_sides) {
+    static const char *const tasks[] = {"binary:logistic", "reg:logistic", "survival:cox"};
+    enum { COUNT = 100 };
+    float labels[2 * COUNT];
+    int64_t start[COUNT + 1] = {0};
+    const table data = {.rows = COUNT,
+                        .labels = labels,
+                        .label_columns = 1 + (_i % 3 == 1),
+                        .queries = _i % 2 ? COUNT : 0,
+                        .query_start = start};
+    float *last = data.label_columns == 2 ? labels + COUNT : labels;
+    for (int row = 0; row < COUNT; row++) {
+        labels[row] = (float)(row % 2);
+        last[row] = row == _i || row == 70 ? 1 : _i % 3 == 2 ? -1 : 0;
+        start[row + 1] = row + 1;
+    }
+    gbt_params *options = params_from("valid_fraction=0.1", NULL);
+    uint16_t folds[COUNT];
+    ASSERT_OK(folds_hold_out(&data, objective_find(tasks[_i % 3]), &options->values, folds));
+    ck_assert_int_eq(folds[_i] + folds[70], 1);
+    gbt_params_free(options);
+}
+END_TEST
+
 /* Of each round's first score. */
 typedef struct score_curve {
     double means[MOST_ROUNDS], deviations[MOST_ROUNDS];
@@ -177,6 +267,9 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, folds_share_each_class_evenly);
     tcase_add_test(tests, folds_keep_queries_whole);
+    tcase_add_loop_test(tests, held_out_rows_and_folds_keep_classes_in_proportion_and_groups_whole,
+                        0, 40);
+    tcase_add_loop_test(tests, a_class_of_two_is_on_both_sides, 0, 12);
     tcase_add_test(tests, the_mean_and_deviation_are_those_of_separate_trainings);
     tcase_add_test(tests, early_stopping_follows_the_mean);
     tcase_add_loop_test(tests, every_layout_gives_the_same_curve, 1, LAYOUTS);

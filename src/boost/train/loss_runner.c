@@ -195,16 +195,6 @@ static gbt_status measure_curves(loss_runner *runner, const run_set *set, double
     return GBT_OK;
 }
 
-static gbt_status sum_over_queries(loss_runner *runner) {
-    if (runner->pass.asked.id != METRIC_AUC) {
-        TRY(order_queries(runner));
-        return pass_over_queries(runner, PASS_QUERY_TERMS);
-    }
-    TRY(pass_over_rows(runner, PASS_LIST_SCORES));
-    TRY(pass_over_rows(runner, PASS_LABEL_ORDER));
-    return pass_over_rows(runner, PASS_PAIR_TERMS);
-}
-
 static gbt_status measure_item(loss_runner *runner, const run_set *set, score_item item,
                                double *value) {
     if (item.metric->id != METRIC_MERROR)
@@ -213,10 +203,9 @@ static gbt_status measure_item(loss_runner *runner, const run_set *set, score_it
         return measure_rows(runner, set, item.metric, value);
     if (item.over == OVER_CURVES)
         return measure_curves(runner, set, value);
-    if (item.over == OVER_EVENTS)
-        TRY(sum_risks(runner, false));
+    TRY(item.over == OVER_EVENTS ? sum_risks(runner, false) : order_queries(runner));
     TRY(item.over == OVER_EVENTS ? pass_over_rows(runner, PASS_COX_TERMS)
-                                 : sum_over_queries(runner));
+                                 : pass_over_queries(runner, PASS_QUERY_TERMS));
     TRY(collect_terms(runner, value));
     *value /= item.divisor;
     return GBT_OK;

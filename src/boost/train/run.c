@@ -73,6 +73,17 @@ static gbt_status start_from_model(const train_request *request, const table *da
     return GBT_OK;
 }
 
+/* binary:logitraw starts where binary:logistic does, but its base score is a margin. */
+static gbt_status estimate_start(const training_run *run, model *result) {
+    const bool raw = result->objective->id == OBJECTIVE_LOGIT_RAW && !run->request->format_1;
+    const objective *task = raw ? &objectives[OBJECTIVE_LOGISTIC] : result->objective;
+    TRY(estimate_base_scores(task, &result->loss, result->outputs, run->sets.items[0].table,
+                             parallel_threads(run->request->params->nthread), result->base_scores));
+    for (int32_t k = 0; raw && k < result->outputs; k++)
+        result->base_scores[k] = objective_base_margin(task, result->base_scores[k]);
+    return GBT_OK;
+}
+
 static gbt_status choose_base_scores(const training_run *run, model *result) {
     const alpha_list *given = &run->request->params->base_score;
     const objective *task = result->objective;
@@ -80,9 +91,7 @@ static gbt_status choose_base_scores(const training_run *run, model *result) {
     if (!result->base_scores)
         return OUT_OF_MEMORY();
     if (given->count == 0)
-        return estimate_base_scores(task, &result->loss, result->outputs, run->sets.items[0].table,
-                                    parallel_threads(run->request->params->nthread),
-                                    result->base_scores);
+        return estimate_start(run, result);
     if (given->count != 1 && given->count != result->outputs)
         return FAIL(
             GBT_ERROR_ARGUMENT,
@@ -142,10 +151,8 @@ static gbt_status choose_layout(training_run *run) {
 static gbt_status prepare_objective(training_run *run) {
     const objective *task = run->result->objective;
     run_set *set = &run->sets.items[0];
-    set->uses_queries = task->labels == LABELS_RELEVANCE;
-    if (set->uses_queries && set->table->queries == 0)
-        return FAIL(GBT_ERROR_DATA,
-                    "%s needs queries, and the training set has none; " QUERY_REMEDY, task->name);
+    if (task->labels == LABELS_RELEVANCE)
+        return set_use_queries(set, task->name);
     return task->id == OBJECTIVE_COX ? set_order_times(&run->sets, set) : GBT_OK;
 }
 

@@ -93,9 +93,6 @@ gbt_status train(const train_request *request, model *result, gbt_training_summa
 
 /* sets.c: the data sets of one training run: which rows train, and which are scored. */
 
-/* How to give a set queries. */
-#define QUERY_REMEDY "name their column with group_column, or give them as qid: or in a .group file"
-
 typedef struct run_set {
     const char *name;
     const table *table;   /* joined */
@@ -127,6 +124,9 @@ gbt_status sets_join(const train_request *request, run_sets *sets);
  */
 gbt_status sets_gather(const train_request *request, const model *start, run_sets *sets);
 
+/* Has the set's queries indexed for `user`, an objective or a metric, which weighs them whole. */
+gbt_status set_use_queries(run_set *set, const char *user);
+
 /* Gives the set its `times`, unless it has them. */
 gbt_status set_order_times(run_sets *sets, run_set *set);
 
@@ -141,7 +141,7 @@ typedef struct score_item {
     int32_t set;
     const metric *metric; /* like its name, it lasts only as long as the run */
     score_scope over;
-    double divisor; /* the weight or the number of the queries or events */
+    double divisor; /* the weight of the queries, or the number of events */
 } score_item;
 
 typedef struct score_plan {
@@ -177,23 +177,23 @@ typedef struct training_run {
 gbt_status run_prepare(training_run *run);
 void run_free(training_run *run);
 
-/* folds.c: deals a table's rows into the folds of cross-validation. */
+/* folds.c: deals a table's rows into folds, at random from the seed. Queries stay whole, and each
+ * class is in about the same proportion in every fold. The labels must be checked. */
 
 enum { NO_FOLD = UINT16_MAX }; /* of a row of weight zero */
 
-/* Rows are held out in units: by the query, or one by one if there are none. */
-static inline int64_t unit_count(const table *data) {
-    return data->queries ? data->queries : data->rows;
-}
-
-static inline int64_t unit_start(const table *data, int64_t unit) {
-    return data->queries ? data->query_start[unit] : unit;
-}
-
-/* Fills folds[rows] at random from the seed. Queries stay whole, and otherwise each class is spread
- * evenly. The folds' counts of queries or rows differ by one at most. The labels must be checked.
- */
+/* Fills folds[rows] for cross-validation. */
 gbt_status folds_deal(const table *data, const params *settings, uint16_t *folds);
+
+/* Fills folds[rows] with 1 for valid_fraction of the rows, and with 0 for the others. Without a
+ * `task` the classes play no part. */
+gbt_status folds_hold_out(const table *data, const objective *task, const params *settings,
+                          uint16_t *folds);
+
+/* Selects the rows of `fold` as `held`, and the others as `kept`, but none of weight zero. Without
+ * `folds` it only keeps. The caller frees both even after a failure. */
+gbt_status fold_select(const table *data, const uint16_t *folds, int32_t fold, table *kept,
+                       table *held);
 
 /* agreement.c: checks that all workers were asked for the same training. */
 

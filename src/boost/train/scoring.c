@@ -28,22 +28,25 @@ static gbt_status prepare_curves(const model *start, run_sets *sets, run_set *se
 static gbt_status prepare_queries(run_set *set, score_item *item) {
     const table *data = set->table;
     const metric *asked = item->metric;
-    if (data->queries == 0)
-        return FAIL(GBT_ERROR_DATA, "%s needs queries, and the set \"%s\" has none; " QUERY_REMEDY,
-                    asked->name, set->name);
-    set->uses_queries = true;
+    TRY(set_use_queries(set, asked->name));
     if (asked->id != METRIC_AUC && asked->id != METRIC_AUCPR) {
         item->divisor = set->query_weight;
         return GBT_OK;
     }
+    exact_sum weight = {0};
     for (const int64_t *start = data->query_start; start < data->query_start + data->queries;
          start++)
-        item->divisor += query_has_area(asked->id, data->labels + *start, start[1] - start[0]);
+        for (int64_t row = start[0] + 1; row < start[1]; row++)
+            if (data->labels[row] != data->labels[row - 1]) {
+                exact_add(&weight, row_weight(data->weights, row));
+                break;
+            }
+    item->divisor = exact_value(&weight);
     if (item->divisor == 0)
         return FAIL(GBT_ERROR_DATA,
-                    "%s needs a query with %s, and the set \"%s\" has none; use eval_metric=ndcg",
-                    asked->name, asked->id == METRIC_AUC ? "three rows" : "rows of two classes",
-                    set->name);
+                    "%s needs a query whose labels differ, and the set \"%s\" has none; use "
+                    "eval_metric=ndcg",
+                    asked->name, set->name);
     return GBT_OK;
 }
 
@@ -58,9 +61,9 @@ static gbt_status prepare_events(run_sets *sets, run_set *set, score_item *item)
     return set_order_times(sets, set);
 }
 
-static score_scope scope_of(metric_id id, const model *start, const table *data) {
+static score_scope scope_of(metric_id id, const objective *task, const table *data) {
     if (id == METRIC_AUC || id == METRIC_AUCPR)
-        return data->queries > 0 && start->outputs == 1 ? OVER_QUERIES : OVER_CURVES;
+        return data->queries > 0 && task->labels == LABELS_RELEVANCE ? OVER_QUERIES : OVER_CURVES;
     if (id == METRIC_NDCG || id == METRIC_MAP || id == METRIC_PRECISION)
         return OVER_QUERIES;
     return id == METRIC_COX ? OVER_EVENTS : OVER_ROWS;
@@ -70,7 +73,7 @@ static gbt_status prepare_item(const model *start, run_sets *sets, score_item *i
     run_set *set = &sets->items[item->set];
     char name[256];
     (void)snprintf(name, sizeof name, "the set \"%s\"", set->name);
-    item->over = scope_of(item->metric->id, start, set->table);
+    item->over = scope_of(item->metric->id, start->objective, set->table);
     TRY(check_metric_labels(item->metric, start->objective, item->over == OVER_QUERIES, set->table,
                             name));
     if (item->over == OVER_CURVES)
@@ -84,6 +87,9 @@ static bool fits_model(const metric *asked, const model *start) {
     const objective *task = start->objective;
     if (asked->id == METRIC_COX)
         return task->id == OBJECTIVE_COX;
+    if (asked->id == METRIC_LOGLOSS &&
+        (task->link == LINK_SIGN || task->labels == LABELS_RELEVANCE || task->id == OBJECTIVE_COX))
+        return false; /* these predict no probability */
     if (asked->id == METRIC_AUC || asked->id == METRIC_AUCPR)
         return metric_fits(asked, task->labels) && !objective_alphas(task, &start->loss);
     return metric_fits(asked, task->labels);

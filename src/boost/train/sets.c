@@ -59,47 +59,24 @@ static gbt_status add_set(run_sets *sets, const char *name, const table *data) {
     return GBT_OK;
 }
 
-enum { DROPPED, KEPT, HELD_OUT };
-
-/* Rows of weight zero don't count as positions, so they don't even change which rows are chosen. */
-static gbt_status mark_rows(const params *settings, const table *data, uint8_t *marks) {
-    int64_t units = 0;
-    for (int64_t row = 0; row < data->rows; row++)
-        marks[row] = row_weight(data->weights, row) > 0 ? KEPT : DROPPED;
-    if (settings->valid_fraction == 0)
-        return GBT_OK;
-    for (int64_t unit = 0; unit < unit_count(data); unit++)
-        units += marks[unit_start(data, unit)] == KEPT;
-    if (units < 2)
-        return FAIL(GBT_ERROR_DATA, "valid_fraction needs at least two %s",
-                    data->queries ? "queries" : "rows");
-    const int64_t held =
-        max_i64(1, min_i64(units - 1, llround(settings->valid_fraction * (double)units)));
-    for (int64_t k = 0, unit = -1, position = -1; k < held; k++) {
-        int64_t chosen = sample_member((uint64_t)settings->seed, RANDOM_HOLD_OUT, units, held, k);
-        while (position < chosen)
-            position += marks[unit_start(data, ++unit)] != DROPPED;
-        int64_t first = unit_start(data, unit), rows = unit_start(data, unit + 1) - first;
-        memset(marks + first, HELD_OUT, (size_t)rows);
-    }
-    return GBT_OK;
+static gbt_status hold_out(const train_request *request, const objective *task, run_sets *sets) {
+    uint16_t *folds = ALLOCATE(uint16_t, sets->given->rows);
+    if (!folds)
+        return OUT_OF_MEMORY();
+    gbt_status status =
+        folds_hold_out(sets->given, request->format_1 ? NULL : task, request->params, folds);
+    if (status == GBT_OK)
+        status = fold_select(sets->given, folds, 1, &sets->kept, &sets->held_out);
+    memory_free(folds);
+    return status;
 }
 
-static gbt_status select_parts(const params *settings, run_sets *sets, uint8_t *marks) {
-    TRY(mark_rows(settings, sets->given, marks));
-    TRY(table_select(sets->given, marks, KEPT, &sets->kept));
-    return settings->valid_fraction > 0
-               ? table_select(sets->given, marks, HELD_OUT, &sets->held_out)
-               : GBT_OK;
-}
-
-static gbt_status divide_rows(const params *settings, run_sets *sets) {
-    if (settings->valid_fraction == 0 && !table_has_weightless_rows(sets->given))
+static gbt_status divide_rows(const train_request *request, const objective *task, run_sets *sets) {
+    const bool holds_out = request->params->valid_fraction > 0;
+    if (!holds_out && !table_has_weightless_rows(sets->given))
         return add_set(sets, "train", sets->given);
-    uint8_t *marks = ALLOCATE(uint8_t, sets->given->rows);
-    gbt_status status = marks ? select_parts(settings, sets, marks) : OUT_OF_MEMORY();
-    memory_free(marks);
-    TRY(status);
+    TRY(holds_out ? hold_out(request, task, sets)
+                  : fold_select(sets->given, NULL, 0, &sets->kept, NULL));
     return add_set(sets, "train", &sets->kept);
 }
 
@@ -130,13 +107,17 @@ gbt_status sets_join(const train_request *request, run_sets *sets) {
     for (int32_t place = 0; place <= request->valid_count; place++)
         TRY(table_join(place ? request->valid[place - 1].table : request->data, cluster,
                        title_of(request, place).text, &sets->memory, &sets->given[place]));
+    for (table *data = sets->given; request->format_1 && data <= sets->given + request->valid_count;
+         data++)
+        if (first_uneven_row(data))
+            data->queries = 0; /* which its writer dropped */
     return GBT_OK;
 }
 
 gbt_status sets_gather(const train_request *request, const model *start, run_sets *sets) {
     TRY(check_table(start, sets->given, title_of(request, 0).text));
     TRY(request->evaluate_only ? add_set(sets, "test", sets->given)
-                               : divide_rows(request->params, sets));
+                               : divide_rows(request, start->objective, sets));
     for (int32_t place = 1; place <= request->valid_count; place++) {
         const char *name = request->valid[place - 1].name;
         const set_title title = title_of(request, place);
@@ -147,6 +128,22 @@ gbt_status sets_gather(const train_request *request, const model *start, run_set
         TRY(add_set(sets, name, &sets->given[place]));
     }
     return sets->held_out.rows > 0 ? add_set(sets, "valid", &sets->held_out) : GBT_OK;
+}
+
+gbt_status set_use_queries(run_set *set, const char *user) {
+    if (set->table->queries == 0)
+        return FAIL(GBT_ERROR_DATA,
+                    "%s needs queries, and the set \"%s\" has none; name their column with "
+                    "group_column, or give them as qid: or in a .group file",
+                    user, set->name);
+    const int64_t row = first_uneven_row(set->table);
+    if (row > 0)
+        return FAIL(GBT_ERROR_DATA,
+                    "%s weighs whole queries, but rows %lld and %lld of the set \"%s\" are in one "
+                    "query and differ in weight; give them the same weight",
+                    user, (long long)row - 1, (long long)row, set->name);
+    set->uses_queries = true;
+    return GBT_OK;
 }
 
 gbt_status set_order_times(run_sets *sets, run_set *set) {

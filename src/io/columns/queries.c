@@ -1,4 +1,5 @@
 /* Groups rows into queries by their ids. */
+#include "loss/queries.h"
 #include "io/columns/reading.h"
 
 /* Rows that follow one another with the same query id, by the first of them. */
@@ -143,15 +144,6 @@ int64_t query_of_row(const reading *self, int64_t row) {
                             (uint64_t)row);
 }
 
-/* The first row that weighs differently from the one before it in its query, or 0. */
-static int64_t first_uneven_row(const table *data) {
-    for (int64_t query = 0; data->weights && query < data->queries; query++)
-        for (int64_t row = data->query_start[query] + 1; row < data->query_start[query + 1]; row++)
-            if (data->weights[row] != data->weights[row - 1])
-                return row;
-    return 0;
-}
-
 static gbt_status refuse_uneven(const reading *self, int64_t row, bool in_side_files) {
     const int64_t line = self->lines[row], before = self->lines[row - 1];
     const char *path = in_side_files
@@ -166,21 +158,9 @@ static gbt_status refuse_uneven(const reading *self, int64_t row, bool in_side_f
 }
 
 gbt_status queries_check_weights(reading *self, bool in_side_files) {
-    table *result = self->result;
-    communicator *cluster = self->params->cluster;
-    const char *name = self->request->objective->name;
-    int64_t row = first_uneven_row(result);
-    if (reads_labels_of(self, LABELS_RELEVANCE))
-        return share_refusal(cluster, row ? refuse_uneven(self, row, in_side_files) : GBT_OK);
-    TRY(share_sums(cluster, &row, 1));
-    if (row == 0)
+    if (!reads_labels_of(self, LABELS_RELEVANCE))
         return GBT_OK;
-    memory_free(self->query_start);
-    self->query_start = NULL;
-    self->queries = 0;
-    memory_free(result->query_start);
-    result->query_start = NULL;
-    result->queries = 0;
-    return NOTE(self, "the queries are unused, as weights differ within them and %s doesn't rank",
-                name);
+    const int64_t row = first_uneven_row(self->result);
+    return share_refusal(self->params->cluster,
+                         row ? refuse_uneven(self, row, in_side_files) : GBT_OK);
 }

@@ -57,7 +57,7 @@ PORTABLE void list_precisions(lane_group by, const query *own, ranked_query list
 PORTABLE void list_query(lane_group by, objective_id id, const loss_settings *settings,
                          const query *own, ranked_query list) {
     const double ideal =
-        id == OBJECTIVE_RANK_NDCG ? discounted_gain(by, own, leading_rows(settings), true) : 0;
+        id == OBJECTIVE_RANK_NDCG ? ideal_gain(by, own, leading_rows(settings)) : 0;
     const double per_ideal = ideal > 0 ? 1 / ideal : 0;
     for (int32_t rank = by.lane; rank < own->count; rank += by.size) {
         int32_t row = entry_row(own->entries[rank]);
