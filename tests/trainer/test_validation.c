@@ -146,6 +146,25 @@ START_TEST(a_class_of_two_is_on_both_sides) {
 }
 END_TEST
 
+START_TEST(many_small_classes_still_give_the_fraction) {
+    static skewed drawn;
+    static uint16_t folds[MANY];
+    for (int row = 0; row < MANY; row++) {
+        drawn.labels[row] = (float)(row % 700);
+        drawn.start[row + 1] = row + 1;
+    }
+    const table data = {
+        .rows = MANY, .labels = drawn.labels, .queries = _i ? MANY : 0, .query_start = drawn.start};
+    gbt_params *options = params_from("valid_fraction=0.1", NULL);
+    ASSERT_OK(folds_hold_out(&data, objective_find("multi:softprob"), &options->values, folds));
+    int held = 0;
+    for (int row = 0; row < MANY; row++)
+        held += folds[row];
+    ck_assert_int_le(abs(held - MANY / 10), 2);
+    gbt_params_free(options);
+}
+END_TEST
+
 /* Of each round's first score. */
 typedef struct score_curve {
     double means[MOST_ROUNDS], deviations[MOST_ROUNDS];
@@ -269,6 +288,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, folds_keep_queries_whole);
     tcase_add_loop_test(tests, held_out_rows_and_folds_keep_classes_in_proportion_and_groups_whole,
                         0, 40);
+    tcase_add_loop_test(tests, many_small_classes_still_give_the_fraction, 0, 2);
     tcase_add_loop_test(tests, a_class_of_two_is_on_both_sides, 0, 12);
     tcase_add_test(tests, the_mean_and_deviation_are_those_of_separate_trainings);
     tcase_add_test(tests, early_stopping_follows_the_mean);

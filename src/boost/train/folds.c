@@ -13,6 +13,7 @@ typedef struct strata {
     int32_t present;   /* those that have a row */
     int32_t *class_of; /* [rows], or NO_CLASS */
     int64_t *sizes;    /* [classes], in rows */
+    int64_t rows;      /* of all classes */
     int64_t units;     /* that have a row of some class */
     arena memory;
 } strata;
@@ -76,8 +77,11 @@ static gbt_status stratify(strata *self, const table *data, const objective *tas
         if (self->class_of[row] != NO_CLASS)
             self->present += self->sizes[rarest]++ == 0;
     }
-    for (int64_t unit = 0; unit < unit_count(data); unit++)
-        self->units += unit_rows(self, unit) > 0;
+    for (int64_t unit = 0; unit < unit_count(data); unit++) {
+        const int64_t rows = unit_rows(self, unit);
+        self->rows += rows;
+        self->units += rows > 0;
+    }
     return GBT_OK;
 }
 
@@ -179,6 +183,7 @@ typedef struct packing {
     const strata *of;
     int32_t count;   /* of parts */
     double fraction; /* that the second of two is to have; 0 if all are to be equal */
+    bool spreads;    /* every part has room for every class */
     double *loads;   /* [count][classes] */
     int64_t *rows;   /* [count] */
     double *brought; /* [classes]: the loads of the query at hand */
@@ -202,7 +207,8 @@ static int32_t weigh_query(const packing *self, int64_t q) {
 }
 
 /* What the query would add to the sum of load^2 / share over parts and classes. That sum is least
- * when all loads are the shares. */
+ * when all loads are the shares. Classes that are too small to spread would all go to the largest
+ * part, so then the parts' sizes count too, and weigh more. */
 static double added_cost(const packing *self, int64_t q, int32_t part) {
     const strata *of = self->of;
     const double *loads = self->loads + (int64_t)part * of->classes;
@@ -211,6 +217,10 @@ static double added_cost(const packing *self, int64_t q, int32_t part) {
         const int32_t k = of->class_of[row];
         cost += k == NO_CLASS ? 0 : (2 * loads[k] + self->brought[k]) / (double)of->sizes[k];
     }
+    if (!self->spreads) {
+        const double rows = (double)unit_rows(of, q), weight = of->present / (double)of->rows;
+        cost += weight * weight * rows * (2 * (double)self->rows[part] + rows);
+    }
     return self->fraction == 0 ? cost : cost / (part == 1 ? self->fraction : 1 - self->fraction);
 }
 
@@ -218,15 +228,13 @@ static double added_cost(const packing *self, int64_t q, int32_t part) {
  * chief class, and for the `last` query one that is still empty. */
 static int32_t choose_part(const packing *self, int64_t q, bool last) {
     const strata *of = self->of;
-    const double smallest =
-        self->fraction == 0 ? 1.0 / self->count : fmin(self->fraction, 1 - self->fraction);
-    const bool spreads = has_room_for_all(of, smallest * (double)of->units);
     const int32_t chief = weigh_query(self, q);
     int32_t best = 0, best_need = -1;
     double best_cost = 0;
     for (int32_t part = 0; part < self->count; part++) {
-        const int32_t need = 2 * (last && self->rows[part] == 0) +
-                             (spreads && self->loads[(int64_t)part * of->classes + chief] == 0);
+        const int32_t need =
+            2 * (last && self->rows[part] == 0) +
+            (self->spreads && self->loads[(int64_t)part * of->classes + chief] == 0);
         const double cost = added_cost(self, q, part);
         if (need != best_need   ? need > best_need
             : cost != best_cost ? cost < best_cost
@@ -242,9 +250,11 @@ static int32_t choose_part(const packing *self, int64_t q, bool last) {
 /* Large queries go first, so that small ones can even the parts out. The seed orders those that are
  * within about a factor of two. */
 static gbt_status pack_queries(strata *of, int32_t count, double fraction, uint16_t *parts) {
+    const double smallest = fraction == 0 ? 1.0 / count : fmin(fraction, 1 - fraction);
     const packing self = {of,
                           count,
                           fraction,
+                          has_room_for_all(of, smallest * (double)of->units),
                           ARENA_ZEROED(&of->memory, double, (int64_t)count * of->classes),
                           ARENA_ZEROED(&of->memory, int64_t, count),
                           ARENA_ARRAY(&of->memory, double, of->classes)};
