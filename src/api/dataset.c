@@ -1,6 +1,6 @@
 /* The public functions on any dataset: describing it, its subsets, and its bins. */
 #include "api/handles.h"
-#include "boost/train/run.h"
+#include "boost/checkpoint/checkpoint.h"
 #include "data/binned.h"
 #include "io/cache/cache.h"
 #include "loss/labels.h"
@@ -55,7 +55,10 @@ static gbt_status bin_joined(const table *joined, const params *settings, table 
                     INT32_MAX);
     if (table_bins_of(joined))
         return FAIL(GBT_ERROR_ARGUMENT, "the data is binned already; bin what it was made from");
-    return bin_table(joined, settings, result);
+    bool format_1; /* so that the bins can resume the settings' checkpoint */
+    TRY(checkpoints_peek(settings, &format_1));
+    return table_bin(joined, cut_request_for(settings, format_1),
+                     cpu_coder_for(settings->cpu_level), result);
 }
 
 static gbt_status bin_dataset(const gbt_dataset *dataset, const params *settings,

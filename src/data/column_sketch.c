@@ -56,22 +56,22 @@ static void thin_sample(column_sketch *self) {
     int64_t kept = 0;
     for (int64_t i = 0; i < self->sampled; i++) {
         self->sample[kept] = self->sample[i];
-        self->sample_keys[kept] = self->sample_keys[i];
-        kept += self->sample_keys[i] < self->bar;
+        self->sample_rows[kept] = self->sample_rows[i];
+        kept += sample_key_of(*self->weights, self->sample_rows[i]) < self->bar;
     }
     self->sampled = kept;
 }
 
 /* Thins a full sample, and lets it grow only if that freed little. */
 static gbt_status make_room(column_sketch *self, int64_t more) {
-    if (self->sampled + more <= self->sample_key_room)
+    if (self->sampled + more <= self->sample_row_room)
         return GBT_OK;
     thin_sample(self);
     const int64_t expected = min_i64(self->present, sample_size_for(self->max_bin));
     const int64_t needed =
         max_i64(self->sampled + self->sampled / 16, expected + expected / 8) + more;
     TRY(RESERVE(self->sample, self->sample_room, needed));
-    return RESERVE(self->sample_keys, self->sample_key_room, needed);
+    return RESERVE(self->sample_rows, self->sample_row_room, needed);
 }
 
 gbt_status sketch_count(column_sketch *self, const float *values, int64_t stride, int32_t count) {
@@ -86,28 +86,31 @@ gbt_status sketch_count(column_sketch *self, const float *values, int64_t stride
     return GBT_OK;
 }
 
-gbt_status sketch_sample(column_sketch *self, const float *values, const uint16_t *sample_keys,
+gbt_status sketch_sample(column_sketch *self, const float *values, const uint32_t *rows,
                          int32_t count) {
     if (self->bar == 0)
         return GBT_OK;
     TRY(make_room(self, count));
     uint32_t *restrict sample = self->sample;
-    uint16_t *restrict kept = self->sample_keys;
+    uint32_t *restrict kept = self->sample_rows;
+    const row_weights weights = *self->weights;
     int64_t sampled = self->sampled;
     for (int32_t i = 0, bar = self->bar; i < count; i++) {
         sample[sampled] = float_order(values[i]);
-        kept[sampled] = sample_keys[i];
-        sampled += (sample_keys[i] < bar) & !isnan(values[i]);
+        kept[sampled] = rows[i];
+        sampled += (sample_key_of(weights, rows[i]) < bar) & !isnan(values[i]);
     }
     self->sampled = sampled;
     return GBT_OK;
 }
 
+/* Without weights the rows needn't travel: the first row, whose key is 0, stands in for them. */
 void sketch_put(column_sketch *self, byte_buffer *out) {
     const value_set *set = &self->distinct;
     thin_sample(self);
     put_number(out, self->sampled);
     put_items(out, self->sample, self->sampled, sizeof *self->sample);
+    put_items(out, self->sample_rows, self->weights->values ? self->sampled : 0, sizeof(uint32_t));
     put_number(out, set->count);
     for (uint32_t at = 0; set->slots && at <= set->mask; at++)
         if (set->slots[at])
@@ -117,10 +120,14 @@ void sketch_put(column_sketch *self, byte_buffer *out) {
 gbt_status sketch_take(column_sketch *self, byte_reader *in) {
     const int64_t count = take_count(in, sizeof *self->sample);
     const void *sample = take_items(in, count, sizeof *self->sample);
+    const void *rows = self->weights->values ? take_items(in, count, sizeof(uint32_t)) : NULL;
     if (sample && count > 0) {
         TRY(make_room(self, count));
         memcpy(self->sample + self->sampled, sample, (size_t)count * sizeof *self->sample);
-        memset(self->sample_keys + self->sampled, 0, (size_t)count * sizeof *self->sample_keys);
+        if (rows)
+            memcpy(self->sample_rows + self->sampled, rows, (size_t)count * sizeof(uint32_t));
+        else
+            memset(self->sample_rows + self->sampled, 0, (size_t)count * sizeof(uint32_t));
         self->sampled += count;
     }
     uint32_t order;
@@ -133,47 +140,74 @@ gbt_status sketch_take(column_sketch *self, byte_reader *in) {
     return GBT_OK;
 }
 
-static int64_t run_length(const uint32_t *sorted, int64_t count, int64_t first) {
-    int64_t end = first + 1;
-    while (end < count && sorted[end] == sorted[first])
-        end++;
-    return end - first;
-}
-
-/* Writes at most `limit` edges of bins that hold about equal shares of the sample, and returns
- * their number. A value that fills a share by itself gets a bin of its own, and the other values
- * divide the other bins, so that a column of mostly zeros still uses them all. */
-static int32_t quantile_edges(const uint32_t *sorted, int64_t count, int32_t limit, float *edges) {
-    int64_t heavy_left = 0, light_rows_left = count, values_left = count > 0;
-    for (int64_t at = 1; at < count; at++)
-        values_left += sorted[at] != sorted[at - 1];
-    const int64_t most_light = count / max_i32(limit, 1);
-    for (int64_t at = 0; at + most_light < count; at++) {
-        if (sorted[at] != sorted[at + most_light])
-            continue;
-        const int64_t length = run_length(sorted, count, at);
-        heavy_left++;
-        light_rows_left -= length;
-        at += length - 1;
-    }
+/* Writes at most `limit` edges of bins that hold about equal shares of the weight, and returns
+ * their number. `ends` has the weight up to and with each of the distinct `values`. A value that
+ * fills a share by itself gets a bin of its own, and the other values divide the other bins, so
+ * that a column of mostly zeros still uses them all. */
+static int32_t quantile_edges(const uint32_t *values, const int64_t *ends, int64_t count,
+                              int32_t limit, float *edges) {
+    int64_t heavy_left = 0, light_left = count > 0 ? ends[count - 1] : 0;
+    const int64_t most_light = light_left / max_i32(limit, 1);
+    for (int64_t at = 0, before = 0; at < count; before = ends[at++])
+        if (ends[at] - before > most_light) {
+            heavy_left++;
+            light_left -= ends[at] - before;
+        }
     int32_t bins = 0;
-    int64_t in_bin = 0; /* light rows in the open bin */
+    int64_t in_bin = 0; /* the light values' weight in the open bin */
     bool after_heavy = false;
-    for (int64_t at = 0, length; at < count; at += length, values_left--) {
-        length = run_length(sorted, count, at);
-        bool heavy = length > most_light;
+    for (int64_t at = 0, before = 0; at < count; before = ends[at++]) {
+        const int64_t weight = ends[at] - before;
+        bool heavy = weight > most_light;
         int64_t spare = limit - bins - heavy_left;
-        bool full = after_heavy || in_bin * spare >= light_rows_left || values_left <= limit - bins;
+        bool full = after_heavy || in_bin * spare >= light_left || count - at <= limit - bins;
         if (bins == 0 || (bins < limit && (heavy || (spare > 0 && full)))) {
-            edges[bins++] = float_from_order(sorted[at]);
+            edges[bins++] = float_from_order(values[at]);
             in_bin = 0;
         }
-        in_bin += heavy ? 0 : length;
-        light_rows_left -= heavy ? 0 : length;
+        in_bin += heavy ? 0 : weight;
+        light_left -= heavy ? 0 : weight;
         heavy_left -= heavy;
         after_heavy = heavy;
     }
     return bins;
+}
+
+/* The next two sort values, leave each in `orders` once with its entry in `ends`, and return how
+ * many there are. */
+static int64_t tally_values(uint32_t *orders, int64_t count, int64_t *ends) {
+    sort_u32(orders, (uint32_t *)ends, count);
+    int64_t last = 0;
+    for (int64_t i = 0; i < count; i++) {
+        last += orders[i] != orders[last];
+        orders[last] = orders[i];
+        ends[last] = i + 1;
+    }
+    return last + (count > 0);
+}
+
+/* A sampled row also stands for those like it that weren't: its weight is divided by its chance.
+ * Light rows count for a share of the mean at least, so that they keep some bins. Weights become
+ * whole units, of a power of two, so the order of equal values can't matter. `ends` has room for
+ * the sample twice. */
+static int64_t tally_weights(column_sketch *self, int64_t *ends) {
+    enum { MEAN_BITS = 14 };
+    const double mean = self->weights->mean, chance = (double)self->bar / ALL_SAMPLE_KEYS;
+    const double per_weight = double_power_of_two(MEAN_BITS - 1 - ilogb(mean));
+    uint64_t *entries = (uint64_t *)ends + self->sampled;
+    for (int64_t i = 0; i < self->sampled; i++)
+        entries[i] = (uint64_t)self->sample[i] << 32 | self->sample_rows[i];
+    sort_by_high_half(entries, (uint64_t *)ends, self->sampled);
+    int64_t count = 0;
+    for (int64_t i = 0, sum = 0; i < self->sampled; i++) {
+        const double weight = self->weights->values[(uint32_t)entries[i]];
+        sum += (int64_t)(per_weight * (weight > mean ? fmax(mean, weight * chance)
+                                                     : fmax(weight, mean / LIGHT_ROWS)));
+        count += i == 0 || entries[i] >> 32 != entries[i - 1] >> 32;
+        self->sample[count - 1] = (uint32_t)(entries[i] >> 32);
+        ends[count - 1] = sum;
+    }
+    return count;
 }
 
 void value_set_list(const value_set *set, uint32_t *orders) {
@@ -194,22 +228,24 @@ gbt_status sketch_cut(column_sketch *self, int64_t rows, feature_cuts *cuts) {
     if (all_fit)
         value_set_list(&self->distinct, orders);
     const int64_t count = all_fit ? self->distinct.count : self->sampled;
-    uint32_t *scratch = ALLOCATE(uint32_t, count);
+    const bool weighted = self->weights->values && !all_fit;
+    int64_t *ends = ALLOCATE(int64_t, weighted ? 2 * count : count);
     *cuts = (feature_cuts){.id = self->id,
                            .categorical = self->categorical,
                            .present = self->present,
-                           .edges = scratch ? ALLOCATE(float, min_i64(limit, count)) : NULL};
+                           .edges = ends ? ALLOCATE(float, min_i64(limit, count)) : NULL};
     if (cuts->edges) {
-        sort_u32(orders, scratch, count);
-        cuts->bins = quantile_edges(orders, count, limit, cuts->edges);
+        const int64_t distinct =
+            weighted ? tally_weights(self, ends) : tally_values(orders, count, ends);
+        cuts->bins = quantile_edges(orders, ends, distinct, limit, cuts->edges);
     }
-    memory_free(scratch);
+    memory_free(ends);
     return cuts->edges ? GBT_OK : OUT_OF_MEMORY();
 }
 
 void sketch_free(column_sketch *self) {
     memory_free(self->sample);
-    memory_free(self->sample_keys);
+    memory_free(self->sample_rows);
     memory_free(self->distinct.slots);
     *self = (column_sketch){0};
 }

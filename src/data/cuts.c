@@ -38,7 +38,9 @@ static int64_t columns_at_once(const table *data, cut_request request) {
         return (int64_t)PER_THREAD * request.threads;
     const int64_t bins = 2 * table_own_rows(data) * data->schema.features;
     const int64_t budget = request.max_memory ? request.max_memory / 2 : max_i64(bins, ample_bytes);
-    const int64_t sample = min_i64(data->rows, sample_size_for(request.max_bin)) * SAMPLED_BYTES;
+    const int64_t sample =
+        min_i64(data->rows, sample_size_for(request.max_bin) * (data->weights ? 2 : 1)) *
+        SAMPLED_BYTES;
     return max_i64(1, budget / (sample + sample / 4 + 1));
 }
 
@@ -65,11 +67,20 @@ static gbt_status cut_dense(cutting *self) {
     return status;
 }
 
+static row_weights weights_of(const table *data) {
+    for (int64_t row = 1; data->weights && row < data->rows; row++)
+        if (data->weights[row] != data->weights[0])
+            return (row_weights){data->weights, (float)(total_weight(data) / (double)data->rows)};
+    return (row_weights){0};
+}
+
 gbt_status cuts_build(const table *data, cut_request request, table_cuts *cuts) {
     *cuts = (table_cuts){
         .rows = data->rows, .sparse = table_is_sparse(data), .max_bin = request.max_bin};
     if (!table_has_weightless_rows(data)) {
         cutting self = {.sketch = {.data = data, .request = request}, .result = cuts};
+        if (!request.ignores_weights)
+            self.sketch.weights = weights_of(data);
         const gbt_status status = cuts->sparse ? cut_columns(&self, NULL, 0) : cut_dense(&self);
         sketch_clear(&self.sketch);
         return status;

@@ -4,8 +4,9 @@
 
 #include "data/table.h"
 
-/* cuts.c: chooses each feature's bins. The result depends on the values and their rows' order
- * alone: not on threads, workers, or whether the rows are dense, sparse or made by a source. */
+/* cuts.c: chooses each feature's bins. The result depends on the values, their weights and their
+ * rows' order alone: not on threads, workers, or whether the rows are dense, sparse or made by a
+ * source. */
 
 typedef struct feature_cuts {
     int32_t id;
@@ -33,24 +34,37 @@ typedef struct cut_request {
     /* NULL, or what takes sketch_rows' place by reading the same rows in `resident`. */
     gbt_status (*note_rows)(struct table_sketch *sketch);
     row_shards resident;
+    bool ignores_weights; /* other than zero */
 } cut_request;
 
 /* A numeric feature gets at most `max_bin` bins, one fewer if it has missing values. Every distinct
- * value gets its own if they fit, and every category always. Rows of weight zero don't count. The
- * caller frees `cuts` even after a failure. */
+ * value gets its own if they fit, and every category always; otherwise the bins have about equal
+ * weights. Rows of weight zero don't count. The caller frees `cuts` even after a failure. */
 gbt_status cuts_build(const table *data, cut_request request, table_cuts *cuts);
 void cuts_free(table_cuts *cuts);
 
 /* column_sketch.c: what is learnt of one column's values, in any order and on any worker, to cut it
  * into bins.
  *
- * Every row has a sample key, which its position in the whole table decides. A column's sample is
- * its values whose sample key is below a bar, and the bar falls as their number grows. So the
- * sample doesn't depend on how rows arrive, and nobody has to know their number beforehand. */
+ * Every row has a sample key, which its position in the whole table and its weight decide. A
+ * column's sample is its values whose sample key is below a bar, and the bar falls as their number
+ * grows. So the sample doesn't depend on how rows arrive, and nobody has to know their number
+ * beforehand. */
 
-enum { ALL_SAMPLE_KEYS = 1 << 16, SAMPLED_BYTES = sizeof(uint32_t) + sizeof(uint16_t) };
+enum { ALL_SAMPLE_KEYS = 1 << 16, SAMPLED_BYTES = 2 * sizeof(uint32_t) };
 
-/* About how many values a sample has, unless it has them all. */
+/* The weights of all workers' rows. {0} if they are equal. */
+typedef struct row_weights {
+    const float *values;
+    float mean;
+} row_weights;
+
+static inline uint16_t sample_key_of(row_weights weights, int64_t row) {
+    return weights.values ? weighted_sample_key(row, weights.values[row], weights.mean)
+                          : row_sample_key(row);
+}
+
+/* About how many values a sample has, unless it has them all. Heavy rows may double it. */
 static inline int64_t sample_size_for(int32_t max_bin) {
     return max_i64(1 << 17, 16 * (int64_t)max_bin);
 }
@@ -65,16 +79,17 @@ typedef struct value_set {
 /* Writes the set's values, in no order. `orders` may be its own slots, which ends its use. */
 void value_set_list(const value_set *set, uint32_t *orders);
 
-/* Set the first three, and leave the rest zero. */
+/* Set the first four, and leave the rest zero. */
 typedef struct column_sketch {
     int32_t id, max_bin;
     bool categorical;
+    const row_weights *weights;
 
     int64_t present;
     int32_t bar;
     uint32_t *sample;      /* [sampled]: float_order; some may be above the bar */
-    uint16_t *sample_keys; /* [sampled] */
-    int64_t sampled, sample_room, sample_key_room;
+    uint32_t *sample_rows; /* [sampled]: in the whole table */
+    int64_t sampled, sample_room, sample_row_room;
 
     /* Kept once the sample lacks some values, for as long as each could have a bin. */
     value_set distinct;
@@ -87,7 +102,7 @@ gbt_status sketch_expect(column_sketch *self, int64_t present);
 /* Every value goes to the first of these. The second needs those whose sample key is below the bar,
  * and takes any others. NaN is missing. */
 gbt_status sketch_count(column_sketch *self, const float *values, int64_t stride, int32_t count);
-gbt_status sketch_sample(column_sketch *self, const float *values, const uint16_t *sample_keys,
+gbt_status sketch_sample(column_sketch *self, const float *values, const uint32_t *rows,
                          int32_t count);
 
 /* Hands over to another worker what this one noted. Both expect all workers' values. */
@@ -102,10 +117,11 @@ void sketch_free(column_sketch *self);
 /* sketch.c: the sketches of a table's columns: feeding them rows, and pooling those of all workers.
  */
 
-/* Set the first two, and leave the rest zero. */
+/* Set the first three, and leave the rest zero. */
 typedef struct table_sketch {
     const table *data;
     cut_request request;
+    row_weights weights;
     column_sketch *columns; /* [count], by ascending id */
     int32_t count;
 } table_sketch;

@@ -46,6 +46,12 @@ PORTABLE uint16_t row_sample_key(int64_t row) {
     return (uint16_t)((uint64_t)row * 0x9E3779B97F4A7C15U >> 48);
 }
 
+/* A row that weighs more than the mean is so much likelier to be sampled. */
+PORTABLE uint16_t weighted_sample_key(int64_t row, float weight, float mean) {
+    const uint16_t key = row_sample_key(row);
+    return weight > mean ? (uint16_t)((float)key * (mean / weight)) : key;
+}
+
 /* A borrowed matrix of floats or doubles in any dense layout. Both backends compile this. */
 
 /* Where some memory is. {0} is the host. */

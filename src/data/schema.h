@@ -98,7 +98,7 @@ typedef struct schema {
 } schema;
 
 static inline const feature_kind *feature_kind_of(const schema *self, int32_t feature) {
-    static const feature_kind number;
+    static const feature_kind number = {DERIVED_NUMBER, {NULL, 0, 0}, NULL, 0};
     return self->kinds && feature < self->features ? &self->kinds[feature] : &number;
 }
 

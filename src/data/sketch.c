@@ -32,6 +32,7 @@ gbt_status sketch_add_columns(table_sketch *self, const int32_t *ids, int32_t co
             merged[at] =
                 (column_sketch){.id = ids[added],
                                 .max_bin = self->request.max_bin,
+                                .weights = &self->weights,
                                 .categorical = is_categorical(&self->data->schema, ids[added])};
         added += added < count && merged[at].id == ids[added];
     }
@@ -52,7 +53,7 @@ typedef struct window {
     int64_t *ends;  /* [chunks][used.count]: counts, then starts, and at last each chunk's end in
                        each column */
     float *values;
-    uint16_t *sample_keys;
+    uint32_t *value_rows;
 } window;
 
 /* Notes up to SCAN_ROWS of the window's rows, from `first` on, in `width` neighbouring columns. */
@@ -60,21 +61,21 @@ static gbt_status note_group(const window *self, column_sketch *columns, int32_t
                              int64_t first) {
     const int64_t stride = self->rows.width, count = min_i64(SCAN_ROWS, self->rows.count - first);
     const float *values = self->rows.values + first * stride + columns->id;
-    uint16_t sample_keys[SCAN_ROWS];
+    uint32_t rows[SCAN_ROWS];
     int32_t drawn[SCAN_ROWS], size = 0, bar = 0;
     for (int32_t c = 0; c < width; c++)
         bar = max_i32(bar, columns[c].bar);
     for (int32_t i = 0; i < count; i++) {
-        sample_keys[size] = row_sample_key(self->first_row + first + i);
+        rows[size] = (uint32_t)(self->first_row + first + i);
         drawn[size] = i;
-        size += sample_keys[size] < bar;
+        size += sample_key_of(self->owner->weights, rows[size]) < bar;
     }
     for (int32_t c = 0; c < width; c++) {
         float sample[SCAN_ROWS];
         for (int32_t i = 0; i < size; i++)
             sample[i] = values[drawn[i] * stride + c];
         TRY(sketch_count(&columns[c], values + c, stride, (int32_t)count));
-        TRY(sketch_sample(&columns[c], sample, sample_keys, size));
+        TRY(sketch_sample(&columns[c], sample, rows, size));
     }
     return GBT_OK;
 }
@@ -107,7 +108,7 @@ static gbt_status sketch_sparse_column(void *context, int64_t position, int thre
     for (int64_t at = start; at < end; at += SCAN_ROWS) {
         const int32_t count = (int32_t)min_i64(SCAN_ROWS, end - at);
         TRY(sketch_count(column, self->values + at, 1, count));
-        TRY(sketch_sample(column, self->values + at, self->sample_keys + at, count));
+        TRY(sketch_sample(column, self->values + at, self->value_rows + at, count));
     }
     return GBT_OK;
 }
@@ -120,14 +121,13 @@ static void turn_rows(void *context, int64_t chunk, int thread) {
     int64_t *next = self.ends + chunk * self.used.count;
     const int64_t end = share_start(rows.count, self.chunks, chunk + 1);
     for (int64_t row = share_start(rows.count, self.chunks, chunk); row < end; row++) {
-        const uint16_t sample_key = row_sample_key(self.first_row + row);
         for (int64_t e = rows.row_start[row], stop = rows.row_start[row + 1]; e < stop; e++) {
             if (isnan(rows.values[e]))
                 continue;
             const int64_t at = next[feature_position(&self.used, rows.index[e])]++;
             if (self.values) {
                 self.values[at] = rows.values[e];
-                self.sample_keys[at] = sample_key;
+                self.value_rows[at] = (uint32_t)(self.first_row + row);
             }
         }
     }
@@ -146,8 +146,8 @@ static gbt_status sketch_sparse(window *self) {
     parallel_for(threads, self->chunks, turn_rows, self);
     column_starts(self->ends, self->chunks, self->used.count);
     self->values = ALLOCATE(float, entries);
-    self->sample_keys = ALLOCATE(uint16_t, entries);
-    if (!self->values || !self->sample_keys)
+    self->value_rows = ALLOCATE(uint32_t, entries);
+    if (!self->values || !self->value_rows)
         return OUT_OF_MEMORY();
     parallel_for(threads, self->chunks, turn_rows, self);
     return parallel_try(threads, self->used.count, sketch_sparse_column, self);
@@ -166,7 +166,7 @@ static gbt_status sketch_window(void *context, int64_t first, feature_rows rows)
     feature_index_free(&self.used);
     memory_free(self.ends);
     memory_free(self.values);
-    memory_free(self.sample_keys);
+    memory_free(self.value_rows);
     return status;
 }
 

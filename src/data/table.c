@@ -9,13 +9,6 @@ const int64_t *even_blocks(int64_t rows, int64_t values, arena *memory, int64_t 
     return start;
 }
 
-bool table_has_weightless_rows(const table *self) {
-    for (int64_t row = 0; self->weights && row < self->rows; row++)
-        if (self->weights[row] == 0)
-            return true;
-    return false;
-}
-
 gbt_status table_allocate_like(const table *whole, table *part) {
     const int64_t rows = part->rows;
     part->label_columns = whole->label_columns;

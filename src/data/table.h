@@ -94,8 +94,6 @@ static inline strided table_cells(const table *self) {
                         self->schema.features, (residence){0});
 }
 
-bool table_has_weightless_rows(const table *self);
-
 /* Gives `part` the schema of `whole`, and room for the annotations of part->rows of its rows. */
 gbt_status table_allocate_like(const table *whole, table *part);
 
@@ -104,6 +102,18 @@ gbt_status table_allocate_like(const table *whole, table *part);
 gbt_status table_copy_annotations(const table *self, int64_t first, int64_t end, table *part);
 
 void table_free(table *self);
+
+/* weights.c: what a table's weights come to. Each is the same wherever its rows are. */
+
+bool table_has_weightless_rows(const table *self);
+double total_weight(const table *self);
+
+/* So many light rows always count for one of the mean weight, in the cuts and in weight_scale. */
+enum { LIGHT_ROWS = 16 };
+
+/* What a row of a table without weightless rows may be said to weigh: the mean, or LIGHT_ROWS times
+ * the median if a few heavy rows make the mean more than that. */
+double weight_scale(const table *self);
 
 /* windows.c: a table's features as floats, whether it holds them or has a source. Rows are counted
  * among the table's own. */

@@ -27,7 +27,7 @@ typedef struct sketching {
     /* On the host. */
     uint32_t counts[SKETCHED_COLUMNS];
     float *values;
-    uint16_t *sample_keys;
+    uint32_t *value_rows;
     uint32_t *orders; /* [2][known_room] */
 } sketching;
 
@@ -66,8 +66,8 @@ static gbt_status note_column(void *context, int64_t column, int thread) {
         const int32_t count = (int32_t)min_i64(AT_ONCE, end - at);
         status = sketch_count(&self->columns[column], self->values + at, 1, count);
         if (status == GBT_OK && self->sampling)
-            status = sketch_sample(&self->columns[column], self->values + at,
-                                   self->sample_keys + at, count);
+            status = sketch_sample(&self->columns[column], self->values + at, self->value_rows + at,
+                                   count);
     }
     pthread_mutex_unlock(lock_of(self, column));
     return status;
@@ -82,8 +82,8 @@ static gbt_status note_picked(sketching *self) {
         TRY(gpu_copy(self->device, self->values + at, args->values + at, count * sizeof(float),
                      false));
         if (self->sampling)
-            TRY(gpu_copy(self->device, self->sample_keys + at, args->sample_keys + at,
-                         count * sizeof(uint16_t), false));
+            TRY(gpu_copy(self->device, self->value_rows + at, args->value_rows + at,
+                         count * sizeof(uint32_t), false));
     }
     return parallel_try(shard_threads(request->resident, request->threads), args->columns,
                         note_column, self);
@@ -99,6 +99,7 @@ static gbt_status take_samples(sketching *self) {
         sketch_args part = self->args;
         part.rows = rows_slice(part.rows, first, min_i64(step, rows - first));
         part.first_row += first;
+        part.weights = part.weights ? part.weights + first : NULL;
         TRY(run_kernel(self, (const void *)pick_values_kernel, &part));
         if (left_some_out(self)) {
             step = divide_up(step, 2);
@@ -177,10 +178,10 @@ static int32_t allocate_columns(sketching *self, int64_t bytes) {
         max_i64(1, min_i64(min_i32(sketch->count, SKETCHED_COLUMNS), bytes / each));
     args->counts = GPU_ARRAY(self->device, uint32_t, count);
     args->values = GPU_ARRAY(self->device, float, count * args->room);
-    args->sample_keys = GPU_ARRAY(self->device, uint16_t, count * args->room);
+    args->value_rows = GPU_ARRAY(self->device, uint32_t, count * args->room);
     args->known = self->known = GPU_ARRAY(self->device, float, count * args->known_room);
     self->values = ARENA_ARRAY(&self->device->host, float, count * args->room);
-    self->sample_keys = ARENA_ARRAY(&self->device->host, uint16_t, count * args->room);
+    self->value_rows = ARENA_ARRAY(&self->device->host, uint32_t, count * args->room);
     self->orders = ARENA_ARRAY(&self->device->host, uint32_t, 2 * (int64_t)args->known_room);
     return (int32_t)count;
 }
@@ -193,12 +194,24 @@ static sketching start_on(joint_sketch *joint, int32_t index, gpu *device) {
                                 .first_row = joint->sketch->data->rows_before + own->first}};
 }
 
+static gbt_status send_weights(sketching *self, row_weights all) {
+    sketch_args *args = &self->args;
+    float *own = GPU_ARRAY(self->device, float, args->rows.count);
+    TRY(gpu_allocated(self->device));
+    args->weights = own;
+    args->mean_weight = all.mean;
+    return gpu_copy(self->device, own, all.values + args->first_row,
+                    (size_t)args->rows.count * sizeof(float), true);
+}
+
 static gbt_status pick_in_shard(void *joint, int32_t index, gpu *device) {
     sketching self = start_on(joint, index, device);
     const table_sketch *sketch = self.joint->sketch;
     const cut_request *request = &sketch->request;
     const int64_t allowed =
         request->max_memory ? request->max_memory / 8 / request->resident.count : INT64_MAX;
+    if (sketch->weights.values)
+        TRY(send_weights(&self, sketch->weights));
     int64_t free_bytes;
     TRY(gpu_free_memory(device, &free_bytes));
     const int32_t step = allocate_columns(&self, min_i64(free_bytes / 2, allowed));

@@ -1,7 +1,6 @@
 /* Checks labels. */
 #include "loss/labels.h"
 
-#include "base/exact_sum.h"
 #include "base/number.h"
 
 bool takes_several_targets(const objective *task) {
@@ -118,13 +117,4 @@ int32_t count_classes(const table *data) {
     for (int64_t row = 0; data->labels && row < data->rows; row++)
         highest = at_least(highest, data->labels[row]);
     return (int32_t)at_most(highest, MAX_CLASSES - 1) + 1;
-}
-
-double total_weight(const table *data) {
-    if (!data->weights)
-        return (double)data->rows;
-    exact_sum sum = {0};
-    for (int64_t row = 0; row < data->rows; row++)
-        exact_add(&sum, data->weights[row]);
-    return exact_value(&sum);
 }

@@ -25,8 +25,6 @@ gbt_status check_metric_labels(const metric *asked, const objective *task, bool 
 /* The class count that labels which are class codes imply; check_labels refuses any others. */
 int32_t count_classes(const table *data);
 
-double total_weight(const table *data);
-
 /* Writes [outputs] base scores, as a model stores them. The labels have been checked. */
 gbt_status estimate_base_scores(const objective *task, const loss_settings *settings,
                                 int32_t outputs, const table *data, int threads,

@@ -50,10 +50,14 @@ int32_t objective_margins(const objective *self, const loss_settings *settings, 
     return self->labels == LABELS_INTERVAL ? 1 : max_i32(targets, 1);
 }
 
+float usable_probability(float base_score) {
+    return at_most(at_least(base_score, 1e-6F), 1 - 1e-6F);
+}
+
 float objective_base_margin(const objective *self, float base_score) {
     /* Clamped and rounded as in XGBoost, so that both get the same margin from one file. */
     if (self->link == LINK_LOGIT)
-        return (float)(0 - portable_log(1 / at_most(at_least(base_score, 1e-6F), 1 - 1e-6F) - 1));
+        return (float)(0 - portable_log(1 / usable_probability(base_score) - 1));
     return self->link == LINK_LOG ? (float)portable_log(base_score) : base_score;
 }
 

@@ -21,6 +21,8 @@ typedef struct loss_settings {
     aft_distribution aft_loss_distribution;
     double aft_loss_distribution_scale;
     alpha_list quantile_alpha, expectile_alpha;
+    bool
+        unsorted_quantiles; /* no key: the model is from an XGBoost before 3.4, which has them so */
     pair_method lambdarank_pair_method;
     int32_t lambdarank_num_pair_per_sample; /* 0: 32 for topk, 1 for mean */
     bool ndcg_exp_gain, lambdarank_normalization, lambdarank_score_normalization;
@@ -245,5 +247,8 @@ void objective_base_margins(const objective *self, const float *base_scores, int
 
 /* Whether a model may store this base score. */
 bool objective_accepts_base_score(const objective *self, float base_score);
+
+/* A base score under a logit is clamped to this, as in XGBoost. */
+float usable_probability(float base_score);
 
 #endif

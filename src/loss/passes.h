@@ -339,7 +339,7 @@ PORTABLE void run_item(pass_kind kind, const loss_pass *pass, int64_t at, double
     const set_order *order = &pass->order;
     const int64_t last = order->total_rows - 1;
     if (kind == PASS_PREDICT) {
-        write_outputs(rows, at, false, room->values);
+        write_outputs(rows, at, pass->settings.unsorted_quantiles, room->values);
     } else if (kind == PASS_SPREAD_TERMS) {
         *term = spread_term(row_margin(rows, at, pass->output), row_label(rows, at, pass->output));
     } else if (kind == PASS_WEIGH_SIDES) { /* the labels and weights of all ranks are at hand */

@@ -61,6 +61,11 @@ static inline int32_t model_served_rounds(const model *self) {
     return self->stopped_early ? self->best_iteration + 1 : model_rounds(self);
 }
 
+/* An objective whose link turns the model's margins into its predictions. */
+static inline const objective *model_predictor(const model *self) {
+    return self->loss.unsorted_quantiles ? &objectives[OBJECTIVE_SQUARED_ERROR] : self->objective;
+}
+
 /* The [outputs] margins that every row starts from, for memory_free; NULL if memory ran out. */
 float *model_base_margins(const model *self);
 

@@ -221,7 +221,39 @@ START_TEST(workers_agree_on_categories_classes_and_queries) {
 }
 END_TEST
 
+START_TEST(categories_that_differ_only_in_spaces_stay_apart) {
+    static const float codes[] = {0, 1}, labels[] = {3, 5};
+    gbt_arrays arrays = {.features = {.rows = 2, .columns = 1, .values = codes},
+                         .labels = labels,
+                         .names = (const char *[]){"c"},
+                         .categorical = (int32_t[]){0},
+                         .categorical_count = 1};
+    gbt_params *params = params_from(EXACT, NULL);
+    gbt_dataset *data;
+    gbt_model *model;
+    ASSERT_OK(gbt_dataset_create(&arrays, &data));
+    ASSERT_OK(gbt_dataset_name_codes(data, &(gbt_names){(const char *[]){"a", "a "}, 2}, NULL));
+    ASSERT_OK(gbt_train(&(gbt_training){.params = params, .data = data}, &model, NULL));
+    test_batch *batch = batch_of(0, 2);
+    batch->array.offset = 0;
+    batch->type.n_children = batch->array.n_children = 1;
+    batch->type_list[0] = &(struct ArrowSchema){.format = "u", .name = "c"};
+    batch->array_list[0] =
+        &(struct ArrowArray){.length = 2,
+                             .n_buffers = 3,
+                             .buffers = (const void *[]){NULL, (int32_t[]){0, 2, 3}, "a a"}};
+    float found[2];
+    ASSERT_OK(gbt_predict_arrow(model, NULL, &batch->type, &batch->array, found, 2));
+    ck_assert(found[0] == 5 && found[1] == 3);
+    release(batch);
+    gbt_model_free(model);
+    gbt_dataset_free(data);
+    gbt_params_free(params);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, categories_that_differ_only_in_spaces_stay_apart);
     tcase_add_loop_test(tests, a_batch_or_a_stream_trains_as_csv_does, 0, 3 * LENGTH(tasks));
     tcase_add_loop_test(tests, later_tables_are_matched_by_name, 0, 2);
     tcase_add_loop_test(tests, booleans_are_spelled_as_the_model_knows_them, 0, 2);

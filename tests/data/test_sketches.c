@@ -26,6 +26,13 @@ static float value_at(int64_t row, int32_t column) {
     }
 }
 
+static bool weighted;
+
+/* Mostly light and uneven, with a few hundred heavy rows at the start that have half the weight. */
+static float weight_at(int64_t row) {
+    return row < 30000 && row % 100 == 3 ? 2000 : (float)(1 + row % 3);
+}
+
 static table make_rows(int64_t first, int64_t end, bool sparse) {
     const int64_t rows = end - first;
     table data = {.rows = rows,
@@ -34,6 +41,9 @@ static table make_rows(int64_t first, int64_t end, bool sparse) {
                   .index = sparse ? ALLOCATE(int32_t, rows * WIDTH) : NULL,
                   .schema = {.features = WIDTH, .kinds = ALLOCATE_ZEROED(feature_kind, WIDTH)}};
     data.schema.kinds[CATEGORICAL].how = DERIVED_CODE;
+    data.weights = weighted ? ALLOCATE(float, rows) : NULL;
+    for (int64_t row = 0; weighted && row < rows; row++)
+        data.weights[row] = weight_at(first + row);
     for (int64_t row = 0, at = 0; row < rows; row++)
         for (int32_t column = 0; column < WIDTH; column++) {
             data.values[at] = value_at(first + row, column);
@@ -82,8 +92,9 @@ START_TEST(bins_follow_all_rows) {
 END_TEST
 
 START_TEST(sparse_rows_sources_and_slices_change_nothing) {
+    weighted = _i / 2;
     cut_plainly();
-    table data = make_rows(0, ROWS, _i), source;
+    table data = make_rows(0, ROWS, _i % 2), source;
     assert_expected(cut(&data, (cut_request){.threads = 3}));
     uint8_t *marks = ALLOCATE_ZEROED(uint8_t, ROWS);
     ck_assert_int_eq(table_select(&data, marks, 0, &source), GBT_OK);
@@ -107,13 +118,76 @@ static gbt_status cut_own_part(void *context, communicator *cluster) {
 }
 
 START_TEST(hosts_change_nothing) {
+    weighted = _i / 2;
     cut_plainly();
-    ck_assert_int_eq(run_ranks(4, 60, cut_own_part, &(bool){_i}), GBT_OK);
+    ck_assert_int_eq(run_ranks(4, 60, cut_own_part, &(bool){_i % 2}), GBT_OK);
+}
+END_TEST
+
+/* A sample that ignored the weights would miss most of the heavy rows. */
+START_TEST(bins_have_equal_weights) {
+    weighted = true;
+    cut_plainly();
+    const feature_cuts *found = &expected.features[0];
+    ck_assert_int_eq(found->bins, MAX_BIN);
+    double in_bin[MAX_BIN + 1] = {0};
+    for (int64_t row = 0; row < ROWS; row++)
+        in_bin[1 + last_at_most_float(found->edges, MAX_BIN, value_at(row, 0))] += weight_at(row);
+    double total = 0;
+    for (int32_t bin = 1; bin <= MAX_BIN; bin++)
+        total += in_bin[bin];
+    for (int32_t bin = 1; bin < MAX_BIN; bin++) /* a heavy row is a tenth of a bin */
+        ck_assert_double_eq_tol(in_bin[bin] * MAX_BIN / total, 1, 0.15);
+}
+END_TEST
+
+static table_cuts cut_column(float *values, float *weights, int64_t rows) {
+    const table data = {.rows = rows, .values = values, .weights = weights, .schema.features = 1};
+    return cut(&data, (cut_request){.threads = 1});
+}
+
+static void assert_same_edges(table_cuts a, table_cuts b) {
+    ck_assert_int_eq(a.features->bins, b.features->bins);
+    ck_assert_mem_eq(a.features->edges, b.features->edges,
+                     (size_t)a.features->bins * sizeof(float));
+    cuts_free(&a);
+    cuts_free(&b);
+}
+
+START_TEST(a_weight_is_so_many_rows_at_any_scale) {
+    enum { FEW = 1000 };
+    static float values[FEW], weights[FEW], repeated[5 * FEW];
+    static const float scales[] = {1, 0x1p-120F, 0x1p120F};
+    int64_t count = 0;
+    for (int64_t row = 0; row < FEW; row++) {
+        const int64_t times = row % 7 == 0 ? 0 : 1 + row / 200;
+        values[row] = value_at(row, 0) + (float)row / 500;
+        weights[row] = (float)times * scales[_i];
+        for (int64_t i = 0; i < times; i++)
+            repeated[count++] = values[row];
+    }
+    assert_same_edges(cut_column(values, weights, FEW), cut_column(repeated, NULL, count));
+}
+END_TEST
+
+START_TEST(light_rows_keep_some_bins) {
+    enum { FEW = 2000 };
+    static float values[FEW], weights[FEW];
+    for (int64_t row = 0; row < FEW; row++) {
+        values[row] = (float)row;
+        weights[row] = row < 1800 ? 1e-9F : 1;
+    }
+    table_cuts cuts = cut_column(values, weights, FEW);
+    ck_assert_int_eq(last_at_most_float(cuts.features->edges, cuts.features->bins, 1799), 3);
+    cuts_free(&cuts);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, bins_follow_all_rows);
-    tcase_add_loop_test(tests, sparse_rows_sources_and_slices_change_nothing, 0, 2);
-    tcase_add_loop_test(tests, hosts_change_nothing, 0, 2);
+    tcase_add_test(tests, bins_have_equal_weights);
+    tcase_add_loop_test(tests, a_weight_is_so_many_rows_at_any_scale, 0, 3);
+    tcase_add_test(tests, light_rows_keep_some_bins);
+    tcase_add_loop_test(tests, sparse_rows_sources_and_slices_change_nothing, 0, 4);
+    tcase_add_loop_test(tests, hosts_change_nothing, 0, 4);
 }

@@ -6,6 +6,8 @@
 
 enum { MAX_BIN = 64, MOST_GPUS = 4 };
 
+static bool has_weights;
+
 static table make_rows(int64_t first, int64_t end) {
     table data = {.rows = end - first,
                   .values = ALLOCATE(float, (end - first) * WIDTH),
@@ -13,6 +15,9 @@ static table make_rows(int64_t first, int64_t end) {
     data.schema.kinds[CATEGORICAL].how = DERIVED_CODE;
     for (int64_t at = 0; at < data.rows * WIDTH; at++)
         data.values[at] = value_at(first + at / WIDTH, (int32_t)(at % WIDTH));
+    data.weights = has_weights ? ALLOCATE(float, data.rows) : NULL;
+    for (int64_t row = 0; has_weights && row < data.rows; row++)
+        data.weights[row] = (first + row) % 11 == 0 ? 30.5F : 0.01F + (float)(first + row) / ROWS;
     return data;
 }
 
@@ -50,8 +55,12 @@ static gbt_status cut_own_part(void *expected, communicator *cluster) {
     divide(&joined, shards);
     ASSERT_OK(gpu_upload_rows(&joined, 2, &copy));
     /* With little memory, columns go one at a time. */
-    const cut_request request = {
-        MAX_BIN, 1, comm_size(cluster) == 1 ? 0 : 8 << 20, cluster, gpu_sketch_rows, copy.shards};
+    const cut_request request = {.max_bin = MAX_BIN,
+                                 .threads = 1,
+                                 .max_memory = comm_size(cluster) == 1 ? 0 : 8 << 20,
+                                 .cluster = cluster,
+                                 .note_rows = gpu_sketch_rows,
+                                 .resident = copy.shards};
     ASSERT_OK(cuts_build(&joined, request, &cuts));
     assert_same_cuts(&cuts, expected);
     cuts_free(&cuts);
@@ -64,18 +73,19 @@ static gbt_status cut_own_part(void *expected, communicator *cluster) {
 }
 
 START_TEST(cuts_are_the_same) {
+    has_weights = _i == 4;
     table data = make_rows(0, ROWS);
     table_cuts expected;
     ASSERT_OK(cuts_build(&data, (cut_request){.max_bin = MAX_BIN, .threads = 1}, &expected));
     ck_assert_int_gt(expected.features[1].bins, 5);
     ck_assert_int_lt(expected.features[1].bins, 15);
     gpus = _i < 2 ? 1 : MOST_GPUS;
-    ASSERT_OK(run_ranks(1 + _i % 2, 600, cut_own_part, &expected));
+    ASSERT_OK(run_ranks(has_weights ? 2 : 1 + _i % 2, 600, cut_own_part, &expected));
     cuts_free(&expected);
     table_free(&data);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, cuts_are_the_same, 0, 4);
+    tcase_add_loop_test(tests, cuts_are_the_same, 0, 5);
 }

@@ -142,7 +142,19 @@ START_TEST(a_quoted_empty_cell_is_predicted_even_at_the_end) {
 }
 END_TEST
 
+START_TEST(categories_that_differ_only_in_spaces_or_form_stay_apart) {
+    char *names[] = {"a ", "a", " a", " ", "e\xCC\x81", "\xC3\xA9", "b "};
+    feature_kind kinds[2] = {{.how = DERIVED_CODE, .categories = {names, COUNT_OF(names), 0}}};
+    write_text("later",
+               "a,1\na ,1\n\"a \",1\n \" a\" ,1\na  ,1\n ,1\n\xC3\xA9,1\ne\xCC\x81,1\nb,1\n");
+    ASSERT_VALUES(
+        read_file("later", PREDICTING " header=0", &(schema){.features = 2, .kinds = kinds}), 1, 1,
+        0, 1, 0, 1, 2, 1, 1, 1, 3, 1, 5, 1, 4, 1, 6, 1);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, categories_that_differ_only_in_spaces_or_form_stay_apart);
     tcase_add_test(tests, a_quoted_empty_cell_is_predicted_even_at_the_end);
     tcase_add_loop_test(tests, columns_match_by_name_or_by_layout, 0, COUNT_OF(labelled));
     tcase_add_loop_test(tests, prediction_needs_the_features_alone, 0, 5);

@@ -1,4 +1,5 @@
 gbt_test(test_model_json SOURCES json.c LIBRARIES gbt_model)
+gbt_test(test_model_releases SOURCES releases.c LIBRARIES test_cases gbt_shared)
 gbt_test(test_output_file SOURCES output_file.c LIBRARIES gbt_model)
 gbt_test(test_model_dump SOURCES dump.c LIBRARIES gbt_model)
 gbt_test(test_model_encodings SOURCES encodings.c LIBRARIES gbt_model)

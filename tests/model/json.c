@@ -284,7 +284,7 @@ static const char *const edits[][3] = {
     {"'tree_info':[0]", "'tree_info':[1]", "tree_info[0]"},
     {"'best_iteration':'0'", "'best_iteration':'1'", "best_iteration"},
     {"'best_score'", "'gbt_layout'", "gbt_layout"},
-    {"[2.5E-1]", "[1E0]", "base_score"},
+    {"[2.5E-1]", "[1.5E0]", "base_score"},
     {"[2.5E-1]", "[0.5,0.5]", "base_score"},
     {"}}}\r\n", "}}}x", "after its end"},
     {"'learner'", "'leaner'", "not a model"},

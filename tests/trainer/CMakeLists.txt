@@ -12,6 +12,9 @@ gbt_test(test_trainer_format SOURCES test_format.c bench.c LIBRARIES test_cases 
 target_compile_definitions(test_trainer_format PRIVATE
   VERSION1_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/version1")
 
+gbt_test(test_trainer_weights SOURCES test_weights.c bench.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
+target_compile_definitions(test_trainer_weights PRIVATE STORED="${CMAKE_CURRENT_SOURCE_DIR}/weighted1/")
+
 # Threads take the turns of an MPI that is absent.
 gbt_test(test_trainer_killed SOURCES test_killed.c ../cli/program.c)
 target_compile_definitions(test_trainer_killed PRIVATE GBT_PROGRAM="$<TARGET_FILE:gbt>"

@@ -208,14 +208,32 @@ static gbt_status load_latest(checkpoints *self, const train_request *request) {
     return status;
 }
 
+static bool has_format_1(const checkpoints *self) {
+    byte_reader header;
+    if (self->loaded_size == 0)
+        return false;
+    checkpoint_sections(self->loaded, self->loaded_size, &header, 1);
+    return take_number(&header, 1, INT64_MAX) == 1;
+}
+
+/* A training that uses the folder will report its faults. */
+gbt_status checkpoints_peek(const params *settings, bool *format_1) {
+    checkpoints seen = {.folder.path = settings->checkpoint};
+    string_list notes = {0};
+    gbt_status status = GBT_OK;
+    if (settings->checkpoint && worker_rank(settings->cluster) == 0)
+        status = checkpoint_folder_load(&seen.folder, &seen.loaded, &seen.loaded_size, &notes);
+    *format_1 = status == GBT_OK && has_format_1(&seen);
+    string_list_free(&notes);
+    memory_free(seen.loaded);
+    return status == GBT_ERROR_MEMORY ? status
+                                      : comm_any(settings->cluster, format_1, "choosing the cuts");
+}
+
 gbt_status checkpoints_open(checkpoints *self, train_request *request) {
     if (request->params->checkpoint && worker_rank(request->params->cluster) == 0)
         TRY(load_latest(self, request));
-    if (self->loaded_size > 0) {
-        byte_reader header;
-        checkpoint_sections(self->loaded, self->loaded_size, &header, 1);
-        request->format_1 = take_number(&header, 1, INT64_MAX) == 1;
-    }
+    request->format_1 = has_format_1(self);
     /* Even without a folder, as the workers have yet to compare their parameters. */
     return comm_any(request->params->cluster, &request->format_1, "comparing parameters");
 }

@@ -53,6 +53,9 @@ typedef struct checkpoints {
 gbt_status checkpoints_open(checkpoints *self, train_request *request);
 void checkpoints_free(checkpoints *self);
 
+/* Finds what `format_1` will be, without taking the folder. */
+gbt_status checkpoints_peek(const params *settings, bool *format_1);
+
 /* Brings a trainer that was just opened to the latest whole checkpoint, if there is one, or to the
  * earlier round at which num_round or the callback stops it. */
 gbt_status checkpoints_resume(checkpoints *self, trainer *loop);

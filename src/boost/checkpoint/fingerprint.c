@@ -35,6 +35,12 @@ static void put_keys(const trainer *loop, byte_buffer *out) {
         put_trait(out, key->name,
                   digest == param_digest(&defaults, key) ? DEFAULT_KEY : CHANGED_KEY, digest);
     }
+    /* Format 1 may lack this, so it needs no counterpart. */
+    const bool unset[] = {!params_is_set(&used, "lambda"),
+                          !params_is_set(&used, "min_child_weight")};
+    if (loop->run.penalty_scale < 1)
+        put_trait(out, "which of lambda and min_child_weight are set", DEFAULT_KEY,
+                  digest_bytes(0, unset, sizeof unset));
     put_trait(out, "model_in", CHANGED_KEY, model_digest(request->model_in));
 }
 

@@ -144,7 +144,7 @@ gbt_status serve(const predict_request *request, wanted_output asked) {
     const model *trained = request->model;
     serving self = {.request = request,
                     .whole = {.forest = &self.range,
-                              .objective = trained->objective->id,
+                              .objective = model_predictor(trained)->id,
                               .outputs = trained->outputs,
                               .output = asked.output,
                               .start = {request->base_margins, trained->outputs},

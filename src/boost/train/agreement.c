@@ -78,6 +78,11 @@ static void digest_request(const train_request *request, uint64_t *digests) {
     for (int32_t k = 0; k < param_count; k++)
         if (param_shapes_training(&param_table[k]))
             digests[OF_KEYS + k] = param_digest(settings, &param_table[k]);
+    /* Unset, these follow the weights. */
+    for (int32_t k = 0; k < param_count; k++)
+        if (param_table[k].offset == offsetof(params, lambda) ||
+            param_table[k].offset == offsetof(params, min_child_weight))
+            digests[OF_KEYS + k] += settings->given[k];
 }
 
 gbt_status workers_agree(const train_request *request) {

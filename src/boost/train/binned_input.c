@@ -5,15 +5,17 @@
 
 #include "data/binned.h"
 
-static cut_request cut_request_for(const params *settings) {
+cut_request cut_request_for(const params *settings, bool format_1) {
     return (cut_request){.max_bin = settings->max_bin,
                          .threads = parallel_threads(settings->nthread),
                          .max_memory = settings->max_memory,
-                         .cluster = settings->cluster};
+                         .cluster = settings->cluster,
+                         .ignores_weights = format_1};
 }
 
 gbt_status bin_table(const table *joined, const params *settings, table *result) {
-    return table_bin(joined, cut_request_for(settings), cpu_coder_for(settings->cpu_level), result);
+    return table_bin(joined, cut_request_for(settings, false), cpu_coder_for(settings->cpu_level),
+                     result);
 }
 
 gbt_status run_find_layout(training_run *run) {
@@ -30,8 +32,8 @@ gbt_status run_find_layout(training_run *run) {
         return GBT_OK;
     }
     table_cuts cuts;
-    gbt_status status =
-        gpu_input_cut(&run->input, &run->plan, data, cut_request_for(settings), &cuts);
+    const cut_request request = cut_request_for(settings, run->request->format_1);
+    gbt_status status = gpu_input_cut(&run->input, &run->plan, data, request, &cuts);
     if (status == GBT_OK)
         status = bin_layout_build(&cuts, &run->own_layout);
     cuts_free(&cuts);

@@ -4,13 +4,8 @@
 #include "data/binned.h"
 #include "loss/labels.h"
 
-/* Poisson's step belongs to the model, whose objective the settings needn't name when it is
- * continued. */
 void rank_update_rules(rank *self) {
-    const model *grown = self->run->result;
-    params settings = *self->run->request->params;
-    if (grown->objective->id == OBJECTIVE_POISSON)
-        settings.max_delta_step = grown->loss.max_delta_step;
+    const params settings = run_tree_settings(self->run);
     grow_update_rules(&self->job, &settings);
 }
 
@@ -143,7 +138,7 @@ gbt_status rank_open(rank *self, void *context) {
                                .comm = comm,
                                .layout = &run->layout,
                                .matrix = &self->matrix,
-                              .queued = run->plan.ops->queue != NULL};
+                               .queued = run->plan.ops->queue != NULL};
     TRY(take_shards(self));
     TRY(grow_configure(&self->job, run->request->params, &run->result->schema, &self->memory));
     if (run->request->params->nthread <= 0)

@@ -156,6 +156,26 @@ static gbt_status prepare_objective(training_run *run) {
     return task->id == OBJECTIVE_COX ? set_order_times(&run->sets, set) : GBT_OK;
 }
 
+/* Ranking divides the weights by their mean. */
+static double penalty_scale_of(const run_set *set, const objective *task) {
+    const double mean =
+        task->labels == LABELS_RELEVANCE ? set->weight / (double)set->table->rows : 1;
+    return fmin(1, weight_scale(set->table) / mean);
+}
+
+/* Poisson's step belongs to the model, whose objective the settings needn't name when it is
+ * continued. The defaults of the penalties are one row's worth. */
+params run_tree_settings(const training_run *run) {
+    params settings = *run->request->params;
+    if (run->objective == OBJECTIVE_POISSON)
+        settings.max_delta_step = run->result->loss.max_delta_step;
+    if (!params_is_set(&settings, "lambda"))
+        settings.lambda *= run->penalty_scale;
+    if (!params_is_set(&settings, "min_child_weight"))
+        settings.min_child_weight *= run->penalty_scale;
+    return settings;
+}
+
 gbt_status run_prepare(training_run *run) {
     const train_request *request = run->request;
     const params *settings = request->params;
@@ -171,6 +191,8 @@ gbt_status run_prepare(training_run *run) {
     TRY(sets_gather(request, result, &run->sets));
     if (!request->evaluate_only)
         TRY(prepare_objective(run));
+    run->penalty_scale =
+        request->evaluate_only ? 1 : penalty_scale_of(run->sets.items, result->objective);
     TRY(plan_scores(request, result, &run->sets, &run->scores));
     TRY(request->model_in ? predict_start(run) : choose_base_scores(run, result));
     run->base_margins = model_base_margins(result);

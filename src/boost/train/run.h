@@ -167,6 +167,7 @@ typedef struct training_run {
     bin_layout own_layout;
     gpu_input input; /* until the ranks have their bins */
     objective_id objective;
+    double penalty_scale; /* of unset penalties: 1, or less if the weights are small */
     int32_t outputs, first_round;
     float *base_margins;
     model *result;
@@ -176,6 +177,9 @@ typedef struct training_run {
  * failure. */
 gbt_status run_prepare(training_run *run);
 void run_free(training_run *run);
+
+/* The request's settings as the trees follow them. It borrows their texts. */
+params run_tree_settings(const training_run *run);
 
 /* folds.c: deals a table's rows into folds, at random from the seed. Queries stay whole, and each
  * class is in about the same proportion in every fold. The labels must be checked. */
@@ -209,6 +213,9 @@ gbt_status workers_agree(const train_request *request);
 
 /* binned_input.c: the bins that a table is trained on, and when a table that has only bins can
  * stand in for the values that they were made from. Each check passes any other table. */
+
+/* A training of `format_1` has cuts that ignore the weights. */
+cut_request cut_request_for(const params *settings, bool format_1);
 
 /* table_bin, as the settings say. */
 gbt_status bin_table(const table *joined, const params *settings, table *result);

@@ -46,8 +46,9 @@ KERNEL(pick_values_kernel, sketch_args, ROW_THREADS) {
     const value_filter filter = args.filters[walk.column];
     const float *known = args.known + (int64_t)walk.column * args.known_room;
     for (; filter.bar && walk.row < args.rows.count; walk.row += walk.step) {
-        const uint16_t sample_key = row_sample_key(args.first_row + walk.row);
-        if (sample_key >= filter.bar)
+        const int64_t row = args.first_row + walk.row;
+        const float weight = args.weights ? args.weights[walk.row] : 0;
+        if (weighted_sample_key(row, weight, args.mean_weight) >= filter.bar)
             continue;
         const float value = walked_value(&args, &walk);
         if (isnan(value) ||
@@ -57,7 +58,7 @@ KERNEL(pick_values_kernel, sketch_args, ROW_THREADS) {
         if (place >= args.room)
             return;
         args.values[(int64_t)walk.column * args.room + place] = value;
-        args.sample_keys[(int64_t)walk.column * args.room + place] = sample_key;
+        args.value_rows[(int64_t)walk.column * args.room + place] = (uint32_t)row;
     }
 }
 

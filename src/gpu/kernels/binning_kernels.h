@@ -18,14 +18,16 @@ typedef struct value_filter {
 
 typedef struct sketch_args {
     feature_rows rows;
-    int64_t first_row; /* in the whole table */
+    int64_t first_row;    /* in the whole table */
+    const float *weights; /* of `rows`; NULL if they are equal */
+    float mean_weight;
     int32_t first_column, columns;
     value_filter filters[SKETCHED_COLUMNS];
     int32_t room, known_room;
-    const float *known;    /* [columns][known_room], ascending */
-    uint32_t *counts;      /* [columns], from zero */
-    float *values;         /* [columns][room], in any order */
-    uint16_t *sample_keys; /* likewise */
+    const float *known;   /* [columns][known_room], ascending */
+    uint32_t *counts;     /* [columns], from zero */
+    float *values;        /* [columns][room], in any order */
+    uint32_t *value_rows; /* likewise, in the whole table */
 } sketch_args;
 
 DECLARE_KERNEL(count_present_kernel, sketch_args);

@@ -43,6 +43,7 @@ static gbt_status read_cell(const feeder *self, int32_t which, int64_t row, int6
     span text;
     const bool whole =
         arrow_text(&self->columns[source->column], self->rows.batch, row, digits, &text);
+    text = field_text_of(&self->reader, which, text);
     if (source->looks_up && text.begin < text.end &&
         field_take_term(source->kind, dictionary_find(field_names(&self->reader, which), text),
                         count, features))
@@ -115,6 +116,7 @@ static gbt_status read_role_text(const feeder *self, role_column source, int64_t
     char digits[NUMBER_TEXT_SIZE];
     const bool whole =
         arrow_text(&self->columns[source.column], self->rows.batch, row, digits, &cell.text);
+    cell.text = span_trim(cell.text);
     TRY(pad_text(self, source.column, row, whole, &cell.text));
     return role_read(self->reader.set->owner, self->part, source, &cell);
 }

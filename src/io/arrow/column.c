@@ -125,7 +125,7 @@ static bool find_string(const char *bytes, int64_t begin, int64_t end, span *tex
     if (begin < 0 || end < begin || (begin < end && !bytes))
         return false;
     if (begin < end)
-        *text = span_trim((span){bytes + begin, bytes + end});
+        *text = (span){bytes + begin, bytes + end};
     return true;
 }
 

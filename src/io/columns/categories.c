@@ -12,15 +12,20 @@ static gbt_status compose(span *text, char **copy) {
     return GBT_OK;
 }
 
-/* Adds `text` in its composed form, with this value unless it is there already. */
+/* Adds `text` with this value, unless it is there already. */
+static gbt_status add_name(dictionary *self, span text, float value) {
+    term *found;
+    TRY(dictionary_add(self, text, 0, 1, &found));
+    if (found->count == 1)
+        found->value = value;
+    return GBT_OK;
+}
+
 static gbt_status add_composed(dictionary *self, span text, float value) {
     char *copy;
-    term *found;
     TRY(compose(&text, &copy));
-    gbt_status status = dictionary_add(self, text, 0, 1, &found);
+    const gbt_status status = add_name(self, text, value);
     memory_free(copy);
-    if (status == GBT_OK && found->count == 1)
-        found->value = value;
     return status;
 }
 
@@ -111,10 +116,16 @@ static span without_zero_fraction(span text) {
     return span_whole_number(digits) >= 0 && span_whole_number(fraction) == 0 ? whole : text;
 }
 
+/* A name stands for itself, and for its plainer forms unless those are other categories. */
 static gbt_status index_names(const string_list *names, dictionary *index) {
     TRY(dictionary_reserve(index, names->count));
     for (int64_t code = 0; code < names->count; code++)
-        TRY(add_composed(index, span_trim(span_of(names->items[code])), (float)code));
+        TRY(add_name(index, span_of(names->items[code]), (float)code));
+    for (int64_t code = 0; code < names->count; code++) {
+        const span name = span_of(names->items[code]);
+        if (!span_is_ascii(name) || span_length(span_trim(name)) < span_length(name))
+            TRY(add_composed(index, span_trim(name), (float)code));
+    }
     for (int64_t code = 0; code < names->count; code++) {
         span name = span_trim(span_of(names->items[code])), whole = without_zero_fraction(name);
         if (whole.end != name.end)

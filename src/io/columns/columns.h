@@ -170,6 +170,15 @@ typedef struct field_reader {
 gbt_status column_stats_add(column_stats *self, cell_type type, span text, int64_t line,
                             int64_t count);
 
+/* A cell's text without its outer spaces, unless the schema has a category with just those. */
+static inline span field_text_of(const field_reader *self, int32_t which, span written) {
+    const field *source = &self->fields->items[which];
+    const span text = span_trim(written);
+    const bool named = source->kind == FIELD_KNOWN && span_length(text) < span_length(written) &&
+                       dictionary_find(&self->fields->known[source->feature], written);
+    return named ? written : text;
+}
+
 gbt_status field_reader_start(column_set *set, int thread, field_reader *self);
 
 /* Writes the features that field `which` yields for a padded, trimmed `text`, which `count` cells

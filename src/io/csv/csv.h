@@ -48,13 +48,18 @@ PORTABLE bool csv_is_bare(span raw) {
 /* Undoubles the quotes within a quoted cell, and makes its line ends LF, in place. */
 span csv_unescape(span quoted);
 
-/* A cell without quotes and outer spaces. It may rewrite the text, so ask only once for each. */
-PORTABLE span csv_cell(const csv_splitter *self, int64_t column) {
-    span text = span_trim(csv_raw_cell(self, column));
+/* A cell without its quotes. It may rewrite the text, so ask only once for each. */
+PORTABLE span csv_written_cell(const csv_splitter *self, int64_t column) {
+    const span raw = csv_raw_cell(self, column), text = span_trim(raw);
     if (*text.begin != '"' || span_length(text) < 2)
-        return text;
+        return raw;
     const char *odd = find_quote(text.begin + 1);
-    return odd == text.end - 1 ? span_trim((span){text.begin + 1, odd}) : csv_unescape(text);
+    return odd == text.end - 1 ? (span){text.begin + 1, odd} : csv_unescape(text);
+}
+
+/* Likewise, and without outer spaces. */
+PORTABLE span csv_cell(const csv_splitter *self, int64_t column) {
+    return span_trim(csv_written_cell(self, column));
 }
 
 #endif

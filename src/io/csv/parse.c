@@ -119,7 +119,8 @@ PORTABLE bool copy_numbers(const float *restrict from, int32_t count, float *res
 __attribute__((noinline)) static gbt_status read_cell(const csv_records *self, int32_t which,
                                                       int64_t line, float *features) {
     const field *source = &self->reader.fields->items[which];
-    const span text = csv_cell(&self->splitter, source->column);
+    const span text =
+        field_text_of(&self->reader, which, csv_written_cell(&self->splitter, source->column));
     if (source->looks_up && text.begin < text.end &&
         field_take_term(source->kind,
                         dictionary_find_padded(field_names(&self->reader, which), text), 1,

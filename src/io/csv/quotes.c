@@ -40,5 +40,5 @@ span csv_unescape(span quoted) {
         at += at[0] == '"' || (at[0] == '\r' && at[1] == '\n');
         *out++ = (char)(*at == '\r' ? '\n' : *at);
     }
-    return span_trim((span){begin, out});
+    return (span){begin, out};
 }

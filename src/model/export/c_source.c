@@ -240,15 +240,15 @@ static void add_entries(byte_buffer *out, const model *self, const char *type, c
                   "void MODEL(predict%s)(const %s *row, const float *base_margins, float *values) "
                   "{\n%s}\n#undef MARGINS_OF\n\n",
                   self->schema.derives ? "features" : "row", self->objective->name, suffix, suffix,
-                  type, link_code(self->objective->link));
+                  type, link_code(model_predictor(self)->link));
 }
 
 static void add_predict(byte_buffer *out, const model *self) {
-    if (strstr(link_code(self->objective->link), "bounded_exp"))
+    if (strstr(link_code(model_predictor(self)->link), "bounded_exp"))
         buffer_add(out, "static float bounded_exp(float x) {\n"
                         "    return expf(x < -87 ? -87 : x > 87 ? 87 : x);\n"
                         "}\n\n");
-    if (self->objective->link == LINK_STACKED)
+    if (model_predictor(self)->link == LINK_STACKED)
         buffer_format(out, "#define EXPECTILE_GAP %af\n\n", EXPECTILE_GAP);
     if (self->schema.derives) {
         add_knots(out, &self->schema);

@@ -90,13 +90,6 @@ static gbt_status replace_objective(model *self, model_dialect dialect) {
     return GBT_OK;
 }
 
-static bool intercepts_differ(const model *self) {
-    for (int32_t k = 1; k < self->outputs; k++)
-        if (self->base_scores[k] != self->base_scores[0])
-            return true;
-    return false;
-}
-
 /* XGBoost 1.7 has one intercept for all outputs, so each goes into its output's first tree. */
 static gbt_status fold_intercepts(model *self) {
     if (self->tree_count == 0)

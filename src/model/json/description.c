@@ -158,17 +158,6 @@ static gbt_status read_attribute(const doc_value *attributes, const char *name,
     return status;
 }
 
-static gbt_status read_best_round(const doc_value *attributes, model *result) {
-    result->stopped_early = field_find(attributes, "best_iteration") != NULL;
-    if (!result->stopped_early)
-        return GBT_OK;
-    const char *score = field_text(attributes, "best_score");
-    if (!parse_double(score, score + strlen(score), '.', &result->best_score))
-        result->best_score = NAN;
-    return field_integer(attributes, "best_iteration", -1, model_rounds(result) - 1,
-                         &result->best_iteration);
-}
-
 static bool is_own_attribute(span name) {
     static const char *const own[] = {"best_iteration", "best_score",      "gbt_base_margin",
                                       "gbt_categories", "gbt_derivations", "gbt_labels",
@@ -191,20 +180,19 @@ static gbt_status read_attributes(const doc_value *attributes, model *result) {
         TRY(string_list_add(&result->attributes, each->text, strlen(each->text)));
     }
     result->schema.side_margins = field_find(attributes, "gbt_base_margin") != NULL;
-    TRY(read_best_round(attributes, result));
     TRY(read_attribute(attributes, "gbt_derivations", read_derivations, result));
     TRY(read_attribute(attributes, "gbt_labels", read_classes, result));
     return read_attribute(attributes, "gbt_layout", read_layout, result);
 }
 
-/* Some of XGBoost's bindings save no feature types; then the splits tell them. Their number is
- * bounded so that a small file can't ask for a huge table. */
-static gbt_status read_kinds(const doc_value *learner, model *result) {
+/* Some of XGBoost's bindings save no feature types, and before 1.6 its CPU code ignores them; then
+ * the splits tell them. Their number is bounded so that a small file can't ask for a huge table. */
+static gbt_status read_kinds(const doc_value *learner, int32_t release, model *result) {
     enum { MAX_UNTYPED_FEATURES = 1 << 20 };
     schema *columns = &result->schema;
     doc_value types;
     TRY(field_sized_array(learner, "feature_types", columns->features, true, &types));
-    for (int32_t f = 0; types.items && f < types.count; f++)
+    for (int32_t f = 0; types.items && release >= RELEASE(1, 6, 0) && f < types.count; f++)
         if (types.items[f].text && strcmp(types.items[f].text, "c") == 0)
             TRY(schema_set_kind(columns, f, DERIVED_CODE));
     if (columns->kinds || columns->features > MAX_UNTYPED_FEATURES)
@@ -233,12 +221,13 @@ static gbt_status check_agreement(const model *self) {
     return GBT_OK;
 }
 
-gbt_status read_description(const doc_value *learner, const doc_value *booster, model *result) {
+gbt_status read_description(const doc_value *learner, const doc_value *booster, int32_t release,
+                            model *result) {
     const doc_value *attributes = field_find(learner, "attributes");
     doc_value names;
     TRY(field_sized_array(learner, "feature_names", result->schema.features, true, &names));
     TRY(read_strings(&names, &result->schema.names));
-    TRY(read_kinds(learner, result));
+    TRY(read_kinds(learner, release, result));
     TRY(read_attributes(attributes, result));
     TRY(field_find(booster, "cats")
             ? read_category_names(booster, result)

@@ -25,14 +25,27 @@ static void put_booster(document *doc, const model *self, model_dialect dialect)
     doc_close_object(doc);
 }
 
-static void put_shape(document *doc, const model *self, model_dialect dialect) {
+bool intercepts_differ(const model *self) {
+    for (int32_t k = 1; k < self->outputs; k++)
+        if (self->base_scores[k] != self->base_scores[0])
+            return true;
+    return false;
+}
+
+/* Older releases of XGBoost don't clamp a probability. */
+static void put_base_score(document *doc, const model *self, int64_t output) {
+    const float score = self->base_scores[output];
+    doc_float(doc, self->objective->link == LINK_LOGIT ? usable_probability(score) : score);
+}
+
+static void put_shape(document *doc, const model *self) {
     bool classes = self->objective->labels == LABELS_CLASSES;
     /* One intercept has no brackets, since XGBoost 1.7 reads "[0.25]" as 0.5. */
     document *scores = INNER_DOCUMENT;
-    if (self->outputs == 1 || dialect == DIALECT_XGBOOST1)
-        doc_float(scores, self->base_scores[0]);
+    if (intercepts_differ(self))
+        PUT_ARRAY(scores, NULL, DOC_ANY, self->outputs, put_base_score, self, i);
     else
-        PUT_ARRAY(scores, NULL, DOC_ANY, self->outputs, doc_float, self->base_scores[i]);
+        put_base_score(scores, self, 0);
     doc_open_object(doc, "learner_model_param");
     doc_nested(doc, "base_score", scores);
     doc_parameter(doc, "boost_from_average", 0);
@@ -49,7 +62,7 @@ void put_model(document *doc, const model *self, model_dialect dialect) {
     doc_open_object(doc, "learner");
     put_description(doc, self, dialect);
     put_booster(doc, self, dialect);
-    put_shape(doc, self, dialect);
+    put_shape(doc, self);
     put_objective(doc, self, old);
     doc_close_object(doc);
     PUT_ARRAY(doc, "version", DOC_ANY, 3, doc_integer, version[i]);
@@ -58,7 +71,7 @@ void put_model(document *doc, const model *self, model_dialect dialect) {
 }
 
 /* One number, bare or in brackets, which serves every output; or one for each, in brackets. */
-static gbt_status read_base_scores(const char *text, model *result) {
+static gbt_status read_base_scores(const char *text, int32_t release, model *result) {
     result->base_scores = ALLOCATE(float, result->outputs);
     if (!result->base_scores)
         return OUT_OF_MEMORY();
@@ -70,6 +83,8 @@ static gbt_status read_base_scores(const char *text, model *result) {
         at += count > 0; /* the comma */
         float *score = &result->base_scores[count];
         at = parse_float(at + strspn(at, " "), end, '.', score);
+        if (at)
+            TRY(adopt_base_score(result->objective, release, score));
         if (!at || !objective_accepts_base_score(result->objective, *score))
             return DAMAGED("base_score '%.80s' doesn't suit %s", text, result->objective->name);
     } while (++count < result->outputs && *at == ',');
@@ -96,17 +111,17 @@ static gbt_status read_outputs(const doc_value *shape, model *result) {
     return GBT_OK;
 }
 
-static gbt_status read_task(const doc_value *learner, model *result) {
+static gbt_status read_task(const doc_value *learner, int32_t release, model *result) {
     const doc_value *shape, *name;
     TRY(field_require(learner, "learner_model_param", DOC_OBJECT, &shape));
     TRY(field_require(field_find(learner, "objective"), "name", DOC_STRING, &name));
     result->objective = objective_find(name->text);
     if (!result->objective)
         return UNSUPPORTED("the objective %.80s isn't implemented", name->text);
-    TRY(read_loss(field_find(learner, "objective"), result));
+    TRY(read_loss(field_find(learner, "objective"), release, result));
     TRY(read_outputs(shape, result));
     TRY(field_integer(shape, "num_feature", 0, INT32_MAX, &result->schema.features));
-    return read_base_scores(field_text(shape, "base_score"), result);
+    return read_base_scores(field_text(shape, "base_score"), release, result);
 }
 
 /* Finds the object that holds the trees, and dropout's weights in either of their places. */
@@ -119,7 +134,7 @@ static gbt_status find_trees(const doc_value *learner, const doc_value **booster
     if (!dart && strcmp(name, "gbtree") != 0 && strcmp(name, DERIVING_BOOSTER) != 0)
         return UNSUPPORTED("its booster is '%.80s'; train it with booster=gbtree", name);
     TRY(field_require(dart ? field_find(outer, "gbtree") : outer, "model", DOC_OBJECT, booster));
-    return field_array(dart ? outer : *booster, "weight_drop", weights);
+    return field_array(field_find(outer, "weight_drop") ? outer : *booster, "weight_drop", weights);
 }
 
 static gbt_status add_tree(const doc_value *source, float scale, model *result) {
@@ -133,6 +148,12 @@ static gbt_status add_tree(const doc_value *source, float scale, model *result) 
 }
 
 /* XGBoost lets num_parallel_tree change between rounds, and saves only its last value. */
+static gbt_status refuse_rounds(const model *result) {
+    return UNSUPPORTED(
+        "its rounds don't all have %lld trees; train it with one num_parallel_tree throughout",
+        (long long)model_round_trees(result));
+}
+
 static gbt_status check_rounds(const doc_value *booster, int32_t trees, const model *result) {
     const long long each = max_i64(model_round_trees(result), 1);
     doc_value starts;
@@ -141,14 +162,13 @@ static gbt_status check_rounds(const doc_value *booster, int32_t trees, const mo
         int32_t start;
         TRY(item_integer(&starts, round, 0, trees, &start));
         if (start != round * each)
-            return UNSUPPORTED("its rounds don't all have %lld trees; train it with one "
-                               "num_parallel_tree throughout",
-                               each);
+            return refuse_rounds(result);
     }
     return trees % each ? DAMAGED("%d trees don't make whole rounds of %lld", trees, each) : GBT_OK;
 }
 
-static gbt_status read_trees(const doc_value *booster, const doc_value *weights, model *result) {
+static gbt_status read_trees(const doc_value *booster, const doc_value *attributes,
+                             const doc_value *weights, model *result) {
     const doc_value *shape = field_find(booster, "gbtree_model_param");
     int32_t count;
     result->parallel_trees = 1;
@@ -165,13 +185,17 @@ static gbt_status read_trees(const doc_value *booster, const doc_value *weights,
                                      "multi_strategy=one_output_per_tree");
     }
     TRY(check_rounds(booster, count, result));
+    if (result->parallel_trees == 1)
+        result->parallel_trees = find_parallel_trees(attributes, &outputs, result->outputs);
     for (int32_t t = 0; t < count; t++) {
         float scale = 1;
         if (weights->count > 0)
             TRY(item_float(weights, t, &scale));
         TRY(add_tree(item_find(&trees, t), scale, result));
-        int32_t output, due = result->trees[t].output;
-        TRY(item_integer(&outputs, t, due, due, &output));
+        int32_t output;
+        TRY(item_integer(&outputs, t, 0, result->outputs - 1, &output));
+        if (output != result->trees[t].output)
+            return refuse_rounds(result);
     }
     return GBT_OK;
 }
@@ -181,9 +205,13 @@ gbt_status read_model(const doc_value *root, model *result) {
     if (!learner)
         return FAIL(GBT_ERROR_MODEL, "this document has no 'learner', so it is not a model; from "
                                      "XGBoost, use save_model rather than dump_model");
+    const doc_value *attributes = field_find(learner, "attributes");
+    const int32_t release = writer_release(root);
     doc_value weights;
     TRY(find_trees(learner, &booster, &weights));
-    TRY(read_task(learner, result));
-    TRY(read_trees(booster, &weights, result));
-    return read_description(learner, booster, result);
+    TRY(read_task(learner, release, result));
+    TRY(read_trees(booster, attributes, &weights, result));
+    TRY(read_best_round(attributes, release, result));
+    TRY(read_description(learner, booster, release, result));
+    return drop_garbled_names(release, &result->schema);
 }

@@ -31,6 +31,8 @@ void put_objective(document *doc, const model *self, bool old) {
             doc_parameter(doc, "num_class", self->outputs);
         for (const objective_key *each = task->keys; each->name; each++)
             put_value(doc, each->name, &self->loss);
+        if (self->loss.unsorted_quantiles)
+            doc_parameter(doc, "gbt_unsorted", 1);
         doc_close_object(doc);
     }
     if (old && (task->labels == LABELS_RELEVANCE || task->id == OBJECTIVE_SQUARED_LOG_ERROR)) {
@@ -56,12 +58,16 @@ static gbt_status read_settings(const doc_value *source, const objective *task, 
     return GBT_OK;
 }
 
-gbt_status read_loss(const doc_value *source, model *result) {
+gbt_status read_loss(const doc_value *source, int32_t release, model *result) {
     params parsed;
     params_init(&parsed);
     gbt_status status = read_settings(source, result->objective, &parsed);
     result->loss = parsed.loss;
     result->loss.max_delta_step = delta_step_for(&parsed, result->objective->id);
+    result->loss.unsorted_quantiles =
+        result->objective->link == LINK_SORTED && result->loss.quantile_alpha.count > 1 &&
+        (release < RELEASE(3, 4, 0) ||
+         field_find(field_find(source, result->objective->saved_in), "gbt_unsorted"));
     params_free(&parsed);
     return status;
 }

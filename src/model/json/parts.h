@@ -22,12 +22,13 @@ gbt_status read_tree(const doc_value *source, int32_t features, float scale, tre
 /* The member "objective", with just the settings that the objective uses; the others are read as
  * their defaults. `old` adds the blocks that XGBoost 1.7 can't do without. */
 void put_objective(document *doc, const model *self, bool old);
-gbt_status read_loss(const doc_value *source, model *result);
+gbt_status read_loss(const doc_value *source, int32_t release, model *result);
 
 /* The members "attributes", "feature_names" and "feature_types". They are read last, and must
  * agree with the trees. */
 void put_description(document *doc, const model *self, model_dialect dialect);
-gbt_status read_description(const doc_value *learner, const doc_value *booster, model *result);
+gbt_status read_description(const doc_value *learner, const doc_value *booster, int32_t release,
+                            model *result);
 
 /* What the attribute gbt_derivations holds. It is read once the features' kinds are known. A model
  * that has it names another booster than gbtree, so that no program loads it that would skip it. */
@@ -41,5 +42,27 @@ gbt_status read_category_names(const doc_value *parent, model *result);
 bool names_categories(const schema *columns);
 /* The codes of `names`, ordered by `compare`, for memory_free; NULL if memory ran out. */
 int32_t *sorted_codes(const string_list *names, int (*compare)(const char *, const char *));
+
+/* releases.c */
+
+#define RELEASE(major, minor, patch) (10000 * (major) + 100 * (minor) + (patch))
+
+/* Of the XGBoost that the document names as its writer; INT32_MAX if it names none. */
+int32_t writer_release(const doc_value *root);
+
+/* Turns a stored base score into the one that means the same here. */
+gbt_status adopt_base_score(const objective *task, int32_t release, float *score);
+
+/* Before 1.6, XGBoost doesn't save num_parallel_tree, and later releases then save it as 1. The
+ * order of the trees' outputs tells it, or else the attributes may. */
+int32_t find_parallel_trees(const doc_value *attributes, const doc_value *tree_outputs,
+                            int32_t outputs);
+
+/* These follow the trees, and the categories' names. */
+gbt_status read_best_round(const doc_value *attributes, int32_t release, model *result);
+gbt_status drop_garbled_names(int32_t release, schema *columns);
+
+/* Whether the document has a base score for each output, in place of one for all. */
+bool intercepts_differ(const model *self);
 
 #endif

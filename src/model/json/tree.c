@@ -81,6 +81,17 @@ static void put_arrays(document *doc, const tree *self, int64_t id, int32_t *roo
     put_column(doc, "sum_hessian", DOC_FLOAT, columns[COVER], count);
 }
 
+/* XGBoost before 3.1 would read several base scores as 0.5, and leave quantiles unsorted. It wants
+ * only digits in this count, so it refuses the model with these words; later ones read the 0. */
+static const char *deleted_count(const model *owner, int64_t id) {
+    const bool sorts = owner->objective->link == LINK_SORTED && owner->outputs > 1 &&
+                       !owner->loss.unsorted_quantiles;
+    return id == 0 && (sorts || intercepts_differ(owner))
+               ? "0 (this model needs XGBoost 3.1; for older ones use gbt export "
+                 "model_format=xgboost1)"
+               : "0";
+}
+
 void put_tree(document *doc, const model *owner, int64_t id, model_dialect dialect) {
     const tree *self = &owner->trees[id];
     int32_t *room = ALLOCATE(int32_t, (int64_t)COLUMN_COUNT * self->node_count);
@@ -91,7 +102,7 @@ void put_tree(document *doc, const model *owner, int64_t id, model_dialect diale
         buffer_fail(doc->out, OUT_OF_MEMORY());
     memory_free(room);
     doc_open_object(doc, "tree_param");
-    doc_parameter(doc, "num_deleted", 0);
+    doc_text(doc, "num_deleted", deleted_count(owner, id));
     doc_parameter(doc, "num_feature", owner->schema.features);
     doc_parameter(doc, "num_nodes", self->node_count);
     doc_parameter(doc, "size_leaf_vector", dialect != DIALECT_XGBOOST1);
