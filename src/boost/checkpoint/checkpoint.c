@@ -233,7 +233,7 @@ gbt_status checkpoints_peek(const params *settings, bool *format_1) {
 gbt_status checkpoints_open(checkpoints *self, train_request *request) {
     if (request->params->checkpoint && worker_rank(request->params->cluster) == 0)
         TRY(load_latest(self, request));
-    request->format_1 = has_format_1(self);
+    request->format_1 |= has_format_1(self);
     /* Even without a folder, as the workers have yet to compare their parameters. */
     return comm_any(request->params->cluster, &request->format_1, "comparing parameters");
 }
