@@ -72,15 +72,6 @@ static gbt_status rehearse(reading *self) {
     return status;
 }
 
-static gbt_status describe_void_rows(reading *self) {
-    int64_t count = self->part.void_rows;
-    TRY(share_sums(self->params->cluster, &count, 1));
-    if (count == 0)
-        return GBT_OK;
-    return NOTE(self, "no prediction for %lld row%s of bare separators at the end",
-                (long long)count, plural(count));
-}
-
 static gbt_status finish_targets(reading *self) {
     TRY(side_queries_read(self));
     TRY(hand_over_queries(self));
@@ -119,7 +110,8 @@ static gbt_status read_path(reading *self, char *path) {
                  set->items[set->count - 1].path));
     TRY(labels_describe(self));
     TRY(side_margins_describe(self));
-    TRY(request->objective ? finish_targets(self) : describe_void_rows(self));
+    if (request->objective)
+        TRY(finish_targets(self));
     return request->on_batch ? GBT_OK : side_margins_take(self);
 }
 

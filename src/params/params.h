@@ -23,6 +23,7 @@ typedef struct metric_list {
 
 typedef enum input_format { FORMAT_AUTO, FORMAT_CSV, FORMAT_LIBSVM } input_format;
 typedef enum header_mode { HEADER_AUTO, HEADER_NO, HEADER_YES } header_mode;
+typedef enum decimal_mark { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA } decimal_mark;
 typedef enum output_kind {
     OUTPUT_VALUE,
     OUTPUT_MARGIN,
@@ -89,6 +90,7 @@ typedef struct params {
     /* Input */
     input_format format;
     header_mode header;
+    decimal_mark decimal_mark;
     char *label_column, *weight_column;         /* a name or an index */
     char *ignore_columns, *categorical_columns; /* the same, separated by commas */
     char *positive_label;

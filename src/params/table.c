@@ -210,6 +210,10 @@ const param param_table[] = {
      .unset = "utf-8", .help = "The character encoding of the data files."},
     {"Input", CHOICE(header, "auto|0|1"), .start = "auto",
      .help = "Whether a CSV file's first row names the columns."},
+    {"Input", CHOICE(decimal_mark, "auto|point|comma"), .start = "auto",
+     .help =
+         "The decimal mark in CSV files. The other mark may separate thousands. auto goes by the "
+         "first rows."},
     {"Input", TEXT(label_column, "names or indices, separated by commas"), .unset = "0",
      .help = "The CSV column that holds the labels. Several columns are several targets. Write "
              "label_column=none if a libsvm file to predict has no labels."},

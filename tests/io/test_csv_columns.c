@@ -1,6 +1,8 @@
 /* The roles and kinds of a training file's columns. */
 #include <float.h>
 
+#include <stdio.h>
+
 #include "fixture.h"
 
 START_TEST(roles_go_by_name_or_index) {
@@ -140,7 +142,37 @@ START_TEST(a_hundred_thousand_categories_are_coded_and_found_again) {
 }
 END_TEST
 
+START_TEST(the_index_of_pandas_is_no_feature) {
+    const outcome *result = accepted("y,a,__index_level_0__,Unnamed: 0.1\n1,2,3,4\n", "");
+    ASSERT_VALUES(result, 2);
+    ASSERT_CONTAINS(result->said, "left out pandas' index");
+    ASSERT_VALUES(accepted_like(result, "1,5,6,7\n", PREDICTING), 5);
+    ASSERT_VALUES(accepted("Unnamed: 0,y,a\n0,1,2\n", "label_column=y"), 2);
+    assert_refused(attempt("__index_level_0__,y,a\n0,1,2\n", "", NULL), "d:1: ", "label_column=");
+}
+END_TEST
+
+START_TEST(advice_can_be_pasted) {
+    static const char *const names[][2] = {
+        {"net kg (EU)", "='net kg (EU)' or"},
+        {"$a", "='$a' or"},
+        {"\"a,b\"", "=1 or"},
+        {"it's", "=1 or"},
+        {"NULL", "=1 or"},
+        {"a\033b", "=1 or"},
+        {"größe", "=größe or"},
+        {"a name that goes on for so long that no message shows the whole of it", "=1 or"}};
+    char text[256];
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        (void)snprintf(text, sizeof text, "y,%s\n1,1\n1,2\n1,x\n", names[i][0]);
+        assert_refused(attempt(text, "header=1", NULL), "d:4: ", names[i][1]);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_index_of_pandas_is_no_feature);
+    tcase_add_test(tests, advice_can_be_pasted);
     tcase_add_loop_test(tests, roles_go_by_name_or_index, 0, 2);
     tcase_add_test(tests, a_refused_default_label_can_be_insisted_on);
     tcase_add_test(tests, names_that_differ_in_case_are_distinct);

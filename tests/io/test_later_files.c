@@ -62,15 +62,17 @@ START_TEST(whole_numbers_match_with_or_without_a_point) {
 }
 END_TEST
 
-START_TEST(inner_empty_rows_are_predicted) {
+START_TEST(empty_rows_are_predicted) {
     const outcome *result =
         accepted_like(training(), "a,colour\n1,red\n,\n\n2,red\n,\n,\n", PREDICTING);
-    ASSERT_VALUES(result, 1, 2, NAN, NAN, 2, 2);
-    ASSERT_CONTAINS(result->said, "2 missing cells");
-    ASSERT_CONTAINS(result->said, "no prediction for 2 rows of bare separators at the end");
+    ASSERT_VALUES(result, 1, 2, NAN, NAN, 2, 2, NAN, NAN, NAN, NAN);
+    ASSERT_CONTAINS(result->said, "6 missing cells");
+    ASSERT_VALUES(accepted_like(training(), "a;colour\n;\n;", PREDICTING), NAN, NAN, NAN, NAN);
+    assert_refused(attempt("a,colour\n1,red\n,,,\n", PREDICTING, &training()->data.schema),
+                   "d:3: ", "4 cells");
     const outcome *narrow = accepted("y,a\n1,2\n", "");
-    ASSERT_VALUES(accepted_like(narrow, "a\n\n1\n\"\"\n2\n\n", PREDICTING), NAN, 1, NAN, 2);
-    ASSERT_VALUES(accepted_like(narrow, "\n1\n\n2\n", PREDICTING), 1, NAN, 2);
+    ASSERT_VALUES(accepted_like(narrow, "a\n\n1\n\"\"\n2\n\n", PREDICTING), NAN, 1, NAN, 2, NAN);
+    ASSERT_VALUES(accepted_like(narrow, "\n1\n\n2\n", PREDICTING), NAN, 1, NAN, 2);
     ASSERT_VALUES(accepted_like(narrow, "y,a\n1,1\n,\n1,2\n", ""), 1, 2);
 }
 END_TEST
@@ -138,7 +140,7 @@ END_TEST
 START_TEST(a_quoted_empty_cell_is_predicted_even_at_the_end) {
     const outcome *model = accepted("y,a\n1,2\n", "");
     write_text("later", "a\n\"\"\n2\n\"\"\n\n");
-    ASSERT_VALUES(read_file("later", PREDICTING, &model->data.schema), NAN, 2, NAN);
+    ASSERT_VALUES(read_file("later", PREDICTING, &model->data.schema), NAN, 2, NAN, NAN);
 }
 END_TEST
 
@@ -162,7 +164,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_validation_set_may_lack_weights);
     tcase_add_test(tests, unseen_categories_are_missing_and_counted);
     tcase_add_test(tests, whole_numbers_match_with_or_without_a_point);
-    tcase_add_test(tests, inner_empty_rows_are_predicted);
+    tcase_add_test(tests, empty_rows_are_predicted);
     tcase_add_test(tests, the_names_tell_a_header_from_a_row_of_texts);
     tcase_add_loop_test(tests, misfits_are_refused, 0, COUNT_OF(refusals));
     tcase_add_test(tests, classes_come_from_training);

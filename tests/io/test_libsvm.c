@@ -49,7 +49,7 @@ static const outcome *predict_from(const char *text, const char *keys) {
 }
 
 static const char *const without_labels[][2] = {
-    {"1:5 3:6\n\n# c\n0:7\n\n", PREDICTING "label_column=none"},
+    {"1:5 3:6\n\n# c\n0:7\n# end\n", PREDICTING "label_column=none"},
     {"qid:1 1:5 3:6\nqid:1\nqid:2 0:7\n", PREDICTING},
 };
 

@@ -17,7 +17,7 @@ END_TEST
 START_TEST(a_model_trained_with_the_column_needs_it_later) {
     const outcome *model = accepted("y,m,a\n1,2,3\n", "base_margin_column=1");
     const schema *like = &model->data.schema;
-    ASSERT_MARGINS(accepted_like(model, "m,a\n5,6\n,\n", PREDICTING "base_margin_column=1"), 5);
+    ASSERT_MARGINS(accepted_like(model, "m,a\n5,6\n\n", PREDICTING "base_margin_column=1"), 5);
     ASSERT_MARGINS(accepted_like(model, "0,5,6\n", PREDICTING), 5);
     ASSERT_MARGINS(accepted_like(model, "y,a,other\n0,6,5\n", "base_margin_column=other"), 5);
     assert_refused(attempt("a\n6\n", PREDICTING, like), "d: ", "column m is missing");

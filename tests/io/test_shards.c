@@ -145,11 +145,11 @@ START_TEST(a_query_may_go_on_in_later_shards) {
 }
 END_TEST
 
-START_TEST(blank_rows_that_end_a_shard_are_not_predicted) {
+START_TEST(blank_rows_that_end_a_shard_are_predicted) {
     const outcome *model = accepted("y,a,b\n1,2,3\n", "");
     write_shards("a,b\n1,2\n,\n3,4\n,\n\n|a,b\n,\n5,6\n,\n");
     ASSERT_VALUES(read_file("p", PREDICTING, &model->data.schema), 1, 2, NAN, NAN, 3, 4, NAN, NAN,
-                  5, 6);
+                  NAN, NAN, 5, 6, NAN, NAN);
 }
 END_TEST
 
@@ -190,7 +190,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_copy_of_a_shard_is_refused, 0, COUNT_OF(copies));
     tcase_add_test(tests, each_shard_has_its_own_side_files);
     tcase_add_test(tests, a_query_may_go_on_in_later_shards);
-    tcase_add_test(tests, blank_rows_that_end_a_shard_are_not_predicted);
+    tcase_add_test(tests, blank_rows_that_end_a_shard_are_predicted);
     tcase_add_test(tests, a_thousand_shards_need_few_descriptors);
     tcase_add_test(tests, the_inputs_of_a_value_are_listed);
 }

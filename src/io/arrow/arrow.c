@@ -8,7 +8,7 @@ static gbt_status check_column(const column_set *set, const arrow_rows *self, in
                     "Arrow data: column %s has a type that gbt can't read (format \"%s\"); cast it "
                     "to numbers or strings, or add ignore_columns=%s",
                     columns_name(set, position).text, column->format,
-                    columns_name(set, position).text);
+                    columns_argument(set, position).text);
     for (int64_t b = 0; b < self->batch_count; b++)
         if (!arrow_column_fits(column, &self->batches[b]))
             return FAIL(GBT_ERROR_DATA,

@@ -233,7 +233,7 @@ gbt_status arrow_load(const row_source *source, int64_t block, row_buffer *buffe
     const arrow_run run = all->blocks[block];
     TRY(row_buffer_reserve(buffer, run.count, run.count * all->fields.features, false));
     *rows = (feature_rows){run.count, all->fields.features, buffer->values, NULL, NULL};
-    number_reader numbers = number_reader_start(false);
+    number_reader numbers = number_reader_start(STYLE_POINT);
     byte_buffer padded = {0};
     const feeder self = {all->columns, run, {&all->fields, &numbers, NULL, NULL}, &padded, NULL};
     gbt_status status = GBT_OK;

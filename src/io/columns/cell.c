@@ -23,13 +23,97 @@ static cell_type type_of_non_number(span text) {
     return text.begin == text.end ? CELL_BLANK : is_marker(text) ? CELL_MARKER : CELL_TEXT;
 }
 
-static char mark_of(span text, bool either_mark) {
-    return either_mark && memchr(text.begin, ',', span_length(text)) ? ',' : '.';
+static span take_run(span *rest, bool (*belongs)(char)) {
+    span run = {rest->begin, rest->begin};
+    while (run.end < rest->end && belongs(*run.end))
+        run.end++;
+    rest->begin = run.end;
+    return run;
 }
 
-cell_type cell_classify(span text, bool either_mark, double *value) {
-    if (parse_double(text.begin, text.end, mark_of(text, either_mark), value) == text.end &&
-        !isnan(*value))
+/* NULL if it has no point and no comma. */
+static const char *last_mark(span text) {
+    while (text.end > text.begin)
+        if (*--text.end == '.' || *text.end == ',')
+            return text.end;
+    return NULL;
+}
+
+static char other_mark(char mark) {
+    return mark == '.' ? ',' : '.';
+}
+
+static char mark_of(span text, number_style style) {
+    const char *last = style == STYLE_EITHER ? last_mark(text) : NULL;
+    if (!last)
+        return style == STYLE_GROUPED_COMMA ? ',' : '.';
+    return (char)(memchr(text.begin, *last, (size_t)(last - text.begin)) ? other_mark(*last)
+                                                                         : *last);
+}
+
+static span take_group_separator(span *rest, char mark) {
+    /* The last are no-break spaces, a thin space and a curly apostrophe. */
+    const char *const separators[] = {
+        mark == '.' ? "," : ".", " ",           "'", "\xC2\xA0", "\xE2\x80\xAF",
+        "\xE2\x80\x89",          "\xE2\x80\x99"};
+    span taken = {rest->begin, rest->begin};
+    for (size_t i = 0; i < COUNT_OF(separators) && taken.begin < rest->end && *taken.begin != mark;
+         i++) {
+        const size_t length = strlen(separators[i]);
+        if (span_length(*rest) > length && memcmp(rest->begin, separators[i], length) == 0)
+            taken.end = rest->begin + length;
+    }
+    rest->begin = taken.end;
+    return taken;
+}
+
+enum { LONGEST_GROUPED = 64 };
+
+/* Copies a number without its thousands separators. Empty unless it has some, all alike and in the
+ * right places. In India, all groups but the last have two digits. */
+static span ungroup(span text, char mark, char room[LONGEST_GROUPED]) {
+    const span none = {room, room};
+    const char *start = text.begin;
+    text.begin += text.begin < text.end && (*text.begin == '-' || *text.begin == '+');
+    span group = take_run(&text, is_digit);
+    if (text.end - start > LONGEST_GROUPED || span_length(group) - 1 >= 3 || *group.begin == '0')
+        return none;
+    char *end = mempcpy(room, start, (size_t)(group.end - start));
+    const span first = take_group_separator(&text, mark);
+    for (span separator = first; separator.begin < separator.end;
+         separator = take_group_separator(&text, mark)) {
+        group = take_run(&text, is_digit);
+        const bool indian = span_length(group) == 2 && *first.begin == ',' &&
+                            text.begin < text.end && *text.begin == ',';
+        if (!span_equal(separator, first) || (span_length(group) != 3 && !indian))
+            return none;
+        end = mempcpy(end, group.begin, span_length(group));
+    }
+    if (first.begin == first.end || (text.begin < text.end && *text.begin != mark))
+        return none;
+    return (span){room, mempcpy(end, text.begin, span_length(text))};
+}
+
+/* The text as the parsers take it. */
+static span plain_text(span text, number_style style, char mark, char room[LONGEST_GROUPED]) {
+    const span plain = style == STYLE_POINT ? (span){room, room} : ungroup(text, mark, room);
+    return plain.begin < plain.end ? plain : text;
+}
+
+number_form number_form_of(span text) {
+    char room[LONGEST_GROUPED];
+    const char mark = mark_of(text, STYLE_EITHER);
+    const bool marked = last_mark(text), grouped = span_length(ungroup(text, mark, room)) > 0;
+    return (number_form){(char)(marked ? mark : '\0'), grouped,
+                         marked && !grouped &&
+                             span_length(ungroup(text, other_mark(mark), room)) > 0};
+}
+
+cell_type cell_classify(span text, number_style style, double *value) {
+    char room[LONGEST_GROUPED];
+    const char mark = mark_of(text, style);
+    const span plain = plain_text(text, style, mark, room);
+    if (parse_double(plain.begin, plain.end, mark, value) == plain.end && !isnan(*value))
         return CELL_NUMBER;
     *value = NAN;
     return type_of_non_number(text);
@@ -42,8 +126,10 @@ cell_type cell_read(number_reader *self, span text, int64_t line, float *value) 
         *value = NAN;
         return CELL_MARKER;
     }
-    char mark = mark_of(text, self->either_mark);
-    if (text.begin == text.end || parse_float(text.begin, text.end, mark, value) != text.end ||
+    char room[LONGEST_GROUPED];
+    const char mark = mark_of(text, self->style);
+    const span plain = plain_text(text, self->style, mark, room);
+    if (text.begin == text.end || parse_float(plain.begin, plain.end, mark, value) != plain.end ||
         isnan(*value)) {
         *value = NAN;
         const cell_type type = type_of_non_number(text);
@@ -51,7 +137,7 @@ cell_type cell_read(number_reader *self, span text, int64_t line, float *value) 
             self->marker = short_word(text);
         return type;
     }
-    if (mark != self->mark && memchr(text.begin, mark, span_length(text))) {
+    if (mark != self->mark && last_mark(text)) {
         int64_t *first = mark == '.' ? &self->point_line : &self->comma_line;
         *first = min_i64(*first, line);
         self->mark = mark;
@@ -64,14 +150,6 @@ cell_type cell_read_feature(number_reader *self, span text, int64_t line, float 
     if (isinf(*value))
         *value = copysignf(FLT_MAX, *value);
     return type;
-}
-
-static span take_run(span *rest, bool (*belongs)(char)) {
-    span run = {rest->begin, rest->begin};
-    while (run.end < rest->end && belongs(*run.end))
-        run.end++;
-    rest->begin = run.end;
-    return run;
 }
 
 static bool is_month(span word) {

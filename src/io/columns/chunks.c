@@ -228,7 +228,7 @@ static gbt_status parse_in_batches(reading *self, row_shape shape, chunk_task *p
 gbt_status chunks_parse(reading *self, row_shape shape, chunk_task *parse, void *context) {
     TRY(margins_check_sources(self, shape.margins > 0));
     for (int t = 0; t < self->threads; t++)
-        self->per_thread[t].numbers = number_reader_start(self->either_mark);
+        self->per_thread[t].numbers = number_reader_start(self->style);
     int64_t lines = 0;
     for (int64_t i = 0; i < self->part.chunk_count; i++)
         lines += self->part.chunks[i].lines;

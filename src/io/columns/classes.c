@@ -29,13 +29,13 @@ void fault_unusable_label(reading *self, span text, int64_t line) {
 /* NaN for text, and for numbers so large that different ones might compare equal. */
 static double number_of(const decision *self, span text) {
     double value;
-    (void)cell_classify(text, self->owner->either_mark, &value);
+    (void)cell_classify(text, self->owner->style, &value);
     return fabs(value) < 0x1p53 ? value : NAN;
 }
 
 static bool is_placeholder(const decision *self, span text) {
     double value;
-    return cell_classify(text, self->owner->either_mark, &value) == CELL_MARKER || isinf(value);
+    return cell_classify(text, self->owner->style, &value) == CELL_MARKER || isinf(value);
 }
 
 /* Among numbers, NA and inf are faults. Among texts they are classes like any other. */

@@ -123,6 +123,9 @@ static gbt_status describe_absence(const column_set *self, column_role role) {
 
 static gbt_status describe(const column_set *self, string_list *names) {
     TRY(describe_roles(self, names));
+    if (self->row_numbers)
+        TRY(NOTE(self->owner, "left out pandas' index, %s",
+                 columns_name(self, self->row_numbers - 1).text));
     TRY(describe_absence(self, ROLE_WEIGHT));
     TRY(describe_absence(self, ROLE_GROUP));
     if (self->unseen > 0)

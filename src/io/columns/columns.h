@@ -33,7 +33,7 @@ typedef struct category_stats {
     term first, first_text; /* the earliest, and of CELL_TEXT; without a count if none */
 } category_stats;
 
-gbt_status category_stats_take(const dictionary *cells, bool either_mark, int threads,
+gbt_status category_stats_take(const dictionary *cells, number_style style, int threads,
                                category_stats *result);
 
 /* What most of the texts are, if they stand for quantities: "dates" or "formatted numbers".
@@ -111,6 +111,7 @@ typedef struct column_set {
     int32_t wanted_count;
     field_list fields;
     bool *listed;         /* [width]: named in categorical_columns */
+    int32_t row_numbers;  /* one of pandas' index columns that was left out, plus 1; or 0 */
     const char *matching; /* how columns were matched to the request's schema, in words */
 
     /* What was met */
@@ -150,12 +151,15 @@ void columns_recode(const column_set *self, const chunk *part, int32_t which, fl
 /* Frees only what was met. */
 void columns_forget(column_set *self);
 
-/* A column as the user would name it in a parameter: by its header, or else by its index. */
+/* A column in a message: by its header, or else by its index. */
 typedef struct column_name {
     char text[64];
 } column_name;
 
 column_name columns_name(const column_set *self, int32_t column);
+
+/* A column as the value of a key, which can be pasted into a shell or a config file. */
+column_name columns_argument(const column_set *self, int32_t column);
 
 /* Makes features of cells, on one thread. */
 typedef struct field_reader {

@@ -39,7 +39,7 @@ static gbt_status take_new_category(const field_reader *self, column_stats *seen
     *code = NAN;
     if (seen->categories.count > MAX_CATEGORIES && !dictionary_find(&seen->categories, text)) {
         double number; /* there are enough to locate the fault */
-        const cell_type type = cell_classify(text, self->numbers->either_mark, &number);
+        const cell_type type = cell_classify(text, self->numbers->style, &number);
         return column_stats_add(seen, type, text, line, count);
     }
     TRY(dictionary_add(&seen->categories, text, line, count, &found));
@@ -76,7 +76,7 @@ gbt_status field_read(const field_reader *self, int32_t which, span text, int64_
     }
     double number = cell;
     if (type == CELL_NUMBER && !named && !derivations[source->how].as_is)
-        (void)cell_classify(text, self->numbers->either_mark, &number);
+        (void)cell_classify(text, self->numbers->style, &number);
     const bool suits = field_derive(self->fields, source, number, features);
     if (self->set && (!suits || (type == CELL_TEXT && !named)))
         report_unsuited(self->set, source, text, line);

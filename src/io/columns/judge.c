@@ -32,7 +32,7 @@ static gbt_status each_text_column(column_set *self, column_step *step) {
 }
 
 static gbt_status take_category_stats(column_set *self, text_column *column, int threads) {
-    return category_stats_take(column->cells, self->owner->either_mark, threads, &column->stats);
+    return category_stats_take(column->cells, self->owner->style, threads, &column->stats);
 }
 
 static gbt_status list_text_columns(column_set *self) {
@@ -69,13 +69,13 @@ static gbt_status judge_categories(column_set *self, const text_column *texts,
     input *file = &self->owner->file;
     dictionary *categories = texts->cells;
     const int32_t column = self->fields.items[texts->field].column;
-    column_name name = columns_name(self, column);
+    const column_name name = columns_name(self, column), word = columns_argument(self, column);
     if (categories->count > MAX_CATEGORIES) {
         dictionary_sort(categories, terms_by_line);
         input_fault(file, categories->terms[MAX_CATEGORIES].line,
                     "column %s has more than %d distinct texts, too many for categories; add "
                     "ignore_columns=%s",
-                    name.text, MAX_CATEGORIES, name.text);
+                    name.text, MAX_CATEGORIES, word.text);
         return GBT_OK;
     }
     const char *complaint = NULL;
@@ -86,17 +86,17 @@ static gbt_status judge_categories(column_set *self, const text_column *texts,
             file, all->text_line,
             "column %s has %lld distinct texts such as \"%s\", which look like %s; write plain "
             "numbers, or add ignore_columns=%s, or categorical_columns=%s if they are categories",
-            name.text, (long long)categories->count, all->text, complaint, name.text, name.text);
+            name.text, (long long)categories->count, all->text, complaint, word.text, word.text);
     return GBT_OK;
 }
 
 static void report_text(column_set *self, int32_t column, const column_stats *all) {
     input *file = &self->owner->file;
-    column_name name = columns_name(self, column);
+    const column_name name = columns_name(self, column), word = columns_argument(self, column);
     input_fault(file, all->text_line,
                 "column %s has \"%s\" among numbers; write a plain number or leave the cell "
                 "empty, or add categorical_columns=%s or ignore_columns=%s",
-                name.text, all->text, name.text, name.text);
+                name.text, all->text, word.text, word.text);
 }
 
 /* `column` is NULL unless the field is FIELD_TEXT. */

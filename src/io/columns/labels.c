@@ -125,8 +125,7 @@ static gbt_status take_class(reading *self, reader_thread *own, const row_cell *
     double value;
     *label = 0;
     if (has_soft_labels(self, own) &&
-        cell_classify(cell->text, self->either_mark, &value) == CELL_NUMBER &&
-        is_probability(value)) {
+        cell_classify(cell->text, self->style, &value) == CELL_NUMBER && is_probability(value)) {
         *label = (float)value;
     } else if (own->labels.count <= MAX_CLASSES) { /* one more is enough to locate the fault */
         term *found;

@@ -17,6 +17,20 @@ column_name columns_name(const column_set *self, int32_t column) {
     return name;
 }
 
+column_name columns_argument(const column_set *self, int32_t column) {
+    const char *header = self->names.count ? self->names.items[column] : "";
+    const span whole = span_of(header);
+    column_name name;
+    int32_t found = NAME_ABSENT;
+    if (!*header || strpbrk(header, ",'\t") || strcmp(header, "NULL") == 0 ||
+        shown_length(whole) < (int)span_length(whole) ||
+        name_index_find(&self->by_name, whole, &found) != GBT_OK || found != column)
+        (void)snprintf(name.text, sizeof name.text, "%d", column);
+    else
+        (void)quote_text(header, GBT_FOR_SHELL, name.text, sizeof name.text);
+    return name;
+}
+
 /* Finds the column that the parameter `key` gives by name or index. A later file may lack one that
  * was meant for the training file; it is then -1. */
 static gbt_status find_column(const column_set *self, const char *key, span name, int32_t *column) {
@@ -109,6 +123,15 @@ static gbt_status find_roles(column_set *self, bool labelled) {
     return by_default ? column_list_add(&self->roles[ROLE_LABEL], 0) : GBT_OK;
 }
 
+/* What pandas calls its index in Arrow and Parquet, or on reading back a CSV file that it wrote. */
+static bool is_pandas_index(const column_set *self, int32_t column) {
+    static const char *const starts[] = {"__index_level_", "__null_dask_index__", "Unnamed: 0"};
+    for (size_t i = 0; self->names.count && i < COUNT_OF(starts); i++)
+        if (strncmp(self->names.items[column], starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
 static gbt_status choose_fields(column_set *self, bool labelled, bool *ignored, bool *taken) {
     const params *keys = self->owner->params;
     TRY(find_roles(self, labelled));
@@ -121,7 +144,11 @@ static gbt_status choose_fields(column_set *self, bool labelled, bool *ignored, 
             !self->owner->request->like)
             return refuse_two_roles(self, column);
         bool text = self->has_text[column] || self->listed[column];
-        if (!taken[column] && !ignored[column])
+        if (taken[column] || ignored[column])
+            continue;
+        if (!self->listed[column] && is_pandas_index(self, column))
+            self->row_numbers = column + 1;
+        else
             fields_add(&self->fields, column, text ? FIELD_TEXT : FIELD_NUMBER,
                        text ? DERIVED_CODE
                             : derivation_of(&self->owner->knots.found, self->fields.features));
@@ -137,10 +164,6 @@ static gbt_status plan_by_keys(column_set *self, bool labelled) {
         marks ? choose_fields(self, labelled, marks, marks + self->width) : OUT_OF_MEMORY();
     memory_free(marks);
     return status;
-}
-
-static bool names_row_numbers(span name) {
-    return name.begin == name.end || span_is_word(name, "unnamed: 0");
 }
 
 /* An upper bound that became a feature would give the answer away. */
@@ -170,8 +193,9 @@ static gbt_status check_default_label(column_set *self) {
     span first = span_of(self->names.items[0]);
     /* NumPy writes "# " before a header. */
     span bare = {first.begin + strspn(first.begin, "# "), first.end};
-    bool numbering =
-        names_row_numbers(bare) || span_is_word(bare, "id") || span_is_word(bare, "index");
+    bool numbering = bare.begin == bare.end || is_pandas_index(self, 0) ||
+                     span_is_word(bare, "unnamed: 0") || span_is_word(bare, "id") ||
+                     span_is_word(bare, "index");
     for (int32_t column = 1; column < self->columns; column++) {
         span name = span_of(self->names.items[column]);
         if (span_is_word(name, "label") || span_is_word(name, "target") ||
@@ -180,7 +204,8 @@ static gbt_status check_default_label(column_set *self) {
                 file, self->first_line,
                 "the label would be the first column, \"%.*s\", but another is "
                 "named \"%s\"; add label_column=%s%s, or label_column=0 for the first",
-                SHOWN(first), name.begin, name.begin, numbering ? " ignore_columns=0" : "");
+                SHOWN(first), name.begin, columns_argument(self, column).text,
+                numbering ? " ignore_columns=0" : "");
     }
     if (numbering)
         return INPUT_FAIL(file, self->first_line,
@@ -194,8 +219,7 @@ static gbt_status check_default_label(column_set *self) {
 /* Later files are matched by name, so each feature needs its own. */
 static gbt_status check_feature_names(column_set *self) {
     input *file = &self->owner->file;
-    if (self->fields.items[0].column == 0 && !self->listed[0] &&
-        names_row_numbers(span_of(self->names.items[0])))
+    if (self->fields.items[0].column == 0 && !self->listed[0] && !*self->names.items[0])
         return INPUT_FAIL(file, self->first_line,
                           "the first column has no name of its own and seems to number the rows; "
                           "add ignore_columns=0, or name it");

@@ -14,7 +14,7 @@ gbt_status precision_aim(reading *self, int64_t lines, int32_t width) {
 
 void sample_text(reading *self, const chunk *part, int32_t feature, span text) {
     double value;
-    if (cell_classify(text, self->either_mark, &value) == CELL_NUMBER)
+    if (cell_classify(text, self->style, &value) == CELL_NUMBER)
         sample_number(self, part, feature, value);
 }
 

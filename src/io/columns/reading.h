@@ -33,7 +33,7 @@ typedef struct reading {
     int threads;
     reader_thread *per_thread; /* [threads] */
 
-    bool either_mark; /* a comma may be a decimal mark */
+    number_style style;
     bool unlabelled;  /* libsvm lines begin with their pairs */
     bool rehearsing;  /* batches are checked and counted, but not delivered */
     int64_t row_room; /* the length of a label column until the chunks are joined */

@@ -64,7 +64,7 @@ static gbt_status side_open(const reading *self, int32_t which, side_kind kind, 
     input_init(&side->file, data->side[kind], self->file.encoding);
     side->data = data->path;
     side->rows = self->shard_start[which + 1] - self->shard_start[which];
-    side->numbers = number_reader_start(false);
+    side->numbers = number_reader_start(STYLE_POINT);
     TRY(shards_list(side->file.path, &side->file.shards));
     return shards_open(side->file.shards, 0, 1, side->file.encoding, 1, &(meter){0});
 }

@@ -22,8 +22,7 @@ static bool seems_a_header(const csv *self, const csv_splitter *splitter,
         double value;
         if (self->set.has_text[column])
             continue;
-        if (cell_classify(csv_cell(splitter, column), self->owner->either_mark, &value) !=
-            CELL_TEXT)
+        if (cell_classify(csv_cell(splitter, column), self->owner->style, &value) != CELL_TEXT)
             return false;
         texts++;
     }
@@ -40,7 +39,8 @@ static bool find_first_row(const csv *self, csv_splitter *splitter, text_positio
         csv_record record = csv_split(splitter);
         *body = (text_position){body->offset + (splitter->rest.begin - record.text.begin),
                                 splitter->line};
-        if (record.cells == 1 && span_length(span_trim(record.text)) == 0)
+        if (record.cells == 1 && span_length(span_trim(record.text)) == 0 &&
+            !csv_starts_at_blanks(self))
             continue;
         if (self->set.names.count == 0) {
             *body = before;
@@ -77,14 +77,6 @@ static gbt_status find_body(void *context, span head, text_position *body, bool 
     return GBT_OK;
 }
 
-/* In a file of one column, "" is how pandas writes a missing cell. */
-static bool is_void(void *context, span line) {
-    const csv *self = context;
-    if (self->set.width == 1 && memchr(line.begin, '"', span_length(line)))
-        return false;
-    return csv_is_blank(line, self->separator);
-}
-
 /* The sample can mislead: a column may turn to text, or a spare one get values, further down. The
  * plan is then corrected, and the file is parsed again. */
 static gbt_status parse_as_planned(csv *self) {
@@ -103,47 +95,9 @@ static gbt_status parse_as_planned(csv *self) {
     }
 }
 
-static gbt_status check_decimal_marks(csv *self, char *mark) {
-    reading *owner = self->owner;
-    enum { POINT, COMMA, MARKS };
-    int64_t first[MARKS] = {INT64_MAX, INT64_MAX};
-    for (int t = 0; t < owner->threads; t++) {
-        first[POINT] = min_i64(first[POINT], owner->per_thread[t].numbers.point_line);
-        first[COMMA] = min_i64(first[COMMA], owner->per_thread[t].numbers.comma_line);
-    }
-    TRY(share_least(owner->params->cluster, first, MARKS));
-    *mark = first[COMMA] < first[POINT] ? ',' : '.';
-    if (first[POINT] < INT64_MAX && first[COMMA] < INT64_MAX)
-        input_fault(&owner->file, max_i64(first[POINT], first[COMMA]),
-                    "numbers have a point on %s and a comma on %s; use one decimal mark "
-                    "throughout, and no thousands separators",
-                    input_line_name(&owner->file, first[POINT]).text,
-                    input_line_name(&owner->file, first[COMMA]).text);
-    return GBT_OK;
-}
-
-static void check_grouping(csv *self, int32_t column) {
-    if (self->grouped_line[column])
-        input_fault(&self->owner->file, self->grouped_line[column],
-                    "the marks in column %s seem to separate thousands; remove them, or if they "
-                    "are decimal marks give all its numbers one",
-                    columns_name(&self->set, column).text);
-}
-
-static void check_groupings(csv *self) {
-    const column_set *set = &self->set;
-    for (int32_t i = 0; i < set->wanted_count; i++)
-        if (set->wanted[i].role != ROLE_GROUP)
-            check_grouping(self, set->wanted[i].column);
-    for (int32_t i = 0; i < set->fields.count; i++)
-        if (set->fields.items[i].kind == FIELD_NUMBER)
-            check_grouping(self, set->fields.items[i].column);
-}
-
-static gbt_status attach_source(csv *self, char mark) {
-    reloader format = {csv_reload_chunk, .numbers = number_reader_start(self->owner->either_mark),
-                       .separator = self->separator, .width = self->set.width};
-    format.numbers.mark = mark;
+static gbt_status attach_source(csv *self, number_reader numbers) {
+    reloader format = {csv_reload_chunk, .numbers = numbers, .separator = self->separator,
+                       .width = self->set.width};
     const gbt_status status = columns_lend_fields(&self->set, &format.fields);
     if (status == GBT_OK)
         return chunk_source_attach(self->owner, format);
@@ -158,6 +112,9 @@ static gbt_status describe(const csv *self) {
              rows, plural(rows), set->fields.features, plural(set->fields.features), missing,
              plural(missing), set->names.count ? "with" : "without", set->matching ? "; " : "",
              set->matching ? set->matching : ""));
+    if (self->owner->style >= STYLE_GROUPED_POINT)
+        TRY(NOTE(self->owner, "numbers are written as in %s",
+                 self->owner->style == STYLE_GROUPED_POINT ? "1,234.5" : "1.234,5"));
     if (self->titles > 0)
         TRY(NOTE(self->owner, "skipped %d title row%s above the header on line %lld", self->titles,
                  plural(self->titles), line_number(set->first_line)));
@@ -167,19 +124,18 @@ static gbt_status describe(const csv *self) {
 static gbt_status take_steps(csv *self) {
     reading *owner = self->owner;
     TRY(csv_find_shape(self));
-    owner->either_mark = self->separator == ';';
     TRY(columns_plan(&self->set));
-    TRY(part_cut(&owner->part, &(cut_rules){self, self->separator, self->body, find_body,
-                                            .is_void = csv_keeps_blanks(self) ? is_void : NULL}));
+    TRY(part_cut(&owner->part,
+                 &(cut_rules){self, self->separator, self->body, .find_body = find_body}));
     if (owner->request->on_batch) /* before any rows are delivered */
-        check_groupings(self);
+        marks_check_columns(self);
     TRY(parse_as_planned(self));
-    char mark;
-    TRY(check_decimal_marks(self, &mark));
-    check_groupings(self);
+    number_reader numbers;
+    TRY(marks_settle(self, &numbers));
+    marks_check_columns(self);
     TRY(columns_finish(&self->set));
     if (needs_source(owner))
-        TRY(attach_source(self, mark));
+        TRY(attach_source(self, numbers));
     return describe(self);
 }
 
@@ -187,6 +143,6 @@ gbt_status read_csv(reading *owner) {
     csv self = {.set.owner = owner, .owner = owner};
     const gbt_status status = take_steps(&self);
     columns_free(&self.set);
-    memory_free(self.grouped_line);
+    memory_free(self.marks);
     return status;
 }

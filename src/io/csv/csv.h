@@ -4,6 +4,16 @@
 
 #include "io/columns/columns.h"
 
+enum { MARK_POINT, MARK_COMMA, MARKS };
+
+/* What a column's numbers in the first rows show. */
+typedef struct column_marks {
+    bool decimal[MARKS];     /* that one is surely the decimal mark */
+    bool grouped, whole;     /* some number surely has thousands separators; or has only digits */
+    int64_t doubtful[MARKS]; /* the first line with a number such as 1.234, or 0 */
+    int64_t padded[MARKS];   /* likewise for one that ends in 0 */
+} column_marks;
+
 typedef struct csv {
     column_set set;
     reading *owner;
@@ -11,7 +21,7 @@ typedef struct csv {
     span header;    /* as written, in the owner's head; empty if there is none */
     int32_t titles; /* rows above the header */
     text_position body;
-    int64_t *grouped_line;    /* [width]: where a column's marks seem to group thousands, or 0 */
+    column_marks *marks;      /* [width] */
     atomic_bool spare_filled; /* the spare column has values after all */
 } csv;
 
@@ -20,6 +30,16 @@ gbt_status read_csv(reading *owner);
 /* Finds the title rows, the header and the columns in the file's first records. */
 gbt_status csv_find_shape(csv *self);
 
+void marks_note(column_marks *self, span number, int64_t line);
+number_style marks_style(const csv *self);
+
+/* Reports the planned columns whose marks could be of either kind. */
+void marks_check_columns(const csv *self);
+
+/* Once all is parsed, reports a mixture of decimal marks, and sets up a reader for the same rows.
+ * Collective. */
+gbt_status marks_settle(const csv *self, number_reader *numbers);
+
 /* Parses a chunk of the csv `context`: for the first time, or for its features alone. */
 chunk_task csv_parse_chunk;
 gbt_status csv_reload_chunk(const reloader *format, reload *job);
@@ -27,6 +47,11 @@ gbt_status csv_reload_chunk(const reloader *format, reload *job);
 /* Predictions must line up with the rows, so an empty one counts. */
 static inline bool csv_keeps_blanks(const csv *self) {
     return self->owner->request->like && !self->owner->request->objective;
+}
+
+/* With one column and no header, so does a blank line at the start of a file. */
+static inline bool csv_starts_at_blanks(const csv *self) {
+    return csv_keeps_blanks(self) && self->set.width == 1 && self->set.names.count == 0;
 }
 
 /* Whether all its cells are empty. */

@@ -262,7 +262,7 @@ static gbt_status read_records(csv *self, csv_records *all, chunk *part, float *
             continue;
         const bool blank = !numeric && csv_is_blank(record->text, self->separator);
         if (record->cells != self->set.width || (blank && !keeps_blanks)) {
-            if (!blank)
+            if (!blank || (keeps_blanks && record->cells > 1))
                 report_ragged(self, record);
             continue;
         }

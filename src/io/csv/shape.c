@@ -41,7 +41,7 @@ static gbt_status add_row(csv_sample *self, const csv_splitter *splitter, sample
     for (int64_t column = 0; column < row.record.cells; column++) {
         span text = csv_cell(splitter, column);
         double value;
-        cell_type type = cell_classify(text, self->separator == ';', &value);
+        cell_type type = cell_classify(text, STYLE_EITHER, &value);
         self->cells[self->cell_count++] = (sample_cell){text, type};
         row.filled += type != CELL_BLANK;
     }
@@ -88,10 +88,32 @@ static gbt_status split_head(csv_sample *self, char separator) {
     return GBT_OK;
 }
 
-/* Sets the width, the larger of two that are equally common. Returns the share of the rows that
- * have it plus the share of their cells that are numbers, or 0 for a single column. */
-static double judge(csv_sample *self) {
-    int64_t most = 0, numbers = 0;
+/* A wrong separator cuts numbers, or joins them. An amount with its unit is whole too. */
+static bool is_whole(const sample_cell *cell) {
+    int joints = 0;
+    for (const char *at = cell->text.begin; at < cell->text.end; at++)
+        joints += (*at == ',') + 2 * (*at == ';' || *at == '\t');
+    return cell->type == CELL_NUMBER || (joints < 2 && looks_like_formatted_number(cell->text));
+}
+
+/* The share of the digits that are in such cells, in the rows that have the width. */
+static double share_of_digits(const csv_sample *self) {
+    int64_t digits = 0, whole = 0;
+    for (int32_t i = 0; i < self->row_count; i++)
+        for (int64_t c = 0; self->rows[i].record.cells == self->width && c < self->width; c++) {
+            const sample_cell *cell = &sample_cells(self, i)[c];
+            int64_t own = 0;
+            for (const char *at = cell->text.begin; at < cell->text.end; at++)
+                own += is_digit(*at);
+            digits += own;
+            whole += is_whole(cell) ? own : 0;
+        }
+    return (double)whole / (double)max_i64(digits, 1);
+}
+
+/* Sets the width, the larger of two that are equally common, and returns how many rows have it. */
+static int64_t choose_width(csv_sample *self) {
+    int64_t most = 0;
     for (int32_t i = 0; i < self->row_count; i++) {
         int64_t cells = self->rows[i].record.cells, alike = 0;
         for (int32_t j = 0; j < self->row_count; j++)
@@ -101,12 +123,15 @@ static double judge(csv_sample *self) {
             self->width = cells;
         }
     }
+    return most;
+}
+
+/* How well the separator suits the rows: 0 if it leaves a single column. One that fits every row,
+ * and so the header too, beats any that doesn't. */
+static double judge(const csv_sample *self, int64_t alike) {
     if (self->width < 2)
         return 0;
-    for (int32_t i = 0; i < self->row_count; i++)
-        for (int64_t c = 0; self->rows[i].record.cells == self->width && c < self->width; c++)
-            numbers += sample_cells(self, i)[c].type == CELL_NUMBER;
-    return (double)most / self->row_count + (double)numbers / (double)(most * self->width);
+    return 2 * (alike == self->row_count) + (double)alike / self->row_count + share_of_digits(self);
 }
 
 /* Splits them by the separator that suits them best. */
@@ -118,14 +143,14 @@ static gbt_status take_sample(csv_sample *self, span head) {
         if (*separator != ',' && !memchr(head.begin, *separator, span_length(head)))
             continue;
         TRY(split_head(self, *separator));
-        const double score = judge(self);
+        const double score = judge(self, choose_width(self));
         chosen = score > 0 && score >= best ? *separator : chosen;
         best = fmax(best, score);
     }
     if (chosen == self->separator)
         return GBT_OK;
     TRY(split_head(self, chosen));
-    (void)judge(self);
+    (void)choose_width(self);
     return GBT_OK;
 }
 
@@ -299,49 +324,28 @@ static gbt_status take_header(const csv_sample *self, int32_t row) {
     return GBT_OK;
 }
 
-/* Whether `text` is like 1.250 or 12,500: a number, but perhaps not the one that was meant. */
-static bool may_group_thousands(span text, char mark) {
-    text.begin += *text.begin == '-';
-    span whole = span_take(&text, mark);
-    return span_whole_number(whole) > 0 && span_length(whole) <= 3 && span_length(text) == 3 &&
-           span_whole_number(text) >= 0;
-}
-
-/* No program writes both 1.250 and 800 in one column unless the point groups thousands. */
-static void check_thousands(const csv_sample *self, int32_t first_row, int32_t column, char mark) {
-    int32_t padded = -1;
-    bool whole = false;
-    for (int32_t row = self->row_count - 1; row >= first_row; row--) {
-        const sample_cell *cell = sample_cells(self, row) + column;
-        if (!is_full_width(self, row) || cell->type != CELL_NUMBER)
-            continue;
-        if (!memchr(cell->text.begin, mark, span_length(cell->text)))
-            whole |= span_whole_number(cell->text) > 0;
-        else if (!may_group_thousands(cell->text, mark))
-            return;
-        else if (cell->text.end[-1] == '0')
-            padded = row;
-    }
-    if (whole && padded >= 0)
-        self->file->grouped_line[column] = self->rows[padded].record.line;
-}
-
-static gbt_status scan_columns(const csv_sample *self, int32_t first_row) {
+/* Chooses the style of numbers from the columns that have mostly those, and types the cells by it.
+ */
+static gbt_status find_style(csv_sample *self) {
     csv *file = self->file;
-    file->grouped_line = ALLOCATE_ZEROED(int64_t, file->set.width);
-    if (!file->grouped_line)
+    file->marks = ALLOCATE_ZEROED(column_marks, file->set.width);
+    if (!file->marks)
         return OUT_OF_MEMORY();
     for (int32_t column = 0; column < file->set.columns; column++) {
-        file->set.has_text[column] = type_from(self, first_row, column) == CELL_TEXT;
-        if (file->separator == ';') {
-            check_thousands(self, first_row, column, '.');
-            check_thousands(self, first_row, column, ',');
-        }
+        const bool numeric = type_from(self, self->row_count > 1, column) == CELL_NUMBER;
+        for (int32_t row = 0; numeric && row < self->row_count; row++)
+            if (is_full_width(self, row) && sample_cells(self, row)[column].type == CELL_NUMBER)
+                marks_note(&file->marks[column], sample_cells(self, row)[column].text,
+                           self->rows[row].record.line);
     }
+    file->owner->style = marks_style(file);
+    double value;
+    for (sample_cell *cell = self->cells; cell < self->cells + self->cell_count; cell++)
+        cell->type = cell_classify(cell->text, file->owner->style, &value);
     return GBT_OK;
 }
 
-static gbt_status scan_sample(const csv_sample *self) {
+static gbt_status scan_sample(csv_sample *self) {
     csv *file = self->file;
     input *source = &file->owner->file;
     if (self->row_count == 0) {
@@ -352,7 +356,7 @@ static gbt_status scan_sample(const csv_sample *self) {
     file->separator = self->separator;
     TRY(columns_start(&file->set, (int32_t)self->width));
     file->set.columns -= has_spare_column(self);
-    file->body = self->start;
+    TRY(find_style(self));
     int32_t row = find_first_row(self);
     file->set.first_line = self->rows[row].record.line;
     header_mode mode = file->owner->params->header;
@@ -365,7 +369,12 @@ static gbt_status scan_sample(const csv_sample *self) {
                           "columns, or header=0 if it doesn't");
     if (role == ROW_HEADER)
         TRY(take_header(self, row));
-    return scan_columns(self, role == ROW_HEADER ? row + 1 : 0);
+    else
+        file->body = csv_starts_at_blanks(file) ? file->owner->part.head_start : self->start;
+    for (int32_t column = 0; column < file->set.columns; column++)
+        file->set.has_text[column] =
+            type_from(self, role == ROW_HEADER ? row + 1 : 0, column) == CELL_TEXT;
+    return GBT_OK;
 }
 
 gbt_status csv_find_shape(csv *self) {

@@ -25,7 +25,7 @@ static line_start line_start_of(span word, bool queried, const int32_t *index, i
         if (index[i] == number)
             return START_WEIGHTED;
     double weight;
-    (void)cell_classify(value, false, &weight);
+    (void)cell_classify(value, STYLE_POINT, &weight);
     return weight >= 0 ? START_EITHER : START_PAIR;
 }
 
@@ -136,7 +136,7 @@ static void derive_entries(const schema *columns, const char *at, const libsvm_l
         const int32_t place = find_i32(line->index, (int32_t)line->count, index);
         double cell;
         if (!derivations[derivation_of(columns, index)].as_is && place >= 0 &&
-            !isnan(line->values[place]) && cell_classify(value, false, &cell) == CELL_NUMBER)
+            !isnan(line->values[place]) && cell_classify(value, STYLE_POINT, &cell) == CELL_NUMBER)
             (void)schema_derive(columns, index, cell, &line->values[place]);
     }
 }
@@ -218,7 +218,7 @@ static gbt_status reload_chunk(const reloader *format, reload *job) {
     row_buffer *out = job->rows;
     input faults;
     input_init(&faults, "", NULL);
-    number_reader numbers = number_reader_start(false);
+    number_reader numbers = number_reader_start(STYLE_POINT);
     libsvm_line line = {&faults, &numbers, job->scratch, format->loops, .at = job->text.begin};
     int64_t rows = 0, entries = out->row_start[0] = 0;
     for (; line.at < job->text.end; line.at = skip_line_end(find_line_end(line.at))) {
@@ -238,11 +238,6 @@ static gbt_status reload_chunk(const reloader *format, reload *job) {
     job->intact =
         faults.fault_line == INT64_MAX && rows == job->part->rows && entries == job->part->entries;
     return GBT_OK;
-}
-
-static bool is_void(void *context, span line) {
-    (void)context;
-    return span_length(take_word(&line.begin)) == 0;
 }
 
 static bool label_column_is(const reading *self, const char *word) {
@@ -335,9 +330,8 @@ static gbt_status read_rows(libsvm *self) {
     reading *owner = self->owner;
     TRY(refuse_csv_keys(owner));
     TRY(schema_check_sparse(deriving_schema(owner)));
-    TRY(part_cut(&owner->part, &(cut_rules){.body = owner->part.head_start,
-                                            .is_void = owner->request->objective ? NULL : is_void,
-                                            .count_marks = count_pairs}));
+    TRY(part_cut(&owner->part,
+                 &(cut_rules){.body = owner->part.head_start, .count_marks = count_pairs}));
     self->doubtful = is_doubtful(owner);
     owner->unlabelled |= !owner->request->objective && label_column_is(owner, "none");
     findings all;

@@ -15,7 +15,7 @@ typedef struct block {
     chunk found;   /* without bytes if no record begins here */
 } block;
 
-/* Where a shard's rows are: after its header, and before the blank lines at its end. */
+/* Where a shard's rows are: after its header. */
 typedef struct shard_rows {
     text_position start;
     int64_t end;
@@ -57,55 +57,16 @@ static gbt_status find_start(const cutter *self, int32_t which, byte_buffer *buf
     return GBT_OK;
 }
 
-/* Takes void lines off the end of `text`, counts those that aren't blank, and says whether it came
- * to another. The first line is left unless it is `whole`. */
-static bool drop_void_lines(const cut_rules *rules, span *text, bool whole, int64_t *written) {
-    while (text->begin < text->end) {
-        span line = {text->end, text->end};
-        line.end -= line.end[-1] == '\n';
-        line.end -= line.end > text->begin && line.end[-1] == '\r';
-        for (line.begin = line.end; line.begin > text->begin && !is_line_end(line.begin[-1]);)
-            line.begin--;
-        if (line.begin == text->begin && !whole)
-            return false;
-        if (!rules->is_void(rules->context, line))
-            return true;
-        *written += span_length(span_trim(line)) > 0;
-        text->end = line.begin;
-    }
-    return false;
-}
-
-static gbt_status find_end(const cutter *self, int32_t which, byte_buffer *buffer,
-                           shard_rows *rows) {
-    int64_t written = 0;
-    for (int64_t window = 1 << 14; rows->end > rows->start.offset && window <= MAX_RECORD;) {
-        const int64_t from = max_i64(rows->end - window, rows->start.offset);
-        TRY(shards_read(self->owner->file->shards, which, from, rows->end - from, buffer));
-        span text = {buffer->bytes, buffer->bytes + (rows->end - from)};
-        bool solid = drop_void_lines(self->rules, &text, from == rows->start.offset, &written);
-        const int64_t end = from + (text.end - text.begin);
-        window *= end == rows->end ? 4 : 1;
-        rows->end = end;
-        if (solid)
-            break;
-    }
-    const input_part *part = self->owner;
-    self->owner->void_rows += which > part->first || part->from == 0 ? written : 0;
-    return GBT_OK;
-}
-
 /* A shard that isn't like the head gets a fault, and no rows. */
 static gbt_status find_rows(void *context, int64_t task, int thread) {
     const cutter *self = context;
     input_part *owner = self->owner;
     const int32_t which = (int32_t)(owner->first + task);
-    byte_buffer *buffer = &owner->buffers[thread];
     shard_rows *rows = &self->bodies[task];
     *rows = (shard_rows){self->rules->body, owner->file->shards->items[which].size};
-    if (which != shard_of_line(owner->head_start.line))
-        TRY(find_start(self, which, buffer, rows));
-    return self->rules->is_void ? find_end(self, which, buffer, rows) : GBT_OK;
+    return which == shard_of_line(owner->head_start.line)
+               ? GBT_OK
+               : find_start(self, which, &owner->buffers[thread], rows);
 }
 
 static const shard_rows *body_of(const cutter *self, int32_t which) {

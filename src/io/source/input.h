@@ -146,8 +146,7 @@ typedef struct input_part {
     byte_buffer *buffers; /* [threads] */
     chunk *chunks;        /* [chunk_count]; NULL until the part is cut */
     int64_t chunk_count;
-    bool lent;              /* the shards and the chunks have another owner */
-    atomic_llong void_rows; /* of bare separators, at the ends of the shards that begin here */
+    bool lent; /* the shards and the chunks have another owner */
 } input_part;
 
 /* Lists the shards of `path`, opens this rank's part of them, and sets the head and the format.
@@ -168,8 +167,6 @@ typedef struct cut_rules {
     /* Moves `body` from the start of another shard to its rows, given its first lines, which it may
      * rewrite. Reports a fault and gives false if it isn't like the head. */
     gbt_status (*find_body)(void *context, span head, text_position *body, bool *found);
-    /* Whether a line is no row when no row follows it in its file. */
-    bool (*is_void)(void *context, span line);
     /* Counts something in whole lines. It may look at the byte after `text`. */
     int64_t (*count_marks)(span text);
 } cut_rules;
