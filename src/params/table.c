@@ -117,11 +117,13 @@ const param param_table[] = {
     {"Trees", REAL(gamma, 0), .alias = "min_split_loss", .start = "0",
      .help = "The gain that a split must reach."},
     {"Trees", REAL(lambda, 0), .alias = "reg_lambda", .start = "1",
-     .help = "L2 penalty on leaf weights."},
+     .help = "L2 penalty on leaf weights. If the rows' weights are below 1, the default is lowered "
+             "to match."},
     {"Trees", REAL(alpha, 0), .alias = "reg_alpha", .start = "0",
      .help = "L1 penalty on leaf weights."},
     {"Trees", REAL(min_child_weight, 0), .start = "1",
-     .help = "The sum of hessians that each child of a split must reach."},
+     .help = "The sum of hessians that each child of a split must reach. If the rows' weights are "
+             "below 1, the default is lowered to match."},
     {"Trees", LOSS(max_delta_step, PARAM_REAL), .high = FLT_MAX,
      .unset = "0; 0.7 for count:poisson",
      .help = "Limits the absolute value of a leaf's weight, before it is multiplied by eta. 0 is "
