@@ -205,9 +205,13 @@ PORTABLE void consider_one_hot(split *best, const split_search *search, int32_t 
 }
 
 /* Orders the categories that a node has rows of. The best two-way partition is a run of this order
- * (Fisher, "On grouping for maximum homogeneity", 1958). */
+ * (Fisher, "On grouping for maximum homogeneity", 1958). min_child_weight and alpha apply to whole
+ * runs: they would give all rare categories the weight 0, and leave those in the order of their
+ * names. lambda keeps that order by labels, and moves the least certain away from its ends. */
 PORTABLE uint64_t category_key(const split_rules *rules, gradient_sum in_bin, int32_t bin) {
-    return (uint64_t)float_order(saturated_float(free_weight(rules, in_bin))) << 32 | (uint32_t)bin;
+    double weight =
+        (0 - real_gradient(rules, in_bin)) / (real_hessian(rules, in_bin) + rules->lambda);
+    return (uint64_t)float_order(saturated_float(weight)) << 32 | (uint32_t)bin;
 }
 
 /* `count` categories from one end of that order, up to the one with `key`, go right; `run` has

@@ -142,9 +142,30 @@ START_TEST(an_outlier_does_not_erase_the_other_rows) {
 }
 END_TEST
 
+/* No category reaches min_child_weight or alpha by itself. One in a hundred has the label 1. */
+START_TEST(rare_categories_are_ordered_by_their_labels) {
+    enum { SHOPS = 2000, MANY = 2 * SHOPS };
+    static float x[MANY], y[MANY], expected[MANY];
+    const float alpha = _i ? 4 : 0;
+    for (int row = 0; row < MANY; row++) {
+        x[row] = (float)(row % SHOPS);
+        y[row] = row % 100 == 50;
+        expected[row] = y[row] * (40 - alpha) / 40;
+    }
+    gbt_arrays arrays = dense(x, y, MANY, 1);
+    arrays.categorical = (int32_t[]){0};
+    arrays.categorical_count = 1;
+    gbt_model *model =
+        fit(arrays, _i ? EXACT " max_depth=1 alpha=4" : EXACT " max_depth=1 min_child_weight=3");
+    assert_predicts(model, arrays.features, expected, MANY);
+    gbt_model_free(model);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, regularisation_follows_the_formulas, 0, LENGTH(worked));
     tcase_add_test(tests, missing_goes_where_it_was_learned_to);
+    tcase_add_loop_test(tests, rare_categories_are_ordered_by_their_labels, 0, 2);
     tcase_add_test(tests, ties_go_to_the_lower_feature_and_bin);
     tcase_add_loop_test(tests, the_best_split_is_found, 0, 60);
     tcase_add_loop_test(tests, an_unlimited_tree_fits_every_row, 0, 2);
