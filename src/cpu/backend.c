@@ -44,6 +44,7 @@ static void allocate_scratch(cpu_state *self) {
         most_bins = max_i64(most_bins, layout->features[f].bins);
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
         own->narrow = ARENA_ZEROED(memory, gradient_pair, (int64_t)TILE_BYTES * LANE_SLOTS);
+        own->wide = ARENA_ZEROED(memory, gradient_sum, (int64_t)TILE_BYTES * LANE_SLOTS);
         own->rows = ARENA_ARRAY(memory, uint32_t, listed_rows + PREFETCH_ROWS);
         own->large_rows = ARENA_ARRAY(memory, uint32_t, listed_rows);
         own->search = ARENA_ARRAY(memory, int64_t, 4 * most_bins);

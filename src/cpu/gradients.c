@@ -91,8 +91,9 @@ static void start_block(void *context, int64_t block, int thread) {
 
 gbt_status cpu_start_tree(backend *base) {
     cpu_state *self = cpu_of(base);
-    plant_tree(&base->tree, &self->plan, base->exponents, scale_of_exponents(base->exponents),
-               scale_of_exponents(base->exponents + EXPONENTS));
+    plant_tree(&base->tree, &self->plan, base->exponents,
+               scale_of_plan(&self->plan, base->exponents, false),
+               scale_of_plan(&self->plan, base->exponents, true));
     self->excess = (pair_excess){0, 0};
     parallel_for(self->threads, self->partition.blocks, start_block, self);
     self->partition.sampled_rows[0] = (int32_t)base->tree.nodes->total.rows;

@@ -42,6 +42,7 @@ typedef struct thread_scratch {
     alignas(64) int64_t exponents[MAGNITUDE_CLASSES];
     exact_sum terms;         /* zero between passes */
     gradient_pair *narrow;   /* [TILE_BYTES][LANE_SLOTS], zero between uses */
+    gradient_sum *wide;      /* likewise, for large rows */
     uint32_t *rows;          /* [LISTED_ROWS + PREFETCH_ROWS] */
     uint32_t *large_rows;    /* [LISTED_ROWS] */
     int64_t *search;         /* [4 * the most bins of a feature] */

@@ -1,8 +1,10 @@
 /* Gradients as integers, whose sums don't depend on the order of the rows.
  *
  * Each tree scales gradients and hessians by a power of two each, and rounds them. The scale is the
- * largest that keeps 63 in 64 of the non-zero magnitudes below 2^16 and their sum below 2^61. Most
- * rows thus fit narrow accumulators, while an outlier costs the other rows no precision. */
+ * largest that keeps 63 in 64 of the non-zero magnitudes below 2^16, so that most rows fit narrow
+ * accumulators, and an outlier costs the others no precision. But if a group of rows is far smaller
+ * than the rest, the scale rises until that group has 2^5 units a row, and the rest take the slower
+ * way of large rows. The sum of all magnitudes always stays below 2^61. */
 #ifndef GBT_TREE_GRADIENT_UNITS_H
 #define GBT_TREE_GRADIENT_UNITS_H
 
@@ -11,6 +13,7 @@
 enum {
     NARROW_BITS = 16,
     NARROW_ROWS = 32768, /* narrow rows that add up in 32 bits without overflow */
+    GROUP_BITS = 5,
     SUM_BITS = 61,
     NOT_FINITE_EXPONENT = 255,
     ZERO_EXPONENT = 256,
@@ -48,7 +51,7 @@ PORTABLE uint32_t exponent_of(float value) {
     return value == 0 ? (uint32_t)ZERO_EXPONENT : float_bits(value) >> 23 & 255;
 }
 
-/* The fewest bits that hold every whole number up to `bound`, which is at least 1. */
+/* The least power of two above `bound`: the fewest bits that hold all whole numbers up to it. */
 PORTABLE int32_t bits_for(double bound) {
     return (int32_t)(double_bits(bound) >> 52) - 1022;
 }
@@ -56,15 +59,57 @@ PORTABLE int32_t bits_for(double bound) {
 typedef struct gradient_scale {
     int32_t power;    /* of two */
     int32_t sum_bits; /* hold the sum of all rows' magnitudes, once they are rounded */
+    int32_t digits;   /* of NARROW_BITS each, that hold 63 in 64 of them; usually 1 */
 } gradient_scale;
 
-/* From the counts of all ranks. Exponent e means below 2^(e - 126). */
-PORTABLE gradient_scale scale_of_exponents(const int64_t *counts) {
-    gradient_scale scale = {0, 1};
+/* How many of the smallest magnitudes add up to at most `slack`. */
+PORTABLE int64_t rows_within(const int64_t *counts, double slack) {
+    int64_t rows = 0;
+    for (int32_t e = 0; e < NOT_FINITE_EXPONENT; e++) {
+        slack -= (double)counts[e] * double_power_of_two(e - 126);
+        if (slack < 0)
+            break;
+        rows = wrapping_plus(rows, counts[e]);
+    }
+    return rows;
+}
+
+/* The lowest exponent below `end` that is typical of a group of at least `least` rows, or else
+ * `end`. The `ignored` smallest magnitudes don't count, and none is below exponent `first`.
+ *
+ * In any group, some magnitudes lie near zero by chance, and don't mind being rounded. Of those,
+ * about 1 in 64 is a further 64 times smaller. A group of its own shows as far more than that. */
+PORTABLE int32_t lowest_group(const int64_t *counts, int64_t least, int64_t ignored, int32_t first,
+                              int32_t end) {
+    enum { SPAN = 6, SHARE = 16 };
+    /* The magnitudes up to exponent e, and up to e + SPAN. */
+    int64_t below = wrapping_minus(0, ignored), near = below;
+    for (int32_t e = first - SPAN; e < end; e++) {
+        below = wrapping_plus(below, e >= 0 ? counts[e] : 0);
+        near = wrapping_plus(near, counts[e + SPAN]);
+        if (below >= least && below > near / SHARE)
+            return e;
+    }
+    return end;
+}
+
+/* The scale of the gradients or of the hessians, from all ranks' counts of both. Exponent e means
+ * from 2^(e - 127) up to 2^(e - 126).
+ *
+ * No leaf divides by less than `least_curvature`. So rows whose sums are all but nothing beside it,
+ * as those of saturated probabilities are, need no precision. It is enough that the unit which each
+ * hessian is rounded up to adds all but nothing too. */
+PORTABLE gradient_scale scale_of_exponents(const int64_t *exponents, bool of_hessians,
+                                           double least_curvature) {
+    enum { GROUP_ROWS = 16 };
+    const int64_t *counts = exponents + (of_hessians ? EXPONENTS : 0);
+    gradient_scale scale = {0, 1, 1};
     int64_t values = 0;
+    int32_t first = 0;
     double bound = 0;
     for (int32_t e = 0; e < NOT_FINITE_EXPONENT; e++) {
         values = wrapping_plus(values, counts[e]);
+        first += values == 0;
         bound += (double)counts[e] * double_power_of_two(e - 126);
     }
     if (values <= 0)
@@ -72,8 +117,22 @@ PORTABLE gradient_scale scale_of_exponents(const int64_t *counts) {
     int32_t common = NOT_FINITE_EXPONENT - 1; /* the exponent that 63 in 64 don't exceed */
     for (int64_t above = counts[common]; above <= values / 64 && common > 0;)
         above = wrapping_plus(above, counts[--common]);
+    scale.power = NARROW_BITS - (common - 126);
+
+    const int32_t served = GROUP_BITS + 127 - scale.power; /* the least exponent with GROUP_BITS */
+    const int64_t least = min_i64(GROUP_ROWS, 1 + values / 64);
+    if (lowest_group(counts, least, 0, first, served) < served) {
+        const double slack = least_curvature * 0x1p-10;
+        const int64_t ignored =
+            min_i64(rows_within(exponents + EXPONENTS, slack), rows_within(counts, slack));
+        scale.power += served - lowest_group(counts, least, ignored, first, served);
+        if (of_hessians && ignored > 0)
+            scale.power = max_i32(scale.power, bits_for((double)ignored / slack));
+    }
+
     int32_t bound_power = (int32_t)((double_bits(bound) - 1) >> 52) - 1022; /* log2, rounded up */
-    scale.power = min_i32(NARROW_BITS - (common - 126), SUM_BITS - bound_power);
+    scale.power = min_i32(scale.power, SUM_BITS - bound_power);
+    scale.digits = max_i32(1, (common - 126 + scale.power + NARROW_BITS - 1) / NARROW_BITS);
     /* Rounding adds at most a unit to a row, and the factor covers that of `bound` itself. */
     scale.sum_bits =
         bits_for((bound * double_power_of_two(scale.power) + (double)values) * (1 + 0x1p-40));

@@ -35,6 +35,7 @@ typedef struct tree_state {
     column_sampler columns;
     unit_scale g_scale, h_scale;
     int32_t g_bits;                  /* hold the size of any sum of gradients */
+    int32_t digits;                  /* the more of the two scales' */
     int32_t level_start, node_count; /* the newest level is the nodes between these */
     int64_t listed;  /* claimed of the lists; the tree is void if that is above their room */
     bool not_finite; /* a gradient or hessian wasn't finite */
@@ -160,6 +161,12 @@ PORTABLE growing_node new_node(gradient_stats total, weight_bounds bounds, uint6
     return node;
 }
 
+PORTABLE gradient_scale scale_of_plan(const tree_plan *plan, const int64_t *exponents,
+                                      bool of_hessians) {
+    return scale_of_exponents(exponents, of_hessians,
+                              plan->rules.lambda + plan->rules.min_child_weight);
+}
+
 /* Starts a tree with the exponent histogram of all ranks and its two scales. The root's total is
  * zero. */
 PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan, const int64_t *exponents,
@@ -170,6 +177,7 @@ PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan, const 
                         scale_of_power(g.power),
                         scale_of_power(h.power),
                         g.sum_bits,
+                        max_i32(g.digits, h.digits),
                         0,
                         1,
                         0,

@@ -52,14 +52,14 @@ END_TEST
 START_TEST(the_exponents_bounds_the_sum_of_all_sizes) {
     uint64_t state = (uint64_t)_i + 1;
     static float values[4000];
-    int64_t counts[EXPONENTS] = {0};
+    int64_t counts[EXPONENT_WORDS] = {0};
     const unsigned count = 1 + draw_below(&state, COUNT_OF(values)), range = 1U << _i;
     for (unsigned i = 0; i < count; i++) {
         values[i] =
             ldexpf(_i % 2 ? 0x1.fffffep0F : 1 + draw_unit(&state), -(int)draw_below(&state, range));
         counts[exponent_of(values[i])]++;
     }
-    const gradient_scale scale = scale_of_exponents(counts);
+    const gradient_scale scale = scale_of_exponents(counts, false, 0);
     int64_t sum = 0;
     for (unsigned i = 0; i < count; i++)
         sum += (int64_t)round_to_units(values[i], scale_of_power(scale.power));

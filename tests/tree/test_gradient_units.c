@@ -2,11 +2,17 @@
 #include "support/support.h"
 #include "tree/gradient_units.h"
 
+/* Of hessians, whose gradients are all zero. */
+static gradient_scale scale_for(float common, int64_t commons, float rare, int64_t rares,
+                                double least_curvature) {
+    int64_t counts[EXPONENT_WORDS] = {0};
+    counts[EXPONENTS + exponent_of(common)] += commons;
+    counts[EXPONENTS + exponent_of(rare)] += rares;
+    return scale_of_exponents(counts, true, least_curvature);
+}
+
 static int32_t power_for(float common, int64_t commons, float rare, int64_t rares) {
-    int64_t counts[EXPONENTS] = {0};
-    counts[exponent_of(common)] += commons;
-    counts[exponent_of(rare)] += rares;
-    return scale_of_exponents(counts).power;
+    return scale_for(common, commons, rare, rares, 0).power;
 }
 
 START_TEST(the_scale_suits_63_rows_in_64) {
@@ -16,6 +22,39 @@ START_TEST(the_scale_suits_63_rows_in_64) {
     ck_assert_int_eq(power_for(1, 62, 1024, 1), 5);
     ck_assert_int_eq(power_for(1e-45F, 1, 0, 0), 142);
     ck_assert_int_eq(power_for(0, 5, 0, 0), 0);
+}
+END_TEST
+
+START_TEST(a_group_of_small_rows_raises_the_scale) {
+    ck_assert_int_eq(power_for(1, 100000, 0x1p-10F, 16), 15);
+    ck_assert_int_eq(power_for(1, 100000, 0x1p-11F, 16), 16);
+    ck_assert_int_eq(power_for(1, 100000, 0x1p-30F, 16), 35);
+    ck_assert_int_eq(power_for(1, 100000, 0x1p-30F, 15), 15);
+    ck_assert_int_eq(power_for(1, 100000, 0x1p-90F, 16), 43); /* as far as the sum allows */
+    ck_assert_int_eq(scale_for(1, 100000, 0x1p-10F, 16, 0).digits, 1);
+    ck_assert_int_eq(scale_for(1, 100000, 0x1p-11F, 16, 0).digits, 2);
+    ck_assert_int_eq(scale_for(1, 100000, 0x1p-30F, 16, 0).digits, 3);
+}
+END_TEST
+
+/* Each is still rounded up to a unit, and those must add next to nothing to a leaf's divisor. */
+START_TEST(hessians_that_vanish_beside_lambda_need_no_precision) {
+    ck_assert_int_eq(scale_for(1, 100000, 1e-16F, 16, 2).power, 15);
+    ck_assert_int_eq(scale_for(1, 100000, 1e-16F, 1000000, 2).power, 29);
+    ck_assert_int_eq(scale_for(1, 100000, 0x1p-28F, 1000000, 2).power, 33);
+}
+END_TEST
+
+/* Some residuals of any fit are tiny by chance. These are normal, or have heavier tails. */
+START_TEST(ordinary_gradients_stay_narrow) {
+    uint64_t state = (uint64_t)_i;
+    int64_t counts[EXPONENT_WORDS] = {0};
+    for (int row = 0; row < 1000 << _i / 2; row++) {
+        const float normal =
+            sqrtf(-2 * logf(1 - draw_unit(&state))) * cosf(2 * (float)M_PI * draw_unit(&state));
+        counts[exponent_of(_i % 2 ? normal * expf(3 * draw_unit(&state)) : normal)]++;
+    }
+    ck_assert_int_eq(scale_of_exponents(counts, false, 0).digits, 1);
 }
 END_TEST
 
@@ -57,6 +96,9 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_scale_suits_63_rows_in_64);
+    tcase_add_test(tests, a_group_of_small_rows_raises_the_scale);
+    tcase_add_test(tests, hessians_that_vanish_beside_lambda_need_no_precision);
+    tcase_add_loop_test(tests, ordinary_gradients_stay_narrow, 0, 22);
     tcase_add_test(tests, the_scale_keeps_the_sum_in_range);
     tcase_add_test(tests, pairs_hold_the_nearest_integers);
     tcase_add_test(tests, narrow_pairs_add_up_to_their_limit);

@@ -55,6 +55,21 @@ __attribute__((noinline)) static int32_t accumulate_narrow(const uint8_t *cells,
     }
 }
 
+/* Adds the rows that were too large for that to wide[lane][LANE_SLOTS]. */
+__attribute__((noinline)) static void accumulate_wide(const uint8_t *cells, int64_t stride,
+                                                      int32_t lanes, row_list list,
+                                                      gradient_sum *restrict wide) {
+    for (int32_t i = 0; i < list.count; i++) {
+        const gradient_sum sum = pair_sum(list.pairs[list.rows[i]]);
+        const uint8_t *codes = cells + list.rows[i] * stride;
+#pragma GCC unroll 4
+        for (int64_t lane = 0; lane < lanes; lane++) {
+            gradient_sum *bin = wide + lane * LANE_SLOTS + codes[lane];
+            *bin = sum_plus(*bin, sum);
+        }
+    }
+}
+
 /* These two add straight to `bins`, a whole histogram, for the features from `first` to `end`:
  * those of one tile, or sparse ones. */
 __attribute__((noinline)) static void
@@ -145,6 +160,11 @@ static void clear_features(const bin_layout *layout, int32_t first, int32_t end,
     memset(bins + first_bin, 0, (size_t)(last->first_bin + last->bins - first_bin) * sizeof *bins);
 }
 
+/* Many large rows are worth accumulators of their own. A few are added lane by lane. */
+static bool go_wide(int32_t large_rows) {
+    return large_rows >= NARROW_CODES && takes_path(PATH_WIDE_ROWS);
+}
+
 static gradient_pair *lane_sums(const histogram_task *work, int32_t at) {
     return work->scratch->narrow + (ptrdiff_t)(at - work->first_lane) * LANE_SLOTS;
 }
@@ -153,6 +173,13 @@ static gradient_pair *lane_sums(const histogram_task *work, int32_t at) {
 static void flush_lane(const histogram_task *work, int32_t at, int32_t count, int32_t large_rows,
                        bool add, gradient_sum *sums) {
     work->self->loops->widen(lane_sums(work, at), count, add, sums);
+    if (go_wide(large_rows)) {
+        gradient_sum *wide = work->scratch->wide + (ptrdiff_t)(at - work->first_lane) * LANE_SLOTS;
+        for (int32_t code = 0; code < count; code++)
+            sums[code] = sum_plus(sums[code], wide[code]);
+        memset(wide, 0, (size_t)min_i32(count + 1, NARROW_CODES) * sizeof *wide);
+        return;
+    }
     const uint8_t *cells = tile_cells(work->cells, work->tile) + at;
     for (const uint32_t *row = work->scratch->large_rows; large_rows-- > 0; row++) {
         const int32_t code = cells[(int64_t)*row * work->tile->stride];
@@ -185,9 +212,15 @@ static void flush_narrow(const histogram_task *work, int32_t large_rows, bool ad
 }
 
 static int32_t accumulate_lanes(const histogram_task *work, row_list list) {
-    return accumulate_narrow(tile_cells(work->cells, work->tile) + work->first_lane,
-                             work->tile->stride, work->end_lane - work->first_lane, list,
-                             work->scratch->narrow, work->scratch->large_rows);
+    const thread_scratch *own = work->scratch;
+    const uint8_t *cells = tile_cells(work->cells, work->tile) + work->first_lane;
+    const int32_t stride = work->tile->stride, lanes = work->end_lane - work->first_lane;
+    const int32_t large =
+        accumulate_narrow(cells, stride, lanes, list, own->narrow, own->large_rows);
+    if (go_wide(large))
+        accumulate_wide(cells, stride, lanes, (row_list){own->large_rows, large, list.pairs},
+                        own->wide);
+    return large;
 }
 
 /* In a job that packs, the parts of a narrow tile take different lanes. */

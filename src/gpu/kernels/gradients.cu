@@ -43,7 +43,7 @@ KERNEL(plant_kernel, gradient_args, ROW_THREADS) {
     __syncthreads();
     const unsigned warp = threadIdx.x / WARP;
     if (lane_id() == 0 && warp < 2)
-        space->scales[warp] = scale_of_exponents(space->exponents + warp * EXPONENTS);
+        space->scales[warp] = scale_of_plan(&args.plan, space->exponents, warp == 1);
     __syncthreads();
     if (threadIdx.x > 0)
         return;

@@ -130,10 +130,24 @@ DEVICE __attribute__((always_inline)) void add_piece(int32_t *planes, row_piece 
     }
 }
 
+/* One digit of both halves, as a narrow pair. A row that is too large for all of the tree's digits
+ * keeps its pair, as digit 0. */
+DEVICE gradient_pair digit_of(gradient_pair pair, int32_t digit, int32_t digits) {
+    const gradient_sum sum = pair_sum(pair);
+    const int64_t size = sum.g < 0 ? -sum.g : sum.g;
+    if ((size | sum.h) >> NARROW_BITS * (digits - 1) >> NARROW_BITS)
+        return digit == 0 ? pair : 0;
+    const int32_t g = (uint16_t)(size >> NARROW_BITS * digit);
+    return (uint64_t)(uint32_t)(sum.g < 0 ? -g : g) << 32 |
+           (uint16_t)(sum.h >> NARROW_BITS * digit);
+}
+
+enum { WHOLE_PAIRS = -1 }; /* in place of a digit */
+
 /* Rows past the end and those with large pairs add zero. A branch around them would have the
  * compiler put off the load of a piece until its pair has come. */
 DEVICE __attribute__((always_inline)) void add_pieces(const block_work *work, const row_run *run,
-                                                      const int words) {
+                                                      const int words, const int32_t digit) {
     const int32_t stride = work->tile.stride, halves = stride > 16; /* two threads to a row */
     const int32_t in_warp = lane_id() >> halves, half = lane_id() & halves, step = WARP >> halves;
     const uint8_t *cells = tile_cells(&work->args->rows.matrix, &work->tile) + 16 * half;
@@ -153,7 +167,9 @@ DEVICE __attribute__((always_inline)) void add_pieces(const block_work *work, co
         }
 #pragma unroll
         for (int i = 0; i < LOADS_IN_FLIGHT; i++) {
-            const gradient_pair pair = first + i * step + in_warp < run->count ? pairs[i] : 0;
+            gradient_pair pair = first + i * step + in_warp < run->count ? pairs[i] : 0;
+            if (digit != WHOLE_PAIRS)
+                pair = digit_of(pair, digit, work->args->state->digits);
             add_piece(work->words, pieces[i], words, pair_is_large(pair) ? 0 : pair);
             rows[i] = pair_is_large(pair) && !half ? rows[i] : -1;
             any_large |= rows[i] >= 0;
@@ -165,9 +181,19 @@ DEVICE __attribute__((always_inline)) void add_pieces(const block_work *work, co
     }
 }
 
+DEVICE __attribute__((always_inline)) void add_to_planes(const block_work *work, const row_run *run,
+                                                         const int32_t digit) {
+    if (work->tile.stride >= 16)
+        add_pieces(work, run, 4, digit);
+    else if (work->tile.stride == 8)
+        add_pieces(work, run, 2, digit);
+    else
+        add_pieces(work, run, 1, digit);
+}
+
 /* Adds the planes to the slot, and leaves them zero. Four threads fill a sector of it, with both
  * sides of two bins; that they then read one bank costs less than four times the atomics would. */
-DEVICE void flush_planes(const block_work *work) {
+DEVICE void flush_planes(const block_work *work, int32_t digit) {
     const int32_t bank = (int32_t)threadIdx.x / 4 % TILE_BYTES;
     if ((bank & (work->tile.stride - 1)) >= work->tile.features)
         return;
@@ -183,10 +209,23 @@ DEVICE void flush_planes(const block_work *work) {
         if (value == 0)
             continue;
         words[code * TILE_BYTES] = 0;
+        const int64_t worth = (int64_t)((uint64_t)value << NARROW_BITS * digit);
         if (joint)
-            add_to_members(work, lane, code, value);
+            add_to_members(work, lane, code, worth);
         else
-            add_to_bin(work, first_bin + code, value);
+            add_to_bin(work, first_bin + code, worth);
+    }
+}
+
+/* Where many rows are large, a pass for each digit is far faster than their going past the planes.
+ */
+DEVICE void add_by_digits(const block_work *work, const row_run *run) {
+#pragma unroll 1
+    for (uint8_t digit = 0; digit < work->args->state->digits; digit++) {
+        add_to_planes(work, run, digit);
+        __syncthreads();
+        flush_planes(work, digit);
+        __syncthreads();
     }
 }
 
@@ -245,6 +284,10 @@ DEVICE void flush_cached(const block_work *work, int32_t cached) {
 
 /* `run` has at most NARROW_ROWS rows. Without `planes`, all go straight to global memory. */
 DEVICE void add_run(const block_work *work, const row_run *run, bool planes) {
+    if (planes && work->tile.cell_bytes == 1 && work->pairs && work->args->state->digits > 1) {
+        add_by_digits(work, run);
+        return;
+    }
     const int32_t cached = planes ? min_i32(work->end_bin - work->first_bin, PLANE_WORDS) : 0;
     if (work->tile.cell_bytes == 0)
         add_entries(work, run, cached);
@@ -253,17 +296,13 @@ DEVICE void add_run(const block_work *work, const row_run *run, bool planes) {
     else if (!planes)
         for (unsigned i = threadIdx.x / WARP; i < (unsigned)run->count; i += blockDim.x / WARP)
             add_row_directly(work, row_in_run(run, (int32_t)i));
-    else if (work->tile.stride >= 16)
-        add_pieces(work, run, 4);
-    else if (work->tile.stride == 8)
-        add_pieces(work, run, 2);
     else
-        add_pieces(work, run, 1);
+        add_to_planes(work, run, WHOLE_PAIRS);
     if (!planes)
         return;
     __syncthreads();
     if (work->tile.cell_bytes == 1)
-        flush_planes(work);
+        flush_planes(work, 0);
     else
         flush_cached(work, cached);
 }
