@@ -118,11 +118,6 @@ static bool take_round(void *context, int64_t round, const gbt_score *scores, in
     return !self->stopped_by;
 }
 
-static void log_note(void *context, const char *line) {
-    (void)context;
-    log_text(LOG_NORMAL, "%s\n", line);
-}
-
 static outcome save_model(job *call, const gbt_model *model, const char *path) {
     const double start = now();
     if (call->rank == 0 && path[0])

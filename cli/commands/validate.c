@@ -69,7 +69,7 @@ outcome run_cv(job *call) {
     STEP(prepare_folds(call));
     progress_start_rounds(&call->log, settings_number(keys, "num_round"),
                           settings_number(keys, "early_stopping_rounds"));
-    const gbt_folds folds = {call->params, call->data, log_round, &call->log, scores};
+    const gbt_folds folds = {call->params, call->data, log_round, &call->log, scores, log_note};
     gbt_folds_summary summary;
     const gbt_status status = gbt_cross_validate(&folds, &summary);
     progress_end_rounds(&call->log);
@@ -115,9 +115,10 @@ static bool print_trial(void *context, const gbt_trials *trials) {
 static outcome try_lists(job *call) {
     const settings *keys = &call->settings;
     gbt_candidates *lists = allocate(keys->count, sizeof *lists);
-    gbt_tuning tuning = {.folds = {call->params, NULL, log_round, &call->log, &call->history},
-                         .lists = lists,
-                         .on_trial = print_trial};
+    gbt_tuning tuning = {
+        .folds = {call->params, NULL, log_round, &call->log, &call->history, log_note},
+        .lists = lists,
+        .on_trial = print_trial};
     for (const setting *item = keys->items; item < keys->items + keys->count; item++) {
         if (!item->is_list)
             continue;

@@ -62,6 +62,11 @@ void log_text(log_level level, const char *format, ...) {
     va_end(arguments);
 }
 
+void log_note(void *context, const char *line) {
+    (void)context;
+    log_text(LOG_NORMAL, "%s\n", line);
+}
+
 void log_status(const char *text) {
     log_text(LOG_NORMAL, "%s", text);
     showing_status = verbosity >= LOG_NORMAL;

@@ -56,6 +56,9 @@ FILE *log_stream(log_level level);
 /* Writes to standard error if the verbosity reaches `level`. */
 void log_text(log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* The library's on_note. */
+void log_note(void *context, const char *line);
+
 /* Shows text on a terminal's last line, until the log goes on. */
 void log_status(const char *text);
 

@@ -69,7 +69,8 @@ typedef struct gbt_training {
     void *context;                /* of every callback */
     gbt_model_callback *on_model; /* gbt_train calls it after every model_period rounds */
     int64_t model_period;         /* 0: never */
-    gbt_line_callback *on_note;   /* gets lines for a log, such as that a checkpoint is resumed */
+    /* Gets lines for a log: that a checkpoint is resumed, or at the end why no tree could split. */
+    gbt_line_callback *on_note;
     /* gbt_train empties it, and adds each round before on_round. Free it even after a failure. */
     gbt_history *history;
 } gbt_training;
@@ -177,7 +178,8 @@ typedef struct gbt_folds {
     const gbt_dataset *data;
     gbt_folds_callback *on_round;
     void *context;
-    gbt_history *history; /* as in gbt_training */
+    gbt_history *history;       /* as in gbt_training */
+    gbt_line_callback *on_note; /* likewise */
 } gbt_folds;
 
 typedef struct gbt_folds_summary {

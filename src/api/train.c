@@ -212,7 +212,11 @@ static gbt_status boost(trainer *loop, caller_gradients arrays, int64_t count) {
                     (long long)count, (long long)trainer_set_rows(loop, 0), loop->run.outputs);
     TRY(agree_on_gradients(loop, &given));
     TRY(trainer_boost(loop, given ? &arrays : NULL));
-    return trainer_share_stop(loop);
+    TRY(trainer_share_stop(loop));
+    const train_request *request = loop->run.request;
+    return trainer_is_done(loop)
+               ? trainer_explain_no_split(loop, request->on_note, request->context)
+               : GBT_OK;
 }
 
 gbt_status gbt_trainer_boost(gbt_trainer *handle, const float *gradients, const float *hessians,

@@ -25,6 +25,13 @@ static bool relay_trial(void *context, const gbt_trials *so_far) {
     return proceed;
 }
 
+static void relay_note(void *context, const char *line) {
+    relay *self = context;
+    float_mode_leave(self->callers_mode);
+    self->folds->on_note(self->folds->context, line);
+    self->callers_mode = float_mode_enter();
+}
+
 static gbt_status translate_folds(relay *link, folds_request *request) {
     const gbt_folds *folds = link->folds;
     gbt_history_free(folds->history);
@@ -33,8 +40,12 @@ static gbt_status translate_folds(relay *link, folds_request *request) {
     if (settings_of(folds->params)->checkpoint)
         return FAIL(GBT_ERROR_ARGUMENT,
                     "cross-validation saves no checkpoints; leave checkpoint out");
-    *request = (folds_request){settings_of(folds->params), &folds->data->table,
-                               folds->on_round ? relay_round : NULL, link, folds->history};
+    *request = (folds_request){settings_of(folds->params),
+                               &folds->data->table,
+                               folds->on_round ? relay_round : NULL,
+                               link,
+                               folds->history,
+                               folds->on_note ? relay_note : NULL};
     return GBT_OK;
 }
 

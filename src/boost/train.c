@@ -25,7 +25,7 @@ static gbt_status train_rounds(trainer *loop, checkpoints *saves) {
         TRY(trainer_share_stop(loop));
         TRY(checkpoints_keep_round(saves, loop));
     }
-    return GBT_OK;
+    return trainer_explain_no_split(loop, loop->run.request->on_note, loop->run.request->context);
 }
 
 /* The trees of a checkpoint of format 1 split plain floats. */

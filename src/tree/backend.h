@@ -276,4 +276,9 @@ typedef struct round_request {
  */
 gbt_status grow_round(const training_job *job, backend *device, round_request request, tree *trees);
 
+/* obstacles.c: adds to `text` what keeps the roots of a round from splitting. All ranks call it,
+ * with the gradients prepared as for grow_round. The margins stay as they are. */
+gbt_status grow_explain_no_split(training_job *job, backend *device, int32_t round,
+                                 byte_buffer *text);
+
 #endif

@@ -239,8 +239,18 @@ static gbt_status search_root(tree_stream *self) {
     self->seen = 0;
     TRY(comm_allreduce(self->job->comm, (int64_t *)&device->tree.nodes->total, STATS_WORDS,
                        "summing gradients"));
-    TRY(sum_and_search(self->job, device, &root_batch));
-    return host_chooses(self) ? post_tree(self) : GBT_OK;
+    return sum_and_search(self->job, device, &root_batch);
+}
+
+gbt_status grow_root(const training_job *job, backend *device, int32_t round, int32_t output,
+                     tree_state *state, growing_node *root) {
+    tree_stream self = {.job = job, .device = device, .tree = output};
+    job->grower->ran_ahead = false;
+    TRY(scale_gradients(&self, (round_request){round, 1, 1, false}));
+    TRY(build_root(&self));
+    TRY(search_root(&self));
+    TRY(device->ops->read(device, state, device->tree.state, sizeof *state));
+    return device->ops->read(device, root, device->tree.nodes, sizeof *root);
 }
 
 /* Whether the next round's root can be built before this round's only tree is waited for, which
@@ -336,7 +346,8 @@ static gbt_status step_stream(tree_stream *self, growing_round *round) {
         TRY(build_root(self));
     }
     self->job->grower->ran_ahead = false;
-    return search_root(self);
+    TRY(search_root(self));
+    return host_chooses(self) ? post_tree(self) : GBT_OK;
 }
 
 gbt_status grow_round(const training_job *job, backend *device, round_request request,

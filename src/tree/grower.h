@@ -90,6 +90,10 @@ typedef struct grower {
 gbt_status plan_tree(const training_job *job, backend *device, round_request request,
                      int64_t index);
 
+/* grow.c: searches the root of an output's tree, and reads it. The margins stay as they are. */
+gbt_status grow_root(const training_job *job, backend *device, int32_t round, int32_t output,
+                     tree_state *state, growing_node *root);
+
 /* finalize.c: turns a grown tree, which splits on bins, into a model's tree, which splits on
  * values. */
 

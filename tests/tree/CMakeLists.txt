@@ -6,3 +6,4 @@ gbt_test(test_summing SOURCES test_summing.c LIBRARIES test_cases gbt_api gbt_gp
 gbt_test(test_budget SOURCES test_budget.c LIBRARIES test_cases gbt_shared)
 gbt_test(test_best_first SOURCES test_best_first.c LIBRARIES gbt_tree)
 gbt_test(test_rounding SOURCES test_rounding.c LIBRARIES test_cases test_paths gbt_api gbt_gpu_sim)
+gbt_test(test_obstacles SOURCES test_obstacles.c LIBRARIES test_cases gbt_api gbt_gpu_sim)

@@ -219,6 +219,7 @@ gbt_status trainer_boost(trainer *self, const caller_gradients *given) {
     if (given)
         TRY(check_gradients(&self->run, *given));
     TRY(reserve_round(self));
+    self->given_gradients = given;
     TRY(drop_trees(self));
     dropout_normalize(&self->dropout, settings_of_run(self));
     TRY(trainer_visit(self, boost_rank, &(round_order){self, given}));
@@ -230,6 +231,48 @@ gbt_status trainer_replay(trainer *self) {
     dropout_normalize(&self->dropout, settings_of_run(self));
     self->replayed++;
     return end_round(self);
+}
+
+typedef struct explaining {
+    const trainer *loop;
+    byte_buffer line; /* the first rank's */
+} explaining;
+
+static gbt_status explain_no_split(rank *own, void *context) {
+    explaining *work = context;
+    const int32_t round = model_rounds(&work->loop->grown) - 1;
+    byte_buffer unread = {0};
+    if (!work->loop->given_gradients)
+        TRY(prepare_gradients(own, round));
+    const gbt_status status = grow_explain_no_split(
+        &own->job, own->device, round, own == work->loop->ranks ? &work->line : &unread);
+    memory_free(unread.bytes);
+    return status;
+}
+
+bool trainer_has_split(const trainer *self) {
+    const model *grown = &self->grown;
+    for (int64_t t = grown->tree_count - self->rounds * model_round_trees(grown);
+         t < grown->tree_count; t++)
+        if (grown->trees[t].node_count > 1)
+            return true;
+    return false;
+}
+
+gbt_status trainer_explain_no_split(trainer *self, gbt_line_callback *on_note, void *context) {
+    if (self->rounds == 0 || self->explained || trainer_has_split(self))
+        return GBT_OK;
+    self->explained = true;
+    explaining work = {.loop = self};
+    buffer_add(&work.line, "notice: no tree could split: ");
+    gbt_status status = trainer_visit(self, explain_no_split, &work);
+    buffer_append(&work.line, "", 1);
+    if (status == GBT_OK && work.line.status != GBT_OK)
+        status = OUT_OF_MEMORY();
+    if (status == GBT_OK && on_note)
+        on_note(context, work.line.bytes);
+    memory_free(work.line.bytes);
+    return status;
 }
 
 gbt_status trainer_share_stop(trainer *self) {

@@ -145,9 +145,11 @@ typedef struct trainer {
     gbt_score *scores;   /* [score_count], after the last round of `grown` */
     int32_t score_count; /* 0 until they are measured */
     best_round best;
-    int32_t rounds;   /* beyond the input model's */
-    int32_t replayed; /* of those */
-    bool interrupted; /* by the callback */
+    int32_t rounds;       /* beyond the input model's */
+    int32_t replayed;     /* of those */
+    bool interrupted;     /* by the callback */
+    bool given_gradients; /* the caller gave those of the latest round */
+    bool explained;       /* why no tree could split */
     double started, boost_started;
 } trainer;
 
@@ -166,6 +168,13 @@ gbt_status trainer_replay(trainer *self);
 
 /* Calls `visit` on each of this worker's ranks. */
 gbt_status trainer_visit(trainer *self, rank_visitor *visit, void *context);
+
+/* Whether any tree beyond the input model's has a split. */
+bool trainer_has_split(const trainer *self);
+
+/* Collective: if there are such trees and none has, tells `on_note` what prevented it, but only
+ * once. That may be NULL. */
+gbt_status trainer_explain_no_split(trainer *self, gbt_line_callback *on_note, void *context);
 
 /* Collective: after a round, makes one worker's interruption that of all. */
 gbt_status trainer_share_stop(trainer *self);

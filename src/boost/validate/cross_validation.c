@@ -164,7 +164,10 @@ static gbt_status run_study(study *self, const folds_request *request, gbt_folds
     summary->bin_seconds = clock_seconds() - started;
     TRY(boost_folds(self, request, summary));
     summary->boost_seconds = clock_seconds() - started - summary->bin_seconds;
-    return GBT_OK;
+    for (int32_t f = 0; f < self->settings.nfold; f++)
+        if (trainer_has_split(&self->folds[f].trainer))
+            return GBT_OK;
+    return trainer_explain_no_split(&self->folds[0].trainer, request->on_note, request->context);
 }
 
 gbt_status cross_validate(const folds_request *request, gbt_folds_summary *summary) {

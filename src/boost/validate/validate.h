@@ -11,7 +11,8 @@ typedef struct folds_request {
     const table *data;
     gbt_folds_callback *on_round; /* may be NULL */
     void *context;
-    gbt_history *history; /* NULL, or an empty one to fill */
+    gbt_history *history;       /* NULL, or an empty one to fill */
+    gbt_line_callback *on_note; /* may be NULL */
 } folds_request;
 
 gbt_status cross_validate(const folds_request *request, gbt_folds_summary *summary);
