@@ -207,10 +207,11 @@ PORTABLE void consider_one_hot(split *best, const split_search *search, int32_t 
 /* Orders the categories that a node has rows of. The best two-way partition is a run of this order
  * (Fisher, "On grouping for maximum homogeneity", 1958). min_child_weight and alpha apply to whole
  * runs: they would give all rare categories the weight 0, and leave those in the order of their
- * names. lambda keeps that order by labels, and moves the least certain away from its ends. */
+ * names. lambda keeps them in the order of their labels, and away from its ends. It counts several
+ * times, to the effect of LightGBM's cat_smooth, because the ends pick out the luckiest of many. */
 PORTABLE uint64_t category_key(const split_rules *rules, gradient_sum in_bin, int32_t bin) {
-    double weight =
-        (0 - real_gradient(rules, in_bin)) / (real_hessian(rules, in_bin) + rules->lambda);
+    const double smoothing = 4 * rules->lambda;
+    double weight = (0 - real_gradient(rules, in_bin)) / (real_hessian(rules, in_bin) + smoothing);
     return (uint64_t)float_order(saturated_float(weight)) << 32 | (uint32_t)bin;
 }
 
