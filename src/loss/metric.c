@@ -54,7 +54,7 @@ const metric_kind metric_kinds[METRIC_COUNT] = {
     [METRIC_AUCPR] = {"aucpr", true, SUFFIX_NONE, NUMBERS | CLASSES, RANGE_UNIT,
                       "area under the precision-recall curve"},
     [METRIC_COX] = {"cox-nloglik", false, SUFFIX_NONE, REAL, RANGE_ANY,
-                    "Cox's negative partial log-likelihood, divided by the number of events"},
+                    "Cox's negative partial log-likelihood, divided by the weight of the events"},
     [METRIC_NDCG] = {"ndcg", true, SUFFIX_TOP, NUMBERS, RANGE_NOT_NEGATIVE,
                      "normalised discounted cumulative gain of each query's top 32 rows; ndcg@K "
                      "takes the top K"},

@@ -26,7 +26,7 @@ curve curve_of(const table *data, int32_t output, bool of_classes) {
     return result;
 }
 
-gbt_status order_times(const table *data, time_place *times, int32_t *event_ends) {
+gbt_status order_times(const table *data, time_place *times, double *event_ends) {
     const int32_t rows = (int32_t)data->rows;
     uint64_t *entries = ALLOCATE(uint64_t, 2 * data->rows);
     if (!entries)
@@ -39,7 +39,7 @@ gbt_status order_times(const table *data, time_place *times, int32_t *event_ends
         last = entries[at] >> 32 == entries[last] >> 32 ? last : at;
         times[row] = (time_place){at, last};
         event_ends[at] = 0;
-        event_ends[last] += data->labels[row] > 0;
+        event_ends[last] += data->labels[row] > 0 ? row_weight(data->weights, row) : 0;
     }
     memory_free(entries);
     return GBT_OK;

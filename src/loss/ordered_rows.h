@@ -126,8 +126,8 @@ typedef struct time_place {
     int32_t last_tied; /* the rows up to this one were at risk at its time, as in Breslow's rule */
 } time_place;
 
-/* Fills both arrays, of [rows]. `event_ends` counts, for each place, the events whose last_tied it
- * is. */
-gbt_status order_times(const table *data, time_place *times, int32_t *event_ends);
+/* Fills both arrays, of [rows]. `event_ends` has, for each place, the weight of the events whose
+ * last_tied it is. */
+gbt_status order_times(const table *data, time_place *times, double *event_ends);
 
 #endif

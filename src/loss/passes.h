@@ -17,7 +17,7 @@
     X(Y, PASS_PREDICT, predict_pass) /* fills `values` */ \
     X(Y, PASS_GRADIENTS, gradients_pass) /* stores those of one output */ \
     X(Y, PASS_LIST_SCORES, list_scores_pass) /* fills `entries`, from `first_entry` on */ \
-    X(Y, PASS_PLACE_MARGINS, place_margins_pass) /* fills `entries` in the order of time */ \
+    X(Y, PASS_PLACE_MARGINS, place_margins_pass) /* fills `entries` with weights and margins, in the order of time */ \
     X(Y, PASS_COX_GRADIENTS, cox_gradients_pass) \
     X(Y, PASS_LEADING_PAIRS, leading_pairs_pass) \
     /* Over the entries of all ranks, or runs of them; these fill `running` and `events`. */ \
@@ -58,8 +58,8 @@ PORTABLE bool pass_takes_warps(pass_kind kind) {
 typedef struct set_order {
     int64_t first_row, total_rows; /* the rank's first among those of all ranks */
     query_index queries;
-    const time_place *times;   /* [rows] */
-    const int32_t *event_ends; /* [total_rows]: see order_times */
+    const time_place *times;  /* [rows] */
+    const double *event_ends; /* [total_rows]: see order_times */
 } set_order;
 
 /* Room that the sets take turns in. */
@@ -352,20 +352,24 @@ PORTABLE void run_item(pass_kind kind, const loss_pass *pass, int64_t at, double
     } else if (pass_takes_warps(kind)) {
         run_in_lane_group(alone(), kind, pass, at, term);
     } else if (kind == PASS_PLACE_MARGINS) {
-        room->entries[order->times[at].own] = float_bits(rows->margins[at]);
+        room->entries[order->times[at].own] = (uint64_t)float_bits(row_weight(rows->weights, at))
+                                                  << 32 |
+                                              float_bits(rows->margins[at]);
     } else if (kind == PASS_HAZARDS) {
-        room->running[at].first = cox_hazard(float_from_bits((uint32_t)room->entries[at]));
+        room->running[at].first = float_from_bits((uint32_t)(room->entries[at] >> 32)) *
+                                  cox_hazard(float_from_bits((uint32_t)room->entries[at]));
         room->running[at].second = 0;
     } else if (kind == PASS_EVENTS) {
         double inverse = 1 / room->running[at].first, share = order->event_ends[at] * inverse;
         room->events[last - at] = sum_pair_of(share, share * inverse);
     } else if (kind == PASS_COX_GRADIENTS) {
         sum_pair events = room->events[last - order->times[at].last_tied];
-        rows->gradients[at] = weighted(cox_gradient(rows->margins[at], rows->labels[at], events),
-                                       row_weight(rows->weights, at));
+        rows->gradients[at] = cox_gradient(rows->margins[at], rows->labels[at],
+                                           row_weight(rows->weights, at), events);
     } else { /* PASS_COX_TERMS */
         double risk = room->running[order->times[at].last_tied].first;
-        *term = rows->labels[at] > 0 ? portable_log(risk) - cox_margin(rows->margins[at]) : 0;
+        double weight = rows->labels[at] > 0 ? row_weight(rows->weights, at) : 0;
+        *term = weight > 0 ? weight * (portable_log(risk) - cox_margin(rows->margins[at])) : 0;
     }
 }
 

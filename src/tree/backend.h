@@ -24,8 +24,8 @@ typedef struct shard {
     const float *margins; /* [total_rows][outputs] to start from, or NULL for the base */
     bool ranked;          /* a curve will order the rows of all ranks */
     query_index queries;
-    const time_place *times;   /* [total_rows] for Cox's likelihood, or NULL */
-    const int32_t *event_ends; /* [total_rows], with them */
+    const time_place *times;  /* [total_rows] for Cox's likelihood, or NULL */
+    const double *event_ends; /* [total_rows], with them */
 } shard;
 
 typedef struct loss_job {

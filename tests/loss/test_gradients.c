@@ -108,7 +108,8 @@ static double classes(const point *at, int row) {
 static double cox(const point *at, int row) {
     double risk = 0;
     for (int other = 0; other < ROWS; other++)
-        risk += fabsf(at->y[other]) >= fabsf(at->y[row]) ? exp(at->m[other][0]) : 0;
+        risk += fabsf(at->y[other]) >= fabsf(at->y[row]) ? row_weights[other] * exp(at->m[other][0])
+                                                         : 0;
     return at->y[row] > 0 ? log(risk) - at->m[row][0] : 0;
 }
 
@@ -241,9 +242,8 @@ static double moved_loss(const struct objective_case *self, int row, int output,
             at.m[r][k] = start[r][k] + (r == row && k == output ? step : 0);
     double sum = 0;
     for (int r = 0; r < ROWS; r++) {
-        /* Cox's weights multiply a row's gradient, and those of queries count relative to their
-         * mean. */
-        double weight = self->loss == ranking ? 1 : row_weights[self->loss == cox ? row : r];
+        /* The weights of queries count relative to their mean. */
+        double weight = self->loss == ranking ? 1 : row_weights[r];
         sum += weight * self->loss(&at, r);
     }
     return sum;

@@ -230,6 +230,9 @@ START_TEST(survival) {
     /* Hazards 1, 2, 1 and 1. A row that is censored at an event's time was at risk of it. */
     gbt_arrays four = rows_with((float[]){0, logf(2), 0, 0}, (float[]){-2, 1, 2, 3}, 4);
     assert_score(four, "survival:cox", "cox-nloglik", -log(2.0 / 5 / 3) / 3);
+    /* A weight counts as that many rows, also in the risk sets. */
+    four.weights = (float[]){3, 1, 2, 0};
+    assert_score(four, "survival:cox", "cox-nloglik", -log(2.0 / 7 / 5 / 5) / 3);
     /* All predict 1, so a time t has the logistic probability t / (1 + t) of being enough. */
     four = rows_with(no_features, (float[]){3, 3, 0, 4, 2, INFINITY, 0.5F, 3}, 4);
     four.label_columns = 2;

@@ -102,9 +102,9 @@ typedef struct run_set {
     double query_weight;  /* of all queries, each of which weighs as much as one of its rows */
     const float *margins; /* [rows][outputs] to start from, or NULL for the base score */
     bool uses_queries;
-    curve *curves;       /* [outputs] if an area is measured on this set, or NULL */
-    time_place *times;   /* [rows] if Cox's likelihood is needed, or NULL */
-    int32_t *event_ends; /* [rows], with them */
+    curve *curves;      /* [outputs] if an area is measured on this set, or NULL */
+    time_place *times;  /* [rows] if Cox's likelihood is needed, or NULL */
+    double *event_ends; /* [rows], with them */
 } run_set;
 
 typedef struct run_sets {
@@ -141,7 +141,7 @@ typedef struct score_item {
     int32_t set;
     const metric *metric; /* like its name, it lasts only as long as the run */
     score_scope over;
-    double divisor; /* the weight of the queries, or the number of events */
+    double divisor; /* the weight of the queries or events */
 } score_item;
 
 typedef struct score_plan {

@@ -52,7 +52,7 @@ static gbt_status prepare_queries(run_set *set, score_item *item) {
 
 static gbt_status prepare_events(run_sets *sets, run_set *set, score_item *item) {
     for (int64_t row = 0; row < set->table->rows; row++)
-        item->divisor += set->table->labels[row] > 0;
+        item->divisor += set->table->labels[row] > 0 ? row_weight(set->table->weights, row) : 0;
     if (item->divisor == 0)
         return FAIL(GBT_ERROR_DATA,
                     "cox-nloglik needs an event, and every time of the set \"%s\" is censored; an "

@@ -150,7 +150,7 @@ gbt_status set_order_times(run_sets *sets, run_set *set) {
     if (set->times)
         return GBT_OK;
     set->times = ARENA_ARRAY(&sets->memory, time_place, set->table->rows);
-    set->event_ends = ARENA_ARRAY(&sets->memory, int32_t, set->table->rows);
+    set->event_ends = ARENA_ARRAY(&sets->memory, double, set->table->rows);
     if (sets->memory.failed)
         return OUT_OF_MEMORY();
     return order_times(set->table, set->times, set->event_ends);

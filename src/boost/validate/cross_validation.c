@@ -81,19 +81,14 @@ static void place_fold(const study *self, int32_t index, fold *own) {
 }
 
 static gbt_status open_folds(study *self, const table *data) {
-    enum { DROPPED, KEPT, HELD };
     uint16_t *dealt = ARENA_ARRAY(&self->memory, uint16_t, data->rows);
-    uint8_t *marks = ARENA_ARRAY(&self->memory, uint8_t, data->rows);
     self->folds = ARENA_ZEROED(&self->memory, fold, self->settings.nfold);
     if (self->memory.failed)
         return OUT_OF_MEMORY();
     TRY(folds_deal(data, &self->settings, dealt));
     for (int32_t f = 0; f < self->settings.nfold; f++) {
         fold *own = &self->folds[f];
-        for (int64_t row = 0; row < data->rows; row++)
-            marks[row] = dealt[row] == f ? HELD : dealt[row] == NO_FOLD ? DROPPED : KEPT;
-        TRY(table_select(data, marks, KEPT, &own->kept));
-        TRY(table_select(data, marks, HELD, &own->held));
+        TRY(fold_select(data, dealt, f, &own->kept, &own->held));
         place_fold(self, f, own);
         TRY(in_fold(trainer_open(&own->trainer, &own->request), f));
     }

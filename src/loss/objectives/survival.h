@@ -16,13 +16,14 @@ PORTABLE double cox_hazard(float margin) {
     return portable_exp_double(cox_margin(margin));
 }
 
-/* The gradient, from the sums of 1 / risk and of its square over the events up to the row's time.
- */
-PORTABLE gradient cox_gradient(float margin, float label, sum_pair events) {
+/* The weighted gradient, from the sums of weight / risk and of weight / risk^2 over the events up
+ * to the row's time. A row weighs as much in the risk sets. */
+PORTABLE gradient cox_gradient(float margin, float label, float weight, sum_pair events) {
     double hazard = cox_hazard(margin), expected = hazard * events.first;
-    return gradient_of(
-        (float)(expected - (label > 0 ? 1 : 0)),
-        at_least((float)(expected - hazard * hazard * events.second), LEAST_HESSIAN));
+    double curvature = expected - hazard * hazard * events.second * weight;
+    return weighted(gradient_of((float)(expected - (label > 0 ? 1 : 0)),
+                                at_least((float)curvature, LEAST_HESSIAN)),
+                    weight);
 }
 
 /* The noise's distribution at one value z. */
