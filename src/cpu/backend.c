@@ -43,6 +43,8 @@ static void allocate_scratch(cpu_state *self) {
     for (int32_t f = 0; f < layout->feature_count; f++)
         most_bins = max_i64(most_bins, layout->features[f].bins);
     for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++) {
+        own->trial_sums = ARENA_ZEROED(
+            memory, int64_t, min_i64(most_refitted_leaves(self->job), OWN_LEAVES) * TRIALS);
         own->narrow = ARENA_ZEROED(memory, gradient_pair, (int64_t)TILE_BYTES * LANE_SLOTS);
         own->wide = ARENA_ZEROED(memory, gradient_sum, (int64_t)TILE_BYTES * LANE_SLOTS);
         own->rows = ARENA_ARRAY(memory, uint32_t, listed_rows + PREFETCH_ROWS);

@@ -51,7 +51,24 @@ static gbt_status sort_queries(backend *base, int32_t set) {
     return GBT_OK;
 }
 
-const loss_ops cpu_loss_ops = {run_pass, clear_entries, sort_entries, sort_queries};
+static void try_run(cpu_state *self, const void *pass, int64_t first, int32_t count,
+                    thread_scratch *scratch) {
+    self->loops->sum_trials(pass, first, count, scratch->trial_sums, self->threads > 1);
+}
+
+static gbt_status sum_trials(backend *base, const trial_pass *pass) {
+    cpu_state *self = cpu_of(base);
+    memset(pass->room.sums, 0, (size_t)pass->leaves * TRIALS * sizeof(int64_t));
+    for_runs(self, 0, pass->rows, TASK_ROWS / 2, try_run, pass);
+    for (thread_scratch *own = self->scratch; own < self->scratch + self->threads; own++)
+        for (int32_t i = 0; i < min_i32(pass->leaves, OWN_LEAVES) * TRIALS; i++) {
+            pass->room.sums[i] += own->trial_sums[i];
+            own->trial_sums[i] = 0;
+        }
+    return GBT_OK;
+}
+
+const loss_ops cpu_loss_ops = {run_pass, clear_entries, sort_entries, sort_queries, sum_trials};
 
 typedef struct validating {
     const flat_trees *flat;

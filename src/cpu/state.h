@@ -41,6 +41,7 @@ typedef struct partition {
 typedef struct thread_scratch {
     alignas(64) int64_t exponents[MAGNITUDE_CLASSES];
     exact_sum terms;         /* zero between passes */
+    int64_t *trial_sums;     /* [up to OWN_LEAVES][TRIALS], likewise */
     gradient_pair *narrow;   /* [TILE_BYTES][LANE_SLOTS], zero between uses */
     gradient_sum *wide;      /* likewise, for large rows */
     uint32_t *rows;          /* [LISTED_ROWS + PREFETCH_ROWS] */

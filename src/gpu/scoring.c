@@ -105,4 +105,13 @@ static gbt_status sort_queries(backend *base, int32_t set) {
     return GBT_OK;
 }
 
-const loss_ops gpu_loss_ops = {run_pass, clear_entries, sort_entries, sort_queries};
+static gbt_status sum_trials(backend *base, const trial_pass *pass) {
+    PHASE("refitting");
+    const gpu *device = &gpu_of(base)->device;
+    const size_t leaf_bytes = TRIALS * sizeof(int64_t);
+    TRY(gpu_clear(device, pass->room.sums, (size_t)pass->leaves * leaf_bytes));
+    return LAUNCH_OVER(device, trials_kernel, pass->rows,
+                       (size_t)min_i32(pass->leaves, SHARED_LEAVES) * leaf_bytes, pass);
+}
+
+const loss_ops gpu_loss_ops = {run_pass, clear_entries, sort_entries, sort_queries, sum_trials};

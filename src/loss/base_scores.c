@@ -1,5 +1,6 @@
-/* Estimates base scores as XGBoost does: the best constant where it has a closed form, and else one
- * Newton step towards it. */
+/* Estimates base scores: the best constant where it has a closed form, and else one step towards
+ * it.
+ */
 #include "base/exact_sum.h"
 #include "loss/labels.h"
 #include "loss/ordered_rows.h"
@@ -45,18 +46,9 @@ static float mean_label(const estimate *self) {
     return (float)(exact_value(sums.parts) / self->weight);
 }
 
-static double spread_around(const estimate *self, float margin) {
-    exact_sum sum = {0};
-    for (int64_t row = 0; row < self->data->rows; row++)
-        exact_add(&sum,
-                  spread_term(margin, self->labels[row]) * row_weight(self->data->weights, row));
-    return spread_of(exact_value(&sum) / self->weight);
-}
-
 static float newton_step(const estimate *self, float margin, int32_t output) {
     const objective_id id = self->task->id;
     row_point at = {.margin = margin, .output = output, .settings = self->settings};
-    at.spread = self->task->gradients == GRADIENTS_WITH_SPREAD ? spread_around(self, margin) : 0;
     const float positive = positive_weight(id, self->settings);
     exact_sum g = {0}, h = {0};
     for (int64_t row = 0; row < self->data->rows; row++) {
@@ -71,46 +63,62 @@ static float newton_step(const estimate *self, float margin, int32_t output) {
     return isfinite(step) ? (float)fmax(-FLT_MAX, fmin(margin + step, FLT_MAX)) : margin;
 }
 
-static bool is_among_labels(const estimate *self, float score) {
-    bool above_one = false, below_one = false;
+/* Each row counts by the slope of the pseudo-Huber loss over its error. */
+static float reweighted_mean(const estimate *self, float margin) {
+    exact_sum sum = {0}, weights = {0};
     for (int64_t row = 0; row < self->data->rows; row++) {
-        above_one |= score >= self->labels[row];
-        below_one |= score <= self->labels[row];
+        const double error = (double)margin - self->labels[row];
+        const double weight = huber_damping(error, self->settings->huber_slope) *
+                              row_weight(self->data->weights, row);
+        exact_add(&sum, weight * self->labels[row]);
+        exact_add(&weights, weight);
     }
-    return above_one && below_one;
+    return (float)(exact_value(&sum) / exact_value(&weights));
 }
 
-static float estimate_one(const estimate *self, int32_t output) {
-    const objective *task = self->task;
-    if (task->start == START_STEP_FROM_MEAN)
-        return newton_step(self, mean_label(self), output);
-    const float score = task->start != START_MEAN || positive_weight(task->id, self->settings) != 1
-                            ? prediction(task->link, newton_step(self, 0, output), (softmax){0, 0})
-                            : mean_label(self);
-    if (task->start == START_STEP_OR_MEAN && !is_among_labels(self, score))
-        return mean_label(self); /* far from the labels there is too little curvature for a step */
-    if (task->link == LINK_LOGIT)
-        return at_most(at_least(score, least_share), 1 - least_share);
-    return task->link == LINK_LOG && score < FLT_MIN ? least_share : score;
+/* Of 1 + label; or of the times, for which an interval's bounds stand if they are known. */
+static float geometric_mean(const estimate *self) {
+    const bool times = self->task->labels == LABELS_INTERVAL;
+    const int64_t rows = self->data->rows;
+    exact_sum sum = {0}, weights = {0};
+    for (int64_t at = 0; at < (times ? 2 * rows : rows); at++) {
+        const float label = self->labels[at];
+        const double weight = row_weight(self->data->weights, at < rows ? at : at - rows);
+        if (times && (label == 0 || label > FLT_MAX))
+            continue;
+        exact_add(&sum, weight * (times ? portable_log(label) : portable_log1p(label)));
+        exact_add(&weights, weight);
+    }
+    const double mean = exact_value(&sum) / fmax(exact_value(&weights), DBL_MIN);
+    if (times)
+        return (float)portable_exp_double(mean);
+    return (float)(fabs(mean) < 1e-8 ? mean : portable_exp_double(mean) - 1);
 }
 
 /* For each alpha, the least label that has that share of the weight at or below it. */
-static gbt_status label_quantiles(const table *data, const alpha_list *alphas, float *scores) {
-    uint64_t *entries = ALLOCATE(uint64_t, 2 * data->rows);
+static gbt_status label_quantiles(const estimate *self, const alpha_list *alphas, float *scores) {
+    const table *data = self->data;
+    uint64_t *entries = sorted_labels(self->labels, data->rows);
     if (!entries)
         return OUT_OF_MEMORY();
-    for (int64_t row = 0; row < data->rows; row++)
-        entries[row] = score_entry(-data->labels[row], row);
-    sort_by_high_half(entries, entries + data->rows, data->rows);
-    const double total = total_weight(data);
     double reached = row_weight(data->weights, entry_row(entries[0]));
     for (int64_t k = 0, at = 0; k < alphas->count; k++) {
-        while (at + 1 < data->rows && reached < alphas->values[k] * total)
+        while (at + 1 < data->rows && reached < alphas->values[k] * self->weight)
             reached += row_weight(data->weights, entry_row(entries[++at]));
-        scores[k] = data->labels[entry_row(entries[at])];
+        scores[k] = self->labels[entry_row(entries[at])];
     }
     memory_free(entries);
     return GBT_OK;
+}
+
+static float mean_or_step(const estimate *self) {
+    const objective *task = self->task;
+    const float score = task->start == START_STEP || positive_weight(task->id, self->settings) != 1
+                            ? prediction(task->link, newton_step(self, 0, 0), (softmax){0, 0})
+                            : mean_label(self);
+    if (task->link == LINK_LOGIT)
+        return at_most(at_least(score, least_share), 1 - least_share);
+    return task->link == LINK_LOG && score < FLT_MIN ? least_share : score;
 }
 
 static gbt_status centred_log_frequencies(const table *data, int32_t classes, float *scores) {
@@ -130,31 +138,47 @@ static gbt_status centred_log_frequencies(const table *data, int32_t classes, fl
     return GBT_OK;
 }
 
+static gbt_status estimate_one(const estimate *self, int32_t output, float *score) {
+    static const alpha_list half = {1, {0.5F}};
+    const start_rule rule = self->task->start;
+    if (rule == START_MEDIAN || rule == START_STEP_FROM_MEDIAN)
+        TRY(label_quantiles(self, &half, score));
+    switch (rule) {
+    case START_MEAN:
+    case START_STEP:
+        *score = mean_or_step(self);
+        break;
+    case START_STEP_FROM_MEAN:
+        *score = newton_step(self, mean_label(self), output);
+        break;
+    case START_MEAN_LOG:
+        *score = geometric_mean(self);
+        break;
+    case START_STEP_FROM_MEDIAN:
+        *score = reweighted_mean(self, *score);
+        break;
+    case START_ZERO_MARGIN:
+        *score = prediction(self->task->link, 0, (softmax){0, 0});
+        break;
+    case START_MEDIAN:
+    case START_QUANTILES: /* these two are estimated for all outputs at once */
+    case START_FREQUENCIES:
+        break;
+    }
+    return GBT_OK;
+}
+
 gbt_status estimate_base_scores(const objective *task, const loss_settings *settings,
                                 int32_t outputs, const table *data, int threads,
                                 float *base_scores) {
-    switch (task->start) {
-    case START_FREQUENCIES:
+    if (task->start == START_FREQUENCIES)
         return centred_log_frequencies(data, outputs, base_scores);
-    case START_QUANTILES:
-        return label_quantiles(data, &settings->quantile_alpha, base_scores);
-    case START_ZERO_MARGIN:
-    case START_HALF:
-        for (int32_t k = 0; k < outputs; k++)
-            base_scores[k] =
-                task->start == START_HALF ? 0.5F : prediction(task->link, 0, (softmax){0, 0});
-        return GBT_OK;
-    case START_MEAN:
-    case START_STEP:
-    case START_STEP_OR_MEAN:
-    case START_STEP_FROM_MEAN:
-        break;
-    }
-    const bool targets = takes_several_targets(task);
     estimate from = {task, settings, data, data->labels, total_weight(data), threads};
+    if (task->start == START_QUANTILES)
+        return label_quantiles(&from, &settings->quantile_alpha, base_scores);
     for (int32_t k = 0; k < outputs; k++) {
-        from.labels = data->labels + (targets ? k * data->rows : 0);
-        base_scores[k] = estimate_one(&from, targets ? 0 : k);
+        from.labels = data->labels + (takes_several_targets(task) ? k * data->rows : 0);
+        TRY(estimate_one(&from, k, &base_scores[k]));
     }
     return GBT_OK;
 }

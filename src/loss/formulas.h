@@ -27,12 +27,22 @@ PORTABLE gradient weighted(gradient row, float weight) {
     return gradient_of(row.g * weight, row.h * weight);
 }
 
+/* The absolute, pinball and pseudo-Huber losses: two straight lines, with the corner between them
+ * rounded off. Far from it, the gradient is slope * (tilt - 1) or slope * (tilt + 1). */
+typedef struct corner {
+    float sharpness; /* 1 / its width */
+    float tilt, slope;
+    float large; /* the size of the large labels */
+    bool curved; /* it is a hyperbola, and not a piece of a parabola */
+} corner;
+
 /* What an objective's gradient function gets: one margin of a row. Its result is unweighted. */
 typedef struct row_point {
     float margin, label;
     int32_t output;
-    softmax classes; /* the row's, if there are several */
-    double spread;   /* the output's, with GRADIENTS_WITH_SPREAD */
+    softmax classes;    /* the row's, if there are several */
+    corner corner;      /* the output's, with GRADIENTS_THEN_REFIT */
+    float small_margin; /* see label_scale */
     const loss_settings *settings;
 } row_point;
 

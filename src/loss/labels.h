@@ -4,7 +4,7 @@
 #define GBT_LOSS_LABELS_H
 
 #include "data/table.h"
-#include "loss/metric.h"
+#include "loss/formulas.h"
 
 static inline int32_t label_columns_of(const table *data) {
     return max_i32(data->label_columns, 1);
@@ -29,5 +29,26 @@ int32_t count_classes(const table *data);
 gbt_status estimate_base_scores(const objective *task, const loss_settings *settings,
                                 int32_t outputs, const table *data, int threads,
                                 float *base_scores);
+
+/* label_scale.c */
+
+/* The score_entry of each negated label, so the lowest comes first; NULL if memory ran out. The
+ * caller frees it. */
+uint64_t *sorted_labels(const float *labels, int64_t rows);
+
+/* The loss of one output, for an objective with GRADIENTS_THEN_REFIT. */
+gbt_status find_corner(const objective *task, const loss_settings *settings, const table *data,
+                       int32_t output, corner *result);
+
+/* For the objectives whose hessians depend on the scale of the labels. */
+typedef struct label_scale {
+    float small_margin; /* ln of about the lowest positive label of a sizeable group of rows */
+    /* At most 1: about the lowest hessian that such a group has once it is predicted well. It
+     * multiplies the defaults of lambda and min_child_weight. */
+    double hessian;
+} label_scale;
+
+gbt_status find_label_scale(const objective *task, const loss_settings *settings, const table *data,
+                            label_scale *result);
 
 #endif

@@ -49,22 +49,23 @@ typedef enum link_kind {
 /* The passes that give a round its gradients. The first two call the row's gradient function. */
 typedef enum gradient_source {
     GRADIENTS_OF_ROWS,
-    GRADIENTS_WITH_SPREAD, /* of the errors, which a pass before it finds */
+    GRADIENTS_THEN_REFIT, /* they choose the splits, and tree/refit.c the leaves */
     GRADIENTS_OF_INTERVALS,
     GRADIENTS_OF_PAIRS,
     GRADIENTS_OF_RISK_SETS,
 } gradient_source;
 
-/* The base score. These follow XGBoost; a step is one of Newton's. */
+/* The base score. A step is one of Newton's. */
 typedef enum start_rule {
-    START_MEAN,         /* of the labels; but START_STEP if scale_pos_weight applies */
-    START_STEP,         /* from a margin of 0 */
-    START_STEP_OR_MEAN, /* the latter if the step ends outside the labels */
+    START_MEAN, /* of the labels; but START_STEP if scale_pos_weight applies */
+    START_STEP, /* from a margin of 0 */
     START_STEP_FROM_MEAN,
+    START_MEAN_LOG, /* the mean on the logarithmic scale of the loss */
+    START_MEDIAN,
+    START_STEP_FROM_MEDIAN, /* to the minimum of a parabola that touches the loss from above */
     START_QUANTILES,
     START_FREQUENCIES, /* of the classes */
     START_ZERO_MARGIN, /* for a loss to which a shift of all margins means nothing */
-    START_HALF,
 } start_rule;
 
 typedef enum label_kind {
@@ -95,18 +96,18 @@ typedef enum label_range {
       GRADIENTS_OF_ROWS, START_MEAN, LABELS_REAL, RANGE_ANY, "rmse", \
       SAVES("reg_loss_param", KEY(scale_pos_weight)), "regression; predicts the mean") \
     X(OBJECTIVE_SQUARED_LOG_ERROR, squared_log_gradient, "reg:squaredlogerror", LINK_IDENTITY, \
-      GRADIENTS_OF_ROWS, START_STEP, LABELS_REAL, RANGE_ABOVE_MINUS_ONE, "rmsle", SAVES_NOTHING, \
-      "regression on log(1 + label)") \
-    X(OBJECTIVE_PSEUDO_HUBER, pseudo_huber_gradient, "reg:pseudohubererror", LINK_IDENTITY, \
-      GRADIENTS_OF_ROWS, START_STEP_OR_MEAN, LABELS_REAL, RANGE_ANY, "mphe", \
+      GRADIENTS_OF_ROWS, START_MEAN_LOG, LABELS_REAL, RANGE_ABOVE_MINUS_ONE, "rmsle", \
+      SAVES_NOTHING, "regression on log(1 + label)") \
+    /* objectives/quantiles.h */ \
+    X(OBJECTIVE_PSEUDO_HUBER, corner_gradient, "reg:pseudohubererror", LINK_IDENTITY, \
+      GRADIENTS_THEN_REFIT, START_STEP_FROM_MEDIAN, LABELS_REAL, RANGE_ANY, "mphe", \
       SAVES("pseudo_huber_param", KEY(huber_slope)), \
       "regression that gives less weight to errors beyond huber_slope") \
-    X(OBJECTIVE_ABSOLUTE_ERROR, absolute_gradient, "reg:absoluteerror", LINK_IDENTITY, \
-      GRADIENTS_WITH_SPREAD, START_STEP_FROM_MEAN, LABELS_REAL, RANGE_ANY, "mae", SAVES_NOTHING, \
+    X(OBJECTIVE_ABSOLUTE_ERROR, corner_gradient, "reg:absoluteerror", LINK_IDENTITY, \
+      GRADIENTS_THEN_REFIT, START_MEDIAN, LABELS_REAL, RANGE_ANY, "mae", SAVES_NOTHING, \
       "regression; predicts the median") \
-    /* objectives/quantiles.h */ \
-    X(OBJECTIVE_QUANTILE, quantile_gradient, "reg:quantileerror", LINK_SORTED, \
-      GRADIENTS_WITH_SPREAD, START_QUANTILES, LABELS_REAL, RANGE_ANY, "quantile", \
+    X(OBJECTIVE_QUANTILE, corner_gradient, "reg:quantileerror", LINK_SORTED, \
+      GRADIENTS_THEN_REFIT, START_QUANTILES, LABELS_REAL, RANGE_ANY, "quantile", \
       SAVES("quantile_loss_param", KEY(quantile_alpha)), \
       "regression; predicts the quantiles in quantile_alpha") \
     X(OBJECTIVE_EXPECTILE, expectile_gradient, "reg:expectileerror", LINK_STACKED, \
@@ -162,7 +163,7 @@ typedef enum label_range {
       START_ZERO_MARGIN, LABELS_REAL, RANGE_ANY, "cox-nloglik", SAVES_NOTHING, \
       "survival times, negative if censored; predicts the hazard ratio") \
     X(OBJECTIVE_AFT, no_row_gradient, "survival:aft", LINK_LOG, GRADIENTS_OF_INTERVALS, \
-      START_HALF, LABELS_INTERVAL, RANGE_NOT_NEGATIVE, "aft-nloglik", \
+      START_MEAN_LOG, LABELS_INTERVAL, RANGE_NOT_NEGATIVE, "aft-nloglik", \
       SAVES("aft_loss_param", KEY(aft_loss_distribution), KEY(aft_loss_distribution_scale)), \
       "survival times, given as two bounds; predicts the time")
 /* clang-format on */

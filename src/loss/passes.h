@@ -7,6 +7,7 @@
 
 #include "loss/objectives/ranking.h"
 #include "loss/objectives/survival.h"
+#include "loss/refit.h"
 #include "loss/row_metrics.h"
 
 /* Each kind of pass, and a name for its loop or kernel. */
@@ -16,6 +17,8 @@
     X(Y, PASS_SOFTMAXES, softmaxes_pass) \
     X(Y, PASS_PREDICT, predict_pass) /* fills `values` */ \
     X(Y, PASS_GRADIENTS, gradients_pass) /* stores those of one output */ \
+    X(Y, PASS_SET_MARGINS_ASIDE, set_margins_aside_pass) /* these two are for refit.h */ \
+    X(Y, PASS_ADD_REFITTED, add_refitted_pass) \
     X(Y, PASS_LIST_SCORES, list_scores_pass) /* fills `entries`, from `first_entry` on */ \
     X(Y, PASS_PLACE_MARGINS, place_margins_pass) /* fills `entries` with weights and margins, in the order of time */ \
     X(Y, PASS_COX_GRADIENTS, cox_gradients_pass) \
@@ -31,7 +34,6 @@
     X(Y, PASS_RANDOM_PAIRS, random_pairs_pass) \
     X(Y, PASS_FINISH_QUERIES, finish_queries_pass) \
     /* These give a term for each row, or the last for each query, and the backend sums them. */ \
-    X(Y, PASS_SPREAD_TERMS, spread_terms_pass) \
     X(Y, PASS_ROW_TERMS, row_terms_pass) \
     X(Y, PASS_AREA_TERMS, area_terms_pass) \
     X(Y, PASS_COX_TERMS, cox_terms_pass) \
@@ -42,7 +44,7 @@
 typedef enum pass_kind { FOR_EACH_PASS(PASS_KIND, ) PASS_KINDS } pass_kind;
 
 PORTABLE bool pass_has_terms(pass_kind kind) {
-    return kind >= PASS_SPREAD_TERMS;
+    return kind >= PASS_ROW_TERMS;
 }
 
 PORTABLE bool pass_is_over_queries(pass_kind kind) {
@@ -70,6 +72,7 @@ typedef struct loss_scratch {
     sum_pair *running; /* [total_rows] */
     sum_pair *events;  /* [total_rows], from the earliest time to the latest */
     float *columns;    /* [RANKED_COLUMNS][rows] */
+    refit_room refit;
 } loss_scratch;
 
 /* Plain data, which kernels take by value; the pointers are to the backend's memory. */
@@ -85,7 +88,10 @@ typedef struct loss_pass {
     float positive; /* positive_weight */
     metric asked;
     curve sides;
-    double scale; /* the spread of the errors, or what the queries' weights are multiplied by */
+    corner corner;
+    float small_margin;
+    bool begins_round; /* the tree is the first of its output */
+    double scale;      /* what the queries' weights are multiplied by */
     int64_t first_entry, stride;
     sum_pair *summed; /* `running` or `events` */
     pair_source pairs;
@@ -114,7 +120,8 @@ PORTABLE void store_pointwise(objective_id id, const loss_pass *pass, int64_t fi
     INDEPENDENT_ITERATIONS
     for (int32_t i = 0; i < count; i++) {
         row_point at = point_in(&rows, first + i, pass->output);
-        at.spread = pass->scale;
+        at.corner = pass->corner;
+        at.small_margin = pass->small_margin;
         at.settings = &pass->settings;
         gradient value =
             weighted(pointwise_gradient(id, at), label_weight(at.label, pass->positive));
@@ -340,8 +347,14 @@ PORTABLE void run_item(pass_kind kind, const loss_pass *pass, int64_t at, double
     const int64_t last = order->total_rows - 1;
     if (kind == PASS_PREDICT) {
         write_outputs(rows, at, pass->settings.unsorted_quantiles, room->values);
-    } else if (kind == PASS_SPREAD_TERMS) {
-        *term = spread_term(row_margin(rows, at, pass->output), row_label(rows, at, pass->output));
+    } else if (kind == PASS_SET_MARGINS_ASIDE) {
+        room->refit.margins[at] = row_margin(rows, at, pass->output);
+        if (pass->begins_round)
+            room->refit.errors[at] = room->refit.margins[at] - row_label(rows, at, pass->output);
+        rows->margins[pass->output * rows->count + at] = 0;
+    } else if (kind == PASS_ADD_REFITTED) {
+        float *margin = &rows->margins[pass->output * rows->count + at];
+        *margin = room->refit.margins[at] + room->refit.trials[(int32_t)*margin];
     } else if (kind == PASS_WEIGH_SIDES) { /* the labels and weights of all ranks are at hand */
         int64_t row = entry_row(room->entries[at]) - order->first_row;
         room->running[at] = rounded_sides(&pass->sides, row_label(rows, row, pass->output),
@@ -393,7 +406,7 @@ PORTABLE void run_items(pass_kind kind, const loss_pass *pass, int64_t first, in
     else
         for (int32_t i = 0; i < count; i++)
             run_item(kind, pass, first + i, &terms[i]);
-    if ((kind == PASS_ROW_TERMS || kind == PASS_SPREAD_TERMS) && pass->rows.weights)
+    if (kind == PASS_ROW_TERMS && pass->rows.weights)
         for (int32_t i = 0; i < count; i++)
             terms[i] *= pass->rows.weights[first + i];
 }

@@ -21,9 +21,13 @@ PORTABLE gradient pointwise_gradient(objective_id id, row_point at) {
     return no_row_gradient(at);
 }
 
+PORTABLE row_point point_of(float margin, float label, int32_t output) {
+    const row_point at = {margin, label, output, {0, 0}, {0, 0, 0, 0, false}, 0, NULL};
+    return at;
+}
+
 PORTABLE row_point point_in(const scored_rows *rows, int64_t row, int32_t output) {
-    row_point at = {
-        row_margin(rows, row, output), row_label(rows, row, output), output, {0, 0}, 0, NULL};
+    row_point at = point_of(row_margin(rows, row, output), row_label(rows, row, output), output);
     if (has_classes(rows->objective))
         at.classes = rows->softmaxes[row];
     return at;
@@ -44,7 +48,7 @@ PORTABLE bool has_direct_gradient(objective_id id) {
 
 /* For those of them that have no classes. */
 PORTABLE gradient canonical_gradient(objective_id id, float margin, float label) {
-    const row_point at = {margin, label, 0, {0, 0}, 0, NULL};
+    const row_point at = point_of(margin, label, 0);
     return id == OBJECTIVE_SQUARED_ERROR ? squared_error_gradient(at) : logistic_gradient(at);
 }
 

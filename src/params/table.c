@@ -117,15 +117,15 @@ const param param_table[] = {
     {"Trees", REAL(gamma, 0), .alias = "min_split_loss", .start = "0",
      .help = "The gain that a split must reach."},
     {"Trees", REAL(lambda, 0), .alias = "reg_lambda", .start = "1",
-     .help = "L2 penalty on leaf weights. If the rows' weights are below 1, the default is lowered "
-             "to match."},
+     .help = "L2 penalty on leaf weights. Where weights or the labels' scale make hessians small, "
+             "the default is lowered to match."},
     {"Trees", REAL(alpha, 0), .alias = "reg_alpha", .start = "0",
      .help = "L1 penalty on leaf weights."},
     {"Trees", REAL(min_child_weight, 0), .start = "1",
-     .help = "The sum of hessians that each child of a split must reach. If the rows' weights are "
-             "below 1, the default is lowered to match."},
+     .help = "The sum of hessians that each child of a split must reach. Where weights or the "
+             "labels' scale make hessians small, the default is lowered to match."},
     {"Trees", LOSS(max_delta_step, PARAM_REAL), .high = FLT_MAX,
-     .unset = "0; 0.7 for count:poisson",
+     .unset = "0; 0.7, upwards only, for count:poisson",
      .help = "Limits the absolute value of a leaf's weight, before it is multiplied by eta. 0 is "
              "no limit."},
     {"Trees", INTEGER(max_depth, -1, INT32_MAX), .start = "6",
@@ -147,7 +147,9 @@ const param param_table[] = {
      .help = "LightGBM's limit on leaves. It means max_leaves with grow_policy=lossguide and "
              "max_depth=0, except for any of those three that you set yourself."},
     {"Trees", INTEGER(min_data_in_leaf, 0, INT32_MAX), .alias = "min_child_samples", .start = "0",
-     .help = "The rows that each child of a split must have, counted exactly and without weights."},
+     .help = "The rows that each child of a split must have, counted exactly and without weights. "
+             "Where the labels' scale lowers the default of min_child_weight far, this one is up "
+             "to 20."},
     {"Trees", INTEGER(num_parallel_tree, 1, 65536), .start = "1",
      .help = "The number of trees that each round grows and averages for each output. Above 1 it "
              "gives a boosted random forest."},

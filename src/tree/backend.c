@@ -24,5 +24,10 @@ void backend_allocate(const training_job *job, backend_memory memory, backend *b
     const int64_t bins = job->layout->total_bins - unpooled_bins(job);
     base->pool.sums =
         ROOM(memory, gradient_sum, unpooled_bins(job) + bins * job->slots * base->pool.planes);
+    const int64_t leaves = most_refitted_leaves(job), rows = training_rows(job);
+    if (leaves > 0)
+        base->loss.scratch.refit = (refit_room){
+            ROOM(memory, float, rows), ROOM(memory, float, rows),
+            ROOM(memory, float, leaves *TRIALS), ROOM(memory, int64_t, leaves * TRIALS)};
     summing_allocate(job, memory, &base->shares);
 }

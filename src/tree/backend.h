@@ -38,6 +38,9 @@ typedef struct loss_job {
      * trees share them, or the host supplies them. */
     bool stored_gradients;
     loss_settings settings;
+    const corner *corners; /* [outputs], if the objective refits its leaves; else NULL */
+    double weight,
+        most_weight; /* of all ranks' training rows: the sum, and with corners the largest */
 } loss_job;
 
 typedef struct loss_buffers {
@@ -55,6 +58,8 @@ typedef struct loss_ops {
     gbt_status (*sort_entries)(struct backend *self, int64_t count);
     /* Likewise within each query of a set. */
     gbt_status (*sort_queries)(struct backend *self, int32_t set);
+    /* Fills the sums of the pass's room. */
+    gbt_status (*sum_trials)(struct backend *self, const trial_pass *pass);
 } loss_ops;
 
 /* How a backend gets memory. Each function gives NULL after a failure, which the backend notes. */
@@ -235,6 +240,10 @@ static inline bool gradients_follow_margins(const training_job *job) {
     return job->loss.outputs == 1 && !job->loss.stored_gradients && job->walk.first_set > 0;
 }
 
+static inline int32_t most_refitted_leaves(const training_job *job) {
+    return job->loss.corners ? job->most_nodes / 2 + 1 : 0;
+}
+
 /* The most categories that a tree can list. */
 int32_t list_room_of(const training_job *job);
 
@@ -269,6 +278,7 @@ typedef struct round_request {
     /* The next round is likely to come. Where gradients_follow_margins, it may then be begun, so
      * the training margins must stay as this one leaves them. */
     bool followed;
+    bool refits; /* the gradients are those of the job's corners */
 } round_request;
 
 /* Grows the [outputs][parallel_trees] trees of a round, and adds them to the training margins. All

@@ -1,12 +1,14 @@
 /* Converts a grown tree. */
 #include "tree/grower.h"
 
-static tree_node leaf_of(const growing_tree *grown, int32_t id) {
+static tree_node leaf_of(const growing_tree *grown, const refitted_node *refitted, int32_t id) {
     const split_rules *rules = &grown->state->rules;
     const growing_node *source = &grown->nodes[id];
-    return (tree_node){.value = source->value,
-                       .weight = saturated_float(node_weight(rules, source)),
-                       .cover = saturated_float(real_hessian(rules, source->total.sum))};
+    return (tree_node){
+        .value = source->value,
+        .weight = saturated_float(refitted ? refitted[id].weight : node_weight(rules, source)),
+        .cover = saturated_float(refitted ? refitted[id].cover
+                                          : real_hessian(rules, source->total.sum))};
 }
 
 /* `codes` receives the categories that go right. */
@@ -28,7 +30,7 @@ static void convert_split(const bin_layout *layout, const growing_tree *grown, i
 }
 
 gbt_status finalize_tree(const training_job *job, const growing_tree *grown, const int32_t *splits,
-                         int32_t count, tree *result) {
+                         int32_t count, const refitted_node *refitted, tree *result) {
     int64_t listed = 0;
     for (int32_t i = 0; i < count; i++)
         listed += grown->nodes[splits[i]].listed;
@@ -38,7 +40,7 @@ gbt_status finalize_tree(const training_job *job, const growing_tree *grown, con
         return OUT_OF_MEMORY();
     int32_t *numbers = job->grower->numbers;
     numbers[0] = 0;
-    result->nodes[result->node_count++] = leaf_of(grown, 0);
+    result->nodes[result->node_count++] = leaf_of(grown, refitted, 0);
     for (int32_t i = 0, first = 0; i < count; i++) {
         const growing_node *source = &grown->nodes[splits[i]];
         tree_node *node = &result->nodes[numbers[splits[i]]];
@@ -48,7 +50,7 @@ gbt_status finalize_tree(const training_job *job, const growing_tree *grown, con
         node->left = result->node_count;
         for (int32_t child = source->left; child < source->left + 2; child++) {
             numbers[child] = result->node_count;
-            result->nodes[result->node_count++] = leaf_of(grown, child);
+            result->nodes[result->node_count++] = leaf_of(grown, refitted, child);
         }
     }
     return GBT_OK;

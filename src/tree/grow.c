@@ -246,7 +246,7 @@ gbt_status grow_root(const training_job *job, backend *device, int32_t round, in
                      tree_state *state, growing_node *root) {
     tree_stream self = {.job = job, .device = device, .tree = output};
     job->grower->ran_ahead = false;
-    TRY(scale_gradients(&self, (round_request){round, 1, 1, false}));
+    TRY(scale_gradients(&self, (round_request){round, 1, 1, false, job->loss.corners != NULL}));
     TRY(build_root(&self));
     TRY(search_root(&self));
     TRY(device->ops->read(device, state, device->tree.state, sizeof *state));
@@ -275,7 +275,8 @@ static gbt_status run_ahead(const tree_stream *self, round_request request) {
     return build_root(self);
 }
 
-/* Unless it may have to be pruned, a complete tree is added to the margins while it travels. */
+/* Unless it may have to be pruned or refitted, a complete tree is added to the margins while it
+ * travels. */
 static gbt_status grow_level(tree_stream *self, round_request request) {
     const bool limits_leaves = self->job->limits_leaves;
     level *newest = &self->newest;
@@ -284,7 +285,8 @@ static gbt_status grow_level(tree_stream *self, round_request request) {
         return run_ahead(self, request);
     if (newest->nodes == 0) {
         TRY(post_tree(self));
-        return limits_leaves ? GBT_OK : self->device->ops->add_leaves(self->device);
+        return limits_leaves || request.refits ? GBT_OK
+                                               : self->device->ops->add_leaves(self->device);
     }
     newest->depth++;
     newest->subtract = can_subtract(self->job, newest);
@@ -313,15 +315,19 @@ static gbt_status finish_tree(tree_stream *self, growing_round *round) {
         if (best_first_prune(&self->order, copy))
             TRY(device->ops->write(device, device->tree.nodes, copy->nodes,
                                    (size_t)self->state.node_count * sizeof(growing_node)));
-        TRY(device->ops->add_leaves(device));
         count = self->order.queue.splits;
         splits = self->order.taken;
     } else {
         for (int32_t i = 0; i < count; i++)
             splits[i] = copy->nodes[2 * i + 1].parent;
     }
+    if (round->request.refits)
+        TRY(refit_leaves(self, round->request, splits, count));
+    else if (job->limits_leaves)
+        TRY(device->ops->add_leaves(device));
+    const refitted_node *refitted = round->request.refits ? job->grower->refit.nodes : NULL;
     round->out_of_memory |=
-        finalize_tree(job, copy, splits, count, &round->trees[self->tree]) != GBT_OK;
+        finalize_tree(job, copy, splits, count, refitted, &round->trees[self->tree]) != GBT_OK;
     return GBT_OK;
 }
 

@@ -71,6 +71,28 @@ typedef struct tree_stream {
     growing_tree copy; /* of the backend's, as far as it has been read */
 } tree_stream;
 
+/* refit.c: finds the best weights for a grown tree's leaves. */
+
+typedef struct refitted_node {
+    double weight;
+    double cover; /* the weights of its rows */
+    weight_bounds bounds;
+} refitted_node;
+
+typedef struct refitting {
+    struct bracket *brackets; /* [leaves] */
+    float *trials;            /* as in refit_room */
+    int64_t *sums;
+    refitted_node *nodes; /* by their ids in the grown tree */
+} refitting;
+
+void refit_allocate(const training_job *job, arena *memory, refitting *self);
+
+/* Takes the place of add_leaves, for a tree that has arrived in the stream's copy. `splits` is as
+ * for finalize_tree. Sets the values of the copy's nodes, and fills `nodes`. */
+gbt_status refit_leaves(const tree_stream *stream, round_request request, const int32_t *splits,
+                        int32_t count);
+
 typedef struct grower {
     uint64_t seed;
     double subsample;
@@ -84,6 +106,7 @@ typedef struct grower {
     bool ran_ahead;   /* the coming round's root has been built */
     int32_t *splits;  /* [most_nodes / 2] */
     int32_t *numbers; /* [most_nodes]: of the nodes in the finished tree */
+    refitting refit;
 } grower;
 
 /* Decides the rows and features of the round's tree `index`, and hands the plan to the backend. */
@@ -99,9 +122,9 @@ gbt_status grow_root(const training_job *job, backend *device, int32_t round, in
 
 /* `grown` is in host memory, and `splits` lists its `count` nodes that are split, parents first.
  * Their children are numbered in that order. Fills the nodes and categories of `result`, which the
- * caller frees even after a failure. */
+ * caller frees even after a failure. `refitted` may be NULL. */
 gbt_status finalize_tree(const training_job *job, const growing_tree *grown, const int32_t *splits,
-                         int32_t count, tree *result);
+                         int32_t count, const refitted_node *refitted, tree *result);
 
 /* constraints.c: reads monotone_constraints and interaction_constraints. */
 

@@ -186,9 +186,7 @@ PORTABLE void plant_tree(const growing_tree *self, const tree_plan *plan, const 
     state.rules.g_unit = double_power_of_two(-g.power);
     state.rules.h_unit = double_power_of_two(-h.power);
     *self->state = state;
-    double step = plan->rules.max_delta_step > 0 ? plan->rules.max_delta_step : (double)INFINITY;
-    const weight_bounds bounds = {-step, step};
-    self->nodes[0] = new_node(no_rows(), bounds, plan->columns.key, -1, 0);
+    self->nodes[0] = new_node(no_rows(), root_bounds(&plan->rules), plan->columns.key, -1, 0);
 }
 
 PORTABLE bool is_sampled(const column_sampler *columns, const growing_node *node,
@@ -291,10 +289,7 @@ PORTABLE void expand_node(const growing_tree *self, int32_t id, int32_t left) {
         const uint64_t key = random_bits(node->key, 0, RANDOM_COLUMNS, (uint64_t)side);
         growing_node child =
             new_node(side ? right_total : node->split.left, node->bounds, key, id, node->depth + 1);
-        if (monotone != 0 && (monotone > 0) == side)
-            child.bounds.low = middle;
-        else if (monotone != 0)
-            child.bounds.high = middle;
+        child.bounds = child_bounds(node->bounds, monotone, side, middle);
         child.value = node_value(rules, &child);
         self->nodes[left + side] = child;
     }

@@ -95,6 +95,7 @@ void grow_allocate(const training_job *job, arena *memory) {
     grower *self = job->grower;
     self->splits = ARENA_ARRAY(memory, int32_t, job->most_nodes / 2);
     self->numbers = ARENA_ARRAY(memory, int32_t, job->most_nodes);
+    refit_allocate(job, memory, &self->refit);
     for (tree_stream *stream = self->streams; stream < self->streams + job->streams; stream++) {
         stream->order = self->order;
         if (job->limits_leaves)
@@ -169,6 +170,11 @@ gbt_status plan_tree(const training_job *job, backend *device, round_request req
     uint64_t which = (uint64_t)output << 32 | (uint32_t)(index % request.parallel_trees);
     tree_plan plan = {.output = output, .rules = job->rules, .columns = self->columns};
     plan.rules.eta *= request.leaf_scale;
+    if (request.refits) {
+        plan.rules.lambda *= rows_per_lambda(job->loss.corners[output]);
+        plan.rules.max_delta_step = 0; /* which is for the refitted weights */
+        plan.rules.bounded = job->limits.monotone;
+    }
     plan.rows = (row_sampler){
         job->samples_rows,
         (uint32_t)random_bits(self->seed, (uint32_t)request.round, RANDOM_ROWS, which),

@@ -10,6 +10,7 @@ typedef struct split_rules {
     double eta, gamma, lambda, alpha, min_child_weight, max_delta_step;
     int32_t min_data_in_leaf; /* 0 unless histograms count rows */
     int32_t max_cat_to_onehot, max_cat_threshold;
+    bool falls_freely;     /* max_delta_step limits only the positive weights */
     bool bounded;          /* weights have bounds, from max_delta_step or monotone constraints */
     double g_unit, h_unit; /* what one integer unit is worth in the current tree */
 } split_rules;
@@ -52,6 +53,22 @@ PORTABLE gradient_stats bin_stats(feature_bins bins, int32_t bin) {
 typedef struct weight_bounds {
     double low, high;
 } weight_bounds;
+
+PORTABLE weight_bounds root_bounds(const split_rules *rules) {
+    const double step = rules->max_delta_step > 0 ? rules->max_delta_step : (double)INFINITY;
+    const weight_bounds bounds = {rules->falls_freely ? -(double)INFINITY : -step, step};
+    return bounds;
+}
+
+/* Under a monotone constraint, `middle` lies between all leaves on the left and all on the right.
+ */
+PORTABLE weight_bounds child_bounds(weight_bounds bounds, int monotone, int side, double middle) {
+    if (monotone != 0 && (monotone > 0) == side)
+        bounds.low = middle;
+    else if (monotone != 0)
+        bounds.high = middle;
+    return bounds;
+}
 
 /* `position` is twice a number plus a flag, and orders a feature's candidates in ties:
  *   threshold    the first bin on the right            missing goes left

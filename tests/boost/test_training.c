@@ -48,8 +48,8 @@ START_TEST(each_output_may_have_its_own_start) {
 END_TEST
 
 START_TEST(huber_starts_among_the_labels) {
-    gbt_model *model =
-        fit(dense(x, (float[]){1000, 3000}, 2, 1), "num_round=0 objective=reg:pseudohubererror");
+    gbt_model *model = fit(dense(x, (float[]){1000, 3000, 2000}, 3, 1),
+                           "num_round=0 objective=reg:pseudohubererror");
     assert_predicts(model, dense(x, NULL, 1, 1).features, (float[]){2000}, 1);
     gbt_model_free(model);
 }

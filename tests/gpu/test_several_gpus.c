@@ -101,8 +101,10 @@ START_TEST(large_sums_give_the_same_model) {
         {"max_depth=4 colsample_bytree=0.9 subsample=0.8", "device=cuda:0,1", true, false},
         {"max_depth=0 max_leaves=12 grow_policy=lossguide", "device=cuda:0,1", true, false},
         {"max_depth=5", "device=cuda workers=2 max_cached_hist_node=7", true, false},
+        {"max_depth=4 objective=reg:expectileerror expectile_alpha=0.2,0.7", "device=cuda:0,1",
+         true, true},
         {"max_depth=4 objective=reg:quantileerror quantile_alpha=0.2,0.7", "device=cuda:0,1", true,
-         true}};
+         false}};
     const gbt_arrays arrays = draw_rows(3000, 12);
     for (int row = 0; _i == 2 && row < 3000; row += 97) /* outliers widen the sums */
         ((float *)arrays.labels)[row] = row % 2 ? 1e3F : -1e3F;
@@ -122,5 +124,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_thin_tree_sends_only_the_nodes_that_it_has);
     tcase_add_test(tests, the_trees_of_a_round_grow_side_by_side);
     tcase_add_test(tests, more_levels_add_no_wait_in_a_job_joined_by_an_nccl_id);
-    tcase_add_loop_test(tests, large_sums_give_the_same_model, 0, 6);
+    tcase_add_loop_test(tests, large_sums_give_the_same_model, 0, 7);
 }

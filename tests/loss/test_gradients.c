@@ -45,25 +45,15 @@ static double pseudo_huber(const point *at, int row) {
     return 4 * (sqrt(1 + pow(error_of(at, row) / 2, 2)) - 1);
 }
 
-/* It stays as it was at the start of the round. */
-static double spread(const point *at, int output) {
-    double sum = 0, weight = 0;
-    for (int row = 0; row < ROWS; row++) {
-        sum += row_weights[row] * sqrt(fabs((double)start[row][output] - at->y[row]));
-        weight += row_weights[row];
-    }
-    return pow(sum / weight, 2);
-}
-
 static double absolute(const point *at, int row) {
-    return spread(at, 0) * hypot(spread(at, 0), error_of(at, row));
+    return fabs(error_of(at, row));
 }
 
 static double quantiles(const point *at, int row) {
     double sum = 0;
     for (int k = 0; k < 2; k++) {
-        double error = at->m[row][k] - at->y[row], width = 0.04 * spread(at, k);
-        sum += spread(at, k) / 2 * (width * log(cosh(error / width)) + (1 - 2 * alphas[k]) * error);
+        double error = at->m[row][k] - at->y[row];
+        sum += error * (error > 0 ? 1 - alphas[k] : -alphas[k]);
     }
     return sum;
 }
@@ -202,8 +192,8 @@ static const struct objective_case {
 } cases[] = {
     {"objective=reg:squarederror", squared, amounts, 1, 0, 1},
     {"objective=reg:squarederror", two_targets, pairs, 2, 0, 1},
-    {"objective=reg:squaredlogerror", squared_log, amounts, 1, 0, 1},
-    {"objective=reg:pseudohubererror huber_slope=2", pseudo_huber, amounts, 1, 0, 1},
+    {"objective=reg:squaredlogerror", squared_log, amounts, 1, 0, 0},
+    {"objective=reg:pseudohubererror huber_slope=2", pseudo_huber, amounts, 1, 2, 0},
     {"objective=reg:absoluteerror", absolute, amounts, 1, 0, 0},
     {"objective=reg:quantileerror quantile_alpha=0.2,0.9", quantiles, amounts, 2, 0, 0},
     {"objective=reg:expectileerror expectile_alpha=0.2", expectiles, amounts, 1, 1, 1},
@@ -215,7 +205,7 @@ static const struct objective_case {
     {"objective=binary:hinge", hinge, flags, 1, 0, 0},
     {"objective=count:poisson max_delta_step=0", poisson, grades, 1, 0, 1},
     {"objective=count:poisson max_delta_step=1", poisson, grades, 1, 0, M_E},
-    {"objective=reg:gamma", gamma_loss, amounts, 1, 0, 1},
+    {"objective=reg:gamma", gamma_loss, amounts, 1, 0, 0},
     {"objective=reg:tweedie tweedie_variance_power=1.3", tweedie, grades, 1, 0, 1},
     {"objective=multi:softprob", classes, codes, 3, 0, 2},
     {"objective=multi:softmax num_parallel_tree=2", classes, codes, 3, 0, 2},
@@ -274,6 +264,8 @@ static void assert_derivatives(const struct objective_case *self, int row, int o
                  down = moved_loss(self, row, output, -step);
     const double g = (up - down) / (2 * step);
     const double h = (up + down - 2 * moved_loss(self, row, output, 0)) / (step * step);
+    if (g == 0 && stump->node_count == 1) /* such a row, and only such a one, gains nothing */
+        return;
     ck_assert_msg(stump->node_count == 3, "%s: row %d isn't set apart", self->keys, row);
     const tree_node *leaf = &stump->nodes[2];
     double found = -leaf->weight * leaf->cover;
@@ -285,13 +277,37 @@ static void assert_derivatives(const struct objective_case *self, int row, int o
                   "%s: row %d has h=%g, not %g", self->keys, row, leaf->cover, self->curvature * h);
 }
 
+/* A refitted leaf shows only its row's error, but the split's gain follows from all gradients.
+ * The variant is the width of the corner. */
+static void assert_gain(const struct objective_case *self, int row, int output, const tree *stump) {
+    const double step = 1e-3, large = 2;
+    double g[2] = {0}, h[2] = {0};
+    for (int r = 0; r < ROWS; r++) {
+        g[r == row] +=
+            (moved_loss(self, r, output, step) - moved_loss(self, r, output, -step)) / (2 * step);
+        h[r == row] +=
+            row_weights[r] *
+            fmax(1, large / (fabsf(start[r][output]) + self->labels[r] + (float)self->variant));
+    }
+    const double gain =
+        g[0] * g[0] / h[0] + g[1] * g[1] / h[1] - pow(g[0] + g[1], 2) / (h[0] + h[1]);
+    ck_assert_msg(stump->node_count == 3, "%s: row %d isn't set apart", self->keys, row);
+    ck_assert_double_eq_tol(stump->nodes->gain, gain, 1e-3 * (1 + gain));
+    const float way = self->labels[row] - start[row][output];
+    ck_assert_float_eq_tol(stump->nodes[2].weight, way, 0.1F * fabsf(way));
+}
+
 START_TEST(gradients_match_finite_differences) {
     for (int row = 0; row < ROWS; row++) {
         gbt_model *fitted = isolate(&cases[_i], row);
         ck_assert_int_eq(fitted->model.outputs, cases[_i].outputs);
-        for (int64_t t = 0; t < fitted->model.tree_count; t++)
-            assert_derivatives(&cases[_i], row, fitted->model.trees[t].output,
-                               &fitted->model.trees[t]);
+        for (int64_t t = 0; t < fitted->model.tree_count; t++) {
+            const tree *stump = &fitted->model.trees[t];
+            if (fitted->model.objective->gradients == GRADIENTS_THEN_REFIT)
+                assert_gain(&cases[_i], row, stump->output, stump);
+            else
+                assert_derivatives(&cases[_i], row, stump->output, stump);
+        }
         gbt_model_free(fitted);
     }
 }

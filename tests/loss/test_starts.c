@@ -24,7 +24,13 @@ START_TEST(base_scores_are_estimated) {
     /* The rows up to the mean weigh 1 - alpha, and the others alpha. */
     assert_start(amounts, "reg:expectileerror expectile_alpha=0.5,0.8", (float[]){4, 11.2F / 2.2F},
                  2);
-    assert_start(amounts, "reg:squaredlogerror", (float[]){logf(1960) / (5 + logf(1960))}, 1);
+    assert_start(amounts, "reg:squaredlogerror", (float[]){powf(1960, 0.2F) - 1}, 1);
+    assert_start(amounts, "reg:absoluteerror", (float[]){4}, 1);
+    /* From the median, each row counts by 1 / sqrt(1 + error^2). */
+    const float counts[] = {1, 1 / sqrtf(10), 1 / sqrtf(2), 2 / sqrtf(5)};
+    const float sum = 4 * counts[0] + counts[1] + 3 * counts[2] + 6 * counts[3];
+    assert_start(amounts, "reg:pseudohubererror",
+                 (float[]){sum / (counts[0] + counts[1] + counts[2] + counts[3])}, 1);
     assert_start(flags, "binary:hinge", (float[]){1}, 1);
     /* One Newton step from 0: G = (2 - 9) / 2 and H = 11 / 4. */
     assert_start(flags, "binary:logitraw", (float[]){logf(0.6F / 0.4F)}, 1);

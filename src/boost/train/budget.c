@@ -251,8 +251,8 @@ gbt_status budget_fit(rank *own, int64_t unused, const bin_layout *binned, bool 
     widen(&self, set_splits, job->most_nodes / 2, all_nodes / 2, 1);
     const int64_t pool_bytes = on_gpu(&self) ? INT64_MAX : host_pool_bytes / job->place.sharers;
     widen(&self, set_slots, 1, slots_within(job, pool_bytes), on_gpu(&self) ? 2 : 4);
-    /* Pages keep to one stream. */
-    if (own->device->ops->queue && !job->page_rows)
+    /* Pages and refitting keep to one stream. */
+    if (own->device->ops->queue && !job->page_rows && !job->loss.corners)
         widen(&self, set_streams, 1, min_i32(job->loss.outputs, MOST_STREAMS), 2);
     if (pages_freely && on_gpu(&self))
         widen(&self, set_kept_bytes, 0, training_rows(job) * row_bytes(&self), 4);

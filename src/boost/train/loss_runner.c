@@ -117,16 +117,13 @@ static gbt_status store_outputs(loss_runner *runner, const training_job *job,
                                 const training_run *run) {
     const objective *task = &objectives[run->objective];
     loss_pass *pass = &runner->pass;
+    pass->small_margin = run->scale.small_margin;
     pass->positive = positive_weight(task->id, &pass->settings);
     if (task->link != LINK_SORTED) /* whose margins learn apart, and unsorted */
         TRY(link_outputs(runner));
     for (; job->loss.stored_gradients && pass->output < run->outputs; pass->output++) {
-        if (task->gradients == GRADIENTS_WITH_SPREAD) {
-            double terms;
-            TRY(pass_over_rows(runner, PASS_SPREAD_TERMS));
-            TRY(collect_terms(runner, &terms));
-            pass->scale = spread_of(terms / run->sets.items[0].weight);
-        }
+        if (run->corners)
+            pass->corner = run->corners[pass->output];
         TRY(pass_over_rows(runner, PASS_GRADIENTS));
     }
     return GBT_OK;
@@ -142,7 +139,7 @@ gbt_status prepare_gradients(const rank *self, int32_t round) {
         TRY(sum_risks(&runner, true));
         return pass_over_rows(&runner, PASS_COX_GRADIENTS);
     case GRADIENTS_OF_ROWS:
-    case GRADIENTS_WITH_SPREAD:
+    case GRADIENTS_THEN_REFIT:
     case GRADIENTS_OF_INTERVALS:
         break;
     }

@@ -6,6 +6,10 @@
 
 void rank_update_rules(rank *self) {
     const params settings = run_tree_settings(self->run);
+    /* Only Poisson's steps up can diverge, so its default limit leaves the others alone. */
+    self->job.rules.falls_freely =
+        !params_is_set(&settings, "max_delta_step") &&
+        settings.max_delta_step == delta_step_for(&settings, OBJECTIVE_POISSON);
     grow_update_rules(&self->job, &settings);
 }
 
@@ -51,7 +55,12 @@ static gbt_status take_shards(rank *self) {
                                 .sets = shards,
                                 .set_count = run->sets.count,
                                 .stored_gradients = stored,
-                                .settings = *settings};
+                                .settings = *settings,
+                                .corners = run->corners,
+                                .weight = run->sets.items[0].weight};
+    for (int64_t row = 0; run->corners && row < shards->total_rows; row++)
+        self->job.loss.most_weight =
+            double_at_least(self->job.loss.most_weight, row_weight(shards->weights, row));
     return GBT_OK;
 }
 
@@ -140,7 +149,8 @@ gbt_status rank_open(rank *self, void *context) {
                                .matrix = &self->matrix,
                                .queued = run->plan.ops->queue != NULL};
     TRY(take_shards(self));
-    TRY(grow_configure(&self->job, run->request->params, &run->result->schema, &self->memory));
+    const params settings = run_tree_settings(run);
+    TRY(grow_configure(&self->job, &settings, &run->result->schema, &self->memory));
     if (run->request->params->nthread <= 0)
         self->job.place.threads = useful_threads(&self->job);
     rank_update_rules(self);
@@ -191,7 +201,7 @@ gbt_status rank_drop_trees(rank *self, void *context) {
                                   self->device->loss.sets[0].margins);
 }
 
-gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped) {
+gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped, bool own_gradients) {
     int32_t parallel = self->run->result->parallel_trees;
     if (self->device->ops->own_memory)
         bin_matrix_free(&self->matrix);
@@ -199,7 +209,8 @@ gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped) {
         tree_free(&self->trees[t]);
     const bool followed =
         round + 1 - self->run->first_round < self->run->request->params->num_round;
-    const round_request request = {round, parallel, dropped->new_weight / parallel, followed};
+    const round_request request = {round, parallel, dropped->new_weight / parallel, followed,
+                                   own_gradients && self->run->corners};
     TRY(grow_round(&self->job, self->device, request, self->trees));
     TRY(add_trees(self, dropped->trees, dropped->comeback, dropped->count, TRAINING_SET));
     TRY(add_trees(self, dropped->trees, dropped->correction, dropped->count, VALIDATION_SETS));

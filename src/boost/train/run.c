@@ -147,12 +147,26 @@ static gbt_status choose_layout(training_run *run) {
     return GBT_OK;
 }
 
-/* Gives the training set the order that its gradients need. */
+static gbt_status find_corners(training_run *run) {
+    const model *grown = run->result;
+    run->corners = ARENA_ARRAY(&run->sets.memory, corner, run->outputs);
+    if (!run->corners)
+        return OUT_OF_MEMORY();
+    for (int32_t k = 0; k < run->outputs; k++)
+        TRY(find_corner(grown->objective, &grown->loss, run->sets.items[0].table, k,
+                        &run->corners[k]));
+    return GBT_OK;
+}
+
+/* Finds out what the gradients need to know of the training set. */
 static gbt_status prepare_objective(training_run *run) {
     const objective *task = run->result->objective;
     run_set *set = &run->sets.items[0];
     if (task->labels == LABELS_RELEVANCE)
         return set_use_queries(set, task->name);
+    TRY(find_label_scale(task, &run->result->loss, set->table, &run->scale));
+    if (task->gradients == GRADIENTS_THEN_REFIT)
+        return find_corners(run);
     return task->id == OBJECTIVE_COX ? set_order_times(&run->sets, set) : GBT_OK;
 }
 
@@ -170,9 +184,13 @@ params run_tree_settings(const training_run *run) {
     if (run->objective == OBJECTIVE_POISSON)
         settings.max_delta_step = run->result->loss.max_delta_step;
     if (!params_is_set(&settings, "lambda"))
-        settings.lambda *= run->penalty_scale;
+        settings.lambda *= run->penalty_scale * run->scale.hessian;
     if (!params_is_set(&settings, "min_child_weight"))
-        settings.min_child_weight *= run->penalty_scale;
+        settings.min_child_weight *= run->penalty_scale * run->scale.hessian;
+    /* A row may then have a far higher hessian than that, and must not make a leaf by itself. */
+    if (run->scale.hessian <= 1.0 / 64 && !params_is_set(&settings, "min_child_weight") &&
+        !params_is_set(&settings, "min_data_in_leaf"))
+        settings.min_data_in_leaf = (int32_t)min_i64(run->sets.items[0].table->rows / 100, 20);
     return settings;
 }
 
@@ -188,6 +206,7 @@ gbt_status run_prepare(training_run *run) {
     run->objective = result->objective->id;
     run->outputs = result->outputs;
     run->first_round = model_rounds(result);
+    run->scale.hessian = 1;
     TRY(sets_gather(request, result, &run->sets));
     if (!request->evaluate_only)
         TRY(prepare_objective(run));

@@ -5,6 +5,7 @@
 #include "boost/devices/devices.h"
 #include "gbt/training.h"
 #include "gpu/backend.h"
+#include "loss/labels.h"
 
 /* Keeps track of the best round. */
 
@@ -170,6 +171,8 @@ typedef struct training_run {
     double penalty_scale; /* of unset penalties: 1, or less if the weights are small */
     int32_t outputs, first_round;
     float *base_margins;
+    corner *corners; /* as in loss_job */
+    label_scale scale;
     model *result;
 } training_run;
 

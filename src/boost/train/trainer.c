@@ -210,7 +210,7 @@ static gbt_status boost_rank(rank *own, void *context) {
     TRY(work->given ? send_gradients(own, *work->given) : prepare_gradients(own, round));
     if (work->given)
         TRY(comm_confirm(own->job.comm, "taking the gradients"));
-    TRY(rank_grow_round(own, round, &work->loop->dropout));
+    TRY(rank_grow_round(own, round, &work->loop->dropout, !work->given));
     TRY(rank_score(own, NULL));
     return comm_confirm(own->job.comm, "keeping a round");
 }

@@ -87,7 +87,8 @@ gbt_status rank_drop_trees(rank *self, void *context);
 
 /* Grows a round's trees from the gradients that are ready, and brings every margin up to date,
  * with the dropped trees back in. */
-gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped);
+gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped,
+                           bool own_gradients /* the objective's, not the caller's */);
 
 /* loss_runner.c: the series of passes that give gradients and metrics. */
 

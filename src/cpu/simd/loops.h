@@ -12,6 +12,8 @@
 #include <immintrin.h>
 #endif
 
+enum { OWN_LEAVES = 4096 }; /* for which each thread has its own sums of trials */
+
 /* The most rows that one call of a row loop takes. */
 enum { LOOP_ROWS = 2048 };
 
@@ -75,6 +77,10 @@ typedef struct cpu_loops {
     void (*run_pass)(const loss_pass *pass, int64_t first, int64_t end, exact_sum *sum);
     /* Sorts entries whose low halves ascend by their high halves. */
     void (*sort_query)(uint64_t *entries, uint64_t *spare, int32_t count);
+    /* Adds to `own` for the first OWN_LEAVES leaves, and else to the pass's sums, which other
+     * threads may `share`. */
+    void (*sum_trials)(const trial_pass *pass, int64_t first, int32_t count, int64_t *own,
+                       bool share);
 
     void (*count_magnitudes)(const float *g, const float *h, int32_t count, int64_t *counts);
     /* Applies sample_row, and sets `dropped` to 1 for the rows that it leaves out. */

@@ -153,6 +153,7 @@ const cpu_loops LOOPS_TABLE = {
     .gradients = compute_gradients,
     .run_pass = run_pass,
     .sort_query = sort_query,
+    .sum_trials = sum_trials,
     .count_magnitudes = count_magnitudes,
     .sample_rows = sample_rows,
     .count_exponents = count_exponents,

@@ -82,3 +82,32 @@ static void sort_query(uint64_t *entries, uint64_t *spare, int32_t count) {
     for (int32_t i = 0; i < count; i++)
         entries[places[i]] = spare[i];
 }
+
+PORTABLE void try_rows(const trial_pass *source, bool curved, int64_t first, int32_t count,
+                       int64_t *own, bool share) {
+    trial_pass pass = *source;
+    pass.loss.curved = curved;
+    for (int64_t row = first; row < first + count; row++) {
+        const int64_t leaf = (int64_t)pass.leaf_of[row];
+        const float *trials = pass.room.trials + leaf * TRIALS;
+        const float error = pass.room.errors[row], units = row_units(&pass, row);
+        int64_t *sums = (leaf < OWN_LEAVES ? own : pass.room.sums) + leaf * TRIALS;
+        if (leaf >= OWN_LEAVES && share) {
+            for (int k = 0; k < TRIALS; k++)
+                __atomic_fetch_add(&sums[k], trial_term(pass.loss, error, trials[k], units),
+                                   __ATOMIC_RELAXED);
+            continue;
+        }
+#pragma GCC unroll 1 /* or it isn't vectorised */
+        for (int k = 0; k < TRIALS; k++)
+            sums[k] += trial_term(pass.loss, error, trials[k], units);
+    }
+}
+
+static void sum_trials(const trial_pass *pass, int64_t first, int32_t count, int64_t *own,
+                       bool share) {
+    if (pass->loss.curved)
+        try_rows(pass, true, first, count, own, share);
+    else
+        try_rows(pass, false, first, count, own, share);
+}

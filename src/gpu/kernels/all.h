@@ -18,7 +18,7 @@
     X(count_page_kernel) X(place_page_kernel) X(list_page_kernel) \
     X(pack_sums_kernel) X(unpack_sums_kernel) X(accept_kernel) X(search_kernel) X(settle_kernel) \
     X(bound_categories_kernel) X(gather_categories_kernel) X(order_categories_kernel) \
-    FOR_EACH_PASS(APPLY_TO_NAME, X) \
+    FOR_EACH_PASS(APPLY_TO_NAME, X) X(trials_kernel) \
     X(count_digits_kernel) X(scan_digit_counts_kernel) X(move_entries_kernel) X(merge_runs_kernel) \
     X(predict_kernel) X(predict_few_kernel) X(leaves_kernel) X(pack_kernel) \
     X(explain_kernel) X(tape_trees_kernel) X(sum_tape_kernel) X(write_sums_kernel)

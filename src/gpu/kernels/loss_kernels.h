@@ -32,6 +32,10 @@ PORTABLE int64_t long_query_tasks(const pass_args *args) {
 #define DECLARE_PASS(unused, kind, name) DECLARE_KERNEL(name, pass_args);
 FOR_EACH_PASS(DECLARE_PASS, )
 
+enum { SHARED_LEAVES = 512 };
+
+DECLARE_KERNEL(trials_kernel, trial_pass); /* shared: int64_t[up to SHARED_LEAVES][TRIALS] */
+
 /* sorting.cu */
 
 typedef struct sorting_args {

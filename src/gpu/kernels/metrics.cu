@@ -57,3 +57,24 @@ DEVICE __attribute__((always_inline)) void run_grid(pass_kind kind, const pass_a
         run_grid(kind, &args);                                                                     \
     }
 FOR_EACH_PASS(DEFINE_PASS, )
+
+/* Neighbouring threads take the trials of one row. A block sums the first leaves' by itself. */
+KERNEL(trials_kernel, trial_pass, ROW_THREADS) {
+    SHARED(int64_t, sums);
+    const int32_t shared = min_i32(args.leaves, SHARED_LEAVES) * TRIALS;
+    for (int32_t at = (int32_t)threadIdx.x; at < shared; at += ROW_THREADS)
+        sums[at] = 0;
+    __syncthreads();
+    for (int64_t row = grid_thread() / TRIALS; row < args.rows; row += grid_threads() / TRIALS) {
+        const int32_t at = (int32_t)args.leaf_of[row] * TRIALS + (int32_t)threadIdx.x % TRIALS;
+        const int64_t term = trial_term(args.loss, args.room.errors[row], args.room.trials[at],
+                                        row_units(&args, row));
+        if (at < shared)
+            atomic_add_i64(&sums[at], term);
+        else
+            atomic_add_i64(&args.room.sums[at], term);
+    }
+    __syncthreads();
+    for (int32_t at = (int32_t)threadIdx.x; at < shared; at += ROW_THREADS)
+        atomic_add_i64(&args.room.sums[at], sums[at]);
+}

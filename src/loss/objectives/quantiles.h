@@ -1,21 +1,29 @@
-/* Regression to quantiles and expectiles, with a margin for each alpha. */
+/* Regression to medians, quantiles and expectiles, with a margin for each alpha. */
 #ifndef GBT_LOSS_OBJECTIVES_QUANTILES_H
 #define GBT_LOSS_OBJECTIVES_QUANTILES_H
 
 #include "loss/formulas.h"
 
-/* The corner of the pinball loss is rounded off on the scale of the errors' spread. The hessian is
- * that of the parabola which touches the loss from above. */
-PORTABLE gradient quantile_gradient(row_point at) {
-    const double error = point_error(at), spread = at.spread;
-    const float alpha = at.settings->quantile_alpha.values[at.output];
-    float x = (float)double_at_most(fabs(error) * (1 / (0.04 * spread)), 1e6);
-    float e = portable_exp(-2 * at_most(x, 20)), z = x * x;
-    float series = 1 - z * (1.0F / 3 - z * (2.0F / 15 - z * (17.0F / 315)));
-    float ratio = x < 0.125F ? series : (1 - e) / ((1 + e) * x); /* tanh(x) / x */
-    double side = copysign(ratio * x, error);
-    return gradient_of((float)(0.5 * spread * (side + 1 - 2 * (double)alpha)),
-                       at_least(ratio, 3e-4F) * (1 / 0.08F));
+/* The slope of the pseudo-Huber loss over the error. */
+PORTABLE double huber_damping(double error, double slope) {
+    return slope / sqrt(slope * slope + error * error);
+}
+
+/* The gradient over the slope. */
+PORTABLE float corner_side(corner loss, float error) {
+    const float limit = loss.curved ? 0x1p30F : 1;
+    const float widths = at_most(at_least(error * loss.sharpness, -limit), limit);
+    return (loss.curved ? widths / sqrtf(1 + widths * widths) : widths) + loss.tilt;
+}
+
+/* These losses have no useful curvature, so the hessian serves only to choose splits. It is 1 for
+ * rows with large values, and higher for smaller ones, which a step would carry further past their
+ * labels. Trees thus part groups of unequal scale. An error that has overflowed gives a NaN. */
+PORTABLE gradient corner_gradient(row_point at) {
+    const float error = at.margin - at.label, size = fabsf(at.margin) + fabsf(at.label);
+    const float h = at.corner.large / (size + 1 / at.corner.sharpness);
+    return gradient_of(at.corner.slope * corner_side(at.corner, error) + (error - error),
+                       at_most(at_least(h, 1), 0x1p20F));
 }
 
 PORTABLE float expectile_tilt(double error, float alpha) {
@@ -29,7 +37,7 @@ PORTABLE gradient expectile_gradient(row_point at) {
 }
 
 /* A margin moves its own expectile and all above it. `values` are the row's [outputs] expectiles.
- * The hessian leaves out the curvature of softplus, which could make it negative. */
+ * The curvature of softplus counts by its size, or it could make the hessian negative. */
 PORTABLE gradient stacked_gradient(const scored_rows *rows, int64_t row, int32_t output,
                                    const float *values, const alpha_list *alphas) {
     gradient sum = {0, 0};
@@ -39,7 +47,8 @@ PORTABLE gradient stacked_gradient(const scored_rows *rows, int64_t row, int32_t
         sum = gradient_of(sum.g + tilt * error, sum.h + tilt);
     }
     float pull = output == 0 ? 1 : sigmoid(row_margin(rows, row, output));
-    return gradient_of(sum.g * pull, at_least(sum.h * pull * pull, LEAST_HESSIAN));
+    const float h = pull * (sum.h * pull + fabsf(sum.g) * (1 - pull));
+    return gradient_of(sum.g * pull, at_least(h, LEAST_HESSIAN));
 }
 
 #endif

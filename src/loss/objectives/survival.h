@@ -77,31 +77,37 @@ PORTABLE double probability_between(noise low, noise high) {
     return low.above < 0.5 ? low.above - high.above : high.below - low.below;
 }
 
-/* The negative log-likelihood, which stops at a likelihood of 1e-12 as XGBoost's does. */
+/* The negative log-likelihood, which stops at a likelihood of 1e-12: for an exact time, at that
+ * density of its logarithm, so that the unit of time doesn't matter. */
 PORTABLE double aft_loss(aft_distribution kind, double scale, float margin, float lower,
                          float upper) {
     noise low = noise_at(kind, aft_z(lower, margin, scale));
     noise high = noise_at(kind, aft_z(upper, margin, scale));
-    double exact = low.density / (scale * lower), between = probability_between(low, high);
-    return -portable_log(double_at_least(lower == upper ? exact : between, 1e-12));
+    double exact = double_at_least(low.density / scale, 1e-12) / lower;
+    double between = double_at_least(probability_between(low, high), 1e-12);
+    return -portable_log(lower == upper ? exact : between);
 }
 
-/* An interval too far out to have a probability counts as an exact time at its nearer end. Both
- * derivatives are limited to 15, as in XGBoost. */
+/* An interval too far out to have a probability counts as an exact time at its nearer end. Far from
+ * the interval, the loss is a straight line, or is made one where it is too steep. The hessian then
+ * keeps a step from going much beyond the interval. */
 PORTABLE gradient aft_gradient(aft_distribution kind, double scale, float margin, float lower,
                                float upper) {
     const double limit = 15, inverse = 1 / scale;
-    double z_low = aft_z(lower, margin, scale);
-    noise low = noise_at(kind, z_low), high = noise_at(kind, aft_z(upper, margin, scale));
+    double z_low = aft_z(lower, margin, scale), z_high = aft_z(upper, margin, scale);
+    noise low = noise_at(kind, z_low), high = noise_at(kind, z_high);
     double mass = probability_between(low, high), per_mass = 1 / double_at_least(mass, 1e-200);
     double g = (high.density - low.density) * per_mass;
     double h = g * g - (high.density * high.slope - low.density * low.slope) * per_mass;
     double near_slope = z_low > 0 ? low.slope : high.slope;
     double near_bend = z_low > 0 ? low.bend : high.bend;
-    g = (mass > 1e-200 ? g : near_slope) * inverse;
-    h = (mass > 1e-200 ? h : near_bend) * inverse * inverse;
-    return gradient_of((float)double_at_most(double_at_least(g, -limit), limit),
-                       (float)double_at_most(double_at_least(h, LEAST_HESSIAN), limit));
+    g = mass > 1e-200 ? g : near_slope;
+    h = mass > 1e-200 ? h : near_bend;
+    h = fabs(g) > limit ? 0 : h;
+    g = double_at_most(double_at_least(g, -limit), limit);
+    const double distance = double_at_least(double_at_least(z_low, -z_high), 0);
+    h = double_at_least(h, fabs(g) / (distance + 2)) * inverse * inverse;
+    return gradient_of((float)(g * inverse), at_least((float)h, LEAST_HESSIAN));
 }
 
 #endif

@@ -1,0 +1,123 @@
+/* What the objectives take from the scale of the training labels. */
+#include "base/exact_sum.h"
+#include "loss/labels.h"
+#include "loss/ordered_rows.h"
+
+uint64_t *sorted_labels(const float *labels, int64_t rows) {
+    uint64_t *entries = ALLOCATE(uint64_t, 2 * rows);
+    if (!entries)
+        return NULL;
+    for (int64_t row = 0; row < rows; row++)
+        entries[row] = score_entry(-labels[row], row);
+    sort_by_high_half(entries, entries + rows, rows);
+    return entries;
+}
+
+/* Groups of rows down to this share of all set the scale. */
+enum { LEAST_GROUP = 256 };
+
+/* The power of two at or just below a low or a high quantile of the labels' sizes, without the
+ * zeros; 1 if all are zero. */
+static double outer_size(const float *labels, int64_t count, bool high) {
+    int64_t counts[256] = {0};
+    for (int64_t at = 0; at < count; at++)
+        counts[float_bits(labels[at]) >> 23 & 255]++;
+    const int64_t others = count - counts[0];
+    int64_t below = high ? others - others / LEAST_GROUP - 1 : others / LEAST_GROUP;
+    for (int32_t exponent = 1; exponent < 256 && others > 0; exponent++) {
+        below -= counts[exponent];
+        if (below < 0)
+            return double_power_of_two(exponent - 127);
+    }
+    return 1;
+}
+
+/* Rows with one label all change sides at once at a sharp corner. A leaf would stop there with its
+ * gradients out of balance, and later trees would go on splitting in vain. So where many rows tie,
+ * the corner is rounded off, within a small part of the distance between labels. */
+static float width_for_ties(uint64_t *sorted, int64_t rows) {
+    enum { STEPS = 64, PARTS = 1024 };
+    int64_t distinct = 0, longest = 0;
+    for (int64_t first = 0, end = 0; first < rows; first = end) {
+        while (end < rows && sorted[end] >> 32 == sorted[first] >> 32)
+            end++;
+        longest = max_i64(longest, end - first);
+        sorted[distinct++] = sorted[first];
+    }
+    if (distinct < 2 || longest <= rows / STEPS + 1)
+        return 0;
+    const int64_t step = divide_up(distinct, STEPS);
+    double gap = FLT_MAX;
+    for (int64_t at = step; at < distinct; at += step)
+        gap = fmin(gap, (double)entry_score(sorted[at - step]) - entry_score(sorted[at]));
+    return (float)(gap / PARTS);
+}
+
+/* A slope far above all errors makes the loss a parabola. A lower one does too, and leaves the
+ * gradients a fair part of it. */
+static float huber_width(const float *labels, int64_t rows, double slope) {
+    float largest = 0;
+    for (int64_t row = 0; row < rows; row++)
+        largest = at_least(largest, fabsf(labels[row]));
+    return (float)(largest > 0 ? fmin(slope, 1024.0 * largest) : slope);
+}
+
+gbt_status find_corner(const objective *task, const loss_settings *settings, const table *data,
+                       int32_t output, corner *result) {
+    const float *labels = data->labels + (takes_several_targets(task) ? output * data->rows : 0);
+    const float least_width = 0x1p-100F, large = (float)outer_size(labels, data->rows, true) / 2;
+    if (task->id == OBJECTIVE_PSEUDO_HUBER) {
+        const float width =
+            at_least(huber_width(labels, data->rows, settings->huber_slope), least_width);
+        *result = (corner){1 / width, 0, width, large, true};
+        return GBT_OK;
+    }
+    uint64_t *sorted = sorted_labels(labels, data->rows);
+    if (!sorted)
+        return OUT_OF_MEMORY();
+    *result =
+        (corner){1 / at_least(width_for_ties(sorted, data->rows), least_width), 0, 1, large, false};
+    memory_free(sorted);
+    if (task->id == OBJECTIVE_QUANTILE) {
+        result->tilt = 1 - 2 * settings->quantile_alpha.values[output];
+        result->slope = 0.5F;
+    }
+    return GBT_OK;
+}
+
+/* The distances between expectiles follow the labels' deviation, and in some rows are far less.
+ * Below 1, they are about the exponentials of their margins. */
+static gbt_status scale_expectiles(int32_t count, const table *data, label_scale *result) {
+    exact_sum sum = {0}, deviations = {0};
+    for (int64_t row = 0; row < data->rows; row++)
+        exact_add(&sum, data->labels[row]);
+    const double mean = exact_value(&sum) / (double)data->rows;
+    for (int64_t row = 0; row < data->rows; row++)
+        exact_add(&deviations, fabs(data->labels[row] - mean));
+    const double deviation = exact_value(&deviations) / (double)data->rows;
+    if (deviation > 0 && deviation < 8.0 * (count - 1) * EXPECTILE_GAP)
+        return FAIL(GBT_ERROR_DATA,
+                    "the labels vary by about %.2g, but the expectiles of one model lie at least "
+                    "1e-06 apart; multiply the labels, or train a model for each expectile_alpha",
+                    deviation);
+    result->hessian = deviation > 0 ? fmin(deviation * deviation / 256, 1) : 1;
+    return GBT_OK;
+}
+
+gbt_status find_label_scale(const objective *task, const loss_settings *settings, const table *data,
+                            label_scale *result) {
+    const int64_t count = data->rows * label_columns_of(data);
+    *result = (label_scale){0, 1};
+    if (task->link == LINK_STACKED && settings->expectile_alpha.count > 1)
+        return scale_expectiles(settings->expectile_alpha.count, data, result);
+    if (task->id == OBJECTIVE_SQUARED_LOG_ERROR) {
+        const double slope = 1 / (1 + outer_size(data->labels, count, true));
+        result->hessian = slope * slope;
+    } else if (task->id == OBJECTIVE_POISSON || task->id == OBJECTIVE_TWEEDIE) {
+        const double power = task->id == OBJECTIVE_TWEEDIE ? settings->tweedie_variance_power : 1;
+        const double small = portable_log(outer_size(data->labels, count, false));
+        *result =
+            (label_scale){(float)small, small < 0 ? portable_exp_double((2 - power) * small) : 1};
+    }
+    return GBT_OK;
+}
