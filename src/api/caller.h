@@ -100,8 +100,8 @@ gbt_status matrix_copy(const caller_matrix *self, table *result);
 gbt_status matrix_sample(const caller_matrix *self, int64_t position, const knot_search *search,
                          byte_buffer *sample);
 
-/* Gives `result` the knots of all workers' rows. `own` has this one's rows and columns, and `self`
- * their cells, or is NULL if floats are all that is known of them. Collective. */
+/* Adds to `result` the knots that all workers' rows need. `own` has this one's rows and columns,
+ * and `self` their cells, or is NULL if floats are all that is known of them. Collective. */
 gbt_status matrix_find_knots(const caller_matrix *self, const table *own, communicator *cluster,
                              schema *result);
 

@@ -1,6 +1,7 @@
 /* Derives features from a caller's arrays: finds their knots, and shows a dataset as the schema of
  * a model or of a training set would have made it. */
 #include "api/caller.h"
+#include "data/binned.h"
 #include "io/columns/reading.h"
 
 gbt_status matrix_sample(const caller_matrix *self, int64_t position, const knot_search *search,
@@ -30,7 +31,7 @@ gbt_status matrix_find_knots(const caller_matrix *self, const table *own, commun
     int64_t before, rows = own->rows;
     TRY(share_rows_before(cluster, rows, &before));
     TRY(share_sums(cluster, &rows, 1));
-    knot_search search = {0};
+    knot_search search = {.found = *result};
     byte_buffer sample = {0};
     gbt_status status = GBT_OK;
     while (status == GBT_OK && search.stage != KNOTS_SETTLED) {
@@ -40,11 +41,10 @@ gbt_status matrix_find_knots(const caller_matrix *self, const table *own, commun
         if (status == GBT_OK)
             status = share_sample(cluster, &sample);
         if (status == GBT_OK)
-            status = knot_search_judge(&search, &sample, own->schema.features);
+            status = knot_search_judge(&search, &sample, result->features);
     }
-    if (status == GBT_OK)
-        status = schema_take_derivations(result, &search.found);
-    knot_search_free(&search);
+    *result = search.found;
+    column_list_free(&search.suspects);
     memory_free(sample.bytes);
     return status;
 }
@@ -70,29 +70,47 @@ static bool columns_fit(const table *own, const schema *like) {
 gbt_status dataset_view(const gbt_dataset *self, const schema *like, table_view *view) {
     const table *own = &self->table;
     *view = (table_view){.table = *own};
-    if (!self->given || schemas_derive_alike(&own->schema, like) || !columns_fit(own, like))
+    if (schemas_derive_alike(&own->schema, like))
+        return GBT_OK;
+    if (!self->given && knots_include(&own->schema, like) && !table_bins_of(own)) {
+        TRY(schema_copy(like, &view->like));
+        const table *coarser = table_with_knots_of(own, &view->like, &view->memory);
+        view->table = coarser ? *coarser : *own;
+        return coarser ? GBT_OK : OUT_OF_MEMORY();
+    }
+    if (!self->given || !columns_fit(own, like))
         return GBT_OK; /* whoever uses the table says what doesn't fit */
+    TRY(schema_copy(like, &view->like));
     table *made = &view->table;
     made->values = NULL, made->row_start = NULL, made->index = NULL, made->source = NULL;
-    view->derived = true;
-    TRY(schema_copy(like, &made->schema));
-    string_list_free(&made->schema.classes);
-    TRY(string_list_extend(&made->schema.classes, &own->schema.classes));
+    made->schema = view->like;
+    made->schema.classes = own->schema.classes;
     caller_matrix given = *self->given;
-    TRY(matrix_derive_by(&given, &made->schema));
-    return matrix_source(&given, &made->source);
+    TRY(matrix_derive_by(&given, &view->like));
+    TRY(matrix_source(&given, &view->source));
+    made->source = view->source;
+    return GBT_OK;
 }
 
-gbt_status dataset_view_jointly(const gbt_dataset *self, communicator *cluster, table_view *view) {
-    *view = (table_view){.table = self->table};
+gbt_status dataset_view_to_train(const gbt_dataset *self, const model *earlier,
+                                 communicator *cluster, table_view *view) {
+    const table *own = &self->table;
+    *view = (table_view){.table = *own};
     int64_t of_doubles = self->of_doubles;
     TRY(share_sums(cluster, &of_doubles, 1));
-    if (worker_count(cluster) == 1 || of_doubles == 0)
-        return GBT_OK;
+    if (of_doubles == 0 || (!earlier && worker_count(cluster) == 1))
+        return !earlier || knots_include(&own->schema, &earlier->schema)
+                   ? GBT_OK
+                   : dataset_view(self, &earlier->schema, view);
     schema joint;
-    gbt_status status = schema_copy(&self->table.schema, &joint);
+    gbt_status status = schema_copy(&own->schema, &joint);
+    const schema plain = {.features = joint.features};
     if (status == GBT_OK)
-        status = matrix_find_knots(self->given, &self->table, cluster, &joint);
+        status = schema_take_derivations(&joint, &plain);
+    if (status == GBT_OK && earlier)
+        status = schema_take_derivations(&joint, &earlier->schema);
+    if (status == GBT_OK)
+        status = matrix_find_knots(self->given, own, cluster, &joint);
     if (status == GBT_OK)
         status = dataset_view(self, &joint, view);
     schema_free(&joint);
@@ -100,7 +118,8 @@ gbt_status dataset_view_jointly(const gbt_dataset *self, communicator *cluster, 
 }
 
 void table_view_free(table_view *self) {
-    if (self->derived)
-        table_free(&(table){.source = self->table.source, .schema = self->table.schema});
-    self->derived = false;
+    if (self->source)
+        self->source->free(self->source);
+    schema_free(&self->like);
+    arena_free(&self->memory);
 }

@@ -79,6 +79,7 @@ read_request model_request(const char *path, const gbt_params *options, const gb
                            bool labelled) {
     read_request request = training_request(path, options);
     request.like = &booster->model.schema;
+    request.adds_knots = labelled;
     request.objective = labelled ? booster->model.objective : NULL;
     request.classes = booster->model.outputs;
     return request;

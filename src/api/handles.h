@@ -30,13 +30,17 @@ struct gbt_dataset {
 /* A dataset's table, with features as some schema derives them. It borrows from the dataset. */
 typedef struct table_view {
     table table;
-    bool derived; /* so its source and its schema are its own */
+    schema like; /* these three are its own, and may be empty */
+    row_source *source;
+    arena memory;
 } table_view;
 
 /* The caller frees `view`, even after a failure, and doesn't move it. */
 gbt_status dataset_view(const gbt_dataset *self, const schema *like, table_view *view);
-/* Likewise, with the knots of all workers' arrays in place of those of this one's. Collective. */
-gbt_status dataset_view_jointly(const gbt_dataset *self, communicator *cluster, table_view *view);
+/* Likewise, with the knots of `earlier`, which may be NULL, and those that all workers' arrays need
+ * besides. Collective. */
+gbt_status dataset_view_to_train(const gbt_dataset *self, const model *earlier,
+                                 communicator *cluster, table_view *view);
 void table_view_free(table_view *self);
 
 struct gbt_model {

@@ -70,9 +70,9 @@ static gbt_status training_translate(const gbt_training *training, caller_traini
     if (self->memory.failed)
         return OUT_OF_MEMORY();
     self->view_count = sets + 1;
-    TRY(training->model_in
-            ? dataset_view(training->data, &training->model_in->model.schema, self->views)
-            : dataset_view_jointly(training->data, training_cluster(training), self->views));
+    TRY(dataset_view_to_train(training->data,
+                              training->model_in ? &training->model_in->model : NULL,
+                              training_cluster(training), self->views));
     for (int64_t i = 0; i < sets; i++) {
         TRY(dataset_view(training->valid[i].data, &self->views->table.schema, &self->views[i + 1]));
         size_t size = strlen(training->valid[i].name) + 1;

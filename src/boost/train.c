@@ -30,12 +30,13 @@ static gbt_status train_rounds(trainer *loop, checkpoints *saves) {
 
 /* The trees of a checkpoint of format 1 split plain floats. */
 static gbt_status drop_knots(train_request *request, arena *memory) {
+    static const schema plain;
     named_table *valid = ARENA_ARRAY(memory, named_table, request->valid_count);
     for (int32_t i = 0; valid && i < request->valid_count; i++)
         valid[i] = (named_table){request->valid[i].name,
-                                 table_without_knots(request->valid[i].table, memory)};
+                                 table_with_knots_of(request->valid[i].table, &plain, memory)};
     request->valid = valid;
-    request->data = table_without_knots(request->data, memory);
+    request->data = table_with_knots_of(request->data, &plain, memory);
     return memory->failed ? OUT_OF_MEMORY() : GBT_OK;
 }
 

@@ -13,12 +13,18 @@ float knots_feature(const feature_kind *kind, double cell);
 /* The float that a feature of any kind would be without knots. */
 float knots_remove(const feature_kind *kind, float feature);
 
-/* Likewise for a whole table. The result borrows from it and from `memory`, and is NULL if that ran
- * out. */
-const table *table_without_knots(const table *whole, arena *memory);
-
 /* The cell at which a feature of any kind reaches `threshold`. */
 double knots_threshold(const feature_kind *kind, float threshold);
+
+/* The feature of the lowest cell that reaches `threshold` in `old`, whose knots `kind` has too. */
+float knots_move_threshold(const feature_kind *old, const feature_kind *kind, float threshold);
+
+/* Whether `self` differs from `other` in its derivations at most by having more knots. */
+bool knots_include(const schema *self, const schema *other);
+
+/* A table whose knots include those of `like`, with only those. The result borrows from both and
+ * from `memory`, and is NULL if that ran out. */
+const table *table_with_knots_of(const table *whole, const schema *like, arena *memory);
 
 /* Whether two cells differ by more than arithmetic's errors, as 0.1 + 0.2 and 0.3 don't. */
 bool cells_differ(double a, double b);
@@ -34,7 +40,8 @@ typedef struct knot_search {
     int64_t screened;     /* about so many rows are screened in a table that has them */
     int64_t taken;        /* about so many are taken in this stage */
     column_list suspects; /* ascending features */
-    schema found;         /* has only features and their kinds */
+    schema found;         /* may start as a copy of a model's, whose knots are then added to */
+    bool added;           /* it has new knots */
 } knot_search;
 
 /* A sample is a byte_buffer of these. */

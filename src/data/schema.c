@@ -79,8 +79,10 @@ gbt_status schema_take_derivations(schema *self, const schema *from) {
     const bool any = self->derives || from->derives;
     self->derives = false;
     for (int32_t f = 0; any && f < self->features; f++)
-        if (!is_categorical(self, f) &&
-            (derivation_of(self, f) != DERIVED_NUMBER || derivation_of(from, f) != DERIVED_NUMBER))
+        if (f >= from->features)
+            self->derives |= !derivations[derivation_of(self, f)].as_is;
+        else if (!is_categorical(self, f) && (derivation_of(self, f) != DERIVED_NUMBER ||
+                                              derivation_of(from, f) != DERIVED_NUMBER))
             TRY(copy_derivation(self, f, feature_kind_of(from, f)));
     return GBT_OK;
 }

@@ -101,6 +101,8 @@ static gbt_status read_path(reading *self, char *path) {
         self->part.threads = self->threads = parallel_worth(self->threads, seconds_to_parse(self));
     if (request->like)
         TRY(schema_copy(request->like, &self->result->schema));
+    if (request->adds_knots)
+        TRY(schema_copy(request->like, &self->knots.found));
     if (request->on_batch)
         TRY(rehearse(self));
     TRY(read_format(self));

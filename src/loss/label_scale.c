@@ -121,3 +121,21 @@ gbt_status find_label_scale(const objective *task, const loss_settings *settings
     }
     return GBT_OK;
 }
+
+/* A step below half a float's spacing is lost when it is added to a margin, so training would stall
+ * several floats away from the labels. */
+gbt_status check_label_spread(const objective *task, const table *data) {
+    if (task->labels != LABELS_REAL || task->id == OBJECTIVE_COX)
+        return GBT_OK;
+    for (int32_t k = 0; k < label_columns_of(data); k++) {
+        float low = INFINITY, high = -INFINITY;
+        for (int64_t at = k * data->rows; at < (k + 1) * data->rows; at++)
+            low = at_most(low, data->labels[at]), high = at_least(high, data->labels[at]);
+        if (low < high && high - low < 0x1p-16F * fabsf(high))
+            return FAIL(GBT_ERROR_DATA,
+                        "the labels lie from %.9g to %.9g, too close together for predictions that "
+                        "are 32-bit floats; subtract %.9g from them, and add it to the predictions",
+                        low, high, low);
+    }
+    return GBT_OK;
+}

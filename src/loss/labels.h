@@ -51,4 +51,7 @@ typedef struct label_scale {
 gbt_status find_label_scale(const objective *task, const loss_settings *settings, const table *data,
                             label_scale *result);
 
+/* Refuses labels that are only a few hundred floats apart. */
+gbt_status check_label_spread(const objective *task, const table *data);
+
 #endif

@@ -1,6 +1,8 @@
 /* Building, copying and freeing models, and which features matter in them. */
 #include "model/model.h"
 
+#include "data/knots.h"
+
 void tree_free(tree *self) {
     memory_free(self->nodes);
     memory_free(self->categories);
@@ -86,6 +88,17 @@ gbt_status model_slice(const model *self, int32_t begin, int32_t end, int32_t st
     if (step < 1)
         return FAIL(GBT_ERROR_ARGUMENT, "a slice's step must be at least 1, not %d", step);
     return copy_rounds(self, begin, end, step, slice);
+}
+
+gbt_status model_take_knots(model *self, const schema *from) {
+    for (int64_t t = 0; from->derives && t < self->tree_count; t++)
+        for (int32_t n = 0; n < self->trees[t].node_count; n++) {
+            tree_node *node = &self->trees[t].nodes[n];
+            if (node->left && derivation_of(from, node->feature) == DERIVED_PRECISE)
+                node->value = knots_move_threshold(feature_kind_of(&self->schema, node->feature),
+                                                   &from->kinds[node->feature], node->value);
+        }
+    return schema_take_derivations(&self->schema, from);
 }
 
 void model_free(model *self) {

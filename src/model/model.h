@@ -79,6 +79,8 @@ gbt_status model_copy(const model *self, model *copy);
 /* Likewise, with every `step`th round from `begin` up to `end`, which is left out. An `end` of 0
  * is after the last round. A slice has no best round. Refuses a range outside the model. */
 gbt_status model_slice(const model *self, int32_t begin, int32_t end, int32_t step, model *slice);
+/* Takes the knots of a schema that includes its own, and goes on predicting the same. */
+gbt_status model_take_knots(model *self, const schema *from);
 void model_free(model *self);
 
 /* The features that some split tests. The caller frees `used` even after a failure. */

@@ -167,6 +167,40 @@ START_TEST(a_validation_set_follows_the_training_set) {
 }
 END_TEST
 
+/* The earlier model has other knots, or none. Its one tree must go on predicting the same. */
+START_TEST(continued_training_adds_knots) {
+    static float before[ROWS], after[ROWS];
+    gbt_model *earlier = fit(fill(0), KEYS), *model;
+    gbt_arrays arrays = fill(0);
+    for (int row = 0; _i >= WAYS && row < ROWS; row++)
+        cells[row][1] = row < ROWS / 2 ? 20250312 : 20250324;
+    if (_i >= WAYS) {
+        gbt_model_free(earlier);
+        earlier = fit(arrays, KEYS);
+    }
+    for (int row = 0; row < ROWS; row++)
+        cells[row][1] = column_alone[row] = columns[0][row * VALUES / ROWS] + 10;
+    ASSERT_OK(gbt_predict(earlier, NULL, &arrays.features, before, ROWS));
+    gbt_params *params = params_from("eta=1 lambda=0 num_round=1 max_depth=8", NULL);
+    gbt_dataset *data = dataset_of(arrays, _i % WAYS, earlier);
+    ASSERT_OK(gbt_predict_dataset(earlier, NULL, data, after, ROWS));
+    ck_assert_mem_eq((void *)after, (void *)before, sizeof after);
+    ASSERT_OK(gbt_train(&(gbt_training){.params = params, .data = data, .model_in = earlier},
+                        &model, NULL));
+    model = load(take_json(model));
+    ASSERT_OK(gbt_predict(model, NULL, &arrays.features, after, ROWS));
+    for (int row = 0; row < ROWS; row++)
+        ck_assert_float_eq_tol(after[row], labels[row], 1e-3F);
+    ASSERT_OK(gbt_params_set(params, "iteration_end", "1"));
+    ASSERT_OK(gbt_predict(model, params, &arrays.features, after, ROWS));
+    ck_assert_mem_eq((void *)after, (void *)before, sizeof after);
+    gbt_dataset_free(data);
+    gbt_params_free(params);
+    gbt_model_free(earlier);
+    gbt_model_free(model);
+}
+END_TEST
+
 typedef struct worker {
     gbt_comm *comm;
     gbt_arrays share; /* without rows if it reads the file */
@@ -319,11 +353,23 @@ START_TEST(such_labels_are_refused) {
 }
 END_TEST
 
+/* Each is exactly a float, but a tree's steps would be lost among them. */
+START_TEST(so_are_floats_that_are_neighbours) {
+    const gbt_arrays arrays = fill(0);
+    for (int row = 0; row < ROWS; row++)
+        labels[row] = 1750000000 + 128 * labels[row];
+    gbt_model *model;
+    ck_assert_int_eq(try_fit(arrays, KEYS, (gbt_training){0}, &model), GBT_ERROR_DATA);
+    ASSERT_CONTAINS(gbt_last_error(), "too close together");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_saved_model_tells_them_apart_in_every_input, 0,
                         LENGTH(columns) * WAYS);
     tcase_add_loop_test(tests, so_do_a_cache_and_a_file_that_is_read_again, 0, 2);
     tcase_add_test(tests, a_validation_set_follows_the_training_set);
+    tcase_add_loop_test(tests, continued_training_adds_knots, 0, 2 * WAYS);
     tcase_add_loop_test(tests, workers_find_the_knots_together, 0, 2);
     tcase_add_test(tests, thresholds_are_shown_as_cells_and_other_programs_get_no_model);
     tcase_add_loop_test(tests, columns_that_floats_serve_stay_plain, 0, 3);
@@ -331,4 +377,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_checkpoint_from_before_knots_resumes, 0, 2);
     tcase_add_test(tests, batches_of_them_are_refused);
     tcase_add_loop_test(tests, such_labels_are_refused, 0, 3);
+    tcase_add_test(tests, so_are_floats_that_are_neighbours);
 }

@@ -2,6 +2,7 @@
 #include "boost/train/trainer.h"
 
 #include "data/binned.h"
+#include "data/knots.h"
 #include "loss/labels.h"
 
 static gbt_status count_margins(const params *settings, const table *data, int32_t *outputs) {
@@ -45,6 +46,8 @@ static gbt_status start_afresh(const train_request *request, const table *data, 
     result->loss.max_delta_step = delta_step_for(settings, result->objective->id);
     result->parallel_trees = settings->num_parallel_tree;
     TRY(count_outputs(settings, data, &result->outputs));
+    if (!request->format_1)
+        TRY(check_label_spread(result->objective, data));
     return schema_copy(&data->schema, &result->schema);
 }
 
@@ -62,6 +65,8 @@ static gbt_status start_from_model(const train_request *request, const table *da
                         "training set",
                         f);
     TRY(model_copy(earlier, result));
+    if (own->derives && knots_include(own, known))
+        TRY(model_take_knots(result, own));
     params_merge_loss(settings, result->objective, &result->loss); /* the model's, unless given */
     if (!table_is_sparse(data) || own->features <= known->features)
         return GBT_OK;

@@ -15,8 +15,8 @@ static gbt_status check_features(const schema *expected, const table *data, cons
                                  : schema_difference(own, expected);
     if (difference)
         return FAIL(GBT_ERROR_DATA,
-                    "%s has other %s than expected; read it like the training set, or for the "
-                    "model to continue",
+                    "%s has other %s than expected; read validation sets like the training "
+                    "set, and that for the model to continue",
                     name, difference);
     return GBT_OK;
 }

@@ -53,6 +53,8 @@ gbt_status columns_finish(column_set *self) {
     TRY(labels_finish(owner));
     if (!owner->request->like)
         TRY(record_schema(self, &owner->result->schema));
+    else if (owner->knots.added)
+        TRY(schema_take_derivations(&owner->result->schema, &owner->knots.found));
     TRY(columns_code_categories(self));
     return chunks_join(owner);
 }

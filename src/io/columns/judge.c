@@ -124,7 +124,7 @@ static gbt_status judge_column(column_set *self, int32_t which, const text_colum
 gbt_status columns_judge(column_set *self, bool *again) {
     *again = false;
     if (self->owner->request->like)
-        return GBT_OK;
+        return precision_judge(self->owner, self->fields.features, again);
     TRY(list_text_columns(self));
     for (int32_t f = 0, i = 0; f < self->fields.count; f++)
         TRY(judge_column(

@@ -382,7 +382,7 @@ static gbt_status match_unnamed(column_set *self, const schema *like) {
 }
 
 /* The fields have their columns, and the schema says the rest. */
-static gbt_status take_kinds(column_set *self, const schema *like) {
+static void take_kinds(column_set *self, const schema *like) {
     field_list *fields = &self->fields;
     fields->count = fields->features = 0;
     for (int32_t f = 0; f < like->features; f = schema_next_input(like, f)) {
@@ -391,7 +391,6 @@ static gbt_status take_kinds(column_set *self, const schema *like) {
                                                                   : FIELD_CODE;
         fields_add(fields, fields->items[fields->count].column, kind, derivation_of(like, f));
     }
-    return categories_index(like, &fields->known);
 }
 
 static gbt_status refuse_missing_label(column_set *self, const file_layout *layout) {
@@ -433,7 +432,8 @@ static gbt_status plan_matching(column_set *self) {
                                                : match_unnamed(self, like));
     if (self->owner->request->objective)
         TRY(settle_labels(self, &like->layout));
-    return take_kinds(self, like);
+    take_kinds(self, like);
+    return categories_index(like, &self->fields.known);
 }
 
 static gbt_status list_wanted(column_set *self) {
@@ -451,11 +451,17 @@ static gbt_status list_wanted(column_set *self) {
 }
 
 gbt_status columns_plan(column_set *self) {
-    if (self->sums) {
+    const schema *like = self->owner->request->like;
+    const bool again = self->sums;
+    if (again) {
         columns_forget(self);
         table_free(self->owner->result);
     }
-    TRY(self->owner->request->like ? plan_matching(self) : plan_training(self));
+    if (again && like) { /* only the knots have changed */
+        TRY(schema_copy(like, &self->owner->result->schema));
+        take_kinds(self, deriving_schema(self->owner));
+    } else
+        TRY(like ? plan_matching(self) : plan_training(self));
     self->fields.derived = *deriving_schema(self->owner);
     field *items = self->fields.items;
     for (int32_t i = self->fields.count - 1; i >= 0; i--) {

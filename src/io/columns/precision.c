@@ -2,7 +2,7 @@
 #include "io/columns/reading.h"
 
 gbt_status precision_aim(reading *self, int64_t lines, int32_t width) {
-    if (self->request->like || self->knots.stage == KNOTS_SETTLED)
+    if (!searches_knots(self) || self->knots.stage == KNOTS_SETTLED)
         return GBT_OK;
     TRY(share_sums(self->params->cluster, &lines, 1));
     knot_search_aim(&self->knots, self->knots.stage == KNOTS_SCREENING ? lines : job_rows(self),
@@ -71,9 +71,9 @@ gbt_status precision_judge(reading *self, int32_t features, bool *again) {
             put_items(all, own->bytes, own->size, 1);
     }
     TRY(share_sample(self->params->cluster, all));
-    for (int32_t which = 0; which < self->result->label_columns; which++)
+    for (int32_t which = 0; which < self->result->label_columns && !self->request->like; which++)
         TRY(check_label(self, all, which));
     TRY(knot_search_judge(&self->knots, all, features));
-    *again = self->knots.stage != KNOTS_SETTLED || self->knots.found.derives;
+    *again = self->knots.stage != KNOTS_SETTLED || self->knots.added;
     return GBT_OK;
 }

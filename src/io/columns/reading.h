@@ -61,9 +61,13 @@ static inline int64_t first_own_row(const reading *self) {
     return self->rank_start[worker_rank(self->params->cluster)];
 }
 
+static inline bool searches_knots(const reading *self) {
+    return !self->request->like || self->request->adds_knots;
+}
+
 /* What says how numbers become features. */
 static inline const schema *deriving_schema(const reading *self) {
-    return self->request->like ? self->request->like : &self->knots.found;
+    return searches_knots(self) ? &self->knots.found : self->request->like;
 }
 
 /* Adds a line that names the file to the notes. */

@@ -16,6 +16,7 @@ typedef struct read_request {
     /* NULL for a training file, whose content decides the schema. Otherwise columns, categories
      * and classes come from this one, and a dense result has exactly its features, in its order. */
     const schema *like;
+    bool adds_knots; /* to those of `like`, as the rows may go on to train its model */
     /* Whose rules the labels follow. NULL skips labels, weights and queries, but not base margins.
      */
     const objective *objective;

@@ -350,10 +350,10 @@ static gbt_status read_rows(libsvm *self) {
     TRY(labels_finish(owner));
     TRY(chunks_join(owner));
     schema *columns = &owner->result->schema;
-    if (!owner->request->like) {
+    if (!owner->request->like)
         columns->features = (int32_t)all.features;
+    if (owner->knots.added)
         TRY(schema_take_derivations(columns, &owner->knots.found));
-    }
     if (!all.weighted) {
         memory_free(owner->result->weights);
         owner->result->weights = NULL;

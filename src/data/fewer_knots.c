@@ -1,14 +1,16 @@
-/* Shows a table's features as the plain floats that they would be without knots. */
+/* Shows a table's features as they would be with only some of their knots. */
 #include "data/knots.h"
 
-typedef struct plain_source {
+typedef struct coarser_source {
     row_source base;
     const table *whole;
-} plain_source;
+    const schema *like;
+} coarser_source;
 
 static gbt_status load(const row_source *source, int64_t block, row_buffer *buffer,
                        feature_rows *rows) {
-    const table *whole = ((const plain_source *)source)->whole;
+    const coarser_source *self = (const coarser_source *)source;
+    const table *whole = self->whole;
     const int64_t *start = source->block_start + block;
     if (whole->source)
         TRY(whole->source->load(whole->source, block, buffer, rows));
@@ -21,21 +23,23 @@ static gbt_status load(const row_source *source, int64_t block, row_buffer *buff
     }
     for (int64_t at = row_offset(rows, 0); at < row_offset(rows, rows->count); at++) {
         const int32_t feature = rows->row_start ? rows->index[at] : (int32_t)(at % rows->width);
-        buffer->values[at] =
-            knots_remove(feature_kind_of(&whole->schema, feature), buffer->values[at]);
+        const feature_kind *kind = feature_kind_of(&whole->schema, feature);
+        if (kind->knot_count > 0)
+            (void)schema_derive(self->like, feature, knots_threshold(kind, buffer->values[at]),
+                                &buffer->values[at]);
     }
     return GBT_OK;
 }
 
-const table *table_without_knots(const table *whole, arena *memory) {
+const table *table_with_knots_of(const table *whole, const schema *like, arena *memory) {
     if (!whole->schema.derives)
         return whole;
-    table *plain = ARENA_ARRAY(memory, table, 1);
-    plain_source *source = ARENA_ARRAY(memory, plain_source, 1);
+    table *coarser = ARENA_ARRAY(memory, table, 1);
+    coarser_source *source = ARENA_ARRAY(memory, coarser_source, 1);
     feature_kind *kinds = ARENA_ZEROED(memory, feature_kind, whole->schema.features);
     if (memory->failed)
         return NULL;
-    *source = (plain_source){{.load = load, .sparse = table_is_sparse(whole)}, whole};
+    *source = (coarser_source){{.load = load, .sparse = table_is_sparse(whole)}, whole, like};
     row_source *base = &source->base;
     if (whole->source) {
         base->blocks = whole->source->blocks;
@@ -46,11 +50,11 @@ const table *table_without_knots(const table *whole, arena *memory) {
             even_blocks(held.count, row_offset(&held, held.count), memory, &base->blocks);
     }
     for (int32_t f = 0; f < whole->schema.features; f++)
-        if (is_categorical(&whole->schema, f))
-            kinds[f] = whole->schema.kinds[f];
-    *plain = *whole;
-    plain->values = NULL, plain->row_start = NULL, plain->index = NULL, plain->source = base;
-    plain->schema.kinds = kinds;
-    plain->schema.derives = false;
-    return memory->failed ? NULL : plain;
+        kinds[f] = *feature_kind_of(whole->schema.kinds[f].knot_count ? like : &whole->schema, f);
+    *coarser = *whole;
+    coarser->values = NULL, coarser->row_start = NULL, coarser->index = NULL,
+    coarser->source = base;
+    coarser->schema.kinds = kinds;
+    coarser->schema.derives = like->derives;
+    return memory->failed ? NULL : coarser;
 }
