@@ -167,7 +167,9 @@ def predict_all(case: Case, gbt: str, folder: Path) -> dict[str, Array]:
         found["LightGBM"] = model.predict(later)
     x.assign(y=y, **({} if w is None else {"w": w})).to_csv(folder / "train.csv", index=False)
     later.to_csv(folder / "test.csv", index=False)
-    keys |= {"label_column": "y", "num_round": ROUNDS} | ({} if w is None else {"weight_column": "w"})
+    keys |= {"label_column": "y", "num_round": ROUNDS} | (
+        {} if w is None else {"weight_column": "w"}
+    )
     for words in (
         ["train", "train.csv", *(f"{key}={value}" for key, value in keys.items())],
         ["predict", "model.json", "test.csv", "name_pred=found.csv"],
@@ -200,7 +202,9 @@ def main() -> None:
                 own, theirs = (losses[name][rows[half:]].mean() for name in ("gbt", peer))
                 ratios[peer].append(own / theirs if np.isfinite(theirs) else 0)
                 if not ratios[peer][-1] <= (1.05 if peer == "XGBoost" else 1.25):
-                    print(f"  {case.objective}, {case.name}, {group}: {own / theirs:.3g} of {peer}'s")
+                    print(
+                        f"  {case.objective}, {case.name}, {group}: {own / theirs:.3g} of {peer}'s"
+                    )
         for peer, values in ratios.items():
             if values:
                 print(f"{kind}: {len(values)} groups, median {np.median(values):.3f} of {peer}'s")

@@ -16,20 +16,44 @@ uint64_t *sorted_labels(const float *labels, int64_t rows) {
 /* Groups of rows down to this share of all set the scale. */
 enum { LEAST_GROUP = 256 };
 
-/* The power of two at or just below a low or a high quantile of the labels' sizes, without the
- * zeros; 1 if all are zero. */
-static double outer_size(const float *labels, int64_t count, bool high) {
-    int64_t counts[256] = {0};
+/* How many labels have each exponent. The total leaves out the zeros. */
+typedef struct label_sizes {
+    int64_t counts[256], total;
+} label_sizes;
+
+static label_sizes count_sizes(const float *labels, int64_t count) {
+    label_sizes sizes = {0};
     for (int64_t at = 0; at < count; at++)
-        counts[float_bits(labels[at]) >> 23 & 255]++;
-    const int64_t others = count - counts[0];
-    int64_t below = high ? others - others / LEAST_GROUP - 1 : others / LEAST_GROUP;
-    for (int32_t exponent = 1; exponent < 256 && others > 0; exponent++) {
-        below -= counts[exponent];
+        sizes.counts[float_bits(labels[at]) >> 23 & 255]++;
+    sizes.total = count - sizes.counts[0];
+    return sizes;
+}
+
+/* The power of two at or just below a low or a high quantile of the sizes; 1 if all are zero. */
+static double outer_size(const label_sizes *sizes, bool high) {
+    const int64_t outside = sizes->total / LEAST_GROUP;
+    int64_t below = high ? sizes->total - outside - 1 : outside;
+    for (int32_t exponent = 1; exponent < 256 && sizes->total > 0; exponent++) {
+        below -= sizes->counts[exponent];
         if (below < 0)
             return double_power_of_two(exponent - 127);
     }
     return 1;
+}
+
+/* Looks for a sizeable group of labels that three nearly empty powers of two part from the larger
+ * ones. A leaf of the size returned holds a dozen of its rows, unless a split has kept them out. */
+static int64_t rows_to_meet_small_labels(const label_sizes *sizes) {
+    int64_t small = 0;
+    for (int32_t exponent = 1; exponent + 3 < 256; exponent++) {
+        const int64_t *counts = sizes->counts + exponent,
+                      between = counts[1] + counts[2] + counts[3];
+        small += counts[0];
+        const int64_t large = sizes->total - small - between;
+        if (small > sizes->total / 32 && between < min_i64(small, large) / 64)
+            return 12 * large / small;
+    }
+    return 0;
 }
 
 /* Rows with one label all change sides at once at a sharp corner. A leaf would stop there with its
@@ -65,7 +89,8 @@ static float huber_width(const float *labels, int64_t rows, double slope) {
 gbt_status find_corner(const objective *task, const loss_settings *settings, const table *data,
                        int32_t output, corner *result) {
     const float *labels = data->labels + (takes_several_targets(task) ? output * data->rows : 0);
-    const float least_width = 0x1p-100F, large = (float)outer_size(labels, data->rows, true) / 2;
+    const label_sizes sizes = count_sizes(labels, data->rows);
+    const float least_width = 0x1p-100F, large = (float)outer_size(&sizes, true) / 2;
     if (task->id == OBJECTIVE_PSEUDO_HUBER) {
         const float width =
             at_least(huber_width(labels, data->rows, settings->huber_slope), least_width);
@@ -106,18 +131,21 @@ static gbt_status scale_expectiles(int32_t count, const table *data, label_scale
 
 gbt_status find_label_scale(const objective *task, const loss_settings *settings, const table *data,
                             label_scale *result) {
-    const int64_t count = data->rows * label_columns_of(data);
-    *result = (label_scale){0, 1};
+    *result = (label_scale){.hessian = 1};
     if (task->link == LINK_STACKED && settings->expectile_alpha.count > 1)
         return scale_expectiles(settings->expectile_alpha.count, data, result);
+    const int64_t count = data->rows * label_columns_of(data);
     if (task->id == OBJECTIVE_SQUARED_LOG_ERROR) {
-        const double slope = 1 / (1 + outer_size(data->labels, count, true));
+        const label_sizes sizes = count_sizes(data->labels, count);
+        const double slope = 1 / (1 + outer_size(&sizes, true));
         result->hessian = slope * slope;
+        result->leaf_rows = rows_to_meet_small_labels(&sizes);
     } else if (task->id == OBJECTIVE_POISSON || task->id == OBJECTIVE_TWEEDIE) {
+        const label_sizes sizes = count_sizes(data->labels, count);
         const double power = task->id == OBJECTIVE_TWEEDIE ? settings->tweedie_variance_power : 1;
-        const double small = portable_log(outer_size(data->labels, count, false));
-        *result =
-            (label_scale){(float)small, small < 0 ? portable_exp_double((2 - power) * small) : 1};
+        const double small = portable_log(outer_size(&sizes, false));
+        result->small_margin = (float)small;
+        result->hessian = small < 0 ? portable_exp_double((2 - power) * small) : 1;
     }
     return GBT_OK;
 }

@@ -46,6 +46,9 @@ typedef struct label_scale {
     /* At most 1: about the lowest hessian that such a group has once it is predicted well. It
      * multiplies the defaults of lambda and min_child_weight. */
     double hessian;
+    /* A leaf with fewer rows may by chance have only large labels, and give their step to small
+     * ones in new data. */
+    int64_t leaf_rows;
 } label_scale;
 
 gbt_status find_label_scale(const objective *task, const loss_settings *settings, const table *data,

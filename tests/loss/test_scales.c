@@ -152,6 +152,28 @@ START_TEST(a_few_far_larger_rows_get_their_median) {
 }
 END_TEST
 
+/* One row in ten is small, and the others' labels vary with all features. */
+START_TEST(new_small_rows_get_no_step_of_the_large_ones) {
+    enum { COUNT = 12000, NEW = 2000 };
+    static float rows[COUNT + NEW][3], labels[COUNT], predicted[NEW];
+    uint64_t state = 9;
+    for (int row = 0; row < COUNT + NEW; row++) {
+        rows[row][0] = row < COUNT && draw_unit(&state) > 0.1F;
+        rows[row][1] = draw_unit(&state), rows[row][2] = draw_unit(&state);
+        if (row < COUNT)
+            labels[row] = (rows[row][0] > 0 ? 1e3F : 1) *
+                          (3 + sinf(9 * rows[row][1]) * rows[row][2] + 2 * draw_unit(&state));
+    }
+    gbt_model *fitted = fit(dense(rows[0], labels, COUNT, 3),
+                            "objective=reg:squaredlogerror num_round=100 eta=0.2");
+    const gbt_matrix later = dense(rows[COUNT], NULL, NEW, 3).features;
+    ASSERT_OK(gbt_predict(fitted, NULL, &later, predicted, NEW));
+    for (int row = 0; row < NEW; row++)
+        ck_assert_float_eq_tol(predicted[row], 4, 3);
+    gbt_model_free(fitted);
+}
+END_TEST
+
 /* The second feature tells most about how often a label is 0, but changes no median. A stump that
  * stopped on the ties would choose it for ever. */
 START_TEST(tied_labels_hold_no_tree_up) {
@@ -264,6 +286,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, several_expectiles_reach_theirs, 0, 3);
     tcase_add_test(tests, expectiles_closer_than_a_model_can_hold_are_refused);
     tcase_add_loop_test(tests, a_few_far_larger_rows_get_their_median, 0, 3);
+    tcase_add_test(tests, new_small_rows_get_no_step_of_the_large_ones);
     tcase_add_test(tests, the_likelihood_of_huge_times_is_not_cut_off);
     tcase_add_test(tests, tied_labels_hold_no_tree_up);
     tcase_add_loop_test(tests, refitted_leaves_heed_the_rules, 0, 6);

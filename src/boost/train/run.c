@@ -195,7 +195,8 @@ params run_tree_settings(const training_run *run) {
     /* A row may then have a far higher hessian than that, and must not make a leaf by itself. */
     if (run->scale.hessian <= 1.0 / 64 && !params_is_set(&settings, "min_child_weight") &&
         !params_is_set(&settings, "min_data_in_leaf"))
-        settings.min_data_in_leaf = (int32_t)min_i64(run->sets.items[0].table->rows / 100, 20);
+        settings.min_data_in_leaf = (int32_t)min_i64(run->sets.items[0].table->rows / 100,
+                                                     max_i64(run->scale.leaf_rows, 20));
     return settings;
 }
 
