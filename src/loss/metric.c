@@ -55,11 +55,11 @@ const metric_kind metric_kinds[METRIC_COUNT] = {
                       "area under the precision-recall curve"},
     [METRIC_COX] = {"cox-nloglik", false, SUFFIX_NONE, REAL, RANGE_ANY,
                     "Cox's negative partial log-likelihood, divided by the weight of the events"},
-    [METRIC_NDCG] = {"ndcg", true, SUFFIX_TOP, NUMBERS, RANGE_NOT_NEGATIVE,
-                     "normalised discounted cumulative gain of each query's top 32 rows; ndcg@K "
-                     "takes the top K"},
+    [METRIC_NDCG] =
+        {"ndcg", true, SUFFIX_TOP, NUMBERS, RANGE_NOT_NEGATIVE,
+         "normalised discounted cumulative gain of each query; ndcg@K takes its top K rows"},
     [METRIC_MAP] = {"map", true, SUFFIX_TOP, NUMBERS, RANGE_NOT_NEGATIVE,
-                    "mean average precision of each query's top 32 rows; map@K takes the top K"},
+                    "mean average precision of each query; map@K takes its top K rows"},
     [METRIC_PRECISION] =
         {"pre", true, SUFFIX_TOP, NUMBERS, RANGE_ZERO_OR_ONE,
          "share of relevant rows among each query's top 32; pre@K takes the top K"},
@@ -97,7 +97,7 @@ bool metric_parse(const char *name, metric *result) {
         *result = (metric){.id = (metric_id)id,
                            .higher_is_better = kind->higher_is_better,
                            .strict = strict,
-                           .top = DEFAULT_TOP,
+                           .top = id == METRIC_PRECISION ? DEFAULT_TOP : INT32_MAX,
                            .parameter = kind->suffix == SUFFIX_THRESHOLD ? 0.5 : 0};
         memcpy(result->name, name, length + 1);
         return (!strict || kind->suffix == SUFFIX_TOP) && (!at || parse_suffix(at, end, result));
@@ -115,7 +115,5 @@ metric default_metric(const objective *task, const loss_settings *settings) {
     metric result;
     if (!metric_parse(name, &result)) /* a power that rounds to 2 */
         metric_parse(task->default_metric, &result);
-    if (settings->lambdarank_pair_method == PAIRS_MEAN)
-        result.top = INT32_MAX; /* which a plain name means only here, as in XGBoost */
     return result;
 }

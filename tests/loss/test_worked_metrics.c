@@ -203,6 +203,22 @@ START_TEST(several_classes) {
 }
 END_TEST
 
+/* Its only relevant row is ranked last. */
+START_TEST(a_long_query_counts_whole) {
+    enum { COUNT = 40 };
+    static float margins[COUNT], labels[COUNT] = {1};
+    for (int row = 0; row < COUNT; row++)
+        margins[row] = (float)row;
+    gbt_arrays all = dense(margins, labels, COUNT, 1);
+    all.base_margins = margins;
+    all.query_sizes = (int64_t[]){COUNT};
+    all.query_count = 1;
+    assert_score(all, "rank:ndcg", "ndcg", 1 / log2(COUNT + 1));
+    assert_score(all, "rank:ndcg", "map", 1.0 / COUNT);
+    assert_score(all, "rank:ndcg", "ndcg@32", 0);
+}
+END_TEST
+
 /* By score the first query's labels are 0, 1, 0, 1; the second has no relevant row. */
 START_TEST(queries) {
     gbt_arrays six = rows_with((float[]){1, 4, 3, 2, 0, 0}, (float[]){1, 0, 1, 0, 0, 0}, 6);
@@ -263,6 +279,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, ties_get_the_mean_over_their_orders, 0, 80);
     tcase_add_test(tests, several_classes);
     tcase_add_test(tests, queries);
+    tcase_add_test(tests, a_long_query_counts_whole);
     tcase_add_test(tests, survival);
     tcase_add_test(tests, long_running_sums);
 }
