@@ -57,18 +57,31 @@ static const char *choose_destination(job *call) {
     return stream_or_path(out->value);
 }
 
+/* JSON escapes only some control characters, and XGBoost couldn't read the others' escapes. */
+static gbt_status show_export(const gbt_model *model, const char *format) {
+    gbt_bytes text;
+    const gbt_status status = gbt_model_export_bytes(model, format, &text);
+    if (status == GBT_OK)
+        fputs(quoted(text.data, GBT_FOR_TERMINAL), stdout);
+    gbt_bytes_free(&text);
+    return status;
+}
+
 outcome run_export(job *call) {
     static const char *const formats[] = {"json", "ubj", "treelite", "xgboost1", "c"};
     const settings *keys = &call->settings;
     const char *path = choose_destination(call), *format = "";
     if (settings_text(keys, "model_format"))
         format = formats[settings_number(keys, "model_format")];
-    if (strcmp(format, "ubj") == 0 && strcmp(path, STANDARD_OUTPUT) == 0 && isatty(STDOUT_FILENO))
+    const bool on_terminal = strcmp(path, STANDARD_OUTPUT) == 0 && isatty(STDOUT_FILENO);
+    if (on_terminal && strcmp(format, "ubj") == 0)
         return COMPLAIN(WRONG_CALL, "UBJSON isn't text; add model_out=FILE");
     STEP(check_output(call, "model_out", path));
     STEP(load_model(call));
+    CALL(gbt_model_set_missing(call->model, call->params));
     const double start = now();
-    CALL(gbt_model_export(call->model, format, path));
+    CALL(on_terminal ? show_export(call->model, format)
+                     : gbt_model_export(call->model, format, path));
     log_written(call, start, path);
     return DONE;
 }

@@ -53,7 +53,7 @@ const command commands[] = {
     {"export", "[CONFIG] [MODEL] [key=value ...]", "convert a saved model for another program",
      "Writes to the model_out that is given as an argument, or else to standard output. It never\n"
      "replaces the model that it reads.",
-     KEYS("model_in", "model_format", "model_out"), run_export, .shards = false,
+     KEYS("model_in", "model_format", "model_out", "missing"), run_export, .shards = false,
      .takes[MODEL_FILE] = true},
     {"bin", "[CONFIG] [DATA] [key=value ...]", "write the binned cache, which data= accepts",
      "Reads and bins the rows once, so that trainings on them start at once and share their\n"

@@ -59,7 +59,7 @@ static outcome check_sets(const settings *keys) {
     }
     if (!validates && settings_number(keys, "early_stopping_rounds") > 0)
         return COMPLAIN(WRONG_CALL, "early_stopping_rounds needs a validation set; add "
-                                    "eval[NAME]=FILE or valid_fraction=0.2");
+                                    "'eval[NAME]=FILE' or valid_fraction=0.2");
     return find_rows(data->value);
 }
 

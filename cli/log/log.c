@@ -1,9 +1,11 @@
 /* Writes the log to standard error, and keeps the reason for a failure. */
+#include <limits.h>
 #include <regex.h>
 #include <stdarg.h>
 #include <time.h>
 
 #include "log/log.h"
+#include "log/memory.h"
 
 static int verbosity = LOG_NORMAL;
 static bool showing_status;
@@ -43,7 +45,8 @@ void print_complaint(const char *speaker) {
         regfree(&pattern);
     }
     const int end = hint[0] ? match.rm_eo : 0;
-    fprintf(stderr, "gbt: %s%.*s%s%s\n", speaker, end, reason, hint, reason + end);
+    const char *line = text_of("gbt: %s%.*s%s%s\n", speaker, end, reason, hint, reason + end);
+    fputs(quoted(line, GBT_FOR_TERMINAL), stderr);
 }
 
 FILE *log_stream(log_level level) {
@@ -55,11 +58,15 @@ FILE *log_stream(log_level level) {
 }
 
 void log_text(log_level level, const char *format, ...) {
+    enum { LONGEST = 2 * PATH_MAX, LONGEST_SPELLING = 4 };
+    char text[LONGEST], printable[LONGEST * LONGEST_SPELLING];
     va_list arguments;
     va_start(arguments, format);
-    if (log_stream(level))
-        vfprintf(stderr, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    gbt_quote(text, GBT_FOR_TERMINAL, printable, sizeof printable);
+    if (log_stream(level))
+        fputs(printable, stderr);
 }
 
 void log_note(void *context, const char *line) {

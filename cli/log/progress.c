@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "log/log.h"
+#include "log/memory.h"
 
 enum { MOST_CELLS = 20, USUAL_COLUMNS = 80, MOST_COLUMNS = 512 };
 
@@ -128,8 +129,8 @@ static void print_scores(const progress *self, FILE *line) {
     const gbt_history *scores = self->scores;
     const gbt_point *latest = gbt_history_at(scores, scores->first_round + scores->rounds - 1);
     for (int64_t i = 0; i < scores->curves; i++) {
-        fprintf(line, self->xgboost_form ? "\t%s-%s:%.17f" : "\t%s-%s:%.6g", scores->sets[i],
-                scores->metrics[i], latest[i].value);
+        fprintf(line, self->xgboost_form ? "\t%s-%s:%.17f" : "\t%s-%s:%.6g",
+                quoted(scores->sets[i], GBT_FOR_TERMINAL), scores->metrics[i], latest[i].value);
         if (scores->has_deviations)
             fprintf(line, "+%.6g", latest[i].deviation);
     }

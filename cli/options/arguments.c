@@ -113,7 +113,7 @@ static outcome take_file(const char *command, const bool takes[FILE_KINDS], cons
         return COMPLAIN(WRONG_CALL, "stray word '%s': the %s is %s already%s", word,
                         kinds[kind].noun, files[kind],
                         kind == DATA_FILE ? "; give shards as a folder or a quoted pattern, a "
-                                            "validation set as eval[NAME]=FILE, and predict's "
+                                            "validation set as 'eval[NAME]=FILE', and predict's "
                                             "output as name_pred=FILE"
                                           : "");
     files[kind] = word;

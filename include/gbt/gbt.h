@@ -19,7 +19,7 @@
  *   callback, an attached gbt_comm, and the features that are given to gbt_dataset_borrow and
  *   gbt_dataset_from_arrow. Each _free function accepts NULL.
  * - Any number of threads may use a dataset or a model at once. Only gbt_dataset_name_codes and
- *   gbt_model_set_attribute change one, and no other thread may use it during those calls. Threads
+ *   the gbt_model_set_ calls change one, and no other thread may use it during those calls. Threads
  *   may also share a gbt_params, as long as none of them changes it.
  * - A NULL gbt_params stands for the defaults. Initialise every struct to zero, as above.
  * - The library never prints or exits, leaves locale and signals alone, and gives the same results

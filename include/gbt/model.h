@@ -91,7 +91,7 @@ float gbt_model_category_code(const gbt_model *booster, int64_t feature, const c
  * set those, and the calls below don't return them: use gbt_model_describe.
  *
  * This call sets an attribute, or removes it if `value` is NULL. Both texts are UTF-8, and are
- * copied. It is the only call that changes a model, so no other thread may use the model meanwhile.
+ * copied. It changes the model, so no other thread may use the model meanwhile.
  * It also invalidates the pointers that gbt_model_attribute and gbt_model_attributes have returned.
  * A failure changes nothing. */
 gbt_status gbt_model_set_attribute(gbt_model *booster, const char *name, const char *value);
@@ -101,6 +101,11 @@ const char *gbt_model_attribute(const gbt_model *booster, const char *name);
  * twice that many texts, in which each name is followed by its value. */
 gbt_status gbt_model_attributes(const gbt_model *booster, const char *const **pairs,
                                 int64_t *count);
+
+/* Has the model record the key `missing` of `options` in place of its own, if that key is set. With
+ * missing=nan it records no number, so that XGBoost loads it. No other thread may use the model
+ * meanwhile. */
+gbt_status gbt_model_set_missing(gbt_model *booster, const gbt_params *options);
 
 /* A model has rounds * outputs * parallel_trees trees, whose indices count from 0. */
 typedef struct gbt_tree {

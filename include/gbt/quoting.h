@@ -12,7 +12,9 @@ typedef enum gbt_quoting {
     /* One cell, in quotes if it needs them. A text that a spreadsheet would take for a formula,
      * such as =1+2, gets an apostrophe in front. A number such as -1 doesn't. */
     GBT_FOR_CSV,
-    GBT_FOR_SHELL /* one word, in quotes if it needs them */
+    /* One word, in quotes if it needs them. With any control character, it has the form $'a\x09b'.
+     */
+    GBT_FOR_SHELL
 } gbt_quoting;
 
 /* Like snprintf, it writes at most `capacity` bytes, of which the last is a NUL, and returns the

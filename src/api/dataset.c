@@ -2,6 +2,7 @@
 #include "api/handles.h"
 #include "boost/checkpoint/checkpoint.h"
 #include "data/binned.h"
+#include "data/missing.h"
 #include "io/cache/cache.h"
 #include "loss/labels.h"
 
@@ -49,7 +50,7 @@ gbt_status gbt_dataset_subset(const gbt_dataset *dataset, const gbt_params *opti
         subset);
 }
 
-static gbt_status bin_joined(const table *joined, const params *settings, table *result) {
+static gbt_status bin_joined(table *joined, const params *settings, arena *memory, table *result) {
     if (joined->rows == 0 || joined->rows > INT32_MAX || total_weight(joined) == 0)
         return FAIL(GBT_ERROR_DATA, "binning takes from 1 to %d rows, not all of weight zero",
                     INT32_MAX);
@@ -57,6 +58,8 @@ static gbt_status bin_joined(const table *joined, const params *settings, table 
         return FAIL(GBT_ERROR_ARGUMENT, "the data is binned already; bin what it was made from");
     bool format_1; /* so that the bins can resume the settings' checkpoint */
     TRY(checkpoints_peek(settings, &format_1));
+    joined->schema = params_schema(settings, &joined->schema);
+    TRY(table_hide_missing(joined, &joined->schema, parallel_threads(settings->nthread), memory));
     return table_bin(joined, cut_request_for(settings, format_1),
                      cpu_coder_for(settings->cpu_level), result);
 }
@@ -75,7 +78,7 @@ static gbt_status bin_dataset(const gbt_dataset *dataset, const params *settings
     gbt_status status =
         table_join(&dataset->table, settings->cluster, "the data", &memory, &joined);
     if (status == GBT_OK)
-        status = bin_joined(&joined, settings, &made->table);
+        status = bin_joined(&joined, settings, &memory, &made->table);
     arena_free(&memory);
     return status;
 }

@@ -3,6 +3,7 @@
 
 #include "api/handles.h"
 #include "data/knots.h"
+#include "data/missing.h"
 #include "io/columns/dictionary.h"
 
 gbt_status gbt_model_categories(const gbt_model *booster, int64_t feature,
@@ -95,6 +96,13 @@ static gbt_status change_attribute(const string_list *old, const char *name, con
         return GBT_OK;
     TRY(string_list_add(changed, name, strlen(name)));
     return string_list_add(changed, value, strlen(value));
+}
+
+gbt_status gbt_model_set_missing(gbt_model *booster, const gbt_params *options) {
+    NOT_NULL(booster);
+    schema *columns = &booster->model.schema;
+    missing_rule_replace(&columns->missing, params_schema(settings_of(options), columns).missing);
+    return GBT_OK;
 }
 
 gbt_status gbt_model_set_attribute(gbt_model *booster, const char *name, const char *value) {

@@ -31,16 +31,39 @@ static void put(writer *self, const char *text) {
             self->bytes[self->size] = *text;
 }
 
+typedef struct character {
+    char bytes[5];
+    int length;
+    bool is_control;
+    unsigned point; /* of a control */
+} character;
+
+/* A path needn't be UTF-8. A stray byte is taken as in Latin-1, which has controls too. */
+static character first_character(const char *text) {
+    const uint8_t lead = (uint8_t)text[0];
+    character found = {.length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : lead >= 0xC2 ? 2 : 1};
+    for (int i = 1; i < found.length; i++)
+        found.length = (text[i] & 0xC0) == 0x80 ? found.length : 1;
+    memcpy(found.bytes, text, (size_t)found.length);
+    found.is_control =
+        control_length(text, text + found.length, &found.point) || (lead & 0xE0) == 0x80;
+    return found;
+}
+
+static void put_code(writer *self, unsigned point, bool one_byte) {
+    char spelling[16];
+    (void)snprintf(spelling, sizeof spelling, one_byte ? "\\x%02x" : "\\u%04x", point);
+    put(self, spelling);
+}
+
 /* Spells out its controls, except tabs and line feeds, and writes `escaped` for each `quote`. */
 static void put_printable(writer *self, const char *text, char quote, const char *escaped) {
-    for (const char *end = strchr(text, '\0'); text < end;) {
-        unsigned point;
-        const int length = *text == '\t' || *text == '\n' ? 0 : control_length(text, end, &point);
-        char spelling[16] = {*text};
-        if (length > 0)
-            (void)snprintf(spelling, sizeof spelling, length > 1 ? "\\u%04x" : "\\x%02x", point);
-        put(self, *text == quote ? escaped : spelling);
-        text += max_i32(length, 1);
+    for (character next; *text; text += next.length) {
+        next = first_character(text);
+        if (next.is_control && *text != '\t' && *text != '\n')
+            put_code(self, next.point, next.length == 1);
+        else
+            put(self, *text == quote ? escaped : next.bytes);
     }
 }
 
@@ -62,6 +85,25 @@ static void put_cell(writer *self, const char *text) {
     put(self, bare ? "" : "\"");
 }
 
+/* Only between $' and ' does a shell turn \x1b back into its byte. */
+static void put_word_with_controls(writer *self, const char *text) {
+    put(self, "$'");
+    for (character next; *text; text += next.length) {
+        next = first_character(text);
+        const bool spelt = next.is_control || *text == '\'' || *text == '\\';
+        for (int i = 0; spelt && i < next.length; i++)
+            put_code(self, (uint8_t)text[i], true);
+        put(self, spelt ? "" : next.bytes);
+    }
+    put(self, "'");
+}
+
+static bool has_control(const char *text) {
+    while (*text && !first_character(text).is_control)
+        text += first_character(text).length;
+    return *text != '\0';
+}
+
 static void put_word(writer *self, const char *text) {
     bool bare = text[0] != '\0';
     for (const char *at = text; *at; at++)
@@ -75,6 +117,8 @@ int64_t quote_text(const char *text, gbt_quoting purpose, char *buffer, int64_t 
     writer self = {buffer, capacity, 0};
     if (purpose == GBT_FOR_CSV)
         put_cell(&self, text);
+    else if (purpose == GBT_FOR_SHELL && has_control(text))
+        put_word_with_controls(&self, text);
     else if (purpose == GBT_FOR_SHELL)
         put_word(&self, text);
     else

@@ -51,6 +51,21 @@ void column_list_free(column_list *self) {
     *self = (column_list){0};
 }
 
+void column_list_put(const column_list *self, byte_buffer *out) {
+    put_number(out, self->count);
+    for (int32_t i = 0; i < self->count; i++)
+        put_number(out, self->items[i]);
+}
+
+gbt_status column_list_take(byte_reader *in, int32_t limit, column_list *result) {
+    int64_t last = -1;
+    for (int64_t left = take_count(in, sizeof(int64_t)); left > 0 && !in->failed; left--) {
+        last = take_number(in, last + 1, limit - 1);
+        TRY(column_list_add(result, (int32_t)last));
+    }
+    return GBT_OK;
+}
+
 int32_t schema_inputs(const schema *self) {
     int32_t inputs = self->kinds ? 0 : self->features;
     for (int32_t f = 0; self->kinds && f < self->features; f = schema_next_input(self, f))
@@ -156,7 +171,10 @@ gbt_status schema_copy(const schema *self, schema *copy) {
     const file_layout *layout = &self->layout;
     *copy = (schema){.features = self->features,
                      .layout.columns = layout->columns,
+                     .missing = self->missing,
                      .side_margins = self->side_margins};
+    copy->missing.written = (column_list){0};
+    TRY(column_list_extend(&copy->missing.written, &self->missing.written));
     for (column_role role = 0; role < ROLE_COUNT; role++)
         TRY(column_list_extend(&copy->layout.roles[role], &layout->roles[role]));
     TRY(string_list_extend(&copy->names, &self->names));
@@ -187,6 +205,7 @@ void schema_free(schema *self) {
     for (column_role role = 0; role < ROLE_COUNT; role++)
         column_list_free(&self->layout.roles[role]);
     memory_free(self->layout.feature_columns);
+    column_list_free(&self->missing.written);
     *self = (schema){0};
 }
 

@@ -77,6 +77,20 @@ gbt_status column_list_add(column_list *self, int32_t column);
 gbt_status column_list_extend(column_list *self, const column_list *from);
 void column_list_free(column_list *self);
 
+/* A list that ascends, as bytes. Taking it fails only if memory runs out; see `in->failed`. */
+void column_list_put(const column_list *self, byte_buffer *out);
+gbt_status column_list_take(byte_reader *in, int32_t limit, column_list *result);
+
+/* What is a missing value besides NaN; see missing.h. */
+typedef struct missing_rule {
+    bool has_number;
+    double number;
+    /* The training file was sparse and left its zeros out, so a zero means what a lacking entry
+     * did, except in the features that it had a zero in or that no row lacked. */
+    bool zeros;
+    column_list written; /* those, ascending */
+} missing_rule;
+
 enum { MAX_COLUMNS = 1 << 22 };
 
 /* Where a CSV training file had things, so that a later file without a header can be read. */
@@ -93,6 +107,7 @@ typedef struct schema {
     feature_kind *kinds; /* [features], or NULL if all are numeric */
     string_list classes; /* label texts by code; empty if the labels were used as written */
     file_layout layout;
+    missing_rule missing;
     bool derives;      /* some feature isn't its cell as it is */
     bool side_margins; /* the training file had base margins in a file beside it */
 } schema;
@@ -152,7 +167,7 @@ const char *schema_difference(const schema *self, const schema *trained);
 gbt_status schema_copy(const schema *self, schema *copy);
 void schema_free(schema *self);
 
-/* A schema as bytes, which are part of the binned cache's format. */
+/* A schema but its missing_rule as bytes, which are part of the binned cache's format. */
 
 void schema_put(const schema *self, byte_buffer *out);
 

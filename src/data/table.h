@@ -144,6 +144,18 @@ gbt_status table_select(const table *whole, const uint8_t *marks, uint8_t wanted
 gbt_status table_gather(const table *whole, const int64_t *rows, int64_t count, int threads,
                         table *part);
 
+/* rewritten.c: a table with other values. */
+
+/* Makes a block's `rows` lie in the buffer that they were loaded with, so that they can be changed.
+ */
+gbt_status row_buffer_adopt(row_buffer *self, feature_rows *rows);
+
+typedef gbt_status row_rewriter(const void *context, row_buffer *buffer, feature_rows *rows);
+
+/* Has each block go through `rewrite` when it is loaded. `self` borrows its features, and then also
+ * borrows from `context` and `memory`. */
+gbt_status table_rewrite(table *self, row_rewriter *rewrite, const void *context, arena *memory);
+
 /* join.c: joins the workers' parts of a table. */
 
 /* Gives every worker the labels, weights, margins and queries of all workers' rows, so that all

@@ -60,7 +60,7 @@ static gbt_status read_format(reading *self) {
 /* Goes through the rows without delivering any, if a batch needs to know of those after it. */
 static gbt_status rehearse(reading *self) {
     if (!side_files_exist(self, SIDE_MARGIN) &&
-        (self->part.format == FORMAT_CSV || !libsvm_may_lack_labels(self)))
+        (self->part.format == FORMAT_CSV || !libsvm_needs_rehearsal(self)))
         return GBT_OK;
     string_list unsaid = {0}, *notes = self->notes;
     self->notes = &unsaid;

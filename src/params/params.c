@@ -1,6 +1,7 @@
 /* Sets, copies and digests the fields of `params`, through the table. */
 #include <math.h>
 
+#include "data/missing.h"
 #include "params/table.h"
 
 _Static_assert(sizeof(cpu_level) == sizeof(int32_t), "choices are stored as int32");
@@ -24,9 +25,18 @@ static gbt_status assign(params *self, const param *key, const char *text) {
         memory_free(*(char **)place);
     memcpy(place, &value, key->size);
     self->given[key - param_table] = given;
+    if (place == (char *)&self->missing)
+        self->missing_given = given;
     old_spellings_apply(self, key);
     self->max_delta_step = delta_step_for(self, params_objective(self)->id);
     return GBT_OK;
+}
+
+schema params_schema(const params *self, const schema *known) {
+    schema result = *known;
+    if (self->missing_given)
+        result.missing = missing_rule_with(known->missing, self->missing);
+    return result;
 }
 
 double delta_step_for(const params *self, objective_id id) {

@@ -4,6 +4,7 @@
 
 #include "base/base.h"
 #include "base/cpu_level.h"
+#include "data/schema.h"
 #include "loss/metric.h"
 
 enum { MAX_DEVICES = 64, MAX_PARAMS = 256 };
@@ -91,6 +92,8 @@ typedef struct params {
     input_format format;
     header_mode header;
     decimal_mark decimal_mark;
+    double missing; /* may be NaN, even if it is given */
+    bool missing_given;
     char *label_column, *weight_column;         /* a name or an index */
     char *ignore_columns, *categorical_columns; /* the same, separated by commas */
     char *positive_label;
@@ -158,6 +161,9 @@ gbt_status params_iteration_end(const params *self, int32_t parallel_trees, int3
 static inline const objective *params_objective(const params *self) {
     return self->objective ? self->objective : &objectives[OBJECTIVE_SQUARED_ERROR];
 }
+
+/* `known`, with the rule for missing values that the settings make of its own. Borrows from it. */
+schema params_schema(const params *self, const schema *known);
 
 /* max_delta_step as given, or else the objective's default. */
 double delta_step_for(const params *self, objective_id id);

@@ -13,7 +13,7 @@
 #define LOSS(field, kind) .name = #field, .type = (kind), AT(loss.field)
 #define ALPHAS(field)                                                                              \
     LOSS(field, PARAM_ALPHAS),                                                                     \
-        .high = 1, .values = "up to 128 ascending numbers from 0 to 1, as in 0.9 or [0.1,0.5]"
+        .high = 1, .values = "up to 128 ascending numbers from 0 to 1, as in 0.9 or 0.1,0.5"
 #define PROGRAM(key, kind) .name = (key), .type = PARAM_COMMAND_LINE, .written_as = (kind)
 #define PATH(key) PROGRAM(key, PARAM_TEXT), .values = "a path"
 #define FOREIGN(key, harmless) .name = (key), .type = PARAM_FOREIGN, .values = (harmless)
@@ -153,9 +153,11 @@ const param param_table[] = {
     {"Trees", INTEGER(num_parallel_tree, 1, 65536), .start = "1",
      .help = "The number of trees that each round grows and averages for each output. Above 1 it "
              "gives a boosted random forest."},
-    {"Trees", TEXT(monotone_constraints, "signs as in (1,0,-1), or by name as in age:1,debt:-1"),
+    {"Trees",
+     TEXT(monotone_constraints, "signs as in \"(1,0,-1)\", or by name as in age:1,debt:-1"),
      .help = "With 1, the prediction never falls as that feature rises. With -1, it never rises."},
-    {"Trees", TEXT(interaction_constraints, "groups of indices or names, as in [[0,1],[age,debt]]"),
+    {"Trees",
+     TEXT(interaction_constraints, "groups of indices or names, as in \"[[0,1],[age,debt]]\""),
      .help = "Features may appear on the same path from root to leaf only if one of these groups "
              "contains them all."},
 
@@ -218,6 +220,11 @@ const param param_table[] = {
      .help =
          "The decimal mark in CSV files. The other mark may separate thousands. auto goes by the "
          "first rows."},
+    {"Input", FIELD(missing, PARAM_REAL), .low = -INFINITY, .high = INFINITY,
+     .unset = "what the model or the binned cache records",
+     .help = "A number that stands for a missing value in the features, such as -999. The model "
+             "records it. nan says that no number does, not even a zero that a libsvm file may "
+             "have left out."},
     {"Input", TEXT(label_column, "names or indices, separated by commas"), .unset = "0",
      .help = "The CSV column that holds the labels. Several columns are several targets. Write "
              "label_column=none if a libsvm file to predict has no labels."},

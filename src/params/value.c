@@ -144,8 +144,11 @@ static bool parse_integer(const param *key, const char *text, int64_t *value) {
 }
 
 static bool parse_real(const param *key, const char *text, double *value) {
-    return read_real(text, strlen(text), value) && *value >= key->low &&
-           (key->type == PARAM_FRACTION ? *value < key->high : *value <= key->high);
+    if (!read_real(text, strlen(text), value))
+        return false;
+    return key->high == INFINITY || /* it takes NaN too */
+           (*value >= key->low &&
+            (key->type == PARAM_FRACTION ? *value < key->high : *value <= key->high));
 }
 
 static bool parse_ordinals(const char *text, device_list *devices) {

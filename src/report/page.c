@@ -106,7 +106,7 @@ static void add_curves(const report *self, byte_buffer *page) {
     buffer_add(page, "<section><h2>Learning curves</h2><p>");
     if (self->scores.curves == 0) {
         buffer_add(page,
-                   "No round was scored. Add valid_fraction=0.2, eval[NAME]=FILE or eval_train=1."
+                   "No round was scored. Add valid_fraction=0.2, 'eval[NAME]=FILE' or eval_train=1."
                    "</p></section>\n");
         return;
     }

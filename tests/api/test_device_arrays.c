@@ -99,6 +99,38 @@ START_TEST(dense_rows_stay_on_their_gpu) {
 }
 END_TEST
 
+START_TEST(a_number_may_stand_for_missing_values_in_any_array) {
+    static float blanked[ROWS * COLUMNS], expected[ROWS], got[ROWS];
+    const char *device = _i % 3 ? "device=cuda:2" : "device=cpu";
+    choose_stream(false);
+    gbt_arrays plain = form_of(0, ROWS, on_host);
+    for (int at = 0; at < ROWS * COLUMNS; at++)
+        blanked[at] = plain.features.values[at] == INFINITY ? NAN : plain.features.values[at];
+    plain.features.values = blanked;
+    const gbt_arrays arrays =
+        _i < FORMS ? device_form(_i, on_gpu) : form_of(_i - FORMS, ROWS, on_host);
+    ck_assert(!cudaSetDevice(1) && !cudaFree(NULL)); /* so that gbt switches back to it */
+    gbt_params *params = params_from("missing=inf", device), *bare = params_from(device, NULL);
+    gbt_dataset *data;
+    gbt_model *model, *of_blanks = fit(plain, "missing=nan");
+    ASSERT_OK(gbt_dataset_borrow(&arrays, &data));
+    ASSERT_OK(gbt_train(&(gbt_training){.params = params, .data = data}, &model, NULL));
+    ASSERT_OK(gbt_predict(of_blanks, NULL, &plain.features, expected, ROWS));
+    ASSERT_OK(gbt_predict(model, bare, &arrays.features, got, ROWS));
+    ck_assert_mem_eq((void *)got, (void *)expected, sizeof got);
+    ASSERT_OK(gbt_predict_dataset(of_blanks, params, data, got, ROWS));
+    ck_assert_mem_eq((void *)got, (void *)expected, sizeof got);
+    ASSERT_OK(gbt_predict_dataset(of_blanks, bare, data, got, ROWS));
+    ck_assert_mem_ne((void *)got, (void *)expected, sizeof got);
+    gbt_dataset_free(data);
+    gbt_model_free(model);
+    gbt_model_free(of_blanks);
+    gbt_params_free(params);
+    gbt_params_free(bare);
+    free_all();
+}
+END_TEST
+
 START_TEST(only_a_sample_of_many_doubles_comes_to_the_host) {
     static double values[40000];
     for (int row = 0; row < LENGTH(values); row++)
@@ -241,6 +273,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, prediction_takes_and_gives_arrays_on_any_device, 0, LENGTH(devices));
     tcase_add_loop_test(tests, dense_rows_stay_on_their_gpu, 0, 2 * LENGTH(trainers));
     tcase_add_loop_test(tests, a_wrong_code_on_a_gpu_is_located, 0, 4);
+    tcase_add_loop_test(tests, a_number_may_stand_for_missing_values_in_any_array, 0, 2 * FORMS);
     tcase_add_test(tests, only_a_sample_of_many_doubles_comes_to_the_host);
     tcase_add_test(tests, doubles_that_floats_would_merge_are_told_apart);
     tcase_add_test(tests, a_gpu_that_runs_out_of_memory_keeps_none);

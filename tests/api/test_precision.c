@@ -124,6 +124,17 @@ START_TEST(a_saved_model_tells_them_apart_in_every_input) {
 }
 END_TEST
 
+START_TEST(one_of_them_may_stand_for_missing_values) {
+    const gbt_arrays arrays = fill(0);
+    gbt_model *model = load(train_on(dataset_of(arrays, _i, NULL), KEYS " missing=20250313"));
+    for (int way = 0; way < WAYS; way++)
+        assert_fits(model, dataset_of(arrays, way, model));
+    assert_predicts(model, (gbt_matrix){.rows = 1, .columns = 2, .values = (float[]){1, NAN}},
+                    &labels[2 * ROWS / VALUES], 1);
+    gbt_model_free(model);
+}
+END_TEST
+
 START_TEST(so_do_a_cache_and_a_file_that_is_read_again) {
     const gbt_arrays arrays = fill(1);
     gbt_params *params = params_from(KEYS, "max_memory=256K");
@@ -367,6 +378,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_saved_model_tells_them_apart_in_every_input, 0,
                         LENGTH(columns) * WAYS);
+    tcase_add_loop_test(tests, one_of_them_may_stand_for_missing_values, 0, WAYS);
     tcase_add_loop_test(tests, so_do_a_cache_and_a_file_that_is_read_again, 0, 2);
     tcase_add_test(tests, a_validation_set_follows_the_training_set);
     tcase_add_loop_test(tests, continued_training_adds_knots, 0, 2 * WAYS);

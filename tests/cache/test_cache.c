@@ -178,7 +178,8 @@ END_TEST
 START_TEST(stored_caches_still_open) {
     static const char *const files[][3] = {
         {STORED "dense-1.bins", STORED "dense.csv", BINARY " weight_column=w"},
-        {STORED "sparse-1.bins", STORED "sparse.svm", BINARY}};
+        {STORED "sparse-1.bins", STORED "sparse.svm", BINARY " missing=nan"},
+        {STORED "sparse-2.bins", STORED "sparse.svm", BINARY " missing=2"}};
     assert_same_files(train_file(files[_i][0], BINARY), train_file(files[_i][1], files[_i][2]));
 }
 END_TEST
@@ -231,7 +232,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, bounds_and_targets_are_not_taken_for_each_other, 0, 2);
     tcase_add_loop_test(tests, a_side_file_is_not_passed_over, 0, 4);
     tcase_add_loop_test(tests, damage_anywhere_is_refused, 0, 2);
-    tcase_add_loop_test(tests, stored_caches_still_open, 0, 2);
+    tcase_add_loop_test(tests, stored_caches_still_open, 0, 3);
     tcase_add_test(tests, a_model_is_served_only_at_its_own_cuts);
     tcase_add_test(tests, classes_that_were_coded_otherwise_are_refused);
 }

@@ -81,6 +81,40 @@ START_TEST(no_name_is_a_formula) {
 }
 END_TEST
 
+/* An escape, the same in UTF-8's second range and as a stray byte, and a change of direction. */
+#define CONTROLS "\033\xC2\x9B\x9B\xE2\x80\xAE"
+#define SPELT "\\x1b\\u009b\\x9b\\u202e"
+
+START_TEST(the_log_and_errors_spell_out_controls) {
+    write_text("d" CONTROLS, "y,a\n0,0\n1,1\n");
+    write_text("j.conf", "eta" CONTROLS "\n");
+    static const struct {
+        int status;
+        const char *words;
+    } calls[] = {
+        {0, "train data=d" CONTROLS " eval[" CONTROLS "]=d" CONTROLS " model_out=m" CONTROLS},
+        {0, "predict model_in=m" CONTROLS " data=d" CONTROLS " name_pred=p" CONTROLS},
+        {1, "train data=none" CONTROLS},
+        {2, "train j.conf"},
+        {2, "x" CONTROLS}};
+    for (size_t i = 0; i < sizeof calls / sizeof *calls; i++) {
+        gbt(calls[i].status, calls[i].words);
+        ASSERT_CONTAINS(err, SPELT);
+        ck_assert_ptr_null(strpbrk(err, CONTROLS));
+    }
+}
+END_TEST
+
+START_TEST(an_advised_path_can_be_pasted) {
+    static const char *const names[] = {"a b (1).json", "it's $5 \\*.json", "a\t'\\" CONTROLS "b"};
+    write_data();
+    gbt(0, "train d.csv");
+    write_text("name", names[_i]);
+    shell(0, "$GBT export \"$(cat name)\" 2>&1 | sed -n \"s|.*, say |$GBT export |p\" | bash");
+    ck_assert(exists(names[_i]));
+}
+END_TEST
+
 START_TEST(lists_of_columns_add_up) {
     write_text("d.csv", "y,a,b,c,d\n0,0,0,0,0\n1,1,1,1,1\n");
     write_text("j.conf", "data = d.csv\nignore_columns = a\ncategorical_columns = d\n");
@@ -240,6 +274,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, classes_are_printed_as_they_were_written, 0, 2);
     tcase_add_loop_test(tests, an_objective_that_predicts_a_class_prints_its_label, 0, 2);
     tcase_add_test(tests, no_name_is_a_formula);
+    tcase_add_test(tests, the_log_and_errors_spell_out_controls);
+    tcase_add_loop_test(tests, an_advised_path_can_be_pasted, 0, 3);
     tcase_add_test(tests, lists_of_columns_add_up);
     tcase_add_loop_test(tests, a_limit_on_leaves_can_be_reached, 0, 4);
     tcase_add_test(tests, an_init_file_has_base_margins);

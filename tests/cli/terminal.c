@@ -79,7 +79,17 @@ START_TEST(an_error_takes_the_place_of_a_status) {
 }
 END_TEST
 
+START_TEST(a_model_is_shown_without_its_controls) {
+    write_text("d.csv", "y,a\xC2\x9B\n0,0\n1,1\n");
+    gbt(0, "train d.csv");
+    ck_assert_int_eq(watch("sh -c '$GBT export >&2'", NULL), 0);
+    ASSERT_CONTAINS(shown, "\"a\\u009b\"");
+    ck_assert_ptr_null(strchr(shown, '\x9B'));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_model_is_shown_without_its_controls);
     tcase_add_test(tests, training_gets_a_bar_and_then_the_last_round);
     tcase_add_test(tests, a_slow_pipe_shows_what_has_come);
     tcase_add_test(tests, predicting_into_a_file_gets_a_bar);

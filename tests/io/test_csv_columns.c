@@ -93,6 +93,7 @@ static const struct {
     {"1,USD @\n1,USD @\n", "formatted numbers", 10},
     {"1,@.5%\n1,@.5%\n", "formatted numbers", 10},
     {"1,@ kg\n1,@ kg\n", "formatted numbers", 10},
+    {"1,@.5-\n1,@.5-\n", "formatted numbers", 10},
 };
 
 START_TEST(many_false_categories_are_refused) {

@@ -155,7 +155,15 @@ START_TEST(categories_that_differ_only_in_spaces_or_form_stay_apart) {
 }
 END_TEST
 
+START_TEST(true_and_false_match_in_any_case) {
+    const outcome *model = accepted("y,a,b\n1,True,x\n2,False,true\n3,True,TRUE\n", "");
+    ASSERT_VALUES(accepted_like(model, "a,b\nTRUE,TRUE\nfalse,true\nTrue,X\n", PREDICTING), 1, 0, 0,
+                  1, 1, NAN);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, true_and_false_match_in_any_case);
     tcase_add_test(tests, categories_that_differ_only_in_spaces_or_form_stay_apart);
     tcase_add_test(tests, a_quoted_empty_cell_is_predicted_even_at_the_end);
     tcase_add_loop_test(tests, columns_match_by_name_or_by_layout, 0, COUNT_OF(labelled));

@@ -6,7 +6,7 @@
 
 #include "base/base.h"
 #include "collective/collective.h"
-#include "data/schema.h"
+#include "data/missing.h"
 #include "data/table.h"
 
 enum { MOST_RANKS = 16 };
@@ -105,10 +105,12 @@ static gbt_status trace_rank(void *context, communicator *cluster) {
     if (own->status == GBT_OK && !request.on_batch)
         own->status = put_rows(own, &data);
     join_texts(&notes, "\n", own->said);
-    if (own->status == GBT_OK)
+    if (own->status == GBT_OK) {
         schema_put(&data.schema, &own->columns);
-    else
+        missing_put(&data.schema.missing, &own->columns);
+    } else {
         (void)snprintf(own->said, sizeof own->said, "%s", failure_message());
+    }
     string_list_free(&notes);
     if (self->kept)
         *self->kept = data;

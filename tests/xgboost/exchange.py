@@ -152,6 +152,15 @@ class Exchange(unittest.TestCase):
         listed = set(re.findall(r"\b[a-z]+:[a-z]+\b", gbt("help", "objective")))
         self.assertEqual(listed, {task.objective for task in TASKS.values()})
 
+    def test_a_number_for_missing_values_is_not_passed_over(self) -> None:
+        train_gbt(Task("reg:squarederror", SIGNAL, {"missing": 3}), "ours.json")
+        self.assertRaises(xgb.core.XGBoostError, xgb.Booster, model_file="ours.json")
+        gbt("export", model_in="ours.json", missing="nan", model_out="plain.json")
+        rows = NEW.assign(count=NEW["count"].mask(NEW["count"] == 3))
+        theirs = xgb.Booster(model_file="plain.json").inplace_predict(rows)
+        ours = np.array(gbt("predict", "ours.json", "new.csv").split(), float)
+        np.testing.assert_allclose(ours, theirs, atol=1e-5)
+
     def test_a_model_comes_back_with_its_attributes(self) -> None:
         booster = train_xgboost(TASKS["softprob"])
         booster.set_attr(owner='a "b"\n€')

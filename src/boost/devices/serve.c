@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "data/missing.h"
 #include "gpu/backend.h"
 #include "predict/shap/explainer.h"
 
@@ -21,6 +22,7 @@ void model_layout_free(model_layout *self) {
 
 typedef struct serving {
     const predict_request *request;
+    schema columns; /* the model's, with the rule for missing values that is in force */
     rank_plan plan;
     prediction_job whole, window; /* all rows, and those at hand */
 
@@ -110,20 +112,52 @@ static gbt_status predict_window(void *context, int64_t first, feature_rows rows
     return run_ranks(self->plan.ranks, self->request->settings->timeout, predict_share, self);
 }
 
+typedef struct shifted_window {
+    serving *owner;
+    int64_t first;
+} shifted_window;
+
+static gbt_status predict_shifted(void *context, int64_t first, feature_rows rows) {
+    const shifted_window *self = context;
+    return predict_window(self->owner, self->first + first, rows);
+}
+
+/* Rows are copied, a part at a time, only if some number in them stands for a missing value. */
+static gbt_status predict_hiding_missing(void *context, int64_t first, feature_rows rows) {
+    serving *self = context;
+    const int threads = parallel_threads(self->request->settings->nthread);
+    table held = {.rows = rows.count,
+                  .values = (float *)rows.values,
+                  .row_start = (int64_t *)rows.row_start,
+                  .index = (int32_t *)rows.index,
+                  .schema.features = rows.width};
+    arena memory = {0};
+    gbt_status status = table_hide_missing(&held, &self->columns, threads, &memory);
+    if (status == GBT_OK)
+        status = table_windows(&held, 0, rows.count, threads, predict_shifted,
+                               &(shifted_window){self, first});
+    arena_free(&memory);
+    return status;
+}
+
 static bool computes_there(const rank_plan *plan, residence where) {
     return where.on_gpu && plan->gpus == 1 && place_rank(plan, 0).ordinal == where.ordinal;
 }
 
 static gbt_status predict_windows(serving *self) {
     const predict_request *request = self->request;
-    if (request->data)
+    const bool hides = has_missing_rule(&self->columns);
+    window_visitor *visit = hides ? predict_hiding_missing : predict_window;
+    if (request->data) {
+        TRY(missing_check_bins(request->data, &self->columns));
         return table_windows(request->data, request->first, request->first + request->rows.count,
-                             parallel_threads(request->settings->nthread), predict_window, self);
-    if (computes_there(&self->plan, request->cells.where))
+                             parallel_threads(request->settings->nthread), visit, self);
+    }
+    if (!hides && computes_there(&self->plan, request->cells.where))
         self->whole.resident = request->cells;
     else if (request->cells.where.on_gpu)
-        return gpu_windows(&request->cells, predict_window, self);
-    return predict_window(self, request->first, request->rows);
+        return gpu_windows(&request->cells, visit, self);
+    return visit(self, request->first, request->rows);
 }
 
 static gbt_status fill_result(serving *self) {
@@ -143,6 +177,7 @@ static gbt_status fill_result(serving *self) {
 gbt_status serve(const predict_request *request, wanted_output asked) {
     const model *trained = request->model;
     serving self = {.request = request,
+                    .columns = params_schema(request->settings, &trained->schema),
                     .whole = {.forest = &self.range,
                               .objective = model_predictor(trained)->id,
                               .outputs = trained->outputs,

@@ -3,6 +3,7 @@
 
 #include "data/binned.h"
 #include "data/knots.h"
+#include "data/missing.h"
 #include "loss/labels.h"
 
 static gbt_status count_margins(const params *settings, const table *data, int32_t *outputs) {
@@ -75,6 +76,20 @@ static gbt_status start_from_model(const train_request *request, const table *da
                     "the training set has a feature %d, but the model to continue has %d columns",
                     own->features - 1, known->features);
     result->schema.features = own->features; /* sparse data may bring new features */
+    return GBT_OK;
+}
+
+/* Gives the model its rule for missing values, and shows all sets through it. A fold's rows have
+ * been through it already, and the writer of a checkpoint of format 1 had none. */
+static gbt_status hide_missing(training_run *run) {
+    const train_request *request = run->request;
+    schema *columns = &run->result->schema;
+    missing_rule rule = params_schema(request->params, columns).missing;
+    rule.zeros &= !request->format_1;
+    missing_rule_replace(&columns->missing, rule);
+    for (int32_t place = 0; !request->layout && place <= request->valid_count; place++)
+        TRY(table_hide_missing(&run->sets.given[place], columns,
+                               parallel_threads(request->params->nthread), &run->sets.memory));
     return GBT_OK;
 }
 
@@ -209,6 +224,7 @@ gbt_status run_prepare(training_run *run) {
     const table *data = run->sets.given;
     TRY(request->model_in ? start_from_model(request, data, result)
                           : start_afresh(request, data, result));
+    TRY(hide_missing(run));
     run->objective = result->objective->id;
     run->outputs = result->outputs;
     run->first_round = model_rounds(result);

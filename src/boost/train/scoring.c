@@ -129,7 +129,7 @@ static gbt_status choose_watched(const params *settings, const run_sets *sets, s
         settings->early_stopping_metric.name[0] ? &settings->early_stopping_metric : NULL;
     if (sets->count == 1)
         return FAIL(GBT_ERROR_ARGUMENT, "early_stopping_rounds needs a validation set; add "
-                                        "eval[NAME]=FILE or valid_fraction=0.2");
+                                        "'eval[NAME]=FILE' or valid_fraction=0.2");
     if (plan->count == 0)
         return FAIL(GBT_ERROR_ARGUMENT, "early_stopping_rounds needs a metric; set eval_metric, or "
                                         "leave disable_default_eval_metric out");

@@ -15,6 +15,8 @@ static params scoring_settings(const params *given) {
     result.eval_train = true;
     result.eval_metric = given->eval_metric;
     result.loss = given->loss;
+    result.missing = given->missing;
+    result.missing_given = given->missing_given;
     memcpy(result.given, given->given, sizeof result.given);
     result.device = given->device;
     result.nthread = given->nthread;

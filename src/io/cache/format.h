@@ -7,7 +7,7 @@
 #include "params/table.h"
 
 enum {
-    CACHE_VERSION = 1,
+    CACHE_VERSION = 2,       /* a cache without a rule for missing values is written as 1 */
     CACHE_ALIGNMENT = 4096,  /* of each section */
     CACHE_STRETCH = 1 << 16, /* bytes of the body that have one checksum */
 };

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "data/missing.h"
 #include "io/cache/cache.h"
 #include "io/cache/format.h"
 #include "loss/queries.h"
@@ -55,7 +56,7 @@ static gbt_status find_description(cache_reader *self) {
     if (end < CACHE_ALIGNMENT)
         return damaged(self);
     const int64_t version = ((const cache_head *)self->bytes)->version;
-    if (version != CACHE_VERSION)
+    if (version < 1 || version > CACHE_VERSION)
         return FAIL(GBT_ERROR_DATA,
                     "%s: the binned cache has format version %lld, and this gbt knows up to %d; "
                     "upgrade gbt, or make the cache again",
@@ -188,12 +189,17 @@ static gbt_status read_description(cache_reader *self, string_list *notes) {
     TRY(take_texts(in, notes));
     const char *objective_name = take_text(in);
     const int64_t classes = take_number(in, 0, MAX_CLASSES);
+    const byte_reader pairs = *in;
+    while (*take_text(in))
+        (void)take_text(in);
+    if (((const cache_head *)self->bytes)->version > 1)
+        TRY(missing_take(in, &self->whole.schema.missing));
     if (in->failed)
         return damaged(self);
     TRY(check_objective(self, objective_name, classes));
     TRY(check_schema(self));
     for (const param *key = param_table; key < param_table + param_count; key++)
-        TRY(check_key(self, *in, key));
+        TRY(check_key(self, pairs, key));
     TRY(bin_layout_build(cuts, &self->bins->layout));
     cache_place_sections(&self->shape, &self->bins->layout, self->start);
     return self->start[SECTION_COUNT] == self->tail.body_bytes ? GBT_OK : damaged(self);

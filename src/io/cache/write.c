@@ -1,4 +1,5 @@
 /* Writes the binned cache, front to back. */
+#include "data/missing.h"
 #include "io/cache/cache.h"
 #include "io/cache/format.h"
 #include "io/output/output_file.h"
@@ -42,7 +43,7 @@ static gbt_status write_body(cache_writer *self, const table *binned, const cach
     const int64_t rows = shape->rows, floats = rows * (int64_t)sizeof(float);
     int64_t start[SECTION_COUNT + 1];
     cache_place_sections(shape, layout, start);
-    cache_head head = {.version = CACHE_VERSION};
+    cache_head head = {.version = has_missing_rule(&binned->schema) ? CACHE_VERSION : 1};
     memcpy(head.magic, CACHE_MAGIC, sizeof head.magic);
     TRY(append_at(self, 0, &head, sizeof head));
     TRY(append_at(self, start[SECTION_LABELS], binned->labels, floats * shape->label_columns));
@@ -106,6 +107,8 @@ static gbt_status write_file(cache_writer *self, const table *binned, const read
     put_cuts(&bins->cuts, description);
     put_texts(description, notes);
     put_origin(origin, description);
+    if (has_missing_rule(&binned->schema))
+        missing_put(&binned->schema.missing, description);
     const cache_tail tail = {self->size,
                              digest_bytes(0, description->bytes, (size_t)description->size)};
     put_items(description, &tail, 1, sizeof tail);

@@ -31,11 +31,18 @@ static gbt_status add_composed(dictionary *self, span text, float value) {
 
 typedef struct naming {
     dictionary *cells;
-    bool markers;          /* are categories */
+    missing_cells missing;
     const char **composed; /* [cells]: a cell's own text, or a copy; NULL if it is no category */
     uint64_t *order;       /* [2 * cells]: a cell for each code, in the end */
     string_list *names;
 } naming;
+
+static bool is_missing(missing_cells missing, span text) {
+    double number = NAN;
+    if (!isnan(missing.number))
+        (void)cell_classify(text, missing.style, &number);
+    return number == missing.number || (missing.markers && is_marker(text));
+}
 
 static gbt_status compose_run(void *context, int64_t task, int thread) {
     (void)thread;
@@ -44,7 +51,7 @@ static gbt_status compose_run(void *context, int64_t task, int thread) {
         span text = self->cells->terms[i].text;
         char *copy;
         self->cells->terms[i].value = NAN;
-        if (!self->markers && is_marker(text))
+        if (is_missing(self->missing, text))
             continue;
         TRY(compose(&text, &copy));
         self->composed[i] = text.begin;
@@ -96,8 +103,9 @@ static gbt_status name_categories(naming *self, int threads) {
     return parallel_try(threads, divide_up(codes, CATEGORY_RUN), name_run, self);
 }
 
-gbt_status categories_define(dictionary *cells, bool markers, int threads, string_list *names) {
-    naming self = {cells, markers, ALLOCATE_ZEROED(const char *, cells->count),
+gbt_status categories_define(dictionary *cells, missing_cells missing, int threads,
+                             string_list *names) {
+    naming self = {cells, missing, ALLOCATE_ZEROED(const char *, cells->count),
                    ALLOCATE(uint64_t, 2 * cells->count), names};
     gbt_status status =
         self.composed && self.order ? name_categories(&self, threads) : OUT_OF_MEMORY();
@@ -116,6 +124,17 @@ static span without_zero_fraction(span text) {
     return span_whole_number(digits) >= 0 && span_whole_number(fraction) == 0 ? whole : text;
 }
 
+/* pandas writes True, spreadsheets TRUE, and databases true. */
+static span with_plain_truth(span text) {
+    return span_is_word(text, "true")    ? span_of("true")
+           : span_is_word(text, "false") ? span_of("false")
+                                         : text;
+}
+
+static span plainer_form(span text) {
+    return with_plain_truth(without_zero_fraction(text));
+}
+
 /* A name stands for itself, and for its plainer forms unless those are other categories. */
 static gbt_status index_names(const string_list *names, dictionary *index) {
     TRY(dictionary_reserve(index, names->count));
@@ -127,9 +146,9 @@ static gbt_status index_names(const string_list *names, dictionary *index) {
             TRY(add_composed(index, span_trim(name), (float)code));
     }
     for (int64_t code = 0; code < names->count; code++) {
-        span name = span_trim(span_of(names->items[code])), whole = without_zero_fraction(name);
-        if (whole.end != name.end)
-            TRY(add_composed(index, whole, (float)code));
+        span name = span_trim(span_of(names->items[code])), plainer = plainer_form(name);
+        if (plainer.end != name.end)
+            TRY(add_composed(index, plainer, (float)code));
     }
     return GBT_OK;
 }
@@ -154,7 +173,7 @@ gbt_status categories_find(const dictionary *index, span text, float *code) {
     const term *found = dictionary_find(index, text);
     if (!found) {
         char *copy;
-        text = without_zero_fraction(text);
+        text = plainer_form(text);
         TRY(compose(&text, &copy));
         found = dictionary_find(index, text);
         memory_free(copy);

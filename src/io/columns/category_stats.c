@@ -4,6 +4,7 @@
 typedef struct counting {
     const dictionary *cells;
     number_style style;
+    double missing;
     category_stats *runs; /* [tasks] */
 } counting;
 
@@ -20,7 +21,7 @@ static void count_run(void *context, int64_t task, int thread) {
         const term *category = &self->cells->terms[i];
         double value;
         const cell_type type = cell_classify(category->text, self->style, &value);
-        own.cells[type] += category->count;
+        own.cells[value == self->missing ? CELL_MARKER : type] += category->count;
         own.dates += looks_like_date(category->text);
         own.amounts += looks_like_formatted_number(category->text);
         keep_earlier(&own.first, category);
@@ -30,13 +31,13 @@ static void count_run(void *context, int64_t task, int thread) {
     self->runs[task] = own;
 }
 
-gbt_status category_stats_take(const dictionary *cells, number_style style, int threads,
-                               category_stats *result) {
+gbt_status category_stats_take(const dictionary *cells, number_style style, double missing,
+                               int threads, category_stats *result) {
     const int64_t tasks = divide_up(cells->count, CATEGORY_RUN);
     category_stats *runs = ALLOCATE(category_stats, tasks);
     if (!runs)
         return OUT_OF_MEMORY();
-    parallel_for(threads, tasks, count_run, &(counting){cells, style, runs});
+    parallel_for(threads, tasks, count_run, &(counting){cells, style, missing, runs});
     *result = (category_stats){.categories = cells->count};
     for (const category_stats *run = runs; run < runs + tasks; run++) {
         for (cell_type type = CELL_BLANK; type < CELL_TYPES; type++)

@@ -67,7 +67,7 @@ static span take_group_separator(span *rest, char mark) {
     return taken;
 }
 
-enum { LONGEST_GROUPED = 64 };
+enum { LONGEST_GROUPED = 64, PLAIN_ROOM = 2 * LONGEST_GROUPED };
 
 /* Copies a number without its thousands separators. Empty unless it has some, all alike and in the
  * right places. In India, all groups but the last have two digits. */
@@ -94,14 +94,26 @@ static span ungroup(span text, char mark, char room[LONGEST_GROUPED]) {
     return (span){room, mempcpy(end, text.begin, span_length(text))};
 }
 
+/* Typesetters and Nordic locales write a minus sign or an en dash, which take three bytes. */
+static span with_plain_minus(span text, char room[LONGEST_GROUPED]) {
+    const size_t length = span_length(text);
+    if (length <= 3 || length > LONGEST_GROUPED ||
+        (memcmp(text.begin, "\xE2\x88\x92", 3) != 0 && memcmp(text.begin, "\xE2\x80\x93", 3) != 0))
+        return text;
+    room[0] = '-';
+    return (span){room, mempcpy(room + 1, text.begin + 3, length - 3)};
+}
+
 /* The text as the parsers take it. */
-static span plain_text(span text, number_style style, char mark, char room[LONGEST_GROUPED]) {
+static span plain_text(span text, number_style style, char mark, char room[PLAIN_ROOM]) {
+    text = with_plain_minus(text, room + LONGEST_GROUPED);
     const span plain = style == STYLE_POINT ? (span){room, room} : ungroup(text, mark, room);
     return plain.begin < plain.end ? plain : text;
 }
 
 number_form number_form_of(span text) {
-    char room[LONGEST_GROUPED];
+    char room[PLAIN_ROOM];
+    text = with_plain_minus(text, room + LONGEST_GROUPED);
     const char mark = mark_of(text, STYLE_EITHER);
     const bool marked = last_mark(text), grouped = span_length(ungroup(text, mark, room)) > 0;
     return (number_form){(char)(marked ? mark : '\0'), grouped,
@@ -110,7 +122,7 @@ number_form number_form_of(span text) {
 }
 
 cell_type cell_classify(span text, number_style style, double *value) {
-    char room[LONGEST_GROUPED];
+    char room[PLAIN_ROOM];
     const char mark = mark_of(text, style);
     const span plain = plain_text(text, style, mark, room);
     if (parse_double(plain.begin, plain.end, mark, value) == plain.end && !isnan(*value))
@@ -126,7 +138,7 @@ cell_type cell_read(number_reader *self, span text, int64_t line, float *value) 
         *value = NAN;
         return CELL_MARKER;
     }
-    char room[LONGEST_GROUPED];
+    char room[PLAIN_ROOM];
     const char mark = mark_of(text, self->style);
     const span plain = plain_text(text, self->style, mark, room);
     if (text.begin == text.end || parse_float(plain.begin, plain.end, mark, value) != plain.end ||
@@ -180,7 +192,7 @@ bool looks_like_date(span text) {
             months += is_month(take_run(&text, is_letter));
         } else {
             char c = *text.begin++;
-            joints += c == '-' || c == '/' || c == ':';
+            joints += (c == '-' || c == '/' || c == ':') && text.begin < text.end; /* not 1.5- */
             points += c == '.';
         }
     }

@@ -14,9 +14,16 @@ static inline int64_t category_run_end(int64_t run, int64_t categories) {
 }
 
 /* Fills the empty `names` with the composed forms of a column's distinct `cells`, in the order of
- * their bytes, and sets each cell's value to its code. Unless `markers` are categories, missing
- * markers get NaN and no name. */
-gbt_status categories_define(dictionary *cells, bool markers, int threads, string_list *names);
+ * their bytes, and sets each cell's value to its code. Those that are missing values get NaN and
+ * no name. */
+typedef struct missing_cells {
+    bool markers;  /* such as NA */
+    double number; /* written in `style`; or NaN */
+    number_style style;
+} missing_cells;
+
+gbt_status categories_define(dictionary *cells, missing_cells missing, int threads,
+                             string_list *names);
 
 /* Makes a dictionary for each feature, in which the value of a category's name, trimmed and
  * composed, is its code. The caller frees them even after a failure. */
@@ -33,8 +40,9 @@ typedef struct category_stats {
     term first, first_text; /* the earliest, and of CELL_TEXT; without a count if none */
 } category_stats;
 
-gbt_status category_stats_take(const dictionary *cells, number_style style, int threads,
-                               category_stats *result);
+/* The number `missing`, which may be NaN, counts as a marker. */
+gbt_status category_stats_take(const dictionary *cells, number_style style, double missing,
+                               int threads, category_stats *result);
 
 /* What most of the texts are, if they stand for quantities: "dates" or "formatted numbers".
  * Otherwise NULL. */

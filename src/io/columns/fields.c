@@ -1,4 +1,5 @@
 /* Makes features of a column's cells, and adds up what threads and ranks met in them. */
+#include "data/missing.h"
 #include "io/columns/columns.h"
 
 void fields_add(field_list *self, int32_t column, field_kind kind, derivation how) {
@@ -60,6 +61,11 @@ static void report_unsuited(column_set *set, const field *source, span text, int
                     columns_name(set, source->column).text, SHOWN(text));
 }
 
+static bool stands_for_missing(const reading *owner, float cell) {
+    const schema columns = params_schema(owner->params, &owner->result->schema);
+    return cell == missing_marks_plain(&columns).number;
+}
+
 gbt_status field_read(const field_reader *self, int32_t which, span text, int64_t line,
                       int64_t count, float *features) {
     const field *source = &self->fields->items[which];
@@ -78,7 +84,8 @@ gbt_status field_read(const field_reader *self, int32_t which, span text, int64_
     if (type == CELL_NUMBER && !named && !derivations[source->how].as_is)
         (void)cell_classify(text, self->numbers->style, &number);
     const bool suits = field_derive(self->fields, source, number, features);
-    if (self->set && (!suits || (type == CELL_TEXT && !named)))
+    if (self->set &&
+        ((!suits && !stands_for_missing(self->set->owner, cell)) || (type == CELL_TEXT && !named)))
         report_unsuited(self->set, source, text, line);
     if (!self->set || type == CELL_NUMBER)
         return GBT_OK;

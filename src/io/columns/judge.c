@@ -32,7 +32,8 @@ static gbt_status each_text_column(column_set *self, column_step *step) {
 }
 
 static gbt_status take_category_stats(column_set *self, text_column *column, int threads) {
-    return category_stats_take(column->cells, self->owner->style, threads, &column->stats);
+    return category_stats_take(column->cells, self->owner->style, self->owner->params->missing,
+                               threads, &column->stats);
 }
 
 static gbt_status list_text_columns(column_set *self) {
@@ -164,7 +165,9 @@ static bool markers_are_categories(const text_column *column) {
 
 static gbt_status code_column(column_set *self, text_column *column, int threads) {
     string_list *names = names_of(self, column);
-    TRY(categories_define(column->cells, markers_are_categories(column), threads, names));
+    const missing_cells missing = {!markers_are_categories(column), self->owner->params->missing,
+                                   self->owner->style};
+    TRY(categories_define(column->cells, missing, threads, names));
     return self->listed[self->fields.items[column->field].column]
                ? GBT_OK
                : categories_find_twins(names, threads, column->twins);

@@ -62,21 +62,22 @@ typedef struct findings {
 
 typedef struct libsvm_thread {
     alignas(64) findings found;
-    int32_t *unkept; /* takes a line's indices if the result doesn't */
-    int64_t unkept_room;
+    zero_survey zeros;
+    row_buffer unkept; /* takes a line's entries if the result doesn't */
 } libsvm_thread;
 
 typedef struct libsvm {
     reading *owner;
     libsvm_thread *per_thread; /* [threads] */
     bool doubtful; /* lines may begin with their pairs, and no key says so or denies it */
+    bool surveys_zeros;
 } libsvm;
 
 typedef struct line_parser {
     const libsvm *file;
     reading *owner;
     reader_thread *reader;
-    findings *found;
+    libsvm_thread *own;
     libsvm_line text;
 } line_parser;
 
@@ -103,7 +104,7 @@ static gbt_status parse_label(line_parser *self, span word, chunk *part) {
     if (!plain)
         label = span_take(&weight, ':');
     bool weighted = label.end < word.end;
-    self->found->weighted += weighted;
+    self->own->found.weighted += weighted;
     if (!plain && memchr(word.begin, ',', span_length(word)))
         input_fault(&owner->file, self->text.line,
                     "\"%.*s\" isn't one label; keep only one, or add format=csv if this is CSV",
@@ -132,7 +133,7 @@ static bool next_entry(const char **at, int32_t *index, span *value) {
 /* Reads again, from `at` on, the line's entries that aren't features as they are. */
 static void derive_entries(const schema *columns, const char *at, const libsvm_line *line) {
     int32_t index;
-    for (span value; columns->derives && line->values && next_entry(&at, &index, &value);) {
+    for (span value; columns->derives && next_entry(&at, &index, &value);) {
         const int32_t place = find_i32(line->index, (int32_t)line->count, index);
         double cell;
         if (!derivations[derivation_of(columns, index)].as_is && place >= 0 &&
@@ -149,17 +150,30 @@ static void sample_line(reading *owner, const chunk *part, span label, const cha
             sample_text(owner, part, index, value);
 }
 
+/* A model of a CSV file has learnt its zeros as numbers, and what a line leaves out is missing. */
+static bool may_hide_zeros(const reading *self) {
+    const schema *like = self->request->like;
+    if (!like || like->layout.columns == 0 ||
+        (self->params->missing_given && isnan(self->params->missing)))
+        return false;
+    const missing_rule rule = params_schema(self->params, like).missing;
+    return !rule.has_number || rule.number != 0;
+}
+
 static gbt_status parse_row(line_parser *self, span first_word, chunk *part) {
     reading *owner = self->owner;
     libsvm_line *text = &self->text;
-    findings *found = self->found;
+    findings *found = &self->own->found;
     if (owner->unlabelled)
         text->at = first_word.begin;
     else
         TRY(parse_label(self, first_word, part));
     const char *entries = text->at;
     TRY(libsvm_take_entries(text));
-    derive_entries(deriving_schema(owner), entries, text);
+    if (self->file->surveys_zeros)
+        TRY(zeros_note(&self->own->zeros, text));
+    if (owner->result->values)
+        derive_entries(deriving_schema(owner), entries, text);
     if (samples_row(owner, part, part->rows, text->line))
         sample_line(owner, part, first_word, entries);
     if (owner->request->objective)
@@ -185,7 +199,7 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     reading *owner = self->owner;
     table *result = owner->result;
     libsvm_thread *own = &self->per_thread[thread];
-    line_parser parser = {self, owner, &owner->per_thread[thread], &own->found,
+    line_parser parser = {self, owner, &owner->per_thread[thread], own,
                           .text = {&owner->file, &owner->per_thread[thread].numbers,
                                    &owner->per_thread[thread].scratch,
                                    text_loops_for(owner->params->cpu_level), .line = part->line}};
@@ -193,7 +207,7 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
     span text;
     TRY(chunk_load(owner, part, thread, &text));
     if (!result->values)
-        TRY(RESERVE(own->unkept, own->unkept_room, part->marks + 1));
+        TRY(row_buffer_reserve(&own->unkept, 0, part->marks + 1, true));
     for (line->at = text.begin; line->at < text.end; line->line++) {
         span first_word = take_word(&line->at);
         /* Without its label, a row with everything missing is a blank line. */
@@ -203,8 +217,8 @@ static gbt_status parse_chunk(void *context, chunk *part, int thread) {
             const int64_t entry = part->first_entry + part->entries;
             if (result->values)
                 result->row_start[part->first_row + part->rows] = entry;
-            line->index = result->values ? result->index + entry : own->unkept;
-            line->values = result->values ? result->values + entry : NULL;
+            line->index = result->values ? result->index + entry : own->unkept.index;
+            line->values = result->values ? result->values + entry : own->unkept.values;
             line->room = part->marks - part->entries;
             TRY(parse_row(&parser, first_word, part));
         }
@@ -301,6 +315,8 @@ static gbt_status parse_lines(libsvm *self, findings *all) {
                              .weighted = true,
                              .sparse = true};
     *all = (findings){0};
+    for (int t = 0; t < owner->threads; t++)
+        zeros_free(&self->per_thread[t].zeros);
     TRY(chunks_parse(owner, shape, parse_chunk, self));
     for (int t = 0; t < owner->threads; t++) {
         add_findings(all, &self->per_thread[t].found);
@@ -317,13 +333,38 @@ static bool is_doubtful(const reading *self) {
 }
 
 /* One plain label settles that all lines must have one. */
-bool libsvm_may_lack_labels(const reading *self) {
+static bool may_lack_labels(const reading *self) {
     for (span rest = self->part.head; is_doubtful(self) && rest.begin < rest.end;) {
         span line = span_take_line(&rest), word = take_word(&line.begin);
         if (word.begin < word.end && line_start_of(word, false, NULL, 0) == START_LABEL)
             return false;
     }
     return is_doubtful(self);
+}
+
+bool libsvm_needs_rehearsal(const reading *self) {
+    return may_lack_labels(self) || may_hide_zeros(self);
+}
+
+/* A training file gives its schema a rule. A later one may leave in doubt what it lacks. */
+static gbt_status judge_zeros(libsvm *self, const findings *all) {
+    reading *owner = self->owner;
+    schema *columns = &owner->result->schema;
+    zero_survey *zeros = &self->per_thread[0].zeros;
+    for (int t = 1; t < owner->threads; t++)
+        TRY(zeros_absorb(zeros, &self->per_thread[t].zeros));
+    TRY(zeros_share(zeros, owner->params->cluster));
+    if (!owner->request->like)
+        return zeros_conclude(zeros, columns->features, &columns->missing);
+    if (zeros->written.count > 0 ||
+        all->entries - all->unknown == job_rows(owner) * columns->features)
+        return GBT_OK;
+    return FAIL(
+        GBT_ERROR_DATA,
+        "%s: the lines leave features out and have no zeros, but the training data had a "
+        "cell for every feature; add missing=nan if those features are missing, and if they "
+        "are zeros, write them out or train with missing=0",
+        owner->file.path);
 }
 
 static gbt_status read_rows(libsvm *self) {
@@ -333,6 +374,7 @@ static gbt_status read_rows(libsvm *self) {
     TRY(part_cut(&owner->part,
                  &(cut_rules){.body = owner->part.head_start, .count_marks = count_pairs}));
     self->doubtful = is_doubtful(owner);
+    self->surveys_zeros = !owner->request->like || may_hide_zeros(owner);
     owner->unlabelled |= !owner->request->objective && label_column_is(owner, "none");
     findings all;
     TRY(parse_lines(self, &all));
@@ -354,6 +396,8 @@ static gbt_status read_rows(libsvm *self) {
         columns->features = (int32_t)all.features;
     if (owner->knots.added)
         TRY(schema_take_derivations(columns, &owner->knots.found));
+    if (self->surveys_zeros)
+        TRY(judge_zeros(self, &all));
     if (!all.weighted) {
         memory_free(owner->result->weights);
         owner->result->weights = NULL;
@@ -369,8 +413,10 @@ gbt_status read_libsvm(reading *self) {
     if (!state.per_thread)
         return OUT_OF_MEMORY();
     gbt_status status = read_rows(&state);
-    for (int t = 0; t < self->threads; t++)
-        memory_free(state.per_thread[t].unkept);
+    for (int t = 0; t < self->threads; t++) {
+        row_buffer_free(&state.per_thread[t].unkept);
+        zeros_free(&state.per_thread[t].zeros);
+    }
     memory_free(state.per_thread);
     return status;
 }

@@ -66,12 +66,11 @@ static gbt_status sort_entries(libsvm_line *self) {
                 self->count * (int64_t)sizeof(pair)));
     pair *pairs = (pair *)self->scratch->bytes;
     for (int64_t i = 0; i < self->count; i++)
-        pairs[i] = (pair){self->index[i], self->values ? self->values[i] : 0};
+        pairs[i] = (pair){self->index[i], self->values[i]};
     qsort(pairs, (size_t)self->count, sizeof(pair), compare_pairs);
     for (int64_t i = 0; i < self->count; i++) {
         self->index[i] = pairs[i].index;
-        if (self->values)
-            self->values[i] = pairs[i].value;
+        self->values[i] = pairs[i].value;
         if (i > 0 && pairs[i].index == pairs[i - 1].index)
             input_fault(self->file, self->line, "the index %d comes twice; keep one of its values",
                         pairs[i].index);
@@ -98,8 +97,7 @@ static bool take_plain_pairs(libsvm_line *self, const char **at, int32_t *previo
     if (faults)
         return false;
     memcpy(self->index + self->count, index + 1, (size_t)count * sizeof *index);
-    if (self->values)
-        memcpy(self->values + self->count, values, (size_t)count * sizeof *values);
+    memcpy(self->values + self->count, values, (size_t)count * sizeof *values);
     self->count += count;
     *previous = index[count];
     *at = found.words[count] - 1;
@@ -137,8 +135,7 @@ gbt_status libsvm_take_entries(libsvm_line *self) {
         }
         ascending &= entry.index > previous;
         self->index[self->count] = previous = entry.index;
-        if (self->values)
-            self->values[self->count] = entry.value;
+        self->values[self->count] = entry.value;
         self->count++;
         while (in_bulk && next && self->count >= first_alone && *at == ' ')
             in_bulk = take_plain_pairs(self, &at, &previous);

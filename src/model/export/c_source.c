@@ -2,6 +2,8 @@
  * string literals, which compilers read many times faster than numbers or branches. */
 #include "model/export/export.h"
 
+#include "data/missing.h"
+
 enum {
     NODE_WORDS = 3,
     ROW_WORDS = 512,
@@ -72,7 +74,8 @@ static const char walk[] =
     "        int right;\n"
     "        memcpy(&bits, &x, sizeof bits);\n"
     "        x = x > FLT_MAX ? FLT_MAX : x < -FLT_MAX ? -FLT_MAX : x;\n"
-    "        if ((bits & 0x7FFFFFFF) > 0x7F800000) /* NAN, even under -ffast-math */\n"
+    "        /* NAN, even under -ffast-math */\n"
+    "        if ((bits & 0x7FFFFFFF) > 0x7F800000 || stands_for_missing(input / 2, x))\n"
     "            right = input % 2 != 0;\n"
     "        else\n"
     "            right = left % 2 ? is_listed(word(node + 2), x) : x >= real(node + 2);\n"
@@ -193,6 +196,39 @@ static const char *link_code(link_kind link) {
         break;
     }
     return MARGINS_IN("values");
+}
+
+static void add_marks(byte_buffer *out, missing_marks marks) {
+    buffer_add(out, "        return 0");
+    if (!isnan(marks.number))
+        buffer_format(out, " || x == %af", marks.number);
+    if (!isnan(marks.zero))
+        buffer_format(out, " || x == %af", marks.zero);
+    buffer_add(out, ";\n");
+}
+
+static void add_missing(byte_buffer *out, const model *self) {
+    const missing_marks plain = missing_marks_plain(&self->schema);
+    feature_index used = {0};
+    if (has_missing_rule(&self->schema) &&
+        trees_used_features(self->trees, self->tree_count, &used) != GBT_OK)
+        buffer_fail(out, OUT_OF_MEMORY());
+    buffer_add(out, "static inline int stands_for_missing(uint32_t feature, float x) {\n"
+                    "    (void)x;\n"
+                    "    switch (feature) {\n");
+    for (int32_t i = 0; i < used.count; i++) {
+        const missing_marks own = missing_marks_of(&self->schema, used.ids[i]);
+        if (float_bits(own.number) == float_bits(plain.number) &&
+            float_bits(own.zero) == float_bits(plain.zero))
+            continue;
+        buffer_format(out, "    case %d:\n", used.ids[i]);
+        add_marks(out, own);
+        buffer_drain(out);
+    }
+    buffer_add(out, "    default:\n");
+    add_marks(out, plain);
+    buffer_add(out, "    }\n}\n\n");
+    feature_index_free(&used);
 }
 
 /* The statements that make `features` of the cells in `row`. */
@@ -388,6 +424,7 @@ void write_source(byte_buffer *out, const model *self, const void *unused) {
     for (int32_t f = 0; f < typed_features(columns); f++)
         add_list(out, &columns->kinds[f].categories);
     buffer_add(out, "    NULL};\n\n");
+    add_missing(out, self);
     buffer_add(out, walk);
     add_predict(out, self);
     buffer_add(out, look_ups);

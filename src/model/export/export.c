@@ -116,6 +116,11 @@ static gbt_status convert(const model *self, model_dialect dialect, model *copy)
                     "other values; use model_format=c, or subtract a constant from those columns "
                     "and train again",
                     reader_of(dialect));
+    if (self->schema.missing.has_number)
+        return FAIL(GBT_ERROR_MODEL,
+                    "the model takes %.15g for a missing value, and %s wouldn't; add missing=nan, "
+                    "and give that program the number with each table",
+                    self->schema.missing.number, reader_of(dialect));
     model_truncate(copy, model_served_rounds(self));
     copy->stopped_early = false;
     TRY(replace_objective(copy, dialect));

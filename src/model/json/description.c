@@ -1,6 +1,7 @@
 /* Writes and reads what a model's document says of its data: the features' names and kinds, and
  * the attributes, which hold the classes, the file's layout and the best round. */
 #include "base/number.h"
+#include "data/missing.h"
 #include "model/json/parts.h"
 
 /* The label and the weight are always there, as -1 if they have no column. */
@@ -56,6 +57,8 @@ static void put_attributes(document *doc, const model *self, model_dialect diale
         put_attribute(doc, "gbt_labels", put_classes, self);
     if (columns->layout.columns > 0)
         put_attribute(doc, "gbt_layout", put_layout, self);
+    if (has_missing_rule(columns))
+        put_attribute(doc, "gbt_missing", put_missing, self);
     for (int64_t i = 0; i < self->attributes.count; i += 2)
         doc_text(doc, self->attributes.items[i], self->attributes.items[i + 1]);
     doc_close_object(doc);
@@ -161,7 +164,7 @@ static gbt_status read_attribute(const doc_value *attributes, const char *name,
 static bool is_own_attribute(span name) {
     static const char *const own[] = {"best_iteration", "best_score",      "gbt_base_margin",
                                       "gbt_categories", "gbt_derivations", "gbt_labels",
-                                      "gbt_layout"};
+                                      "gbt_layout",     "gbt_missing"};
     for (size_t i = 0; i < COUNT_OF(own); i++)
         if (span_equal(name, span_of(own[i])))
             return true;
@@ -181,6 +184,7 @@ static gbt_status read_attributes(const doc_value *attributes, model *result) {
     }
     result->schema.side_margins = field_find(attributes, "gbt_base_margin") != NULL;
     TRY(read_attribute(attributes, "gbt_derivations", read_derivations, result));
+    TRY(read_attribute(attributes, "gbt_missing", read_missing, result));
     TRY(read_attribute(attributes, "gbt_labels", read_classes, result));
     return read_attribute(attributes, "gbt_layout", read_layout, result);
 }

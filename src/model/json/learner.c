@@ -4,6 +4,29 @@
 #include "loss/labels.h"
 #include "model/json/parts.h"
 
+/* A model that XGBoost would mispredict names another booster than gbtree, so that it refuses it.
+ * Where there are trees, the first one turns away just the releases that lack several intercepts.
+ */
+enum { BOOSTER_PLAIN, BOOSTER_DERIVING, BOOSTER_HIDING, BOOSTER_TREELESS };
+static const char *const boosters[] = {[BOOSTER_PLAIN] = "gbtree",
+                                       [BOOSTER_DERIVING] = "gbtree_with_derived_features",
+                                       [BOOSTER_HIDING] = "gbtree_with_missing_number",
+                                       [BOOSTER_TREELESS] = "gbtree_with_only_base_scores"};
+
+static const char *booster_name(const model *self) {
+    return boosters[self->schema.derives                               ? BOOSTER_DERIVING
+                    : self->schema.missing.has_number                  ? BOOSTER_HIDING
+                    : self->tree_count == 0 && intercepts_differ(self) ? BOOSTER_TREELESS
+                                                                       : BOOSTER_PLAIN];
+}
+
+static bool is_tree_booster(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(boosters); i++)
+        if (strcmp(name, boosters[i]) == 0)
+            return true;
+    return false;
+}
+
 static void put_booster(document *doc, const model *self, model_dialect dialect) {
     doc_open_object(doc, "gradient_booster");
     doc_open_object(doc, "model");
@@ -21,7 +44,7 @@ static void put_booster(document *doc, const model *self, model_dialect dialect)
         put_tree(doc, self, id, dialect);
     doc_close_array(doc);
     doc_close_object(doc);
-    doc_text(doc, "name", self->schema.derives ? DERIVING_BOOSTER : "gbtree");
+    doc_text(doc, "name", booster_name(self));
     doc_close_object(doc);
 }
 
@@ -131,7 +154,7 @@ static gbt_status find_trees(const doc_value *learner, const doc_value **booster
     TRY(field_require(learner, "gradient_booster", DOC_OBJECT, &outer));
     const char *name = field_text(outer, "name");
     bool dart = strcmp(name, "dart") == 0;
-    if (!dart && strcmp(name, "gbtree") != 0 && strcmp(name, DERIVING_BOOSTER) != 0)
+    if (!dart && !is_tree_booster(name))
         return UNSUPPORTED("its booster is '%.80s'; train it with booster=gbtree", name);
     TRY(field_require(dart ? field_find(outer, "gbtree") : outer, "model", DOC_OBJECT, booster));
     return field_array(field_find(outer, "weight_drop") ? outer : *booster, "weight_drop", weights);

@@ -30,11 +30,13 @@ void put_description(document *doc, const model *self, model_dialect dialect);
 gbt_status read_description(const doc_value *learner, const doc_value *booster, int32_t release,
                             model *result);
 
-/* What the attribute gbt_derivations holds. It is read once the features' kinds are known. A model
- * that has it names another booster than gbtree, so that no program loads it that would skip it. */
-#define DERIVING_BOOSTER "gbtree_with_derived_features"
+/* What the attribute gbt_derivations holds. It is read once the features' kinds are known. */
 void put_derivations(document *doc, const model *self);
 gbt_status read_derivations(const doc_value *source, model *result);
+
+/* What the attribute gbt_missing holds. */
+void put_missing(document *doc, const model *self);
+gbt_status read_missing(const doc_value *source, model *result);
 
 /* The member "cats", which is read once the features' kinds are known. */
 void put_category_names(document *doc, const model *self);
