@@ -1,8 +1,10 @@
 /* The gbt program: picks the command and gathers its keys, runs it, and reports how it went. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "commands/commands.h"
 
@@ -42,6 +44,7 @@ static outcome gather_keys(job *call, int count, char **words) {
     CALL(gbt_params_create(&call->params));
     STEP(settings_apply(keys, call->params));
     STEP(apply_task(call));
+    STEP(check_output_keys(call));
     call->model_path = saved_model_path(keys, settings_text(keys, "model_out"));
     if (call->command->run != run_train) /* the library would refuse it */
         CALL(gbt_params_set(call->params, "checkpoint", NULL));
@@ -135,12 +138,18 @@ static outcome run_job(job *call) {
     return report_path ? save_report(call, report_path) : DONE;
 }
 
+/* The next file to be opened would take a closed one's place. Using these fails just the same. */
+static void fill_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv) {
+    fill_closed_streams();
     /* A file size limit then fails the write, and the temporary file is removed. */
     signal(SIGXFSZ, SIG_IGN);
-    /* Whatever the parent chose, `gbt predict | head` ends without a word. */
-    signal(SIGPIPE, SIG_DFL);
-    setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
+    log_open();
     job call = {.ranks = 1, .report.subject = "this machine"};
     outcome result = ranks_join(&call, read_request(&call, argc - 1, argv + 1));
     if (result == DONE && (call.rank == 0 || call.command->shards))

@@ -86,6 +86,29 @@ outcome check_output(const job *call, const char *key, const char *path);
 /* Likewise for the models that train saves. They may replace model_in, to continue it in place. */
 outcome check_saved_models(const job *call);
 
+/* Refuses an argument that names an output of another command. */
+outcome check_output_keys(const job *call);
+
+/* Refuses a name whose ending promises another content than that key's. */
+outcome check_output_ending(const char *key, const char *path);
+
+/* ---- The signals that ask a process to end ---- */
+
+/* From now on they are only noted, and so are that many Ctrl-Cs; the next ends the process. One
+ * that the program was started to ignore, as by nohup, stays ignored. Call it once. */
+void signals_defer(int interrupts_to_note);
+
+/* The latest signal, or 0; and the number of Ctrl-Cs. */
+int signal_noted(void);
+int interrupts_noted(void);
+
+/* Returns once for each signal that is noted, and for each call of signal_end_wait. */
+void signal_await(void);
+void signal_end_wait(void);
+
+/* Such as "stopped by SIGTERM". */
+const char *signal_cause(int number);
+
 /* ---- The processes that mpirun or srun started. One that is alone is rank 0 of 1 ---- */
 
 /* Joins the others, and makes sure that all were asked for the same. `requested` is the outcome of

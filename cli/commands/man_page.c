@@ -105,6 +105,6 @@ void print_man_page(void) {
     print_choices("objective", "OBJECTIVES");
     print_choices("eval_metric", "METRICS");
     printf(".SH EXIT STATUS\n.TP\n%d\ndone\n.TP\n%d\na failure\n.TP\n%d\na wrong call\n"
-           ".TP\n%d, %d\nstopped by SIGINT or SIGTERM\n%s",
-           DONE, FAILED, WRONG_CALL, INTERRUPTED, TERMINATED, closing);
+           ".TP\n%d + N\nstopped by signal N, such as 130 by SIGINT and 143 by SIGTERM\n%s",
+           DONE, FAILED, WRONG_CALL, SIGNALLED, closing);
 }

@@ -78,6 +78,7 @@ outcome check_output(const job *call, const char *key, const char *path) {
     if (call->rank > 0)
         return DONE;
     STEP(check_clashes(call, key, path, false));
+    STEP(check_output_ending(key, path));
     return checked(gbt_output_check(path));
 }
 

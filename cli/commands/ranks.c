@@ -117,9 +117,9 @@ outcome ranks_leave(job *call, outcome result) {
     result = agree(call, result);
     gbt_comm_info info = {.speaks = true};
     (void)gbt_comm_describe(call->comm, &info);
-    const bool tells_rank = call->comm && result < INTERRUPTED && !names_a_worker(complaint());
+    const bool tells_rank = call->comm && result < SIGNALLED && !names_a_worker(complaint());
     if (result != DONE && info.speaks)
-        print_complaint(tells_rank ? text_of("rank %lld: ", (long long)call->rank) : "");
+        print_complaint(tells_rank ? text_of("worker %lld: ", (long long)call->rank) : "");
     part(call);
     return result;
 }

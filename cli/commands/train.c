@@ -1,13 +1,9 @@
 /* gbt train. */
-#include <errno.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "commands/commands.h"
+#include "commands/keeping.h"
 
 /* What the command owns, beyond its job. */
 typedef struct training {
@@ -15,30 +11,10 @@ typedef struct training {
     gbt_validation *valid; /* [valid_count], with their names and data */
     int valid_count;
     job *call;
-    outcome saved;      /* of save_period's latest model */
-    int64_t stopped_by; /* the signal for which the callback ended training, or 0 */
+    keeper kept;
+    const char *unsaved; /* why one of save_period's models is missing, or NULL */
+    int64_t stopped_by;  /* the signal for which the callback ended training, or 0 */
 } training;
-
-static atomic_int noted; /* the latest signal, which any thread may get; or 0 */
-static bool on_terminal;
-
-static void note(int number) {
-    static const char hint[] = "\r\033[Kfinishing the round; Ctrl-C again ends at once\n";
-    const int error = errno;
-    noted = number;
-    /* The signal also ends a `tee` that reads the log, which mustn't cost the model. */
-    signal(SIGPIPE, SIG_IGN);
-    if (number == SIGINT && on_terminal)
-        (void)!write(STDERR_FILENO, hint, sizeof hint - 1);
-    errno = error;
-}
-
-/* One that the program was started to ignore stays ignored. */
-static void defer(int number, unsigned flags) {
-    struct sigaction before, action = {.sa_handler = note, .sa_flags = (int)(SA_RESTART | flags)};
-    if (sigaction(number, NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-        sigaction(number, &action, NULL);
-}
 
 /* The library and the readers would say the same, but only once the training rows are read. */
 static outcome check_sets(const settings *keys) {
@@ -73,9 +49,6 @@ static outcome check_call(job *call) {
     if (!settings_text(&call->settings, "data"))
         return COMPLAIN(WRONG_CALL, "there is nothing to train on; add data=FILE");
     STEP(check_saved_models(call));
-    setting *format = settings_find(&call->settings, "model_format");
-    if (format && is_argument(format))
-        format->idle = "train goes by the ending of model_out, and `gbt export` converts a model";
     STEP(check_devices(call));
     return check_sets(&call->settings);
 }
@@ -111,6 +84,7 @@ static int64_t shown_round(const training *self, int64_t round) {
 static bool take_round(void *context, int64_t round, const gbt_score *scores, int64_t count) {
     (void)scores, (void)count;
     training *self = context;
+    const int noted = keeper_round(&self->kept);
     progress_round(&self->call->log, shown_round(self, round));
     if (noted &&
         round + 1 - self->call->facts.rounds < settings_number(&self->call->settings, "num_round"))
@@ -118,19 +92,18 @@ static bool take_round(void *context, int64_t round, const gbt_score *scores, in
     return !self->stopped_by;
 }
 
-static outcome save_model(job *call, const gbt_model *model, const char *path) {
-    const double start = now();
-    if (call->rank == 0 && path[0])
-        CALL(gbt_model_save(model, path));
-    call->report.seconds.save += now() - start;
-    return DONE;
-}
-
+/* Training goes on after a failure, as its rounds are worth more than one of these models. */
 static bool take_model(void *context, int64_t round, const gbt_model *so_far) {
     training *self = context;
-    const char *path = numbered_model_path(&self->call->settings, shown_round(self, round) + 1);
-    self->saved = save_model(self->call, so_far, path);
-    return self->saved == DONE;
+    job *call = self->call;
+    const char *path = numbered_model_path(&call->settings, shown_round(self, round) + 1);
+    const double start = now();
+    if (call->rank == 0 && gbt_model_save(so_far, path) != GBT_OK) {
+        self->unsaved = text_of("%s", gbt_last_error());
+        log_text(LOG_NORMAL, "notice: %s; training goes on\n", self->unsaved);
+    }
+    call->report.seconds.save += now() - start;
+    return true;
 }
 
 static void log_closing(const job *call, const gbt_training_summary *summary) {
@@ -145,89 +118,79 @@ static void log_closing(const job *call, const gbt_training_summary *summary) {
     log_text(LOG_NORMAL, "%s%s\n", path[0] ? "saved to " : "not saved, as model_out is NONE", path);
 }
 
-/* The name with a mark before its ending, and a number too if that file exists. */
-static const char *unused_path(const char *name, const char *mark) {
-    const char *dot = strrchr(basename(name), '.'), *ending = dot ? dot : strchr(name, '\0');
-    const char *stem = text_of("%.*s.%s", (int)(ending - name), name, mark);
-    const char *path = text_of("%s%s", stem, ending);
-    struct stat existing;
-    for (int number = 2; lstat(path, &existing) == 0; number++)
-        path = text_of("%s-%d%s", stem, number, ending);
-    return path;
+static outcome train_rounds(job *call, training *self, gbt_training_summary *summary) {
+    const settings *keys = &call->settings;
+    gbt_report *done = &call->report;
+    const gbt_training request = {.params = call->params,
+                                  .data = call->data,
+                                  .valid = self->valid,
+                                  .valid_count = self->valid_count,
+                                  .model_in = call->model,
+                                  .on_round = take_round,
+                                  .model_period = settings_number(keys, "save_period"),
+                                  .on_model = take_model,
+                                  .on_note = log_note,
+                                  .context = self,
+                                  .history = &call->history,
+                                  .recovery = self->kept.recovery};
+    progress_start_rounds(&call->log, settings_number(keys, "num_round"),
+                          settings_number(keys, "early_stopping_rounds"));
+    keeper_watch(&self->kept);
+    const outcome result = checked(gbt_train(&request, &self->model, summary));
+    keeper_end_training(&self->kept, self->model, summary->rounds);
+    progress_end_rounds(&call->log);
+    STEP(result);
+    done->rounds = summary->rounds;
+    done->devices.ranks = summary->ranks;
+    done->seconds.bin = summary->bin_seconds;
+    done->seconds.boost = summary->boost_seconds - done->seconds.save;
+    done->collective = (struct gbt_traffic){summary->collective_calls, summary->collective_bytes,
+                                            summary->collective_seconds};
+    return ranks_reduce(call, MAXIMUM, &self->stopped_by);
 }
 
-static outcome end_by_signal(job *call, const training *self) {
-    const char *folder = settings_text(&call->settings, "checkpoint"), *name = call->model_path;
-    const long long rounds = call->report.rounds;
-    if (self->stopped_by == SIGTERM)
-        return COMPLAIN(TERMINATED,
-                        "stopped by SIGTERM after %lld rounds, which %s holds; run the same "
-                        "command again to resume",
-                        rounds, folder);
-    struct stat file;
-    if (!name[0] || strncmp(name, "/dev/std", strlen("/dev/std")) == 0 ||
-        (stat(name, &file) == 0 && !S_ISREG(file.st_mode)))
-        name = "model.json";
-    const char *path = unused_path(name, "interrupted");
-    STEP(save_model(call, self->model, path));
-    return COMPLAIN(INTERRUPTED, "interrupted after %lld rounds; the model so far is in %s; %s",
-                    rounds, path,
-                    folder ? "run the same command again to resume" : "model_in= continues it");
+static outcome save_result(job *call, training *self) {
+    const double start = now();
+    bool safe = true;
+    const outcome result = call->rank == 0 ? save_final_model(call, self->model, &safe) : DONE;
+    call->report.seconds.save += now() - start;
+    if (!safe)
+        return keeper_failed(&self->kept, result);
+    keeper_tidy(&self->kept, result == DONE);
+    return result;
 }
 
 static outcome train_and_save(job *call, training *self) {
-    const settings *keys = &call->settings;
-    gbt_report *done = &call->report;
     STEP(check_call(call));
+    STEP(keeper_create(&self->kept, call));
     STEP(read_inputs(call, self));
-    settings_log_notices(keys);
-
-    gbt_training request = {.params = call->params,
-                            .data = call->data,
-                            .valid = self->valid,
-                            .valid_count = self->valid_count,
-                            .model_in = call->model,
-                            .on_round = take_round,
-                            .model_period = settings_number(keys, "save_period"),
-                            .on_model = take_model,
-                            .on_note = log_note,
-                            .context = self,
-                            .history = &call->history};
-    gbt_training_summary summary;
-    progress_start_rounds(&call->log, settings_number(keys, "num_round"),
-                          settings_number(keys, "early_stopping_rounds"));
-    /* Training finishes its round after the first SIGINT, and after SIGTERM if it can resume. */
-    on_terminal = bar_fits_log();
-    defer(SIGINT, SA_RESETHAND);
-    if (settings_text(keys, "checkpoint"))
-        defer(SIGTERM, 0);
-    const gbt_status status = gbt_train(&request, &self->model, &summary);
-    progress_end_rounds(&call->log);
-    STEP(self->saved);
-    CALL(status);
-    done->rounds = summary.rounds;
-    done->devices.ranks = summary.ranks;
-    done->seconds.bin = summary.bin_seconds;
-    done->seconds.boost = summary.boost_seconds - done->seconds.save;
-    done->collective = (struct gbt_traffic){summary.collective_calls, summary.collective_bytes,
-                                            summary.collective_seconds};
-    STEP(ranks_reduce(call, MAXIMUM, &self->stopped_by));
+    settings_log_notices(&call->settings);
+    gbt_training_summary summary = {0};
+    const outcome result = train_rounds(call, self, &summary);
+    if (result != DONE)
+        return keeper_failed(&self->kept, result);
     if (self->stopped_by)
-        return end_by_signal(call, self);
+        return keeper_stopped(&self->kept, (int)self->stopped_by);
 
-    STEP(save_model(call, self->model, call->model_path));
+    STEP(save_result(call, self));
     gbt_model_free(call->model);
     call->model = self->model;
     self->model = NULL;
     CALL(gbt_model_describe(call->model, &call->facts));
-    done->saved_to = call->model_path[0] ? call->model_path : NULL;
+    call->report.saved_to = call->model_path[0] ? call->model_path : NULL;
     log_closing(call, &summary);
-    return DONE;
+    return self->unsaved
+               ? COMPLAIN(FAILED, "training is complete, but a model of save_period is missing: %s",
+                          self->unsaved)
+               : DONE;
 }
 
 outcome run_train(job *call) {
     training self = {.call = call};
+    /* Not even a pipe that was to take a model may end the process. */
+    signal(SIGPIPE, SIG_IGN);
     outcome result = train_and_save(call, &self);
+    keeper_free(&self.kept);
     for (int i = 0; i < self.valid_count; i++)
         gbt_dataset_free((gbt_dataset *)self.valid[i].data);
     gbt_model_free(self.model);

@@ -63,25 +63,52 @@ static bool log_round(void *context, int64_t round, const gbt_score *means,
     return true;
 }
 
+/* Until a round is finished there is nothing to keep, so a signal ends the process at once. */
+static bool take_fold_round(void *context, int64_t round, const gbt_score *means,
+                            const double *deviations, int64_t count) {
+    if (round == 0)
+        signals_defer(1);
+    return log_round(context, round, means, deviations, count) && !signal_noted();
+}
+
+static void print_best_round(const gbt_history *scores) {
+    const gbt_point *best = gbt_history_at(scores, scores->best_iteration);
+    puts("set,metric,mean,deviation");
+    for (int64_t i = 0; best && i < scores->curves; i++)
+        printf("%s,%s,%.9g,%.9g\n", scores->sets[i], scores->metrics[i], best[i].value,
+               best[i].deviation);
+}
+
+static outcome end_cv_early(const gbt_history *scores, outcome result, const char *cause) {
+    if (scores->rounds == 0)
+        return COMPLAIN(result, "%s", cause);
+    print_best_round(scores);
+    fflush(stdout);
+    return COMPLAIN(result, "%s; the printed scores are those after %lld round%s", cause,
+                    (long long)scores->best_iteration + 1, scores->best_iteration ? "s" : "");
+}
+
 outcome run_cv(job *call) {
     const settings *keys = &call->settings;
     gbt_history *scores = &call->history;
     STEP(prepare_folds(call));
     progress_start_rounds(&call->log, settings_number(keys, "num_round"),
                           settings_number(keys, "early_stopping_rounds"));
-    const gbt_folds folds = {call->params, call->data, log_round, &call->log, scores, log_note};
+    const gbt_folds folds = {call->params, call->data, take_fold_round,
+                             &call->log,   scores,     log_note};
     gbt_folds_summary summary;
-    const gbt_status status = gbt_cross_validate(&folds, &summary);
+    const outcome result = checked(gbt_cross_validate(&folds, &summary));
     progress_end_rounds(&call->log);
-    CALL(status);
+    if (result != DONE)
+        return end_cv_early(scores, result, complaint());
+    int64_t stopped_by = summary.rounds < settings_number(keys, "num_round") ? signal_noted() : 0;
+    STEP(ranks_reduce(call, MAXIMUM, &stopped_by));
+    if (stopped_by)
+        return end_cv_early(scores, SIGNALLED + (int)stopped_by, signal_cause((int)stopped_by));
     log_text(LOG_NORMAL, "trained %lld round%s", (long long)summary.rounds,
              summary.rounds == 1 ? "" : "s");
     conclude_folds(call, &summary);
-    const gbt_point *best = gbt_history_at(scores, scores->best_iteration);
-    puts("set,metric,mean,deviation");
-    for (int64_t i = 0; best && i < scores->curves; i++)
-        printf("%s,%s,%.9g,%.9g\n", scores->sets[i], scores->metrics[i], best[i].value,
-               best[i].deviation);
+    print_best_round(scores);
     return DONE;
 }
 

@@ -1,15 +1,49 @@
 /* Writes the log to standard error, and keeps the reason for a failure. */
+#include <errno.h>
 #include <limits.h>
 #include <regex.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "log/log.h"
 #include "log/memory.h"
 
 static int verbosity = LOG_NORMAL;
 static bool showing_status;
-static const char *reason = "";
+static _Thread_local const char *reason = "";
+
+static FILE *stream;
+static _Thread_local volatile sig_atomic_t writing_log;
+
+/* Whatever the parent chose, `gbt predict | head` ends without a word. */
+static void end_unless_logging(int number) {
+    if (writing_log)
+        return;
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static ssize_t write_or_drop(void *unused, const char *bytes, size_t size) {
+    (void)unused;
+    writing_log = true;
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = write(STDERR_FILENO, bytes + done, size - done);
+        if (written < 0 && errno != EINTR)
+            break;
+        done += written > 0 ? (size_t)written : 0;
+    }
+    writing_log = false;
+    return (ssize_t)size;
+}
+
+void log_open(void) {
+    signal(SIGPIPE, end_unless_logging);
+    stream = fopencookie(NULL, "w", (cookie_io_functions_t){.write = write_or_drop});
+    stream = stream ? stream : stderr;
+    setvbuf(stream, NULL, _IOLBF, BUFSIZ);
+}
 
 void set_verbosity(int level) {
     verbosity = level;
@@ -46,15 +80,15 @@ void print_complaint(const char *speaker) {
     }
     const int end = hint[0] ? match.rm_eo : 0;
     const char *line = text_of("gbt: %s%.*s%s%s\n", speaker, end, reason, hint, reason + end);
-    fputs(quoted(line, GBT_FOR_TERMINAL), stderr);
+    fputs(quoted(line, GBT_FOR_TERMINAL), stream);
 }
 
 FILE *log_stream(log_level level) {
     if (verbosity < (int)level)
         return NULL;
-    fputs(showing_status ? "\r\033[K" : "", stderr);
+    fputs(showing_status ? "\r\033[K" : "", stream);
     showing_status = false;
-    return stderr;
+    return stream;
 }
 
 void log_text(log_level level, const char *format, ...) {
@@ -66,7 +100,7 @@ void log_text(log_level level, const char *format, ...) {
     va_end(arguments);
     gbt_quote(text, GBT_FOR_TERMINAL, printable, sizeof printable);
     if (log_stream(level))
-        fputs(printable, stderr);
+        fputs(printable, stream);
 }
 
 void log_note(void *context, const char *line) {
@@ -77,12 +111,12 @@ void log_note(void *context, const char *line) {
 void log_status(const char *text) {
     log_text(LOG_NORMAL, "%s", text);
     showing_status = verbosity >= LOG_NORMAL;
-    fflush(stderr);
+    fflush(stream);
 }
 
 void log_clear(void) {
     log_stream(LOG_NORMAL);
-    fflush(stderr);
+    fflush(stream);
 }
 
 void log_clock(log_level level) {

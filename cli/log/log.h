@@ -10,17 +10,16 @@ typedef enum outcome {
     DONE = 0,
     FAILED = 1,
     WRONG_CALL = 2,
-    INTERRUPTED = 130, /* by SIGINT */
-    TERMINATED = 143,  /* by SIGTERM */
+    SIGNALLED = 128, /* plus the number of the signal that stopped the work */
 } outcome;
 
 /* Zeroed items, and a formatted text. Both last until free_all, and the program ends if it can't
- * have them. The library's handles hold all that grows with the data. */
+ * have them. Any thread may ask. The library's handles hold all that grows with the data. */
 void *allocate(int64_t count, size_t size);
 char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void free_all(void);
 
-/* The reason that the program ends with. It is borrowed. */
+/* The reason that the program ends with. It is borrowed, and each thread has its own. */
 void set_complaint(const char *text);
 const char *complaint(void);
 
@@ -46,6 +45,10 @@ static inline outcome checked(gbt_status status) {
 #define CALL(call) STEP(checked(call))
 
 typedef enum log_level { LOG_ALWAYS = 0, LOG_NORMAL = 1, LOG_DETAIL = 2 } log_level;
+
+/* Comes before any other call here. What standard error doesn't take is dropped, so a log that has
+ * lost its reader ends nothing. Any other broken pipe ends the process. */
+void log_open(void);
 
 /* Below 0, nothing is logged. */
 void set_verbosity(int level);

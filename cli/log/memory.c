@@ -1,5 +1,6 @@
 /* Hands out the program's own memory, which is freed all at once. */
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,10 +8,12 @@
 #include "log/log.h"
 #include "log/memory.h"
 
-static struct block {
+struct block {
     struct block *before;
     max_align_t bytes[];
-} * latest;
+};
+
+static _Atomic(struct block *) latest;
 
 void *allocate(int64_t count, size_t size) {
     struct block *block = (size_t)count <= PTRDIFF_MAX / size
@@ -20,8 +23,7 @@ void *allocate(int64_t count, size_t size) {
         fputs("gbt: out of memory\n", stderr);
         exit(FAILED);
     }
-    block->before = latest;
-    latest = block;
+    block->before = atomic_exchange(&latest, block);
     return block->bytes;
 }
 

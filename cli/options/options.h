@@ -70,6 +70,8 @@ bool is_key_and_value(const char *word);
 
 #define STANDARD_OUTPUT "/dev/stdout"
 
+const char *in_model_dir(const settings *keys, const char *name);
+
 /* model_dir/0010.model, for 10 rounds. */
 const char *numbered_model_path(const settings *keys, int64_t rounds);
 

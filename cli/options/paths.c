@@ -4,7 +4,7 @@
 
 #include "options/options.h"
 
-static const char *in_model_dir(const settings *keys, const char *name) {
+const char *in_model_dir(const settings *keys, const char *name) {
     const char *folder = settings_text(keys, "model_dir");
     return folder ? text_of("%s%s%s", folder, has_ending(folder, "/") ? "" : "/", name) : name;
 }

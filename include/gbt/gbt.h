@@ -43,6 +43,7 @@
 #include "gbt/predict.h"
 #include "gbt/progress.h"
 #include "gbt/quoting.h"
+#include "gbt/recovery.h"
 #include "gbt/report.h"
 #include "gbt/training.h"
 #include "gbt/tuning.h"

@@ -12,7 +12,8 @@ gbt_status gbt_model_from_json(const char *text, int64_t size, gbt_model **boost
 void gbt_model_free(gbt_model *booster);
 
 /* Saves UBJSON if the name ends in .ubj, and otherwise JSON. It writes a temporary file and renames
- * it, so a failure leaves an existing file as it was. */
+ * it, so a failure leaves an existing file as it was. An ending that promises another format, such
+ * as .onnx or .c, is refused. */
 gbt_status gbt_model_save(const gbt_model *booster, const char *path);
 
 /* Writes the model in a `format`. A failure leaves an existing file as it was.

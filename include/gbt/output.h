@@ -11,7 +11,9 @@ GBT_BEGIN_C
 gbt_status gbt_output_check(const char *path);
 
 /* Writes go to a temporary file, which gbt_output_commit flushes to disk and renames. A symbolic
- * link is followed. A pipe, a device or /dev/stdout is written directly, with no temporary file.
+ * link is followed. A file keeps its owner and mode; if it can't be replaced, as when it is mounted
+ * by itself, the commit copies the content into it. A pipe, a device, /dev/stdout or /dev/fd/N is
+ * written directly. An ending of a format that gbt never writes, such as .gz or .onnx, is refused.
  * Only one thread at a time may use a gbt_output. */
 gbt_status gbt_output_open(const char *path, gbt_output **output);
 gbt_status gbt_output_write(gbt_output *output, const char *bytes, int64_t size);

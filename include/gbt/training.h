@@ -73,6 +73,8 @@ typedef struct gbt_training {
     gbt_line_callback *on_note;
     /* gbt_train empties it, and adds each round before on_round. Free it even after a failure. */
     gbt_history *history;
+    /* For gbt_train: keeps the finished rounds whatever ends it. See gbt/recovery.h. */
+    struct gbt_recovery *recovery;
 } gbt_training;
 
 typedef struct gbt_training_summary {

@@ -43,7 +43,8 @@ gbt_status gbt_model_save(const gbt_model *booster, const char *path) {
 }
 
 gbt_status gbt_model_check_save(const char *path) {
-    return gbt_output_check(path);
+    NOT_NULL(path);
+    return model_check_save(path);
 }
 
 gbt_status gbt_model_export(const gbt_model *booster, const char *format, const char *path) {

@@ -1,6 +1,6 @@
 /* The public functions that train: all rounds at once, or one by one with a trainer. */
 #include "api/caller.h"
-#include "boost/train/trainer.h"
+#include "boost/checkpoint/checkpoint.h"
 #include "report/report.h"
 
 /* Start from {0}, and don't move it. */
@@ -92,7 +92,8 @@ static gbt_status training_translate(const gbt_training *training, caller_traini
                         .on_model = relay_model,
                         .model_period = training->on_model ? training->model_period : 0,
                         .on_note = training->on_note ? relay_note : NULL,
-                        .context = self};
+                        .context = self,
+                        .recovery = training->recovery};
     return self->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
 }
 
@@ -100,6 +101,7 @@ static gbt_status run(const gbt_training *training, model *result, gbt_training_
     caller_training caller = {.callers_mode = float_mode_enter(),
                               .history = training ? training->history : NULL};
     gbt_history_free(caller.history);
+    recovery_reset(training ? training->recovery : NULL);
     gbt_status status = training_translate(training, &caller);
     if (status == GBT_OK)
         status = train(&caller.request, result, summary);
@@ -120,15 +122,22 @@ gbt_status gbt_train(const gbt_training *training, gbt_model **booster,
     *booster = NULL;
     model made = {0};
     gbt_training_summary done = {0};
-    const gbt_status status = comm_conclude(
-        cluster, deliver_model(run(training, &made, &done), &made, booster), __func__);
-    if (status != GBT_OK) {
-        gbt_model_free(*booster);
-        *booster = NULL;
-    } else if (summary) {
-        *summary = done;
+    gbt_status status = run(training, &made, &done);
+    gbt_model *handle = status == GBT_OK ? ALLOCATE(gbt_model, 1) : NULL;
+    status =
+        comm_conclude(cluster, status == GBT_OK && !handle ? OUT_OF_MEMORY() : status, __func__);
+    if (status != GBT_OK || !handle) {
+        if (training && made.objective)
+            recovery_keep(training->recovery, &made, (int32_t)done.rounds);
+        model_free(&made);
+        memory_free(handle);
+        return status;
     }
-    return status;
+    *handle = (gbt_model){.model = made};
+    *booster = handle;
+    if (summary)
+        *summary = done;
+    return GBT_OK;
 }
 
 struct gbt_trainer {

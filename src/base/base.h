@@ -234,6 +234,10 @@ void sort_strings(const char *const *strings, uint64_t *items, uint64_t *scratch
  * `descriptor`, which is -1 after a failure. */
 gbt_status scratch_open(int *descriptor);
 
+/* Moves a new descriptor away from a closed standard stream's number, to which a log may still be
+ * written. Gives the descriptor to use, or -1 with errno; and leaves -1 as it is. */
+int descriptor_beyond_streams(int descriptor);
+
 /* Each moves all `bytes` at `offset`, and is thread-safe. */
 gbt_status scratch_write(int descriptor, int64_t offset, const void *from, int64_t bytes);
 gbt_status scratch_read(int descriptor, int64_t offset, void *to, int64_t bytes);

@@ -20,6 +20,15 @@ static gbt_status refuse(int error) {
                 strerror_r(error, text, sizeof text));
 }
 
+int descriptor_beyond_streams(int descriptor) {
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), error = errno;
+    (void)close(descriptor);
+    errno = error;
+    return moved;
+}
+
 gbt_status scratch_open(int *descriptor) {
     char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/gbt-XXXXXX", folder());
@@ -27,7 +36,8 @@ gbt_status scratch_open(int *descriptor) {
     if (*descriptor < 0)
         return refuse(errno);
     (void)unlink(path);
-    return GBT_OK;
+    *descriptor = descriptor_beyond_streams(*descriptor);
+    return *descriptor >= 0 ? GBT_OK : refuse(errno);
 }
 
 gbt_status scratch_write(int descriptor, int64_t offset, const void *from, int64_t bytes) {

@@ -18,12 +18,12 @@ static gbt_status offer_model(trainer *loop, const train_request *request) {
 }
 
 static gbt_status train_rounds(trainer *loop, checkpoints *saves) {
+    recovery_follow(loop->run.request->recovery, loop);
     TRY(checkpoints_resume(saves, loop));
     while (!trainer_is_done(loop)) {
         TRY(trainer_boost(loop, NULL));
         TRY(offer_model(loop, loop->run.request));
-        TRY(trainer_share_stop(loop));
-        TRY(checkpoints_keep_round(saves, loop));
+        TRY(checkpoints_end_round(saves, loop));
     }
     return trainer_explain_no_split(loop, loop->run.request->on_note, loop->run.request->context);
 }
@@ -54,8 +54,9 @@ gbt_status train(const train_request *request, model *result, gbt_training_summa
     if (status == GBT_OK)
         status = train_rounds(&loop, &saves);
     status = trainer_conclude(&loop, status, "training");
-    if (status == GBT_OK)
-        status = trainer_finish(&loop, result, summary);
+    recovery_release(own.recovery, &loop, status != GBT_OK);
+    if (status == GBT_OK && (status = trainer_finish(&loop, result, summary)) != GBT_OK)
+        recovery_release(own.recovery, &loop, true);
     trainer_free(&loop);
     checkpoints_free(&saves);
     arena_free(&memory);

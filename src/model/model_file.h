@@ -16,6 +16,9 @@ typedef struct destination {
 /* As UBJSON if the name ends in .ubj, else as JSON. The same model always gives the same bytes. */
 gbt_status model_save(const model *self, const char *path);
 
+/* Whether that could write there now. */
+gbt_status model_check_save(const char *path);
+
 /* In one of the formats of gbt_model_export, or of gbt_model_dump. */
 gbt_status model_export(const model *self, const char *format, destination to);
 gbt_status model_dump(const model *self, const gbt_dump *options, destination to);

@@ -33,9 +33,10 @@ const param param_table[] = {
      .help = "The model to read. If you give it to train as an argument, training continues that "
              "model."},
     {"Files", PATH("model_out"), .start = "model.json",
-     .help = "Where train saves the final model: as UBJSON if the name ends in .ubj, and otherwise "
-             "as JSON. NONE, in capitals, skips the final model. As an argument of export, it is "
-             "the file to write."},
+     .help =
+         "Where train saves the final model: as UBJSON if the name ends in .ubj, and otherwise "
+         "as JSON. NONE, in capitals, skips the final model. As an argument of export, it is "
+         "the file to write. Without it, train keeps an earlier model.json under another name."},
     {"Files", PATH("model_dir"), .unset = "the working directory",
      .help = "The folder for the models of save_period. The final model also goes there, unless "
              "you give model_out."},
@@ -298,11 +299,12 @@ const param param_table[] = {
      .help = "How ranks add up their histograms. With allreduce, every rank gets all sums. With "
              "scatter, each gets the sums of some features, and searches only those. auto uses "
              "scatter where that sends less data."},
-    {"Execution", TEXT(checkpoint, "a folder"),
+    {"Execution", TEXT(checkpoint, "a folder"), .unset = "automatic ones beside the model",
      .help = "The folder in which training saves its state. Running the same command again resumes "
-             "from there."},
+             "from there. Unlike automatic checkpoints, these stay when training has succeeded."},
     {"Execution", REAL(checkpoint_seconds, 0), .start = "600",
-     .help = "The seconds between checkpoints. 0 saves one after every round."},
+     .help =
+         "The seconds between checkpoints, also automatic ones. 0 saves one after every round."},
 
     {"XGBoost's command line", PROGRAM("task", PARAM_CHOICE), .values = "train|pred|dump",
      .start = "train", .help = "What `gbt CONFIG` does, when it is run without a command."},

@@ -108,10 +108,63 @@ START_TEST(a_dash_is_standard_output_for_every_key) {
 }
 END_TEST
 
-START_TEST(an_output_is_not_named_as_an_archive) {
+static const struct {
+    const char *words, *message;
+} unwritable[] = {
+    {"predict d.csv name_pred=x.gz", "doesn't compress"},
+    {"train d.csv model_out=x.json.zst", "doesn't compress"},
+    {"train d.csv model_out=x.ONNX", "a model is .json or .ubj"},
+    {"train d.csv model_out=x.c", "can be exported from there"},
+    {"export model.json model_out=x.onnx", "a model is .json or .ubj"},
+    {"export model.json model_out=x.py", "can be exported from there"},
+    {"predict d.csv name_pred=x.parquet", "predictions are CSV"},
+    {"predict d.csv name_pred=x.json", "predictions are CSV"},
+    {"train d.csv report=x.pdf", "a report can be .html"},
+    {"dump name_dump=x.png", "for Graphviz"},
+    {"bin d.csv cache_out=x.csv", "a format of its own"},
+    {"cv d.csv name_pred=x", "a key of `gbt predict`"},
+    {"cv d.csv model_dir=x", "a key of `gbt train`"},
+    {"tune d.csv max_depth=1,2 model_out=x", "a key of `gbt train`"},
+    {"train d.csv cache_out=x", "a key of `gbt bin`"},
+    {"train d.csv model_format=c model_out=x", "a key of `gbt export`"},
+    {"predict model.json d.csv model_out=x", "a key of `gbt train`"},
+    {"importance name_dump=x", "a key of `gbt dump`"},
+};
+
+START_TEST(an_output_that_would_not_be_written_is_refused_before_the_work) {
     train_on_four_rows();
-    gbt(2, _i ? "predict data=d.csv name_pred=p.gz" : "train data=d.csv model_out=m.json.zst");
-    ck_assert(count(err, "doesn't compress") == 1 && count(err, "4 rows") == 0);
+    gbt(2, unwritable[_i].words);
+    ASSERT_CONTAINS(err, unwritable[_i].message);
+    ck_assert_int_eq(count(err, "4 rows"), 0);
+    shell(0, "! ls x*");
+}
+END_TEST
+
+START_TEST(a_config_file_may_name_the_outputs_of_every_command) {
+    write_data();
+    write_text("c.conf", "data = d.csv\nnfold = 2\nmodel_out = m\nname_pred = p\ncache_out = b\n");
+    shell(0, "for command in train cv predict eval bin; do $GBT $command c.conf || exit; done && "
+             "$GBT eval d.csv model_out=m && $GBT cv c.conf model_out=NONE");
+}
+END_TEST
+
+START_TEST(a_training_without_model_out_keeps_the_model_that_it_replaces) {
+    write_data();
+    shell(0, "for n in 1 2 2 3; do $GBT train d.csv num_round=$n && cp model.json $n || exit; done "
+             "&& $GBT train d.csv model_out=model.json && ls | grep -c model");
+    ck_assert_str_eq(out, "3\n");
+    ck_assert(same_bytes("model.previous.json", "1") && same_bytes("model.previous-2.json", "2"));
+    ck_assert_int_eq(count(err, "the earlier model.json is kept as model.previous"), 2);
+}
+END_TEST
+
+START_TEST(a_descriptor_is_written_through) {
+    train_on_four_rows();
+    shell(0, "echo old > all && { $GBT predict t.csv name_pred=/dev/fd/3 && "
+             "$GBT predict t.csv name_pred=/proc/self/fd/3; echo end >&3; } 3>> all && cat all");
+    ck_assert_str_eq(out, "old\n0\n0\nend\n");
+    shell(1, "$GBT train d.csv model_out=/dev/fd/3 3< all");
+    ck_assert(count(err, "Bad file descriptor") == 1 && count_in_file("all", "old") == 1);
 }
 END_TEST
 
@@ -126,7 +179,11 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_dash_is_standard_output_for_every_key);
-    tcase_add_loop_test(tests, an_output_is_not_named_as_an_archive, 0, 2);
+    tcase_add_loop_test(tests, an_output_that_would_not_be_written_is_refused_before_the_work, 0,
+                        sizeof unwritable / sizeof *unwritable);
+    tcase_add_test(tests, a_config_file_may_name_the_outputs_of_every_command);
+    tcase_add_test(tests, a_training_without_model_out_keeps_the_model_that_it_replaces);
+    tcase_add_test(tests, a_descriptor_is_written_through);
     tcase_add_test(tests, a_side_file_of_a_cache_is_refused);
     tcase_add_loop_test(tests, an_output_that_names_an_input_is_refused, 0,
                         sizeof clashes / sizeof *clashes);

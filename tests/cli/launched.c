@@ -128,15 +128,17 @@ START_TEST(a_fault_on_one_rank_ends_all_with_one_message) {
 }
 END_TEST
 
-/* Signals rank 1 of a training that would go on for hours, and gives the launcher's status. */
-static int disturb(int number, const char *keys) {
+enum { LAUNCHER = -1 };
+
+/* Signals a rank of a training that would go on for hours, and gives the launcher's status. */
+static int disturb(int rank, int number, const char *keys) {
     write_rows();
     char words[256];
     snprintf(words, sizeof words, "train data=d.csv num_round=999999999 max_depth=1 %s", keys);
     const pid_t launcher = launch(3, words);
     await_log(launcher, "[2]");
-    char *text = read_text("pid1", NULL);
-    ck_assert_int_eq(kill((pid_t)strtol(text, NULL, 10), number), 0);
+    char *text = read_text(rank == 0 ? "pid0" : "pid1", NULL);
+    ck_assert_int_eq(kill(rank == LAUNCHER ? launcher : (pid_t)strtol(text, NULL, 10), number), 0);
     free(text);
     const int status = finish(launcher);
     ck_assert(!exists("model.json"));
@@ -148,21 +150,45 @@ static const char *log_ending(void) {
     return err + (size > 2000 ? size - 2000 : 0);
 }
 
+static void assert_rounds_are_kept(void) {
+    ck_assert_msg(exists("model.interrupted.json"), "%s", log_ending());
+    gbt(0, "train d.csv model_in=model.interrupted.json num_round=1");
+}
+
 START_TEST(a_killed_rank_ends_the_job) {
-    ck_assert_int_gt(disturb(SIGKILL, ""), 0);
-    ck_assert_msg(strcasestr(err, "rank 1") || strcasestr(out, "PID"), "%s", log_ending());
+    ck_assert_int_gt(disturb(_i, SIGKILL, ""), 0);
+    ck_assert_msg(strcasestr(err, _i ? "rank 1" : "rank 0") || strcasestr(out, "PID"), "%s",
+                  log_ending());
+    assert_rounds_are_kept();
+}
+END_TEST
+
+START_TEST(a_signal_to_the_launcher_keeps_the_rounds) {
+    (void)disturb(LAUNCHER, _i ? SIGTERM : SIGINT, "");
+    assert_rounds_are_kept();
+}
+END_TEST
+
+START_TEST(a_snapshot_that_fails_stops_no_rank) {
+    write_rows();
+    shell(0, "mkdir 0002.model && $GBT train d.csv model_out=alone.json");
+    ck_assert_int_eq(finish(launch(2, "train d.csv save_period=2 report=r")), 1);
+    ck_assert_msg(count(err, "gbt: ") == 1 && same_bytes("model.json", "alone.json"), "%s", err);
+    ck_assert(!exists("model.interrupted.json"));
 }
 END_TEST
 
 START_TEST(a_stopped_rank_ends_the_job_and_is_named) {
-    ck_assert_int_gt(disturb(SIGSTOP, "timeout=3"), 0);
+    ck_assert_int_gt(disturb(1, SIGSTOP, "timeout=3"), 0);
     ck_assert_msg(strstr(err, "gbt: ") && strstr(strstr(err, "gbt: "), "worker 1"), "%s",
                   log_ending());
+    assert_rounds_are_kept();
 }
 END_TEST
 
 START_TEST(a_signal_to_one_rank_stops_all) {
-    ck_assert_int_eq(disturb(_i ? SIGTERM : SIGINT, _i ? "checkpoint=saved" : ""), _i ? 143 : 130);
+    ck_assert_int_eq(disturb(1, _i ? SIGTERM : SIGINT, _i ? "checkpoint=saved" : ""),
+                     _i ? 143 : 130);
     ck_assert_msg(count(err, "gbt: ") == 1, "%s", log_ending());
     ck_assert(exists("model.interrupted.json") == !_i && exists("saved") == _i);
 }
@@ -186,7 +212,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_page_describes_the_columns_of_all_ranks);
     tcase_add_test(tests, only_rank_0_needs_to_reach_the_outputs);
     tcase_add_loop_test(tests, a_fault_on_one_rank_ends_all_with_one_message, 0, COUNT(faults));
-    tcase_add_test(tests, a_killed_rank_ends_the_job);
+    tcase_add_loop_test(tests, a_killed_rank_ends_the_job, 0, 2);
+    tcase_add_loop_test(tests, a_signal_to_the_launcher_keeps_the_rounds, 0, 2);
+    tcase_add_test(tests, a_snapshot_that_fails_stops_no_rank);
     tcase_add_test(tests, a_stopped_rank_ends_the_job_and_is_named);
     tcase_add_loop_test(tests, a_signal_to_one_rank_stops_all, 0, 2);
     tcase_add_test(tests, the_slurm_script_trains);

@@ -1,4 +1,4 @@
-/* SIGINT and SIGTERM in the middle of training. */
+/* Signals in the middle of training. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -34,7 +34,7 @@ START_TEST(an_interrupt_saves_the_rounds_so_far_and_overwrites_nothing) {
     write_text("model.json", "old");
     write_text("model.interrupted.json", "older");
     ck_assert_int_eq(signal_and_finish(start_and_hold(""), SIGINT), 130);
-    ASSERT_CONTAINS(err, "is in model.interrupted-2.json");
+    ASSERT_CONTAINS(err, "is in model.interrupted-2.json; model_in= continues it");
     ck_assert(count_in_file("model.json", "old") == 1 && count(err, "[5]") == 0);
     ck_assert_int_eq(count_in_file("model.interrupted.json", "older"), 1);
     gbt(0, count(err, "[4]") ? "train data=d.csv num_round=5" : "train data=d.csv num_round=4");
@@ -55,18 +55,76 @@ START_TEST(an_interrupt_that_ends_the_logs_reader_still_saves) {
 }
 END_TEST
 
-START_TEST(a_second_interrupt_ends_it_at_once) {
+static void assert_has_four_rounds(const char *path) {
+    gbt(0, "train c.conf num_round=4 save_period=0 model_out=four.json");
+    ck_assert(same_bytes(path, "four.json"));
+}
+
+START_TEST(a_second_interrupt_does_not_wait_for_the_round) {
     const pid_t child = start_and_hold("");
-    for (siginfo_t ended = {0}; !ended.si_pid; usleep(5000)) {
-        kill(child, SIGINT);
-        waitid(P_PID, (id_t)child, &ended, WEXITED | WNOHANG | WNOWAIT);
-    }
+    ck_assert_int_eq(kill(child, SIGINT), 0);
+    await_log(child, "Ctrl-C again ends at once");
+    ck_assert_int_eq(kill(child, SIGINT), 0);
     ck_assert_int_eq(finish(child), -SIGINT);
+    assert_has_four_rounds("model.interrupted.json");
 }
 END_TEST
 
-START_TEST(sigterm_without_a_checkpoint_ends_it_at_once) {
-    ck_assert_int_eq(signal_and_finish(start_and_hold(""), SIGTERM), -SIGTERM);
+static const int stop_signals[] = {SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGALRM, SIGXCPU};
+
+START_TEST(other_signals_keep_the_rounds_and_end_it_at_once) {
+    signal(stop_signals[_i], SIG_DFL);
+    const pid_t child = start_and_hold(_i % 2 ? "workers=2" : "");
+    ck_assert_int_eq(kill(child, stop_signals[_i]), 0);
+    ck_assert_int_eq(finish(child), 128 + stop_signals[_i]);
+    ASSERT_CONTAINS(err, "the model of 4 rounds is in model.interrupted.json");
+    ck_assert(!exists("model.json"));
+    assert_has_four_rounds("model.interrupted.json");
+}
+END_TEST
+
+START_TEST(the_rounds_are_safe_before_the_checkpoint_is) {
+    const pid_t child = start_and_hold("checkpoint=saved model_out=m.json");
+    ck_assert_int_eq(kill(child, SIGTERM), 0);
+    await_log(child, "finishing the round");
+    ck_assert_int_eq(signal_and_finish(child, SIGKILL), -SIGKILL);
+    assert_has_four_rounds("m.interrupted.json");
+}
+END_TEST
+
+START_TEST(nohup_is_respected) {
+    signal(SIGHUP, SIG_IGN);
+    ck_assert_int_eq(signal_and_finish(start_and_hold(""), SIGHUP), 0);
+    ck_assert(exists("model.json") && !exists("model.interrupted.json"));
+}
+END_TEST
+
+START_TEST(a_killed_training_resumes_unasked_and_then_tidies_up) {
+    ck_assert_int_eq(signal_and_finish(start_and_hold("checkpoint_seconds=0"), SIGKILL), -SIGKILL);
+    ck_assert(!exists("model.json"));
+    gbt(0, "train c.conf eta=0.9");
+    ck_assert(count(err, "are of other data or parameters") == 1 && count(err, "resuming") == 0);
+    gbt(1, "train c.conf model_out=/dev/full");
+    ASSERT_CONTAINS(err, "resuming from model.json.checkpoints/");
+    gbt(0, "train c.conf");
+    ASSERT_CONTAINS(err, "resuming from model.json.checkpoints/");
+    ck_assert(!exists("model.json.checkpoints"));
+    gbt(0, "train c.conf model_out=unbroken.json");
+    ck_assert(same_bytes("model.json", "unbroken.json"));
+}
+END_TEST
+
+START_TEST(cv_prints_the_scores_so_far) {
+    write_data();
+    const pid_t child = start("exec $GBT cv d.csv nfold=2 num_round=999999999");
+    await_log(child, "[3]");
+    ck_assert_int_eq(kill(child, _i ? SIGTERM : SIGINT), 0);
+    ck_assert_int_eq(finish(child), _i ? 143 : 130);
+    char words[64], *printed = strdup(out);
+    snprintf(words, sizeof words, "cv d.csv nfold=2 num_round=%d", count(err, "\ttest-rmse:"));
+    gbt(0, words);
+    ck_assert_str_eq(out, printed);
+    free(printed);
 }
 END_TEST
 
@@ -85,7 +143,12 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, an_interrupt_saves_the_rounds_so_far_and_overwrites_nothing);
     tcase_add_test(tests, an_interrupt_that_ends_the_logs_reader_still_saves);
-    tcase_add_test(tests, a_second_interrupt_ends_it_at_once);
-    tcase_add_test(tests, sigterm_without_a_checkpoint_ends_it_at_once);
+    tcase_add_test(tests, a_second_interrupt_does_not_wait_for_the_round);
+    tcase_add_loop_test(tests, other_signals_keep_the_rounds_and_end_it_at_once, 0,
+                        sizeof stop_signals / sizeof *stop_signals);
+    tcase_add_test(tests, the_rounds_are_safe_before_the_checkpoint_is);
+    tcase_add_test(tests, nohup_is_respected);
+    tcase_add_test(tests, a_killed_training_resumes_unasked_and_then_tidies_up);
+    tcase_add_loop_test(tests, cv_prints_the_scores_so_far, 0, 2);
     tcase_add_test(tests, sigterm_saves_a_checkpoint_that_the_same_command_resumes);
 }

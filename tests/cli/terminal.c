@@ -38,7 +38,7 @@ START_TEST(training_gets_a_bar_and_then_the_last_round) {
                              "eval_metric=rmse,mae,mphe,rmsle",
                              " left train-rmse:");
     ck_assert_int_eq(status, 130);
-    ck_assert(count(shown, "]\ttrain-rmse:") == 1 && count(shown, "Ctrl-C again") == 1);
+    ck_assert(count(shown, "]\ttrain-rmse:") == 1 && count(shown, "gbt: interrupted") == 1);
     ck_assert_int_gt(count(shown, "\r\033[K[#........] round "), 0);
     for (const char *at = shown; (at = strstr(at, "[#")); at++)
         ck_assert_int_lt(strcspn(at, "\r"), 72);

@@ -63,8 +63,6 @@ START_TEST(save_period_saves_what_fewer_rounds_would) {
     gbt(0, "train old.conf model_in=m/0005.model save_period=2 model_dir=m/");
     ck_assert(same_bytes("m/0007.model", "m/model.json"));
     gbt(0, "predict old.conf model_dir=m");
-    shell(1, "mkdir m/0001.model && $GBT old.conf save_period=1 model_dir=m model_out=last");
-    ck_assert(count(err, "can't write m/0001.model") == 1 && !exists("last"));
 }
 END_TEST
 

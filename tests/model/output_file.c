@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "io/output/output_file.h"
@@ -88,7 +89,39 @@ START_TEST(rows_keep_their_order_across_blocks) {
 }
 END_TEST
 
+static char synced[8];
+
+/* Stands in for the C library's. It notes a folder as D, or as d while that lacks the file. */
+int noting_fsync(int descriptor) __asm__("fsync");
+int noting_fsync(int descriptor) {
+    struct stat node;
+    const size_t calls = strlen(synced);
+    if (fstat(descriptor, &node) == 0 && calls + 1 < sizeof synced)
+        synced[calls] = "fdD"[S_ISDIR(node.st_mode) + (faccessat(descriptor, "out", F_OK, 0) == 0)];
+    return (int)syscall(SYS_fsync, descriptor);
+}
+
+START_TEST(the_file_is_synced_and_then_its_name) {
+    ck_assert(mkdir("folder", 0777) == 0 && save("folder/out", "new", 3) == GBT_OK);
+    ck_assert_str_eq(synced, "fD");
+}
+END_TEST
+
+START_TEST(a_closed_log_stays_out_of_the_file) {
+    output_file file;
+    const int log = dup(STDERR_FILENO);
+    close(STDERR_FILENO);
+    const gbt_status opened = output_file_open(&file, "out");
+    const ssize_t logged = write(STDERR_FILENO, "log", 3);
+    ck_assert(opened == GBT_OK && logged < 0 && output_file_commit(&file) == GBT_OK);
+    ck_assert_int_eq(dup2(log, STDERR_FILENO), STDERR_FILENO);
+    assert_holds("out", "");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, the_file_is_synced_and_then_its_name);
+    tcase_add_test(tests, a_closed_log_stays_out_of_the_file);
     tcase_add_test(tests, a_failed_write_keeps_the_old_file);
     tcase_add_test(tests, links_and_modes_stay);
     tcase_add_test(tests, standard_output_is_appended_to);

@@ -3,7 +3,7 @@ foreach(part ensembles host_loop validation serving)
     LIBRARIES test_cases gbt_api gbt_gpu_sim)
 endforeach()
 
-foreach(part workers parts resuming fingerprints folder)
+foreach(part workers parts resuming fingerprints folder recovery)
   gbt_test(test_trainer_${part} SOURCES test_${part}.c bench.c job.c
     LIBRARIES test_cases gbt_api gbt_gpu_sim)
 endforeach()

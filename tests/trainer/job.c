@@ -87,7 +87,8 @@ static void *take_part(void *context) {
                                 .model_in = plan->model_in,
                                 .on_round = keep_round,
                                 .on_note = keep_note,
-                                .context = self};
+                                .context = self,
+                                .recovery = self->recovery};
     gbt_model *model = NULL;
     self->status =
         plan->work ? plan->work(self, &model) : gbt_train(&self->call, &model, &self->summary);

@@ -11,11 +11,12 @@ enum { MOST_WORKERS = 4, TEXT_SIZE = 4096 };
 typedef struct worker {
     const struct job *job;
     int rank;
-    const char *keys;    /* its own, after the job's; may be NULL */
-    int64_t stop_after;  /* rounds of the model, at which its callback says so; 0: never */
-    gbt_comm *comm;      /* NULL in a job of one */
-    gbt_training call;   /* ready for gbt_train */
-    int64_t first, rows; /* its share of the training rows */
+    const char *keys;       /* its own, after the job's; may be NULL */
+    int64_t stop_after;     /* rounds of the model, at which its callback says so; 0: never */
+    gbt_recovery *recovery; /* borrowed; may be NULL */
+    gbt_comm *comm;         /* NULL in a job of one */
+    gbt_training call;      /* ready for gbt_train */
+    int64_t first, rows;    /* its share of the training rows */
 
     /* What it saw. */
     gbt_status status;

@@ -1,8 +1,10 @@
 /* The folder of checkpoints: when files come and go, and what is made of damaged ones. */
+#include <errno.h>
 #include <glob.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "trainer/bench.h"
@@ -81,7 +83,17 @@ static void start_a_second_job(worker *self, int64_t rounds) {
                      "another job is keeping its checkpoints in saved");
 }
 
+static bool lacks_flock;
+
+/* Stands in for the C library's. */
+int failing_flock(int descriptor, int operation) __asm__("flock");
+int failing_flock(int descriptor, int operation) {
+    errno = ENOSYS;
+    return lacks_flock ? -1 : (int)syscall(SYS_flock, descriptor, operation);
+}
+
 START_TEST(two_jobs_cannot_share_a_folder) {
+    lacks_flock = _i;
     job *first = job_succeed(&(job){.data = &data, .after_round = start_a_second_job});
     assert_same_results(first, job_succeed(&(job){.data = &data}));
     job_free(first);
@@ -203,7 +215,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_first_workers_clock_and_folder_serve_all);
     tcase_add_test(tests, only_its_own_files_are_removed);
     tcase_add_test(tests, the_folder_is_made_or_refused_before_training);
-    tcase_add_test(tests, two_jobs_cannot_share_a_folder);
+    tcase_add_loop_test(tests, two_jobs_cannot_share_a_folder, 0, 2);
     tcase_add_test(tests, a_damaged_checkpoint_gives_way_to_the_one_before);
     tcase_add_test(tests, a_damaged_checkpoint_is_never_the_one_that_is_kept);
     tcase_add_test(tests, with_none_whole_it_does_not_start_again);

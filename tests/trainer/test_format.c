@@ -86,6 +86,12 @@ START_TEST(format_1_always_resumes) {
     assert_resumes();
 }
 
+static void put_sections(byte_buffer *out, void *context) {
+    const byte_reader *sections = context;
+    for (int s = 0; s < SECTIONS; s++)
+        checkpoint_put_section(out, sections[s].at, sections[s].end - sections[s].at);
+}
+
 /* Saves the fixture with a right checksum, after overwriting a section `offset` bytes from where it
  * has `mark`. */
 static void save_edited(int section, const char *mark, size_t offset, const char *text) {
@@ -100,7 +106,7 @@ static void save_edited(int section, const char *mark, size_t offset, const char
         *place++ = *text;
     checkpoint_folder folder = {0};
     ASSERT_OK(checkpoint_folder_open(&folder, "saved"));
-    ASSERT_OK(checkpoint_folder_save(&folder, 3, sections, SECTIONS));
+    ASSERT_OK(checkpoint_folder_save(&folder, 3, SECTIONS, put_sections, sections));
     checkpoint_folder_close(&folder);
     free(bytes);
 }

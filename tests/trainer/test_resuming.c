@@ -44,13 +44,21 @@ START_TEST(drawn_cases_resume_on_any_layout) {
     job *unbroken = job_succeed(&plan);
     const int64_t rounds = unbroken->workers[0].summary.rounds;
 
-    (void)snprintf(keys + length, sizeof keys - (size_t)length, " checkpoint=saved");
+    const bool automatic = _i % 2;
+    gbt_recovery *recovery = NULL;
+    if (automatic)
+        ASSERT_OK(gbt_recovery_create("automatic", &recovery));
+    (void)snprintf(keys + length, sizeof keys - (size_t)length,
+                   automatic ? " checkpoint_seconds=0" : " checkpoint=saved");
     for (int64_t done = 0, stop = 0; stop <= rounds; done = stop) {
         stop = done + 1 + draw_below(&state, done ? 3 : 2);
         draw_layout(&plan, &state);
         plan.workers[plan.size - 1].stop_after = stop + (input ? 2 : 0);
+        plan.workers[0].recovery = recovery;
         job *leg = job_succeed(&plan);
-        ck_assert_int_eq(leg->workers[plan.size - 1].summary.resumed_rounds, done);
+        /* The last round of a training gets no automatic checkpoint. */
+        ck_assert_int_eq(leg->workers[plan.size - 1].summary.resumed_rounds,
+                         automatic && done == rounds ? done - 1 : done);
         ck_assert_int_eq(leg->workers[0].summary.rounds, stop < rounds ? stop : rounds);
         if (stop >= rounds)
             assert_same_results(unbroken, leg);
@@ -58,6 +66,7 @@ START_TEST(drawn_cases_resume_on_any_layout) {
             job_free(leg);
     }
     job_free(unbroken);
+    gbt_recovery_free(recovery);
     gbt_model_free(input);
     case_free(&data);
 }

@@ -1,9 +1,11 @@
 /* Digests each rank's rows, and sums the digests. */
 #include "boost/checkpoint/checkpoint.h"
 
+#include <stdio.h>
+
 #include "data/binned.h"
 
-enum { BLOCK_ROWS = 1024 };
+enum { BLOCK_ROWS = 1024, WINDOW_BYTES = 16 << 20 };
 
 /* The finaliser of SplitMix64 (Steele, Lea and Flood, 2014). Checkpoints depend on it. */
 static uint64_t scramble(uint64_t x) {
@@ -19,14 +21,17 @@ static uint64_t cell_key(int32_t id, float value) {
 
 typedef struct digesting {
     const uint64_t *bin_keys; /* [total_bins] */
-    uint64_t *sums;           /* [sets] */
+    uint64_t *sums;           /* [sets], and then the number of ranks that failed to bin */
+    char *reason;             /* [MESSAGE_SIZE]: why the first of this worker's did */
     const rank *own;
     int32_t set;
+    int64_t first, end;       /* the window of the rank's rows that is being digested */
+    const bin_matrix *matrix; /* of that, in the training set */
 } digesting;
 
 static void add_bins(const digesting *self, int64_t first, int64_t count, uint64_t *rows) {
     const bin_layout *layout = self->own->job.layout;
-    const bin_matrix *matrix = self->own->job.matrix;
+    const bin_matrix *matrix = self->matrix;
     for (int32_t f = 0; f < layout->tiled_features; f++) {
         const binned_feature feature = layout->features[f];
         const uint8_t *cells = column_cells(matrix, &feature);
@@ -69,11 +74,12 @@ static void digest_block(void *context, int64_t block, int thread) {
     const digesting *self = context;
     const loss_job *job = &self->own->job.loss;
     const shard *part = &job->sets[self->set];
-    const int64_t first = block * BLOCK_ROWS, count = min_i64(BLOCK_ROWS, part->rows.count - first);
+    const int64_t first = self->first + block * BLOCK_ROWS,
+                  count = min_i64(BLOCK_ROWS, self->end - first);
     const float *margins = self->own->run->request->model_in ? part->margins : NULL;
     uint64_t rows[BLOCK_ROWS] = {0}, sum = 0;
     if (self->set == 0)
-        add_bins(self, first, count, rows);
+        add_bins(self, first - self->first, count, rows);
     else
         add_values(self, rows_slice(part->rows, first, count), rows);
     for (int64_t i = 0, row = part->first_row + first; i < count; i++, row++) {
@@ -85,19 +91,54 @@ static void digest_block(void *context, int64_t block, int thread) {
     __atomic_fetch_add(&self->sums[self->set], sum, __ATOMIC_RELAXED);
 }
 
+static void digest_window(digesting *work, int64_t first, int64_t end) {
+    work->first = first;
+    work->end = end;
+    parallel_for(work->own->job.place.threads, divide_up(end - first, BLOCK_ROWS), digest_block,
+                 work);
+}
+
+/* Where a GPU has the bins, the host has let go of them or never had them. */
+static gbt_status digest_binned_again(digesting work) {
+    bin_layout layout = *work.own->job.layout;
+    layout.tile_count = layout.tile_bytes = 0;
+    const int64_t rows = training_rows(&work.own->job),
+                  step =
+                      divide_up(WINDOW_BYTES, 1 + bin_matrix_expected_bytes(&layout, BLOCK_ROWS)) *
+                      BLOCK_ROWS;
+    bin_matrix window;
+    work.matrix = &window;
+    for (int64_t first = 0; first < rows; first += step) {
+        const int64_t end = min_i64(first + step, rows);
+        const gbt_status status = rank_bin_rows(work.own, &layout, first, end, false, &window);
+        if (status == GBT_OK)
+            digest_window(&work, first, end);
+        bin_matrix_free(&window);
+        TRY(status);
+    }
+    return GBT_OK;
+}
+
 static gbt_status digest_rank(rank *own, void *context) {
     digesting work = *(const digesting *)context;
-    for (work.own = own; work.set < own->job.loss.set_count; work.set++)
-        parallel_for(own->job.place.threads,
-                     divide_up(own->job.loss.sets[work.set].rows.count, BLOCK_ROWS), digest_block,
-                     &work);
+    const int32_t sets = own->job.loss.set_count;
+    work.own = own;
+    work.matrix = own->job.matrix;
+    if (work.matrix->rows == training_rows(&own->job))
+        digest_window(&work, 0, work.matrix->rows);
+    else if (digest_binned_again(work) != GBT_OK &&
+             __atomic_fetch_add(&work.sums[sets], 1, __ATOMIC_RELAXED) == 0)
+        (void)snprintf(work.reason, MESSAGE_SIZE, "%s", failure_message());
+    for (work.set = 1; work.set < sets; work.set++)
+        digest_window(&work, 0, own->job.loss.sets[work.set].rows.count);
     return GBT_OK;
 }
 
 gbt_status digest_features(trainer *loop, arena *memory, uint64_t **digests) {
     const bin_layout *layout = &loop->run.layout;
     uint64_t *keys = ARENA_ARRAY(memory, uint64_t, layout->total_bins);
-    uint64_t *sums = *digests = ARENA_ZEROED(memory, uint64_t, loop->run.sets.count);
+    const int32_t sets = loop->run.sets.count;
+    uint64_t *sums = *digests = ARENA_ZEROED(memory, uint64_t, sets + 1);
     if (memory->failed)
         return OUT_OF_MEMORY();
     for (int32_t f = 0; f < layout->feature_count; f++) {
@@ -105,7 +146,10 @@ gbt_status digest_features(trainer *loop, arena *memory, uint64_t **digests) {
         for (int32_t bin = feature->first_bin; bin < feature->first_bin + feature->bins; bin++)
             keys[bin] = cell_key(feature->id, layout->edges[bin]);
     }
-    TRY(trainer_visit(loop, digest_rank, &(digesting){.bin_keys = keys, .sums = sums}));
-    return comm_allreduce(loop->run.request->params->cluster, (int64_t *)sums, loop->run.sets.count,
-                          "fingerprinting the data");
+    char reason[MESSAGE_SIZE] = "another worker can't read its rows again";
+    TRY(trainer_visit(loop, digest_rank,
+                      &(digesting){.bin_keys = keys, .sums = sums, .reason = reason}));
+    TRY(comm_allreduce(loop->run.request->params->cluster, (int64_t *)sums, sets + 1,
+                       "fingerprinting the data"));
+    return sums[sets] == 0 ? GBT_OK : FAIL(GBT_ERROR_DATA, "%s", reason);
 }

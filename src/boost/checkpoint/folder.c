@@ -10,9 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "io/output/output_file.h"
 
 #define PREFIX "gbt-"
+#define LOCK_NAME "gbt.lock"
 #define NAME_FORMAT PREFIX "%08lld.checkpoint"
 
 enum { NAME_SIZE = 48 };
@@ -54,19 +58,28 @@ static gbt_status make_folders(const char *path) {
     return mkdir(path, 0777) == 0 || errno == EEXIST ? GBT_OK : cannot_use(path, errno);
 }
 
+static int lock_by_fcntl(int file, short type) {
+    return fcntl(file, F_OFD_SETLK, &(struct flock){.l_type = type});
+}
+
+/* A file system may lack flock, or as Lustre is often mounted, have no locks at all. */
+static bool is_locked_by_another(int file) {
+    if (flock(file, LOCK_EX | LOCK_NB) == 0)
+        return false;
+    return errno == EWOULDBLOCK || (lock_by_fcntl(file, F_WRLCK) != 0 && errno == EAGAIN);
+}
+
 /* The system drops the lock however the process ends. It is on a file, as NFS locks no folder. */
 gbt_status checkpoint_folder_open(checkpoint_folder *self, const char *path) {
     file_path lock;
     TRY(make_folders(path));
-    (void)snprintf(lock.text, sizeof lock.text, "%s/gbt.lock", path);
-    self->lock = open(lock.text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    (void)snprintf(lock.text, sizeof lock.text, "%s/" LOCK_NAME, path);
+    self->lock = descriptor_beyond_streams(open(lock.text, O_RDWR | O_CREAT | O_CLOEXEC, 0666));
     if (self->lock < 0)
         return cannot_use(path, errno);
     self->path = path;
-    if (flock(self->lock, LOCK_EX | LOCK_NB) == 0)
+    if (!is_locked_by_another(self->lock))
         return output_file_check(path_of(self, 0).text);
-    if (errno != EWOULDBLOCK)
-        return cannot_use(path, errno);
     return FAIL(GBT_ERROR_IO,
                 "another job is keeping its checkpoints in %s; wait until it has ended, or name "
                 "another folder",
@@ -76,7 +89,8 @@ gbt_status checkpoint_folder_open(checkpoint_folder *self, const char *path) {
 /* A child that the caller has forked would keep the lock if the file were only closed. */
 void checkpoint_folder_close(checkpoint_folder *self) {
     if (self->path) {
-        (void)flock(self->lock, LOCK_UN);
+        if (flock(self->lock, LOCK_UN) != 0)
+            (void)lock_by_fcntl(self->lock, F_UNLCK);
         (void)close(self->lock);
     }
     *self = (checkpoint_folder){0};
@@ -122,20 +136,61 @@ void checkpoint_sections(const char *bytes, int64_t size, byte_reader *sections,
     }
 }
 
-static gbt_status write_file(output_file *file, const char *path, const byte_reader *sections,
-                             int64_t count) {
-    uint64_t digest = 0;
-    TRY(output_file_open(file, path));
-    TRY(output_file_write(file, magic, sizeof magic));
-    TRY(output_file_write(file, &count, sizeof count));
-    for (const byte_reader *section = sections; section < sections + count; section++) {
-        const uint64_t size = size_of(*section);
-        TRY(output_file_write(file, &size, sizeof size));
-        TRY(output_file_write(file, section->at, size));
-        digest = digest_bytes(digest, section->at, size);
-    }
-    TRY(output_file_write(file, &digest, sizeof digest));
-    return output_file_commit(file);
+/* A file that is being written. */
+typedef struct frame {
+    XXH3_state_t checksum; /* of the sections so far, as digest_bytes would give it */
+    output_file file;
+    bool in_section;
+} frame;
+
+static gbt_status add_to_section(void *context, const void *bytes, size_t size) {
+    frame *self = context;
+    (void)XXH3_64bits_update(&self->checksum, bytes, size);
+    return output_file_write(&self->file, bytes, size);
+}
+
+/* Adds bytes that belong to no section. */
+static void add_to_frame(byte_buffer *out, const void *bytes, size_t size) {
+    if (out->status == GBT_OK)
+        out->status = output_file_write(&((frame *)out->context)->file, bytes, size);
+}
+
+static uint64_t end_section(byte_buffer *out) {
+    const frame *self = out->context;
+    if (!self->in_section)
+        return 0;
+    buffer_flush(out);
+    return XXH3_64bits_digest(&self->checksum);
+}
+
+void checkpoint_start_section(byte_buffer *out, int64_t size) {
+    frame *self = out->context;
+    if (out->status != GBT_OK)
+        return;
+    (void)XXH3_64bits_reset_withSeed(&self->checksum, end_section(out));
+    self->in_section = true;
+    add_to_frame(out, &size, sizeof size);
+}
+
+void checkpoint_put_section(byte_buffer *out, const void *bytes, int64_t size) {
+    checkpoint_start_section(out, size);
+    put_items(out, bytes, size, 1);
+}
+
+static gbt_status write_file(const char *path, int64_t count, section_writer *write,
+                             void *context) {
+    frame self = {0};
+    byte_buffer out = {
+        .sink = add_to_section, .context = &self, .status = output_file_open(&self.file, path)};
+    add_to_frame(&out, magic, sizeof magic);
+    add_to_frame(&out, &count, sizeof count);
+    write(&out, context);
+    const uint64_t digest = end_section(&out);
+    add_to_frame(&out, &digest, sizeof digest);
+    const gbt_status status = out.status == GBT_OK ? output_file_commit(&self.file) : out.status;
+    output_file_close(&self.file);
+    memory_free(out.bytes);
+    return status;
 }
 
 /* Lowers `number` to that of the next file, or to 0. */
@@ -193,12 +248,11 @@ gbt_status checkpoint_folder_load(checkpoint_folder *self, char **bytes, int64_t
                 path_of(self, damaged).text);
 }
 
-/* Makes the new name last before any old one goes. A file that stays by mistake does no harm. */
+/* A file that stays by mistake does no harm. */
 static void remove_all_but(const checkpoint_folder *self, int64_t newest, int64_t before) {
     DIR *listing = opendir(self->path);
     if (!listing)
         return;
-    (void)fsync(dirfd(listing));
     for (const struct dirent *entry; (entry = readdir(listing));) {
         const int64_t number = number_of(entry->d_name);
         if (number > 0 && number != newest && number != before)
@@ -207,13 +261,24 @@ static void remove_all_but(const checkpoint_folder *self, int64_t newest, int64_
     (void)closedir(listing);
 }
 
-gbt_status checkpoint_folder_save(checkpoint_folder *self, int64_t number,
-                                  const byte_reader *sections, int32_t count) {
-    output_file file;
-    const gbt_status status = write_file(&file, path_of(self, number).text, sections, count);
-    output_file_close(&file);
-    TRY(status);
+gbt_status checkpoint_folder_save(checkpoint_folder *self, int64_t number, int32_t count,
+                                  section_writer *write, void *context) {
+    TRY(write_file(path_of(self, number).text, count, write, context));
     remove_all_but(self, number, self->latest);
     self->latest = number;
     return GBT_OK;
+}
+
+/* NFS keeps a file that is open under another name, so the folder can only go after closing. */
+void checkpoint_folder_remove(const char *path) {
+    checkpoint_folder self = {0};
+    file_path lock;
+    const bool owned = checkpoint_folder_open(&self, path) == GBT_OK;
+    (void)snprintf(lock.text, sizeof lock.text, "%s/" LOCK_NAME, path);
+    if (owned) {
+        remove_all_but(&self, 0, 0);
+        (void)unlink(lock.text);
+    }
+    checkpoint_folder_close(&self);
+    (void)rmdir(path);
 }

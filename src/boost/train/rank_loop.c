@@ -64,20 +64,17 @@ static gbt_status take_shards(rank *self) {
     return GBT_OK;
 }
 
-/* A view if the table has bins; or else they are made now, `paged` as in bin_request. */
-static gbt_status bin_rows(rank *self, const bin_layout *layout, bool paged) {
+gbt_status rank_bin_rows(const rank *self, const bin_layout *layout, int64_t first, int64_t end,
+                         bool paged, bin_matrix *matrix) {
     const table *data = self->run->sets.items[0].table;
-    const int64_t first = self->job.loss.sets[0].first_row - data->rows_before;
-    const bin_request rows = {data,
-                              first,
-                              first + training_rows(&self->job),
-                              self->job.place.threads,
-                              paged,
-                              cpu_coder_for(self->job.place.cpu_level)};
+    const int64_t start = self->job.loss.sets[0].first_row - data->rows_before;
+    const bin_request rows = {data,        start + first,
+                              start + end, self->job.place.threads,
+                              paged,       cpu_coder_for(self->job.place.cpu_level)};
     const table_bins *bins = table_bins_of(data);
     if (!bins || self->run->request->evaluate_only)
-        return bin_matrix_build(layout, rows, &self->matrix);
-    self->matrix = bin_matrix_view(&bins->matrix, rows.first, rows.end);
+        return bin_matrix_build(layout, rows, matrix);
+    *matrix = bin_matrix_view(&bins->matrix, rows.first, rows.end);
     return GBT_OK;
 }
 
@@ -101,7 +98,7 @@ static gbt_status fit_and_bin(rank *self, int64_t unused) {
     gpu_input_offer(&run->input, &run->plan, run->sets.items[0].table, job);
     if (job->floats)
         return GBT_OK;
-    TRY(bin_rows(self, &binned, mapped));
+    TRY(rank_bin_rows(self, &binned, 0, training_rows(job), mapped, &self->matrix));
     if (binned.tiled_features == binned.feature_count)
         return GBT_OK;
     *job = unfitted; /* the rank's sparse entries were estimated, and are now counted */

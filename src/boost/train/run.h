@@ -3,6 +3,7 @@
 #define GBT_BOOST_TRAIN_RUN_H
 
 #include "boost/devices/devices.h"
+#include "gbt/recovery.h"
 #include "gbt/training.h"
 #include "gpu/backend.h"
 #include "loss/labels.h"
@@ -73,6 +74,7 @@ typedef struct train_request {
     int64_t model_period;       /* 0: never */
     gbt_line_callback *on_note; /* may be NULL */
     void *context;
+    gbt_recovery *recovery; /* of train(); may be NULL */
     bool custom_metric; /* early stopping follows the caller's score, and needs no set or metric */
     bool custom_is_higher; /* and a higher one is better */
     bool custom_gradients; /* a round may come with the caller's gradients */

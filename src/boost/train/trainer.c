@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "model/model_file.h"
 #include "params/table.h"
 
 /* What the ranks are asked to do. */
@@ -163,6 +164,15 @@ static gbt_status drop_trees(trainer *self) {
     return self->dropout.count > 0 ? trainer_visit(self, rank_drop_trees, &self->dropout) : GBT_OK;
 }
 
+static gbt_status change_model(trainer *self, gbt_status (*change)(trainer *self)) {
+    if (self->model_lock)
+        pthread_mutex_lock(self->model_lock);
+    const gbt_status status = change(self);
+    if (self->model_lock)
+        pthread_mutex_unlock(self->model_lock);
+    return status;
+}
+
 /* Nothing may fail once the margins hold a round, so its memory is found first. */
 static gbt_status reserve_round(trainer *self) {
     model *grown = &self->grown;
@@ -189,10 +199,20 @@ static gbt_status keep_round(trainer *self) {
     return dropout_adopt(&self->dropout, &self->grown, self->dropout.new_weight);
 }
 
-static gbt_status end_round(trainer *self) {
-    const train_request *request = self->run.request;
+static gbt_status keep_round_and_scores(trainer *self) {
     TRY(keep_round(self));
     collect_scores(self);
+    return GBT_OK;
+}
+
+static gbt_status keep_replayed_round(trainer *self) {
+    self->replayed++;
+    return keep_round_and_scores(self);
+}
+
+static gbt_status end_round(trainer *self, gbt_status (*keep)(trainer *self)) {
+    const train_request *request = self->run.request;
+    TRY(change_model(self, keep));
     if (request->on_round)
         self->interrupted = !request->on_round(request->context, model_rounds(&self->grown) - 1,
                                                self->scores, self->score_count);
@@ -218,19 +238,18 @@ static gbt_status boost_rank(rank *own, void *context) {
 gbt_status trainer_boost(trainer *self, const caller_gradients *given) {
     if (given)
         TRY(check_gradients(&self->run, *given));
-    TRY(reserve_round(self));
+    TRY(change_model(self, reserve_round));
     self->given_gradients = given;
     TRY(drop_trees(self));
     dropout_normalize(&self->dropout, settings_of_run(self));
     TRY(trainer_visit(self, boost_rank, &(round_order){self, given}));
-    return end_round(self);
+    return end_round(self, keep_round_and_scores);
 }
 
 gbt_status trainer_replay(trainer *self) {
     TRY(choose_dropped(self));
     dropout_normalize(&self->dropout, settings_of_run(self));
-    self->replayed++;
-    return end_round(self);
+    return end_round(self, keep_replayed_round);
 }
 
 typedef struct explaining {
@@ -350,13 +369,38 @@ gbt_status trainer_set(trainer *self, params *settings, const char *key, const c
     return GBT_OK;
 }
 
-static void finish_model(const trainer *self, model *result) {
+/* Returns the rounds that the model is to keep. */
+static int32_t mark_best(const trainer *self, model *result) {
     result->stopped_early = self->best.exists;
     result->best_iteration = self->best.round;
     result->best_score = self->best.score;
-    if (self->best.exists && settings_of_run(self)->save_best)
-        model_truncate(result, self->best.round + 1);
+    return self->best.exists && settings_of_run(self)->save_best ? self->best.round + 1
+                                                                 : model_rounds(result);
+}
+
+static void finish_model(const trainer *self, model *result) {
+    model_truncate(result, mark_best(self, result));
     dropout_fold(&self->dropout, self->best.exists, result);
+}
+
+void trainer_take_model(trainer *self, model *result) {
+    *result = self->grown;
+    self->grown = (model){0};
+    finish_model(self, result);
+}
+
+/* Only dropout changes the trees themselves. */
+gbt_status trainer_save_model(const trainer *self, const char *path) {
+    model so_far = self->grown;
+    if (!uses_dropout(settings_of_run(self))) {
+        so_far.tree_count = mark_best(self, &so_far) * model_round_trees(&so_far);
+        return model_save(&so_far, path);
+    }
+    gbt_status status = trainer_copy_model(self, &so_far);
+    if (status == GBT_OK)
+        status = model_save(&so_far, path);
+    model_free(&so_far);
+    return status;
 }
 
 gbt_status trainer_copy_model(const trainer *self, model *result) {
@@ -379,9 +423,7 @@ gbt_status trainer_finish(trainer *self, model *result, gbt_training_summary *su
                                       .collective_bytes = sent.bytes,
                                       .collective_seconds = sent.seconds};
     TRY(rank_threads_stop(&self->rank_threads));
-    *result = self->grown;
-    self->grown = (model){0};
-    finish_model(self, result);
+    trainer_take_model(self, result);
     summary->boost_seconds = clock_seconds() - self->boost_started;
     return GBT_OK;
 }

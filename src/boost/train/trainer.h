@@ -2,6 +2,8 @@
 #ifndef GBT_BOOST_TRAIN_TRAINER_H
 #define GBT_BOOST_TRAIN_TRAINER_H
 
+#include <pthread.h>
+
 #include "boost/train/run.h"
 
 /* dropout.c: dropout (DART): which trees a round leaves out, and what each tree weighs afterwards.
@@ -79,6 +81,11 @@ gbt_status rank_open(rank *self, void *context);
 /* Returns `outcome`, the rank's result so far, or else that of closing. */
 gbt_status rank_close(rank *self, gbt_status outcome);
 
+/* Gives the rank's training rows `first` to `end`: a view if the table has bins; or else they are
+ * made now, `paged` as in bin_request. The caller frees `matrix` even after a failure. */
+gbt_status rank_bin_rows(const rank *self, const bin_layout *layout, int64_t first, int64_t end,
+                         bool paged, bin_matrix *matrix);
+
 /* Takes over the keys that may change between rounds. The rank must be at rest. */
 void rank_update_rules(rank *self);
 
@@ -152,6 +159,8 @@ typedef struct trainer {
     bool given_gradients; /* the caller gave those of the latest round */
     bool explained;       /* why no tree could split */
     double started, boost_started;
+    /* NULL, or held while the model changes, for another thread that calls trainer_save_model. */
+    pthread_mutex_t *model_lock;
 } trainer;
 
 /* The request and all that it points to but the input model must outlive the trainer. Free it even
@@ -203,9 +212,13 @@ gbt_status trainer_note_score(trainer *self, double score);
  */
 gbt_status trainer_set(trainer *self, params *settings, const char *key, const char *value);
 
-/* Each gives the model as it would be saved now; the caller frees it even after a failure. After
- * trainer_finish only trainer_free may follow. */
+/* Saves the model as it is now, in most cases without a copy. */
+gbt_status trainer_save_model(const trainer *self, const char *path);
+
+/* Each gives that model; the caller frees it even after a failure. After the last two only
+ * trainer_free may follow. */
 gbt_status trainer_copy_model(const trainer *self, model *result);
+void trainer_take_model(trainer *self, model *result);
 gbt_status trainer_finish(trainer *self, model *result, gbt_training_summary *summary);
 
 #endif

@@ -134,8 +134,10 @@ static gbt_status boost_folds(study *self, const folds_request *request,
             average(self, i, &means[i], &deviations[i]);
         if (plan->watched >= 0 && note_round(&best, settings, round, means[plan->watched].value))
             summary->best_deviation = deviations[plan->watched];
-        if (request->history)
+        if (request->history) {
             TRY(history_add(request->history, round, means, deviations, plan->count));
+            history_note_best(request->history, best.exists, best.round, best.score);
+        }
         stops = request->on_round &&
                 !request->on_round(request->context, round, means, deviations, plan->count);
         TRY(comm_any(settings->cluster, &stops, "ending a round"));
@@ -144,8 +146,6 @@ static gbt_status boost_folds(study *self, const folds_request *request,
     summary->has_best = best.exists;
     summary->best_iteration = best.round;
     summary->best_score = best.score;
-    if (request->history)
-        history_note_best(request->history, best.exists, best.round, best.score);
     return GBT_OK;
 }
 

@@ -6,12 +6,14 @@
 
 #include "collective/collective.h"
 
-/* A symbolic link is followed, and stays. What can't be replaced (a device, a pipe, or the
- * process's standard output or error) is written in place. */
+/* A symbolic link is followed, and stays. A device, a pipe, /dev/fd/N and the process's standard
+ * output or error are written directly. A file that can't be replaced, or not by one of the same
+ * owner, is overwritten once its new content is complete. */
 typedef struct output_file {
     int descriptor;           /* -1 once closed */
     bool failed;              /* a write failed, so the content is incomplete */
     bool nameless;            /* the temporary file gets a name only when it is complete */
+    bool overwrites;          /* it will be copied over the target, and may be in TMPDIR */
     char name[PATH_MAX];      /* as given, for messages */
     char target[PATH_MAX];    /* with links followed */
     char temporary[PATH_MAX]; /* empty while nameless, and when writing in place */
@@ -27,6 +29,12 @@ void output_file_close(output_file *self);
 
 /* Whether `path` could be written now. Leaves nothing behind. */
 gbt_status output_file_check(const char *path);
+
+/* Refuses a name whose ending promises a format that gbt never writes. */
+gbt_status output_check_ending(const char *path);
+
+/* Whether the name has one of these endings, in either case. They are listed as in ".c .h ". */
+bool ending_is_among(const char *path, const char *endings);
 
 /* One output file that all workers of a job write to, in the order of their ranks. Rank 0 holds the
  * file. The others keep their parts in scratch files until the end, so only rank 0 needs to reach

@@ -66,7 +66,25 @@ static bool has_suffix(const char *path, const char *suffix) {
     return dot && strcasecmp(dot, suffix) == 0;
 }
 
+/* For a name that gets JSON for want of another format. */
+static gbt_status check_may_hold_json(const char *path) {
+    if (!ending_is_among(
+            path,
+            ".c .h .cc .cpp .hpp .cu .py .r .java .js .go .rs .sql .csv .html .xml .yaml .yml "))
+        return GBT_OK;
+    return FAIL(
+        GBT_ERROR_ARGUMENT,
+        "can't write %s: a model is saved as .json or .ubj, and can be exported from there as .c",
+        path);
+}
+
+gbt_status model_check_save(const char *path) {
+    TRY(check_may_hold_json(path));
+    return output_file_check(path);
+}
+
 gbt_status model_save(const model *self, const char *path) {
+    TRY(check_may_hold_json(path));
     return model_export(self, has_suffix(path, ".ubj") ? "ubj" : "json", TO_FILE(path));
 }
 
@@ -139,6 +157,8 @@ static gbt_status save_converted(const model *self, model_dialect dialect, desti
 
 gbt_status model_export(const model *self, const char *format, destination to) {
     const char *path = to.path;
+    if ((!format || !*format) && !has_suffix(path, ".c"))
+        TRY(check_may_hold_json(path));
     if (!format || !*format)
         format = has_suffix(path, ".c") ? "c" : has_suffix(path, ".ubj") ? "ubj" : "json";
     bool json = strcmp(format, "json") == 0, binary = strcmp(format, "ubj") == 0;

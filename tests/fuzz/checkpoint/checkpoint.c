@@ -42,6 +42,12 @@ static void set_up(void) {
             gbt_dataset_read(ROWS_FILE, options, &rows) == GBT_OK);
 }
 
+static void put_sections(byte_buffer *out, void *context) {
+    const byte_reader *sections = context;
+    for (int s = 0; s < SECTIONS; s++)
+        checkpoint_put_section(out, sections[s].at, sections[s].end - sections[s].at);
+}
+
 static void place_file(const uint8_t *data, size_t size) {
     byte_reader sections[SECTIONS];
     checkpoint_sections((const char *)data, (int64_t)size, sections, SECTIONS);
@@ -53,7 +59,7 @@ static void place_file(const uint8_t *data, size_t size) {
     }
     checkpoint_folder saves = {0};
     require(checkpoint_folder_open(&saves, folder) == GBT_OK &&
-            checkpoint_folder_save(&saves, 3, sections, SECTIONS) == GBT_OK);
+            checkpoint_folder_save(&saves, 3, SECTIONS, put_sections, sections) == GBT_OK);
     checkpoint_folder_close(&saves);
 }
 
