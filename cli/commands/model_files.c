@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -147,12 +148,10 @@ static outcome save_model(void *model, const char *path) {
     return checked(gbt_model_save(model, path));
 }
 
-/* Nobody asked for a model of the default name to be replaced, so that one is kept. */
-static outcome replace_model(const job *call, const gbt_model *model) {
+static outcome save_and_keep_earlier(const job *call, const gbt_model *model) {
     const char *path = call->model_path, *copy = NULL;
     struct stat old;
-    if (!settings_text(&call->settings, "model_out") && stat(path, &old) == 0 &&
-        S_ISREG(old.st_mode) && old.st_size > 0 &&
+    if (stat(path, &old) == 0 && S_ISREG(old.st_mode) && old.st_size > 0 &&
         !(copy = save_aside(call, "previous", copy_file, (void *)path)))
         return FAILED;
     const outcome result = checked(gbt_model_save(model, path));
@@ -160,6 +159,34 @@ static outcome replace_model(const job *call, const gbt_model *model) {
         unlink(copy);
     else if (copy)
         log_text(LOG_NORMAL, "the earlier %s is kept as %s\n", path, copy);
+    return result;
+}
+
+/* Its holder removes a lock file, so one that was waited for may be stale. Gives -1 if the file
+ * can't be made, and leaves it unlocked where there are no locks. */
+static int take_turn(const char *path) {
+    for (;;) {
+        const int lock = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+        struct stat held, named;
+        if (lock < 0 || flock(lock, LOCK_EX) != 0 || fstat(lock, &held) != 0 ||
+            (stat(path, &named) == 0 && named.st_ino == held.st_ino))
+            return lock;
+        close(lock);
+    }
+}
+
+/* Nobody asked for a model of the default name to be replaced, so that one is kept. The jobs of a
+ * sweep take turns, or one could replace a model that it never saw. */
+static outcome replace_model(const job *call, const gbt_model *model) {
+    if (settings_text(&call->settings, "model_out"))
+        return checked(gbt_model_save(model, call->model_path));
+    const char *lock_path = text_of("%s.gbt-model.lock", folder_of(call->model_path));
+    const int lock = take_turn(lock_path);
+    const outcome result = save_and_keep_earlier(call, model);
+    if (lock >= 0) {
+        unlink(lock_path);
+        close(lock);
+    }
     return result;
 }
 

@@ -158,6 +158,14 @@ START_TEST(a_training_without_model_out_keeps_the_model_that_it_replaces) {
 }
 END_TEST
 
+START_TEST(so_do_trainings_that_end_at_the_same_time) {
+    write_data();
+    shell(0, "for n in $(seq 12); do $GBT train d.csv num_round=$n nthread=1 & done; wait; "
+             "cksum model* | cut -d ' ' -f 1 | sort -u | wc -l; find . -name '.gbt*'");
+    ck_assert_str_eq(out, "12\n");
+}
+END_TEST
+
 START_TEST(a_descriptor_is_written_through) {
     train_on_four_rows();
     shell(0, "echo old > all && { $GBT predict t.csv name_pred=/dev/fd/3 && "
@@ -183,6 +191,7 @@ void add_tests(TCase *tests) {
                         sizeof unwritable / sizeof *unwritable);
     tcase_add_test(tests, a_config_file_may_name_the_outputs_of_every_command);
     tcase_add_test(tests, a_training_without_model_out_keeps_the_model_that_it_replaces);
+    tcase_add_test(tests, so_do_trainings_that_end_at_the_same_time);
     tcase_add_test(tests, a_descriptor_is_written_through);
     tcase_add_test(tests, a_side_file_of_a_cache_is_refused);
     tcase_add_loop_test(tests, an_output_that_names_an_input_is_refused, 0,
