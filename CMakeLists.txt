@@ -14,7 +14,6 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 find_package(PkgConfig REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS C)
 include(cmake/compiler.cmake)
 include(cmake/cuda.cmake)
 if(NOT GBT_WERROR)

@@ -13,7 +13,7 @@ function(gbt_layer name)
   target_link_libraries(gbt_${name} PUBLIC ${ARGN})
 endfunction()
 
-gbt_layer(base OpenMP::OpenMP_C Threads::Threads m)
+gbt_layer(base Threads::Threads m ${CMAKE_DL_LIBS})
 gbt_layer(collective gbt_base ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH plugins ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/gbt)
 set_source_files_properties(collective/mpi/loader.c PROPERTIES COMPILE_DEFINITIONS

@@ -9,7 +9,8 @@ list(TRANSFORM layers REPLACE ".+" "$<TARGET_OBJECTS:gbt_\\0>" OUTPUT_VARIABLE o
 add_library(gbt_shared SHARED ${objects})
 add_dependencies(gbt_shared gbt_mpi_plugins)
 target_link_libraries(gbt_shared PRIVATE gbt_api gbt_gpu)
-target_link_options(gbt_shared PRIVATE
+# Idle teams run the library's code for as long as their threads live, so dlclose must leave it.
+target_link_options(gbt_shared PRIVATE "LINKER:-z,nodelete"
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" "LINKER:--exclude-libs,ALL")
 # Before 1.0 a minor version may change the public structs, so it is part of the soname.
 set_target_properties(gbt_shared PROPERTIES EXPORT_NAME gbt LINKER_LANGUAGE CXX
@@ -34,19 +35,9 @@ add_custom_command(OUTPUT gbt.o COMMAND_EXPAND_LISTS VERBATIM
 add_library(gbt_static STATIC gbt.o)
 set_target_properties(gbt_static PROPERTIES EXPORT_NAME static LINKER_LANGUAGE C)
 
-# What the archive needs: modules of pkg-config, and libraries that come with the compiler. OpenMP's
-# is named, since the host's compiler may have another.
+# What the archive needs: modules of pkg-config, and libraries that come with the compiler.
 set(modules json-c libutf8proc zlib libzstd)
-set(libraries "")
-foreach(name IN LISTS OpenMP_C_LIB_NAMES)
-  cmake_path(GET OpenMP_${name}_LIBRARY PARENT_PATH folder)
-  if(folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
-    list(APPEND libraries ${name})
-  else()
-    list(APPEND libraries ${OpenMP_${name}_LIBRARY}) # as clang's
-  endif()
-endforeach()
-list(APPEND libraries m rt ${CMAKE_DL_LIBS})
+set(libraries pthread m rt ${CMAKE_DL_LIBS})
 if(GBT_NCCL STREQUAL "shared")
   list(APPEND libraries ${GBT_NCCL_FILE})
 endif()

@@ -182,9 +182,9 @@ gbt_status take_texts(byte_reader *self, string_list *texts);
 /* `so_far` is 0, or the digest of what came before. */
 uint64_t digest_bytes(uint64_t so_far, const void *bytes, size_t size);
 
-/* parallel.c: parallel loops: the one place that uses OpenMP. */
+/* parallel.c: parallel loops. */
 
-/* `requested` if it is positive, else the threads that this process may use. */
+/* `requested` if it is positive, else the default; but no more than the thread has CPUs for. */
 int parallel_threads(int requested);
 
 /* `threads`, or 1 for work of so few estimated seconds that it would be done before a team had

@@ -1,64 +1,29 @@
-/* Parallel loops on OpenMP.
+/* Parallel loops, on the calling thread and its team.
  *
- * A team waits for every member, so when another job shares the cores, a loop of microseconds can
+ * A loop waits for every task that has begun, so when another job shares the cores, a loop of microseconds can
  * stall for a time slice. A thread whose team has lost more than it gained works alone for a while,
  * and calls the team only for loops that prove long. */
 #include "base/base.h"
 
-#include <limits.h>
 #include <math.h>
-#include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/float_mode.h"
+#include "base/threads.h"
 
 /* In seconds. Gains are kept as credit, so that one stall doesn't idle a team that earns its keep.
  */
 static const double least_stall = 5e-4, most_loss = 0.01, most_credit = 0.1, long_loop = 0.01,
                     longest_spell = 2;
 
-static _Thread_local struct {
-    int cores; /* 0 until it is needed */
-    bool has_team;
-    double loss, alone_until, forgone;
-} caller;
-
-/* libgomp's child would wait for threads that it doesn't have. Both sides start a new team. */
-static void before_fork(void) {
-    if (caller.has_team)
-        (void)omp_pause_resource_all(omp_pause_soft);
-    caller.has_team = false;
-    caller.cores = 0;
-}
-
-static void watch_forks(void) {
-    (void)pthread_atfork(before_fork, NULL, NULL);
-}
-
-static void prepare(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    (void)pthread_once(&once, watch_forks);
-}
-
-/* OpenMP reads the affinity once, as it loads, and knows nothing of quotas. */
-int parallel_threads(int requested) {
-    if (requested > 0)
-        return requested;
-    if (caller.cores == 0) {
-        prepare();
-        caller.cores =
-            getenv("OMP_NUM_THREADS") ? INT_MAX : min_i32(omp_get_num_procs(), quota_cores(""));
-    }
-    return min_i32(caller.cores, omp_get_max_threads());
-}
+static _Thread_local struct { double loss, alone_until, forgone; } caller;
 
 int parallel_worth(int threads, double seconds) {
     const double team_start = 3e-3;
-    return caller.has_team || (caller.forgone += seconds) >= team_start ? threads : 1;
+    return team_exists() || (caller.forgone += seconds) >= team_start ? threads : 1;
 }
 
 typedef struct loop {
@@ -94,23 +59,23 @@ static void begin_alone(loop *self) {
     self->next = task;
 }
 
+static void join_loop(void *context, int thread) {
+    loop *self = context;
+    float_mode saved = float_mode_enter();
+    const double joined = clock_seconds();
+    take_tasks(self, thread);
+    atomic_fetch_add_explicit(&self->busy_ns, (long long)(1e9 * (clock_seconds() - joined)),
+                              memory_order_relaxed);
+    float_mode_leave(saved);
+}
+
 static void run_team(loop *self, int threads) {
-    prepare();
+    const bool starts = !team_exists(); /* which is no stall */
     const double start = clock_seconds();
-    /* Always the whole team: libgomp ends and restarts threads when its size changes. */
-#pragma omp parallel num_threads(threads)
-    {
-        float_mode saved = float_mode_enter();
-        const double joined = clock_seconds();
-        take_tasks(self, omp_get_thread_num());
-        atomic_fetch_add_explicit(&self->busy_ns, (long long)(1e9 * (clock_seconds() - joined)),
-                                  memory_order_relaxed);
-        float_mode_leave(saved);
-    }
+    team_run(threads, join_loop, self);
     const double end = clock_seconds(), lost = end - start - 1e-9 * (double)self->busy_ns;
-    if (caller.has_team && (lost < 0 || lost > least_stall)) /* starting the team is no stall */
+    if (!starts && (lost < 0 || lost > least_stall))
         caller.loss = fmax(-most_credit, caller.loss + lost);
-    caller.has_team = true;
     if (caller.loss > most_loss) {
         caller.alone_until = end + fmin(30 * caller.loss, longest_spell);
         caller.loss = 0;

@@ -7,6 +7,7 @@
 
 #include "base/base.h"
 #include "base/clock.h"
+#include "base/threads.h"
 
 typedef enum exchange_kind {
     MEET,      /* only checks that all ranks are well, and in the same step */
@@ -73,7 +74,7 @@ static inline bool wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, 
 }
 
 static inline gbt_status start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
-    const int error = pthread_create(thread, NULL, run, argument);
+    const int error = affinity_start(thread, run, argument);
     return error ? FAIL(GBT_ERROR_MEMORY, "can't start a thread: %s", strerror(error)) : GBT_OK;
 }
 

@@ -36,8 +36,7 @@ static gbt_status take_locality(communicator *comm) {
         return OUT_OF_MEMORY();
     memset(&own, 0, sizeof own);
     (void)gethostname(own.machine, sizeof own.machine);
-    if (sched_getaffinity(0, sizeof own.cpus, &own.cpus) != 0) /* there are more than it holds */
-        memset(&own.cpus, 0xFF, sizeof own.cpus);
+    own.cpus = *affinity_cpus();
     gbt_status status = comm_allgather(comm, &own, all, sizeof own, "joining the job");
     if (status == GBT_OK)
         find_locality(&comm->place, all, comm->size, comm->rank);

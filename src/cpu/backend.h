@@ -1,4 +1,4 @@
-/* The OpenMP backend. */
+/* The CPU backend. */
 #ifndef GBT_CPU_BACKEND_H
 #define GBT_CPU_BACKEND_H
 

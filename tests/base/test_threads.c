@@ -1,17 +1,17 @@
-/* Parallel loops among other threads and processes, and the default number of threads. */
+/* Parallel loops among other threads, and the default number of threads. */
+#include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/base.h"
 #include "base/portable.h"
+#include "base/threads.h"
 #include "support/support.h"
 
 typedef struct counts {
@@ -49,35 +49,6 @@ START_TEST(each_task_runs_once_with_scratch_of_its_own) {
 }
 END_TEST
 
-static void note_thread(void *context, int64_t task, int thread) {
-    (void)task;
-    usleep(10000);
-    *(atomic_int *)context |= 1 << thread;
-}
-
-/* Tasks so long are worth the team even on crowded cores. */
-static bool uses_several_threads(void) {
-    atomic_int seen = 0;
-    for (int tries = 0; tries < 100 && __builtin_popcount((unsigned)seen) < 2; tries++)
-        parallel_for(3, 6, note_thread, &seen);
-    return __builtin_popcount((unsigned)seen) > 1;
-}
-
-START_TEST(both_sides_of_a_fork_have_a_team) {
-    ck_assert(uses_several_threads());
-    pid_t child = fork();
-    if (child == 0) {
-        (void)signal(SIGALRM, SIG_DFL);
-        alarm(60);
-        _exit(!uses_several_threads());
-    }
-    int status;
-    ck_assert_int_eq(waitpid(child, &status, 0), child);
-    ck_assert_int_eq(status, 0);
-    ck_assert(uses_several_threads());
-}
-END_TEST
-
 START_TEST(the_default_follows_affinity) {
     cpu_set_t one;
     CPU_ZERO(&one);
@@ -85,7 +56,23 @@ START_TEST(the_default_follows_affinity) {
     ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
     unsetenv("OMP_NUM_THREADS");
     ck_assert_int_eq(parallel_threads(0), 1);
-    ck_assert_int_eq(parallel_threads(7), 7);
+}
+END_TEST
+
+/* Each number is asked for on one CPU, and then on all. */
+START_TEST(no_more_threads_than_cpus_are_used) {
+    static const int requests[] = {2, 64, 4096};
+    cpu_set_t all, one;
+    ck_assert_int_eq(sched_getaffinity(0, sizeof all, &all), 0);
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    threads_may_exceed_cpus = false;
+    ck_assert_int_eq(sched_setaffinity(0, sizeof one, &one), 0);
+    ck_assert_int_eq(parallel_threads(0), 1); /* whatever OMP_NUM_THREADS says */
+    ck_assert_int_eq(parallel_threads(requests[_i]), 1);
+    ck_assert_int_eq(sched_setaffinity(0, sizeof all, &all), 0);
+    ck_assert_int_eq(parallel_threads(requests[_i]),
+                     min_i32(requests[_i], min_i32(CPU_COUNT(&all), quota_cores(""))));
 }
 END_TEST
 
@@ -145,10 +132,22 @@ START_TEST(small_work_gets_a_team_once_it_adds_up) {
 }
 END_TEST
 
+/* As Python loads it for a module. It pins this thread as it loads. */
+START_TEST(a_modules_openmp_takes_no_cpus_away) {
+    cpu_set_t before, after;
+    ck_assert_int_eq(sched_getaffinity(0, sizeof before, &before), 0);
+    ck_assert_int_eq(setenv("OMP_PROC_BIND", "true", 1), 0);
+    ck_assert_ptr_nonnull(dlopen("libgomp.so.1", RTLD_NOW | RTLD_LOCAL));
+    ck_assert(sched_getaffinity(0, sizeof after, &after) == 0 && CPU_COUNT(&after) == 1);
+    ck_assert(CPU_EQUAL(affinity_cpus(), &before));
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_modules_openmp_takes_no_cpus_away);
     tcase_add_test(tests, small_work_gets_a_team_once_it_adds_up);
     tcase_add_test(tests, each_task_runs_once_with_scratch_of_its_own);
-    tcase_add_test(tests, both_sides_of_a_fork_have_a_team);
+    tcase_add_loop_test(tests, no_more_threads_than_cpus_are_used, 0, 3);
     tcase_add_test(tests, the_default_follows_affinity);
     tcase_add_test(tests, the_default_follows_the_environment);
     tcase_add_test(tests, the_lowest_quota_of_version_2_counts);

@@ -104,7 +104,9 @@ gbt_status rank_threads_start(rank_threads **threads, const rank_threads_plan *p
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .posted = PTHREAD_COND_INITIALIZER,
                            .answered = PTHREAD_COND_INITIALIZER};
-    for (int32_t rank = plan->caller_leads; rank < ranks; rank++, each++, self->started++) {
+    /* OpenMP may have pinned all the workers' threads to the same CPU. */
+    self->plan.caller_leads &= !(plan->worker.cluster && affinity_is_pinned());
+    for (int32_t rank = self->plan.caller_leads; rank < ranks; rank++, each++, self->started++) {
         *each = (rank_thread){.all = self, .comm = &group->ranks[rank]};
         if (start_thread(&each->thread, do_tasks, each) != GBT_OK) {
             set_failure_message("%s; use fewer ranks", failure_message());
