@@ -36,6 +36,7 @@ typedef enum fast_path {
     PATH_THRESHOLD_BOUND,
     PATH_PACKED_BOUND,
     PATH_CATEGORY_BOUND,
+    PATH_DROPOUT_SEARCH,
     /* Prediction. */
     PATH_LONE_ROWS,
     PATH_GATHERED_INPUTS,

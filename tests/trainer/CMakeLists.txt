@@ -8,6 +8,8 @@ foreach(part workers parts resuming fingerprints folder recovery)
     LIBRARIES test_cases gbt_api gbt_gpu_sim)
 endforeach()
 
+gbt_test(test_trainer_dropout SOURCES test_dropout.c LIBRARIES test_cases test_paths gbt_api gbt_gpu)
+
 gbt_test(test_trainer_format SOURCES test_format.c bench.c LIBRARIES test_cases gbt_api gbt_gpu_sim)
 target_compile_definitions(test_trainer_format PRIVATE
   VERSION1_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/version1")

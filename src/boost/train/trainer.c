@@ -180,7 +180,7 @@ static gbt_status reserve_round(trainer *self) {
         return FAIL(GBT_ERROR_ARGUMENT, "a model can't have over %d rounds", INT32_MAX);
     int64_t trees = grown->tree_count + model_round_trees(grown);
     if (uses_dropout(settings_of_run(self)))
-        TRY(RESERVE(self->dropout.weights, self->dropout.capacity, trees));
+        TRY(dropout_reserve(&self->dropout, trees));
     return RESERVE(grown->trees, grown->tree_capacity, trees);
 }
 

@@ -11,18 +11,24 @@
  * here. */
 
 typedef struct tree_weight {
-    double at_birth; /* already in its leaves; 1 for a tree of the input model */
-    double scale;    /* still to be applied to them */
-    double best_scale;
+    double at_birth;   /* already in its leaves; 1 for a tree of the input model */
+    double scale;      /* still to be applied to them */
+    double best_scale; /* the scale after best round number `best`; see dropout.bests */
+    int64_t best;
 } tree_weight;
 
 /* Start from {0}. */
 typedef struct dropout {
     tree_weight *weights; /* [tree_count], as in the model */
     int64_t tree_count, capacity;
+    int64_t bests; /* rounds so far. A tree saves its scale when that first changes after one. */
+    /* A binary heap of sums, whose last `leaves` are the trees' weights, and then zeros. */
+    double *sums;
+    int64_t leaves;
+    int64_t scanned; /* trees that choices have gone through one by one, for the tests */
 
-    /* The coming round's choice. Each array is [count], and in `memory`. */
-    int64_t count;
+    /* The coming round's choice. Each array is [count], and all but the first are in `memory`. */
+    int64_t count, chosen_capacity;
     int64_t *chosen;
     tree *trees; /* which borrow the model's nodes */
     /* Factors for their leaves, which take them out of margins, put them back with their new
@@ -35,6 +41,9 @@ typedef struct dropout {
 static inline bool uses_dropout(const params *settings) {
     return settings->rate_drop > 0 || settings->one_drop;
 }
+
+/* Makes room, so that adopting up to that many trees can't fail. */
+gbt_status dropout_reserve(dropout *self, int64_t trees);
 
 /* Gives the model's trees that have no weight yet this one. */
 gbt_status dropout_adopt(dropout *self, const model *grown, double weight);
