@@ -1,8 +1,8 @@
 /* Parallel loops, on the calling thread and its team.
  *
- * A loop waits for every task that has begun, so when another job shares the cores, a loop of microseconds can
- * stall for a time slice. A thread whose team has lost more than it gained works alone for a while,
- * and calls the team only for loops that prove long. */
+ * A loop waits for every task that has begun, so when another job shares the cores, a loop of
+ * microseconds can stall for a time slice. A thread whose team has lost more than it gained works
+ * alone for a while, and calls the team only for loops that prove long. */
 #include "base/base.h"
 
 #include <math.h>

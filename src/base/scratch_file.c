@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/write_signals.h"
+
 static const char *folder(void) {
     const char *named = getenv("TMPDIR");
     return named && *named ? named : "/var/tmp";
@@ -42,8 +44,10 @@ gbt_status scratch_open(int *descriptor) {
 
 gbt_status scratch_write(int descriptor, int64_t offset, const void *from, int64_t bytes) {
     for (int64_t done = 0; done < bytes;) {
+        const sigset_t mask = write_signals_hold();
         ssize_t moved =
             pwrite(descriptor, (const char *)from + done, (size_t)(bytes - done), offset + done);
+        write_signals_release(&mask);
         if (moved < 0 && errno != EINTR)
             return refuse(errno);
         done += max_i64(moved, 0);
@@ -65,7 +69,9 @@ gbt_status scratch_map(int64_t bytes, void **mapping) {
     int descriptor;
     *mapping = NULL;
     TRY(scratch_open(&descriptor));
+    const sigset_t mask = write_signals_hold();
     int error = posix_fallocate(descriptor, 0, getpagesize() + bytes);
+    write_signals_release(&mask);
     if (!error && !(*mapping = memory_map(descriptor, (size_t)getpagesize(), (size_t)bytes)))
         error = errno;
     (void)close(descriptor);

@@ -99,7 +99,37 @@ START_TEST(a_child_forked_after_training_predicts) {
 }
 END_TEST
 
+/* A trainer with one rank goes on. The threads of further ranks are missing in the child. */
+START_TEST(a_child_can_use_and_free_a_trainer) {
+    const gbt_arrays arrays = form_of(0, 200, on_host);
+    gbt_params *params = params_from("nthread=2", _i ? "workers=2" : NULL);
+    gbt_dataset *data;
+    gbt_trainer *trainer;
+    ASSERT_OK(gbt_dataset_borrow(&arrays, &data));
+    ASSERT_OK(gbt_trainer_create(&(gbt_training){.params = params, .data = data},
+                                 GBT_WATCH_EVAL_METRIC, &trainer));
+    ASSERT_OK(gbt_trainer_boost(trainer, NULL, NULL, 0));
+    pid_t child = fork();
+    if (child == 0) {
+        (void)signal(SIGALRM, SIG_DFL);
+        alarm(60);
+        const gbt_status boosted = _i < 2 ? gbt_trainer_boost(trainer, NULL, NULL, 0) : GBT_OK;
+        gbt_trainer_free(trainer);
+        _exit(boosted != (_i == 1 ? GBT_ERROR_ARGUMENT : GBT_OK));
+    }
+    int status;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert_int_eq(status, 0);
+    ASSERT_OK(gbt_trainer_boost(trainer, NULL, NULL, 0));
+    gbt_trainer_free(trainer);
+    gbt_dataset_free(data);
+    gbt_params_free(params);
+    forms_free();
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_child_can_use_and_free_a_trainer, 0, 3);
     tcase_add_loop_test(tests, rounds_allocate_no_device_memory, 0, LENGTH(loops));
     tcase_add_test(tests, half_a_pair_of_functions_is_refused);
     tcase_add_loop_test(tests, one_row_needs_no_memory_and_no_thread, 0, 2);

@@ -173,7 +173,20 @@ START_TEST(a_team_takes_none_of_the_hosts_signals) {
 }
 END_TEST
 
+START_TEST(a_temporary_file_over_the_size_limit_is_an_error) {
+    struct rlimit usual;
+    int descriptor;
+    void *mapping;
+    ck_assert(getrlimit(RLIMIT_FSIZE, &usual) == 0 && scratch_open(&descriptor) == GBT_OK);
+    ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, usual.rlim_max}), 0);
+    ck_assert_int_eq(scratch_write(descriptor, 2 << 20, "x", 1), GBT_ERROR_IO);
+    ck_assert_int_eq(scratch_map(2 << 20, &mapping), GBT_ERROR_IO);
+    close(descriptor);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_temporary_file_over_the_size_limit_is_an_error);
     tcase_add_test(tests, the_host_can_lower_the_default);
     tcase_add_test(tests, a_pinned_thread_counts_all_cpus);
     tcase_add_test(tests, a_team_takes_none_of_the_hosts_signals);

@@ -1,4 +1,6 @@
 /* Runs a worker's ranks as threads, which wait for tasks. */
+#include <unistd.h>
+
 #include "base/float_mode.h"
 #include "collective/communicator.h"
 
@@ -13,6 +15,7 @@ struct rank_threads {
     local_group *group;   /* whose memory has this too */
     rank_thread *threads; /* [started]: one for each rank but the caller's */
     int32_t started;
+    pid_t process;
     bool takes_turns;    /* on the GPUs, with the process's other jobs */
     double spin_seconds; /* of a wait that are spent awake, which is cheaper if it is short */
 
@@ -98,6 +101,7 @@ gbt_status rank_threads_start(rank_threads **threads, const rank_threads_plan *p
     *self = (rank_threads){.plan = *plan,
                            .group = group,
                            .threads = each,
+                           .process = getpid(),
                            .takes_turns = plan->worker.gpus != 0 && comm_may_use_nccl(group->ranks),
                            .spin_seconds =
                                plan->caller_leads && ranks <= parallel_threads(0) ? 50e-6 : 0,
@@ -137,6 +141,11 @@ static gbt_status run_task(rank_threads **threads, rank_main *task, void *contex
 
 /* Without a task, it stops the ranks. */
 gbt_status rank_threads_run(rank_threads **threads, rank_main *task, void *context) {
+    if ((*threads)->started > 0 && (*threads)->process != getpid()) {
+        *threads = NULL; /* its locks may be held, so its memory stays */
+        return FAIL(GBT_ERROR_ARGUMENT, "this trainer's ranks are threads of the process that this "
+                                        "one was forked from; continue its model with a new one");
+    }
     const worker_plan turn = (*threads)->takes_turns ? (*threads)->plan.worker : (worker_plan){0};
     gbt_status status = turn_take(&turn);
     if (status != GBT_OK)
