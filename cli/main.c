@@ -145,13 +145,23 @@ static void fill_closed_streams(void) {
             (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+/* For a call that has no parameters to say so: a wrong one, or one for help. */
+static bool asks_to_run_alone(const job *call, char **words) {
+    while (*words && strcmp(*words, "launcher=none") != 0)
+        words++;
+    const char *given = settings_text(&call->settings, "launcher");
+    return *words || (given && strcmp(given, "none") == 0);
+}
+
 int main(int argc, char **argv) {
     fill_closed_streams();
     /* A file size limit then fails the write, and the temporary file is removed. */
     signal(SIGXFSZ, SIG_IGN);
     log_open();
     job call = {.ranks = 1, .report.subject = "this machine"};
-    outcome result = ranks_join(&call, read_request(&call, argc - 1, argv + 1));
+    outcome result = read_request(&call, argc - 1, argv + 1);
+    if ((result == DONE && call.params) || !asks_to_run_alone(&call, argv))
+        result = ranks_join(&call, result);
     if (result == DONE && (call.rank == 0 || call.command->shards))
         result = run_job(&call);
     gbt_output_free(call.output);

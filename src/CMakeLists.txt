@@ -1,6 +1,6 @@
 # One static library for each layer. A layer links only layers listed above it.
 find_package(Threads REQUIRED)
-pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c)
+pkg_check_modules(JSON_C REQUIRED IMPORTED_TARGET json-c>=0.13)
 pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 pkg_check_modules(COMPRESSION REQUIRED IMPORTED_TARGET zlib libzstd)
 

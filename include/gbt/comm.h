@@ -28,7 +28,9 @@ gbt_status gbt_comm_create_threads(const gbt_params *options, gbt_comm *cluster,
 /* Joins the processes that mpirun or srun started. If MPI isn't running yet, this starts it, and
  * freeing `comm` then shuts MPI down, after which the process can't start it again. `comm` receives
  * NULL if this is the only process. The call fails if there are others and they can't be reached.
- * If Open MPI's default binding of this thread to cores leaves CPUs idle, it is undone. */
+ * With launcher=none it joins nothing, and the default number of threads becomes this process's
+ * share of the CPUs. If Open MPI's default binding of this thread to cores leaves CPUs idle, it is
+ * undone. */
 gbt_status gbt_comm_join_launcher(const gbt_params *options, gbt_comm **comm);
 
 /* Joins the processes of the caller's own MPI_Comm, given by its address. MPI must be running, with

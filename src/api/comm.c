@@ -17,7 +17,7 @@ gbt_status gbt_comm_create_threads(const gbt_params *options, gbt_comm *cluster,
 gbt_status gbt_comm_join_launcher(const gbt_params *options, gbt_comm **comm) {
     CLEAR_RESULT(comm);
     const params *settings = settings_of(options);
-    return worker_of_launch(settings->mpi_path, settings->timeout, comm);
+    return worker_of_launch(settings->launcher, settings->mpi_path, settings->timeout, comm);
 }
 
 gbt_status gbt_comm_create_mpi(const gbt_params *options, const void *mpi_comm, gbt_comm **comm) {

@@ -6,6 +6,7 @@
 #define GBT_COLLECTIVE_COLLECTIVE_H
 
 #include "base/base.h"
+#include "collective/launcher_use.h"
 #include "gbt/comm.h"
 
 /* One rank's handle, used by that rank's thread alone. */
@@ -195,8 +196,9 @@ gbt_status workers_of_threads(communicator *cluster, int32_t count, double timeo
 
 /* The rest make one worker, and are collective. `mpi_path` and `nccl_path` may be NULL. */
 
-/* NULL, unless this process is one of several that mpirun or srun started. */
-gbt_status worker_of_launch(const char *mpi_path, double timeout, communicator **worker);
+/* NULL, unless this process joins others that mpirun or srun started. */
+gbt_status worker_of_launch(launcher_use use, const char *mpi_path, double timeout,
+                            communicator **worker);
 
 /* `mpi_comm` points to an MPI_Comm. */
 gbt_status worker_of_mpi(const void *mpi_comm, const char *mpi_path, double timeout,

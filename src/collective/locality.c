@@ -15,6 +15,7 @@ typedef struct address {
 static void find_locality(locality *place, const address *all, int32_t size, int32_t rank) {
     const address *own = &all[rank];
     int32_t sharers = 0;
+    place->host_rank = place->host_size = 0;
     for (int32_t other = 0; other < size; other++) {
         if (memcmp(all[other].machine, own->machine, sizeof own->machine) != 0)
             continue;
@@ -30,7 +31,7 @@ static void find_locality(locality *place, const address *all, int32_t size, int
         place->threads = min_i32(place->threads, parallel_threads(0));
 }
 
-static gbt_status take_locality(communicator *comm) {
+gbt_status comm_locate(communicator *comm) {
     address own, *all = ALLOCATE(address, comm->size);
     if (!all)
         return OUT_OF_MEMORY();
@@ -57,7 +58,7 @@ gbt_status worker_of_transport(transport *line, double timeout, communicator **w
         return OUT_OF_MEMORY();
     }
     own->ranks->place = (locality){.kind = line->ops->kind, .on_gpu = line->ops->on_gpu};
-    status = comm_conclude(own->ranks, take_locality(own->ranks), "joining the job");
+    status = comm_conclude(own->ranks, comm_locate(own->ranks), "joining the job");
     *worker = status == GBT_OK ? own->ranks : NULL;
     if (status != GBT_OK)
         comm_free(own->ranks);

@@ -51,6 +51,9 @@ size_t transport_room(int32_t size);
 /* Collective. Takes over `line`, even if it fails. */
 gbt_status worker_of_transport(transport *line, double timeout, communicator **worker);
 
+/* Collective. Finds the worker's locality, from the CPUs that all have now. */
+gbt_status comm_locate(communicator *comm);
+
 /* The rest are for a transport's communicator, and thread-safe. */
 gbt_status transport_open(transport *self);
 gbt_status transport_exchange(transport *self, const exchange *call);

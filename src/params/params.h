@@ -4,6 +4,7 @@
 
 #include "base/base.h"
 #include "base/cpu_level.h"
+#include "collective/launcher_use.h"
 #include "data/schema.h"
 #include "loss/metric.h"
 
@@ -111,6 +112,7 @@ typedef struct params {
     cpu_level cpu_level;
     int32_t max_cached_hist_node; /* at least 1 */
     double timeout;               /* seconds */
+    launcher_use launcher;
     char *nccl_path, *mpi_path;
     int64_t max_memory; /* bytes; 0: the cgroup's or the machine's */
     int32_t page_rows;  /* 0: pages only when memory is short */

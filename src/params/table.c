@@ -271,7 +271,8 @@ const param param_table[] = {
      .help = "Where to run. With several GPUs, each takes a share of the rows."},
     {"Execution", INTEGER(nthread, -1, 4096), .alias = "n_jobs", .start = "0",
      .help = "The number of CPU threads. 0 and -1 use OMP_NUM_THREADS if it is set, and otherwise "
-             "all CPUs. In both cases, gbt uses fewer if the data is too small to keep them busy."},
+             "all CPUs. In both cases, gbt uses fewer if the data is too small to keep them busy. "
+             "It never uses more threads than it has CPUs."},
     {"Execution", INTEGER(workers, 1, 1024), .start = "1",
      .help = "Divides the rows among this many ranks within one process, all on the CPU or all on "
              "one GPU. It is mainly for testing, and is an error with several GPUs."},
@@ -282,6 +283,9 @@ const param param_table[] = {
              "costs time."},
     {"Execution", REAL(timeout, 0.001), .start = "1800",
      .help = "The seconds that a rank waits for the others, before the job fails."},
+    {"Execution", CHOICE(launcher, "auto|none|mpi"), .start = "auto",
+     .help = "Whether the processes of mpirun or srun form one job. With none, each runs alone, as "
+             "in a sweep. mpi starts MPI even if gbt doesn't recognise the launcher."},
     {"Execution", TEXT(nccl_path, "a path"), .unset = "searched for",
      .help = "The NCCL library to load for several GPUs."},
     {"Execution", TEXT(mpi_path, "a path"), .unset = "searched for",

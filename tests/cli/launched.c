@@ -194,6 +194,15 @@ START_TEST(a_signal_to_one_rank_stops_all) {
 }
 END_TEST
 
+START_TEST(a_sweep_trains_a_model_in_each_process) {
+    write_second_machine();
+    succeed(2, "train c.conf launcher=none");
+    ck_assert(same_bytes("model.json", "m.json") && same_bytes("rank1/model.json", "m.json"));
+    shell(2, "SLURM_STEP_NUM_TASKS=2 $GBT train ate=1 launcher=none");
+    shell(0, "SLURM_STEP_NUM_TASKS=2 $GBT train --help launcher=none");
+}
+END_TEST
+
 /* An srun that drops its options stands in for Slurm. */
 START_TEST(the_slurm_script_trains) {
     write_text("srun", "#!/bin/sh\nwhile [ \"${1#--}\" != \"$1\" ]; do shift; done\n"
@@ -217,5 +226,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_snapshot_that_fails_stops_no_rank);
     tcase_add_test(tests, a_stopped_rank_ends_the_job_and_is_named);
     tcase_add_loop_test(tests, a_signal_to_one_rank_stops_all, 0, 2);
+    tcase_add_test(tests, a_sweep_trains_a_model_in_each_process);
     tcase_add_test(tests, the_slurm_script_trains);
 }

@@ -55,6 +55,14 @@ foreach(mpi openmpi mpich)
     PLUGIN="$<TARGET_FILE:gbt-${mpi}>")
 endforeach()
 
+if(GBT_MPIRUN_mpich) # which has few communicators to use up
+  add_executable(mpi_host mpi_host.c)
+  target_link_libraries(mpi_host PRIVATE gbt_shared gbt_mpi_mpich)
+  add_test(NAME an_error_in_mpi_is_returned
+           COMMAND sh -c "${GBT_MPIRUN_mpich} -n 1 $<TARGET_FILE:mpi_host>")
+  set_tests_properties(an_error_in_mpi_is_returned PROPERTIES PASS_REGULAR_EXPRESSION refused)
+endif()
+
 # The real NCCL, where it is installed with its header.
 find_library(GBT_REAL_NCCL libnccl.so.2 HINTS ${GBT_CUDA_INCLUDE}/.. PATH_SUFFIXES lib64 lib)
 find_file(GBT_REAL_NCCL_HEADER nccl.h HINTS ${GBT_CUDA_INCLUDE})

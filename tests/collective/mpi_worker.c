@@ -67,7 +67,8 @@ static void report(gbt_params *options) {
     cpu_set_t cpus = {0};
     (void)sched_getaffinity(0, sizeof cpus, &cpus);
     printf("On %d CPUs, %d here, %d threads: %s\n", CPU_COUNT(&cpus), (int)me.host_size,
-           world ? comm_locality(world).threads : 0, status ? gbt_last_error() : "trained");
+           world ? comm_locality(world).threads : parallel_threads(0),
+           status ? gbt_last_error() : "trained");
 }
 
 /* The one that lingers is ended by the launcher, once the other has gone. */

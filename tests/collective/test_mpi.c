@@ -118,6 +118,31 @@ START_TEST(a_default_binding_is_undone) {
 }
 END_TEST
 
+/* A shell plays Open MPI 5's mpirun, whose options are only in its arguments. */
+START_TEST(open_mpi_5s_binding_is_undone_unless_it_was_asked_for) {
+    static const struct {
+        const char *options, *variables;
+        bool kept;
+    } cases[] = {{"-n 1", "", false},
+                 {"--map-by ppr:1:node", "", false},
+                 {"--bind-to core", "", true},
+                 {"--map-by node:PE=1", "", true},
+                 {"--map-by=core", "", true},
+                 {"-n 1 taskset 1", "", true},
+                 {"-n 1", "PRTE_MCA_hwloc_default_binding_policy=core", true}};
+    int first, cpus = allowed_cpus(&first);
+    char command[2048], expected[64];
+    write_text("script", WORKER " seed=1; true");
+    (void)snprintf(command, sizeof command,
+                   "sh -c 'PRTE_LAUNCHED=1 OMPI_COMM_WORLD_SIZE=1 OMPI_COMM_WORLD_LOCAL_SIZE=1 %s "
+                   "taskset -c %d sh script; true' prterun %s",
+                   cases[_i].variables, first, cases[_i].options);
+    ck_assert_int_eq(run(command), 0);
+    (void)snprintf(expected, sizeof expected, " %d CPUs", cases[_i].kept ? 1 : cpus);
+    assert_said(expected, 1);
+}
+END_TEST
+
 START_TEST(a_missing_plug_in_is_refused) {
     (void)run(JOB(2) "$WORKER mpi_path=.");
     assert_said("plug-in can't be loaded", 2);
@@ -134,9 +159,71 @@ END_TEST
 
 START_TEST(a_batch_script_is_no_rank) {
     ck_assert_int_eq(run("env SLURM_NTASKS=4 SLURM_PROCID=0 $WORKER mpi_path=."), 0);
-    assert_said(" 1 here, 0 threads: trained", 1);
+    assert_said(": trained", 1);
     ck_assert_int_eq(run("env SLURM_NTASKS=4 SLURM_STEP_NUM_TASKS=4 $WORKER mpi_path=."), 0);
     assert_said("SLURM_STEP_NUM_TASKS says that this process is one of several", 1);
+}
+END_TEST
+
+#define SLURM_SHELL "SLURM_STEP_NUM_TASKS=4 SLURM_PTY_PORT=1 SLURM_PROCID=0 "
+
+/* Without a plug-in, only a process that is no rank can train. */
+START_TEST(the_shell_of_srun_is_no_rank_but_what_it_launches_is) {
+    static const struct {
+        const char *command;
+        bool is_rank;
+    } cases[] = {
+        {"env " SLURM_SHELL "$WORKER mpi_path=.", false},
+        {"env " SLURM_SHELL "PMI_SIZE=4 PMIX_RANK=0 $WORKER mpi_path=.", false},
+        {"env " SLURM_SHELL "sh -c 'SLURM_TASK_PID=$$ " WORKER " mpi_path=.; true' </dev/ptmx",
+         false},
+        {"env " SLURM_SHELL "sh -c 'SLURM_TASK_PID=$$ " WORKER " mpi_path=.; true' </dev/null",
+         true},
+        {"env " SLURM_SHELL "sh -c 'SLURM_TASK_PID=$$ exec " WORKER " mpi_path=.' </dev/ptmx",
+         true},
+        {"env " SLURM_SHELL "SLURM_PROCID=1 $WORKER mpi_path=.", true},
+        {JOB(2) "env " SLURM_SHELL "$WORKER mpi_path=.", true},
+    };
+    (void)run(cases[_i].command);
+    assert_said(": trained", !cases[_i].is_rank);
+    ASSERT_CONTAINS(output, cases[_i].is_rank ? "one of several" : "1 here");
+}
+END_TEST
+
+START_TEST(the_processes_of_a_sweep_run_alone_on_a_share_of_the_cpus) {
+    int first, cores = min_i32(allowed_cpus(&first), quota_cores(""));
+    char expected[64];
+    (void)snprintf(expected, sizeof expected, " 1 here, %d threads: trained",
+                   max_i32(1, cores / 2));
+    ck_assert_int_eq(run(JOB(2) "env -u OMP_NUM_THREADS $WORKER launcher=none mpi_path=."), 0);
+    assert_said(expected, 2);
+}
+END_TEST
+
+START_TEST(mpi_can_be_started_where_no_launcher_is_recognised) {
+    ck_assert_int_eq(run(JOB(2) "env " SLURM_SHELL "OMPI_COMM_WORLD_SIZE=1 $WORKER launcher=mpi "
+                                "mpi_path=" PLUGIN),
+                     0);
+    assert_said(" 2 here", 2);
+}
+END_TEST
+
+/* MPI would end the process in each of these. */
+START_TEST(a_launcher_out_of_reach_is_an_error) {
+    static const char *const cases[][2] = {
+        {"SLURM_STEP_NUM_TASKS=4", "--mpi=pmix"},
+        {"PMI_SIZE=2 PMI_FD=99", "is closed"},
+        {"PMIX_RANK=0 'PMIX_SERVER_URI2=1.0;tcp4://127.0.0.1:0'", "has ended"}};
+    char command[1024];
+    (void)snprintf(command, sizeof command, "env %s $WORKER mpi_path=" PLUGIN, cases[_i][0]);
+    ck_assert_int_eq(run(command), 0);
+    assert_said(cases[_i][1], 1);
+}
+END_TEST
+
+START_TEST(a_ranks_second_command_is_not_aborted) {
+    (void)run(JOB(2) "sh -c '" WORKER " seed=1; " WORKER " seed=2'");
+    assert_said("\nOn ", 4);
 }
 END_TEST
 
@@ -156,8 +243,14 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_process_gets_a_gpu, 0, 4);
     tcase_add_test(tests, processes_divide_the_cpus);
     tcase_add_loop_test(tests, a_default_binding_is_undone, 0, 2);
+    tcase_add_loop_test(tests, open_mpi_5s_binding_is_undone_unless_it_was_asked_for, 0, 7);
     tcase_add_test(tests, a_missing_plug_in_is_refused);
     tcase_add_test(tests, a_world_of_another_size_is_refused);
     tcase_add_test(tests, a_batch_script_is_no_rank);
+    tcase_add_loop_test(tests, the_shell_of_srun_is_no_rank_but_what_it_launches_is, 0, 7);
+    tcase_add_test(tests, the_processes_of_a_sweep_run_alone_on_a_share_of_the_cpus);
+    tcase_add_test(tests, mpi_can_be_started_where_no_launcher_is_recognised);
+    tcase_add_loop_test(tests, a_launcher_out_of_reach_is_an_error, 0, 3);
+    tcase_add_test(tests, a_ranks_second_command_is_not_aborted);
     tcase_add_test(tests, the_demo_uses_its_own_communicator);
 }

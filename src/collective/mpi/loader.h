@@ -27,8 +27,21 @@ typedef struct launch {
 
 launch launch_find(void);
 
-/* Unasked, Open MPI's mpirun binds a process to one core or socket. Where that leaves CPUs idle,
- * this gives the calling thread, and those that it starts, the launcher's own CPUs. */
-void launch_unbind(void);
+/* -1 if the variable isn't set. */
+long launch_number(const char *variable);
+
+/* MPI ends the process if it can't reach the launcher. This fails where that can be foreseen.
+ * MPI must be started next. */
+gbt_status launch_check(launch started);
+
+/* binding.c: unasked, Open MPI's mpirun binds a process to one core or socket. */
+
+/* As far as this machine can tell: Open MPI 5's options show only where mpirun runs. */
+bool binding_was_asked_for(void);
+
+/* Where that leaves CPUs idle, gives the calling thread, and those that it starts, the launcher's
+ * own CPUs. If it `shares`, the process then takes only its part of them by default, as a process
+ * that joins no job must reckon for itself. */
+void binding_undo(bool asked_for, bool shares);
 
 #endif

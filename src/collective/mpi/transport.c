@@ -215,24 +215,9 @@ gbt_status worker_of_mpi(const void *mpi_comm, const char *mpi_path, double time
     return join(mpi, mpi_comm, timeout, worker);
 }
 
-gbt_status worker_of_launch(const char *mpi_path, double timeout, communicator **worker) {
-    const launch started = launch_find();
-    const mpi_plugin *mpi;
-    if (started.size == 1)
+static gbt_status check_size(const mpi_plugin *mpi, launch started, int32_t size) {
+    if (started.size <= 1 || started.size == size)
         return GBT_OK;
-    if (mpi_load(mpi_path, &mpi) != GBT_OK)
-        return FAIL(GBT_ERROR_COLLECTIVE,
-                    "%s says that this process is one of several, which would each make their own "
-                    "model, as %s",
-                    started.variable, failure_message());
-    launch_unbind();
-    TRY(join(mpi, NULL, timeout, worker));
-    const int32_t size = (*worker)->size;
-    (*worker)->place.launched = true;
-    if (started.size == 0 || started.size == size)
-        return GBT_OK;
-    comm_free(*worker);
-    *worker = NULL;
     char name[64];
     mpi->describe(name, sizeof name);
     return FAIL(
@@ -240,4 +225,39 @@ gbt_status worker_of_launch(const char *mpi_path, double timeout, communicator *
         "%s says that the job has %ld processes, but %s has joined %d; use that MPI's own "
         "mpirun, give srun --mpi=pmix for Open MPI or --mpi=pmi2 for MPICH, or set mpi_path=",
         started.variable, started.size, name, size);
+}
+
+static gbt_status take_cpus(communicator *worker) {
+    bool asked_for = binding_was_asked_for();
+    TRY(comm_any(worker, &asked_for, "joining the job"));
+    binding_undo(asked_for, false);
+    return comm_locate(worker);
+}
+
+gbt_status worker_of_launch(launcher_use use, const char *mpi_path, double timeout,
+                            communicator **worker) {
+    const launch started = launch_find();
+    const mpi_plugin *mpi;
+    if (use == LAUNCHER_NONE || (use == LAUNCHER_AUTO && started.size == 1)) {
+        if (started.variable)
+            binding_undo(binding_was_asked_for(), true);
+        return GBT_OK;
+    }
+    if (mpi_load(mpi_path, &mpi) != GBT_OK)
+        return FAIL(GBT_ERROR_COLLECTIVE,
+                    "%s says that this process is one of several, which would each make their own "
+                    "model, as %s",
+                    use == LAUNCHER_MPI ? "launcher=mpi" : started.variable, failure_message());
+    if (use == LAUNCHER_AUTO && mpi->state() == NOT_STARTED)
+        TRY(launch_check(started));
+    TRY(join(mpi, NULL, timeout, worker));
+    (*worker)->place.launched = true;
+    gbt_status status = check_size(mpi, started, (*worker)->size);
+    if (status == GBT_OK)
+        status = comm_conclude(*worker, take_cpus(*worker), "joining the job");
+    if (status != GBT_OK) {
+        comm_free(*worker);
+        *worker = NULL;
+    }
+    return status;
 }

@@ -5,7 +5,7 @@
 #include "collective/mpi/plugin.h"
 
 typedef struct channel_state {
-    MPI_Comm comm;
+    MPI_Comm comm, original;
     MPI_Request request;
     bool opening;
 } channel_state;
@@ -53,6 +53,28 @@ static int start(void) {
     return MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &level);
 }
 
+/* Until the duplicate exists, errors go to the host's communicators, whose usual handler aborts. */
+typedef struct held_handlers {
+    MPI_Comm comms[3];
+    MPI_Errhandler handlers[3];
+} held_handlers;
+
+static held_handlers hold_handlers(MPI_Comm original) {
+    held_handlers held = {.comms = {MPI_COMM_WORLD, MPI_COMM_SELF, original}};
+    for (int i = 0; i < 3; i++) {
+        MPI_Comm_get_errhandler(held.comms[i], &held.handlers[i]);
+        MPI_Comm_set_errhandler(held.comms[i], MPI_ERRORS_RETURN);
+    }
+    return held;
+}
+
+static void restore_handlers(held_handlers *held) {
+    for (int i = 2; i >= 0; i--) {
+        MPI_Comm_set_errhandler(held->comms[i], held->handlers[i]);
+        MPI_Errhandler_free(&held->handlers[i]);
+    }
+}
+
 static int finish(void) {
     return MPI_Finalize();
 }
@@ -69,7 +91,11 @@ static int open_channel(mpi_channel *channel, const void *comm, int *rank, int *
     MPI_Comm_rank(given, rank);
     MPI_Comm_size(given, size);
     self->opening = true;
-    return MPI_Comm_idup(given, &self->comm, &self->request);
+    self->original = given;
+    held_handlers held = hold_handlers(given);
+    const int error = MPI_Comm_idup(given, &self->comm, &self->request);
+    restore_handlers(&held);
+    return error;
 }
 
 static int sum(mpi_channel *channel, void *data, int bytes) {
@@ -98,9 +124,15 @@ static int trade(mpi_channel *channel, const void *sent, void *received, const i
 
 static int test(mpi_channel *channel, bool *done) {
     channel_state *self = state_of(channel);
+    held_handlers held;
+    const bool opening = self->opening;
+    if (opening)
+        held = hold_handlers(self->original);
     int flag = 0, error = MPI_Test(&self->request, &flag, MPI_STATUS_IGNORE);
+    if (opening)
+        restore_handlers(&held);
     *done = flag;
-    if (error || !flag || !self->opening)
+    if (error || !flag || !opening)
         return error;
     self->opening = false;
     return MPI_Comm_set_errhandler(self->comm, MPI_ERRORS_RETURN);
