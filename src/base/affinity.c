@@ -21,7 +21,8 @@ static atomic_int count_before_move; /* which OpenMP counted as it loaded, and s
 
 /* A child is often given other CPUs. */
 static void forget_cpus(void) {
-    own.count = quota = 0;
+    own.count = 0;
+    quota = 0;
 }
 
 static void watch_forks(void) {

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -33,10 +34,27 @@ static void assert_holds(const char *path, const char *expected) {
 START_TEST(a_failed_write_keeps_the_old_file) {
     static const char large[2 << 20];
     write_text("out", "old");
-    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGXFSZ, SIG_DFL);
     ck_assert_int_eq(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 20, 1 << 20}), 0);
     ck_assert_int_eq(save("out", large, sizeof large), GBT_ERROR_IO);
     assert_holds("out", "old");
+}
+END_TEST
+
+static volatile sig_atomic_t handled;
+
+static void note_signal(int number) {
+    handled = number;
+}
+
+START_TEST(a_closed_pipe_is_an_error_that_only_a_handler_hears_of) {
+    int ends[2];
+    char path[32];
+    ck_assert(pipe(ends) == 0 && close(ends[0]) == 0);
+    snprintf(path, sizeof path, "/dev/fd/%d", ends[1]);
+    signal(SIGPIPE, _i ? note_signal : SIG_DFL);
+    ck_assert_int_eq(save(path, "one", 3), GBT_ERROR_IO);
+    ck_assert_int_eq(handled, _i ? SIGPIPE : 0);
 }
 END_TEST
 
@@ -123,6 +141,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_file_is_synced_and_then_its_name);
     tcase_add_test(tests, a_closed_log_stays_out_of_the_file);
     tcase_add_test(tests, a_failed_write_keeps_the_old_file);
+    tcase_add_loop_test(tests, a_closed_pipe_is_an_error_that_only_a_handler_hears_of, 0, 2);
     tcase_add_test(tests, links_and_modes_stay);
     tcase_add_test(tests, standard_output_is_appended_to);
     tcase_add_test(tests, a_check_finds_faults_and_touches_nothing);

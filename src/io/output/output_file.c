@@ -11,6 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/write_signals.h"
+
 enum { MAX_LINKS = 40, DESCRIPTOR_PATH_SIZE = 32 };
 
 static gbt_status cannot_write(const char *name, int error) {
@@ -184,7 +186,9 @@ gbt_status output_file_check(const char *path) {
 /* Gives an errno, or 0. A descriptor that was handed over may be one that doesn't block. */
 static int write_all(int descriptor, const char *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
+        const sigset_t mask = write_signals_hold();
         const ssize_t written = write(descriptor, bytes + done, size - done);
+        write_signals_release(&mask);
         if (written < 0 && errno == EAGAIN)
             (void)poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, -1);
         else if (written < 0 && errno != EINTR)
