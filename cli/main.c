@@ -124,6 +124,8 @@ static outcome run_job(job *call) {
         STEP(check_output(call, "report", report_path));
     if (call->params) /* help has none */
         STEP(progress_start(&call->log, call->settings.xgboost_form, &call->history, call->params));
+    if (call->command->limited)
+        gbt_limit_process(call->params);
     STEP(call->command->run(call));
     if (fflush(stdout) != 0 || ferror(stdout))
         return COMPLAIN(FAILED, "can't write to standard output: %s", strerror(errno));

@@ -27,7 +27,8 @@ typedef struct command {
     const char *details;
     const char *const *keys; /* its main ones, ended by NULL */
     outcome (*run)(job *call);
-    bool shards; /* the processes of a job share out its rows; otherwise rank 0 alone runs it */
+    bool limited; /* it keeps to max_memory */
+    bool shards;  /* the processes of a job share out its rows; otherwise rank 0 alone runs it */
     bool takes[FILE_KINDS]; /* as bare words, beside a config file */
 } command;
 

@@ -10,7 +10,7 @@ const command commands[] = {
      "Logs each round's scores to standard error, and saves the model as XGBoost's JSON.",
      KEYS("data", "objective", "num_round", "eta", "max_depth", "eval[NAME]", "valid_fraction",
           "early_stopping_rounds", "label_column", "device", "model_in", "model_out", "report"),
-     run_train, .shards = true, .takes[DATA_FILE] = true},
+     run_train, .limited = true, .shards = true, .takes[DATA_FILE] = true},
     {"predict", "[CONFIG] [MODEL] [DATA] [key=value ...]",
      "predict a file's rows with a saved model",
      "Writes one line for each row. You can pass the config file that trained the model.\n"
@@ -23,7 +23,8 @@ const command commands[] = {
      "Prints each metric and its value, as CSV. It uses the rounds that predict would.",
      KEYS("model_in", "data", "test:data", "eval_metric", "iteration_begin", "iteration_end",
           "device", "report"),
-     run_eval, .shards = true, .takes[DATA_FILE] = true, .takes[MODEL_FILE] = true},
+     run_eval, .limited = true, .shards = true, .takes[DATA_FILE] = true,
+     .takes[MODEL_FILE] = true},
     {"cv", "[CONFIG] [DATA] [key=value ...]", "cross-validate a set of parameters",
      "Trains one model for each fold, side by side, and saves none. Folds keep queries whole and\n"
      "classes in proportion. Logs each round's scores as MEAN+DEVIATION, and prints those of the\n"
@@ -31,7 +32,7 @@ const command commands[] = {
      "eval[NAME] and valid_fraction.",
      KEYS("data", "nfold", "seed", "objective", "num_round", "eval_metric", "eval_train",
           "early_stopping_rounds", "device", "report"),
-     run_cv, .shards = true, .takes[DATA_FILE] = true},
+     run_cv, .limited = true, .shards = true, .takes[DATA_FILE] = true},
     {"tune", "[CONFIG] [DATA] key=A,B,... [key=value ...]",
      "cross-validate every combination of some values",
      "Any key of the loss, the trees or the sampling may list values, as in max_depth=4,6,8\n"
@@ -39,7 +40,7 @@ const command commands[] = {
      "have the same folds, and are compared by the metric that early stopping watches.",
      KEYS("data", "nfold", "objective", "num_round", "eval_metric", "early_stopping_rounds",
           "max_depth", "eta", "min_child_weight", "subsample", "colsample_bytree", "report"),
-     run_tune, .shards = true, .takes[DATA_FILE] = true},
+     run_tune, .limited = true, .shards = true, .takes[DATA_FILE] = true},
     {"importance", "[CONFIG] [MODEL] [key=value ...]",
      "list the features that a saved model splits on",
      "Prints CSV: each feature's number of splits (weight), their mean gain and cover, and the\n"
@@ -59,7 +60,7 @@ const command commands[] = {
      "Reads and bins the rows once, so that trainings on them start at once and share their\n"
      "memory. Give it their objective, max_bin and input keys.",
      KEYS("data", "cache_out", "objective", "max_bin", "label_column", "report"), run_bin,
-     .shards = false, .takes[DATA_FILE] = true},
+     .limited = true, .shards = false, .takes[DATA_FILE] = true},
     {"doctor", "[key=value ...]", "describe this machine, and prove its devices against the CPU",
      "Trains small cases with each instruction set, on each GPU and on all GPUs. Exits with 1\n"
      "unless every model, score, prediction and SHAP value equals the baseline CPU's, bit for bit.",

@@ -60,8 +60,7 @@ static gbt_status bin_joined(table *joined, const params *settings, arena *memor
     TRY(checkpoints_peek(settings, &format_1));
     joined->schema = params_schema(settings, &joined->schema);
     TRY(table_hide_missing(joined, &joined->schema, parallel_threads(settings->nthread), memory));
-    return table_bin(joined, cut_request_for(settings, format_1),
-                     cpu_coder_for(settings->cpu_level), result);
+    return bin_table(joined, settings, format_1, result);
 }
 
 static gbt_status bin_dataset(const gbt_dataset *dataset, const params *settings,

@@ -1,5 +1,6 @@
 /* The public functions on the library itself and the machine that it runs on. */
 #include "api/handles.h"
+#include "base/memory_limit.h"
 #include "boost/devices/devices.h"
 
 const char *gbt_version(void) {
@@ -39,4 +40,9 @@ gbt_status gbt_set_allocator(const gbt_allocator *allocator) {
             "each function that allocates needs the one that frees, and the reverse");
     memory_hooks = given;
     return GBT_OK;
+}
+
+void gbt_limit_process(const gbt_params *options) {
+    const params *settings = settings_of(options);
+    memory_set_limit(settings->max_memory, parallel_threads(settings->nthread));
 }

@@ -24,7 +24,9 @@ const char *failure_message(void);
 /* return FAIL(GBT_ERROR_DATA, "%s:%lld: what, and how to mend it", path, line); */
 #define FAIL(status, ...) (set_failure_message(__VA_ARGS__), (status))
 
-#define OUT_OF_MEMORY() FAIL(GBT_ERROR_MEMORY, "out of memory")
+/* The message names the limit of memory_limit.h, if that has refused a block. */
+void note_out_of_memory(void);
+#define OUT_OF_MEMORY() (note_out_of_memory(), GBT_ERROR_MEMORY)
 
 /* Returns from the calling function if `call` fails. */
 #define TRY(call)                                                                                  \
@@ -50,6 +52,16 @@ void memory_free(void *block);
 /* Maps a file as a block, which begins after `lead` bytes that it may overwrite; NULL sets errno.
  */
 void *memory_map(int descriptor, size_t lead, size_t bytes);
+
+/* madvise, for the pages that hold any range. */
+void memory_advise(const void *start, int64_t bytes, int advice);
+
+/* Takes the pages that hold part of a mapped file out of the process. They come back when they are
+ * touched. Never for other memory, which it would clear. */
+void memory_page_out(const void *start, int64_t bytes);
+
+/* Likewise for a whole block if it is from memory_map. Any other stays as it is. */
+void memory_set_aside(const void *block);
 
 /* Says that little of a block will be touched, so that it gets small pages. */
 void memory_expect_gaps(void *block, size_t bytes);

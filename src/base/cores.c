@@ -32,10 +32,16 @@ static int64_t read_cores(const char *folder, bool unified) {
     return numbers[0] > 0 && numbers[1] > 0 ? (numbers[0] - 1) / numbers[1] + 1 : INT64_MAX;
 }
 
-static int64_t read_memory(const char *folder, bool unified) {
+static int64_t read_bytes(const char *folder, const char *name) {
     long long numbers[2];
-    read_numbers(folder, unified ? "memory.max" : "memory.limit_in_bytes", numbers);
+    read_numbers(folder, name, numbers);
     return numbers[0] > 0 ? numbers[0] : INT64_MAX;
+}
+
+/* Above memory.high a process isn't killed, but it is slowed almost to a halt. */
+static int64_t read_memory(const char *folder, bool unified) {
+    return unified ? min_i64(read_bytes(folder, "memory.max"), read_bytes(folder, "memory.high"))
+                   : read_bytes(folder, "memory.limit_in_bytes");
 }
 
 /* `controller` is empty for version 2. A container sees its own group at the mount point, whatever

@@ -1,9 +1,10 @@
 /* Checked allocation, growing arrays and arenas. */
-#include "base/base.h"
+#include "base/memory_limit.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
@@ -12,7 +13,11 @@
 #define ASAN_UNPOISON_MEMORY_REGION(start, bytes)
 #endif
 
-enum { HUGE_PAGE = 2 << 20 };
+enum {
+    HUGE_PAGE = 2 << 20,
+    LEAST_MAPPED =
+        64 << 10, /* under a limit, as malloc would keep such blocks once they are freed */
+};
 
 gbt_allocator memory_hooks;
 
@@ -22,7 +27,30 @@ typedef struct receipt {
     size_t bytes;
     void (*release)(void *context, void *start, size_t bytes); /* NULL for free() */
     void *context;
+    int64_t counted; /* against the process's limit */
+    bool in_file;
 } receipt;
+
+static receipt receipt_of(const void *block) {
+    ASAN_UNPOISON_MEMORY_REGION((const receipt *)block - 1, sizeof(receipt));
+    return ((const receipt *)block)[-1];
+}
+
+static void unmap(void *context, void *start, size_t bytes) {
+    (void)context;
+    (void)munmap(start, bytes);
+}
+
+/* Fills in a receipt that has its size. */
+static bool obtain(receipt *taken) {
+    if (memory_hooks.allocate)
+        return (taken->start = memory_hooks.allocate(taken->context, taken->bytes));
+    if (taken->release != unmap)
+        return posix_memalign(&taken->start, CACHE_LINE, taken->bytes) == 0;
+    taken->start =
+        mmap(NULL, taken->bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return taken->start != MAP_FAILED;
+}
 
 void *memory_allocate(int64_t count, size_t size) {
     size_t bytes;
@@ -30,14 +58,19 @@ void *memory_allocate(int64_t count, size_t size) {
         return NULL;
     bool huge = bytes >= HUGE_PAGE && !memory_hooks.allocate;
     size_t alignment = huge ? HUGE_PAGE : CACHE_LINE;
-    receipt taken = {NULL, alignment + (bytes ? bytes : 1), memory_hooks.free,
-                     memory_hooks.context};
-    if (memory_hooks.allocate)
-        taken.start = memory_hooks.allocate(taken.context, taken.bytes);
-    else if (posix_memalign(&taken.start, CACHE_LINE, taken.bytes) != 0)
+    receipt taken = {NULL, alignment + (bytes ? bytes : 1), memory_hooks.free, memory_hooks.context,
+                     .counted = 0};
+    if (memory_limit()) {
+        const bool mapped = bytes >= LEAST_MAPPED && !memory_hooks.allocate;
+        taken.release = mapped ? unmap : taken.release;
+        taken.counted = (int64_t)bytes + (mapped ? getpagesize() : 2 * CACHE_LINE);
+        if (!memory_take(taken.counted, !taken.release))
+            return NULL;
+    }
+    if (!obtain(&taken)) {
+        memory_give_back(taken.counted, false);
         return NULL;
-    if (!taken.start)
-        return NULL;
+    }
     receipt *block =
         (receipt *)((char *)taken.start + (alignment - (uintptr_t)taken.start % alignment));
     block[-1] = taken;
@@ -47,17 +80,29 @@ void *memory_allocate(int64_t count, size_t size) {
     return block;
 }
 
-static void unmap(void *context, void *start, size_t bytes) {
-    (void)context;
-    (void)munmap(start, bytes);
-}
-
 void *memory_map(int descriptor, size_t lead, size_t bytes) {
     char *start = mmap(NULL, lead + bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
     if (start == MAP_FAILED)
         return NULL;
-    ((receipt *)(start + lead))[-1] = (receipt){start, lead + bytes, unmap, NULL};
+    ((receipt *)(start + lead))[-1] = (receipt){start, lead + bytes, unmap, .in_file = true};
     return start + lead;
+}
+
+void memory_advise(const void *start, int64_t bytes, int advice) {
+    const size_t before = (uintptr_t)start % (size_t)getpagesize();
+    if (bytes > 0)
+        (void)madvise((char *)start - before, before + (size_t)bytes, advice);
+}
+
+void memory_page_out(const void *start, int64_t bytes) {
+    memory_advise(start, bytes, MADV_DONTNEED);
+}
+
+void memory_set_aside(const void *block) {
+    const receipt taken = receipt_of(block);
+    ASAN_POISON_MEMORY_REGION((const receipt *)block - 1, taken.in_file ? 0 : sizeof taken);
+    if (taken.in_file)
+        memory_page_out(taken.start, (int64_t)taken.bytes);
 }
 
 void memory_expect_gaps(void *block, size_t bytes) {
@@ -73,12 +118,13 @@ void *memory_zeroed(int64_t count, size_t size) {
 void memory_free(void *block) {
     if (!block)
         return;
-    const receipt *taken = (const receipt *)block - 1;
-    ASAN_UNPOISON_MEMORY_REGION(taken, sizeof *taken);
-    if (taken->release)
-        taken->release(taken->context, taken->start, taken->bytes);
+    const receipt taken = receipt_of(block);
+    if (taken.release)
+        taken.release(taken.context, taken.start, taken.bytes);
     else
-        free(taken->start);
+        free(taken.start);
+    if (taken.counted)
+        memory_give_back(taken.counted, !taken.release);
 }
 
 void *memory_copy(const void *items, int64_t count, size_t size) {

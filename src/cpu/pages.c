@@ -1,6 +1,7 @@
 /* Goes through the bins a page of rows at a time, with the next page on its way from the disk. */
 #include <sys/resource.h>
 
+#include "base/memory_limit.h"
 #include "cpu/state.h"
 #include "data/binned.h"
 
@@ -51,8 +52,24 @@ static bool uses_disk(cpu_state *self) {
     return self->disk_reads != before;
 }
 
-/* A fault also maps what lies around it, so each page's release takes in the one before, and the
- * last one's everything. */
+int32_t cpu_joined_pages(const cpu_state *self) {
+    const bin_layout *layout = self->job->layout;
+    const int32_t pages = self->partition.pages;
+    if (pages == 1)
+        return 1;
+    const int64_t rows = self->job->page_rows, all = bin_matrix_expected_bytes(layout, rows);
+    int64_t read = 0;
+    for (int32_t f = 0; f < layout->tiled_features; f++)
+        read += self->features_read[f] * rows * layout->features[f].cell_bytes;
+    if (memchr(self->features_read + layout->tiled_features, true,
+               (size_t)(layout->feature_count - layout->tiled_features)))
+        read += all - rows * (layout->tile_bytes + layout->column_bytes);
+    const int32_t least = (int32_t)ceil((double)pages * (double)read / (double)max_i64(all, 1));
+    return max_i32(1, min_i32(pages, max_i32(least, self->partition.blocks / 4 / self->threads)));
+}
+
+/* Without a fence a fault also maps what lies around it, so each page's release takes in the one
+ * before, and the last one's everything. */
 void cpu_for_pages(cpu_state *self, int32_t pages, bool tiles, page_work *work, void *context) {
     if (!self->job->page_rows) {
         work(self, context, (block_run){0, self->partition.blocks});
@@ -68,9 +85,13 @@ void cpu_for_pages(cpu_state *self, int32_t pages, bool tiles, page_work *work, 
         ahead = ahead || uses_disk(self);
         if (ahead && !last)
             advise(self, blocks_of_page(self, pages, page + 1), tiles, read, PAGES_FETCH);
+        advise(self, blocks, tiles, read, PAGES_ENTER);
         work(self, context, blocks);
         const int32_t from = last || page == 0 ? 0 : blocks_of_page(self, pages, page - 1).first;
-        advise(self, (block_run){from, blocks.end}, tiles, last ? NULL : read, PAGES_RELEASE);
+        if (memory_limit())
+            advise(self, blocks, tiles, read, PAGES_LEAVE);
+        if (last || !memory_limit())
+            advise(self, (block_run){from, blocks.end}, tiles, last ? NULL : read, PAGES_RELEASE);
     }
     memset(self->features_read, 0, (size_t)self->job->layout->feature_count * sizeof(bool));
 }

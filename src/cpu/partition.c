@@ -213,9 +213,7 @@ static void route_level(cpu_state *self, bool last) {
         self->features_read[index] = self->job->page_rows;
     }
     sort_by_high_half(order, order + pass.pairs, pass.pairs);
-    /* Few columns are read, so pages can be joined until each thread has some blocks. */
-    int32_t pages = min_i32(self->partition.pages, self->partition.blocks / 4 / self->threads);
-    cpu_for_pages(self, max_i32(pages, 1), false, route_page, &pass);
+    cpu_for_pages(self, cpu_joined_pages(self), false, route_page, &pass);
 }
 
 /* Ranks must agree on the child to build, and go by hessians. A lone one knows which has fewer

@@ -129,6 +129,10 @@ typedef void page_work(cpu_state *self, void *context, block_run blocks);
 void cpu_allocate_pages(cpu_state *self);
 /* Fills the tiles of a sample of features, for all blocks or for a page. */
 void cpu_fill_tiles(cpu_state *self, block_run blocks);
+/* For a pass that reads only `features_read`: pages are joined until each thread has some blocks,
+ * or those features take as much as a whole page does. */
+int32_t cpu_joined_pages(const cpu_state *self);
+
 /* Goes through `pages` in order. The work reads the job's `tiles`, and `features_read`, which this
  * clears. */
 void cpu_for_pages(cpu_state *self, int32_t pages, bool tiles, page_work *work, void *context);

@@ -64,15 +64,17 @@ static void add_features(const table_cuts *cuts, int cell_bytes, bin_layout *lay
 gbt_status bin_layout_build(const table_cuts *cuts, bin_layout *layout) {
     *layout = (bin_layout){0};
     const int64_t most_bins = 1 << 29;
-    int64_t bins = 0;
-    for (int32_t f = 0; f < cuts->count; f++)
+    int64_t bins = 0, tiled = 0;
+    for (int32_t f = 0; f < cuts->count; f++) {
         bins += cuts->features[f].bins;
+        tiled += storage_of(cuts, &cuts->features[f]) > 0;
+    }
     if (bins > most_bins)
         return FAIL(GBT_ERROR_DATA,
                     "the features have %lld bins in all, and the limit is %lld; lower max_bin",
                     (long long)bins, (long long)most_bins);
     layout->features = ALLOCATE(binned_feature, cuts->count);
-    layout->tiles = ALLOCATE(bin_tile, cuts->count / (TILE_BYTES / 4) + 3);
+    layout->tiles = ALLOCATE(bin_tile, tiled / (TILE_BYTES / 4) + 3);
     layout->edges = ALLOCATE(float, bins);
     layout->ids = ALLOCATE(int32_t, cuts->count);
     layout->with_id = ALLOCATE(int32_t, cuts->count);
@@ -103,6 +105,12 @@ void bin_layout_of_part(const bin_layout *whole, int32_t count, bin_layout *part
                          .features = part->features,
                          .tiles = part->tiles};
     make_tiles(part);
+}
+
+int64_t bin_layout_bytes(const bin_layout *layout) {
+    return layout->feature_count * (int64_t)(sizeof(binned_feature) + 2 * sizeof(int32_t)) +
+           layout->tile_count * (int64_t)sizeof(bin_tile) +
+           layout->total_bins * (int64_t)sizeof(float);
 }
 
 void bin_layout_free(bin_layout *layout) {

@@ -180,9 +180,12 @@ static gbt_status run_on_window(void *context, int64_t first, feature_rows rows)
     first -= self->request.first;
     self->rows = rows;
     self->matrix = bin_matrix_view(self->whole, first, first + rows.count);
+    const bool fills = self->task != count_sparse_block;
+    if (fills)
+        bin_pages_advise(self->layout, &self->matrix, true, NULL, PAGES_ENTER);
     parallel_for(self->request.threads, divide_up(rows.count, BLOCK_ROWS), self->task, self);
-    if (self->task != count_sparse_block)
-        bin_pages_advise(self->layout, &self->matrix, true, NULL, PAGES_RELEASE);
+    if (fills)
+        bin_pages_advise(self->layout, &self->matrix, true, NULL, PAGES_LEAVE);
     return GBT_OK;
 }
 
@@ -257,6 +260,14 @@ void bin_matrix_free(bin_matrix *matrix) {
         memory_free(matrix->entries);
     }
     *matrix = (bin_matrix){0};
+}
+
+/* Sparse rows need an index of the features, which takes up to three numbers for each. */
+int64_t bin_matrix_work_bytes(const bin_layout *layout, const table *data, int threads) {
+    const int64_t numbers =
+        (int64_t)threads * layout->tiled_features * RUN_STRIDE + 3L * layout->feature_count;
+    return layout->tiled_features * (int64_t)sizeof(code_tree) +
+           (table_is_sparse(data) ? numbers * (int64_t)sizeof(float) : 0);
 }
 
 int64_t bin_matrix_expected_bytes(const bin_layout *layout, int64_t rows) {

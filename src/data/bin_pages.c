@@ -4,26 +4,31 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* One call fetches no more than the disk's read-ahead, which is usually at least this. */
-enum { FETCH_BYTES = 128 << 10 };
+#include "base/memory_limit.h"
 
-static void advise(void *start, int64_t bytes, page_advice advice) {
-    const int64_t before = (int64_t)((uintptr_t)start % (uintptr_t)getpagesize());
-    const int64_t end = bytes > 0 ? before + bytes : 0;
-    const int64_t step = advice == PAGES_FETCH ? FETCH_BYTES : end;
-    for (int64_t at = 0; at < end; at += step)
-        (void)madvise((char *)start - before + at, (size_t)min_i64(step, end - at),
-                      advice == PAGES_FETCH ? MADV_WILLNEED : MADV_DONTNEED);
+enum {
+    /* One call fetches no more than the disk's read-ahead, which is usually at least this. */
+    FETCH_BYTES = 128 << 10,
+    PIECE_BYTES = 512 << 10,
+};
+
+static void advise(const void *start, int64_t bytes, page_advice advice) {
+    for (int64_t at = 0; advice == PAGES_FETCH && at < bytes; at += FETCH_BYTES)
+        memory_advise((const char *)start + at, min_i64(FETCH_BYTES, bytes - at), MADV_WILLNEED);
+    if (advice == PAGES_RELEASE || advice == PAGES_LEAVE)
+        memory_page_out(start, bytes);
+    if (advice == PAGES_ENTER || advice == PAGES_LEAVE)
+        memory_fence(start, bytes, advice == PAGES_ENTER);
 }
 
 void bin_pages_advise(const bin_layout *layout, const bin_matrix *rows, bool tiles,
                       const bool *features, page_advice advice) {
-    if (!rows->paged)
+    if (!rows->paged || (advice == PAGES_ENTER && !memory_limit()))
         return;
     for (int32_t t = 0; tiles && t < layout->tile_count; t++)
         advise(tile_cells(rows, &layout->tiles[t]), rows->rows * layout->tiles[t].stride, advice);
     bool entries = false;
-    for (int32_t f = 0; f < layout->feature_count; f++) {
+    for (int32_t f = 0; f < layout->feature_count && !entries; f++) {
         const binned_feature *feature = &layout->features[f];
         if (features && !features[f])
             continue;
@@ -34,9 +39,34 @@ void bin_pages_advise(const bin_layout *layout, const bin_matrix *rows, bool til
     }
     if (!entries)
         return;
+    const int64_t offsets = (rows->rows + 1) * (int64_t)sizeof(int64_t);
+    if (advice == PAGES_ENTER) /* before they are read here */
+        advise(rows->row_start, offsets, advice);
     advise(rows->entries + rows->row_start[0], bin_matrix_entries(rows) * (int64_t)sizeof(int32_t),
            advice);
-    advise(rows->row_start, (rows->rows + 1) * (int64_t)sizeof(int64_t), advice);
+    if (advice != PAGES_ENTER)
+        advise(rows->row_start, offsets, advice);
+}
+
+gbt_status bin_pages_read(const bin_matrix *matrix, const void *start, int64_t bytes,
+                          piece_reader *read, void *context) {
+    const int64_t step = matrix->paged && memory_limit() ? PIECE_BYTES : bytes;
+    gbt_status status = GBT_OK;
+    for (int64_t at = 0; status == GBT_OK && at < bytes; at += step) {
+        const char *piece = (const char *)start + at;
+        const int64_t count = min_i64(step, bytes - at);
+        if (matrix->paged)
+            advise(piece, count, PAGES_ENTER);
+        status = read(context, piece, count);
+        if (matrix->paged)
+            advise(piece, count, PAGES_LEAVE);
+    }
+    return status;
+}
+
+int64_t bin_pages_margin(int64_t arrays, int64_t ranks) {
+    return arrays *
+           (memory_limit() && arrays * ranks > MOST_FENCES ? FAULT_BYTES : 2L * getpagesize());
 }
 
 void bin_pages_prefer_huge(const bin_layout *layout, const bin_matrix *matrix) {

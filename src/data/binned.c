@@ -3,6 +3,8 @@
 
 #include <sys/mman.h>
 
+#include "base/memory_limit.h"
+
 static void decode_dense(const table_bins *self, int64_t first, int64_t count, float *values) {
     const bin_layout *layout = &self->layout;
     const int64_t width = self->width;
@@ -81,6 +83,14 @@ static gbt_status decode_block(const row_source *source, int64_t block, row_buff
     return GBT_OK;
 }
 
+static void advise_blocks(const row_source *source, int64_t first, int64_t end, bool before) {
+    const table_bins *self = (const table_bins *)source;
+    const bin_matrix rows =
+        bin_matrix_view(&self->matrix, source->block_start[first], source->block_start[end]);
+    if (memory_limit())
+        bin_pages_advise(&self->layout, &rows, false, NULL, before ? PAGES_ENTER : PAGES_LEAVE);
+}
+
 static void free_bins(row_source *source) {
     table_bins *self = (table_bins *)source;
     cuts_free(&self->cuts);
@@ -96,7 +106,8 @@ gbt_status table_bins_attach(table *self, table_bins **bins) {
     *bins = ALLOCATE(table_bins, 1);
     if (!*bins)
         return OUT_OF_MEMORY();
-    **bins = (table_bins){.source = {.load = decode_block, .free = free_bins}};
+    **bins =
+        (table_bins){.source = {.load = decode_block, .free = free_bins, .advise = advise_blocks}};
     self->source = &(*bins)->source;
     return GBT_OK;
 }

@@ -38,6 +38,9 @@ gbt_status table_bin(const table *joined, cut_request request, value_coder *code
 gbt_status bin_layout_build(const table_cuts *cuts, bin_layout *layout);
 void bin_layout_free(bin_layout *layout);
 
+/* The memory of the layout itself. */
+int64_t bin_layout_bytes(const bin_layout *layout);
+
 static inline bool has_sparse_features(const bin_layout *layout) {
     return layout->tiled_features < layout->feature_count;
 }
@@ -64,6 +67,9 @@ typedef struct bin_request {
 /* The caller frees `matrix` even after a failure. */
 gbt_status bin_matrix_build(const bin_layout *layout, bin_request request, bin_matrix *matrix);
 void bin_matrix_free(bin_matrix *matrix);
+
+/* What bin_matrix_build takes meanwhile, apart from its windows. */
+int64_t bin_matrix_work_bytes(const bin_layout *layout, const table *data, int threads);
 
 /* The bytes that `rows` average rows will take. */
 int64_t bin_matrix_expected_bytes(const bin_layout *layout, int64_t rows);
@@ -93,12 +99,22 @@ static inline int64_t padded(int64_t rows) {
 typedef enum page_advice {
     PAGES_FETCH,   /* starts reading them from the disk */
     PAGES_RELEASE, /* takes them out of the process; the kernel keeps them as long as it has room */
+    PAGES_ENTER,   /* under the process's limit, keeps their faults from bringing in any others */
+    PAGES_LEAVE,   /* ends that, and releases them */
 } page_advice;
 
 /* Applies to the rows of a view: to their `tiles`, and to the column or the entries of each feature
  * that `features` flags, or of all if that is NULL. Does nothing unless the matrix is paged. */
 void bin_pages_advise(const bin_layout *layout, const bin_matrix *rows, bool tiles,
                       const bool *features, page_advice advice);
+
+/* Hands over `bytes` of one of the matrix's arrays in order, in pieces if they are paged. */
+typedef gbt_status piece_reader(void *context, const void *piece, int64_t bytes);
+gbt_status bin_pages_read(const bin_matrix *matrix, const void *start, int64_t bytes,
+                          piece_reader *read, void *context);
+
+/* What is resident beyond the rows themselves, while each rank has entered so many arrays. */
+int64_t bin_pages_margin(int64_t arrays, int64_t ranks);
 
 /* Asks for huge pages for a paged matrix's tiles, before they are written: rows are fetched from
  * all over them. Each tile then rounds up what is resident, so many tiles go without. */

@@ -62,16 +62,36 @@ static void thin_sample(column_sketch *self) {
     self->sampled = kept;
 }
 
-/* Thins a full sample, and lets it grow only if that freed little. */
+/* The rows lie behind the values, in one block. */
+static gbt_status resize_sample(column_sketch *self, int64_t room) {
+    uint32_t *block = memory_allocate(room, SAMPLED_BYTES);
+    if (!block)
+        return OUT_OF_MEMORY();
+    if (self->sampled > 0) {
+        memcpy(block, self->sample, (size_t)self->sampled * sizeof *block);
+        memcpy(block + room, self->sample_rows, (size_t)self->sampled * sizeof *block);
+    }
+    memory_free(self->sample);
+    self->sample = block;
+    self->sample_rows = block + room;
+    self->sample_room = room;
+    return GBT_OK;
+}
+
+/* Thins a full sample, and lets it grow only if that freed little. It doubles until it has the size
+ * that it is likely to end with. */
 static gbt_status make_room(column_sketch *self, int64_t more) {
-    if (self->sampled + more <= self->sample_row_room)
+    if (self->sampled + more <= self->sample_room)
         return GBT_OK;
     thin_sample(self);
-    const int64_t expected = min_i64(self->present, sample_size_for(self->max_bin));
+    const int64_t size = sample_size_for(self->max_bin), expected = min_i64(self->present, size);
     const int64_t needed =
         max_i64(self->sampled + self->sampled / 16, expected + expected / 8) + more;
-    TRY(RESERVE(self->sample, self->sample_room, needed));
-    return RESERVE(self->sample_rows, self->sample_row_room, needed);
+    if (needed <= self->sample_room)
+        return GBT_OK;
+    const int64_t likely = min_i64(self->rows, size);
+    return resize_sample(self, max_i64(needed + needed / 32,
+                                       min_i64(2 * self->sample_room, likely + likely / 8 + more)));
 }
 
 gbt_status sketch_count(column_sketch *self, const float *values, int64_t stride, int32_t count) {
@@ -216,11 +236,11 @@ void value_set_list(const value_set *set, uint32_t *orders) {
             orders[count++] = set->slots[at];
 }
 
-gbt_status sketch_cut(column_sketch *self, int64_t rows, feature_cuts *cuts) {
+gbt_status sketch_cut(column_sketch *self, feature_cuts *cuts) {
     if (!self->counts_distinct && self->sampled > 8 * (int64_t)self->max_bin)
         TRY(begin_counting(self)); /* which may spare the sort */
     const int32_t limit =
-        self->categorical ? self->distinct.count : self->max_bin - (self->present < rows);
+        self->categorical ? self->distinct.count : self->max_bin - (self->present < self->rows);
     const bool all_fit = self->counts_distinct && self->distinct.count <= limit;
     if (!all_fit && self->bar < ALL_SAMPLE_KEYS)
         thin_sample(self);
@@ -243,9 +263,13 @@ gbt_status sketch_cut(column_sketch *self, int64_t rows, feature_cuts *cuts) {
     return cuts->edges ? GBT_OK : OUT_OF_MEMORY();
 }
 
+int64_t sketch_bytes(const column_sketch *self) {
+    return SKETCH_BYTES + self->sample_room * SAMPLED_BYTES +
+           (self->distinct.mask + 1L) * (int64_t)sizeof(uint32_t);
+}
+
 void sketch_free(column_sketch *self) {
     memory_free(self->sample);
-    memory_free(self->sample_rows);
     memory_free(self->distinct.slots);
     *self = (column_sketch){0};
 }

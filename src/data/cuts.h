@@ -10,9 +10,9 @@
 
 typedef struct feature_cuts {
     int32_t id;
-    bool categorical;
+    int32_t bins : 31; /* for present values */
+    bool categorical : 1;
     int64_t present; /* rows that have a value */
-    int32_t bins;    /* for present values */
     float *edges;    /* [bins], ascending: each bin's lowest value, or its category's code */
 } feature_cuts;
 
@@ -22,6 +22,7 @@ typedef struct table_cuts {
     int32_t max_bin;
     int32_t count;
     feature_cuts *features; /* by ascending id; a sparse table's unused ids are left out */
+    arena memory;           /* has their edges */
 } table_cuts;
 
 struct table_sketch;
@@ -51,7 +52,11 @@ void cuts_free(table_cuts *cuts);
  * grows. So the sample doesn't depend on how rows arrive, and nobody has to know their number
  * beforehand. */
 
-enum { ALL_SAMPLE_KEYS = 1 << 16, SAMPLED_BYTES = 2 * sizeof(uint32_t) };
+enum {
+    ALL_SAMPLE_KEYS = 1 << 16,
+    SAMPLED_BYTES = 2 * sizeof(uint32_t),
+    SKETCH_BYTES = 512, /* about, for one with no values, and with the allocator's own */
+};
 
 /* The weights of all workers' rows. {0} if they are equal. */
 typedef struct row_weights {
@@ -79,17 +84,18 @@ typedef struct value_set {
 /* Writes the set's values, in no order. `orders` may be its own slots, which ends its use. */
 void value_set_list(const value_set *set, uint32_t *orders);
 
-/* Set the first four, and leave the rest zero. */
+/* Set the first five, and leave the rest zero. */
 typedef struct column_sketch {
     int32_t id, max_bin;
     bool categorical;
+    int64_t rows; /* of the whole table */
     const row_weights *weights;
 
     int64_t present;
     int32_t bar;
     uint32_t *sample;      /* [sampled]: float_order; some may be above the bar */
     uint32_t *sample_rows; /* [sampled]: in the whole table */
-    int64_t sampled, sample_room, sample_row_room;
+    int64_t sampled, sample_room;
 
     /* Kept once the sample lacks some values, for as long as each could have a bin. */
     value_set distinct;
@@ -109,8 +115,11 @@ gbt_status sketch_sample(column_sketch *self, const float *values, const uint32_
 void sketch_put(column_sketch *self, byte_buffer *out);
 gbt_status sketch_take(column_sketch *self, byte_reader *in);
 
-/* Ends the sketch of a table of `rows` rows. The caller frees `cuts->edges` in any case. */
-gbt_status sketch_cut(column_sketch *self, int64_t rows, feature_cuts *cuts);
+/* Ends the sketch. The caller frees `cuts->edges` in any case. */
+gbt_status sketch_cut(column_sketch *self, feature_cuts *cuts);
+
+/* The memory that it has taken. */
+int64_t sketch_bytes(const column_sketch *self);
 
 void sketch_free(column_sketch *self);
 
@@ -126,16 +135,44 @@ typedef struct table_sketch {
     int32_t count;
 } table_sketch;
 
-/* Starts on those of the ascending `ids` that are new. Sparse rows add their own. */
+/* NULL if it has none with this id. */
+column_sketch *sketch_find_column(const table_sketch *self, int32_t id);
+
+/* Starts on those of the ascending `ids` that are new. */
 gbt_status sketch_add_columns(table_sketch *self, const int32_t *ids, int32_t count);
 
-/* Notes the table's own rows. A dense table's columns must be neighbours. */
+/* Notes the own rows of a dense table. The columns must be neighbours. */
 gbt_status sketch_rows(table_sketch *self);
 
-/* Leaves every host with what all have noted. */
+/* Leaves every host with what all have noted. They have the same columns. */
 gbt_status sketch_pool(table_sketch *self);
 
 /* Forgets the columns. */
 void sketch_clear(table_sketch *self);
+
+/* sparse_sketch.c: the columns of sparse rows. They can be millions, most with a value or two, so
+ * only common ones get a sketch while the rows go by. The values of the others are just listed. */
+
+/* Set the first two, and leave the rest zero. */
+typedef struct sparse_sketch {
+    table_sketch common;
+    int64_t budget; /* bytes */
+
+    int32_t first_id, end_id; /* the range of the latest pass; INT32_MAX is the end of the last */
+    int32_t *ids;             /* [count], ascending: those in the range that any worker has */
+    int32_t count;
+    struct rare_run *runs; /* [run_count]: one for each window */
+    int64_t run_count, run_room;
+} sparse_sketch;
+
+/* Collective. Goes through the rows, for as many of the next columns as fit the budget. */
+gbt_status sparse_sketch_pass(sparse_sketch *self);
+
+/* Moves what this worker noted of some neighbouring columns of that pass into their new sketches.
+ */
+gbt_status sparse_sketch_hand_over(sparse_sketch *self, table_sketch *batch);
+
+/* Forgets the columns, but not how far the passes have come. */
+void sparse_sketch_clear(sparse_sketch *self);
 
 #endif

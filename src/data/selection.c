@@ -48,6 +48,12 @@ static gbt_status load_chosen(const row_source *source, int64_t block, row_buffe
     return GBT_OK;
 }
 
+static void advise_whole(const row_source *source, int64_t first, int64_t end, bool before) {
+    const row_source *inner = ((const selection *)source)->whole->source;
+    if (inner && inner->advise)
+        inner->advise(inner, first, end, before);
+}
+
 static void free_selection(row_source *source) {
     arena_free(&((selection *)source)->memory);
     memory_free(source);
@@ -59,8 +65,9 @@ static gbt_status select_features(const table *whole, const uint8_t *marks, uint
     selection *self = ALLOCATE(selection, 1);
     if (!self)
         return OUT_OF_MEMORY();
-    *self = (selection){{load_chosen, free_selection, .sparse = table_is_sparse(whole)},
-                        .whole = whole};
+    *self = (selection){
+        {load_chosen, free_selection, .sparse = table_is_sparse(whole), .advise = advise_whole},
+        .whole = whole};
     part->source = &self->source;
     if (whole->source) {
         self->source.blocks = whole->source->blocks;

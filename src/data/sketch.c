@@ -1,15 +1,14 @@
-/* Takes rows to their columns' sketches, a window at a time, and pools the sketches of all workers.
+/* Takes dense rows to their columns' sketches, a window at a time, and pools the sketches of all
+ * workers.
  */
 #include "data/cuts.h"
-
-#include "data/columns.h"
 
 enum {
     GROUP_WIDTH = 16, /* dense columns taken together: one cache line of a row */
     SCAN_ROWS = 256,
 };
 
-static column_sketch *find_column(const table_sketch *self, int32_t id) {
+column_sketch *sketch_find_column(const table_sketch *self, int32_t id) {
     int32_t at = 0;
     for (int32_t count = self->count; count > 1; count -= count / 2)
         at += self->columns[at + count / 2].id <= id ? count / 2 : 0;
@@ -19,7 +18,7 @@ static column_sketch *find_column(const table_sketch *self, int32_t id) {
 gbt_status sketch_add_columns(table_sketch *self, const int32_t *ids, int32_t count) {
     int32_t total = self->count;
     for (int32_t i = 0; i < count; i++)
-        total += !find_column(self, ids[i]);
+        total += !sketch_find_column(self, ids[i]);
     if (total == self->count)
         return GBT_OK;
     column_sketch *merged = ALLOCATE(column_sketch, total);
@@ -32,6 +31,7 @@ gbt_status sketch_add_columns(table_sketch *self, const int32_t *ids, int32_t co
             merged[at] =
                 (column_sketch){.id = ids[added],
                                 .max_bin = self->request.max_bin,
+                                .rows = self->data->rows,
                                 .weights = &self->weights,
                                 .categorical = is_categorical(&self->data->schema, ids[added])};
         added += added < count && merged[at].id == ids[added];
@@ -45,15 +45,8 @@ gbt_status sketch_add_columns(table_sketch *self, const int32_t *ids, int32_t co
 typedef struct window {
     table_sketch *owner;
     feature_rows rows;
-    int64_t first_row;   /* in the whole table */
-    int32_t group_width; /* dense */
-    /* Sparse: the entries that aren't missing, column after column. */
-    feature_index used;
-    int64_t chunks; /* of rows, that are turned side by side */
-    int64_t *ends;  /* [chunks][used.count]: counts, then starts, and at last each chunk's end in
-                       each column */
-    float *values;
-    uint32_t *value_rows;
+    int64_t first_row; /* in the whole table */
+    int32_t group_width;
 } window;
 
 /* Notes up to SCAN_ROWS of the window's rows, from `first` on, in `width` neighbouring columns. */
@@ -98,76 +91,12 @@ static gbt_status sketch_group(void *context, int64_t task, int thread) {
     return GBT_OK;
 }
 
-static gbt_status sketch_sparse_column(void *context, int64_t position, int thread) {
-    (void)thread;
-    const window *self = context;
-    column_sketch *column = find_column(self->owner, self->used.ids[position]);
-    const int64_t *ends = self->ends + (self->chunks - 1) * self->used.count;
-    const int64_t start = position ? ends[position - 1] : 0, end = ends[position];
-    TRY(sketch_expect(column, column->present + end - start));
-    for (int64_t at = start; at < end; at += SCAN_ROWS) {
-        const int32_t count = (int32_t)min_i64(SCAN_ROWS, end - at);
-        TRY(sketch_count(column, self->values + at, 1, count));
-        TRY(sketch_sample(column, self->values + at, self->value_rows + at, count));
-    }
-    return GBT_OK;
-}
-
-/* Only counts, until there is room for the values. */
-static void turn_rows(void *context, int64_t chunk, int thread) {
-    (void)thread;
-    const window self = *(const window *)context;
-    const feature_rows rows = self.rows;
-    int64_t *next = self.ends + chunk * self.used.count;
-    const int64_t end = share_start(rows.count, self.chunks, chunk + 1);
-    for (int64_t row = share_start(rows.count, self.chunks, chunk); row < end; row++) {
-        for (int64_t e = rows.row_start[row], stop = rows.row_start[row + 1]; e < stop; e++) {
-            if (isnan(rows.values[e]))
-                continue;
-            const int64_t at = next[feature_position(&self.used, rows.index[e])]++;
-            if (self.values) {
-                self.values[at] = rows.values[e];
-                self.value_rows[at] = (uint32_t)(self.first_row + row);
-            }
-        }
-    }
-}
-
-static gbt_status sketch_sparse(window *self) {
-    const int threads = self->owner->request.threads;
-    const int64_t first = self->rows.row_start[0];
-    const int64_t entries = self->rows.row_start[self->rows.count] - first;
-    TRY(feature_index_build(&self->used, self->rows.index + first, entries));
-    TRY(sketch_add_columns(self->owner, self->used.ids, self->used.count));
-    self->chunks = min_i64(threads, 1 + entries / 16 / max_i32(self->used.count, 1));
-    self->ends = ALLOCATE_ZEROED(int64_t, self->chunks * self->used.count);
-    if (!self->ends)
-        return OUT_OF_MEMORY();
-    parallel_for(threads, self->chunks, turn_rows, self);
-    column_starts(self->ends, self->chunks, self->used.count);
-    self->values = ALLOCATE(float, entries);
-    self->value_rows = ALLOCATE(uint32_t, entries);
-    if (!self->values || !self->value_rows)
-        return OUT_OF_MEMORY();
-    parallel_for(threads, self->chunks, turn_rows, self);
-    return parallel_try(threads, self->used.count, sketch_sparse_column, self);
-}
-
 static gbt_status sketch_window(void *context, int64_t first, feature_rows rows) {
     table_sketch *owner = context;
     const int threads = owner->request.threads;
-    window self = {.owner = owner, .rows = rows, .first_row = owner->data->rows_before + first};
-    if (!rows.row_start) {
-        self.group_width = min_i32(GROUP_WIDTH, (int32_t)divide_up(owner->count, threads));
-        return parallel_try(threads, divide_up(owner->count, self.group_width), sketch_group,
-                            &self);
-    }
-    gbt_status status = sketch_sparse(&self);
-    feature_index_free(&self.used);
-    memory_free(self.ends);
-    memory_free(self.values);
-    memory_free(self.value_rows);
-    return status;
+    window self = {owner, rows, owner->data->rows_before + first,
+                   min_i32(GROUP_WIDTH, (int32_t)divide_up(owner->count, threads))};
+    return parallel_try(threads, divide_up(owner->count, self.group_width), sketch_group, &self);
 }
 
 gbt_status sketch_rows(table_sketch *self) {
@@ -183,30 +112,15 @@ void sketch_clear(table_sketch *self) {
     self->count = 0;
 }
 
-/* What a host says of a column before the samples travel, so that they can be thinned first. */
-typedef struct column_count {
-    int64_t id, present;
-} column_count;
-
+/* The counts travel before the samples, so that those can be thinned first. */
 static void put_count(column_sketch *column, byte_buffer *out) {
-    put_items(out, &(column_count){column->id, column->present}, 1, sizeof(column_count));
+    put_number(out, column->present);
 }
 
 static gbt_status take_counts(table_sketch *self, byte_reader *in) {
-    const column_count *counts = (const column_count *)in->at;
-    const int64_t count = (in->end - in->at) / (int64_t)sizeof *counts;
-    int32_t *ids = ALLOCATE(int32_t, count);
-    if (!ids)
-        return OUT_OF_MEMORY();
-    for (int64_t i = 0; i < count; i++)
-        ids[i] = (int32_t)counts[i].id;
-    gbt_status status = sketch_add_columns(self, ids, (int32_t)count);
-    for (int64_t i = 0; status == GBT_OK && i < count; i++) {
-        column_sketch *column = find_column(self, ids[i]);
-        status = sketch_expect(column, column->present + counts[i].present);
-    }
-    memory_free(ids);
-    return status;
+    for (column_sketch *column = self->columns; column < self->columns + self->count; column++)
+        TRY(sketch_expect(column, column->present + take_number(in, 0, column->rows)));
+    return GBT_OK;
 }
 
 static gbt_status take_sketches(table_sketch *self, byte_reader *in) {

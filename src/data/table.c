@@ -11,6 +11,7 @@ const int64_t *even_blocks(int64_t rows, int64_t values, arena *memory, int64_t 
 
 gbt_status table_allocate_like(const table *whole, table *part) {
     const int64_t rows = part->rows;
+    part->window_limit = whole->window_limit;
     part->label_columns = whole->label_columns;
     part->margin_columns = whole->margin_columns;
     part->labels = whole->labels ? ALLOCATE(float, rows * whole->label_columns) : NULL;

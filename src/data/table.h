@@ -40,6 +40,8 @@ typedef struct row_source {
                        feature_rows *rows);
     void (*free)(struct row_source *self);
     bool sparse;
+    /* NULL, or told before and after some blocks are loaded, if they lie in a mapped file. */
+    void (*advise)(const struct row_source *self, int64_t first, int64_t end, bool before);
     int64_t blocks;
     const int64_t *block_start; /* [blocks + 1] rows, ascending from 0; a block may be empty */
     strided cells; /* {0}, or all the rows where they lie packed, perhaps with infinities */
@@ -70,6 +72,8 @@ typedef struct table {
     int64_t queries;      /* 0 if the rows aren't grouped */
     int64_t *query_start; /* [queries + 1], strictly ascending */
     schema schema;
+    int64_t
+        window_limit; /* bytes that going through its features may take at a time; 0: no limit */
 } table;
 
 static inline int64_t table_own_rows(const table *self) {
@@ -123,13 +127,13 @@ gbt_status table_hold(const table *self, int64_t first, int64_t end, int threads
                       feature_rows *rows);
 
 /* About the most that a window takes. */
-int64_t window_bytes(int threads);
+int64_t window_bytes(const table *self, int threads);
 
 /* `rows` begin at row `first`, are at least one, and last as long as the call. */
 typedef gbt_status window_visitor(void *context, int64_t first, feature_rows rows);
 
-/* Visits rows `first` to `end` in order, on the calling thread: all at once if they are held, and
- * else a few million values at a time. */
+/* Visits rows `first` to `end` in order, on the calling thread: a few million values at a time,
+ * or as many as suit `window_limit`. Held rows without a limit come all at once. */
 gbt_status table_windows(const table *self, int64_t first, int64_t end, int threads,
                          window_visitor *visit, void *context);
 

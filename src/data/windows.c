@@ -6,10 +6,11 @@ enum { LEAST_WINDOW_BLOCKS = 128, BLOCKS_PER_THREAD = 8 };
 typedef struct loader {
     const row_source *source;
     int32_t width;
+    int64_t blocks; /* the most of a window */
     /* Dense blocks go straight to their place, so each thread needs one buffer. A sparse block's
      * place depends on those before it, so each block of a window has its own. */
-    row_buffer *buffers; /* [window_blocks()] */
-    feature_rows *parts; /* [window_blocks()]: sparse ones, as loaded */
+    row_buffer *buffers; /* [blocks] */
+    feature_rows *parts; /* [blocks]: sparse ones, as loaded */
 
     int64_t first_block, first, end; /* of the window */
     float *dense;                    /* where its first row goes */
@@ -38,12 +39,20 @@ static int64_t block_of_row(const row_source *source, int64_t row) {
                             (uint64_t)row);
 }
 
-static int64_t window_blocks(int threads) {
-    return max_i64(LEAST_WINDOW_BLOCKS, (int64_t)BLOCKS_PER_THREAD * threads);
+/* A sparse block has indices too, and lies both in its own buffer and in the window. */
+static int64_t block_bytes(const table *data) {
+    return (table_is_sparse(data) ? 4 : 1) * (int64_t)BLOCK_VALUES * (int64_t)sizeof(float);
 }
 
-int64_t window_bytes(int threads) {
-    return window_blocks(threads) * BLOCK_VALUES * (int64_t)sizeof(float);
+/* Half of a limit is left for the text behind the blocks, and for what a visitor makes of them. */
+static int64_t window_blocks(const table *data, int threads) {
+    const int64_t blocks = max_i64(LEAST_WINDOW_BLOCKS, (int64_t)BLOCKS_PER_THREAD * threads);
+    const int64_t fitting = max_i64(1, data->window_limit / 2 / block_bytes(data));
+    return data->window_limit ? min_i64(blocks, fitting) : blocks;
+}
+
+int64_t window_bytes(const table *self, int threads) {
+    return window_blocks(self, threads) * block_bytes(self);
 }
 
 /* Adds to `rows` the window that begins at self->end, and ends at `end` or before. */
@@ -52,7 +61,7 @@ static gbt_status load_window(loader *self, int64_t end, int threads, row_buffer
     const row_source *source = self->source;
     self->first = self->end;
     self->first_block = block_of_row(source, self->first);
-    const int64_t end_block = min_i64(self->first_block + window_blocks(threads), source->blocks);
+    const int64_t end_block = min_i64(self->first_block + self->blocks, source->blocks);
     self->end = min_i64(source->block_start[end_block], end);
     if (!source->sparse) {
         const int64_t count = rows->count + self->end - self->first;
@@ -61,7 +70,12 @@ static gbt_status load_window(loader *self, int64_t end, int threads, row_buffer
         *rows = (feature_rows){count, self->width, room->values, NULL, NULL};
     }
     const int64_t blocks = block_of_row(source, self->end - 1) + 1 - self->first_block;
-    TRY(parallel_try(threads, blocks, load_block, self));
+    if (source->advise)
+        source->advise(source, self->first_block, self->first_block + blocks, true);
+    const gbt_status status = parallel_try(threads, blocks, load_block, self);
+    if (source->advise)
+        source->advise(source, self->first_block, self->first_block + blocks, false);
+    TRY(status);
     for (int64_t b = 0; source->sparse && b < blocks; b++)
         if (self->parts[b].count > 0)
             TRY(row_buffer_append(room, rows, self->parts[b]));
@@ -74,9 +88,11 @@ static gbt_status load_window(loader *self, int64_t end, int threads, row_buffer
 static gbt_status load_windows(const table *data, int64_t first, int64_t end, int threads,
                                row_buffer *room, feature_rows *rows, window_visitor *visit,
                                void *context) {
-    const int64_t blocks = window_blocks(threads);
+    const int64_t blocks = window_blocks(data, threads);
+    threads = (int)min_i64(threads, blocks);
     loader self = {.source = data->source,
                    .width = data->schema.features,
+                   .blocks = blocks,
                    .buffers = ALLOCATE_ZEROED(row_buffer, blocks),
                    .parts = ALLOCATE(feature_rows, blocks),
                    .end = first};
@@ -104,10 +120,27 @@ gbt_status table_hold(const table *self, int64_t first, int64_t end, int threads
     return load_windows(self, first, end, threads, room, rows, NULL, NULL);
 }
 
+/* Where a window of held rows ends. They cost nothing, but what a visitor makes of them does. */
+static int64_t held_window_end(const table *self, int64_t first, int64_t end, int threads) {
+    if (!self->window_limit)
+        return end;
+    const int64_t values = window_blocks(self, threads) * BLOCK_VALUES;
+    if (!self->row_start)
+        return min_i64(end, first + divide_up(values, max_i32(self->schema.features, 1)));
+    const int64_t *start = self->row_start + first;
+    return first + 1 +
+           last_at_most_u64((const uint64_t *)start, (int32_t)min_i64(end - first, values),
+                            (uint64_t)(*start + values));
+}
+
 gbt_status table_windows(const table *self, int64_t first, int64_t end, int threads,
                          window_visitor *visit, void *context) {
-    if (!self->source && first < end)
-        return visit(context, first, rows_slice(table_rows(self), first, end - first));
+    for (int64_t next; !self->source && first < end; first = next) {
+        next = held_window_end(self, first, end, threads);
+        TRY(visit(context, first, rows_slice(table_rows(self), first, next - first)));
+    }
+    if (first >= end)
+        return GBT_OK;
     row_buffer room = {0};
     const gbt_status status =
         load_windows(self, first, end, threads, &room, &(feature_rows){0}, visit, context);

@@ -29,11 +29,24 @@ bin_matrix block_matrix(const bin_layout *layout, const bin_block *block, uint8_
     return matrix;
 }
 
-static gbt_status put(const gpu *device, void *to, const void *from, int64_t count, size_t size) {
-    if (device)
-        return gpu_copy(device, to, from, (size_t)count * size, true);
-    memcpy(to, from, (size_t)count * size);
+typedef struct putting {
+    const gpu *device; /* NULL for host memory */
+    char *next;
+} putting;
+
+static gbt_status put_piece(void *context, const void *piece, int64_t bytes) {
+    putting *self = context;
+    char *to = self->next;
+    self->next += bytes;
+    if (self->device)
+        return gpu_copy(self->device, to, piece, (size_t)bytes, true);
+    memcpy(to, piece, (size_t)bytes);
     return GBT_OK;
+}
+
+static gbt_status put(const gpu *device, void *to, const bin_matrix *rows, const void *from,
+                      int64_t count, size_t size) {
+    return bin_pages_read(rows, from, count * (int64_t)size, put_piece, &(putting){device, to});
 }
 
 /* Fills a block that lies on `device`, or in host memory if that is NULL. A job with `floats` has
@@ -48,14 +61,13 @@ static gbt_status block_fill(const training_job *job, const bin_block *block, co
     const bin_matrix from = bin_matrix_view(job->matrix, block->first, block->first + block->rows);
     for (const binned_feature *feature = layout->features;
          feature < layout->features + layout->tiled_features; feature++)
-        TRY(put(device, column_cells(&to, feature), column_cells(&from, feature), from.rows,
+        TRY(put(device, column_cells(&to, feature), &from, column_cells(&from, feature), from.rows,
                 feature->cell_bytes));
     if (has_sparse_features(layout)) {
-        TRY(put(device, to.row_start, from.row_start, from.rows + 1, sizeof(int64_t)));
-        TRY(put(device, to.entries + block->first_entry, from.entries + block->first_entry,
+        TRY(put(device, to.row_start, &from, from.row_start, from.rows + 1, sizeof(int64_t)));
+        TRY(put(device, to.entries + block->first_entry, &from, from.entries + block->first_entry,
                 bin_matrix_entries(&from), sizeof(int32_t)));
     }
-    bin_pages_advise(layout, &from, false, NULL, PAGES_RELEASE);
     return GBT_OK;
 }
 

@@ -3,12 +3,6 @@
 
 #include "data/knots.h"
 
-void tree_free(tree *self) {
-    memory_free(self->nodes);
-    memory_free(self->categories);
-    *self = (tree){0};
-}
-
 float *model_base_margins(const model *self) {
     float *margins = ALLOCATE(float, self->outputs);
     if (margins)
@@ -30,19 +24,19 @@ void model_truncate(model *self, int32_t rounds) {
         tree_free(&self->trees[--self->tree_count]);
 }
 
-static gbt_status add_copy(model *self, const tree *original) {
-    int32_t categories = 0;
-    for (int32_t n = 0; n < original->node_count; n++) {
-        const tree_node *node = &original->nodes[n];
-        categories = max_i32(categories, node->first_category + node->category_count);
-    }
-    tree copy = *original;
-    copy.nodes = memory_copy(original->nodes, original->node_count, sizeof(tree_node));
-    copy.categories = memory_copy(original->categories, categories, sizeof(int32_t));
-    if (copy.nodes && copy.categories)
+/* The copy of a tree in a file goes to one too, in `files`, which has no room. */
+static gbt_status add_copy(model *self, const tree *original, tree_store *files) {
+    tree copy = {original->output, original->node_count,
+                 memory_copy(original->nodes, original->node_count, sizeof(tree_node)),
+                 memory_copy(original->categories, tree_listed(original), sizeof(int32_t)), NULL};
+    tree_page_out(original);
+    const gbt_status status = !copy.nodes || !copy.categories ? OUT_OF_MEMORY()
+                              : original->file                ? tree_store_keep(files, &copy)
+                                                              : GBT_OK;
+    if (status == GBT_OK)
         return model_add_tree(self, copy);
     tree_free(&copy);
-    return OUT_OF_MEMORY();
+    return status;
 }
 
 static gbt_status copy_rounds(const model *self, int64_t begin, int64_t end, int32_t step,
@@ -62,10 +56,15 @@ static gbt_status copy_rounds(const model *self, int64_t begin, int64_t end, int
         if (strncmp(name, "best_", strlen("best_")) != 0 && strcmp(name, "niter") != 0)
             TRY(string_list_add(&copy->attributes, text, strlen(text)));
     }
+    TRY(RESERVE(copy->trees, copy->tree_capacity,
+                divide_up(end - begin, step) * model_round_trees(self)));
+    tree_store files = {0};
+    gbt_status status = GBT_OK;
     for (int64_t round = begin; round < end; round += step)
-        for (int64_t t = 0; t < model_round_trees(self); t++)
-            TRY(add_copy(copy, &self->trees[round * model_round_trees(self) + t]));
-    return GBT_OK;
+        for (int64_t t = 0; status == GBT_OK && t < model_round_trees(self); t++)
+            status = add_copy(copy, &self->trees[round * model_round_trees(self) + t], &files);
+    tree_store_close(&files);
+    return status;
 }
 
 gbt_status model_copy(const model *self, model *copy) {
@@ -111,20 +110,46 @@ void model_free(model *self) {
     *self = (model){0};
 }
 
+/* Of `count` features, keeps each once. */
+static gbt_status drop_repeats(int32_t *features, int64_t *count) {
+    uint32_t *scratch = ALLOCATE(uint32_t, *count);
+    if (!scratch)
+        return OUT_OF_MEMORY();
+    *count = sort_distinct((uint32_t *)features, scratch, *count);
+    memory_free(scratch);
+    return GBT_OK;
+}
+
+/* Trees in files may have more splits than memory can list, so repeats are dropped on the way. */
+static gbt_status list_splits(const tree *trees, int64_t count, int32_t **mentions,
+                              int64_t *splits) {
+    int64_t room = 0, nodes = 1;
+    for (int64_t t = 0; t < count; t++)
+        nodes += trees[t].file ? 0 : trees[t].node_count;
+    TRY(RESERVE(*mentions, room, nodes));
+    for (const tree *own = trees; own < trees + count; own++) {
+        if (*splits + own->node_count > room) {
+            TRY(drop_repeats(*mentions, splits));
+            TRY(RESERVE(*mentions, room, 2 * *splits + own->node_count));
+        }
+        int32_t *next = *mentions + *splits;
+        for (const tree_node *node = own->nodes; node < own->nodes + own->node_count; node++) {
+            *next = node->feature;
+            next += node->left != 0;
+        }
+        *splits = next - *mentions;
+        tree_page_out(own);
+    }
+    return GBT_OK;
+}
+
 gbt_status trees_used_features(const tree *trees, int64_t count, feature_index *used) {
     *used = (feature_index){0};
-    int64_t nodes = 0, splits = 0;
-    for (int64_t t = 0; t < count; t++)
-        nodes += trees[t].node_count;
-    int32_t *mentions = ALLOCATE(int32_t, nodes);
-    if (!mentions)
-        return OUT_OF_MEMORY();
-    for (int64_t t = 0; t < count; t++)
-        for (int32_t n = 0; n < trees[t].node_count; n++) {
-            mentions[splits] = trees[t].nodes[n].feature;
-            splits += trees[t].nodes[n].left != 0;
-        }
-    gbt_status status = feature_index_build(used, mentions, splits);
+    int32_t *mentions = NULL;
+    int64_t splits = 0;
+    gbt_status status = list_splits(trees, count, &mentions, &splits);
+    if (status == GBT_OK)
+        status = feature_index_build(used, mentions, splits);
     memory_free(mentions);
     return status;
 }
@@ -142,6 +167,7 @@ static void add_splits(const tree *source, const feature_index *used, gbt_import
         item->gain = item->total_gain / item->weight;
         item->cover = item->total_cover / item->weight;
     }
+    tree_page_out(source);
 }
 
 gbt_status model_importance(const model *self, gbt_importance **items, int32_t *count) {

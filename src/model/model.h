@@ -25,6 +25,7 @@ typedef struct tree {
     int32_t node_count;
     tree_node *nodes;    /* [node_count]; the root is first, and every node is reachable */
     int32_t *categories; /* each node's run is ascending, and below MAX_CATEGORIES; may be NULL */
+    struct tree_file *file; /* NULL, or the mapped file that has both arrays; see tree_store */
 } tree;
 
 static inline bool splits_categories(const tree_node *node) {
@@ -89,6 +90,28 @@ gbt_status trees_used_features(const tree *trees, int64_t count, feature_index *
 /* One item for each feature that some tree splits on, by ascending id. `*items` is for
  * memory_free, and NULL after a failure. */
 gbt_status model_importance(const model *self, gbt_importance **items, int32_t *count);
+
+/* tree_store.c: where finished trees are kept: in memory while it has room for them, and then in
+ * temporary files. Those are mapped, so a tree is read and changed in the same way wherever it is.
+ */
+
+/* Set `room`, and leave the rest zero. */
+typedef struct tree_store {
+    int64_t room, held; /* bytes of memory that trees may take, and have taken */
+    struct tree_file *file;
+} tree_store;
+
+/* Takes a tree that is in memory out of the room, or else moves it. It stays whole after a failure,
+ * and may outlive the store. */
+gbt_status tree_store_keep(tree_store *self, tree *kept);
+void tree_store_close(tree_store *self);
+
+/* Whoever goes through all trees calls this after each, so that those in files don't stay resident.
+ */
+void tree_page_out(const tree *self);
+
+/* The length of its `categories`. */
+int32_t tree_listed(const tree *self);
 
 void tree_free(tree *self);
 

@@ -293,7 +293,8 @@ const param param_table[] = {
              "srun."},
     {"Execution", FIELD(max_memory, PARAM_BYTES), .values = "a size, as in 400M or 1.5G, or 0",
      .start = "0",
-     .help = "The most host memory that a process may use for training; 1M is 2^20 bytes. Bins "
+     .help = "The most host memory that a process may use to train, evaluate or bin; 1M is 2^20 "
+             "bytes. Bins and trees "
              "that don't fit are kept on disk. 0 means the memory of the machine, or of the "
              "container if that is less."},
     {"Execution", INTEGER(page_rows, 0, INT32_MAX), .start = "0",

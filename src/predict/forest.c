@@ -62,6 +62,7 @@ static void add_tree(forest *self, const tree *source, float scale, int32_t *dep
     }
     flat->node_count += source->node_count;
     flat->trees[flat->tree_count++] = added;
+    tree_page_out(source);
 }
 
 walk_limits walk_limits_for(int32_t first_set, int64_t trees, int64_t most_nodes, int32_t list_size,
@@ -79,6 +80,7 @@ gbt_status forest_build(forest *self, const tree *trees, int64_t count, const fl
         nodes += trees[t].node_count;
         for (int32_t n = 0; n < trees[t].node_count; n++)
             words += category_words(&trees[t], &trees[t].nodes[n]);
+        tree_page_out(&trees[t]);
     }
     if (nodes > INT32_MAX || words > INT32_MAX)
         return FAIL(GBT_ERROR_MODEL, "the model has over %d nodes or listed categories", INT32_MAX);

@@ -117,13 +117,14 @@ typedef struct training_job {
     bool queued;            /* every rank's backend is asynchronous */
 
     /* These are fitted to the memory. */
-    int32_t most_nodes; /* that a growing tree has room for */
-    int32_t slots;      /* of the pool; at least 1 */
-    int32_t streams;    /* trees that a backend with `queue` may grow side by side; at least 1 */
-    bool any_pages;     /* on any rank */
-    int32_t batch_jobs; /* the most histograms that are built at once; 0 until the ranks agree */
-    int64_t page_rows;  /* whose bins are worked on at a time; 0: all */
-    int64_t kept_bytes; /* of pages that stay in the backend's own memory */
+    int32_t most_nodes;   /* that a growing tree has room for */
+    int32_t slots;        /* of the pool; at least 1 */
+    int32_t streams;      /* trees that a backend with `queue` may grow side by side; at least 1 */
+    bool any_pages;       /* on any rank */
+    int32_t batch_jobs;   /* the most histograms that are built at once; 0 until the ranks agree */
+    int64_t page_rows;    /* whose bins are worked on at a time; 0: all */
+    int64_t kept_bytes;   /* of pages that stay in the backend's own memory */
+    tree_store *finished; /* the rank's, which takes each tree that it has grown */
 
     struct grower *grower; /* the growth loop's own */
 } training_job;
@@ -263,6 +264,12 @@ int32_t grow_least_nodes(const training_job *job);
 
 /* Gives the loop its own arrays, for `most_nodes` and `streams`. */
 void grow_allocate(const training_job *job, arena *memory);
+
+/* The features that a tree takes. */
+int32_t grow_tree_features(const training_job *job);
+
+/* The most slots that make a tree grow faster. */
+int32_t grow_useful_slots(const training_job *job);
 
 /* Takes over the keys that need no new memory: eta, the penalties and the least gain and weight. */
 void grow_update_rules(training_job *job, const params *settings);

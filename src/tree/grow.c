@@ -301,7 +301,7 @@ typedef struct growing_round {
     int64_t begun; /* the trees of the outputs that streams have taken */
     /* A rank without memory for one of them goes on to the round's end, as the others count on its
      * sums until then. */
-    bool out_of_memory;
+    gbt_status kept;
 } growing_round;
 
 static gbt_status finish_tree(tree_stream *self, growing_round *round) {
@@ -326,8 +326,11 @@ static gbt_status finish_tree(tree_stream *self, growing_round *round) {
     else if (job->limits_leaves)
         TRY(device->ops->add_leaves(device));
     const refitted_node *refitted = round->request.refits ? job->grower->refit.nodes : NULL;
-    round->out_of_memory |=
-        finalize_tree(job, copy, splits, count, refitted, &round->trees[self->tree]) != GBT_OK;
+    tree *result = &round->trees[self->tree];
+    if (round->kept == GBT_OK)
+        round->kept = finalize_tree(job, copy, splits, count, refitted, result);
+    if (round->kept == GBT_OK)
+        round->kept = tree_store_keep(job->finished, result);
     return GBT_OK;
 }
 
@@ -379,5 +382,5 @@ gbt_status grow_round(const training_job *job, backend *device, round_request re
     }
     if (forks)
         TRY(device->ops->queue->join_streams(device));
-    return round.out_of_memory ? OUT_OF_MEMORY() : GBT_OK;
+    return round.kept;
 }

@@ -105,6 +105,10 @@ START_TEST(the_lowest_quota_of_version_2_counts) {
     put("sys/fs/cgroup/jobs/one/memory.max", "max\n");
     put("sys/fs/cgroup/jobs/memory.max", "5000000000\n");
     ck_assert_int_eq(quota_memory("."), 5000000000);
+    put("sys/fs/cgroup/jobs/memory.high", "max\n");
+    ck_assert_int_eq(quota_memory("."), 5000000000);
+    put("sys/fs/cgroup/jobs/one/memory.high", "4000000000\n");
+    ck_assert_int_eq(quota_memory("."), 4000000000);
 }
 END_TEST
 

@@ -5,7 +5,7 @@ function(gbt_cli_test part)
   add_dependencies(test_${part} gbt)
 endfunction()
 
-foreach(part cli commands files page signals terminal tune)
+foreach(part cli commands files memory page signals terminal tune)
   gbt_cli_test(${part})
 endforeach()
 gbt_cli_test(missing C_COMPILER="${CMAKE_C_COMPILER}")

@@ -71,15 +71,19 @@ static void cut_plainly(void) {
     table_free(&data);
 }
 
-static void assert_expected(table_cuts cuts) {
-    ck_assert_int_eq(cuts.count, WIDTH);
-    for (int32_t f = 0; f < WIDTH; f++) {
-        const feature_cuts *found = &cuts.features[f], *plain = &expected.features[f];
+static void assert_same_cuts(table_cuts cuts, const table_cuts *plain_cuts) {
+    ck_assert_int_eq(cuts.count, plain_cuts->count);
+    for (int32_t f = 0; f < cuts.count; f++) {
+        const feature_cuts *found = &cuts.features[f], *plain = &plain_cuts->features[f];
         ck_assert_int_eq(found->present, plain->present);
         ck_assert_int_eq(found->bins, plain->bins);
         ck_assert_mem_eq(found->edges, plain->edges, (size_t)plain->bins * sizeof(float));
     }
     cuts_free(&cuts);
+}
+
+static void assert_expected(table_cuts cuts) {
+    assert_same_cuts(cuts, &expected);
 }
 
 START_TEST(bins_follow_all_rows) {
@@ -99,6 +103,8 @@ START_TEST(sparse_rows_sources_and_slices_change_nothing) {
     uint8_t *marks = ALLOCATE_ZEROED(uint8_t, ROWS);
     ck_assert_int_eq(table_select(&data, marks, 0, &source), GBT_OK);
     assert_expected(cut(&source, (cut_request){.threads = 2, .max_memory = 4 << 20}));
+    data.window_limit = 1 << 20;
+    assert_expected(cut(&data, (cut_request){.threads = 2, .max_memory = 4 << 20}));
     memory_free(marks);
     table_free(&source);
     table_free(&data);
@@ -112,6 +118,9 @@ static gbt_status cut_own_part(void *context, communicator *cluster) {
     arena memory = {0};
     ck_assert_int_eq(table_join(&own, cluster, "it", &memory, &joined), GBT_OK);
     assert_expected(cut(&joined, (cut_request){.threads = 1, .cluster = cluster}));
+    joined.window_limit = 1 << 20;
+    const cut_request tight = {.threads = 1, .max_memory = (2 + rank) << 20, .cluster = cluster};
+    assert_expected(cut(&joined, tight));
     arena_free(&memory);
     table_free(&own);
     return GBT_OK;
@@ -121,6 +130,34 @@ START_TEST(hosts_change_nothing) {
     weighted = _i / 2;
     cut_plainly();
     ck_assert_int_eq(run_ranks(4, 60, cut_own_part, &(bool){_i % 2}), GBT_OK);
+}
+END_TEST
+
+/* Column c is rare in the first c thousand rows, and common in the others. */
+START_TEST(rare_values_join_those_of_a_column_that_turns_common) {
+    enum { FEW = 40000, MANY = 60 };
+    table dense = {
+        .rows = FEW, .values = ALLOCATE(float, (int64_t)FEW *MANY), .schema.features = MANY};
+    table sparse = {.rows = FEW,
+                    .values = ALLOCATE(float, (int64_t)FEW *MANY),
+                    .row_start = ALLOCATE_ZEROED(int64_t, FEW + 1),
+                    .index = ALLOCATE(int32_t, (int64_t)FEW * MANY),
+                    .schema.features = MANY,
+                    .window_limit = 1};
+    uint64_t state = 1;
+    for (int64_t row = 0, at = 0; row < FEW; sparse.row_start[++row] = at)
+        for (int32_t c = 0; c < MANY; c++) {
+            const bool present = draw_unit(&state) < (row < 1000L * c ? 0.001F : 0.3F);
+            sparse.values[at] = dense.values[row * MANY + c] = present ? draw_unit(&state) : NAN;
+            sparse.index[at] = c;
+            at += present;
+        }
+    table_cuts plain = cut(&dense, (cut_request){.threads = 1});
+    table_cuts found = cut(&sparse, (cut_request){.threads = 2, .max_memory = _i << 20});
+    assert_same_cuts(found, &plain);
+    cuts_free(&plain);
+    table_free(&dense);
+    table_free(&sparse);
 }
 END_TEST
 
@@ -190,4 +227,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, light_rows_keep_some_bins);
     tcase_add_loop_test(tests, sparse_rows_sources_and_slices_change_nothing, 0, 4);
     tcase_add_loop_test(tests, hosts_change_nothing, 0, 4);
+    tcase_add_loop_test(tests, rare_values_join_those_of_a_column_that_turns_common, 0, 2);
 }

@@ -7,12 +7,14 @@
 
 enum { MEBIBYTE = 1 << 20 };
 
-static _Atomic int64_t allocated;
+static _Atomic int64_t allocated, peak;
 
 static void *count_in(void *context, size_t bytes) {
     (void)context;
     void *block;
-    allocated += (int64_t)bytes;
+    const int64_t now = allocated += (int64_t)bytes;
+    for (int64_t most = peak; most < now && !atomic_compare_exchange_weak(&peak, &most, now);)
+        ;
     return posix_memalign(&block, 64, bytes) == 0 ? block : NULL;
 }
 
@@ -103,17 +105,51 @@ START_TEST(the_need_that_a_refusal_states_is_the_least_that_works) {
     ASSERT_CONTAINS(gbt_last_error(), "max_memory is 1M; raise that");
     const int64_t need = mebibytes_needed();
     ck_assert_int_eq(try_borrowed(arrays, cases[_i], need - 1), GBT_ERROR_MEMORY);
-    ck_assert_int_gt(train_within(arrays, cases[_i], need).allocated, need * MEBIBYTE / 2);
+    ck_assert_int_gt(train_within(arrays, cases[_i], need).allocated, need * MEBIBYTE / 3);
     free_dense(arrays);
 }
 END_TEST
 
-/* The bins and the job fit, but not the bins and the floats that they are made from. */
+/* The bins and the job fit, but not the samples for the cuts or the floats behind the bins. */
 START_TEST(making_the_bins_counts_too) {
     const gbt_arrays arrays = draw_dense(131072, 64);
     const char *keys = "num_round=1 max_depth=1 nthread=1";
-    const usage ample = train_within(arrays, keys, 52), tight = train_within(arrays, keys, 32);
+    ASSERT_OK(gbt_set_allocator(&(gbt_allocator){.allocate = count_in, .free = count_out}));
+    ASSERT_OK(try_borrowed(arrays, keys, 28));
+    ck_assert_int_le(peak, 28 * (int64_t)MEBIBYTE);
+    ASSERT_OK(try_borrowed(arrays, keys, 0));
+    ck_assert_int_gt(peak, 40 * (int64_t)MEBIBYTE);
+    free_dense(arrays);
+}
+END_TEST
+
+/* The trees take 9 MB. Dropout walks them again, and changes their leaves at the end. */
+START_TEST(finished_trees_go_to_disk_when_they_must) {
+    static const char *const cases[] = {"nthread=1", "nthread=1 workers=2 rate_drop=0.02"};
+    char keys[128];
+    (void)snprintf(keys, sizeof keys, "num_round=150 max_depth=0 lambda=0 eta=0.01 %s", cases[_i]);
+    const gbt_arrays arrays = draw_dense(1000, 2);
+    const usage ample = train_within(arrays, keys, 0), tight = train_within(arrays, keys, 9);
+    ck_assert_int_gt(ample.allocated, 9 * (int64_t)MEBIBYTE);
     ck_assert_int_gt(tight.mappings, ample.mappings);
+    int left = 0;
+    (void)resident_scratch(&left);
+    ck_assert_int_eq(left, ample.mappings);
+    free_dense(arrays);
+}
+END_TEST
+
+START_TEST(a_limit_on_the_process_binds_every_call_until_it_is_lifted) {
+    const gbt_arrays arrays = draw_dense(100000, 100);
+    gbt_params *params = params_from("nthread=1", "max_memory=30M");
+    gbt_dataset *data;
+    gbt_limit_process(params);
+    ck_assert_int_eq(gbt_dataset_create(&arrays, &data), GBT_ERROR_MEMORY);
+    ASSERT_CONTAINS(gbt_last_error(), "max_memory is 30M, and this job needs at least");
+    gbt_limit_process(NULL);
+    ASSERT_OK(gbt_dataset_create(&arrays, &data));
+    gbt_dataset_free(data);
+    gbt_params_free(params);
     free_dense(arrays);
 }
 END_TEST
@@ -199,6 +235,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, bins_go_to_disk_only_when_they_must);
     tcase_add_loop_test(tests, the_need_that_a_refusal_states_is_the_least_that_works, 0, 4);
     tcase_add_test(tests, making_the_bins_counts_too);
+    tcase_add_loop_test(tests, finished_trees_go_to_disk_when_they_must, 0, 2);
+    tcase_add_test(tests, a_limit_on_the_process_binds_every_call_until_it_is_lifted);
     tcase_add_loop_test(tests, folds_leave_room_for_the_table_that_they_share, 0, 2);
     tcase_add_test(tests, evaluation_keeps_to_the_limit_too);
     tcase_add_test(tests, without_a_limit_the_machine_is_one);

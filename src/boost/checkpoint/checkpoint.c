@@ -59,8 +59,8 @@ static gbt_status open_folder(checkpoints *self, const char *path) {
 static gbt_status load_latest(checkpoints *self, const train_request *request, const char *path) {
     TRY(open_folder(self, path));
     string_list notes = {0};
-    const gbt_status status =
-        checkpoint_folder_load(&self->folder, &self->loaded, &self->loaded_size, &notes);
+    const gbt_status status = checkpoint_folder_load(&self->folder, request->params, &self->loaded,
+                                                     &self->loaded_size, &notes);
     for (int64_t i = 0; status == GBT_OK && i < notes.count; i++)
         train_note(request, "%s", notes.items[i]);
     string_list_free(&notes);
@@ -73,7 +73,8 @@ gbt_status checkpoints_peek(const params *settings, bool *format_1) {
     string_list notes = {0};
     gbt_status status = GBT_OK;
     if (settings->checkpoint && worker_rank(settings->cluster) == 0)
-        status = checkpoint_folder_load(&seen.folder, &seen.loaded, &seen.loaded_size, &notes);
+        status =
+            checkpoint_folder_load(&seen.folder, settings, &seen.loaded, &seen.loaded_size, &notes);
     *format_1 = status == GBT_OK && checkpoint_has_format_1(&seen);
     string_list_free(&notes);
     memory_free(seen.loaded);
@@ -121,6 +122,17 @@ static gbt_status load_automatic(checkpoints *self, trainer *loop) {
     return GBT_OK;
 }
 
+static gbt_status share_loaded(checkpoints *self, const params *settings) {
+    if (!self->loaded)
+        TRY(checkpoint_allocate(settings, self->loaded_size, &self->loaded));
+    for (int64_t at = 0; at < self->loaded_size; at += CHECKPOINT_PIECE) {
+        const int64_t count = min_i64(self->loaded_size - at, CHECKPOINT_PIECE);
+        TRY(comm_broadcast(settings->cluster, self->loaded + at, (size_t)count, loading));
+        memory_set_aside(self->loaded);
+    }
+    return GBT_OK;
+}
+
 gbt_status checkpoints_resume(checkpoints *self, trainer *loop) {
     const train_request *request = loop->run.request;
     communicator *cluster = request->params->cluster;
@@ -128,9 +140,7 @@ gbt_status checkpoints_resume(checkpoints *self, trainer *loop) {
     if (self->fingerprint.size > 0)
         TRY(comm_broadcast(cluster, &self->loaded_size, sizeof self->loaded_size, loading));
     if (self->loaded_size > 0) {
-        if (!self->loaded && !(self->loaded = ALLOCATE(char, self->loaded_size)))
-            return OUT_OF_MEMORY();
-        TRY(comm_broadcast(cluster, self->loaded, (size_t)self->loaded_size, loading));
+        TRY(share_loaded(self, request->params));
         TRY(checkpoint_replay(self, loop));
         recovery_note_checkpoint(request->recovery, &self->folder);
     }

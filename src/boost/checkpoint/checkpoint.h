@@ -16,6 +16,11 @@ typedef struct checkpoint_folder {
     int64_t latest;   /* the number of the file that was last loaded or saved; 0 if none */
 } checkpoint_folder;
 
+/* Makes room for a file's bytes, for memory_free. Under a `max_memory` a large one goes to a
+ * temporary file, so whoever goes through the bytes calls memory_set_aside after each piece. */
+enum { CHECKPOINT_PIECE = 512 << 10 };
+gbt_status checkpoint_allocate(const params *settings, int64_t size, char **bytes);
+
 /* Creates the folder if it is absent, locks it if its file system can, and checks that it can be
  * written. Close it even after a failure. */
 gbt_status checkpoint_folder_open(checkpoint_folder *self, const char *path);
@@ -24,8 +29,8 @@ void checkpoint_folder_close(checkpoint_folder *self);
 /* Reads the highest-numbered file that is whole, and adds a note for each that it passes over.
  * `size` is 0 if the folder has none, and having only damaged ones is a failure. The caller frees
  * `bytes` and `notes` in any case. */
-gbt_status checkpoint_folder_load(checkpoint_folder *self, char **bytes, int64_t *size,
-                                  string_list *notes);
+gbt_status checkpoint_folder_load(checkpoint_folder *self, const params *settings, char **bytes,
+                                  int64_t *size, string_list *notes);
 
 /* Writes a file's sections to `out`, which it may drain. That may have failed from the start. */
 typedef void section_writer(byte_buffer *out, void *context);

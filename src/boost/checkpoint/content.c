@@ -6,8 +6,8 @@ enum { VERSION = 2 };
 /* The sections of a file, as in docs/reference/formats.md. */
 enum { HEADER, FINGERPRINT, ROUNDS, MARGINS, SECTIONS };
 
-/* The margins that are held at once while they are written. */
-enum { SLICE_MARGINS = 1 << 18 };
+/* The margins that are held at once while they are written or read. */
+enum { SLICE_MARGINS = CHECKPOINT_PIECE / sizeof(float) };
 
 static const params *settings_in(const trainer *loop) {
     return loop->run.request->params;
@@ -158,9 +158,13 @@ static gbt_status check_sections(const checkpoints *self, const trainer *loop,
 /* The first rank's room for a round serves here too, and it frees what a failure leaves there. */
 static gbt_status replay_round(checkpoints *self, trainer *loop, byte_reader *in) {
     rank *leader = &loop->ranks[0];
-    for (int64_t t = 0; t < leader->tree_count; t++)
+    for (int64_t t = 0; t < leader->tree_count && !in->failed; t++) {
         TRY(tree_take(in, &leader->job, (int32_t)(t / loop->grown.parallel_trees),
                       &leader->trees[t]));
+        memory_set_aside(self->loaded);
+        if (!in->failed)
+            TRY(tree_store_keep(&leader->finished, &leader->trees[t]));
+    }
     for (int32_t i = 0; i < loop->run.scores.count; i++)
         leader->scores[i] = double_from_bits((uint64_t)take_number(in, INT64_MIN, INT64_MAX));
     if (in->failed)
@@ -184,6 +188,17 @@ static gbt_status check_room(const checkpoints *self, const trainer *loop) {
     return GBT_OK;
 }
 
+static gbt_status take_margins(const checkpoints *self, trainer *loop, const char *stored) {
+    const int64_t all = margin_count(&loop->run);
+    for (int64_t first = 0; first < all; first += SLICE_MARGINS) {
+        TRY(trainer_visit(loop, copy_margins,
+                          &(margin_copy){first, min_i64(first + SLICE_MARGINS, all),
+                                         .restored = stored + first * (int64_t)sizeof(float)}));
+        memory_set_aside(self->loaded);
+    }
+    return GBT_OK;
+}
+
 gbt_status checkpoint_replay(checkpoints *self, trainer *loop) {
     const params *settings = settings_in(loop);
     byte_reader sections[SECTIONS];
@@ -199,9 +214,7 @@ gbt_status checkpoint_replay(checkpoints *self, trainer *loop) {
     if (trainer_is_done(loop))
         return GBT_OK;
     TRY(check_room(self, loop));
-    return trainer_visit(
-        loop, copy_margins,
-        &(margin_copy){.end = margin_count(&loop->run), .restored = sections[MARGINS].at});
+    return take_margins(self, loop, sections[MARGINS].at);
 }
 
 bool checkpoint_has_format_1(const checkpoints *self) {

@@ -98,21 +98,32 @@ static void digest_window(digesting *work, int64_t first, int64_t end) {
                  work);
 }
 
-/* Where a GPU has the bins, the host has let go of them or never had them. */
-static gbt_status digest_binned_again(digesting work) {
-    bin_layout layout = *work.own->job.layout;
+/* Where a GPU has the bins, the host has let go of them or never had them, and makes them again. */
+static gbt_status digest_bins(digesting work) {
+    const training_job *job = &work.own->job;
+    bin_layout layout = *job->layout;
     layout.tile_count = layout.tile_bytes = 0;
-    const int64_t rows = training_rows(&work.own->job),
-                  step =
-                      divide_up(WINDOW_BYTES, 1 + bin_matrix_expected_bytes(&layout, BLOCK_ROWS)) *
-                      BLOCK_ROWS;
+    const int64_t rows = training_rows(job);
+    const int64_t limit = work.own->run->sets.items[0].table->window_limit;
+    const bool held = job->matrix->rows == rows;
+    const int64_t step =
+        held && !job->matrix->paged
+            ? rows
+            : divide_up(min_i64(limit ? divide_up(limit, 4) : INT64_MAX, WINDOW_BYTES),
+                        1 + bin_matrix_expected_bytes(&layout, 1));
     bin_matrix window;
     work.matrix = &window;
     for (int64_t first = 0; first < rows; first += step) {
         const int64_t end = min_i64(first + step, rows);
-        const gbt_status status = rank_bin_rows(work.own, &layout, first, end, false, &window);
+        gbt_status status = GBT_OK;
+        if (held)
+            window = bin_matrix_view(job->matrix, first, end);
+        else
+            status = rank_bin_rows(work.own, &layout, first, end, false, &window);
+        bin_pages_advise(&layout, &window, false, NULL, PAGES_ENTER);
         if (status == GBT_OK)
             digest_window(&work, first, end);
+        bin_pages_advise(&layout, &window, false, NULL, PAGES_LEAVE);
         bin_matrix_free(&window);
         TRY(status);
     }
@@ -123,11 +134,8 @@ static gbt_status digest_rank(rank *own, void *context) {
     digesting work = *(const digesting *)context;
     const int32_t sets = own->job.loss.set_count;
     work.own = own;
-    work.matrix = own->job.matrix;
-    if (work.matrix->rows == training_rows(&own->job))
-        digest_window(&work, 0, work.matrix->rows);
-    else if (digest_binned_again(work) != GBT_OK &&
-             __atomic_fetch_add(&work.sums[sets], 1, __ATOMIC_RELAXED) == 0)
+    if (digest_bins(work) != GBT_OK &&
+        __atomic_fetch_add(&work.sums[sets], 1, __ATOMIC_RELAXED) == 0)
         (void)snprintf(work.reason, MESSAGE_SIZE, "%s", failure_message());
     for (work.set = 1; work.set < sets; work.set++)
         digest_window(&work, 0, own->job.loss.sets[work.set].rows.count);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -112,16 +113,18 @@ static byte_reader take_section(byte_reader *in) {
     return start ? (byte_reader){start, start + size, false} : (byte_reader){in->at, in->at, true};
 }
 
-static size_t size_of(byte_reader section) {
-    return (size_t)(section.end - section.at);
-}
-
 static bool is_whole(const char *bytes, int64_t size) {
     byte_reader in = {bytes, bytes + size, false};
     uint64_t digest = 0;
     for (int64_t left = take_header(&in); left > 0 && !in.failed; left--) {
-        const byte_reader section = take_section(&in);
-        digest = digest_bytes(digest, section.at, size_of(section));
+        XXH3_state_t checksum = {0};
+        (void)XXH3_64bits_reset_withSeed(&checksum, digest);
+        for (byte_reader section = take_section(&in); section.at < section.end;) {
+            const int64_t count = min_i64(section.end - section.at, CHECKPOINT_PIECE);
+            (void)XXH3_64bits_update(&checksum, take_items(&section, count, 1), (size_t)count);
+            memory_set_aside(bytes);
+        }
+        digest = XXH3_64bits_digest(&checksum);
     }
     const uint64_t stored = (uint64_t)take_number(&in, INT64_MIN, INT64_MAX);
     return !in.failed && in.at == in.end && stored == digest;
@@ -210,28 +213,40 @@ static gbt_status step_down(const checkpoint_folder *self, int64_t *number) {
     return error ? cannot_use(self->path, error) : GBT_OK;
 }
 
-static gbt_status read_file(const char *path, char **bytes, int64_t *size) {
+gbt_status checkpoint_allocate(const params *settings, int64_t size, char **bytes) {
+    if (!settings->max_memory || size <= CHECKPOINT_PIECE)
+        return (*bytes = ALLOCATE(char, size)) ? GBT_OK : OUT_OF_MEMORY();
+    TRY(scratch_map(size, (void **)bytes));
+    memory_advise(*bytes, size, MADV_RANDOM); /* or a fault may bring in megabytes */
+    return GBT_OK;
+}
+
+static gbt_status read_file(const char *path, const params *settings, char **bytes, int64_t *size) {
     struct stat facts;
     FILE *file = stat(path, &facts) == 0 ? fopen(path, "rbe") : NULL;
     if (!file)
         return FAIL(GBT_ERROR_IO, "can't read %s: %s", path, strerror(errno));
     memory_free(*bytes);
-    *bytes = ALLOCATE(char, facts.st_size);
-    *size = *bytes ? (int64_t)fread(*bytes, 1, (size_t)facts.st_size, file) : 0;
+    const gbt_status status = checkpoint_allocate(settings, facts.st_size, bytes);
+    for (*size = 0; status == GBT_OK && *size < facts.st_size && !feof(file) && !ferror(file);) {
+        const int64_t count = min_i64(facts.st_size - *size, CHECKPOINT_PIECE);
+        *size += (int64_t)fread(*bytes + *size, 1, (size_t)count, file);
+        memory_set_aside(*bytes);
+    }
     const int error = ferror(file) ? errno : 0;
     (void)fclose(file);
     if (error)
         return FAIL(GBT_ERROR_IO, "can't read %s: %s", path, strerror(error));
-    return *bytes ? GBT_OK : OUT_OF_MEMORY();
+    return status;
 }
 
-gbt_status checkpoint_folder_load(checkpoint_folder *self, char **bytes, int64_t *size,
-                                  string_list *notes) {
+gbt_status checkpoint_folder_load(checkpoint_folder *self, const params *settings, char **bytes,
+                                  int64_t *size, string_list *notes) {
     int64_t number = INT64_MAX, damaged = 0;
     TRY(step_down(self, &number));
     while (number > 0) {
         const file_path path = path_of(self, number);
-        TRY(read_file(path.text, bytes, size));
+        TRY(read_file(path.text, settings, bytes, size));
         if (is_whole(*bytes, *size))
             break;
         TRY(string_list_format(notes, "%s is damaged, so the checkpoint before it is used",

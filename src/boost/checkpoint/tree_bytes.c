@@ -12,20 +12,15 @@ typedef struct stored_node {
 
 enum { MISSING_LEFT = 1, CATEGORICAL = 2 };
 
-static int32_t listed_categories(const tree *self) {
-    int32_t listed = 0;
-    for (const tree_node *node = self->nodes; node < self->nodes + self->node_count; node++)
-        listed = max_i32(listed, node->first_category + node->category_count);
-    return listed;
-}
-
 int64_t tree_stored_size(const tree *self) {
+    const int32_t listed = tree_listed(self);
+    tree_page_out(self);
     return (int64_t)(2 * sizeof(int64_t) + (size_t)self->node_count * sizeof(stored_node) +
-                     (size_t)listed_categories(self) * sizeof(int32_t));
+                     (size_t)listed * sizeof(int32_t));
 }
 
 void tree_put(const tree *self, byte_buffer *out) {
-    const int32_t listed = listed_categories(self);
+    const int32_t listed = tree_listed(self);
     put_number(out, self->node_count);
     for (const tree_node *node = self->nodes; node < self->nodes + self->node_count; node++) {
         const stored_node stored = {.left = node->left,
@@ -43,6 +38,7 @@ void tree_put(const tree *self, byte_buffer *out) {
     }
     put_number(out, listed);
     put_items(out, self->categories, listed, sizeof(int32_t));
+    tree_page_out(self);
 }
 
 static tree_node take_node(byte_reader *in) {

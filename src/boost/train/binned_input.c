@@ -3,19 +3,27 @@
 
 #include <float.h>
 
+#include "base/memory_limit.h"
 #include "data/binned.h"
 
 cut_request cut_request_for(const params *settings, bool format_1) {
     return (cut_request){.max_bin = settings->max_bin,
                          .threads = parallel_threads(settings->nthread),
-                         .max_memory = settings->max_memory,
+                         .max_memory = memory_left(settings->max_memory),
                          .cluster = settings->cluster,
                          .ignores_weights = format_1};
 }
 
-gbt_status bin_table(const table *joined, const params *settings, table *result) {
-    return table_bin(joined, cut_request_for(settings, false), cpu_coder_for(settings->cpu_level),
-                     result);
+int64_t window_limit_for(const params *settings, int32_t ranks) {
+    enum { SHARE_OF_MEMORY = 8 };
+    return divide_up(settings->max_memory, (int64_t)SHARE_OF_MEMORY * ranks);
+}
+
+gbt_status bin_table(const table *joined, const params *settings, bool format_1, table *result) {
+    table limited = *joined;
+    limited.window_limit = window_limit_for(settings, 1);
+    return table_bin(&limited, cut_request_for(settings, format_1),
+                     cpu_coder_for(settings->cpu_level), result);
 }
 
 gbt_status run_find_layout(training_run *run) {

@@ -174,6 +174,7 @@ void dropout_fold(const dropout *self, bool as_at_best, model *result) {
         for (tree_node *node = scaled->nodes; node < scaled->nodes + scaled->node_count; node++)
             if (node->left == 0)
                 node->value *= scale;
+        tree_page_out(scaled);
     }
 }
 

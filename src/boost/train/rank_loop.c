@@ -1,6 +1,7 @@
 /* One rank: bins its rows, opens its backend, and grows rounds. */
 #include "boost/train/trainer.h"
 
+#include "base/memory_limit.h"
 #include "data/binned.h"
 #include "loss/labels.h"
 
@@ -111,6 +112,8 @@ static gbt_status load_backend(rank *self) {
     const training_job *job = &self->job;
     int64_t unused;
     TRY(ops->open(job, &self->device, &unused));
+    if (ops->own_memory) /* its driver has just taken some of the host's */
+        memory_note_outside(0);
     TRY(fit_and_bin(self, unused));
     grow_allocate(job, &self->memory);
     TRY(self->memory.failed ? OUT_OF_MEMORY() : ops->load(self->device));
@@ -144,6 +147,7 @@ gbt_status rank_open(rank *self, void *context) {
                                .comm = comm,
                                .layout = &run->layout,
                                .matrix = &self->matrix,
+                               .finished = &self->finished,
                                .queued = run->plan.ops->queue != NULL};
     TRY(take_shards(self));
     const params settings = run_tree_settings(run);
@@ -159,6 +163,7 @@ gbt_status rank_close(rank *self, gbt_status outcome) {
         outcome = self->device->ops->close(self->device, outcome);
     for (int64_t t = 0; self->trees && t < self->tree_count; t++)
         tree_free(&self->trees[t]);
+    tree_store_close(&self->finished);
     bin_matrix_free(&self->matrix);
     arena_free(&self->memory);
     *self = (rank){0};
@@ -204,6 +209,8 @@ gbt_status rank_grow_round(rank *self, int32_t round, const dropout *dropped, bo
         bin_matrix_free(&self->matrix);
     for (int64_t t = 0; t < self->tree_count; t++)
         tree_free(&self->trees[t]);
+    if (comm_local_rank(self->job.comm) > 0) /* the model takes the first rank's trees */
+        self->finished.held = 0;
     const bool followed =
         round + 1 - self->run->first_round < self->run->request->params->num_round;
     const round_request request = {round, parallel, dropped->new_weight / parallel, followed,

@@ -221,6 +221,8 @@ gbt_status run_prepare(training_run *run) {
     model *result = run->result;
     TRY(plan_ranks(settings, &run->plan));
     TRY(sets_join(request, &run->sets));
+    for (int32_t place = 0; place <= request->valid_count; place++)
+        run->sets.given[place].window_limit = window_limit_for(settings, run->plan.ranks);
     const table *data = run->sets.given;
     TRY(request->model_in ? start_from_model(request, data, result)
                           : start_afresh(request, data, result));

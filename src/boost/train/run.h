@@ -175,6 +175,7 @@ typedef struct training_run {
     float *base_margins;
     corner *corners; /* as in loss_job */
     label_scale scale;
+    int64_t taken_bytes; /* memory_taken before its ranks open; 0 for a fold */
     model *result;
 } training_run;
 
@@ -222,8 +223,11 @@ gbt_status workers_agree(const train_request *request);
 /* A training of `format_1` has cuts that ignore the weights. */
 cut_request cut_request_for(const params *settings, bool format_1);
 
+/* Of a table that so many ranks go through at once. */
+int64_t window_limit_for(const params *settings, int32_t ranks);
+
 /* table_bin, as the settings say. */
-gbt_status bin_table(const table *joined, const params *settings, table *result);
+gbt_status bin_table(const table *joined, const params *settings, bool format_1, table *result);
 
 /* Sets the run's layout to that of its table's bins, or else to a new one. */
 gbt_status run_find_layout(training_run *run);

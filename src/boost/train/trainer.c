@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/memory_limit.h"
 #include "model/model_file.h"
 #include "params/table.h"
 
@@ -115,6 +116,7 @@ static gbt_status start_ranks(trainer *self) {
                                     .farewell = close_rank,
                                     .context = self->ranks};
     TRY(rank_threads_start(&self->rank_threads, &plan));
+    run->taken_bytes = run->request->layout ? 0 : memory_taken();
     return trainer_visit(self, rank_open, run);
 }
 

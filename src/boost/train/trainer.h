@@ -75,8 +75,9 @@ typedef struct rank {
     backend *device;
     tree *trees;        /* [tree_count]: the latest round's, unless they were taken */
     int64_t tree_count; /* of a round */
-    double *scores;     /* [run->scores.count] */
-    void *staging;      /* NULL, or room for a set's margins or gradients on their way */
+    tree_store finished;
+    double *scores; /* [run->scores.count] */
+    void *staging;  /* NULL, or room for a set's margins or gradients on their way */
     arena memory;
 } rank;
 

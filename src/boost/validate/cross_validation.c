@@ -2,6 +2,7 @@
 #include "boost/validate/validate.h"
 
 #include "base/clock.h"
+#include "base/memory_limit.h"
 #include "boost/train/trainer.h"
 #include "data/binned.h"
 #include "report/report.h"
@@ -42,7 +43,7 @@ static gbt_status prepare_whole(study *self, const table *data) {
         self->settings.num_class = self->start.outputs;
     table *joined = run->sets.given;
     if (joined->source && !table_bins_of(joined)) {
-        TRY(bin_table(joined, plain, &self->binned));
+        TRY(bin_table(joined, plain, false, &self->binned));
         joined->source = self->binned.source;
     }
     TRY(run_find_layout(run));
@@ -57,12 +58,13 @@ static gbt_status in_fold(gbt_status status, int32_t index) {
 }
 
 static int64_t study_bytes(const study *self) {
-    return table_bytes(self->request.data) + table_bytes(&self->binned) +
-           self->whole.sets.memory.asked + self->memory.asked;
+    return max_i64(memory_taken(), table_bytes(self->request.data) + table_bytes(&self->binned) +
+                                       bin_layout_bytes(&self->whole.own_layout) +
+                                       self->whole.sets.memory.asked + self->memory.asked);
 }
 
 /* Several GPUs take whole folds in turn, so that they never have to talk to each other. */
-static void place_fold(const study *self, int32_t index, fold *own) {
+static void place_fold(const study *self, int32_t index, int64_t shared_bytes, fold *own) {
     own->settings = self->settings;
     if (self->lanes > 1)
         own->settings.device =
@@ -75,7 +77,7 @@ static void place_fold(const study *self, int32_t index, fold *own) {
                                    .valid = &own->test,
                                    .valid_count = 1,
                                    .layout = &self->whole.layout,
-                                   .shared_bytes = study_bytes(self),
+                                   .shared_bytes = shared_bytes,
                                    .any_thread = self->lanes > 1,
                                    .later_runs = (self->settings.nfold - 1 - index) / self->lanes};
 }
@@ -86,10 +88,11 @@ static gbt_status open_folds(study *self, const table *data) {
     if (self->memory.failed)
         return OUT_OF_MEMORY();
     TRY(folds_deal(data, &self->settings, dealt));
+    const int64_t shared_bytes = study_bytes(self);
     for (int32_t f = 0; f < self->settings.nfold; f++) {
         fold *own = &self->folds[f];
         TRY(fold_select(data, dealt, f, &own->kept, &own->held));
-        place_fold(self, f, own);
+        place_fold(self, f, shared_bytes, own);
         TRY(in_fold(trainer_open(&own->trainer, &own->request), f));
     }
     return GBT_OK;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/memory_limit.h"
 #include "data/missing.h"
 #include "io/cache/cache.h"
 #include "io/cache/format.h"
@@ -23,6 +24,7 @@ typedef struct cache_reader {
     int64_t start[SECTION_COUNT + 1];
     table whole; /* owns its schema and queries; its other arrays are the mapping's */
     table_bins *bins;
+    int64_t counted; /* bytes of the mapping that may be resident, against the process's limit */
 } cache_reader;
 
 static gbt_status damaged(const cache_reader *self) {
@@ -47,6 +49,23 @@ static gbt_status map_file(cache_reader *self) {
     return GBT_OK;
 }
 
+/* Before so many more bytes of the mapping are read. */
+static gbt_status count_resident(cache_reader *self, int64_t bytes) {
+    if (!memory_limit())
+        return GBT_OK;
+    if (!memory_take(bytes, false))
+        return OUT_OF_MEMORY();
+    self->counted += bytes;
+    return GBT_OK;
+}
+
+static void stop_counting(cache_reader *self) {
+    if (self->counted > 0)
+        memory_page_out(self->bytes, self->size);
+    memory_give_back(self->counted, false);
+    self->counted = 0;
+}
+
 static int64_t stretch_count(const cache_reader *self) {
     return divide_up(self->tail.body_bytes, CACHE_STRETCH);
 }
@@ -63,8 +82,10 @@ static gbt_status find_description(cache_reader *self) {
                     self->request->path, (long long)version, CACHE_VERSION);
     memcpy(&self->tail, self->bytes + end, sizeof self->tail);
     const int64_t first = self->tail.body_bytes;
-    if (first < CACHE_ALIGNMENT || first > end ||
-        digest_bytes(0, self->bytes + first, (size_t)(end - first)) != self->tail.checksum)
+    if (first < CACHE_ALIGNMENT || first > end)
+        return damaged(self);
+    TRY(count_resident(self, min_i64(end - first + 3L * FAULT_BYTES, self->size)));
+    if (digest_bytes(0, self->bytes + first, (size_t)(end - first)) != self->tail.checksum)
         return damaged(self);
     self->description = (byte_reader){.at = self->bytes + first, .end = self->bytes + end};
     self->checksums = take_items(&self->description, stretch_count(self), sizeof(uint64_t));
@@ -97,7 +118,9 @@ static gbt_status take_cuts(const table *whole, byte_reader *in, table_cuts *cut
     cuts->max_bin = (int32_t)take_number(in, 2, 65536);
     const int64_t count = take_count(in, 3 * sizeof(int64_t));
     cuts->features = ALLOCATE_ZEROED(feature_cuts, count);
-    if (!cuts->features)
+    int64_t room = (in->end - in->at - count * 3 * 8) / 4; /* for the edges that are yet to come */
+    float *next = ARENA_ARRAY(&cuts->memory, float, room);
+    if (!cuts->features || !next)
         return OUT_OF_MEMORY();
     for (int64_t id = -1; cuts->count < count && !in->failed;) {
         feature_cuts *feature = &cuts->features[cuts->count++];
@@ -105,8 +128,11 @@ static gbt_status take_cuts(const table *whole, byte_reader *in, table_cuts *cut
         feature->id = (int32_t)id;
         feature->categorical = !in->failed && is_categorical(&whole->schema, feature->id);
         feature->present = take_number(in, 0, cuts->rows);
-        feature->bins = (int32_t)take_number(in, 0, MAX_CATEGORIES);
-        TRY(take_copy(in, feature->bins, sizeof(float), &feature->edges));
+        feature->bins = (int32_t)take_number(in, 0, min_i64(MAX_CATEGORIES, room));
+        const void *stored = take_items(in, feature->bins, sizeof(float));
+        feature->edges = stored ? memcpy(next, stored, (size_t)feature->bins * sizeof *next) : NULL;
+        next += feature->bins;
+        room -= feature->bins;
     }
     return GBT_OK;
 }
@@ -200,6 +226,8 @@ static gbt_status read_description(cache_reader *self, string_list *notes) {
     TRY(check_schema(self));
     for (const param *key = param_table; key < param_table + param_count; key++)
         TRY(check_key(self, pairs, key));
+    memory_page_out(self->checksums, in->end - self->checksums);
+    stop_counting(self);
     TRY(bin_layout_build(cuts, &self->bins->layout));
     cache_place_sections(&self->shape, &self->bins->layout, self->start);
     return self->start[SECTION_COUNT] == self->tail.body_bytes ? GBT_OK : damaged(self);
@@ -241,8 +269,14 @@ static gbt_status check_stretches(void *context, int64_t task, int thread) {
 }
 
 static gbt_status check_wanted(cache_reader *self) {
-    return parallel_try(parallel_threads(self->request->params->nthread),
-                        divide_up(stretch_count(self), TASK_STRETCHES), check_stretches, self);
+    const int64_t each = 2L * FAULT_BYTES; /* a task's, and the checksums' */
+    const int threads = (int)min_i64(parallel_threads(self->request->params->nthread),
+                                     memory_left(INT64_MAX) / 2 / each + 1);
+    TRY(count_resident(self, min_i64(threads * each, self->size)));
+    const gbt_status status = parallel_try(threads, divide_up(stretch_count(self), TASK_STRETCHES),
+                                           check_stretches, self);
+    stop_counting(self);
+    return status;
 }
 
 /* The annotations are few, and other workers are about to get them anyway. */
@@ -286,6 +320,7 @@ static gbt_status take_own_rows(cache_reader *self, table *result) {
     whole->base_margins = section(self, SECTION_MARGINS);
     whole->label_columns = (int32_t)self->shape.label_columns;
     whole->margin_columns = (int32_t)self->shape.margin_columns;
+    TRY(count_resident(self, min_i64(self->start[SECTION_TILES] + FAULT_BYTES, self->size)));
     TRY(table_copy_annotations(whole, first, end, result));
     return table_bins_ready(self->bins, whole->schema.features);
 }
@@ -326,6 +361,7 @@ gbt_status cache_read(const read_request *request, table *result, string_list *n
     cache_reader self = {.request = request};
     *result = (table){0};
     gbt_status status = read_cache(&self, result, notes);
+    stop_counting(&self);
     memory_free(self.wanted);
     memory_free(self.whole.query_start);
     schema_free(&self.whole.schema);

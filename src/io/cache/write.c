@@ -1,10 +1,14 @@
 /* Writes the binned cache, front to back. */
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "data/missing.h"
 #include "io/cache/cache.h"
 #include "io/cache/format.h"
 #include "io/output/output_file.h"
 
 typedef struct cache_writer {
+    XXH3_state_t checksum; /* of the description so far */
     output_file file;
     int64_t size;            /* of the body so far */
     char *stretch;           /* [CACHE_STRETCH]: its latest bytes */
@@ -16,7 +20,9 @@ static gbt_status end_stretch(cache_writer *self, size_t bytes) {
     return output_file_write(&self->file, self->stretch, bytes);
 }
 
-static gbt_status append(cache_writer *self, const char *bytes, int64_t count) {
+static gbt_status append(void *context, const void *piece, int64_t count) {
+    cache_writer *self = context;
+    const char *bytes = piece;
     while (count > 0) {
         const int64_t used = self->size % CACHE_STRETCH;
         const int64_t part = min_i64(count, CACHE_STRETCH - used);
@@ -37,6 +43,12 @@ static gbt_status append_at(cache_writer *self, int64_t offset, const void *byte
     return append(self, bytes, count);
 }
 
+static gbt_status append_bins(cache_writer *self, int64_t offset, const bin_matrix *matrix,
+                              const void *bytes, int64_t count) {
+    TRY(append_at(self, offset, NULL, 0));
+    return bin_pages_read(matrix, bytes, count, append, self);
+}
+
 static gbt_status write_body(cache_writer *self, const table *binned, const cache_shape *shape) {
     const bin_layout *layout = &table_bins_of(binned)->layout;
     const bin_matrix *matrix = &table_bins_of(binned)->matrix;
@@ -51,15 +63,15 @@ static gbt_status write_body(cache_writer *self, const table *binned, const cach
     TRY(append_at(self, start[SECTION_MARGINS], binned->base_margins,
                   floats * shape->margin_columns));
     for (const bin_tile *tile = layout->tiles; tile < layout->tiles + layout->tile_count; tile++)
-        TRY(append_at(self, start[SECTION_TILES] + tile->offset * padded(rows),
-                      tile_cells(matrix, tile), rows * tile->stride));
+        TRY(append_bins(self, start[SECTION_TILES] + tile->offset * padded(rows), matrix,
+                        tile_cells(matrix, tile), rows * tile->stride));
     for (const binned_feature *feature = layout->features;
          feature < layout->features + layout->tiled_features; feature++)
-        TRY(append_at(self, start[SECTION_COLUMNS] + feature->column_offset * padded(rows),
-                      column_cells(matrix, feature), rows * feature->cell_bytes));
-    TRY(append_at(self, start[SECTION_ROW_START], matrix->row_start,
-                  matrix->row_start ? (rows + 1) * 8 : 0));
-    TRY(append_at(self, start[SECTION_ENTRIES], matrix->entries, shape->entries * 4));
+        TRY(append_bins(self, start[SECTION_COLUMNS] + feature->column_offset * padded(rows),
+                        matrix, column_cells(matrix, feature), rows * feature->cell_bytes));
+    TRY(append_bins(self, start[SECTION_ROW_START], matrix, matrix->row_start,
+                    matrix->row_start ? (rows + 1) * 8 : 0));
+    TRY(append_bins(self, start[SECTION_ENTRIES], matrix, matrix->entries, shape->entries * 4));
     TRY(append_at(self, start[SECTION_COUNT], NULL, 0));
     const int64_t rest = self->size % CACHE_STRETCH;
     return rest > 0 ? end_stretch(self, (size_t)rest) : GBT_OK;
@@ -89,7 +101,14 @@ static void put_cuts(const table_cuts *cuts, byte_buffer *out) {
         put_number(out, feature->present);
         put_number(out, feature->bins);
         put_items(out, feature->edges, feature->bins, sizeof(float));
+        buffer_drain(out);
     }
+}
+
+static gbt_status write_description(void *context, const void *bytes, size_t size) {
+    cache_writer *self = context;
+    (void)XXH3_64bits_update(&self->checksum, bytes, size);
+    return output_file_write(&self->file, bytes, size);
 }
 
 static gbt_status write_file(cache_writer *self, const table *binned, const read_request *origin,
@@ -100,6 +119,9 @@ static gbt_status write_file(cache_writer *self, const table *binned, const read
         binned->rows, binned->labels ? binned->label_columns : 0, binned->weights != NULL,
         binned->base_margins ? binned->margin_columns : 0, bin_matrix_entries(&bins->matrix)};
     TRY(write_body(self, binned, &shape));
+    (void)XXH3_64bits_reset(&self->checksum);
+    description->sink = write_description;
+    description->context = self;
     put_items(description, &shape, 1, sizeof shape);
     put_number(description, binned->queries);
     put_items(description, binned->query_start, binned->queries, sizeof(int64_t));
@@ -109,11 +131,10 @@ static gbt_status write_file(cache_writer *self, const table *binned, const read
     put_origin(origin, description);
     if (has_missing_rule(&binned->schema))
         missing_put(&binned->schema.missing, description);
-    const cache_tail tail = {self->size,
-                             digest_bytes(0, description->bytes, (size_t)description->size)};
-    put_items(description, &tail, 1, sizeof tail);
+    buffer_flush(description);
     TRY(description->status);
-    TRY(output_file_write(&self->file, description->bytes, (size_t)description->size));
+    const cache_tail tail = {self->size, XXH3_64bits_digest(&self->checksum)};
+    TRY(output_file_write(&self->file, &tail, sizeof tail));
     return output_file_commit(&self->file);
 }
 

@@ -47,12 +47,12 @@ static void drop_rows(table *self) {
 static bool holds_features(const reading *self, int64_t bytes) {
     enum { BUDGET = 256 << 20, SHARE_OF_MEMORY = 8 };
     const read_request *request = self->request;
+    if (request->arrow || !request->objective)
+        return !request->arrow && !self->rehearsing;
     int64_t budget = request->float_budget ? request->float_budget : BUDGET;
-    if (self->params->max_memory > 0)
-        budget = min_i64(budget, self->params->max_memory / SHARE_OF_MEMORY);
-    if (request->arrow)
-        return false;
-    return request->objective ? bytes <= budget : !self->rehearsing;
+    const int64_t limit = self->params->max_memory ? self->params->max_memory : usable_memory();
+    budget = min_i64(budget, limit / SHARE_OF_MEMORY);
+    return bytes <= budget;
 }
 
 static gbt_status allocate_features(reading *self, row_shape shape, int64_t entries) {

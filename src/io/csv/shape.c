@@ -36,7 +36,13 @@ static inline const sample_cell *sample_cells(const csv_sample *self, int32_t ro
 }
 
 static gbt_status add_row(csv_sample *self, const csv_splitter *splitter, sample_row row) {
-    TRY(RESERVE(self->cells, self->cell_capacity, self->cell_count + row.record.cells));
+    /* Room is made for all rows at once, as wide ones take tens of megabytes. */
+    const int64_t rows =
+        (splitter->rest.end - splitter->rest.begin) / (int64_t)(span_length(row.record.text) + 1);
+    const int64_t likely =
+        min_i64(min_i64(rows + rows / 16 + 2, SAMPLE_ROWS) * row.record.cells, MAX_COLUMNS);
+    TRY(RESERVE(self->cells, self->cell_capacity,
+                max_i64(self->cell_count + row.record.cells, self->cell_count ? 0 : likely)));
     row.first_cell = self->cell_count;
     for (int64_t column = 0; column < row.record.cells; column++) {
         span text = csv_cell(splitter, column);
@@ -51,7 +57,10 @@ static gbt_status add_row(csv_sample *self, const csv_splitter *splitter, sample
 }
 
 static int64_t most_cells(span head) {
-    return min_i64(head.end - head.begin + 1, MAX_COLUMNS);
+    int64_t cells = 1;
+    for (const char *at = head.begin; at < head.end; at++)
+        cells += (*at == ',') | (*at == ';') | (*at == '\t');
+    return min_i64(cells, MAX_COLUMNS);
 }
 
 static gbt_status split_head(csv_sample *self, char separator) {

@@ -53,6 +53,7 @@ static void put_column(document *doc, const char *name, doc_type items, const in
     doc_open_array(doc, name, items);
     doc_words(doc, words, count);
     doc_close_array(doc);
+    buffer_drain(doc->out);
 }
 
 /* `room` has COLUMN_COUNT words for each node. */
@@ -101,6 +102,7 @@ void put_tree(document *doc, const model *owner, int64_t id, model_dialect diale
     else
         buffer_fail(doc->out, OUT_OF_MEMORY());
     memory_free(room);
+    tree_page_out(self);
     doc_open_object(doc, "tree_param");
     doc_text(doc, "num_deleted", deleted_count(owner, id));
     doc_parameter(doc, "num_feature", owner->schema.features);
