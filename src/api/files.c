@@ -4,14 +4,19 @@
 #include "io/cache/cache.h"
 #include "io/source/input.h"
 
-static gbt_status fill(const read_request *request, gbt_dataset *made) {
-    made->objective = request->objective;
-    made->classes = request->classes;
+static gbt_status read_rows(const read_request *request, gbt_dataset *made) {
     if (request->arrow || signature_of_file(request->path).kind != FILE_CACHE)
         return read_table(request, &made->table, &made->notes);
     TRY(cache_read(request, &made->table, &made->notes));
     bool is_batch = request->on_batch && made->table.rows > 0;
     return is_batch ? request->on_batch(request->context, &made->table) : GBT_OK;
+}
+
+static gbt_status fill(const read_request *request, gbt_dataset *made) {
+    TRY(read_rows(request, made));
+    made->objective = request_objective_of(request, &made->table.schema);
+    made->classes = request->classes;
+    return GBT_OK;
 }
 
 gbt_status read_dataset(const read_request *request, gbt_dataset **dataset) {
@@ -46,6 +51,8 @@ read_request training_request(const char *path, const gbt_params *handle) {
                           .params = settings,
                           .objective = params_objective(settings),
                           .classes = settings->num_class,
+                          .open_objective = !params_is_set(settings, "objective") &&
+                                            !params_is_set(settings, "num_round"),
                           .progress = handle ? handle->progress : (listener){0}};
 }
 

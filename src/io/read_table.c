@@ -121,7 +121,9 @@ gbt_status read_table(const read_request *request, table *result, string_list *n
     enum { CHUNK_BYTES = 1 << 17 }; /* stays in the second-level cache while it is parsed */
     *result = (table){0};
     const params *given = request->params;
-    reading self = {.request = request,
+    read_request own = *request;
+    own.objective = request_objective_of(request, &result->schema);
+    reading self = {.request = &own,
                     .params = given,
                     .keys = {[ROLE_LABEL] = given->label_column,
                              [ROLE_WEIGHT] = given->weight_column,

@@ -58,6 +58,21 @@ START_TEST(a_batch_or_a_stream_trains_as_csv_does) {
 }
 END_TEST
 
+START_TEST(text_labels_are_classes_without_an_objective) {
+    gbt_params *params = params_from(ARROW_KEYS, "label_column=animal");
+    test_batch *batch = batch_of(0, 300);
+    const gbt_arrow rows = arrow_of(batch);
+    gbt_dataset *data;
+    ASSERT_OK(gbt_dataset_from_arrow(&rows, params, &data));
+    char *got = train_on(data, tasks[1]), *expected = model_from_csv(tasks[1], 300);
+    ck_assert(strcmp(got, expected) == 0);
+    release(batch);
+    gbt_params_free(params);
+    free(got);
+    free(expected);
+}
+END_TEST
+
 static void reverse_columns(test_batch *batch) {
     for (int c = 0; c < ARROW_COLUMNS; c++) {
         batch->type_list[c] = &batch->types[ARROW_COLUMNS - 1 - c];
@@ -145,7 +160,7 @@ START_TEST(wrong_tables_are_refused) {
     const gbt_arrow rows = arrow_of(batch);
     assert_table_refused(rows, "", "column when has a type that gbt can't read (format \"tss:\")");
     assert_table_refused(rows, ARROW_KEYS " label_column=f32", "the label is blank");
-    assert_table_refused(rows, "ignore_columns=when weight_column=query label_column=animal",
+    assert_table_refused(rows, "ignore_columns=when num_round=1 label_column=animal",
                          "isn't a number");
     batch->arrays[ARROW_COLUMNS].length = 2;
     assert_table_refused(rows, ARROW_KEYS, "column coded has an index or an offset outside");
@@ -257,6 +272,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_batch_or_a_stream_trains_as_csv_does, 0, 3 * LENGTH(tasks));
     tcase_add_loop_test(tests, later_tables_are_matched_by_name, 0, 2);
     tcase_add_loop_test(tests, booleans_are_spelled_as_the_model_knows_them, 0, 2);
+    tcase_add_test(tests, text_labels_are_classes_without_an_objective);
     tcase_add_test(tests, wrong_tables_are_refused);
     tcase_add_loop_test(tests, workers_agree_on_categories_classes_and_queries, 0,
                         LENGTH(tasks) + 1);

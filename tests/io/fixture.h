@@ -11,6 +11,7 @@
 #define BINARY "objective=binary:logistic "
 #define MULTI "objective=multi:softprob "
 #define RANKING "objective=rank:ndcg "
+#define OPEN "open "
 #define PREDICTING "predicting "
 
 typedef struct outcome {

@@ -23,6 +23,13 @@ static const struct {
     {"y,a\nNA,1\nasia,1\nEU,1\n", MULTI "num_class=3", "asia|EU|NA", {2, 0, 1}},
     {"y,a\n\xC3\xA9,1\ne\xCC\x81,1\nz,1\n", MULTI, "z|\xC3\xA9", {1, 1, 0}},
     {"-1 0:1\n+1 0:1\n-1 0:1\n", BINARY, "-1|+1", {0, 1, 0}},
+    {"y,a\nYes,1\nno,1\nYes,1\n", OPEN, "no|Yes", {1, 0, 1}},
+    {"y,a\n>50K,1\n<=50K,1\n>50K,1\n", OPEN, "<=50K|>50K", {1, 0, 1}},
+    {"y,a\nbad,1\ngood,1\nbad,1\n", OPEN "positive_label=bad", "good|bad", {1, 0, 1}},
+    {"y,a\nNA,1\nasia,1\nEU,1\n", OPEN, "asia|EU|NA", {2, 0, 1}},
+    {"# pets\ncat 0:1\ndog:2 0:1\nant 0:1\n", OPEN "format=libsvm", "ant|cat|dog", {1, 2, 0}},
+    {"y,a\n10,1\n2,1\n2,1\n", OPEN, "", {10, 2, 2}},
+    {"10 0:1\n2 0:1\n2 0:1\n", OPEN, "", {10, 2, 2}},
 };
 
 START_TEST(labels_get_their_values) {
@@ -32,7 +39,26 @@ START_TEST(labels_get_their_values) {
 }
 END_TEST
 
+static const struct {
+    const char *row, *complaint;
+} false_classes[] = {
+    {"c@,1\n", "identifiers"},
+    {"2024-01-1@,1\n2024-01-1@,2\n", "dates"},
+    {"$@,1\n$@,2\n", "formatted numbers"},
+    {"@,1\nnone,1\nnone,1\n", "numbers;"},
+};
+
+START_TEST(texts_that_are_no_classes_need_an_objective) {
+    const char *text = repeat("y,a\n", false_classes[_i].row, 20, "");
+    assert_refused(attempt(text, OPEN, NULL), "d:", false_classes[_i].complaint);
+    ck_assert_int_ge(accepted(text, MULTI)->data.schema.classes.count, 20);
+}
+END_TEST
+
 static const refusal refusals[] = {
+    {"y,a\n1,1\n2,1\nn.a.,1\n", OPEN, "d:4: ", "isn't a number"},
+    {"y,a\nyes,1\nyes,1\n", OPEN, "d: ", "every label is \"yes\""},
+    {"y,a\na,1\nb,1\nc,1\n", OPEN "positive_label=a", "d:4: ", "takes two"},
     {"y,a\n1,1\n,1\n", "", "d:3: ", "blank"},
     {"y,a\n1,1\n,1\n", MULTI, "d:3: ", "blank"},
     {"y,a\n1,1\nNA,1\n", "", "d:3: ", "missing or not finite"},
@@ -83,6 +109,8 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, labels_get_their_values, 0, COUNT_OF(readings));
+    tcase_add_loop_test(tests, texts_that_are_no_classes_need_an_objective, 0,
+                        COUNT_OF(false_classes));
     tcase_add_loop_test(tests, faulty_labels_name_their_line, 0, COUNT_OF(refusals));
     tcase_add_test(tests, the_notes_name_the_classes);
     tcase_add_test(tests, any_number_of_probabilities_is_kept);

@@ -21,12 +21,13 @@ void join_texts(const string_list *list, const char *between, char text[MESSAGE_
 
 read_request request_of(const char *path, const char *keys, const schema *like, params *settings) {
     char words[256], *rest;
-    bool labelled = true;
+    bool labelled = true, open = false;
     params_init(settings);
     (void)snprintf(words, sizeof words, "%s", keys);
     for (char *key = strtok_r(words, " ", &rest); key; key = strtok_r(NULL, " ", &rest)) {
         char *equals = strchr(key, '=');
-        labelled &= equals != NULL;
+        open |= strcmp(key, "open") == 0;
+        labelled &= equals != NULL || strcmp(key, "open") == 0;
         if (!equals)
             continue;
         *equals = '\0';
@@ -37,7 +38,8 @@ read_request request_of(const char *path, const char *keys, const schema *like, 
                           .params = settings,
                           .like = like,
                           .objective = labelled ? params_objective(settings) : NULL,
-                          .classes = settings->num_class};
+                          .classes = settings->num_class,
+                          .open_objective = open};
 }
 
 typedef struct row_writer {

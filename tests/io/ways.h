@@ -21,8 +21,8 @@ typedef struct trace {
     bool at_odds;            /* the ranks differ in status, words or schema, or split a query */
 } trace;
 
-/* `keys` are key=value words; any other word asks for rows to predict. Aborts at a wrong one. The
- * caller frees `settings`. */
+/* `keys` are key=value words, or "open" for an open objective; any other word asks for rows to
+ * predict. Aborts at a wrong one. The caller frees `settings`. */
 read_request request_of(const char *path, const char *keys, const schema *like, params *settings);
 
 /* With one rank, `kept` may receive the table. */

@@ -18,6 +18,13 @@ static gbt_status check_column(const column_set *set, const arrow_rows *self, in
     return GBT_OK;
 }
 
+static int64_t count_rows(const arrow_rows *self) {
+    int64_t rows = 0;
+    for (int64_t b = 0; b < self->batch_count; b++)
+        rows += self->batches[b].length;
+    return rows;
+}
+
 /* Booleans are 0 and 1, unless they are to be names, or `known` has them as names in some case. */
 static void spell_booleans(arrow_column *column, bool as_names, const string_list *known) {
     static const char *const words[] = {"false", "true"};
@@ -28,6 +35,31 @@ static void spell_booleans(arrow_column *column, bool as_names, const string_lis
                 spelling = known->items[i];
         memmove(column->truth[value], spelling, strlen(spelling) + 1);
     }
+}
+
+/* Looks at the job's first labels, wherever they are. Collective. */
+static gbt_status look_for_text_labels(column_set *set, const arrow_rows *self) {
+    const column_list *labels = &set->roles[ROLE_LABEL];
+    if (!request_finds_classes(set->owner->request) || labels->count != 1 ||
+        !set->has_text[labels->items[0]])
+        return GBT_OK;
+    TRY(check_column(set, self, labels->items[0]));
+    communicator *cluster = set->owner->params->cluster;
+    int64_t cells[CELL_TYPES] = {0}, position;
+    TRY(share_rows_before(cluster, count_rows(self), &position));
+    for (const struct ArrowArray *batch = self->batches; batch < self->batches + self->batch_count;
+         batch++)
+        for (int64_t row = 0; row < batch->length && position < LEADING_ROWS; row++, position++) {
+            char digits[NUMBER_TEXT_SIZE];
+            span text;
+            double value;
+            (void)arrow_text(&self->columns[labels->items[0]], batch, row, digits, &text);
+            cells[cell_classify(span_trim(text), STYLE_POINT, &value)]++;
+        }
+    TRY(share_sums(cluster, cells, CELL_TYPES));
+    if (cells[CELL_TEXT] > 0 && cells[CELL_TEXT] >= cells[CELL_NUMBER])
+        labels_expect_text(set->owner);
+    return GBT_OK;
 }
 
 static gbt_status prepare_columns(column_set *set, arrow_rows *self) {
@@ -55,9 +87,8 @@ static gbt_status cut(column_set *set, arrow_rows *self) {
     enum { LEAST_ROWS = 16, MOST_CHUNK_ROWS = 1 << 22 };
     reading *owner = set->owner;
     const int64_t step = max_i64(BLOCK_VALUES / max_i32(set->fields.features, 1), LEAST_ROWS);
-    int64_t rows = 0, blocks = 0, chunks = 0, before;
-    for (int64_t b = 0; b < self->batch_count; b++)
-        rows += self->batches[b].length;
+    const int64_t rows = count_rows(self);
+    int64_t blocks = 0, chunks = 0, before;
     const int64_t stride = step * (min_i64(rows / owner->threads, MOST_CHUNK_ROWS) / step + 1);
     for (int64_t b = 0; b < self->batch_count; b++) {
         blocks += divide_up(self->batches[b].length, step);
@@ -111,6 +142,7 @@ static gbt_status take_steps(arrow_reader *self) {
     reading *owner = set->owner;
     TRY(arrow_find_shape(self));
     TRY(columns_plan(set));
+    TRY(look_for_text_labels(set, self->rows));
     TRY(prepare_columns(set, self->rows));
     TRY(cut(set, self->rows));
     for (bool again = true; again;) {

@@ -143,6 +143,8 @@ static gbt_status check_objective(const cache_reader *self, const char *name, in
     if (!asked || !made)
         return GBT_OK;
     const bool named = self->whole.schema.classes.count > 0;
+    if (named && request_finds_classes(self->request))
+        return GBT_OK;
     const bool coded = named || asked->labels == LABELS_CLASSES ||
                        asked->labels == LABELS_INTERVAL || made->labels == LABELS_INTERVAL;
     const int64_t stored = named ? self->whole.schema.classes.count : classes;

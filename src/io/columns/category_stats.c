@@ -57,7 +57,8 @@ const char *category_stats_quantity(const category_stats *self) {
                                                   : NULL;
 }
 
-gbt_status categories_count_amounts(const dictionary *cells, int64_t *most) {
+/* The most of these distinct texts that are numbers with one and the same currency or unit. */
+static gbt_status count_amounts(const dictionary *cells, int64_t *most) {
     dictionary units = {0};
     gbt_status status = GBT_OK;
     *most = 0;
@@ -72,6 +73,20 @@ gbt_status categories_count_amounts(const dictionary *cells, int64_t *most) {
     }
     dictionary_free(&units);
     return status;
+}
+
+gbt_status categories_suspect(const dictionary *texts, const category_stats *stats, int64_t cells,
+                              const char **complaint) {
+    enum { FEW_CATEGORIES = 100 };
+    if (texts->count <= FEW_CATEGORIES) {
+        int64_t amounts;
+        TRY(count_amounts(texts, &amounts));
+        *complaint = amounts > HANDFUL && 2 * amounts > texts->count ? "formatted numbers" : NULL;
+        return GBT_OK;
+    }
+    const char *quantity = category_stats_quantity(stats);
+    *complaint = quantity ? quantity : 10 * texts->count > 9 * cells ? "identifiers" : NULL;
+    return GBT_OK;
 }
 
 /* Names are sorted by a hash of their folded forms, and only those that share one are compared. */

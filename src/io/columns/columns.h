@@ -48,8 +48,12 @@ gbt_status category_stats_take(const dictionary *cells, number_style style, doub
  * Otherwise NULL. */
 const char *category_stats_quantity(const category_stats *self);
 
-/* The most of these distinct texts that are numbers with one and the same currency or unit. */
-gbt_status categories_count_amounts(const dictionary *cells, int64_t *most);
+/* So few distinct texts may be categories, whatever they look like. */
+enum { HANDFUL = 10 };
+
+/* What the distinct `texts` of so many `cells` are instead of categories, or NULL. */
+gbt_status categories_suspect(const dictionary *texts, const category_stats *stats, int64_t cells,
+                              const char **complaint);
 
 /* Finds the first name that differs from an earlier one only in case, width or a final full stop.
  * Both positions are -1 if there is none. */

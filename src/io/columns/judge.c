@@ -48,23 +48,6 @@ static gbt_status list_text_columns(column_set *self) {
     return each_text_column(self, take_category_stats);
 }
 
-/* What a column holds instead of categories, or NULL. */
-static gbt_status find_false_categories(const text_column *column, const char **complaint) {
-    enum { HANDFUL = 10, FEW_CATEGORIES = 100 };
-    const int64_t categories = column->cells->count;
-    int64_t cells = 0, amounts = 0;
-    if (categories <= FEW_CATEGORIES) {
-        TRY(categories_count_amounts(column->cells, &amounts));
-        *complaint = amounts > HANDFUL && 2 * amounts > categories ? "formatted numbers" : NULL;
-        return GBT_OK;
-    }
-    for (cell_type type = CELL_BLANK; type < CELL_TYPES; type++)
-        cells += column->stats.cells[type];
-    const char *quantity = category_stats_quantity(&column->stats);
-    *complaint = quantity ? quantity : 10 * categories > 9 * cells ? "identifiers" : NULL;
-    return GBT_OK;
-}
-
 static gbt_status judge_categories(column_set *self, const text_column *texts,
                                    const column_stats *all) {
     input *file = &self->owner->file;
@@ -80,8 +63,11 @@ static gbt_status judge_categories(column_set *self, const text_column *texts,
         return GBT_OK;
     }
     const char *complaint = NULL;
+    int64_t cells = 0;
+    for (cell_type type = CELL_BLANK; type < CELL_TYPES; type++)
+        cells += texts->stats.cells[type];
     if (!self->listed[column])
-        TRY(find_false_categories(texts, &complaint));
+        TRY(categories_suspect(categories, &texts->stats, cells, &complaint));
     if (complaint)
         input_fault(
             file, all->text_line,

@@ -236,7 +236,10 @@ static gbt_status recode(reading *self, dictionary *all) {
         TRY(dictionary_absorb(all, &self->per_thread[t].labels));
     TRY(dictionary_share(all, self->params->cluster));
     dictionary_sort(all, terms_by_line);
-    if (all->count > 0)
+    bool are_classes = all->count > 0;
+    if (are_classes)
+        TRY(labels_judge_text(self, all, &are_classes));
+    if (are_classes)
         TRY(classes_decide(self, all));
     TRY(input_verdict(&self->file));
     for (int t = 0; t < self->threads; t++)
@@ -256,7 +259,7 @@ gbt_status labels_describe(reading *self) {
     if (classes->count == 0 || self->request->like)
         return GBT_OK;
     listing names = list_briefly(classes);
-    if (self->request->objective->labels == LABELS_BINARY)
+    if (request_objective_of(self->request, &self->result->schema)->labels == LABELS_BINARY)
         return NOTE(self, "2 classes: %s; the positive one is %s", names.text, classes->items[1]);
     return NOTE(self, "%lld classes: %s", (long long)classes->count, names.text);
 }

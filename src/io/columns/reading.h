@@ -23,7 +23,7 @@ typedef struct reader_thread {
 } reader_thread;
 
 typedef struct reading {
-    const read_request *request;
+    read_request *request; /* a copy, as an open objective may change */
     const params *params;
     const char *keys[ROLE_COUNT]; /* of the parameters or the path's suffix, or NULL */
     table *result;
@@ -240,6 +240,13 @@ gbt_status weights_make_room(reading *self, int64_t rows);
 gbt_status labels_check_keys(const reading *self);
 /* Likewise for a number of label columns. */
 gbt_status labels_check_columns(const reading *self, int32_t count);
+
+/* A format calls this before it parses, if most of its first LEADING_ROWS labels are text. */
+enum { LEADING_ROWS = 256 };
+void labels_expect_text(reading *self);
+
+/* Reports a fault if such labels, now that all are known, are unlikely to be classes. */
+gbt_status labels_judge_text(reading *self, const dictionary *labels, bool *are_classes);
 
 /* Decides the classes, and replaces the provisional codes in chunks that are yet to be joined.
  * Fails if the file has any fault by then. */

@@ -21,6 +21,8 @@ typedef struct read_request {
      */
     const objective *objective;
     int32_t classes; /* for LABELS_CLASSES: their number, or 0 to find it */
+    /* The objective is only the default, so a training file's text labels may be classes. */
+    bool open_objective;
 
     /* With a schema and no objective, this may take the rows. The result then only counts them. */
     batch_taker *on_batch;
@@ -33,5 +35,12 @@ typedef struct read_request {
      * bytes than `float_budget` get a source. */
     int64_t chunk_bytes, float_budget;
 } read_request;
+
+static inline bool request_finds_classes(const read_request *self) {
+    return self->open_objective && self->objective && !self->like;
+}
+
+/* Whose rules the labels followed, in the reading that gave the schema `found`. */
+const objective *request_objective_of(const read_request *self, const schema *found);
 
 #endif

@@ -125,6 +125,9 @@ static gbt_status take_steps(csv *self) {
     reading *owner = self->owner;
     TRY(csv_find_shape(self));
     TRY(columns_plan(&self->set));
+    const column_list *labels = &self->set.roles[ROLE_LABEL];
+    if (labels->count == 1 && self->set.has_text[labels->items[0]])
+        labels_expect_text(owner);
     TRY(part_cut(&owner->part,
                  &(cut_rules){self, self->separator, self->body, .find_body = find_body}));
     if (owner->request->on_batch) /* before any rows are delivered */

@@ -13,15 +13,13 @@ typedef struct sample_row {
     int64_t filled;     /* how many of its cells aren't blank: at least one */
 } sample_row;
 
-enum { SAMPLE_ROWS = 256 };
-
 /* The first records, split by one separator. */
 typedef struct csv_sample {
     csv *file;
     char separator;
     int64_t width;       /* the commonest number of cells */
     text_position start; /* after any leading blank lines */
-    sample_row rows[SAMPLE_ROWS];
+    sample_row rows[LEADING_ROWS];
     int32_t row_count;
     csv_record unclosed; /* the record whose open quote ended the sample, if one did */
 
@@ -76,7 +74,7 @@ static gbt_status split_head(csv_sample *self, char separator) {
     self->unclosed = (csv_record){0};
     self->start = source->part.head_start;
     bool leading = true;
-    while (splitter.rest.begin < splitter.rest.end && self->row_count < SAMPLE_ROWS &&
+    while (splitter.rest.begin < splitter.rest.end && self->row_count < LEADING_ROWS &&
            self->cell_count <= MAX_COLUMNS) {
         sample_row row = {.record = csv_split(&splitter)};
         if (row.record.cells > MAX_COLUMNS)

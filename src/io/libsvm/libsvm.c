@@ -342,6 +342,16 @@ static bool may_lack_labels(const reading *self) {
     return is_doubtful(self);
 }
 
+static bool labels_seem_text(const reading *self) {
+    int64_t cells[CELL_TYPES] = {0}, lines = 0;
+    for (span rest = self->part.head; rest.begin < rest.end && lines < LEADING_ROWS; lines++) {
+        span line = span_take_line(&rest), word = take_word(&line.begin);
+        double value;
+        cells[cell_classify(span_take(&word, ':'), STYLE_POINT, &value)]++;
+    }
+    return cells[CELL_TEXT] > 0 && cells[CELL_TEXT] >= cells[CELL_NUMBER];
+}
+
 bool libsvm_needs_rehearsal(const reading *self) {
     return may_lack_labels(self) || may_hide_zeros(self);
 }
@@ -373,6 +383,8 @@ static gbt_status read_rows(libsvm *self) {
     TRY(schema_check_sparse(deriving_schema(owner)));
     TRY(part_cut(&owner->part,
                  &(cut_rules){.body = owner->part.head_start, .count_marks = count_pairs}));
+    if (request_finds_classes(owner->request) && labels_seem_text(owner))
+        labels_expect_text(owner);
     self->doubtful = is_doubtful(owner);
     self->surveys_zeros = !owner->request->like || may_hide_zeros(owner);
     owner->unlabelled |= !owner->request->objective && label_column_is(owner, "none");
