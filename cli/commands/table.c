@@ -57,8 +57,8 @@ const command commands[] = {
      KEYS("model_in", "model_format", "model_out", "missing"), run_export, .shards = false,
      .takes[MODEL_FILE] = true},
     {"bin", "[CONFIG] [DATA] [key=value ...]", "write the binned cache, which data= accepts",
-     "Reads and bins the rows once, so that trainings on them start at once and share their\n"
-     "memory. Give it their objective, max_bin and input keys.",
+     "Reads and bins the rows once, so that trainings on them start at once. Give it their\n"
+     "objective, max_bin and input keys.",
      KEYS("data", "cache_out", "objective", "max_bin", "label_column", "report"), run_bin,
      .limited = true, .shards = false, .takes[DATA_FILE] = true},
     {"doctor", "[key=value ...]", "describe this machine, and prove its devices against the CPU",

@@ -11,8 +11,8 @@ GBT_BEGIN_C
 
 /* Reads a CSV or libsvm file to train on. Its content decides which columns are categorical, and
  * the categories and classes. `options` gives the objective, and the parameters of the group Input,
- * such as label_column. Large labelled files are read again whenever their features are needed, so
- * they must not change while the dataset is in use. */
+ * such as label_column. Large labelled files are read again whenever their features are needed, and
+ * a call that finds one changed fails. */
 gbt_status gbt_dataset_read(const char *path, const gbt_params *options, gbt_dataset **dataset);
 
 /* Reads a validation file, with the columns, categories and classes of a training set. */

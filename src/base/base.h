@@ -250,6 +250,9 @@ gbt_status scratch_open(int *descriptor);
  * written. Gives the descriptor to use, or -1 with errno; and leaves -1 as it is. */
 int descriptor_beyond_streams(int descriptor);
 
+/* As pread, for any file, but gives fewer `bytes` only at its end. */
+int64_t read_at(int descriptor, int64_t offset, void *to, int64_t bytes);
+
 /* Each moves all `bytes` at `offset`, and is thread-safe. */
 gbt_status scratch_write(int descriptor, int64_t offset, const void *from, int64_t bytes);
 gbt_status scratch_read(int descriptor, int64_t offset, void *to, int64_t bytes);

@@ -55,14 +55,19 @@ gbt_status scratch_write(int descriptor, int64_t offset, const void *from, int64
     return GBT_OK;
 }
 
-gbt_status scratch_read(int descriptor, int64_t offset, void *to, int64_t bytes) {
-    for (int64_t done = 0; done < bytes;) {
-        ssize_t moved = pread(descriptor, (char *)to + done, (size_t)(bytes - done), offset + done);
-        if (moved == 0 || (moved < 0 && errno != EINTR))
-            return refuse(moved == 0 ? EIO : errno);
-        done += max_i64(moved, 0);
+int64_t read_at(int descriptor, int64_t offset, void *to, int64_t bytes) {
+    int64_t done = 0;
+    for (ssize_t moved = 1; done < bytes && moved != 0; done += max_i64(moved, 0)) {
+        moved = pread(descriptor, (char *)to + done, (size_t)(bytes - done), offset + done);
+        if (moved < 0 && errno != EINTR)
+            return -1;
     }
-    return GBT_OK;
+    return done;
+}
+
+gbt_status scratch_read(int descriptor, int64_t offset, void *to, int64_t bytes) {
+    const int64_t got = read_at(descriptor, offset, to, bytes);
+    return got == bytes ? GBT_OK : refuse(got < 0 ? errno : EIO);
 }
 
 gbt_status scratch_map(int64_t bytes, void **mapping) {

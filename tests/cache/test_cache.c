@@ -1,7 +1,10 @@
 /* Binned datasets, and the binned cache. */
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "support/fit.h"
 
@@ -175,6 +178,79 @@ START_TEST(damage_anywhere_is_refused) {
 }
 END_TEST
 
+/* Files of any `shift` below 10 have the same size. */
+static const char *write_rows(bool csv, int shift) {
+    FILE *file = fopen("rows", "w");
+    for (int row = 0; row < 50000; row++)
+        (void)fprintf(file, csv ? "%d,%d,%d\n" : "%d 0:%d 1:%d\n", row % 7, 1 + (row + shift) % 7,
+                      1 + row % 5);
+    fclose(file);
+    return "rows";
+}
+
+static void bin_rows(int shift, const char *path) {
+    gbt_dataset *data = read_data(write_rows(true, shift), "");
+    save(data, "", path);
+    gbt_dataset_free(data);
+}
+
+START_TEST(a_cache_in_use_may_be_overwritten_or_cut_short) {
+    bin_rows(1, "other");
+    bin_rows(0, "cache");
+    const char *keys = _i % 2 ? "max_memory=200M page_rows=8192" : _i < 4 ? "" : "page_rows=8192";
+    gbt_dataset *data = read_data("cache", keys);
+    size_t size;
+    char *other = read_text("other", &size);
+    write_bytes("cache", other, _i % 4 < 2 ? size : 0);
+    free(other);
+    gbt_model *model;
+    ASSERT_OK(try_train((gbt_training){.data = data}, keys, &model));
+    assert_same_files(model, train_file("rows", ""));
+    gbt_dataset_free(data);
+}
+END_TEST
+
+START_TEST(a_cache_that_nobody_may_write_needs_no_copy) {
+    bin_rows(0, "cache");
+    ck_assert(!setenv("TMPDIR", "absent", 1) && !chmod(".", 0755));
+    gbt_dataset *data;
+    ck_assert_int_eq(try_read("cache", "max_memory=200M", &data), GBT_ERROR_IO);
+    ASSERT_CONTAINS(gbt_last_error(), "TMPDIR");
+    ck_assert_int_eq(chmod("cache", 0444), 0);
+    const bool superuser = geteuid() == 0;
+    ck_assert_int_eq(try_read("cache", "max_memory=200M", &data),
+                     superuser ? GBT_ERROR_IO : GBT_OK);
+    if (superuser && seteuid(65534) == 0) {
+        data = read_data("cache", "max_memory=200M");
+        ck_assert_int_eq(seteuid(0), 0);
+    }
+    gbt_dataset_free(data);
+}
+END_TEST
+
+START_TEST(text_that_is_read_again_must_have_the_same_bytes) {
+    const bool csv = _i % 2, same = _i < 2;
+    gbt_model *expected = train_file(write_rows(csv, 0), ""), *model;
+    gbt_params *options = params_from("max_memory=1M", NULL); /* too little to hold the features */
+    gbt_dataset *data;
+    ASSERT_OK(gbt_dataset_read("rows", options, &data));
+    gbt_params_free(options);
+    struct stat before;
+    ck_assert_int_eq(stat("rows", &before), 0);
+    const struct timespec times[2] = {before.st_atim, before.st_mtim};
+    ck_assert_int_eq(utimensat(AT_FDCWD, write_rows(csv, same ? 0 : 1), times, 0), 0);
+    ck_assert_int_eq(try_train((gbt_training){.data = data}, "", &model),
+                     same ? GBT_OK : GBT_ERROR_IO);
+    if (same) {
+        assert_same_files(model, expected);
+    } else {
+        ASSERT_CONTAINS(gbt_last_error(), "rows: the file changed");
+        gbt_model_free(expected);
+    }
+    gbt_dataset_free(data);
+}
+END_TEST
+
 START_TEST(stored_caches_still_open) {
     static const char *const files[][3] = {
         {STORED "dense-1.bins", STORED "dense.csv", BINARY " weight_column=w"},
@@ -232,6 +308,9 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, bounds_and_targets_are_not_taken_for_each_other, 0, 2);
     tcase_add_loop_test(tests, a_side_file_is_not_passed_over, 0, 4);
     tcase_add_loop_test(tests, damage_anywhere_is_refused, 0, 2);
+    tcase_add_loop_test(tests, a_cache_in_use_may_be_overwritten_or_cut_short, 0, 6);
+    tcase_add_test(tests, a_cache_that_nobody_may_write_needs_no_copy);
+    tcase_add_loop_test(tests, text_that_is_read_again_must_have_the_same_bytes, 0, 4);
     tcase_add_loop_test(tests, stored_caches_still_open, 0, 3);
     tcase_add_test(tests, a_model_is_served_only_at_its_own_cuts);
     tcase_add_test(tests, classes_that_were_coded_otherwise_are_refused);

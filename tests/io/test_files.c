@@ -103,6 +103,26 @@ START_TEST(a_file_that_changes_is_an_error) {
 }
 END_TEST
 
+START_TEST(a_change_shows_even_if_size_and_time_are_restored) {
+    shard_set *files;
+    byte_buffer buffer = {0};
+    struct stat before, after;
+    ck_assert_int_eq(stat(write_text("d", "1,2\n3,4\n"), &before), 0);
+    ck_assert_int_eq(shards_list("d", &files), GBT_OK);
+    ck_assert_int_eq(shards_open(files, 0, 1, NULL, 1, &(meter){0}), GBT_OK);
+    const struct timespec times[2] = {before.st_atim, before.st_mtim};
+    do /* until the file system's clock has moved */
+        ck_assert(!utimensat(AT_FDCWD, write_text(_i ? "e" : "d", "5,6\n7,8\n"), times, 0) &&
+                  !stat(_i ? "e" : "d", &after));
+    while (memcmp(&before.st_ctim, &after.st_ctim, sizeof after.st_ctim) == 0);
+    ck_assert(!_i || rename("e", "d") == 0); /* which leaves the open file as it is */
+    ck_assert_int_eq(shards_read(files, 0, 0, 8, &buffer), _i ? GBT_OK : GBT_ERROR_IO);
+    ck_assert(!_i || buffer.bytes[0] == '1');
+    shards_free(files);
+    memory_free(buffer.bytes);
+}
+END_TEST
+
 START_TEST(the_hosts_rounding_mode_changes_nothing) {
     ck_assert_int_eq(fesetround(FE_DOWNWARD), 0);
     ASSERT_VALUES(accepted("1,0.1,0.123456789\n", ""), 0.1F, 0.123456789F);
@@ -118,5 +138,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, other_bytes_than_text_are_refused, 0, COUNT_OF(foreign));
     tcase_add_test(tests, weights_come_from_a_side_file);
     tcase_add_loop_test(tests, a_file_that_changes_is_an_error, 0, 3);
+    tcase_add_loop_test(tests, a_change_shows_even_if_size_and_time_are_restored, 0, 2);
     tcase_add_test(tests, the_hosts_rounding_mode_changes_nothing);
 }

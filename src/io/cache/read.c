@@ -1,20 +1,17 @@
 /* Maps a binned cache, and checks the parts that this worker will use. */
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/memory_limit.h"
 #include "data/missing.h"
 #include "io/cache/cache.h"
+#include "io/cache/copy.h"
 #include "io/cache/format.h"
 #include "loss/queries.h"
 
 typedef struct cache_reader {
     const read_request *request;
-    char *bytes; /* the mapping */
+    cache_copy file;
+    char *bytes; /* its mapping */
     int64_t size;
     cache_tail tail;
     byte_reader description;
@@ -33,19 +30,12 @@ static gbt_status damaged(const cache_reader *self) {
 }
 
 static gbt_status map_file(cache_reader *self) {
-    const int descriptor = open(self->request->path, O_RDONLY | O_CLOEXEC);
-    struct stat facts = {0};
-    void *mapping = descriptor >= 0 && fstat(descriptor, &facts) == 0
-                        ? mmap(NULL, (size_t)facts.st_size, PROT_READ, MAP_SHARED, descriptor, 0)
-                        : MAP_FAILED;
-    char text[128];
-    const char *cause = strerror_r(errno, text, sizeof text);
-    if (descriptor >= 0)
-        (void)close(descriptor);
-    if (mapping == MAP_FAILED)
-        return FAIL(GBT_ERROR_IO, "%s: can't be mapped: %s", self->request->path, cause);
-    self->bins->mapping = self->bytes = mapping;
-    self->bins->mapped_bytes = (size_t)(self->size = facts.st_size);
+    const params *settings = self->request->params;
+    const bool limited = settings->max_memory > 0 || memory_limit();
+    TRY(cache_copy_open(&self->file, self->request->path, limited ? 0 : usable_memory() / 4,
+                        worker_count(settings->cluster) == 1));
+    self->bins->mapping = self->bytes = self->file.bytes;
+    self->bins->mapped_bytes = (size_t)(self->size = self->file.size);
     return GBT_OK;
 }
 
@@ -61,7 +51,7 @@ static gbt_status count_resident(cache_reader *self, int64_t bytes) {
 
 static void stop_counting(cache_reader *self) {
     if (self->counted > 0)
-        memory_page_out(self->bytes, self->size);
+        cache_copy_page_out(&self->file, 0, self->size);
     memory_give_back(self->counted, false);
     self->counted = 0;
 }
@@ -74,6 +64,8 @@ static gbt_status find_description(cache_reader *self) {
     const int64_t end = self->size - (int64_t)sizeof self->tail;
     if (end < CACHE_ALIGNMENT)
         return damaged(self);
+    TRY(cache_copy_fetch(&self->file, end, sizeof self->tail));
+    TRY(cache_copy_fetch(&self->file, 0, sizeof(cache_head)));
     const int64_t version = ((const cache_head *)self->bytes)->version;
     if (version < 1 || version > CACHE_VERSION)
         return FAIL(GBT_ERROR_DATA,
@@ -85,6 +77,7 @@ static gbt_status find_description(cache_reader *self) {
     if (first < CACHE_ALIGNMENT || first > end)
         return damaged(self);
     TRY(count_resident(self, min_i64(end - first + 3L * FAULT_BYTES, self->size)));
+    TRY(cache_copy_fetch(&self->file, first, end - first));
     if (digest_bytes(0, self->bytes + first, (size_t)(end - first)) != self->tail.checksum)
         return damaged(self);
     self->description = (byte_reader){.at = self->bytes + first, .end = self->bytes + end};
@@ -228,7 +221,7 @@ static gbt_status read_description(cache_reader *self, string_list *notes) {
     TRY(check_schema(self));
     for (const param *key = param_table; key < param_table + param_count; key++)
         TRY(check_key(self, pairs, key));
-    memory_page_out(self->checksums, in->end - self->checksums);
+    cache_copy_page_out(&self->file, self->tail.body_bytes, in->end - self->checksums);
     stop_counting(self);
     TRY(bin_layout_build(cuts, &self->bins->layout));
     cache_place_sections(&self->shape, &self->bins->layout, self->start);
@@ -256,17 +249,16 @@ static gbt_status check_stretches(void *context, int64_t task, int thread) {
         if (!self->wanted[at])
             continue;
         const int64_t offset = at * CACHE_STRETCH;
-        const uint64_t found =
-            digest_bytes(0, self->bytes + offset,
-                         (size_t)min_i64(CACHE_STRETCH, self->tail.body_bytes - offset));
+        const int64_t bytes = min_i64(CACHE_STRETCH, self->tail.body_bytes - offset);
+        TRY(cache_copy_fetch(&self->file, offset, bytes));
+        const uint64_t found = digest_bytes(0, self->bytes + offset, (size_t)bytes);
         if (memcmp(&found, self->checksums + at * sizeof found, sizeof found) != 0)
             return damaged(self);
         self->wanted[at] = false;
     }
     const int64_t first = task * TASK_STRETCHES * CACHE_STRETCH;
     if (self->request->params->max_memory > 0) /* the pages would all count as resident */
-        (void)madvise(self->bytes + first,
-                      (size_t)(min_i64(end * CACHE_STRETCH, self->size) - first), MADV_DONTNEED);
+        cache_copy_page_out(&self->file, first, min_i64(end * CACHE_STRETCH, self->size) - first);
     return GBT_OK;
 }
 
@@ -313,7 +305,7 @@ static gbt_status take_own_rows(cache_reader *self, table *result) {
                             .columns = (uint8_t *)self->bytes + self->start[SECTION_COLUMNS],
                             .row_start = section(self, SECTION_ROW_START),
                             .entries = section(self, SECTION_ENTRIES),
-                            .paged = true};
+                            .paged = !self->file.in_memory};
     self->bins->matrix = bin_matrix_view(&all, first, end);
     self->bins->is_part = end - first < whole->rows;
     TRY(check_own_rows(self));
@@ -360,10 +352,11 @@ static gbt_status read_cache(cache_reader *self, table *result, string_list *not
 }
 
 gbt_status cache_read(const read_request *request, table *result, string_list *notes) {
-    cache_reader self = {.request = request};
+    cache_reader self = {.request = request, .file = {.original = -1, .twin = -1}};
     *result = (table){0};
     gbt_status status = read_cache(&self, result, notes);
     stop_counting(&self);
+    cache_copy_close(&self.file);
     memory_free(self.wanted);
     memory_free(self.whole.query_start);
     schema_free(&self.whole.schema);

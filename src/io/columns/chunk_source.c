@@ -37,6 +37,8 @@ static gbt_status load(const row_source *source, int64_t block, row_buffer *buff
                            source->sparse ? part->marks : part->rows * self->format.features,
                            source->sparse));
     TRY(shards_read(self->shards, which, part->offset, part->bytes, &room->text));
+    if (self->format.loops->checksum(room->text.bytes, part->bytes) != part->checksum)
+        return shard_changed(&self->shards->items[which]);
     reload job = {.text = {room->text.bytes, room->text.bytes + part->bytes},
                   .part = part,
                   .rows = buffer,
@@ -80,6 +82,7 @@ gbt_status chunk_source_attach(reading *self, reloader format) {
                            .chunks = self->part.chunks,
                            .block_start = start};
     self->result->source = &made->base;
+    self->file.shards->has_checksums = true;
     self->part.lent = true;
     return GBT_OK;
 }

@@ -1,5 +1,6 @@
 /* Gives chunks their places in the result, has them parsed, and joins their rows. */
 #include "io/columns/reading.h"
+#include "io/source/text_loops.h"
 
 typedef struct chunk_pass {
     reading *owner;
@@ -30,6 +31,9 @@ gbt_status chunk_load(reading *self, chunk *part, int thread, span *text) {
     byte_buffer *buffer = &self->part.buffers[thread];
     TRY(shards_read(self->file.shards, shard_of_line(part->line), part->offset, part->bytes,
                     buffer));
+    if (self->request->objective && !self->result->values)
+        part->checksum =
+            text_loops_for(self->params->cpu_level)->checksum(buffer->bytes, part->bytes);
     *text = input_scrub(&self->file, buffer->bytes, part->bytes, part->line);
     meter_add(&self->part.progress, part->lines);
     part->thread = thread;

@@ -114,6 +114,7 @@ typedef struct chunk {
     int64_t offset, bytes; /* in its shard's text */
     int64_t line, lines;   /* its first line, and how many it has */
     int64_t marks;         /* what the format's mark_counter found in it */
+    uint64_t checksum;     /* of its bytes as they were parsed, if they will be parsed again */
 
     int64_t first_row, row_room;  /* its place in the result */
     int64_t position;             /* of its first row in the whole table, once it is parsed */

@@ -1,7 +1,6 @@
 /* Opens and reads the files of an input, with few descriptors however many they are. */
 #include "io/source/shards.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -13,9 +12,7 @@ const char *shard_name(const shard *self) {
 }
 
 gbt_status shard_changed(const shard *self) {
-    return FAIL(GBT_ERROR_IO,
-                "%s: the file changed while it was read; try again once it is complete",
-                shard_name(self));
+    return FAIL(GBT_ERROR_IO, "%s: " FILE_CHANGED, shard_name(self));
 }
 
 static gbt_status describe_file(shard *self) {
@@ -24,8 +21,7 @@ static gbt_status describe_file(shard *self) {
         return path_unreadable(self->path);
     self->stream = !S_ISREG(status.st_mode);
     self->size = self->file_size = self->stream ? 0 : status.st_size;
-    self->modified = status.st_mtim;
-    self->inode = status.st_ino;
+    self->stamp = stamp_of(&status);
     for (side_kind kind = 0; kind < SIDE_KINDS; kind++)
         TRY(path_find_side(self->path, kind, &self->side[kind]));
     return GBT_OK;
@@ -81,26 +77,18 @@ static gbt_status open_file(const shard_set *self, const shard *file, int *descr
     return *descriptor >= 0 ? GBT_OK : path_unreadable(shard_name(file));
 }
 
-static gbt_status check_unchanged(const shard *file, int descriptor) {
-    struct stat status;
-    bool same = file->stream || (fstat(descriptor, &status) == 0 && status.st_ino == file->inode &&
-                                 status.st_size == file->file_size &&
-                                 status.st_mtim.tv_sec == file->modified.tv_sec &&
-                                 status.st_mtim.tv_nsec == file->modified.tv_nsec);
-    return same ? GBT_OK : shard_changed(file);
+static gbt_status check_unchanged(const shard_set *self, const shard *file, int descriptor) {
+    return file->stream || stamp_holds(file->stamp, descriptor, self->has_checksums)
+               ? GBT_OK
+               : shard_changed(file);
 }
 
-static gbt_status copy_bytes(const shard *file, int descriptor, int64_t offset, int64_t length,
-                             char *bytes) {
-    for (int64_t done = 0; done < length;) {
-        ssize_t got = pread(descriptor, bytes + done, (size_t)(length - done), offset + done);
-        if (got == 0)
-            return shard_changed(file);
-        if (got < 0 && errno != EINTR)
-            return path_unreadable(file->path);
-        done += max_i64(got, 0);
-    }
-    return check_unchanged(file, descriptor);
+static gbt_status copy_bytes(const shard_set *self, const shard *file, int descriptor,
+                             int64_t offset, int64_t length, char *bytes) {
+    const int64_t got = read_at(descriptor, offset, bytes, length);
+    if (got < 0)
+        return path_unreadable(file->path);
+    return got < length ? shard_changed(file) : check_unchanged(self, file, descriptor);
 }
 
 static gbt_status read_bytes(const shard_set *self, const shard *file, int64_t offset,
@@ -108,10 +96,10 @@ static gbt_status read_bytes(const shard_set *self, const shard *file, int64_t o
     if (file->spooled)
         return scratch_read(file->descriptor, file->base + offset, bytes, length);
     if (file->descriptor >= 0)
-        return copy_bytes(file, file->descriptor, offset, length, bytes);
+        return copy_bytes(self, file, file->descriptor, offset, length, bytes);
     int descriptor;
     TRY(open_file(self, file, &descriptor));
-    gbt_status status = copy_bytes(file, descriptor, offset, length, bytes);
+    gbt_status status = copy_bytes(self, file, descriptor, offset, length, bytes);
     (void)close(descriptor);
     return status;
 }
@@ -152,7 +140,7 @@ static gbt_status spool_file(const opening *self, shard *file, spool *copy) {
     file->descriptor = copy->descriptor;
     file->base = copy->size;
     gbt_status status = unpack(shard_name(file), descriptor, self->encoding, copy, self->progress);
-    gbt_status constancy = check_unchanged(file, descriptor);
+    gbt_status constancy = check_unchanged(self->set, file, descriptor);
     (void)close(descriptor);
     file->size = copy->size - file->base;
     return constancy == GBT_OK ? status : constancy;

@@ -2,11 +2,9 @@
 #ifndef GBT_IO_SOURCE_SHARDS_H
 #define GBT_IO_SOURCE_SHARDS_H
 
-#include <sys/types.h>
-#include <time.h>
-
 #include "io/source/meter.h"
 #include "io/source/paths.h"
+#include "io/source/stamp.h"
 
 /* A scratch file, to which what can be read only in order is copied as UTF-8: a pipe, or a
  * compressed or encoded file. */
@@ -29,8 +27,7 @@ typedef struct shard {
     char *side[SIDE_KINDS]; /* NULL where there is none */
     bool stream;            /* it can be read only once, and by rank 0 */
     int64_t file_size;      /* 0 for a stream */
-    struct timespec modified;
-    ino_t inode;
+    file_stamp stamp;
 
     /* Its text, once it is open. */
     bool spooled;
@@ -47,6 +44,7 @@ typedef struct shard_set {
     string_list paths;
     int folder; /* what relative paths start from, wherever the process goes later */
     spool spools[MOST_SPOOLS];
+    bool has_checksums; /* whoever reads them from now on checks their bytes */
 } shard_set;
 
 /* Lists the files that `path` names, and opens none. The caller frees `*made` in any case. */

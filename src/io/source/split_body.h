@@ -1,5 +1,13 @@
-/* Splits records 64 bytes at a time. It is compiled once for each instruction set. */
+/* Splits records 64 bytes at a time, and takes checksums. It is compiled once for each instruction
+ * set. */
 #include "io/source/text_loops.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+static uint64_t checksum(const char *text, int64_t length) {
+    return XXH3_64bits(text, (size_t)length);
+}
 
 PORTABLE bool is_padding(const csv_splitter *self, char c) {
     return is_space(c) && c != self->separator;

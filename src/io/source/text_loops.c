@@ -14,7 +14,8 @@ static void parse_numbers(cell_list cells, char mark, float *numbers) {
 const text_loops *text_loops_for(cpu_level level) {
     static const text_loops plain = {.split_records = split_records,
                                      .skip_records = skip_records,
-                                     .parse_numbers = parse_numbers};
+                                     .parse_numbers = parse_numbers,
+                                     .checksum = checksum};
     static const text_loops *const tables[] = {
         [CPU_BASELINE] = &plain, [CPU_AVX2] = &avx2_text_loops, [CPU_AVX512] = &avx512_text_loops};
     return tables[path_cpu_level(PATH_VECTOR_TEXT, level)];

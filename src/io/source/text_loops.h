@@ -168,6 +168,9 @@ typedef struct text_loops {
      * exponents; else NaN. */
     void (*parse_numbers)(cell_list cells, char mark, float *numbers);
 
+    /* XXH3, which wider vectors make faster. */
+    uint64_t (*checksum)(const char *text, int64_t length);
+
     /* The rest are NULL where taking entries one by one is as fast. */
 
     /* Gives the value of one to eight digits, and -1 for any other cell. */

@@ -67,8 +67,8 @@ PORTABLE __m256 look_up(__m256 items, halves at) {
 
 #include "io/source/text_loops_body.h"
 
-const text_loops avx512_text_loops = {split_records, skip_records, parse_numbers, parse_indices,
-                                      find_pairs};
+const text_loops avx512_text_loops = {split_records, skip_records,  parse_numbers,
+                                      checksum,      parse_indices, find_pairs};
 #else
 const text_loops avx512_text_loops;
 #endif

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "io/source/paths.h"
+#include "io/source/stamp.h"
 #include "model/json/parts.h"
 
 enum { MAX_MODEL_GIB = 8, OLD_HEADER_SIZE = 256 };
@@ -74,7 +75,7 @@ gbt_status model_from_json(const char *text, int64_t size, model *result) {
 
 /* The first read is short, so that a file of another kind is refused at once. */
 static gbt_status read_stream(FILE *stream, byte_buffer *held) {
-    struct stat facts;
+    struct stat facts = {0};
     const int64_t expected = fstat(fileno(stream), &facts) == 0 ? facts.st_size : 0;
     for (int64_t more = BUFSIZ; !feof(stream); more = max_i64(expected - held->size + 1, BUFSIZ)) {
         if (!buffer_reserve(held, more))
@@ -85,6 +86,8 @@ static gbt_status read_stream(FILE *stream, byte_buffer *held) {
         TRY(check_start((span){held->bytes, held->bytes + min_i64(held->size, BUFSIZ)},
                         max_i64(expected, held->size)));
     }
+    if (S_ISREG(facts.st_mode) && !stamp_holds(stamp_of(&facts), fileno(stream), false))
+        return FAIL(GBT_ERROR_IO, FILE_CHANGED);
     return GBT_OK;
 }
 
