@@ -40,12 +40,12 @@ typedef struct gbt_allocator {
  * or used while it was set. */
 gbt_status gbt_set_allocator(const gbt_allocator *allocator);
 
-/* Holds the resident memory of the whole process to the `max_memory` of `params`, as the gbt
+/* Holds the resident memory of the whole process to the `max_memory` of `options`, as the gbt
  * program does; NULL, or a `max_memory` of 0, lifts that. What the process has at the time of the
  * call counts, but not what the program itself allocates later. A call that would pass the limit
  * fails with GBT_ERROR_MEMORY. Give trainings the same `max_memory`, so that they plan for it. No
  * other thread may be in a call to the library meanwhile. */
-void gbt_limit_process(const gbt_params *params);
+void gbt_limit_process(const gbt_params *options);
 
 GBT_END_C
 

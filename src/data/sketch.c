@@ -55,7 +55,7 @@ static gbt_status note_group(const window *self, column_sketch *columns, int32_t
     const int64_t stride = self->rows.width, count = min_i64(SCAN_ROWS, self->rows.count - first);
     const float *values = self->rows.values + first * stride + columns->id;
     uint32_t rows[SCAN_ROWS];
-    int32_t drawn[SCAN_ROWS], size = 0, bar = 0;
+    int32_t drawn[SCAN_ROWS] = {0}, size = 0, bar = 0;
     for (int32_t c = 0; c < width; c++)
         bar = max_i32(bar, columns[c].bar);
     for (int32_t i = 0; i < count; i++) {

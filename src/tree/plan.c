@@ -96,18 +96,18 @@ int32_t grow_tree_features(const training_job *job) {
 }
 
 /* A slot is kept to spare building a sibling. That saves little once a node has fewer cells than
- * its histogram has bins, and less than fetching the slot from memory costs. But where ranks sum
- * each built histogram, or each batch is a pass over all rows, every slot helps. */
+ * its histogram has bins, and less than fetching the slot from memory costs. But where workers send
+ * each built histogram to each other, or each batch is a pass over all rows, every slot helps. */
 int32_t grow_useful_slots(const training_job *job) {
-    enum { LEAST_SLOTS = 16, LEAST_BYTES = 64 << 20, UNEVEN_SLOTS = 1024 };
+    enum { LEAST_SLOTS = 16, LEAST_BYTES = 64 << 20, COLUMN_SLOTS = 1024 };
     const bin_layout *layout = job->layout;
-    if (job->queued || job->page_rows || comm_size(job->comm) > 1)
+    if (job->queued || job->page_rows || comm_size(job->comm) > comm_local_size(job->comm))
         return job->most_slots;
     const int32_t bins = max_i32(layout->total_bins - unpooled_bins(job), 1);
     const double cells =
         (double)training_rows(job) * (layout->tiled_features + layout->row_entries);
-    /* Best-first trees keep large leaves to the end, and a pass over columns serves many nodes. */
-    const int64_t least = job->limits_leaves || job->sparse_by_columns ? UNEVEN_SLOTS : LEAST_SLOTS;
+    /* A pass over columns serves many nodes. */
+    const int64_t least = job->sparse_by_columns ? COLUMN_SLOTS : LEAST_SLOTS;
     const int64_t slots =
         max_i64((int64_t)(cells / bins), LEAST_BYTES / histogram_bytes(job, bins));
     return (int32_t)min_i64(job->most_slots, max_i64(slots, least));

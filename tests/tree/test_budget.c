@@ -12,7 +12,7 @@ static _Atomic int64_t allocated, peak;
 static void *count_in(void *context, size_t bytes) {
     (void)context;
     void *block;
-    const int64_t now = allocated += (int64_t)bytes;
+    const int64_t now = atomic_fetch_add(&allocated, (int64_t)bytes) + (int64_t)bytes;
     for (int64_t most = peak; most < now && !atomic_compare_exchange_weak(&peak, &most, now);)
         ;
     return posix_memalign(&block, 64, bytes) == 0 ? block : NULL;

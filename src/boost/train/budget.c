@@ -345,7 +345,8 @@ gbt_status budget_fit(rank *own, int64_t unused, const bin_layout *binned, bool 
     widen(&self, set_splits, job->most_nodes / 2, all_nodes / 2, 3);
     if (pages_freely)
         widen(&self, set_page_rows, job->page_rows,
-              min_i64(training_rows(job) / 4, PAGE_BYTES / row_bytes(&self)), 1);
+              min_i64(training_rows(job) / 4, PAGE_BYTES / row_bytes(&self)),
+              on_gpu(&self) ? 1 : 2);
     const int64_t pool_bytes = on_gpu(&self) ? INT64_MAX : host_pool_bytes / job->place.sharers;
     widen(&self, set_slots, 1, slots_within(job, pool_bytes), on_gpu(&self) ? 2 : 4);
     /* Pages and refitting keep to one stream. */
