@@ -102,7 +102,8 @@ START_TEST(metrics_keep_their_parameters) {
     set(&p, "eval_metric", "error@0.7,error,ndcg@10-,ndcg");
     const metric *items = p.eval_metric.items;
     ck_assert(p.eval_metric.count == 4 && items[0].parameter == 0.7 && items[1].parameter == 0.5);
-    ck_assert(items[2].top == 10 && items[2].strict && items[3].top == 32 && !items[3].strict);
+    ck_assert(items[2].top == 10 && items[2].strict && items[3].top == INT32_MAX);
+    ck_assert(!items[3].strict);
     ck_assert_str_eq(items[2].name, "ndcg@10-");
 }
 END_TEST
