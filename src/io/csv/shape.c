@@ -38,7 +38,7 @@ static gbt_status add_row(csv_sample *self, const csv_splitter *splitter, sample
     const int64_t rows =
         (splitter->rest.end - splitter->rest.begin) / (int64_t)(span_length(row.record.text) + 1);
     const int64_t likely =
-        min_i64(min_i64(rows + rows / 16 + 2, SAMPLE_ROWS) * row.record.cells, MAX_COLUMNS);
+        min_i64(min_i64(rows + rows / 16 + 2, LEADING_ROWS) * row.record.cells, MAX_COLUMNS);
     TRY(RESERVE(self->cells, self->cell_capacity,
                 max_i64(self->cell_count + row.record.cells, self->cell_count ? 0 : likely)));
     row.first_cell = self->cell_count;
