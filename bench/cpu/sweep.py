@@ -98,7 +98,7 @@ def labels(rng: np.random.Generator, objective: str, score: Array, scale: Array 
     if objective == "binary:logistic":
         return np.asarray(2 * score + rng.logistic(size=len(score)) > 0, float)
     if objective == "multi:softprob":
-        return np.digitize(2 * score + rng.logistic(size=len(score)), (-1, 1)).astype(float)
+        return np.asarray(np.digitize(2 * score + rng.logistic(size=len(score)), (-1, 1)), float)
     return np.asarray(scale * np.exp(0.7 * score) * rng.gamma(16, 1 / 16, len(score)))
 
 

@@ -1,6 +1,7 @@
 /* Times the same training on 1, 2, 4 and more GPUs, or threads of the CPU. */
 #include "base/base.h"
 #include "base/portable.h"
+#include "base/threads.h"
 #include "bench.h"
 
 enum { MOST_GPUS = 64 };
@@ -59,5 +60,6 @@ void scale_gpus(void) {
 }
 
 void scale_threads(void) {
+    threads_may_exceed_cpus = true;
     print_table("threads", time_threads);
 }

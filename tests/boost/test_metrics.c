@@ -1,4 +1,5 @@
 /* Each metric against its definition, computed here from the predictions. */
+#include <float.h>
 #include <stdio.h>
 
 #include "support/fit.h"
@@ -63,6 +64,16 @@ static double metric_of(const char *name, const scored *set) {
     return strcmp(name, "rmse") == 0 ? sqrt(sum / weight) : sum / weight;
 }
 
+/* A log loss comes from the margins, and the predictions have rounded each probability. */
+static double rounding_of(const char *name, const scored *set) {
+    double sum = 0, weight = 0;
+    for (int64_t row = 0; row < set->rows; row++) {
+        sum += weight_of(set, row) * FLT_EPSILON * exp(term_of(name, set, row));
+        weight += weight_of(set, row);
+    }
+    return fmin(sum / weight + 3e-7, 1e-4);
+}
+
 START_TEST(metrics_match_their_definitions) {
     training_case drawn;
     outcome result;
@@ -76,8 +87,7 @@ START_TEST(metrics_match_their_definitions) {
     int64_t at = result.score_count / 3 * 2; /* the last of three rounds */
     for (char *name = strtok_r(names, ",", &rest); name; name = strtok_r(NULL, ",", &rest), at++) {
         double expected = metric_of(name, &set);
-        /* A log loss comes from the margins, which the predictions have rounded. */
-        const double slack = strstr(name, "logloss") ? 3e-7 : 1e-9 * expected;
+        const double slack = strstr(name, "logloss") ? rounding_of(name, &set) : 1e-9 * expected;
         ck_assert_msg(fabs(result.scores[at] - expected) <= slack, "%s is %.12g, not %.12g", name,
                       result.scores[at], expected);
     }

@@ -73,7 +73,7 @@ START_TEST(a_certain_start_has_xgboosts_margin) {
 }
 END_TEST
 
-/* Three events in turn with equal margins score (ln 3 + ln 2) / 3, whatever their weights. */
+/* Two events in turn with equal margins score (ln 2 + ln 1) / 2. A row of weight 0 is no third. */
 START_TEST(cox_scores_every_row_at_any_margin) {
     gbt_arrays arrays = dense(x, (float[]){1, 2, 3}, 3, 1);
     gbt_model *model = fit(arrays, "num_round=0 objective=survival:cox");
@@ -83,7 +83,7 @@ START_TEST(cox_scores_every_row_at_any_margin) {
     gbt_evaluation result;
     ASSERT_OK(gbt_dataset_create(&arrays, &data));
     ASSERT_OK(gbt_evaluate(model, NULL, data, &result));
-    ck_assert_double_eq_tol(result.scores[0].value, log(6) / 3, 1e-9);
+    ck_assert_double_eq_tol(result.scores[0].value, log(2) / 2, 1e-9);
     gbt_dataset_free(data);
     gbt_model_free(model);
 }

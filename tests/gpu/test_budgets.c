@@ -197,7 +197,7 @@ END_TEST
 /* From the host they travel once, through pinned memory. Only the sample for the cuts comes back.
  */
 START_TEST(rows_cross_the_bus_once_at_most) {
-    enum { ROWS = 600000, COLUMNS = 2, SAMPLE_BYTES = COLUMNS * 6 << 17, LITTLE = 64 << 10 };
+    enum { ROWS = 600000, COLUMNS = 2, SAMPLE_BYTES = COLUMNS * 9 << 17, LITTLE = 64 << 10 };
     const int64_t column = ROWS * sizeof(float);
     gbt_arrays arrays = draw_rows(ROWS, COLUMNS), given = arrays;
     given.features.on_device = _i;

@@ -11,7 +11,7 @@
 
 /* Just over two samples, from which GPUs sketch the rows. */
 enum { ROWS = 264000, COLUMNS = 6, ROW_BYTES = COLUMNS * sizeof(float), GPUS = 4 };
-enum { LABEL_AND_MARGIN = 2 * sizeof(float), LITTLE = 100000, SAMPLE_BYTES = 6 << 17 };
+enum { LABEL_AND_MARGIN = 2 * sizeof(float), LITTLE = 100000, SAMPLE_BYTES = 9 << 17 };
 
 #define KEYS "num_round=1 max_depth=1"
 

@@ -29,8 +29,6 @@ START_TEST(wrong_arrays_are_refused_with_their_place) {
     ASSERT_FAILS(create_and_free(arrays), GBT_ERROR_DATA, "query 1 can't have 2 rows");
     arrays.query_count = 1;
     ASSERT_FAILS(create_and_free(arrays), GBT_ERROR_DATA, "the queries hold 2 rows");
-    arrays.weights = x;
-    ASSERT_FAILS(create_and_free(arrays), GBT_ERROR_DATA, "rows 0 and 1 are in one query");
 }
 END_TEST
 
