@@ -32,6 +32,24 @@ START_TEST(wrong_arrays_are_refused_with_their_place) {
 }
 END_TEST
 
+START_TEST(a_ranking_refuses_uneven_weights_in_a_query) {
+    static const float x[] = {1, 2, 3};
+    gbt_arrays arrays = dense(x, x, 3, 1);
+    arrays.query_sizes = (const int64_t[]){3};
+    arrays.query_count = 1;
+    arrays.weights = x;
+    gbt_training job = {.params = params_from("objective=rank:ndcg num_round=1", NULL)};
+    gbt_dataset *data;
+    gbt_trainer *trainer;
+    ASSERT_OK(gbt_dataset_create(&arrays, &data));
+    job.data = data;
+    ASSERT_FAILS(gbt_trainer_create(&job, GBT_WATCH_EVAL_METRIC, &trainer), GBT_ERROR_DATA,
+                 "rows 0 and 1 of the set");
+    gbt_dataset_free(data);
+    gbt_params_free((gbt_params *)job.params);
+}
+END_TEST
+
 START_TEST(labels_come_row_by_row) {
     static const float x[] = {0, 1, 2}, y[] = {1, 10, 2, 20, 4, 40};
     gbt_arrays arrays = dense(x, y, 3, 1);
@@ -119,6 +137,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, wrong_arrays_are_refused_with_their_place);
+    tcase_add_test(tests, a_ranking_refuses_uneven_weights_in_a_query);
     tcase_add_test(tests, labels_come_row_by_row);
     tcase_add_test(tests, base_margins_replace_the_base_score);
     tcase_add_test(tests, each_output_has_its_size);
