@@ -8,8 +8,9 @@
 const command commands[] = {
     {"train", "[CONFIG] [DATA] [key=value ...]", "train a model and save it",
      "Logs each round's scores to standard error, and saves the model as XGBoost's JSON.",
-     KEYS("data", "objective", "num_round", "eta", "max_depth", "eval[NAME]", "valid_fraction",
-          "early_stopping_rounds", "label_column", "device", "model_in", "model_out", "report"),
+     KEYS("data", "objective", "effort", "num_round", "eta", "max_depth", "eval[NAME]",
+          "valid_fraction", "early_stopping_rounds", "label_column", "device", "model_in",
+          "model_out", "report"),
      run_train, .limited = true, .shards = true, .takes[DATA_FILE] = true},
     {"predict", "[CONFIG] [MODEL] [DATA] [key=value ...]",
      "predict a file's rows with a saved model",

@@ -33,7 +33,8 @@ static outcome check_sets(const settings *keys) {
         validates = true;
         STEP(find_rows(item->value));
     }
-    if (!validates && settings_number(keys, "early_stopping_rounds") > 0)
+    if (!validates && !settings_text(keys, "effort") &&
+        settings_number(keys, "early_stopping_rounds") > 0)
         return COMPLAIN(WRONG_CALL, "early_stopping_rounds needs a validation set; add "
                                     "'eval[NAME]=FILE' or valid_fraction=0.2");
     return find_rows(data->value);
@@ -92,6 +93,13 @@ static bool take_round(void *context, int64_t round, const gbt_score *scores, in
     return !self->stopped_by;
 }
 
+static bool take_progress(void *context, double done) {
+    training *self = context;
+    self->stopped_by = keeper_round(&self->kept);
+    progress_share(&self->call->log, done);
+    return !self->stopped_by;
+}
+
 /* Training goes on after a failure, as its rounds are worth more than one of these models. */
 static bool take_model(void *context, int64_t round, const gbt_model *so_far) {
     training *self = context;
@@ -132,9 +140,13 @@ static outcome train_rounds(job *call, training *self, gbt_training_summary *sum
                                   .on_note = log_note,
                                   .context = self,
                                   .history = &call->history,
-                                  .recovery = self->kept.recovery};
-    progress_start_rounds(&call->log, settings_number(keys, "num_round"),
-                          settings_number(keys, "early_stopping_rounds"));
+                                  .recovery = self->kept.recovery,
+                                  .on_progress = take_progress};
+    if (settings_text(keys, "effort"))
+        progress_start_shares(&call->log);
+    else
+        progress_start_rounds(&call->log, settings_number(keys, "num_round"),
+                              settings_number(keys, "early_stopping_rounds"));
     keeper_watch(&self->kept);
     const outcome result = checked(gbt_train(&request, &self->model, summary));
     keeper_end_training(&self->kept, self->model, summary->rounds);

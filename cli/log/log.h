@@ -108,6 +108,10 @@ outcome progress_start(progress *self, bool xgboost_form, const gbt_history *sco
 void progress_start_rounds(progress *self, int64_t rounds, int64_t patience);
 void progress_round(progress *self, int64_t round);
 
+/* For a training whose rounds aren't known: `done` goes from 0 to 1. */
+void progress_start_shares(progress *self);
+void progress_share(progress *self, double done);
+
 /* Puts the last round's line in the bar's place. */
 void progress_end_rounds(const progress *self);
 

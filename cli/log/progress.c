@@ -8,7 +8,7 @@
 #include "log/log.h"
 #include "log/memory.h"
 
-enum { MOST_CELLS = 20, USUAL_COLUMNS = 80, MOST_COLUMNS = 512 };
+enum { MOST_CELLS = 20, USUAL_COLUMNS = 80, MOST_COLUMNS = 512, SHARES = 10000 };
 
 static const double redraw_seconds = 0.1;
 
@@ -123,6 +123,17 @@ void progress_start_rounds(progress *self, int64_t rounds, int64_t patience) {
         (bar){"round", rounds, .drawn_at = now(), .counted = true, .may_stop = patience > 0};
     if (self->has_bars)
         log_status("binning, and training the first round");
+}
+
+void progress_start_shares(progress *self) {
+    self->work = (bar){"training", SHARES, .drawn_at = now()};
+    if (self->has_bars)
+        log_status("binning, and training the first round");
+}
+
+void progress_share(progress *self, double done) {
+    if (self->has_bars)
+        bar_update(self, (int64_t)(done * SHARES), NULL);
 }
 
 static void print_scores(const progress *self, FILE *line) {

@@ -58,6 +58,10 @@ typedef bool gbt_round_callback(void *context, int64_t round, const gbt_score *s
  * the call. It runs after on_round, and it too ends training by returning false. */
 typedef bool gbt_model_callback(void *context, int64_t round, const gbt_model *so_far);
 
+/* Runs often while gbt chooses the rounds, with an estimate of the share of the work that is done.
+ * Returning false ends training on every worker, with the best model so far. */
+typedef bool gbt_share_callback(void *context, double done);
+
 /* Only `data` is required. */
 typedef struct gbt_training {
     const gbt_params *params;
@@ -69,12 +73,16 @@ typedef struct gbt_training {
     void *context;                /* of every callback */
     gbt_model_callback *on_model; /* gbt_train calls it after every model_period rounds */
     int64_t model_period;         /* 0: never */
-    /* Gets lines for a log: that a checkpoint is resumed, or at the end why no tree could split. */
+    /* Gets lines for a log: that a checkpoint is resumed, what `effort` chose, or why no tree
+     * could split. */
     gbt_line_callback *on_note;
     /* gbt_train empties it, and adds each round before on_round. Free it even after a failure. */
     gbt_history *history;
     /* For gbt_train: keeps the finished rounds whatever ends it. See gbt/recovery.h. */
     struct gbt_recovery *recovery;
+    /* For gbt_train with the parameter `effort`. on_round then runs only once, at the end, and only
+     * if there are scores. */
+    gbt_share_callback *on_progress;
 } gbt_training;
 
 typedef struct gbt_training_summary {

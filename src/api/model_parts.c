@@ -86,18 +86,6 @@ static bool is_utf8(const char *text) {
     return *find_invalid_text(span_of(text)) == '\0';
 }
 
-/* The new list is complete before the old one goes, which `name` and `value` may point into. */
-static gbt_status change_attribute(const string_list *old, const char *name, const char *value,
-                                   string_list *changed) {
-    for (int64_t i = 0; i < old->count; i++)
-        if (strcmp(old->items[i - i % 2], name) != 0)
-            TRY(string_list_add(changed, old->items[i], strlen(old->items[i])));
-    if (!value)
-        return GBT_OK;
-    TRY(string_list_add(changed, name, strlen(name)));
-    return string_list_add(changed, value, strlen(value));
-}
-
 gbt_status gbt_model_set_missing(gbt_model *booster, const gbt_params *options) {
     NOT_NULL(booster);
     schema *columns = &booster->model.schema;
@@ -115,12 +103,7 @@ gbt_status gbt_model_set_attribute(gbt_model *booster, const char *name, const c
                     "the attribute %.80s is gbt's own, as are best_iteration, best_score and all "
                     "that start with gbt_; choose another name",
                     name);
-    string_list *list = &booster->model.attributes, changed = {0};
-    const gbt_status status = change_attribute(list, name, value, &changed);
-    string_list_free(status == GBT_OK ? list : &changed);
-    if (status == GBT_OK)
-        *list = changed;
-    return status;
+    return model_set_attribute(&booster->model, name, value);
 }
 
 static gbt_node describe_node(const schema *columns, const tree *owner, const tree_node *node) {

@@ -1,5 +1,6 @@
 /* The public functions that train: all rounds at once, or one by one with a trainer. */
 #include "api/caller.h"
+#include "boost/automatic/automatic.h"
 #include "boost/checkpoint/checkpoint.h"
 #include "report/report.h"
 
@@ -52,6 +53,14 @@ static void relay_note(void *context, const char *line) {
     self->callers_mode = float_mode_enter();
 }
 
+static bool relay_progress(void *context, double done) {
+    caller_training *self = context;
+    float_mode_leave(self->callers_mode);
+    const bool proceed = self->given.on_progress(self->given.context, done);
+    self->callers_mode = float_mode_enter();
+    return proceed;
+}
+
 static communicator *training_cluster(const gbt_training *training) {
     return training ? settings_of(training->params)->cluster : NULL;
 }
@@ -92,6 +101,7 @@ static gbt_status training_translate(const gbt_training *training, caller_traini
                         .on_model = relay_model,
                         .model_period = training->on_model ? training->model_period : 0,
                         .on_note = training->on_note ? relay_note : NULL,
+                        .on_progress = training->on_progress ? relay_progress : NULL,
                         .context = self,
                         .recovery = training->recovery};
     return self->memory.failed ? OUT_OF_MEMORY() : GBT_OK;
@@ -104,7 +114,8 @@ static gbt_status run(const gbt_training *training, model *result, gbt_training_
     recovery_reset(training ? training->recovery : NULL);
     gbt_status status = training_translate(training, &caller);
     if (status == GBT_OK)
-        status = train(&caller.request, result, summary);
+        status = (is_automatic(caller.request.params) ? train_automatically
+                                                      : train)(&caller.request, result, summary);
     float_mode_leave(caller.callers_mode);
     caller_training_free(&caller);
     if (caller.history)
@@ -155,6 +166,7 @@ static gbt_status open_trainer(gbt_trainer *self, const gbt_training *training, 
         return FAIL(GBT_ERROR_ARGUMENT,
                     "a trainer can't resume a checkpoint, which would lack the state of the "
                     "caller's loop; use gbt_train, or unset checkpoint and continue a saved model");
+    TRY(check_rounds_given(request->params, "a trainer"));
     TRY(params_copy(request->params, &self->settings));
     request->params = &self->settings;
     request->custom_gradients = true;

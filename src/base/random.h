@@ -16,16 +16,20 @@ typedef enum random_purpose {
     RANDOM_DROPOUT = 5,
     RANDOM_FOLDS = 6,
     RANDOM_PAIRS = 7,
+    RANDOM_STATISTICS = 8,
+    RANDOM_FITS = 9,
 } random_purpose;
 
 enum { PHILOX_ROUNDS = 10 };
+#define PHILOX_2_FACTOR 0xD256D193U
+#define PHILOX_KEY_STEP 0x9E3779B9U
 
 PORTABLE uint64_t random_bits(uint64_t seed, uint32_t round, random_purpose purpose,
                               uint64_t index) {
     uint32_t a = (uint32_t)index, b = (uint32_t)(index >> 32), c = round, d = (uint32_t)purpose;
     for (uint32_t pass = 0; pass < PHILOX_ROUNDS; pass++) {
         uint64_t first = (uint64_t)a * 0xD2511F53U, second = (uint64_t)c * 0xCD9E8D57U;
-        a = (uint32_t)(second >> 32) ^ b ^ ((uint32_t)seed + pass * 0x9E3779B9U);
+        a = (uint32_t)(second >> 32) ^ b ^ ((uint32_t)seed + pass * PHILOX_KEY_STEP);
         b = (uint32_t)second;
         c = (uint32_t)(first >> 32) ^ d ^ ((uint32_t)(seed >> 32) + pass * 0xBB67AE85U);
         d = (uint32_t)first;
@@ -37,8 +41,8 @@ PORTABLE uint64_t random_bits(uint64_t seed, uint32_t round, random_purpose purp
 PORTABLE float random_unit(uint32_t key, uint32_t index) {
     uint32_t a = index, b = 0;
     for (uint32_t pass = 0; pass < PHILOX_ROUNDS; pass++) {
-        uint64_t product = (uint64_t)a * 0xD256D193U;
-        a = (uint32_t)(product >> 32) ^ b ^ (key + pass * 0x9E3779B9U);
+        uint64_t product = (uint64_t)a * PHILOX_2_FACTOR;
+        a = (uint32_t)(product >> 32) ^ b ^ (key + pass * PHILOX_KEY_STEP);
         b = (uint32_t)product;
     }
     return (float)(int32_t)(a >> 8) * 0x1p-24F;

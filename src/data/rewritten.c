@@ -3,40 +3,43 @@
 
 typedef struct rewriting_source {
     row_source base;
-    table whole; /* as it was */
-    row_rewriter *rewrite;
+    table whole;           /* as it was */
+    row_rewriter *rewrite; /* or else: */
+    row_remaker *remake;
     const void *context;
 } rewriting_source;
 
 static gbt_status load(const row_source *source, int64_t block, row_buffer *buffer,
                        feature_rows *rows) {
     const rewriting_source *self = (const rewriting_source *)source;
-    const table *whole = &self->whole;
-    const int64_t *start = source->block_start + block;
-    if (whole->source)
-        TRY(whole->source->load(whole->source, block, buffer, rows));
-    else
-        *rows = rows_slice(table_rows(whole), start[0], start[1] - start[0]);
-    return self->rewrite(self->context, buffer, rows);
+    const int64_t *starts = source->block_start;
+    if (self->rewrite) {
+        TRY(table_load_block(&self->whole, starts, block, buffer, rows));
+        return self->rewrite(self->context, buffer, rows);
+    }
+    feature_rows given;
+    TRY(table_load_aside(&self->whole, starts, block, buffer, &given));
+    return self->remake(self->context, starts[block], given, buffer, rows);
 }
 
-gbt_status table_rewrite(table *self, row_rewriter *rewrite, const void *context, arena *memory) {
+static gbt_status attach(table *self, rewriting_source way, arena *memory) {
     rewriting_source *source = ARENA_ARRAY(memory, rewriting_source, 1);
     if (!source)
         return OUT_OF_MEMORY();
-    *source = (rewriting_source){
-        {.load = load, .sparse = table_is_sparse(self)}, *self, rewrite, context};
-    row_source *base = &source->base;
-    if (self->source) {
-        base->blocks = self->source->blocks;
-        base->block_start = self->source->block_start;
-    } else {
-        const feature_rows held = table_rows(self);
-        const int64_t values = row_offset(&held, held.count) - row_offset(&held, 0);
-        base->block_start = even_blocks(held.count, values + 1, memory, &base->blocks);
-    }
-    self->source = base;
+    *source = way;
+    source->whole = *self;
+    source->base = (row_source){.load = load, .sparse = table_is_sparse(self)};
+    source->base.block_start = table_blocks(self, memory, &source->base.blocks);
+    self->source = &source->base;
     return memory->failed ? OUT_OF_MEMORY() : GBT_OK;
+}
+
+gbt_status table_rewrite(table *self, row_rewriter *rewrite, const void *context, arena *memory) {
+    return attach(self, (rewriting_source){.rewrite = rewrite, .context = context}, memory);
+}
+
+gbt_status table_remake(table *self, row_remaker *remake, const void *context, arena *memory) {
+    return attach(self, (rewriting_source){.remake = remake, .context = context}, memory);
 }
 
 gbt_status row_buffer_adopt(row_buffer *self, feature_rows *rows) {

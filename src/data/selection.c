@@ -13,31 +13,11 @@ static bool is_chosen(const selection *self, int64_t row) {
     return self->chosen[row / 64] >> row % 64 & 1;
 }
 
-static void free_inner_buffer(void *buffer) {
-    row_buffer_free(buffer);
-    memory_free(buffer);
-}
-
-static gbt_status load_whole(const selection *self, int64_t block, row_buffer *buffer,
-                             feature_rows *rows) {
-    const row_source *inner = self->whole->source;
-    const int64_t *start = self->whole_start + block;
-    if (!inner) {
-        *rows = rows_slice(table_rows(self->whole), start[0], start[1] - start[0]);
-        return GBT_OK;
-    }
-    if (!buffer->state) {
-        buffer->state = ALLOCATE_ZEROED(row_buffer, 1);
-        buffer->free_state = free_inner_buffer;
-    }
-    return buffer->state ? inner->load(inner, block, buffer->state, rows) : OUT_OF_MEMORY();
-}
-
 static gbt_status load_chosen(const row_source *source, int64_t block, row_buffer *buffer,
                               feature_rows *rows) {
     const selection *self = (const selection *)source;
     feature_rows all;
-    TRY(load_whole(self, block, buffer, &all));
+    TRY(table_load_aside(self->whole, self->whole_start, block, buffer, &all));
     TRY(row_buffer_begin(buffer, all.count, all.width, source->sparse, rows));
     for (int64_t row = 0, end = 0; row < all.count; row = ++end) {
         while (end < all.count && is_chosen(self, self->whole_start[block] + end))
@@ -69,15 +49,7 @@ static gbt_status select_features(const table *whole, const uint8_t *marks, uint
         {load_chosen, free_selection, .sparse = table_is_sparse(whole), .advise = advise_whole},
         .whole = whole};
     part->source = &self->source;
-    if (whole->source) {
-        self->source.blocks = whole->source->blocks;
-        self->whole_start = whole->source->block_start;
-    } else {
-        const feature_rows rows = table_rows(whole);
-        self->whole_start =
-            even_blocks(rows.count, max_i64(row_offset(&rows, rows.count), rows.count),
-                        &self->memory, &self->source.blocks);
-    }
+    self->whole_start = table_blocks(whole, &self->memory, &self->source.blocks);
     self->chosen = ARENA_ZEROED(&self->memory, uint64_t, divide_up(table_own_rows(whole), 64));
     int64_t *start = ARENA_ZEROED(&self->memory, int64_t, self->source.blocks + 1);
     if (self->memory.failed)

@@ -43,6 +43,39 @@ gbt_status table_copy_annotations(const table *self, int64_t first, int64_t end,
     return GBT_OK;
 }
 
+const int64_t *table_blocks(const table *self, arena *memory, int64_t *blocks) {
+    if (self->source) {
+        *blocks = self->source->blocks;
+        return self->source->block_start;
+    }
+    const feature_rows held = table_rows(self);
+    const int64_t values = row_offset(&held, held.count) - row_offset(&held, 0);
+    return even_blocks(held.count, max_i64(values, held.count), memory, blocks);
+}
+
+gbt_status table_load_block(const table *self, const int64_t *starts, int64_t block,
+                            row_buffer *buffer, feature_rows *rows) {
+    if (self->source)
+        return self->source->load(self->source, block, buffer, rows);
+    *rows = rows_slice(table_rows(self), starts[block], starts[block + 1] - starts[block]);
+    return GBT_OK;
+}
+
+static void free_inner_buffer(void *buffer) {
+    row_buffer_free(buffer);
+    memory_free(buffer);
+}
+
+gbt_status table_load_aside(const table *self, const int64_t *starts, int64_t block,
+                            row_buffer *buffer, feature_rows *rows) {
+    if (self->source && !buffer->state) {
+        buffer->free_state = free_inner_buffer;
+        if (!(buffer->state = ALLOCATE_ZEROED(row_buffer, 1)))
+            return OUT_OF_MEMORY();
+    }
+    return table_load_block(self, starts, block, buffer->state, rows);
+}
+
 void table_free(table *self) {
     if (self->source)
         self->source->free(self->source);

@@ -98,6 +98,16 @@ static inline strided table_cells(const table *self) {
                         self->schema.features, (residence){0});
 }
 
+/* For a source that is made of a table's rows: its blocks, as even_blocks gives them, and the rows
+ * of one, which are in place or in `buffer`. */
+const int64_t *table_blocks(const table *self, arena *memory, int64_t *blocks);
+gbt_status table_load_block(const table *self, const int64_t *starts, int64_t block,
+                            row_buffer *buffer, feature_rows *rows);
+
+/* Likewise, but leaves the buffer's own arrays free for other rows. */
+gbt_status table_load_aside(const table *self, const int64_t *starts, int64_t block,
+                            row_buffer *buffer, feature_rows *rows);
+
 /* Gives `part` the schema of `whole`, and room for the annotations of part->rows of its rows. */
 gbt_status table_allocate_like(const table *whole, table *part);
 
@@ -159,6 +169,12 @@ typedef gbt_status row_rewriter(const void *context, row_buffer *buffer, feature
 /* Has each block go through `rewrite` when it is loaded. `self` borrows its features, and then also
  * borrows from `context` and `memory`. */
 gbt_status table_rewrite(table *self, row_rewriter *rewrite, const void *context, arena *memory);
+
+/* Likewise for rows of another shape, which `remake` builds in the buffer. `given` begin at that
+ * one of the table's own rows. */
+typedef gbt_status row_remaker(const void *context, int64_t first, feature_rows given,
+                               row_buffer *buffer, feature_rows *rows);
+gbt_status table_remake(table *self, row_remaker *remake, const void *context, arena *memory);
 
 /* join.c: joins the workers' parts of a table. */
 

@@ -100,6 +100,27 @@ gbt_status model_take_knots(model *self, const schema *from) {
     return schema_take_derivations(&self->schema, from);
 }
 
+/* The new list is complete before the old one goes, which `name` and `value` may point into. */
+static gbt_status change_attribute(const string_list *old, const char *name, const char *value,
+                                   string_list *changed) {
+    for (int64_t i = 0; i < old->count; i++)
+        if (strcmp(old->items[i - i % 2], name) != 0)
+            TRY(string_list_add(changed, old->items[i], strlen(old->items[i])));
+    if (!value)
+        return GBT_OK;
+    TRY(string_list_add(changed, name, strlen(name)));
+    return string_list_add(changed, value, strlen(value));
+}
+
+gbt_status model_set_attribute(model *self, const char *name, const char *value) {
+    string_list changed = {0};
+    const gbt_status status = change_attribute(&self->attributes, name, value, &changed);
+    string_list_free(status == GBT_OK ? &self->attributes : &changed);
+    if (status == GBT_OK)
+        self->attributes = changed;
+    return status;
+}
+
 void model_free(model *self) {
     model_truncate(self, 0);
     memory_free(self->trees);

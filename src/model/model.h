@@ -82,6 +82,8 @@ gbt_status model_copy(const model *self, model *copy);
 gbt_status model_slice(const model *self, int32_t begin, int32_t end, int32_t step, model *slice);
 /* Takes the knots of a schema that includes its own, and goes on predicting the same. */
 gbt_status model_take_knots(model *self, const schema *from);
+/* A NULL value removes it. A failure changes nothing. */
+gbt_status model_set_attribute(model *self, const char *name, const char *value);
 void model_free(model *self);
 
 /* The features that some split tests. The caller frees `used` even after a failure. */

@@ -23,6 +23,7 @@ typedef struct metric_list {
     metric items[MAX_METRICS]; /* in the order given, none twice */
 } metric_list;
 
+typedef enum effort { EFFORT_FAST, EFFORT_NORMAL, EFFORT_BEST } effort;
 typedef enum input_format { FORMAT_AUTO, FORMAT_CSV, FORMAT_LIBSVM } input_format;
 typedef enum header_mode { HEADER_AUTO, HEADER_NO, HEADER_YES } header_mode;
 typedef enum decimal_mark { DECIMAL_AUTO, DECIMAL_POINT, DECIMAL_COMMA } decimal_mark;
@@ -50,6 +51,7 @@ typedef struct params {
     const objective *objective; /* NULL when unset: see params_objective */
     int32_t num_class;          /* 0: from the labels */
     int32_t num_round;
+    effort effort;         /* counts only if it is set */
     alpha_list base_score; /* in any order; empty: estimated from the labels */
     int64_t seed;
     loss_settings loss; /* its max_delta_step is as given, and NaN when unset */

@@ -73,6 +73,9 @@ const param param_table[] = {
              "With 0, gbt finds the classes from the labels."},
     {"Task", INTEGER(num_round, 0, INT32_MAX), .alias = "num_boost_round", .start = "10",
      .help = "Rounds to train; each adds one tree per output."},
+    {"Task", CHOICE(effort, "fast|normal|best"), .unset = "num_round rounds of the given keys",
+     .help = "In place of num_round: has gbt choose the rounds and the keys that you don't set. "
+             "More effort takes longer, for a lower loss."},
     {"Task", FIELD(base_score, PARAM_NUMBERS), .low = -FLT_MAX, .high = FLT_MAX,
      .values = "a number, or one for each output, separated by commas",
      .unset = "estimated from the labels", .help = "The prediction before the first tree."},

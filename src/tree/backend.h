@@ -99,6 +99,7 @@ typedef struct training_job {
     loss_job loss;
     walk_limits walk;
     const bin_layout *layout;
+    const int32_t *origins;   /* NULL, or by id: the feature whose interaction groups each has */
     const bin_matrix *matrix; /* of sets[0]; empty until it is time to load */
     /* NULL, or dense rows that a backend with `own_memory` bins as it loads; the matrix then stays
      * empty. The rank's own lie in `resident` too, if that is on a GPU. */

@@ -11,6 +11,7 @@ typedef struct parser {
     const char *text, *at;
     const schema *columns;
     const bin_layout *layout;
+    const int32_t *origins;
 } parser;
 
 typedef struct word {
@@ -170,9 +171,13 @@ static gbt_status read_group(parser *self, int64_t group, int64_t words, uint64_
         int32_t id;
         TRY(read_word(self, &name));
         TRY(find_feature(self, name, &id));
-        int32_t index = bin_layout_find(self->layout, id);
-        if (index >= 0)
-            groups[index * words + group / 64] |= (uint64_t)1 << group % 64;
+        const int32_t end = self->origins ? self->columns->features : id + 1;
+        for (int32_t f = id; f < end; f++) {
+            const int32_t index =
+                f == id || self->origins[f] == id ? bin_layout_find(self->layout, f) : -1;
+            if (index >= 0)
+                groups[index * words + group / 64] |= (uint64_t)1 << group % 64;
+        }
         TRY(end_item(self, closing));
     }
     return GBT_OK;
@@ -196,17 +201,17 @@ static gbt_status read_groups(parser *self, arena *memory, constraints *result) 
     return accept(self, '\0') ? GBT_OK : expected(self, "the end");
 }
 
-gbt_status constraints_read(const params *settings, const schema *columns, const bin_layout *layout,
-                            arena *memory, constraints *result) {
+gbt_status constraints_read(const params *settings, const schema *columns, const int32_t *origins,
+                            const bin_layout *layout, arena *memory, constraints *result) {
     *result = (constraints){0};
     const char *signs = settings->monotone_constraints, *groups = settings->interaction_constraints;
     if (signs)
         TRY(read_monotone(&(parser){"monotone_constraints", "(1,0,-1) or age:1,debt:-1", signs,
-                                    signs, columns, layout},
+                                    signs, columns, layout, origins},
                           memory, result));
     if (groups)
         TRY(read_groups(&(parser){"interaction_constraints", "[[0,1],[age,debt]]", groups, groups,
-                                  columns, layout},
+                                  columns, layout, origins},
                         memory, result));
     return GBT_OK;
 }

@@ -129,8 +129,8 @@ gbt_status finalize_tree(const training_job *job, const growing_tree *grown, con
 /* constraints.c: reads monotone_constraints and interaction_constraints. */
 
 /* Fills `result` for the features of `layout`, with its arrays in `memory`. */
-gbt_status constraints_read(const params *settings, const schema *columns, const bin_layout *layout,
-                            arena *memory, constraints *result);
+gbt_status constraints_read(const params *settings, const schema *columns, const int32_t *origins,
+                            const bin_layout *layout, arena *memory, constraints *result);
 
 /* summing.c: sums histograms over the ranks and has them searched: whole on every rank, or by
  * shares of the features, which sends about half the bytes and divides the search. */

@@ -133,7 +133,7 @@ gbt_status grow_configure(training_job *job, const params *settings, const schem
     job->grower = ARENA_ZEROED(memory, grower, 1);
     if (!job->grower)
         return OUT_OF_MEMORY();
-    TRY(constraints_read(settings, columns, job->layout, memory, &job->limits));
+    TRY(constraints_read(settings, columns, job->origins, job->layout, memory, &job->limits));
     /* A child has a row anyway, so a limit of one needs no counting. */
     job->rules = (split_rules){.min_data_in_leaf =
                                    settings->min_data_in_leaf > 1 ? settings->min_data_in_leaf : 0,

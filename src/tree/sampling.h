@@ -28,18 +28,22 @@ PORTABLE uint32_t magnitude_class(gradient row) {
 }
 
 /* Whether the row is in the sample. If not, `row` becomes zero. A gradient-based sample divides it
- * by its chance, which keeps the sums unbiased. */
-PORTABLE bool sample_row(const row_sampler *sampler, int64_t global_row, gradient *row) {
+ * by its chance, which keeps the sums unbiased. `draw` is the row's random_unit. */
+PORTABLE bool sample_by_draw(const row_sampler *sampler, float draw, gradient *row) {
     float chance = sampler->share, factor = 1;
     if (sampler->chance_per_magnitude > 0) {
         double wanted = gradient_magnitude(*row) * sampler->chance_per_magnitude;
         chance = (float)(wanted < 1 ? wanted : 1);
         factor = 1 / chance;
     }
-    bool kept = random_unit(sampler->key, (uint32_t)global_row) < chance;
+    bool kept = draw < chance;
     row->g = kept ? row->g * factor : 0;
     row->h = kept ? row->h * factor : 0;
     return kept;
+}
+
+PORTABLE bool sample_row(const row_sampler *sampler, int64_t global_row, gradient *row) {
+    return sample_by_draw(sampler, random_unit(sampler->key, (uint32_t)global_row), row);
 }
 
 /* Where `position` lands in the permutation of `count` items that `key` picks. So the items that

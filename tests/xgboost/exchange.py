@@ -161,6 +161,19 @@ class Exchange(unittest.TestCase):
         ours = np.array(gbt("predict", "ours.json", "new.csv").split(), float)
         np.testing.assert_allclose(ours, theirs, atol=1e-5)
 
+    def test_a_blend_with_statistics_of_categories_is_an_ordinary_model(self) -> None:
+        shops = pd.Categorical([f"s{row % 60:02}" if row % 7 else None for row in range(ROWS)])
+        rows = TRAINING.assign(shop=shops)
+        signal = SIGNAL + shops.codes % 3
+        for labels in (signal, np.array(["a", "b", "c"])[np.digitize(signal, [0.5, 2])]):
+            pd.DataFrame({"label": labels}).join(rows).to_csv("shops.csv", index=False)
+            gbt("train", "shops.csv", effort="normal", model_out="ours.json")
+            booster = xgb.Booster(model_file="ours.json")
+            gbt("predict", "ours.json", "shops.csv", name_pred="predicted")
+            ours = np.loadtxt("predicted", delimiter=",")
+            np.testing.assert_allclose(ours, booster.inplace_predict(rows), rtol=1e-4, atol=1e-5)
+            self.assertIn("shop", booster.get_score())
+
     def test_a_model_comes_back_with_its_attributes(self) -> None:
         booster = train_xgboost(TASKS["softprob"])
         booster.set_attr(owner='a "b"\n€')

@@ -29,7 +29,7 @@ static void put_keys(const trainer *loop, byte_buffer *out) {
     used.loss.max_delta_step = request->params->loss.max_delta_step;
     for (const param *key = param_table; key < param_table + param_count; key++) {
         if (!param_shapes_training(key) || strcmp(key->name, "num_round") == 0 ||
-            strcmp(key->name, "nfold") == 0)
+            strcmp(key->name, "nfold") == 0 || strcmp(key->name, "effort") == 0)
             continue;
         const uint64_t digest = param_digest(&used, key);
         put_trait(out, key->name,

@@ -89,6 +89,13 @@ worker_plan plan_worker(const rank_plan *plan);
 /* `rank` is the local one. */
 placement place_rank(const rank_plan *plan, int32_t rank);
 
+/* How many of `runs` trainings can advance at once, each in a lane that has a GPU or some threads
+ * to itself, so that they never have to talk to each other. Only `small` ones share the CPU so. */
+int32_t count_lanes(const rank_plan *plan, int32_t runs, bool small);
+
+/* Confines the settings of the run with that index to its lane. */
+void place_in_lane(const rank_plan *plan, int32_t lanes, int32_t index, params *settings);
+
 /* The row of a joined table at which a local rank's shard starts. The shards are even, but for
  * being cut where a query ends. */
 int64_t shard_start(const table *data, int32_t ranks, int32_t rank);

@@ -82,6 +82,25 @@ worker_plan plan_worker(const rank_plan *plan) {
     return worker;
 }
 
+int32_t count_lanes(const rank_plan *plan, int32_t runs, bool small) {
+    const params *settings = plan->settings;
+    if (worker_count(settings->cluster) > 1 || settings->workers > 1)
+        return 1;
+    if (plan->gpus > 0)
+        return runs > 1 ? plan->gpus : 1;
+    return small ? min_i32(parallel_threads(settings->nthread), runs) : 1;
+}
+
+void place_in_lane(const rank_plan *plan, int32_t lanes, int32_t index, params *settings) {
+    if (lanes > 1 && plan->gpus > 0)
+        settings->device = (device_list){
+            .cuda = true, .count = 1, .ordinals = {place_rank(plan, index % lanes).ordinal}};
+    else if (lanes > 1)
+        settings->nthread = parallel_threads(settings->nthread) / lanes;
+    if (lanes > 1)
+        settings->cluster = NULL;
+}
+
 int64_t shard_start(const table *data, int32_t ranks, int32_t rank) {
     return nearest_query_start(data,
                                data->rows_before + share_start(table_own_rows(data), ranks, rank));

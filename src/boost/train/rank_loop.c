@@ -151,6 +151,7 @@ gbt_status rank_open(rank *self, void *context) {
                                .queued = run->plan.ops->queue != NULL};
     TRY(take_shards(self));
     const params settings = run_tree_settings(run);
+    self->job.origins = run->request->origins;
     TRY(grow_configure(&self->job, &settings, &run->result->schema, &self->memory));
     if (run->request->params->nthread <= 0)
         self->job.place.threads = useful_threads(&self->job);

@@ -237,11 +237,14 @@ gbt_status run_prepare(training_run *run) {
     run->penalty_scale =
         request->evaluate_only ? 1 : penalty_scale_of(run->sets.items, result->objective);
     TRY(plan_scores(request, result, &run->sets, &run->scores));
-    TRY(request->model_in ? predict_start(run) : choose_base_scores(run, result));
+    if (!request->model_in)
+        TRY(choose_base_scores(run, result));
+    else if (result->tree_count > 0 && !request->prepares_only)
+        TRY(predict_start(run));
     run->base_margins = model_base_margins(result);
     if (!run->base_margins)
         return OUT_OF_MEMORY();
-    if (request->evaluate_only)
+    if (request->evaluate_only || request->prepares_only)
         return GBT_OK;
     TRY(choose_layout(run));
     for (run_set *set = run->sets.items + !uses_dropout(settings);

@@ -70,9 +70,10 @@ typedef struct train_request {
     const model *model_in; /* NULL, or the model to continue; it isn't changed */
     /* May be NULL. The sets are the validation sets, "valid" of valid_fraction, then "train". */
     gbt_round_callback *on_round;
-    model_callback *on_model;   /* called by train() after every model_period rounds */
-    int64_t model_period;       /* 0: never */
-    gbt_line_callback *on_note; /* may be NULL */
+    model_callback *on_model;        /* called by train() after every model_period rounds */
+    int64_t model_period;            /* 0: never */
+    gbt_line_callback *on_note;      /* may be NULL */
+    gbt_share_callback *on_progress; /* of train_automatically; may be NULL */
     void *context;
     gbt_recovery *recovery; /* of train(); may be NULL */
     bool custom_metric; /* early stopping follows the caller's score, and needs no set or metric */
@@ -80,6 +81,9 @@ typedef struct train_request {
     bool custom_gradients; /* a round may come with the caller's gradients */
     bool any_thread;       /* rounds may be asked for from another thread than the first call */
     bool evaluate_only;    /* no tree will be grown, so no cuts are needed */
+    bool prepares_only;    /* run_prepare checks a training, but finds no margins and no cuts */
+    /* NULL, or for each feature the one that it is or is made of, whose constraints it follows. */
+    const int32_t *origins;
     /* It resumes a checkpoint of format 1, and so must derive from the data what its writer did. */
     bool format_1;
     int32_t later_runs;   /* that will open on the same GPU while this one lives */

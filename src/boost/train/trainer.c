@@ -85,7 +85,14 @@ static void collect_scores(trainer *self) {
         note_score(self, self->scores[self->run.scores.watched].value);
 }
 
-static gbt_status check_request(const train_request *request) {
+gbt_status check_rounds_given(const params *settings, const char *user) {
+    return params_is_set(settings, "effort")
+               ? FAIL(GBT_ERROR_ARGUMENT, "%s doesn't take effort; set num_round in its place",
+                      user)
+               : GBT_OK;
+}
+
+gbt_status check_request(const train_request *request) {
     const params *settings = request->params;
     const model *input = request->model_in;
     if (input && settings->num_parallel_tree > 1 &&

@@ -173,6 +173,12 @@ typedef struct trainer {
     pthread_mutex_t *model_lock;
 } trainer;
 
+/* Refuses `effort` for `user`, which trains the rounds of num_round. */
+gbt_status check_rounds_given(const params *settings, const char *user);
+
+/* Refuses keys that contradict each other or the input model. */
+gbt_status check_request(const train_request *request);
+
 /* The request and all that it points to but the input model must outlive the trainer. Free it even
  * after a failure. */
 gbt_status trainer_open(trainer *self, const train_request *request);

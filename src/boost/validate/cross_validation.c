@@ -31,6 +31,7 @@ typedef struct study {
  * fold may lack the last. */
 static gbt_status prepare_whole(study *self, const table *data) {
     params *plain = &self->plain;
+    TRY(check_rounds_given(&self->settings, "cross-validation"));
     TRY(workers_agree(&(train_request){.params = &self->settings}));
     *plain = self->settings;
     plain->early_stopping_rounds = 0;
@@ -66,11 +67,7 @@ static int64_t study_bytes(const study *self) {
 /* Several GPUs take whole folds in turn, so that they never have to talk to each other. */
 static void place_fold(const study *self, int32_t index, int64_t shared_bytes, fold *own) {
     own->settings = self->settings;
-    if (self->lanes > 1)
-        own->settings.device =
-            (device_list){.cuda = true,
-                          .count = 1,
-                          .ordinals = {place_rank(&self->whole.plan, index % self->lanes).ordinal}};
+    place_in_lane(&self->whole.plan, self->lanes, index, &own->settings);
     own->test = (named_table){"test", &own->held};
     own->request = (train_request){.params = &own->settings,
                                    .data = &own->kept,
@@ -155,8 +152,7 @@ static gbt_status boost_folds(study *self, const folds_request *request,
 static gbt_status run_study(study *self, const folds_request *request, gbt_folds_summary *summary) {
     double started = clock_seconds();
     TRY(prepare_whole(self, request->data));
-    const bool alone = worker_count(self->settings.cluster) == 1;
-    self->lanes = alone ? max_i32(self->whole.plan.gpus, 1) : 1;
+    self->lanes = count_lanes(&self->whole.plan, self->settings.nfold, false);
     TRY(open_folds(self, self->whole.sets.given));
     summary->ranks = comm_size(self->folds[0].trainer.ranks[0].job.comm);
     summary->bin_seconds = clock_seconds() - started;

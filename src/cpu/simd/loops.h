@@ -8,7 +8,7 @@
 #include "loss/passes.h"
 #include "tree/growing_tree.h"
 
-#ifdef __AVX512BW__
+#ifdef __AVX2__
 #include <immintrin.h>
 #endif
 

@@ -11,12 +11,46 @@ static void count_magnitudes(const float *g, const float *h, int32_t count, int6
         counts[classes[i]]++;
 }
 
+#ifdef __AVX2__
+/* The random_unit of 32 rows. Compilers repack the halves of each product, at thrice the cost. Here
+ * a row keeps a 64-bit lane, whose high half is never read. */
+static void draw_units(uint32_t key, uint32_t first, float *units) {
+    const __m256i factor = _mm256_set1_epi64x(PHILOX_2_FACTOR);
+    __m256i a[8], b[8];
+    for (uint32_t v = 0; v < 8; v++) {
+        a[v] = _mm256_add_epi64(_mm256_set1_epi64x(first + v / 2 * 8 + v % 2),
+                                _mm256_setr_epi64x(0, 2, 4, 6));
+        b[v] = _mm256_setzero_si256();
+    }
+    for (uint32_t pass = 0; pass < PHILOX_ROUNDS; pass++)
+        for (int v = 0; v < 8; v++) {
+            const __m256i product = _mm256_mul_epu32(a[v], factor);
+            a[v] = _mm256_shuffle_epi32(product, 0xF5) ^ b[v] ^
+                   _mm256_set1_epi32((int32_t)(key + pass * PHILOX_KEY_STEP));
+            b[v] = product;
+        }
+    for (int v = 0; v < 8; v += 2, units += 8) {
+        const __m256i bits = _mm256_blend_epi32(a[v], _mm256_slli_epi64(a[v + 1], 32), 0xAA);
+        _mm256_storeu_ps(units, _mm256_cvtepi32_ps(_mm256_srli_epi32(bits, 8)) * 0x1p-24F);
+    }
+}
+#else
+static void draw_units(uint32_t key, uint32_t first, float *units) {
+    for (uint32_t i = 0; i < 32; i++)
+        units[i] = random_unit(key, first + i);
+}
+#endif
+
 static void sample_rows(const row_sampler *source, int64_t first_global_row, int32_t count,
                         float *restrict g, float *restrict h, uint8_t *restrict dropped) {
     const row_sampler sampler = *source;
+    float draws[LOOP_ROWS];
+    _Static_assert(LOOP_ROWS % 32 == 0, "the draws come 32 at a time");
+    for (int32_t i = 0; i < count; i += 32)
+        draw_units(sampler.key, (uint32_t)first_global_row + (uint32_t)i, draws + i);
     for (int32_t i = 0; i < count; i++) {
         gradient row = {g[i], h[i]};
-        dropped[i] = !sample_row(&sampler, (uint32_t)first_global_row + (uint32_t)i, &row);
+        dropped[i] = !sample_by_draw(&sampler, draws[i], &row);
         g[i] = row.g;
         h[i] = row.h;
     }
