@@ -72,8 +72,9 @@ bool knots_include(const schema *self, const schema *other) {
         if (!plain && !refined && more->how != fewer->how)
             return false;
         for (int32_t i = 0; i < fewer->knot_count; i++)
-            if (more->knots[last_at_most_double(more->knots, more->knot_count, fewer->knots[i])] !=
-                fewer->knots[i])
+            if (!more->knots ||
+                more->knots[last_at_most_double(more->knots, more->knot_count, fewer->knots[i])] !=
+                    fewer->knots[i])
                 return false;
     }
     return true;

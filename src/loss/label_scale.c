@@ -51,7 +51,7 @@ static int64_t rows_to_meet_small_labels(const label_sizes *sizes) {
         small += counts[0];
         const int64_t large = sizes->total - small - between;
         if (small > sizes->total / 32 && between < min_i64(small, large) / 64)
-            return 12 * large / small;
+            return 12 * large / max_i64(small, 1);
     }
     return 0;
 }

@@ -173,8 +173,9 @@ static gbt_status read_group(parser *self, int64_t group, int64_t words, uint64_
         TRY(find_feature(self, name, &id));
         const int32_t end = self->origins ? self->columns->features : id + 1;
         for (int32_t f = id; f < end; f++) {
-            const int32_t index =
-                f == id || self->origins[f] == id ? bin_layout_find(self->layout, f) : -1;
+            const int32_t index = !self->origins || f == id || self->origins[f] == id
+                                      ? bin_layout_find(self->layout, f)
+                                      : -1;
             if (index >= 0)
                 groups[index * words + group / 64] |= (uint64_t)1 << group % 64;
         }

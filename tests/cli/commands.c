@@ -81,9 +81,10 @@ START_TEST(no_name_is_a_formula) {
 }
 END_TEST
 
-/* An escape, the same in UTF-8's second range and as a stray byte, and a change of direction. */
-#define CONTROLS "\033\xC2\x9B\x9B\xE2\x80\xAE"
-#define SPELT "\\x1b\\u009b\\x9b\\u202e"
+/* An escape, the same in UTF-8's second range and as a stray byte, and a change of direction and
+ * back. */
+#define CONTROLS "\033\xC2\x9B\x9B\xE2\x80\xAE\xE2\x80\xAC"
+#define SPELT "\\x1b\\u009b\\x9b\\u202e\\u202c"
 
 START_TEST(the_log_and_errors_spell_out_controls) {
     write_text("d" CONTROLS, "y,a\n0,0\n1,1\n");

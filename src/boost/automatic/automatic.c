@@ -98,7 +98,7 @@ static gbt_status train_final(steps *self) {
         for (int32_t i = 0; i < final->count; i++)
             final->fits[i]->goal = (int32_t)divide_up(final->fits[i]->most_rounds * step, count);
         TRY(fits_advance(final));
-        TRY(job_report(job, 1 - job->done, (double)step / (double)count));
+        TRY(automatic_report(job, 1 - job->done, (double)step / (double)count));
     }
     return fits_close(final);
 }
@@ -146,7 +146,7 @@ gbt_status train_automatically(const train_request *request, model *result,
     steps *self = ALLOCATE_ZEROED(steps, 1);
     if (!self)
         return comm_conclude(cluster, OUT_OF_MEMORY(), "training");
-    gbt_status status = job_open(&self->job, request);
+    gbt_status status = automatic_open(&self->job, request);
     *summary = (gbt_training_summary){.bin_seconds = clock_seconds() - started};
     if (status == GBT_OK)
         status = take_steps(self, result);
@@ -156,7 +156,7 @@ gbt_status train_automatically(const train_request *request, model *result,
     for (int32_t i = 0; i < self->fit_count; i++)
         fit_free(&self->fits[i]);
     table_free(&self->scored);
-    job_free(&self->job);
+    automatic_free(&self->job);
     memory_free(self);
     summary->boost_seconds = clock_seconds() - started - summary->bin_seconds;
     return status;

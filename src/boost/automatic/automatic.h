@@ -128,12 +128,12 @@ typedef struct automatic_job {
     arena memory;
 } automatic_job;
 
-/* Collective, as is job_report. The caller frees `self` even after a failure. */
-gbt_status job_open(automatic_job *self, const train_request *request);
-void job_free(automatic_job *self);
+/* Collective, as is automatic_report. The caller frees `self` even after a failure. */
+gbt_status automatic_open(automatic_job *self, const train_request *request);
+void automatic_free(automatic_job *self);
 
 /* Tells the caller how far a step has got that is `share` of all work, and lets it interrupt. */
-gbt_status job_report(automatic_job *self, double share, double progress);
+gbt_status automatic_report(automatic_job *self, double share, double progress);
 
 /* fit.c: one training of a member, on all rows or on those outside a fold. */
 
@@ -184,7 +184,7 @@ void fit_free(fit *self);
 /* search.c: finds a member's rounds. */
 
 /* Collective. Leaves the fits closed, with the trees of those rounds. `margins` are zeros for the
- * scored rows, and get what the trees add. `share` is as in job_report. */
+ * scored rows, and get what the trees add. `share` is as in automatic_report. */
 gbt_status search_member(fit_group *folds, double share, float *margins);
 
 /* margins.c: the margins that trees give, and their scores. */

@@ -141,7 +141,7 @@ static gbt_status watch_folds(automatic_job *self) {
     return self->folds ? folds_deal(&self->rows, &dealing, self->folds) : OUT_OF_MEMORY();
 }
 
-gbt_status job_open(automatic_job *self, const train_request *request) {
+gbt_status automatic_open(automatic_job *self, const train_request *request) {
     self->request = request;
     self->recipe = recipe_for(request->params);
     TRY(prepare_whole(self));
@@ -155,7 +155,7 @@ gbt_status job_open(automatic_job *self, const train_request *request) {
     return GBT_OK;
 }
 
-void job_free(automatic_job *self) {
+void automatic_free(automatic_job *self) {
     table_free(&self->kept);
     table_free(&self->held_out);
     table_free(&self->binned);
@@ -164,7 +164,7 @@ void job_free(automatic_job *self) {
     arena_free(&self->memory);
 }
 
-gbt_status job_report(automatic_job *self, double share, double progress) {
+gbt_status automatic_report(automatic_job *self, double share, double progress) {
     const train_request *request = self->request;
     if (request->on_progress)
         self->interrupted |= !request->on_progress(request->context, self->done + share * progress);

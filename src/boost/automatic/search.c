@@ -49,7 +49,8 @@ static gbt_status find_rounds(fit_group *folds, double share, int32_t *rounds) {
         for (; !stalled && round < goal; round++)
             stalled = has_stalled(&rule, first, round, mean_score(folds, round));
         const double steps = round * first->settings.eta;
-        TRY(job_report(job, share, fmax(steps / (steps + 15), (double)round / first->most_rounds)));
+        TRY(automatic_report(job, share,
+                             fmax(steps / (steps + 15), (double)round / first->most_rounds)));
     }
     *rounds = drops ? round : rule.best.round + 1;
     return GBT_OK;
