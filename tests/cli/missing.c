@@ -159,6 +159,16 @@ START_TEST(a_zero_stays_a_number_where_the_file_would_have_written_it) {
 }
 END_TEST
 
+/* Feature 1 has its first zero in a full line after feature 0's, and then a gap. */
+START_TEST(a_zero_counts_after_those_of_other_features) {
+    write_text("d", "0 0:0 1:1 2:1\n0 0:1 1:0 2:1\n0 0:1 1:1 2:1\n3 0:1 2:1\n0 0:1 1:1\n");
+    write_text("t", "1,0,1\n1,,1\n");
+    gbt(0, "train data=d eta=1 lambda=0 base_score=0 num_round=1");
+    gbt(0, "predict data=t header=0");
+    ck_assert_str_eq(out, "0\n3\n");
+}
+END_TEST
+
 START_TEST(libsvm_that_may_hide_zeros_from_a_model_of_csv_is_refused) {
     write_rows("sparse", false, NULL, 0);
     write_rows("zeros", false, "0", 0);
@@ -206,6 +216,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, another_number_replaces_the_models);
     tcase_add_loop_test(tests, zeros_that_libsvm_left_out_may_be_written, 0, 2);
     tcase_add_test(tests, a_zero_stays_a_number_where_the_file_would_have_written_it);
+    tcase_add_test(tests, a_zero_counts_after_those_of_other_features);
     tcase_add_test(tests, libsvm_that_may_hide_zeros_from_a_model_of_csv_is_refused);
     tcase_add_loop_test(tests, exported_source_follows_the_rule, 0, 3);
 }

@@ -115,9 +115,10 @@ number_form number_form_of(span text) {
     char room[PLAIN_ROOM];
     text = with_plain_minus(text, room + LONGEST_GROUPED);
     const char mark = mark_of(text, STYLE_EITHER);
-    const bool marked = last_mark(text), grouped = span_length(ungroup(text, mark, room)) > 0;
-    return (number_form){(char)(marked ? mark : '\0'), grouped,
-                         marked && !grouped &&
+    const char *last = last_mark(text);
+    const bool grouped = span_length(ungroup(text, mark, room)) > 0;
+    return (number_form){(char)(last ? mark : '\0'), grouped,
+                         last && text.end - last == 4 && !grouped &&
                              span_length(ungroup(text, other_mark(mark), room)) > 0};
 }
 

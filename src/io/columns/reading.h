@@ -112,11 +112,10 @@ static inline bool samples_row(const reading *self, const chunk *part, int64_t r
                              self->knots.stage == KNOTS_SCREENING ? line : part->position + row);
 }
 
-/* Whether a number so written is worth sampling: a float tells seven digits apart. */
-static inline bool samples_text(const reading *self, span text) {
+/* Whether a number so written is worth screening: a float tells seven digits apart. */
+static inline bool has_many_digits(span text) {
     const size_t length = span_length(text) - (*text.begin == '-');
-    return self->knots.stage != KNOTS_SCREENING || length > 8 ||
-           (length == 8 && non_digits(load_word(text.end - 8) ^ EACH_BYTE('0')) == 0);
+    return length > 8 || (length == 8 && non_digits(load_word(text.end - 8) ^ EACH_BYTE('0')) == 0);
 }
 
 /* What stands for a label in place of a feature. */

@@ -202,9 +202,10 @@ static void sample_row(const csv *self, const csv_splitter *splitter, const chun
             if (!isnan(*label_place(self->owner, i, part->first_row + part->rows - 1)))
                 sample_text(self->owner, part, sampled_label(i),
                             csv_cell(splitter, labels->items[i]));
-    for (const field *source = set->fields.items; source < set->fields.items + set->fields.count;
-         source++)
-        if (samples_text(self->owner, csv_raw_cell(splitter, source->column)) &&
+    const bool screening = self->owner->knots.stage == KNOTS_SCREENING;
+    const field *const end = set->fields.items + set->fields.count;
+    for (const field *source = set->fields.items; source < end; source++)
+        if ((!screening || has_many_digits(csv_raw_cell(splitter, source->column))) &&
             source->kind == FIELD_NUMBER && !isnan(features[source->feature]))
             sample_text(self->owner, part, source->feature, csv_cell(splitter, source->column));
 }

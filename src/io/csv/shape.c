@@ -4,6 +4,7 @@
 typedef struct sample_cell {
     span text;
     cell_type type;
+    bool plain; /* a number that has only digits, and perhaps a minus sign and a point */
 } sample_cell;
 
 typedef struct sample_row {
@@ -24,13 +25,21 @@ typedef struct csv_sample {
     csv_record unclosed; /* the record whose open quote ended the sample, if one did */
 
     char *text;          /* a copy of the head, which `cells` point into */
-    const char **starts; /* with room for any record of the head that isn't too wide */
+    int64_t most_cells;  /* of any record of the head that isn't too wide */
+    const char **starts; /* with room for those */
     sample_cell *cells;
     int64_t cell_count, cell_capacity;
 } csv_sample;
 
 static inline const sample_cell *sample_cells(const csv_sample *self, int32_t row) {
     return self->cells + self->rows[row].first_cell;
+}
+
+static void set_type(sample_cell *cell, number_style style) {
+    double value;
+    cell->type = cell->plain && style != STYLE_GROUPED_COMMA
+                     ? CELL_NUMBER
+                     : cell_classify(cell->text, style, &value);
 }
 
 static gbt_status add_row(csv_sample *self, const csv_splitter *splitter, sample_row row) {
@@ -43,11 +52,12 @@ static gbt_status add_row(csv_sample *self, const csv_splitter *splitter, sample
                 max_i64(self->cell_count + row.record.cells, self->cell_count ? 0 : likely)));
     row.first_cell = self->cell_count;
     for (int64_t column = 0; column < row.record.cells; column++) {
-        span text = csv_cell(splitter, column);
-        double value;
-        cell_type type = cell_classify(text, STYLE_EITHER, &value);
-        self->cells[self->cell_count++] = (sample_cell){text, type};
-        row.filled += type != CELL_BLANK;
+        sample_cell *cell = &self->cells[self->cell_count++];
+        float number;
+        cell->text = csv_cell(splitter, column);
+        cell->plain = parse_plain(cell->text, '.', &number);
+        set_type(cell, STYLE_EITHER);
+        row.filled += cell->type != CELL_BLANK;
     }
     if (row.filled > 0)
         self->rows[self->row_count++] = row;
@@ -68,7 +78,7 @@ static gbt_status split_head(csv_sample *self, char separator) {
     csv_splitter splitter = {{self->text, self->text + length},
                              source->part.head_start.line,
                              self->separator = separator,
-                             most_cells(source->part.head),
+                             self->most_cells,
                              self->starts};
     self->width = self->cell_count = self->row_count = 0;
     self->unclosed = (csv_record){0};
@@ -121,7 +131,7 @@ static double share_of_digits(const csv_sample *self) {
 /* Sets the width, the larger of two that are equally common, and returns how many rows have it. */
 static int64_t choose_width(csv_sample *self) {
     int64_t most = 0;
-    for (int32_t i = 0; i < self->row_count; i++) {
+    for (int32_t i = 0; i < self->row_count && 2 * most <= self->row_count; i++) {
         int64_t cells = self->rows[i].record.cells, alike = 0;
         for (int32_t j = 0; j < self->row_count; j++)
             alike += self->rows[j].record.cells == cells;
@@ -143,11 +153,13 @@ static double judge(const csv_sample *self, int64_t alike) {
 
 /* Splits them by the separator that suits them best. */
 static gbt_status take_sample(csv_sample *self, span head) {
+    const size_t length = span_length(head);
+    const bool rivals = memchr(head.begin, ';', length) || memchr(head.begin, '\t', length);
     char chosen = ',';
     double best = 0;
     /* Commas turn up inside the cells of the other two, so the later separator wins a tie. */
-    for (const char *separator = ",;\t"; *separator; separator++) {
-        if (*separator != ',' && !memchr(head.begin, *separator, span_length(head)))
+    for (const char *separator = ",;\t"; rivals && *separator; separator++) {
+        if (*separator != ',' && !memchr(head.begin, *separator, length))
             continue;
         TRY(split_head(self, *separator));
         const double score = judge(self, choose_width(self));
@@ -346,9 +358,8 @@ static gbt_status find_style(csv_sample *self) {
                            self->rows[row].record.line);
     }
     file->owner->style = marks_style(file);
-    double value;
     for (sample_cell *cell = self->cells; cell < self->cells + self->cell_count; cell++)
-        cell->type = cell_classify(cell->text, file->owner->style, &value);
+        set_type(cell, file->owner->style);
     return GBT_OK;
 }
 
@@ -387,7 +398,8 @@ static gbt_status scan_sample(csv_sample *self) {
 gbt_status csv_find_shape(csv *self) {
     const span head = self->owner->part.head;
     csv_sample sample = {self, .text = ALLOCATE(char, head.end - head.begin + TEXT_PADDING),
-                         .starts = ALLOCATE(const char *, most_cells(head) + SPARE_STARTS)};
+                         .most_cells = most_cells(head)};
+    sample.starts = ALLOCATE(const char *, sample.most_cells + SPARE_STARTS);
     gbt_status status = sample.text && sample.starts ? take_sample(&sample, head) : OUT_OF_MEMORY();
     if (status == GBT_OK)
         status = scan_sample(&sample);

@@ -119,10 +119,14 @@ static gbt_status parse_label(line_parser *self, span word, chunk *part) {
     return GBT_OK;
 }
 
-/* Takes the next entry off a line that has been checked. False at its end. */
-static bool next_entry(const char **at, int32_t *index, span *value) {
+/* Takes the next entry off a line that has been checked; in `screening`, the next that has many
+ * digits. False at the line's end. */
+static bool next_entry(const char **at, bool screening, int32_t *index, span *value) {
     for (span word; word = take_word(at), word.begin < word.end;) {
-        const int64_t number = span_whole_number(span_take(&word, ':'));
+        const span key = span_take(&word, ':');
+        if (screening && (word.begin == word.end || !has_many_digits(word)))
+            continue;
+        const int64_t number = span_whole_number(key);
         *index = (int32_t)number, *value = word;
         if (number >= 0 && number < INT32_MAX)
             return true;
@@ -133,7 +137,7 @@ static bool next_entry(const char **at, int32_t *index, span *value) {
 /* Reads again, from `at` on, the line's entries that aren't features as they are. */
 static void derive_entries(const schema *columns, const char *at, const libsvm_line *line) {
     int32_t index;
-    for (span value; columns->derives && next_entry(&at, &index, &value);) {
+    for (span value; columns->derives && next_entry(&at, false, &index, &value);) {
         const int32_t place = find_i32(line->index, (int32_t)line->count, index);
         double cell;
         if (!derivations[derivation_of(columns, index)].as_is && place >= 0 &&
@@ -145,9 +149,8 @@ static void derive_entries(const schema *columns, const char *at, const libsvm_l
 static void sample_line(reading *owner, const chunk *part, span label, const char *at) {
     sample_text(owner, part, sampled_label(0), span_take(&label, ':'));
     int32_t index;
-    for (span value; next_entry(&at, &index, &value);)
-        if (samples_text(owner, value))
-            sample_text(owner, part, index, value);
+    for (span value; next_entry(&at, owner->knots.stage == KNOTS_SCREENING, &index, &value);)
+        sample_text(owner, part, index, value);
 }
 
 /* A model of a CSV file has learnt its zeros as numbers, and what a line leaves out is missing. */

@@ -59,11 +59,22 @@ static gbt_status meet(zero_survey *self, const int32_t *index, int32_t count) {
     return GBT_OK;
 }
 
-gbt_status zeros_note(zero_survey *self, const libsvm_line *line) {
+/* Dense data has zeros in most lines, but its indices are consecutive, and so are their slots. */
+static bool may_have_new_zero(const zero_survey *self, const libsvm_line *line) {
+    const int32_t count = (int32_t)line->count, first = count > 0 ? line->index[0] : 0;
     int32_t any = 0;
-    for (int64_t i = 0; i < line->count; i++)
-        any |= line->values[i] == 0;
-    if (any)
+    if (self->recent && count > 0 && line->index[count - 1] == first + count - 1 &&
+        first + count <= RECENT_ZEROS)
+        for (int32_t i = 0; i < count; i++)
+            any |= (line->values[i] == 0) & (self->recent[first + i] != first + i + 1);
+    else
+        for (int32_t i = 0; i < count; i++)
+            any |= line->values[i] == 0;
+    return any;
+}
+
+gbt_status zeros_note(zero_survey *self, const libsvm_line *line) {
+    if (may_have_new_zero(self, line))
         TRY(note_zeros(self, line));
     self->has_first |= line->count > 0 && line->index[0] == 0;
     return meet(self, line->index, (int32_t)line->count);

@@ -37,6 +37,17 @@ PORTABLE const char *find_line_end(const char *at) {
     return at;
 }
 
+/* The next word of a padded libsvm line at `*at`; empty at its end or at a comment. */
+static inline span take_word(const char **at) {
+    while (is_space(**at))
+        ++*at;
+    span word = {*at, find_byte_below(*at, '#' + 1)};
+    while (!is_space(*word.end) && !is_line_end(*word.end) && *word.end != '#')
+        word.end = find_byte_below(word.end + 1, '#' + 1);
+    *at = word.end;
+    return word;
+}
+
 /* `values` is text with '0' taken from each byte by exclusive or. Gives the high bit of each byte
  * that isn't a digit, and perhaps of the byte after one that isn't ASCII. */
 PORTABLE uint64_t non_digits(uint64_t values) {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "io/source/input.h"
+#include "io/source/plain_number.h"
 
 #define SAVE_AS_CSV "save it as CSV"
 #define UNPICKLE "load it in Python, and call save_model"

@@ -67,17 +67,6 @@ static inline int byte_order_mark(const char *at) {
     return memcmp(at, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
 }
 
-/* The next word of a libsvm line at `*at`; empty at its end or at a comment. */
-static inline span take_word(const char **at) {
-    while (is_space(**at))
-        ++*at;
-    span word = {*at, *at};
-    while (!is_space(*word.end) && !is_line_end(*word.end) && *word.end != '#')
-        word.end++;
-    *at = word.end;
-    return word;
-}
-
 /* Cuts the text up to the first `delimiter`, or all of it, off the front of `rest`. */
 span span_take(span *rest, char delimiter);
 
