@@ -1,5 +1,6 @@
 /* What a terminal shows of long work. */
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,7 +12,7 @@
 static char shown[1 << 18];
 
 /* Runs a line of the shell with the log on a terminal of 72 columns, and interrupts it when
- * `awaited` appears there. The result is that of finish(). */
+ * what it shows matches the pattern `awaited`. The result is that of finish(). */
 static int watch(const char *words, const char *awaited) {
     const int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
     ck_assert(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
@@ -23,7 +24,7 @@ static int watch(const char *words, const char *awaited) {
     shown[0] = '\0';
     for (ssize_t size; (size = read(terminal, shown + used, sizeof shown - 1 - used)) > 0;) {
         shown[used += (size_t)size] = '\0';
-        if (awaited && strstr(shown, awaited) && kill(child, SIGINT) == 0)
+        if (awaited && fnmatch(awaited, shown, 0) == 0 && kill(child, SIGINT) == 0)
             awaited = NULL;
     }
     if (used == sizeof shown - 1)
@@ -36,7 +37,7 @@ START_TEST(training_gets_a_bar_and_then_the_last_round) {
     write_data();
     const int status = watch("exec $GBT train d.csv num_round=999999999 eval_train=1 "
                              "eval_metric=rmse,mae,mphe,rmsle",
-                             " left train-rmse:");
+                             "* left train-rmse:*");
     ck_assert_int_eq(status, 130);
     ck_assert(count(shown, "]\ttrain-rmse:") == 1 && count(shown, "gbt: interrupted") == 1);
     ck_assert_int_gt(count(shown, "\r\033[K[#........] round "), 0);
@@ -62,8 +63,11 @@ static void prepare_slow_predictions(void) {
 
 START_TEST(predicting_into_a_file_gets_a_bar) {
     prepare_slow_predictions();
-    ck_assert_int_eq(watch("exec $GBT predict many.csv output=shap name_pred=p", " left"), -SIGINT);
-    ck_assert(count(shown, "] predicting ") > 0 && !exists("p"));
+    ck_assert_int_eq(
+        watch("exec $GBT predict many.csv output=shap name_pred=p", "*] predicting * left*"),
+        -SIGINT);
+    ASSERT_CONTAINS(shown, "] predicting ");
+    ck_assert(!exists("p"));
     ck_assert_int_eq(watch("exec $GBT predict c.csv output=shap iteration_end=3 > steps", NULL), 0);
     gbt(0, "predict c.csv output=shap iteration_end=3");
     ck_assert(same_bytes("out.log", "steps"));
