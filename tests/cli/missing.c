@@ -169,6 +169,13 @@ START_TEST(a_zero_counts_after_those_of_other_features) {
 }
 END_TEST
 
+START_TEST(the_largest_index_twice_is_refused_after_a_zero) {
+    write_text("d", "0 0:0 1:1\n1 2147483646:1 2147483646:1 2147483646:1\n");
+    gbt(1, "train data=d");
+    ASSERT_CONTAINS(err, "the index 2147483646 comes twice");
+}
+END_TEST
+
 START_TEST(libsvm_that_may_hide_zeros_from_a_model_of_csv_is_refused) {
     write_rows("sparse", false, NULL, 0);
     write_rows("zeros", false, "0", 0);
@@ -217,6 +224,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, zeros_that_libsvm_left_out_may_be_written, 0, 2);
     tcase_add_test(tests, a_zero_stays_a_number_where_the_file_would_have_written_it);
     tcase_add_test(tests, a_zero_counts_after_those_of_other_features);
+    tcase_add_test(tests, the_largest_index_twice_is_refused_after_a_zero);
     tcase_add_test(tests, libsvm_that_may_hide_zeros_from_a_model_of_csv_is_refused);
     tcase_add_loop_test(tests, exported_source_follows_the_rule, 0, 3);
 }

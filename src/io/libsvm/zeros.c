@@ -63,8 +63,8 @@ static gbt_status meet(zero_survey *self, const int32_t *index, int32_t count) {
 static bool may_have_new_zero(const zero_survey *self, const libsvm_line *line) {
     const int32_t count = (int32_t)line->count, first = count > 0 ? line->index[0] : 0;
     int32_t any = 0;
-    if (self->recent && count > 0 && line->index[count - 1] == first + count - 1 &&
-        first + count <= RECENT_ZEROS)
+    if (self->recent && count > 0 && line->index[count - 1] - first == count - 1 &&
+        line->index[count - 1] < RECENT_ZEROS)
         for (int32_t i = 0; i < count; i++)
             any |= (line->values[i] == 0) & (self->recent[first + i] != first + i + 1);
     else
